@@ -1,0 +1,168 @@
+"""Rules about sets of labels: their order, their spelling, and which is positive."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Hashable, Iterable
+from contextlib import suppress
+from typing import Any
+from unicodedata import normalize
+
+from ..errors import InputError
+from .arguments import quote, quote_all
+from .columns import as_column, is_missing
+from .labels import Coded, Label, clean, is_fraction, read_labels
+
+_DECLARE = "If they really are different classes, declare them all with labels=."
+
+
+def in_order(labels: Iterable[Label]) -> tuple[Label, ...]:
+    """Sorted, or in order of repr where they do not sort."""
+    # Starting from repr order makes partly ordered labels, such as sets, stable.
+    by_repr = sorted(labels, key=repr)
+    try:
+        return tuple(sorted(by_repr))
+    except TypeError:
+        return tuple(by_repr)
+
+
+def read_declared(labels: Any) -> tuple[Label, ...] | None:
+    """The `labels=` argument."""
+    if labels is None:
+        return None
+    coded = read_labels(labels, "labels")
+    if not coded.values or len(coded.values) < len(coded):
+        raise InputError(f"labels is [{quote_all(coded.rows())}]; list each class once.")
+    return tuple(coded.values)
+
+
+def read_classes(y: Any, name: str = "y") -> Coded:
+    """A column of true labels, checked for classes that are spelled two ways."""
+    if isinstance(y, Coded):
+        return y
+    coded = read_labels(as_column(y, name), name)
+    check_spelling(coded.values, name)
+    return coded
+
+
+def settle_classes(
+    declared: tuple[Label, ...] | None, **columns: Collection[Label]
+) -> tuple[Label, ...]:
+    """The classes of a true column and perhaps a predicted one, from their labels."""
+    if declared is not None:
+        known = set(declared)
+        for name, labels in columns.items():
+            for label in labels:
+                if label not in known:
+                    hint = " Pass scores as scores=." if is_fraction(label) else ""
+                    raise InputError(
+                        f"{name} holds {quote(label)}, which is not in labels= "
+                        f"({quote_all(declared)}). Add it there, or correct it.{hint}"
+                    )
+        return declared
+    if len(columns) == 2:
+        _check_not_scores(**columns)
+    classes = dict.fromkeys(label for labels in columns.values() for label in labels)
+    check_spelling(classes, " and ".join(columns))
+    if len(columns) == 2:
+        _check_same_coding(**columns)
+    if any(type(label) is int for label in classes):
+        return in_order(int(c) if isinstance(c, bool) else c for c in classes)
+    return in_order(classes)
+
+
+def check_spelling(labels: Iterable[Label], name: str) -> None:
+    """Refuse labels that differ only in case, padding or type."""
+    seen: dict[object, Label] = {}
+    for label in labels:
+        twin = seen.setdefault(_meaning(label), label)
+        if twin is not label:
+            raise InputError(
+                f"The labels of {name} include both {quote(twin)} and {quote(label)}, "
+                f"which look like one class. Give it one type and spelling. {_DECLARE}"
+            )
+
+
+def _meaning(label: Label) -> object:
+    if isinstance(label, bytes):
+        label = label.decode(errors="backslashreplace")
+    if not isinstance(label, str):
+        return label
+    text = normalize("NFKC", label).strip("\ufeff\u200b").strip().casefold()
+    for number in (int, float):
+        with suppress(ValueError):
+            return number(text)
+    return {"true": 1, "false": 0}.get(text, text)
+
+
+def _check_not_scores(**columns: Collection[Label]) -> None:
+    (true_name, truth), (name, predicted) = columns.items()
+    known = set(truth)
+    for label in predicted:
+        if is_fraction(label) and label not in known:
+            raise InputError(
+                f"{name} holds {quote(label)}, which looks like a score and not a "
+                "label. Pass scores to evaluate or compare as scores=, or cut them at "
+                "a threshold first."
+            )
+    fractions = list(filter(is_fraction, truth))
+    if fractions and len(truth) > 2 and not any(map(is_fraction, predicted)):
+        raise InputError(
+            f"{true_name} holds {quote(fractions[0])}, which looks like a score and "
+            "not a label. The true labels come first, and scores go in scores=."
+        )
+
+
+def _check_same_coding(**columns: Collection[Label]) -> None:
+    truth, predicted = map(set, columns.values())
+    either = truth | predicted
+    zero_against_minus_one = (
+        either <= {-1, 0, 1} and {0, -1} <= truth ^ predicted and ((0 in truth) != (-1 in truth))
+    )
+    is_mixed = len({isinstance(label, str) for label in either}) == 2
+    unrelated = truth.isdisjoint(predicted) and (is_mixed or min(len(truth), len(predicted)) > 1)
+    if zero_against_minus_one or unrelated:
+        raise coding_error(**columns)
+
+
+def coding_error(**columns: Collection[Label]) -> InputError:
+    first, second = (
+        f"{name} has the labels {quote_all(in_order(labels))}" for name, labels in columns.items()
+    )
+    return InputError(f"{first}, but {second}. Use one coding for both. {_DECLARE}")
+
+
+def find_positive(classes: Collection[Label], positive: Label) -> tuple[Label, Label]:
+    """The positive label and the other one, which is None if it was not seen."""
+    listed = quote_all(in_order(classes))
+    if len(classes) > 2:
+        raise InputError(
+            f"This needs two classes, but the labels are {listed}. Correct the stray "
+            "label, or turn the rows into one class against the rest. For more classes "
+            "use confusion_matrix, or evaluate on predictions with no positive=."
+        )
+    if positive is None:
+        if not (set(classes) <= {0, 1} or set(classes) <= {-1, 1}):
+            raise InputError(
+                f"The labels are {listed}, and which is the positive class cannot be "
+                "guessed. Name it with positive=."
+            )
+        positive = True if any(label is False for label in classes) else 1
+    positive = clean(positive)
+    if not isinstance(positive, Hashable) or is_missing(positive):
+        raise InputError(f"positive is {quote(positive)}; name one of {listed}.")
+    others = [label for label in classes if label != positive]
+    if len(others) == len(classes) and (
+        len(others) == 2 or any(_is_slip(label, positive) for label in others)
+    ):
+        raise InputError(
+            f"positive is {quote(positive)}, but the labels are {listed}. Name the "
+            "positive class exactly as the rows hold it."
+        )
+    as_held = next((label for label in classes if label == positive), positive)
+    return as_held, others[0] if others else None
+
+
+def _is_slip(label: Label, positive: Label) -> bool:
+    """Whether the only label seen cannot belong with the named positive."""
+    differ_in_kind = isinstance(label, str) != isinstance(positive, str)
+    return differ_in_kind or _meaning(label) == _meaning(positive)

@@ -1,0 +1,51 @@
+"""Scores, read as 64-bit floats."""
+
+from __future__ import annotations
+
+from math import isnan
+from typing import Any
+
+from ..errors import InputError
+from .arguments import quote
+from .columns import Column, as_column, is_array, is_missing, missing_error, plain, shape_error
+
+_EXACT_INTEGERS = 2.0**53
+
+
+def read_scores(values: Any, name: str = "scores", start: int = 0) -> Column:
+    """A column of floats with no NaN. An array stays an array."""
+    column = as_column(values, name)
+    if is_array(column) and column.dtype.char in "efd" and not (column != column).any():
+        return column.astype("d", copy=False)
+    rows = plain(column)
+    kinds = set(map(type, rows))
+    if kinds <= {float} and not any(map(isnan, rows)):
+        return rows
+    floats = [_to_float(v, name, row, len(rows)) for row, v in enumerate(rows, start)]
+    may_merge = not kinds <= {float, int, bool} or max(map(abs, floats)) >= _EXACT_INTEGERS
+    if may_merge and len(set(floats)) < len(set(map(plain, rows))):
+        raise InputError(
+            f"{name} holds values that differ by less than a 64-bit float can show, "
+            "so they would tie. Subtract a common offset, or pass their ranks."
+        )
+    return floats
+
+
+def _to_float(value: Any, name: str, row: int, rows: int) -> float:
+    value = plain(value)
+    if is_missing(value):
+        raise missing_error(name, row, value)
+    if isinstance(value, (str, bytes)):
+        raise InputError(
+            f"{name} holds the text {quote(value)} at row {row}. Convert the scores "
+            f"first, as in [float(s) for s in {name}]."
+        )
+    if isinstance(value, (tuple, list)):
+        raise shape_error(name, (rows, len(value)))
+    try:
+        return float(value)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(
+            f"{name} holds {quote(value)} at row {row}. Give one real number per row, "
+            "within the range of a float."
+        ) from None

@@ -1,0 +1,60 @@
+"""Feature tables: counting their rows and taking some, whatever their kind."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Sequence
+from operator import index
+from typing import Any
+
+from ..errors import InputError
+from .arguments import quote
+from .columns import as_column, check_ordered, plain
+
+
+def as_table(rows: Any, name: str) -> Any:
+    """Rows that can be counted and taken more than once."""
+    check_ordered(rows, name)
+    return rows if hasattr(rows, "__getitem__") or hasattr(rows, "shape") else list(rows)
+
+
+def row_count(rows: Any) -> int:
+    # A sparse matrix has a shape and no length.
+    return int(rows.shape[0]) if hasattr(rows, "shape") else len(rows)
+
+
+def read_positions(values: Any, name: str, rows: float = float("inf")) -> list[int]:
+    """Row positions, each from 0 up to `rows`."""
+    positions = list(plain(as_column(values, name)))
+    if set(map(type, positions)) - {int}:
+        for value in map(plain, positions):
+            if isinstance(value, bool) or not hasattr(value, "__index__"):
+                raise InputError(
+                    f"{name} holds {quote(value)}, but row positions are whole "
+                    "numbers. For a mask, use [i for i, m in enumerate(mask) if m]."
+                )
+        positions = list(map(index, positions))
+    if positions and not (min(positions) >= 0 and max(positions) < rows):
+        outside = next(row for row in positions if not 0 <= row < rows)
+        span = "upward" if outside < 0 else f"to {rows - 1:,}"
+        raise InputError(
+            f"{name} holds the position {outside}, but rows are numbered from 0 "
+            f"{span}. Give positions in this data, not index keys."
+        )
+    return positions
+
+
+def take_rows(rows: Any, positions: Sequence[int]) -> Any:
+    """A copy of the rows at checked positions, in the same kind of container."""
+    if hasattr(rows, "iloc"):
+        return rows.take(positions)
+    if hasattr(rows, "tocsr"):
+        return rows.tocsr()[positions].asformat(rows.format)
+    if hasattr(rows, "to_pylist"):
+        return rows.take(positions) if positions else rows[:0]
+    if hasattr(rows, "shape"):
+        return rows[positions]
+    taken = list(map(rows.__getitem__, positions))
+    if isinstance(rows, array):
+        return array(rows.typecode, taken)
+    return tuple(taken) if isinstance(rows, tuple) else taken

@@ -1,0 +1,142 @@
+"""A user's model: copied, fitted, and asked for labels or scores."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from typing import Any
+
+from ._frozen import Frozen
+from ._inputs.arguments import quote, quote_all
+from ._inputs.columns import Column, is_array, plain
+from ._inputs.labels import Coded, Label, read_labels
+from ._inputs.scores import read_scores
+from ._inputs.tables import as_table, row_count
+from ._task import Task
+from .errors import InputError
+from .thresholds import Threshold, cut_scores
+
+
+def fresh_copy(model: Any, who: str) -> Any:
+    """A model of its own for one fit, so that the caller's object is untouched."""
+    with blamed_on(who):
+        if isinstance(model, type) or (callable(model) and not hasattr(model, "fit")):
+            made = model()
+        else:
+            clone = getattr(model, "__sklearn_clone__", None)
+            made = clone() if clone else deepcopy(model)
+    if not (hasattr(made, "fit") and hasattr(made, "predict")):
+        raise InputError(
+            f"The model for {who} is of type {type(made).__name__}, which lacks fit(X, y) "
+            "or predict(X). Pass an object with both, or a class or function that makes one."
+        )
+    return made
+
+
+@contextmanager
+def blamed_on(who: str) -> Iterator[None]:
+    """Let a model's own exception through, with the fold's or model's name."""
+    try:
+        yield
+    except Exception as error:
+        note = f"This happened in {who}."
+        if sys.version_info >= (3, 11):
+            error.add_note(note)
+        elif len(error.args) == 1 and isinstance(error.args[0], str):
+            error.args = (f"{error.args[0]} ({note})",)
+        else:
+            error.args = (*error.args, note)
+        raise
+
+
+def has_scores(model: Any, task: Task) -> bool:
+    return task.is_binary and (
+        hasattr(model, "predict_proba") or hasattr(model, "decision_function")
+    )
+
+
+class Fitted(Frozen):
+    """A fitted model that predicts with its tuned threshold, if it has one."""
+
+    name: str
+    model: Any
+    threshold: Threshold | None
+    _who: str
+    _task: Task
+
+    def predict(self, X: Any) -> list[Label]:
+        """One of the user's own labels for each row."""
+        return self._answer(as_table(X, "X"), with_scores=False)[0].rows()
+
+    def _answer(self, X: Any, *, with_scores: bool = True) -> tuple[Coded, Column | None]:
+        if self.threshold is not None:
+            scores = self._scores(X)
+            return cut_scores(
+                scores, self.threshold.value, self._task.positive, self._task.negative
+            ), scores
+        wanted = with_scores and has_scores(self.model, self._task)
+        return self._labels(X), self._scores(X) if wanted else None
+
+    def _ask(self, method: str, X: Any) -> Any:
+        with blamed_on(self._who):
+            answer = getattr(self.model, method)(X)
+            return list(answer) if isinstance(answer, Iterator) else answer
+
+    def _labels(self, X: Any) -> Coded:
+        source = f"predict() in {self._who}"
+        predicted = read_labels(self._ask("predict", X), source)
+        _check_rows(len(predicted), X, source)
+        for label in predicted.values:
+            if label not in self._task.labels:
+                raise InputError(
+                    f"{source} returned {quote(label)}, but the classes are "
+                    f"{quote_all(self._task.labels)}. Return those labels from predict, and "
+                    "any scores from predict_proba."
+                )
+        return predicted
+
+    def _scores(self, X: Any) -> Column:
+        is_probability = hasattr(self.model, "predict_proba")
+        method = "predict_proba" if is_probability else "decision_function"
+        source = f"{method}() in {self._who}"
+        answer = self._ask(method, X)
+        answer = answer.to_numpy() if hasattr(answer, "to_numpy") else answer
+        table = answer if is_array(answer) else plain(as_table(answer, source))
+        _check_rows(len(table), X, source)
+        first = plain(table[0]) if len(table) else 0.0
+        width = len(first) if isinstance(first, (list, tuple)) else 1
+        column = self._positive_column(width, is_probability, source)
+        if width > 1:
+            return read_scores(
+                table[:, column] if is_array(table) else [row[column] for row in table], source
+            )
+        scores = read_scores(table, source)
+        # A lone decision function speaks for the second of `classes_`.
+        return scores if column else [-score for score in plain(scores)]
+
+    def _positive_column(self, width: int, is_probability: bool, source: str) -> int:
+        positive, known = self._task.positive, getattr(self.model, "classes_", None)
+        if known is None and width == 1:
+            return 1
+        classes = [] if known is None else read_labels(known, f"classes_ in {self._who}").values
+        if positive not in classes or len(classes) != max(width, 2):
+            found = "has no classes_" if known is None else f"has classes_ [{quote_all(classes)}]"
+            raise InputError(
+                f"{source} gives {width} scores a row and the model {found}, so the score of "
+                f"{quote(positive)} cannot be found. Set classes_ in fit, in the columns' order."
+            )
+        if width == 1 and is_probability and classes[1] != positive:
+            raise InputError(
+                f"{source} gives one score a row, which could be for either of "
+                f"{quote_all(classes)}. Return one column for each of classes_."
+            )
+        return classes.index(positive)
+
+
+def _check_rows(rows: int, X: Any, source: str) -> None:
+    if rows != row_count(X):
+        raise InputError(
+            f"{source} returned {rows:,} values for {row_count(X):,} rows. Return one for each row."
+        )

@@ -1,0 +1,108 @@
+"""What cross-validation and a study share: checked data, and fitting on part of it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from copy import copy
+from typing import Any
+
+from ._formulas import Costs, read_costs
+from ._frozen import Frozen
+from ._inputs.arguments import quote, read_level
+from ._inputs.classes import read_declared, settle_classes
+from ._inputs.columns import Column, check_aligned, check_has_rows, check_lengths
+from ._inputs.labels import Coded, Label, read_groups, read_labels
+from ._inputs.tables import as_table, row_count, take_rows
+from ._models import Fitted, blamed_on
+from ._task import Task, make_task
+from .counts import Outcome
+from .errors import InputError
+from .goals import Goal, read_goal
+from .ranking import Ranking, rank_rows
+from .split import Folds, Split
+from .thresholds import tune
+
+
+class Setup(Frozen):
+    """The rows and the settings of one cross-validation or study."""
+
+    X: Any
+    y: Any
+    truth: Coded
+    groups: Coded | None
+    task: Task
+    goal: Goal | None
+    costs: Costs | None
+    level: float
+
+    def features(self, rows: Sequence[int]) -> Any:
+        """A copy, so that a model which edits its input spoils nothing."""
+        taken = take_rows(self.X, rows)
+        if isinstance(taken, (list, tuple)) and taken and isinstance(taken[0], (list, dict)):
+            return type(taken)(map(copy, taken))
+        return taken
+
+    def check_trainable(self, rows: Sequence[int], who: str) -> None:
+        codes = self.truth.codes
+        first = codes[rows[0]]
+        if all(codes[row] == first for row in rows):
+            raise InputError(
+                f"The training rows of {who} hold one class only, {quote(self.truth.values[first])}"
+                ". Use a stratified split, or fewer parts, so that a model sees two classes."
+            )
+
+    def fit(self, model: Any, name: str, who: str, rows: Sequence[int]) -> Fitted:
+        self.check_trainable(rows, who)
+        with blamed_on(who):
+            model.fit(self.features(rows), take_rows(self.y, rows))
+        return Fitted(name, model, None, who, self.task)
+
+    def tuned(self, fitted: Fitted, rows: Sequence[int], goal: Goal) -> Fitted:
+        """The same model with a threshold chosen on these rows."""
+        ranking = self.ranking(self.truth.take(rows), fitted._scores(self.features(rows)))
+        threshold = tune(ranking, goal, f"the validation rows of {fitted._who}")
+        return Fitted(fitted.name, fitted.model, threshold, fitted._who, self.task)
+
+    def outcome(self, fitted: Fitted, rows: Sequence[int]) -> Outcome:
+        predicted, _ = fitted._answer(self.features(rows), with_scores=False)
+        return self.task.outcome(self.truth.take(rows), predicted)
+
+    def ranking(self, truth: Coded, scores: Column) -> Ranking:
+        return rank_rows(truth, scores, self.task.positive, self.task.negative)
+
+
+def read_setup(
+    X: Any,
+    y: Any,
+    groups: Any,
+    parts: object,
+    goal: Goal | None,
+    costs: Costs | None,
+    positive: Label,
+    labels: Iterable[Label] | None,
+    level: float,
+) -> Setup:
+    """`parts` is a split or folds, which may remember groups."""
+    level, declared = read_level(level), read_declared(labels)
+    check_aligned(X=X, y=y, groups=groups)
+    X, y = as_table(X, "X"), as_table(y, "y")
+    truth = read_labels(y, "y")
+    check_lengths(X=row_count(X), y=len(truth))
+    check_has_rows(len(truth), "X", "y")
+    if isinstance(parts, (Split, Folds)):
+        check_lengths(**{"y": len(truth), "the data that was split": parts._rows or len(truth)})
+        groups = parts._groups if groups is None else groups
+    ids = None if groups is None else read_groups(groups)
+    check_lengths(y=len(truth), groups=len(truth if ids is None else ids))
+    classes = settle_classes(declared, y=truth.values)
+    if len(classes) > max(len(truth) / 2, 20) and declared is None:
+        raise InputError(
+            f"y has {len(classes):,} distinct labels in {len(truth):,} rows. These look like "
+            "continuous values or ids. Pass each row's class."
+        )
+    task = make_task(classes, positive)
+    costs = read_costs(costs, len(classes))
+    goal = costs if goal is None else read_goal(goal, costs, len(classes))
+    if costs is None and isinstance(goal, Costs):
+        costs = goal
+    return Setup(X, y, truth, ids, task, goal, costs, level)

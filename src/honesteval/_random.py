@@ -1,0 +1,78 @@
+"""Seeded draws, built on `Random.random` alone.
+
+That is the one method whose sequence Python promises to keep. Users' splits
+depend on every detail of `stream`, `shuffle` and `deal`: do not change them.
+"""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+from math import cos, floor, log, sqrt, tau
+from random import Random
+from typing import Any
+
+Draw = Callable[[], float]
+
+
+def stream(purpose: str, *seeds: int) -> Draw:
+    """Uniform draws, unrelated to those of data made with `random.seed(seed)`."""
+    return Random(f"{purpose} {seeds}").random
+
+
+def shuffle(items: list[Any], draw: Draw) -> None:
+    """Fisher-Yates, in place."""
+    for last in range(len(items) - 1, 0, -1):
+        other = floor(draw() * (last + 1))
+        items[last], items[other] = items[other], items[last]
+
+
+def deal(sizes: Sequence[int], draw: Draw) -> Sequence[int]:
+    """Each number `part`, `sizes[part]` times, in a uniformly random order."""
+    rows = sum(sizes)
+    if rows < 1000 or len(sizes) > 32:
+        parts = [part for part, size in enumerate(sizes) for _ in range(size)]
+        shuffle(parts, draw)
+        return parts
+    # One draw feeds six rows, which land in about the right shares.
+    edges = [256 * total // rows for total in accumulate(sizes)]
+    table = bytes(sum(byte >= edge for edge in edges) for byte in range(256))
+    words = [floor(draw() * 2.0**48) for _ in range(rows // 6 + 1)]
+    noise = bytearray(struct.pack(f"<{len(words)}Q", *words))
+    del noise[7::8], noise[6::7]
+    dealt = noise[:rows].translate(table)
+    # Rows picked at random then move until the sizes are exact. No position is
+    # treated differently from another, so every order stays equally likely.
+    surplus = [dealt.count(part) - size for part, size in enumerate(sizes)]
+    for short in range(len(sizes)):
+        while surplus[short] < 0:
+            row = floor(draw() * rows)
+            if surplus[dealt[row]] > 0:
+                surplus[dealt[row]] -= 1
+                surplus[short] += 1
+                dealt[row] = short
+    return dealt
+
+
+def gammas(shape: float, size: int, draw: Draw) -> list[float]:
+    """Draws from Gamma(shape) by Marsaglia and Tsang's method; Gamma(0) is 0."""
+    if shape == 0:
+        return [0.0] * size
+    if shape == 1:
+        return [-log(1.0 - draw()) for _ in range(size)]
+    if shape < 1:
+        # The floor keeps a cell that holds rows from underflowing to empty.
+        larger = gammas(shape + 1, size, draw)
+        return [max(g * draw() ** (1 / shape), 1e-30) for g in larger]
+    d = shape - 1 / 3
+    c = 1 / sqrt(9 * d)
+    # Past this, under 3 draws in a million are rejected and the test is all rounding.
+    always = shape > 1e4
+    values: list[float] = []
+    while len(values) < size:
+        z = sqrt(-2.0 * log(1.0 - draw())) * cos(tau * draw())
+        v = (1.0 + c * z) ** 3
+        if always or (v > 0 and log(1.0 - draw()) < 0.5 * z * z + d * (1.0 - v + log(v))):
+            values.append(d * v)
+    return values

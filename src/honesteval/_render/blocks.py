@@ -1,0 +1,82 @@
+"""What a result is made of. Every string in a block is plain text, never markup."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from .._frozen import Frozen
+
+Pair = tuple[float, float]
+
+
+class Heading(Frozen):
+    text: str
+
+
+class Paragraph(Frozen):
+    text: str
+    is_warning: bool = False
+
+
+class Table(Frozen):
+    """The first column names each row; the others hold figures."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+class Series(Frozen):
+    """A line, or a marker where there is one point."""
+
+    name: str
+    points: Sequence[Pair]
+    is_reference: bool = False
+
+
+class Plot(Frozen):
+    """Lines over two axes, which start at 0 and end at 1 unless the data differ."""
+
+    title: str
+    description: str
+    x_label: str
+    y_label: str
+    series: Sequence[Series]
+
+
+class Range(Frozen):
+    """A value with its interval, beside other named values on the same scale."""
+
+    label: str
+    caption: str
+    value: float
+    low: float
+    high: float
+    others: Sequence[tuple[str, float]]
+
+
+class Ranges(Frozen):
+    title: str
+    description: str
+    axis_label: str
+    value_name: str
+    rows: Sequence[Range]
+
+
+class Grid(Frozen):
+    """A square of counts, shaded by each cell's share of its row."""
+
+    title: str
+    description: str
+    labels: Sequence[str]
+    cells: Sequence[Sequence[float]]
+
+
+Block = Heading | Paragraph | Table
+Chart = Plot | Ranges | Grid
+
+
+def visible(text: str) -> str:
+    """Text with line breaks and control characters spelled out."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

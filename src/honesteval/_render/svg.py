@@ -1,0 +1,206 @@
+"""Charts as SVG. Dashes and shapes tell series apart, so colour is never needed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from math import ceil, floor, isfinite, log10
+
+from . import figures
+from .blocks import Chart, Grid, Plot, Ranges, visible
+
+_WIDTH, _LEFT, _RIGHT = 360, 56, 344
+_INK = "currentColor"
+_COLOURS = ("#2f81d6", "#d97a16", "#2a9d78")
+_DASHES = ("none", "7 4", "2 3")
+_DOT = "m-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0 -9 0"
+_SHAPES = ("m-4 -4h8v8h-8z", "m0 -5l5 9h-10z", "m-4 -4l8 8m0 -8l-8 8")
+
+Scale = Callable[[float], float]
+# A legend entry: its name, and how to draw its sample at a position.
+Key = tuple[str, Callable[[float, float], str]]
+
+
+def escape(text: str) -> str:
+    """Text that stays text inside an element or a double-quoted attribute."""
+    text = visible(text).replace("&", "&amp;").replace('"', "&quot;")
+    return text.replace("<", "&lt;").replace(">", "&gt;")
+
+
+def to_svg(chart: Chart, *, alone: bool = False) -> str:
+    if isinstance(chart, Plot):
+        marks, height = _plot(chart)
+    elif isinstance(chart, Ranges):
+        marks, height = _ranges(chart)
+    else:
+        marks, height = _grid(chart)
+    own_file = (
+        ' xmlns="http://www.w3.org/2000/svg"'
+        ' style="color-scheme:light dark;background:Canvas;color:CanvasText"'
+    )
+    title, description = escape(chart.title), escape(chart.description)
+    return (
+        f'<svg{own_file if alone else ""} role="img" aria-label="{title}. {description}" '
+        f'width="{_WIDTH}" height="{height:.0f}" viewBox="0 0 {_WIDTH} {height:.0f}" '
+        f'font-family="system-ui,sans-serif" font-size="11" fill="{_INK}">'
+        f"<title>{title}</title><desc>{description}</desc>"
+        f'<text x="2" y="14" font-size="13" font-weight="600">{title}</text>'
+        f"{''.join(marks)}</svg>"
+    )
+
+
+def _text(x: float, y: float, text: str, anchor: str = "middle", turn: int = 0) -> str:
+    turned = f' transform="rotate({turn} {x:.1f} {y:.1f})"' if turn else ""
+    place = f'x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}"'
+    return f"<text {place}{turned}>{escape(text)}</text>"
+
+
+def _line(points: Iterable[tuple[float, float]], style: str) -> str:
+    path = " ".join(dict.fromkeys(f"{x:.1f},{y:.1f}" for x, y in points))
+    return f'<polyline points="{path}" fill="none" stroke-linejoin="round" {style}/>'
+
+
+def _rule(x1: float, y1: float, x2: float, y2: float) -> str:
+    return _line([(x1, y1), (x2, y2)], f'stroke="{_INK}" stroke-opacity=".18"')
+
+
+def _marker(x: float, y: float, shape: str, fill: str = "none") -> str:
+    return f'<path d="M{x:.1f} {y:.1f}{shape}" fill="{fill}" stroke="{_INK}"/>'
+
+
+def _short(text: str, most: int) -> str:
+    """Cut from the middle, as long labels often differ only at an end."""
+    keep = (most - 2) // 2
+    return text if len(text) <= most else f"{text[:keep]}..{text[-keep:]}"
+
+
+def _axis(
+    values: Iterable[float], start: float, end: float
+) -> tuple[Scale, list[tuple[float, str]]]:
+    """A scale that covers the values, and its round ticks as (position, text)."""
+    finite = [value for value in values if abs(value) < 1e300] or [0.0]
+    low, high = min(finite), max(finite)
+    if low >= 0 and high <= 1 and high - low > 0.6:
+        low, high = 0, 1
+    if high - low <= max(abs(high) * 1e-12, 1e-300):
+        low, high = low - max(abs(low), 1) / 2, high + max(abs(high), 1) / 2
+    unit = 10.0 ** floor(log10((high - low) / 5))
+    step = next(s * unit for s in (1, 2, 5, 10) if (high - low) / (s * unit) <= 5.001)
+    first, last = floor(low / step + 1e-9), ceil(high / step - 1e-9)
+
+    def scale(value: float) -> float:
+        share = (value / step - first) / (last - first)
+        return start + (end - start) * min(max(share, 0), 1)
+
+    ticks = [index * step for index in range(first, last + 1)]
+    return scale, [(scale(tick), f"{tick:,.6g}") for tick in ticks]
+
+
+def _x_axis(ticks: Sequence[tuple[float, str]], top: float, bottom: float, label: str) -> list[str]:
+    marks = [_rule(x, top, x, bottom) + _text(x, bottom + 14, t) for x, t in ticks]
+    return [*marks, _text((ticks[0][0] + ticks[-1][0]) / 2, bottom + 30, label)]
+
+
+def _legend(keys: Iterable[Key], y: float) -> tuple[list[str], float]:
+    marks, x = [], 4.0
+    for name, sample in keys:
+        name = _short(name, 50)
+        width = 38 + 6.2 * len(name)
+        if x + width > _WIDTH and x > 4:
+            x, y = 4, y + 17
+        marks += [sample(x + 11, y - 4), _text(x + 27, y, name, "start")]
+        x += width
+    return marks, y + 8
+
+
+def _line_key(name: str, style: str) -> Key:
+    return name, lambda x, y: _line([(x - 11, y), (x + 11, y)], style)
+
+
+def _marker_key(name: str, shape: str, fill: str = "none") -> Key:
+    return name, lambda x, y: _marker(x, y, shape, fill)
+
+
+def _plot(plot: Plot) -> tuple[list[str], float]:
+    top, bottom = 28, 218
+    points = [point for series in plot.series for point in series.points]
+    across, x_ticks = _axis((x for x, _ in points), _LEFT, _RIGHT)
+    up, y_ticks = _axis([0, *(y for _, y in points)], bottom, top)
+    marks = _x_axis(x_ticks, top, bottom, plot.x_label)
+    for y, tick in y_ticks:
+        marks += [_rule(_LEFT, y, _RIGHT, y), _text(_LEFT - 6, y + 4, tick, "end")]
+    marks.append(_text(11, (top + bottom) / 2, plot.y_label, turn=-90))
+    keys = []
+    styles = iter(zip(_COLOURS, _DASHES))
+    for series in plot.series:
+        placed = [(across(x), up(y)) for x, y in series.points if isfinite(y)]
+        if len(placed) == 1:
+            marks.append(_marker(*placed[0], _DOT, _INK))
+            keys.append(_marker_key(series.name, _DOT, _INK))
+        elif placed:
+            colour, dash = (_INK, "3 3") if series.is_reference else next(styles)
+            weight = 1 if series.is_reference else 2
+            style = f'stroke="{colour}" stroke-width="{weight}" stroke-dasharray="{dash}"'
+            marks.append(_line(placed, style))
+            keys.append(_line_key(series.name, style))
+    legend, height = _legend(keys, bottom + 50)
+    return marks + legend, height
+
+
+def _ranges(chart: Ranges) -> tuple[list[str], float]:
+    top, left, pitch = 26, 16, 46
+    bottom = top + pitch * len(chart.rows)
+    values = [v for row in chart.rows for v in (row.low, row.value, row.high)]
+    others = [other for row in chart.rows for other in row.others]
+    across, ticks = _axis(values + [value for _, value in others], left, _RIGHT)
+    marks = _x_axis(ticks, top, bottom, chart.axis_label)
+    shapes = dict(zip(dict.fromkeys(name for name, _ in others), _SHAPES))
+    bar = f'stroke="{_COLOURS[0]}" stroke-width="4"'
+    for index, row in enumerate(chart.rows):
+        y = top + pitch * index + 22
+        marks.append(_text(left + 4, y - 10, _short(row.label, 26), "start"))
+        marks.append(_text(_RIGHT - 4, y - 10, row.caption, "end"))
+        if isfinite(row.low):
+            marks.append(_line([(across(row.low), y), (across(row.high), y)], bar))
+        if isfinite(row.value):
+            marks.append(_marker(across(row.value), y, _DOT, _COLOURS[0]))
+        marks += [
+            _marker(across(value), y + 12, shapes[name])
+            for name, value in row.others
+            if isfinite(value)
+        ]
+    keys = [_marker_key(chart.value_name, _DOT, _COLOURS[0])]
+    keys += [_marker_key(name, shape) for name, shape in shapes.items()]
+    legend, height = _legend(keys, bottom + 50)
+    return marks + legend, height
+
+
+def _grid(grid: Grid) -> tuple[list[str], float]:
+    size = len(grid.labels)
+    names = [_short(label, 12) for label in grid.labels]
+    longest = 6.5 * max(map(len, names))
+    left, top = 26 + longest, 28
+    width, height = (_RIGHT - left) / size, min(80, 240 / size)
+    bottom = top + height * size
+    marks = [_text(11, (top + bottom) / 2, "true class", turn=-90)]
+    texts = [[figures.tally(count) for count in row] for row in grid.cells]
+    digits = max(len(text) for row in texts for text in row)
+    font = min(14, 1.6 * width / digits)
+    for down, row in enumerate(grid.cells):
+        y = top + height * down
+        marks.append(_text(left - 6, y + height / 2 + 4, names[down], "end"))
+        for across, count in enumerate(row):
+            x = left + width * across
+            shade = 0.05 + 0.55 * count / (sum(row) or 1)
+            marks.append(
+                f'<rect x="{x:.1f}" y="{y:.1f}" width="{width - 1:.1f}" height='
+                f'"{height - 1:.1f}" fill="{_COLOURS[0]}" fill-opacity="{shade:.2f}"/>'
+                f'<g font-size="{font:.1f}">'
+                f"{_text(x + width / 2, y + height / 2 + 4, texts[down][across])}</g>"
+            )
+    is_crowded = longest > width
+    for across, name in enumerate(names):
+        anchor, turn = ("end", -45) if is_crowded else ("middle", 0)
+        marks.append(_text(left + width * (across + 0.5), bottom + 14, name, anchor, turn))
+    bottom += 32 + (0.7 * longest if is_crowded else 0)
+    marks.append(_text((left + _RIGHT) / 2, bottom, "predicted class"))
+    return marks, bottom + 8

@@ -1,0 +1,82 @@
+"""Trivial rules. They go wherever a model goes, and read only the length of X."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from itertools import accumulate
+from typing import Any, TypeVar
+
+from ._inputs.arguments import read_whole
+from ._inputs.classes import find_positive, in_order
+from ._inputs.columns import check_has_rows, check_lengths
+from ._inputs.labels import Label, read_labels
+from ._inputs.tables import as_table, row_count
+from ._random import stream
+from .errors import InputError
+
+__all__ = ["AlwaysOne", "Majority", "Random"]
+
+_Self = TypeVar("_Self", bound="_Rule")
+
+
+class _Rule:
+    _sizes: dict[Label, int] | None = None
+
+    def fit(self: _Self, X: Any, y: Any) -> _Self:
+        """Note how common each label is."""
+        labels = read_labels(y, "y")
+        check_lengths(X=row_count(as_table(X, "X")), y=len(labels))
+        check_has_rows(len(labels), "X", "y")
+        sizes = dict(zip(labels.values, labels.sizes()))
+        self._labels(sizes, 0)  # so that labels the rule cannot use fail here
+        self._sizes = sizes
+        return self
+
+    def predict(self, X: Any) -> list[Label]:
+        """One label for each row of X."""
+        if self._sizes is None:
+            raise InputError(f"{self!r} is not fitted. Call fit(X, y) first.")
+        return self._labels(self._sizes, row_count(as_table(X, "X")))
+
+    def _labels(self, sizes: dict[Label, int], rows: int) -> list[Label]:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        settings = (f"{k}={v!r}" for k, v in vars(self).items() if k != "_sizes")
+        return f"{type(self).__name__}({', '.join(settings)})"
+
+
+class Majority(_Rule):
+    """Always the most common training label; on a tie, the one that sorts first.
+
+    >>> Majority().fit(range(3), ["ok", "fraud", "ok"]).predict(range(2))
+    ['ok', 'ok']
+    """
+
+    def _labels(self, sizes: dict[Label, int], rows: int) -> list[Label]:
+        return [max(in_order(sizes), key=sizes.__getitem__)] * rows
+
+
+class AlwaysOne(_Rule):
+    """Always the positive label."""
+
+    def __init__(self, positive: Label = None) -> None:
+        self.positive = positive
+
+    def _labels(self, sizes: dict[Label, int], rows: int) -> list[Label]:
+        is_named = self.positive in list(sizes)
+        classes = [c for c in sizes if c == self.positive] if is_named else sizes
+        return [find_positive(classes, self.positive)[0]] * rows
+
+
+class Random(_Rule):
+    """Labels drawn at their training rates, or at equal rates if `uniform`."""
+
+    def __init__(self, seed: int = 0, uniform: bool = False) -> None:
+        self.seed, self.uniform = read_whole(seed, "seed"), uniform
+
+    def _labels(self, sizes: dict[Label, int], rows: int) -> list[Label]:
+        labels = in_order(sizes)
+        edges = list(accumulate(1 if self.uniform else sizes[c] for c in labels))
+        draw = stream("random baseline", self.seed)
+        return [labels[bisect_right(edges, draw() * edges[-1])] for _ in range(rows)]

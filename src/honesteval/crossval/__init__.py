@@ -1,0 +1,236 @@
+"""Cross-validation in which no fold's test rows can shape its model or threshold."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+from math import nan
+from operator import mul
+from typing import TYPE_CHECKING, Any
+
+from .. import findings
+from .._formulas import Costs
+from .._inputs.arguments import quote
+from .._inputs.columns import plain
+from .._inputs.labels import Label, read_labels
+from .._inputs.tables import read_positions
+from .._models import fresh_copy, has_scores
+from .._protocol import Setup, read_setup
+from .._random import stream
+from .._scoreboard import Baselines
+from ..checks import twins
+from ..errors import InputError
+from ..evaluation import gather_findings
+from ..goals import Goal
+from ..intervals import Estimate, Estimates
+from ..split import Folds, kfold
+from ..split.grouped import assign_groups
+from ..split.parts import TrainTest, check_parts
+from ..split.stratified import assign_rows, part_sizes, plan_parts
+from ..split.timed import assign_times
+from ..verdict import judge
+from .progress import Progress
+from .result import RANK_METRICS, CrossValidation, Fold, mean_of, pool
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+__all__ = ["CrossValidation", "Fold", "cross_validate"]
+
+# Of a fold's training rows, the shares for fitting and for tuning the threshold.
+_INNER_SHARES = (0.75, 0.25)
+
+
+def cross_validate(
+    model: Any,
+    X: Any,
+    y: Any,
+    *,
+    folds: Iterable[tuple[Any, Any]] | None = None,
+    groups: Any = None,
+    goal: Goal | None = None,
+    costs: Costs | None = None,
+    positive: Label = None,
+    labels: Iterable[Label] | None = None,
+    level: float = 0.95,
+    executor: Executor | None = None,
+    progress: bool | None = None,
+) -> CrossValidation:
+    """Fit a fresh copy of the model on each fold, and judge the pooled result.
+
+    With a `goal` (by default the `costs`), each fold tunes its own threshold on a
+    quarter of its training rows. An `executor` runs the folds side by side.
+
+    >>> from honesteval.baselines import Majority
+    >>> cv = cross_validate(Majority(), range(100), [0] * 90 + [1] * 10)
+    >>> cv.mean("accuracy"), cv.verdict.has_skill
+    (0.9, False)
+    """
+    setup = read_setup(X, y, groups, folds, goal, costs, positive, labels, level)
+    pairs = _read_folds(kfold(setup.truth, groups=setup.groups) if folds is None else folds, setup)
+    times = folds._times if isinstance(folds, Folds) else None
+    twin_of = twins(setup.X)
+    repeated = []
+
+    def jobs() -> Iterator[Callable[[], Fold]]:
+        for number, (train, test) in enumerate(pairs, 1):
+            known = set(map(twin_of.get, train)) - {None} if twin_of else set()
+            repeated.append(sum(map(known.__contains__, map(twin_of.get, test))) if known else 0)
+            who = f"fold {number}"
+            yield partial(_run_fold, setup, fresh_copy(model, who), who, train, test, times)
+
+    done = _run(jobs(), executor, Progress(progress, len(pairs)))
+    is_factory = isinstance(model, type) or not hasattr(model, "fit")
+    name = getattr(model, "__name__", "model") if is_factory else type(model).__name__
+    return _summarise(name if name.isidentifier() else "model", setup, done, sum(repeated))
+
+
+def _read_folds(folds: Any, setup: Setup) -> Sequence[TrainTest]:
+    """Check every fold before any model is fitted."""
+    if (
+        isinstance(folds, Folds)
+        and folds._groups is setup.groups
+        and folds._classes == setup.truth
+        and not folds._assigned
+    ):
+        return folds  # stratified on these labels, so sound as made
+    if not isinstance(folds, Iterable) or isinstance(folds, str):
+        raise InputError(
+            f"folds is {quote(folds)}; give (train, test) positions, such as "
+            "split.kfold(y, 5) or a scikit-learn splitter's .split(X, y)."
+        )
+    pairs = []
+    for number, pair in enumerate(folds, 1):
+        names = f"the train of fold {number}", f"the test of fold {number}"
+        if not isinstance(pair, Sequence) or len(pair) != 2:
+            raise InputError(f"Fold {number} of folds is {quote(pair)}; give a (train, test) pair.")
+        train, test = (
+            read_positions(rows, name, len(setup.truth)) for rows, name in zip(pair, names)
+        )
+        check_parts(dict(zip(names, (train, test))), setup.groups)
+        setup.check_trainable(train, f"fold {number}")
+        pairs.append(None if isinstance(folds, Folds) else (train, test))
+    if not pairs:
+        raise InputError("folds holds no fold. Check that no generator was already used up.")
+    return folds if isinstance(folds, Folds) else list(filter(None, pairs))
+
+
+def _run(
+    jobs: Iterable[Callable[[], Fold]], executor: Executor | None, progress: Progress
+) -> list[Fold]:
+    futures, done = [], []
+    try:
+        if executor is not None:
+            for job in jobs:
+                futures.append(executor.submit(job))
+            jobs = [future.result for future in futures]
+        for job in jobs:
+            done.append(job())
+            progress.update(len(done))
+    finally:
+        progress.close()
+        for future in futures[len(done) :]:
+            future.cancel()
+    return done
+
+
+def _run_fold(
+    setup: Setup,
+    model: Any,
+    who: str,
+    train: list[int],
+    test: list[int],
+    times: Sequence[int] | None,
+) -> Fold:
+    goal = setup.goal if has_scores(model, setup.task) else None
+    train, tuning = (train, []) if goal is None else _set_aside(setup, train, times, who)
+    fitted = setup.fit(model, who, who, train)
+    if goal is not None:
+        fitted = setup.tuned(fitted, tuning, goal)
+    truth = setup.truth.take(test)
+    predicted, scores = fitted._answer(setup.features(test))
+    ranking = None if scores is None else setup.ranking(truth, scores)
+    return Fold(
+        setup.outcome(fitted, train),
+        setup.task.outcome(truth, predicted),
+        test,
+        predicted.rows(),
+        None if scores is None else list(plain(scores)),
+        fitted.threshold.value if fitted.threshold else None,
+        ranking.roc_auc() if ranking else nan,
+        ranking.average_precision() if ranking else nan,
+    )
+
+
+def _set_aside(setup: Setup, rows: list[int], times: Sequence[int] | None, who: str) -> TrainTest:
+    """Divide a fold's training rows into those for fitting and those for tuning."""
+    truth, draw = setup.truth.take(rows), stream("tuning")
+    groups = setup.groups and setup.groups.take(rows)
+    ranks = times and [times[row] for row in rows]
+    if (
+        min(truth.sizes()) < 2
+        or (groups and len(groups.values) < 2)
+        or (ranks and len(set(ranks)) < 2)
+    ):
+        raise InputError(
+            f"The training rows of {who} are too few to set some aside for tuning a "
+            "threshold: it takes two rows of each class, and two groups or times. Use "
+            "other folds, or no goal and no costs."
+        )
+    if ranks:
+        assigned = assign_times(ranks, part_sizes(len(rows), _INNER_SHARES))
+    elif groups:
+        assigned = assign_groups(truth, groups, _INNER_SHARES, draw)
+    else:
+        assigned = assign_rows(truth, plan_parts(truth.sizes(), _INNER_SHARES), draw)
+    return [r for r, part in zip(rows, assigned) if not part], [
+        r for r, part in zip(rows, assigned) if part
+    ]
+
+
+def _summarise(name: str, setup: Setup, folds: Sequence[Fold], repeated: int) -> CrossValidation:
+    tests = [fold.test for fold in folds]
+    times_tested = Counter(chain.from_iterable(fold.positions for fold in folds))
+    # With uneven repeats, this leaves as many rows as would be equally informative.
+    repeats = sum(map(mul, times_tested.values(), times_tested.values())) / times_tested.total()
+    outcome, train = (pool(tests, repeats), pool([fold.train for fold in folds], len(folds)))
+    baselines = Baselines([(fold.train, fold.test) for fold in folds], repeats)
+    noted, by_group = findings.duplicates(repeated / repeats, outcome.total), []
+    if groups := setup.groups:
+        for fold in folds:
+            columns = groups.take(fold.positions), setup.truth.take(fold.positions)
+            by_group.append(setup.task.group_cells(*columns, read_labels(fold.predictions, name)))
+        noted += findings.grouped_rows(len(times_tested), len(groups.take(times_tested).values))
+    means = {
+        metric: Estimate(
+            mean_of(fold._value(metric) for fold in folds),
+            nan,
+            nan,
+            None,
+            None,
+            setup.level,
+            "mean over folds",
+        )
+        for metric in RANK_METRICS
+        if folds[0].scores is not None
+    }
+    estimates = Estimates(outcome, setup.level, setup.costs, means, ", approximate")
+    verdict = judge(outcome, baselines, setup.costs, setup.level, by_group, tests, repeats)
+    found = gather_findings(outcome, train, baselines, verdict, estimates, noted)
+    return CrossValidation(
+        name,
+        outcome,
+        setup.task.positive,
+        setup.costs,
+        setup.level,
+        train,
+        baselines,
+        verdict,
+        found,
+        estimates,
+        tuple(folds),
+        int(repeats) if repeats % 1 == 0 else repeats,
+        setup.goal,
+    )

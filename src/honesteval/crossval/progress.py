@@ -1,0 +1,31 @@
+"""A one-line count of finished folds, on standard error."""
+
+from __future__ import annotations
+
+import sys
+from time import monotonic
+
+_PATIENCE_SECONDS = 1.0
+
+
+class Progress:
+    """Unless told otherwise, it shows only for long runs that someone is watching."""
+
+    def __init__(self, wanted: bool | None, total: int) -> None:
+        stream = sys.stderr
+        is_notebook = type(stream).__module__.startswith("ipykernel")
+        is_watched = is_notebook or (stream is not None and stream.isatty())
+        self._is_on = is_watched if wanted is None else wanted
+        self._quiet_seconds = _PATIENCE_SECONDS if wanted is None else 0.0
+        self._total, self._start, self._has_shown = total, monotonic(), False
+
+    def update(self, done: int) -> None:
+        seconds = monotonic() - self._start
+        if self._is_on and seconds >= self._quiet_seconds:
+            self._has_shown = True
+            text = f"\rcross_validate: fold {done}/{self._total} done, {seconds:.0f} s"
+            print(text, end="", file=sys.stderr, flush=True)
+
+    def close(self) -> None:
+        if self._has_shown:
+            print(file=sys.stderr)

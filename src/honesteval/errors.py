@@ -1,0 +1,15 @@
+"""The exceptions. Catch `HonestEvalError` to catch them all."""
+
+__all__ = ["HonestEvalError", "InputError", "LeakError"]
+
+
+class HonestEvalError(ValueError):
+    """The base of every error that this library raises on purpose."""
+
+
+class InputError(HonestEvalError):
+    """An argument cannot be used. The message gives the cause and the way out."""
+
+
+class LeakError(HonestEvalError):
+    """Rows that are meant to judge a model were also used for a decision."""

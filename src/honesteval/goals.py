@@ -1,0 +1,134 @@
+"""What a threshold or a model is chosen for."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from math import ceil, log, nan
+
+from ._formulas import (
+    MATRIX_METRICS,
+    RATIOS,
+    Costs,
+    apply,
+    ratio_of,
+    read_costs,
+    title_of,
+    value_of,
+)
+from ._frozen import Frozen
+from ._inputs.arguments import quote, quote_all, read_share
+from ._render import figures
+from ._special import binomial_tail
+from .counts import Counts, Outcome
+from .errors import InputError
+
+__all__ = ["MaxFlagged", "MinPrecision", "MinRecall"]
+
+
+class MinRecall(Frozen):
+    """Catch at least this share of the positives, with the fewest false alarms.
+
+    With a `confidence`, recall's one-sided lower bound must reach the target.
+    """
+
+    target: float
+    confidence: float | None
+
+    def __init__(self, target: float, confidence: float | None = None) -> None:
+        if confidence is not None:
+            confidence = read_share(confidence, "confidence", 0.95)
+        ends = () if confidence else (1,)
+        super().__init__(read_share(target, "The target recall", 0.9, ends), confidence)
+
+    def _least_caught(self, positives: int) -> int:
+        """The fewest positives to catch; more than there are if none would do."""
+
+        def is_enough(tp: int) -> bool:
+            if self.confidence is None:
+                return tp / positives >= self.target
+            return binomial_tail(tp, positives - tp, self.target) <= 1 - self.confidence
+
+        return bisect_left(range(positives + 1), True, key=is_enough)
+
+    def _least_positives(self) -> int:
+        return ceil(log(1 - self.confidence) / log(self.target)) if self.confidence else 1
+
+
+class MinPrecision(Frozen):
+    """Catch the most positives while precision is at least this."""
+
+    target: float
+
+    def __init__(self, target: float) -> None:
+        super().__init__(read_share(target, "The target precision", 0.5, (1,)))
+
+
+class MaxFlagged(Frozen):
+    """Catch the most positives while flagging at most this share of the rows."""
+
+    share: float
+
+    def __init__(self, share: float) -> None:
+        super().__init__(read_share(share, "The share flagged", 0.05, (0, 1)))
+
+
+Goal = Costs | str | MinRecall | MinPrecision | MaxFlagged
+
+
+def read_goal(goal: object, costs: Costs | None = None, classes: int = 2) -> Goal:
+    """The `goal=` argument. The name "cost" stands for the costs, where given."""
+    if isinstance(goal, Costs):
+        read_costs(goal, classes)
+        return goal
+    if classes <= 2 and isinstance(goal, (MinRecall, MinPrecision, MaxFlagged)):
+        return goal
+    names = RATIOS if classes <= 2 else MATRIX_METRICS
+    if isinstance(goal, str) and goal in names:
+        return goal
+    if goal == "cost" and costs:
+        return costs
+    kinds = "Costs, MinRecall, MinPrecision, MaxFlagged or " if classes <= 2 else ""
+    raise InputError(
+        f"goal is {quote(goal)}. For {max(classes, 2)} classes, give {kinds}one of the "
+        f"names {quote_all(names, 20)}."
+    )
+
+
+def merits(
+    goal: Goal, tp: Sequence[float], fp: Sequence[float], positives: int, negatives: int
+) -> list[float]:
+    """How good each (tp, fp) is: higher is better, and nan fails the goal."""
+    if isinstance(goal, MinRecall):
+        least = goal._least_caught(positives)
+        return [-alarms if caught >= least else nan for caught, alarms in zip(tp, fp)]
+    if isinstance(goal, MinPrecision):
+        return [t if t and t / (t + f) >= goal.target else nan for t, f in zip(tp, fp)]
+    if isinstance(goal, MaxFlagged):
+        rows = positives + negatives
+        return [t if (t + f) / rows <= goal.share else nan for t, f in zip(tp, fp)]
+    columns = tp, fp, (positives - t for t in tp), (negatives - f for f in fp)
+    if isinstance(goal, Costs):
+        return [-cost for cost in apply(ratio_of("cost", goal), *columns)]
+    return apply(RATIOS[goal], *columns)
+
+
+def merit(goal: Goal, outcome: Outcome) -> float:
+    """How good one outcome is, on the same scale."""
+    if not isinstance(outcome, Counts):
+        return value_of(str(goal), outcome)
+    sizes = int(outcome.positives), int(outcome.negatives)
+    return merits(goal, [outcome.tp], [outcome.fp], *sizes)[0]
+
+
+def describe_goal(goal: Goal) -> str:
+    if isinstance(goal, Costs):
+        return f"the lowest cost ({goal})"
+    if isinstance(goal, MinRecall):
+        sure = f", with {figures.percent(goal.confidence)} confidence" if goal.confidence else ""
+        return f"the fewest false alarms at a recall of at least {goal.target:g}{sure}"
+    if isinstance(goal, MinPrecision):
+        return f"the most recall at a precision of at least {goal.target:g}"
+    if isinstance(goal, MaxFlagged):
+        return f"the most recall with at most {figures.percent(goal.share)} of rows flagged"
+    return f"the highest {title_of(goal)}"

@@ -1,0 +1,55 @@
+"""A measured value with its interval."""
+
+from __future__ import annotations
+
+from math import isnan, nan, nextafter
+
+from .._formulas import Pair
+from .._frozen import Frozen
+from .._render import figures
+
+
+class Estimate(Frozen):
+    """A metric, its interval at `level`, and the counts behind a plain ratio.
+
+    >>> print(Estimate(0.8, 0.708, 0.873, 80, 100, 0.95, "Clopper-Pearson"))
+    0.800 (80/100; 95% interval 0.708 to 0.873)
+    """
+
+    value: float
+    low: float
+    high: float
+    numerator: float | None
+    denominator: float | None
+    level: float
+    method: str
+
+    def __float__(self) -> float:
+        return self.value
+
+    def __format__(self, spec: str) -> str:
+        if not spec:
+            return str(self)
+        return figures.UNDEFINED if isnan(self.value) else format(self.value, spec)
+
+    def __str__(self) -> str:
+        details = []
+        if self.numerator is not None and self.denominator is not None:
+            details.append(figures.fraction(self.numerator, self.denominator))
+        if not isnan(self.value):
+            interval = figures.span(self.low, self.high)
+            details.append(f"{figures.percent(self.level)} interval {interval}")
+        value = figures.ratio(self.value)
+        return f"{value} ({'; '.join(details)})" if details else value
+
+
+def bounded(value: float, limits: Pair, bounds: Pair = (0.0, 1.0)) -> tuple[float, float, float]:
+    """The value with limits that hold it, differ, and stay in the metric's range."""
+    low, high = limits
+    if isnan(value) or isnan(low) or isnan(high):
+        return value, nan, nan
+    lowest, highest = map(float, bounds)
+    low, high = max(min(low, value), lowest), min(max(high, value), highest)
+    if low == high:
+        low, high = nextafter(low, lowest), nextafter(high, highest)
+    return value, low, high

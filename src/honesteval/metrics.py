@@ -1,0 +1,151 @@
+"""Metrics of `Counts` or a `ConfusionMatrix`.
+
+Each returns a float, and `nan` where its denominator is zero. Pass `undefined=`
+to get a stand-in value there. A metric of one class needs `average=` ("macro",
+"weighted" or "micro") for a matrix.
+"""
+
+from __future__ import annotations
+
+from math import isnan, nan
+
+from ._formulas import RATIOS, Costs, Ratio, average_over, divide, ratio_of, read_costs, value_of
+from ._inputs.arguments import quote, read_choice, read_positive_number, to_number
+from .counts import ConfusionMatrix, Counts, Outcome, four, per_class
+from .errors import InputError
+
+__all__ = [
+    "Costs",
+    "accuracy",
+    "balanced_accuracy",
+    "cost",
+    "f1",
+    "fbeta",
+    "kappa",
+    "mcc",
+    "npv",
+    "precision",
+    "recall",
+    "specificity",
+]
+
+
+def accuracy(counts: Outcome, *, undefined: float = nan) -> float:
+    """The share of rows that are right, from 0 to 1.
+
+    >>> accuracy(Counts(tp=0, fp=0, fn=1, tn=99))  # and it catches nothing
+    0.99
+    """
+    return _of_table("accuracy", counts, undefined)
+
+
+def precision(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
+    """tp / (tp + fp): the share of flagged rows that are positive, from 0 to 1.
+
+    >>> precision(Counts(tp=0, fp=0, fn=1, tn=99))
+    nan
+    """
+    return _of_class(RATIOS["precision"], counts, average, undefined)
+
+
+def recall(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
+    """tp / (tp + fn): the share of positives that are caught, from 0 to 1."""
+    return _of_class(RATIOS["recall"], counts, average, undefined)
+
+
+def specificity(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
+    """tn / (tn + fp): the share of negatives that are left alone, from 0 to 1."""
+    return _of_class(RATIOS["specificity"], counts, average, undefined)
+
+
+def npv(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
+    """tn / (tn + fn): the share of unflagged rows that are negative, from 0 to 1."""
+    return _of_class(RATIOS["npv"], counts, average, undefined)
+
+
+def f1(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
+    """2 tp / (2 tp + fp + fn), from 0 to 1 (van Rijsbergen, 1979).
+
+    >>> f1(Counts(tp=2, fp=4, fn=0, tn=14))
+    0.5
+    """
+    return _of_class(RATIOS["f1"], counts, average, undefined)
+
+
+def fbeta(
+    counts: Outcome, beta: float, *, average: str | None = None, undefined: float = nan
+) -> float:
+    """F1 with a miss weighing beta squared false alarms, from 0 to 1."""
+    weight = read_positive_number(beta, "beta") ** 2
+
+    def ratio(tp: float, fp: float, fn: float, tn: float) -> tuple[float, float]:
+        return (1 + weight) * tp, (1 + weight) * tp + weight * fn + fp
+
+    return _of_class(ratio, counts, average, undefined)
+
+
+def balanced_accuracy(counts: Outcome, *, undefined: float = nan) -> float:
+    """The mean of the classes' recalls, from 0 to 1. Guessing gets 1 / classes.
+
+    For a matrix the mean is over the classes that occur in the truth.
+    """
+    return _of_table("balanced_accuracy", counts, undefined)
+
+
+def mcc(counts: Outcome, *, undefined: float = nan) -> float:
+    """The correlation of truth and prediction, from -1 to 1. Guessing gets 0.
+
+    Matthews (1975), and Gorodkin (2004) above two classes.
+    """
+    return _of_table("mcc", counts, undefined)
+
+
+def kappa(counts: Outcome, *, undefined: float = nan) -> float:
+    """(accuracy - chance) / (1 - chance), from -1 to 1 (Cohen, 1960)."""
+    return _of_table("kappa", counts, undefined)
+
+
+def cost(counts: Counts, costs: Costs) -> float:
+    """The total cost of the misses and false alarms. Lower is better.
+
+    >>> cost(Counts(tp=2, fp=4, fn=1, tn=13), Costs(fn=10, fp=1))
+    14.0
+    """
+    if not isinstance(_checked(counts), Counts):
+        raise InputError("cost needs Counts. For a matrix m, pass m.one_vs_rest(label).")
+    if read_costs(costs) is None:
+        raise InputError("costs is None; give Costs(fn=..., fp=...).")
+    return float(ratio_of("cost", costs)(*four(counts))[0])
+
+
+def _of_table(name: str, counts: Outcome, undefined: float) -> float:
+    stand_in = _stand_in(undefined)
+    value = value_of(name, _checked(counts))
+    return stand_in if isnan(value) else value
+
+
+def _of_class(ratio: Ratio, counts: Outcome, average: str | None, undefined: float) -> float:
+    stand_in = _stand_in(undefined)
+    if average is None and isinstance(counts, Counts):
+        value = divide(*ratio(*four(counts)))
+    else:
+        classes = per_class(_checked(counts))
+        how = read_choice(average, "average", ("macro", "weighted", "micro"))
+        value = average_over(ratio, classes, how, stand_in)
+    return stand_in if isnan(value) else value
+
+
+def _checked(counts: object) -> Outcome:
+    if not isinstance(counts, (Counts, ConfusionMatrix)):
+        raise InputError(
+            f"counts is of type {type(counts).__name__}, but a metric reads Counts or a "
+            "ConfusionMatrix. Make one with count(y_true, y_pred) or confusion_matrix."
+        )
+    return counts
+
+
+def _stand_in(undefined: object) -> float:
+    number = float(to_number(undefined))
+    if isnan(number) and not isinstance(undefined, float):
+        raise InputError(f"undefined is {quote(undefined)}; give a number, such as 0.0.")
+    return number

@@ -1,0 +1,102 @@
+"""Pictures of a ranking. Only here are its points thinned."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import inf
+
+from .._formulas import Costs, Pair, divide, value_of
+from .._render import figures
+from .._render.blocks import Chart, Plot, Series
+from .._scoreboard import describe_rows, loss_of
+from ..counts import Counts
+from .scores import Scores, counts_at, some_thresholds
+
+# A threshold and its counts.
+Step = tuple[float, Counts]
+
+
+def outline(positives: Scores, negatives: Scores) -> list[Step]:
+    """Enough steps to draw with, from the highest threshold."""
+    if not (positives.rows and negatives.rows):
+        return []
+    thresholds = some_thresholds(positives, negatives, each=200)
+    return [(t, counts_at(positives, negatives, t)) for t in thresholds]
+
+
+def roc_point(counts: Counts) -> Pair:
+    return divide(counts.fp, counts.negatives), value_of("recall", counts)
+
+
+def pr_point(counts: Counts) -> Pair:
+    return value_of("recall", counts), value_of("precision", counts)
+
+
+def roc_chart(steps: Sequence[Step], chosen: Step | None = None) -> Chart:
+    curve = Series("model", [(0.0, 0.0), *(roc_point(counts) for _, counts in steps)])
+    chance = Series("chance", [(0, 0), (1, 1)], True)
+    marked = [Series(_caption(chosen), [roc_point(chosen[1])])] if chosen else []
+    return Plot(
+        "ROC curve",
+        f"Recall against false alarms, {_sizes(steps)}. Chance is the diagonal.",
+        "share of negatives flagged",
+        "recall",
+        [chance, curve, *marked],
+    )
+
+
+def pr_chart(steps: Sequence[Step], chosen: Step | None = None) -> Chart:
+    # Steps, as a straight line between two points would promise too much.
+    stairs: list[Pair] = []
+    for recall, precision in (pr_point(counts) for _, counts in steps):
+        stairs += [(stairs[-1][0] if stairs else 0.0, precision), (recall, precision)]
+    share = steps[0][1].positives / steps[0][1].total
+    chance = Series("chance", [(0, share), (1, share)], True)
+    marked = [Series(_caption(chosen), [pr_point(chosen[1])])] if chosen else []
+    return Plot(
+        "Precision-recall curve",
+        f"Precision against recall, {_sizes(steps)}. Chance is {figures.ratio(share)}.",
+        "recall",
+        "precision",
+        [chance, Series("model", stairs), *marked],
+    )
+
+
+def threshold_charts(
+    steps: Sequence[Step], costs: Costs | None, chosen: Step | None = None
+) -> list[Chart]:
+    """Precision and recall, and perhaps cost, against the threshold."""
+    drawn = [step for step in steps if abs(step[0]) < 1e300]
+    if len(drawn) < 2:
+        return []
+
+    def plot(title: str, label: str, lines: dict[str, list[float]]) -> Chart:
+        series = []
+        for name, values in lines.items():
+            # A value holds from its threshold down to the next score.
+            edges = [*(t for t, _ in drawn), drawn[-1][0]]
+            stairs = [(t, v) for v, *span in zip(values, edges, edges[1:]) for t in span]
+            series.append(Series(name, stairs))
+        if chosen and abs(chosen[0]) < inf:
+            top = max(map(max, lines.values()))
+            series.append(Series(_caption(chosen), [(chosen[0], 0), (chosen[0], top)], True))
+        return Plot(
+            f"{title} by threshold", f"Measured {_sizes(steps)}.", "threshold", label, series
+        )
+
+    ratios = {n: [value_of(n, counts) for _, counts in drawn] for n in ("precision", "recall")}
+    charts = [plot("Precision and recall", "share", ratios)]
+    if costs:
+        totals = [loss_of(counts, costs) for _, counts in drawn]
+        charts.append(plot("Cost", "total cost", {str(costs): totals}))
+    return charts
+
+
+def _sizes(steps: Sequence[Step]) -> str:
+    counts = steps[0][1]
+    return f"on {describe_rows(counts)}"
+
+
+def _caption(chosen: Step) -> str:
+    threshold, counts = chosen
+    return f"at {threshold:.4g}: tp {figures.tally(counts.tp)}, fp {figures.tally(counts.fp)}"

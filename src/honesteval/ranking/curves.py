@@ -1,0 +1,141 @@
+"""A ranking's counts along many thresholds: sweeps and curves, built on demand."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import inf
+from typing import Any, TypeVar, overload
+
+from .._formulas import Costs
+from .._frozen import Frozen
+from .._render import Shown, figures
+from .._render.blocks import Block, Chart, Heading, Paragraph, Table
+from .._scoreboard import Baselines, defined, describe_rows, flat_record, scoreboard
+from ..counts import CELL_NAMES, Counts, four
+from . import charts
+from .scores import Scores, counts_at, some_thresholds
+
+_Item = TypeVar("_Item")
+_MOST_PRINTED = 24
+
+
+class Row(Frozen):
+    """One threshold of a sweep."""
+
+    threshold: float
+    counts: Counts
+
+
+class Point(Row):
+    """One threshold of a curve."""
+
+    x: float
+    y: float
+
+
+class _AlongThresholds(Shown, Frozen, Sequence[_Item]):
+    _positives: Scores
+    _negatives: Scores
+    _thresholds: Sequence[float]
+
+    def __len__(self) -> int:
+        return len(self._thresholds)
+
+    @overload
+    def __getitem__(self, index: int) -> _Item: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[_Item]: ...
+    def __getitem__(self, index: int | slice) -> _Item | list[_Item]:
+        if isinstance(index, slice):
+            return list(map(self._item, self._thresholds[index]))
+        return self._item(self._thresholds[index])
+
+    def _item(self, threshold: float) -> _Item:
+        raise NotImplementedError
+
+    def _at(self, threshold: float) -> Counts:
+        return counts_at(self._positives, self._negatives, threshold)
+
+    def _short(self, threshold: float) -> str:
+        """The threshold in as few digits as still flag the same rows."""
+        texts = (f"{threshold:.{digits}g}" for digits in range(3, 18))
+        return next(text for text in texts if self._at(float(text)) == self._at(threshold))
+
+    def _heading(self, title: str) -> Heading:
+        return Heading(f"{title}: {describe_rows(self._at(inf))}")
+
+    def _sample(self) -> tuple[Sequence[float], list[Block]]:
+        """Few enough thresholds to print, and a remark if that is not all."""
+        if len(self) <= _MOST_PRINTED:
+            return self._thresholds, []
+        some = some_thresholds(self._positives, self._negatives, each=_MOST_PRINTED // 2)
+        return some, [
+            Paragraph(f"{len(some)} of {len(self):,} thresholds are shown; to_records() has all.")
+        ]
+
+
+class Sweep(_AlongThresholds[Row]):
+    """Counts at each threshold. It prints as a table under the baselines."""
+
+    _costs: Costs | None
+    _is_chosen: bool
+
+    def _item(self, threshold: float) -> Row:
+        return Row(threshold, self._at(threshold))
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """One flat row for each threshold."""
+        return [{"threshold": r.threshold, **flat_record(r.counts, self._costs)} for r in self]
+
+    def _blocks(self) -> list[Block]:
+        shown, remark = (self._thresholds, []) if self._is_chosen else self._sample()
+        nobody = self._at(inf)
+        rules = Baselines([(nobody, nobody)]).standings() if nobody.total else []
+        rules += [(f">= {self._short(t)}", self._at(t)) for t in shown]
+        priced = f"Here {self._costs}. " if self._costs else ""
+        advice = "A threshold picked from this table is tuned on these rows: test it on others."
+        table = [scoreboard(rules, self._costs)] if rules else []
+        return [self._heading("Threshold sweep"), *table, *remark, Paragraph(priced + advice)]
+
+    def _charts(self) -> list[Chart]:
+        return charts.threshold_charts(
+            charts.outline(self._positives, self._negatives), self._costs
+        )
+
+
+class Curve(_AlongThresholds[Point]):
+    """Points from the highest threshold down. It draws itself, and saves as .svg."""
+
+    _is_roc: bool
+
+    def _item(self, threshold: float) -> Point:
+        counts = self._at(threshold)
+        return Point(
+            threshold, counts, *(charts.roc_point if self._is_roc else charts.pr_point)(counts)
+        )
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """One flat row for each point."""
+        return [
+            {"threshold": p.threshold, "x": defined(p.x), "y": defined(p.y), **p.counts.to_dict()}
+            for p in self
+        ]
+
+    def _blocks(self) -> list[Block]:
+        shown, remark = self._sample()
+        title = "ROC curve" if self._is_roc else "Precision-recall curve"
+        axes = ("fp share", "recall") if self._is_roc else ("recall", "precision")
+        rows = [
+            [
+                self._short(p.threshold),
+                *map(figures.tally, four(p.counts)),
+                *map(figures.ratio, (p.x, p.y)),
+            ]
+            for p in map(self._item, shown)
+        ]
+        return [self._heading(title), Table(["threshold", *CELL_NAMES, *axes], rows), *remark]
+
+    def _charts(self) -> list[Chart]:
+        steps = charts.outline(self._positives, self._negatives)
+        draw = charts.roc_chart if self._is_roc else charts.pr_chart
+        return [draw(steps)] if steps else []

@@ -1,0 +1,124 @@
+"""One class's scores, sorted once and stored without repeats."""
+
+from __future__ import annotations
+
+from array import array
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, chain, compress, count, groupby, islice
+from math import inf
+from operator import add, eq, ne, sub
+from sys import float_info
+
+from .._frozen import Frozen
+from .._inputs.columns import Column, is_array
+from ..counts import Counts
+
+
+class Scores(Frozen):
+    """Distinct scores in ascending order. `below[i]` rows score under `values[i]`.
+
+    `below` ends with the number of rows, and is a mere range where nothing ties.
+    """
+
+    values: array[float]
+    below: Sequence[int]
+
+    @property
+    def rows(self) -> int:
+        return self.below[-1]
+
+    def sizes(self) -> Iterator[int]:
+        """The number of rows at each value."""
+        return map(sub, islice(self.below, 1, None), self.below)
+
+    def flagged(self, threshold: float) -> int:
+        if threshold == inf:
+            return 0
+        return self.rows - self.below[bisect_left(self.values, threshold)]
+
+    def __add__(self, other: Scores) -> Scores:
+        sizes = Counter(dict(zip(self.values, self.sizes())))
+        sizes.update(dict(zip(other.values, other.sizes())))
+        return from_sizes(sizes)
+
+    def _key(self) -> tuple[bytes, ...]:
+        ties = array("q", self.below if self.rows > len(self.values) else ())
+        return self.values.tobytes(), ties.tobytes()
+
+
+def select(scores: Column, flags: bytes) -> Column:
+    """A new column of the flagged scores."""
+    if is_array(scores):
+        return scores.compress(bytearray(flags))
+    return list(compress(scores, flags))
+
+
+def from_column(scores: Column) -> Scores:
+    """Sort a column that `select` made, in place."""
+    scores.sort()
+    rows = len(scores)
+    if is_array(scores):
+        ends = (scores[1:] != scores[:-1]).nonzero()[0]
+        values = array("d", scores[ends].tobytes() + scores[-1:].tobytes())
+        if len(values) == rows:
+            return _scores(values, range(rows + 1))
+        return _scores(values, array("q", [0, *(ends + 1).tolist(), rows]))
+    values = array("d", scores)
+    if not any(map(eq, values, islice(values, 1, None))):
+        return _scores(values, range(rows + 1))
+    starts = [0, *compress(count(1), map(ne, values, islice(values, 1, None)))]
+    return _scores(array("d", map(values.__getitem__, starts)), array("q", [*starts, rows]))
+
+
+def from_sizes(sizes: Mapping[float, int]) -> Scores:
+    values = sorted(sizes)
+    below = array("q", accumulate(map(sizes.__getitem__, values), initial=0))
+    return _scores(array("d", values), below if below[-1] > len(values) else range(len(below)))
+
+
+def _scores(values: array[float], below: Sequence[int]) -> Scores:
+    zero = bisect_left(values, 0)
+    if zero < len(values) and values[zero] == 0:
+        values[zero] = 0.0  # not -0.0, whose bytes differ
+    return Scores(values, below)
+
+
+def place(values: Sequence[float], among: Scores) -> tuple[array[int], array[int]]:
+    """For each value, the rows of `among` that score below it, and at most it."""
+    others, below = among.values, among.below
+    firsts = [bisect_left(others, value) for value in values]
+    padded = others + array("d", [float("nan")])
+    lasts = map(add, firsts, map(eq, values, map(padded.__getitem__, firsts)))
+    if among.rows == len(others):
+        return array("q", firsts), array("q", lasts)
+    return array("q", map(below.__getitem__, firsts)), array("q", map(below.__getitem__, lasts))
+
+
+def counts_at(positives: Scores, negatives: Scores, threshold: float) -> Counts:
+    tp, fp = positives.flagged(threshold), negatives.flagged(threshold)
+    return Counts(tp=tp, fp=fp, fn=positives.rows - tp, tn=negatives.rows - fp)
+
+
+def as_threshold(score: float) -> float:
+    """The threshold that flags a score and all above it; `inf` would flag nobody."""
+    return float_info.max if score == inf else score
+
+
+def all_thresholds(*classes: Scores) -> array[float]:
+    """One for each distinct score, from the highest."""
+    merged = sorted(chain.from_iterable(scores.values for scores in classes), reverse=True)
+    return array("d", (as_threshold(score) for score, _ in groupby(merged)))
+
+
+def some_thresholds(*classes: Scores, each: int) -> list[float]:
+    """The scores at even steps through each class's rows, from the highest."""
+    chosen: set[float] = set()
+    for scores in classes:
+        if len(scores.values) <= each:
+            chosen.update(scores.values)
+            continue
+        rows = (step * (scores.rows - 1) // (each - 1) for step in range(each))
+        chosen.update(scores.values[bisect_right(scores.below, row) - 1] for row in rows)
+    return list(map(as_threshold, sorted(chosen, reverse=True)))

@@ -1,0 +1,116 @@
+"""The report on one model and one set of rows."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from math import inf
+from typing import Any
+
+from .._inputs.arguments import quote
+from .._render import figures
+from .._render.blocks import Block, Chart
+from .._scoreboard import defined, estimate_table, flat_counts
+from ..counts import Counts, Outcome, matrix_charts
+from ..errors import InputError
+from ..intervals import Estimate
+from ..ranking import Ranking, charts
+from . import layout, storage
+from .result import Result
+
+__all__ = ["Report"]
+
+
+class Report(Result):
+    """What `evaluate` and `Study.test` return. `report["recall"]` is an `Estimate`.
+
+    From a `Study`, `looks` counts the distinct looks at test rows so far and `tried`
+    the models that were added. Elsewhere both are None.
+    """
+
+    threshold: float | None
+    looks: int | None
+    tried: int | None
+    _ranking: Ranking | None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the curves, as strict JSON. `from_dict` reads it back."""
+        return storage.dump(
+            self, "report", threshold=self.threshold, looks=self.looks, tried=self.tried
+        )
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Report:
+        """Open a stored report, as `json.load` gives it."""
+        found = [data.get(key) for key in ("format", "kind")] if isinstance(data, Mapping) else data
+        if found != [storage.FORMAT, "report"]:
+            raise InputError(
+                f"data is no report of format {storage.FORMAT} (found {quote(found)}). Pass "
+                "what json.load reads from a saved report; for a newer format, upgrade honesteval."
+            )
+        try:
+            threshold = None if data["threshold"] is None else float(data["threshold"])
+            return cls(
+                **storage.load(data),
+                threshold=threshold,
+                looks=data["looks"],
+                tried=data["tried"],
+                _ranking=None,
+            )
+        except (KeyError, TypeError, AttributeError, ValueError) as error:
+            raise InputError(
+                f"data is a damaged report ({error!r}). Restore the file, or evaluate again."
+            ) from error
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """One flat row for each metric, with its counts; then those of each class."""
+        records = [self._record(None, name, self[name], self.counts) for name in self]
+        if isinstance(self.counts, Counts):
+            return records
+        blank = dict.fromkeys(("tp", "fp", "fn", "tn"))
+        return [{**record, **blank} for record in records] + [
+            {
+                **records[0],
+                **self._record(str(label), name, own[name], self.counts.one_vs_rest(label)),
+            }
+            for label, own in self.per_class.items()
+            for name in storage.CLASS_METRICS
+        ]
+
+    def _record(
+        self, label: str | None, name: str, estimate: Estimate, counts: Outcome
+    ) -> dict[str, Any]:
+        measured = {k: defined(v) for k, v in storage.fields(estimate).items()}
+        return {
+            "model": self.name,
+            "class": label,
+            "metric": name,
+            **measured,
+            **flat_counts(counts),
+        }
+
+    def _blocks(self) -> list[Block]:
+        setting = []
+        if self.threshold == inf:
+            setting.append("The threshold is inf: no row is flagged.")
+        elif self.threshold is not None:
+            setting.append(f"Rows are flagged where score >= {self.threshold!r}.")
+        if self.tried and self.looks:
+            setting.append(
+                f"{figures.counted(self.tried, 'model')} tried on validation; "
+                f"{figures.counted(self.looks, 'look')} at the test rows."
+            )
+        estimates = {name: self[name] for name in layout.printed_metrics(self)}
+        return [
+            *layout.opening(self, setting),
+            estimate_table(estimates, self.counts),
+            *layout.closing(self),
+        ]
+
+    def _charts(self) -> list[Chart]:
+        drawn = [layout.baseline_chart(self), *matrix_charts(self.counts)]
+        steps = self._ranking._outline() if self._ranking else []
+        if steps and isinstance(self.counts, Counts):
+            chosen = None if self.threshold is None else (self.threshold, self.counts)
+            drawn += [charts.roc_chart(steps, chosen), charts.pr_chart(steps, chosen)]
+            drawn += charts.threshold_charts(steps, self.costs, chosen)
+        return drawn

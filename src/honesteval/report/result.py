@@ -1,0 +1,56 @@
+"""What a report and a cross-validation both hold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+from .._formulas import Costs
+from .._frozen import Frozen
+from .._inputs.labels import Label
+from .._render import Shown
+from .._scoreboard import Baselines
+from ..counts import Counts, Outcome
+from ..findings import Finding
+from ..intervals import Estimate, Estimates
+from ..verdict import Verdict
+
+
+class Result(Shown, Frozen):
+    """Index it by a metric's name for an `Estimate`; iterate it for the names."""
+
+    name: str
+    counts: Outcome
+    positive: Label
+    costs: Costs | None
+    level: float
+    train: Outcome | None
+    baselines: Baselines
+    verdict: Verdict
+    findings: tuple[Finding, ...]
+    _estimates: Estimates
+
+    def __getitem__(self, name: str) -> Estimate:
+        return self._estimates[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._estimates)
+
+    @property
+    def per_class(self) -> Mapping[Label, Mapping[str, Estimate]]:
+        """Above two classes, each label's own metrics against the rest."""
+        return dict(self._per_class)
+
+    @cached_property
+    def _per_class(self) -> dict[Label, Estimates]:
+        matrix = self.counts
+        if isinstance(matrix, Counts):
+            return {}
+        return {c: self._estimates.of(matrix.one_vs_rest(c)) for c in matrix.labels}
+
+    def to_dict(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def _key(self) -> tuple[object, ...]:
+        return (repr(self.to_dict()),)

@@ -1,0 +1,102 @@
+"""A result as strict JSON, and back. Every later release must read format 1."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from math import nan
+from typing import Any
+
+from .._formulas import Costs
+from .._frozen import Frozen
+from .._render import jsonable
+from .._scoreboard import Baselines, raw_counts
+from ..counts import ConfusionMatrix, Counts, Outcome
+from ..findings import Finding
+from ..intervals import Estimate, Estimates
+from ..verdict import Verdict
+from .result import Result
+
+FORMAT = 1
+CLASS_METRICS = ("precision", "recall", "f1")
+
+
+def dump(result: Result, kind: str, **extras: object) -> dict[str, Any]:
+    verdict = result.verdict
+    data: dict[str, Any] = jsonable(
+        {
+            "format": FORMAT,
+            "kind": kind,
+            "name": result.name,
+            "positive": result.positive,
+            "level": result.level,
+            "costs": result.costs and fields(result.costs),
+            "counts": dump_counts(result.counts),
+            "train": result.train and dump_counts(result.train),
+            "baselines": {
+                name: rule.to_dict()
+                if isinstance(rule, Counts)
+                else dict(zip(("right", "wrong"), raw_counts(rule)))
+                for name, rule in result.baselines.standings()
+            },
+            "metrics": {name: fields(result[name]) for name in result},
+            "per_class": [
+                {"label": label, **{name: fields(own[name]) for name in CLASS_METRICS}}
+                for label, own in result.per_class.items()
+            ],
+            "verdict": {
+                **fields(verdict),
+                "break_even": verdict.break_even and list(verdict.break_even),
+            },
+            "findings": list(map(fields, result.findings)),
+            **extras,
+        }
+    )
+    return data
+
+
+def fields(value: Frozen) -> dict[str, Any]:
+    return {name: getattr(value, name) for name in value._fields}
+
+
+def dump_counts(outcome: Outcome) -> dict[str, Any]:
+    if isinstance(outcome, Counts):
+        return outcome.to_dict()
+    return {"labels": list(outcome.labels), "cells": outcome.to_records()}
+
+
+def load(data: Mapping[str, Any]) -> dict[str, Any]:
+    """A `Result`'s fields. What was stored is kept, and not computed again."""
+    counts = _load_counts(data["counts"])
+    train = data["train"] and _load_counts(data["train"])
+    costs = data["costs"] and Costs(**data["costs"])
+    stored = {name: _load_estimate(item) for name, item in data["metrics"].items()}
+    verdict = {name: data["verdict"][name] for name in Verdict._fields}
+    verdict["break_even"] = verdict["break_even"] and tuple(map(float, verdict["break_even"]))
+    return {
+        "name": data["name"],
+        "counts": counts,
+        "positive": data["positive"],
+        "costs": costs,
+        "level": data["level"],
+        "train": train,
+        "baselines": Baselines([(train or counts, counts)]),
+        "verdict": Verdict(**verdict),
+        "findings": tuple(
+            Finding(*(f[name] for name in Finding._fields)) for f in data["findings"]
+        ),
+        "_estimates": Estimates(counts, data["level"], costs, stored),
+    }
+
+
+def _load_counts(data: Mapping[str, Any]) -> Outcome:
+    if "labels" not in data:
+        return Counts(**data)
+    cells = {(cell["true"], cell["predicted"]): cell["rows"] for cell in data["cells"]}
+    return ConfusionMatrix(cells, labels=data["labels"])
+
+
+def _load_estimate(data: Mapping[str, Any]) -> Estimate:
+    values = {name: data[name] for name in Estimate._fields}
+    for name in ("value", "low", "high"):
+        values[name] = nan if values[name] is None else float(values[name])
+    return Estimate(**values)

@@ -1,0 +1,166 @@
+"""Split rows for honest testing: stratified, by group, or by time.
+
+A seed gives the same split on every Python version and in every release.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+from warnings import warn
+
+from .._inputs.arguments import quote, read_share, read_whole
+from .._inputs.classes import read_classes
+from .._inputs.columns import check_aligned, check_has_rows, check_lengths
+from .._inputs.labels import Coded, is_fraction, read_groups
+from .._inputs.tables import as_table, read_positions, row_count, take_rows
+from .._inputs.times import read_times
+from .._random import stream
+from .._render import figures
+from ..errors import InputError
+from .grouped import TOLERANCE, assign_groups
+from .parts import PART_NAMES, Folds, Split, make_split
+from .stratified import assign_rows, nearest, part_sizes, plan_parts
+from .timed import assign_times
+
+__all__ = ["Folds", "Split", "by_time", "holdout", "kfold", "take", "time_folds"]
+
+
+def holdout(
+    y: Any, *, test: float = 0.2, validation: float = 0.0, groups: Any = None, seed: int = 0
+) -> Split:
+    """Set rows aside at random, with every class in every part at its share.
+
+    >>> y = [0] * 16 + [1] * 4
+    >>> sorted(take(y, holdout(y, test=0.25).test))
+    [0, 0, 0, 0, 1]
+    """
+    shares = _read_shares(test, validation)
+    draw = stream("holdout", read_whole(seed, "seed"))
+    classes, ids = _read_rows(y, groups, len(shares), "parts")
+    wanted = list(shares.values())
+    if ids is None:
+        assigned = assign_rows(classes, plan_parts(classes.sizes(), wanted), draw)
+    else:
+        assigned = assign_groups(classes, ids, wanted, draw)
+        _warn_if_uneven([assigned], shares, "groups", classes)
+    return make_split(assigned, len(shares), classes, ids)
+
+
+def kfold(y: Any, k: int = 5, *, repeats: int = 1, groups: Any = None, seed: int = 0) -> Folds:
+    """Stratified folds: in each repeat, every row is tested once.
+
+    >>> [len(test) for train, test in kfold([0, 1] * 6, k=3)]
+    [4, 4, 4]
+    """
+    k, repeats = read_whole(k, "k", 2), read_whole(repeats, "repeats", 1)
+    seed = read_whole(seed, "seed")
+    classes, ids = _read_rows(y, groups, k, "folds")
+    assigned = []
+    if ids is not None:
+        draws = (stream("kfold", seed, repeat) for repeat in range(repeats))
+        assigned = [assign_groups(classes, ids, [1 / k] * k, draw) for draw in draws]
+        shares = {f"fold {fold + 1}": 1 / k for fold in range(k)}
+        _warn_if_uneven(assigned, shares, "groups", classes)
+    return Folds(k, repeats, len(classes), seed, assigned, classes, ids, None)
+
+
+def by_time(times: Any, *, test: float = 0.2, validation: float = 0.0) -> Split:
+    """Train on the earliest rows and test on the latest.
+
+    >>> by_time(["2024-03-01", "2024-01-01", "2024-02-01"], test=1 / 3).test
+    [0]
+    """
+    shares = _read_shares(test, validation)
+    ranks = read_times(times)
+    check_has_rows(len(ranks), "times")
+    assigned = assign_times(ranks, part_sizes(len(ranks), list(shares.values())))
+    _warn_if_uneven([assigned], shares, "equal times")
+    return make_split(assigned, len(shares), None, None)
+
+
+def time_folds(times: Any, k: int = 5) -> Folds:
+    """Cut time into k + 1 blocks, and test each on a model of all before it.
+
+    >>> list(time_folds([1, 2, 3], k=2))
+    [([0], [1]), ([0, 1], [2])]
+    """
+    blocks = read_whole(k, "k", 2) + 1
+    ranks = read_times(times)
+    check_has_rows(len(ranks), "times")
+    if blocks > len(ranks):
+        raise InputError(f"k is {k}, but times has {len(ranks)} rows. Use a smaller k.")
+    size, leftover = divmod(len(ranks), blocks)
+    assigned = assign_times(ranks, [size + (block < leftover) for block in range(blocks)])
+    shares = {f"block {block + 1}": 1 / blocks for block in range(blocks)}
+    _warn_if_uneven([assigned], shares, "equal times")
+    return Folds(blocks - 1, 1, len(ranks), 0, [assigned], None, None, ranks)
+
+
+def take(rows: Any, positions: Iterable[int]) -> Any:
+    """The rows at these positions, in the same kind of list, array or table.
+
+    >>> take(["a", "b", "c"], [2, 0])
+    ['c', 'a']
+    """
+    table = as_table(rows, "rows")
+    return take_rows(table, read_positions(positions, "positions", row_count(table)))
+
+
+def _read_shares(test: float, validation: float) -> dict[str, float]:
+    test = read_share(test, "test", 0.2)
+    validation = read_share(validation, "validation", 0.2, ends=(0,))
+    train = round(1 - test - validation, 12)
+    if train <= 0:
+        raise InputError(
+            f"test ({test}) and validation ({validation}) leave no rows for training. "
+            "Give shares that sum to less than 1."
+        )
+    return {n: share for n, share in zip(PART_NAMES, (train, validation, test)) if share}
+
+
+def _read_rows(y: Any, groups: Any, parts: int, noun: str) -> tuple[Coded, Coded | None]:
+    check_aligned(y=y, groups=groups)
+    classes = read_classes(y)
+    check_has_rows(len(classes), "y")
+    sizes = classes.sizes()
+    if min(sizes) < parts:
+        label = classes.values[sizes.index(min(sizes))]
+        advice = f"Ask for fewer {noun}, add rows, or merge that class with another."
+        if is_fraction(label) or sizes.count(1) > max(len(classes) / 2, 2):
+            advice = "These look like continuous values or ids. Pass each row's class."
+        raise InputError(
+            f"y holds the class {quote(label)} in {figures.counted(min(sizes), 'row')}, "
+            f"too few to put one in each of {parts} {noun}. {advice}"
+        )
+    if groups is None:
+        return classes, None
+    ids = read_groups(groups)
+    check_lengths(y=len(classes), groups=len(ids))
+    return classes, ids
+
+
+def _warn_if_uneven(
+    assignments: Iterable[Sequence[int]],
+    shares: dict[str, float],
+    cause: str,
+    classes: Coded | None = None,
+) -> None:
+    for assigned in assignments:
+        sizes, faults = Counter(assigned), []
+        held = set(zip(assigned, classes.codes)) if classes else set()
+        for part, (name, share) in enumerate(shares.items()):
+            wanted = share * len(assigned)
+            # Less than a row is rounding, which no split can avoid.
+            if abs(sizes[part] - wanted) > max(TOLERANCE * wanted, 0.999):
+                rows = figures.counted(sizes[part], "row")
+                faults.append(f"{name} has {rows} in place of {nearest(wanted):,}")
+            for code, label in enumerate(classes.values if classes else ()):
+                if (part, code) not in held:
+                    faults.append(f"{name} has no row of class {quote(label)}")
+        if faults:
+            more = f" (and {len(faults) - 3} more)" if len(faults) > 3 else ""
+            message = f"As {cause} are never divided, {'; '.join(faults[:3])}{more}."
+            warn(message, UserWarning, stacklevel=3)
+            return

@@ -1,0 +1,186 @@
+"""What the split functions return: one `Split`, or a sequence of `Folds`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import combinations, compress
+from typing import Any, overload
+
+from .._frozen import Frozen
+from .._inputs.arguments import quote
+from .._inputs.classes import in_order
+from .._inputs.labels import Coded, recode
+from .._inputs.tables import read_positions
+from .._random import stream
+from .._render import Shown, figures
+from .._render.blocks import Block, Heading, Paragraph, Table
+from ..errors import InputError, LeakError
+from .stratified import assign_rows, plan_folds
+
+PART_NAMES = ("train", "validation", "test")
+_MOST_CLASSES = 8
+
+TrainTest = tuple[list[int], list[int]]
+
+
+class Split(Shown, Frozen):
+    """Ascending row positions for training, validation and test.
+
+    >>> Split(train=[2, 0, 1], test=[3]).train
+    [0, 1, 2]
+    """
+
+    train: list[int]
+    validation: list[int]
+    test: list[int]
+    _classes: Coded | None
+    _groups: Coded | None
+    _rows: int | None
+
+    def __init__(
+        self, *, train: Iterable[int], test: Iterable[int], validation: Iterable[int] = ()
+    ) -> None:
+        parts = list(map(read_positions, (train, validation, test), PART_NAMES))
+        check_parts(dict(zip(PART_NAMES, parts)))
+        super().__init__(*map(sorted, parts), None, None, None)
+
+    def _key(self) -> tuple[object, ...]:
+        return tuple(self.train), tuple(self.validation), tuple(self.test)
+
+    def _named(self) -> list[tuple[str, list[int]]]:
+        parts = zip(PART_NAMES, (self.train, self.validation, self.test))
+        return [(name, rows) for name, rows in parts if rows]
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """One flat row for each position, with its part's name."""
+        pairs = ((row, name) for name, rows in self._named() for row in rows)
+        return [{"row": row, "part": name} for row, name in sorted(pairs)]
+
+    def _blocks(self) -> list[Block]:
+        rows = figures.counted(sum(len(rows) for _, rows in self._named()), "row")
+        return [Heading(f"Split of {rows}"), *_describe(self._named(), self._classes, self._groups)]
+
+
+def make_split(
+    assigned: Sequence[int], parts: int, classes: Coded | None, groups: Coded | None
+) -> Split:
+    """A split from each row's part, which needs no checking."""
+    rows = list(range(len(assigned)))
+    train, *validation, test = (_select(rows, assigned, [p], parts) for p in range(parts))
+    split = Split.__new__(Split)
+    Frozen.__init__(
+        split, train, validation[0] if validation else [], test, classes, groups, len(rows)
+    )
+    return split
+
+
+class Folds(Shown, Frozen, Sequence[TrainTest]):
+    """(train, test) positions, built on demand. It works as scikit-learn's `cv=`."""
+
+    k: int
+    repeats: int
+    _rows: int
+    _seed: int
+    # Each row's fold or block, per repeat; empty where the seed gives it quickly.
+    _assigned: Sequence[Sequence[int]]
+    _classes: Coded | None
+    _groups: Coded | None
+    _times: Sequence[int] | None
+
+    def __len__(self) -> int:
+        return self.k * self.repeats
+
+    @overload
+    def __getitem__(self, index: int) -> TrainTest: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[TrainTest]: ...
+    def __getitem__(self, index: int | slice) -> TrainTest | list[TrainTest]:
+        if isinstance(index, slice):
+            return [self[i] for i in range(len(self))[index]]
+        repeat, fold = divmod(range(len(self))[index], self.k)
+        return self._fold(list(range(self._rows)), self._assignment(repeat), fold)
+
+    def __iter__(self) -> Iterator[TrainTest]:
+        rows = list(range(self._rows))
+        for assigned in map(self._assignment, range(self.repeats)):
+            for fold in range(self.k):
+                yield self._fold(rows, assigned, fold)
+
+    def _assignment(self, repeat: int) -> Sequence[int]:
+        if self._assigned or self._classes is None:
+            return self._assigned[repeat]
+        plan = plan_folds(self._classes.sizes(), self.k)
+        return assign_rows(self._classes, plan, stream("kfold", self._seed, repeat))
+
+    def _fold(self, rows: list[int], assigned: Sequence[int], fold: int) -> TrainTest:
+        train: Container[int] = {*range(self.k)} - {fold}
+        if self._times is not None:
+            train, fold = range(fold + 1), fold + 1
+        blocks = self.k + 1
+        return _select(rows, assigned, train, blocks), _select(rows, assigned, [fold], blocks)
+
+    def _key(self) -> tuple[object, ...]:
+        assigned = map(self._assignment, range(self.repeats))
+        return self._times is None, *map(tuple, assigned)
+
+    def _blocks(self) -> list[Block]:
+        tests = [(f"test {i}", test) for i, (_, test) in zip(range(1, min(self.k, 20) + 1), self)]
+        repeats = f", repeated {self.repeats} times" if self.repeats > 1 else ""
+        trained_on = "all other rows" if self._times is None else "all earlier rows"
+        shown = f" The first {len(tests)} are shown." if len(tests) < len(self) else ""
+        return [
+            Heading(f"{self.k} folds of {figures.counted(self._rows, 'row')}{repeats}"),
+            Paragraph(f"Each fold trains on {trained_on}.{shown}"),
+            *_describe(tests, self._classes, self._groups),
+        ]
+
+
+def _select(
+    rows: list[int], assigned: Sequence[int], wanted: Container[int], parts: int
+) -> list[int]:
+    return list(compress(rows, recode(assigned, [p in wanted for p in range(parts)])))
+
+
+def check_parts(parts: dict[str, list[int]], groups: Coded | None = None) -> None:
+    """Refuse parts that are empty, repeat a row, share one, or divide a group."""
+    held = {name: set(rows) for name, rows in parts.items()}
+    for name, rows in parts.items():
+        if not rows and name != "validation":
+            raise InputError(f"{name} has 0 rows. Give it at least one position.")
+        if len(held[name]) < len(rows):
+            row = Counter(rows).most_common(1)[0][0]
+            raise InputError(f"{name} holds row {row} more than once. List it once.")
+    for first, second in combinations(parts, 2):
+        if shared := held[first] & held[second]:
+            raise LeakError(
+                f"{first} and {second} share {figures.counted(len(shared), 'row')}, "
+                f"the first at position {min(shared)}. Put each row in one part only."
+            )
+    if groups is None:
+        return
+    held = {name: set(map(groups.codes.__getitem__, rows)) for name, rows in parts.items()}
+    for first, second in combinations(parts, 2):
+        if shared := held[first] & held[second]:
+            raise LeakError(
+                f"The group {quote(groups.values[min(shared)])} has rows in both {first} "
+                f"and {second}. Pass groups= to the split, so that it stays whole."
+            )
+
+
+def _describe(
+    parts: Sequence[tuple[str, list[int]]], classes: Coded | None, groups: Coded | None
+) -> list[Block]:
+    columns = {"rows": [len(rows) for _, rows in parts]}
+    if groups is not None:
+        columns["groups"] = [len({groups.codes[row] for row in rows}) for _, rows in parts]
+    by_class = []
+    if classes is not None:
+        held = [Counter(classes.take(rows).rows()) for _, rows in parts]
+        by_class = [(f"class {c}", [rows[c] for rows in held]) for c in in_order(classes.values)]
+    lines = [[name, *map(figures.tally, sizes)] for name, sizes in (*columns.items(), *by_class)]
+    names = ["", *(name for name, _ in parts)]
+    if len(by_class) > _MOST_CLASSES:
+        return [Table(names, lines)]
+    header, *turned = zip(names, *lines)
+    return [Table(header, turned)]

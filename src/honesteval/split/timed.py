@@ -1,0 +1,34 @@
+"""Rows to consecutive blocks of time, with equal times kept together."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+from itertools import accumulate
+
+from .._inputs.labels import pack
+from ..errors import InputError
+
+
+def assign_times(ranks: Sequence[int], sizes: Sequence[int]) -> Sequence[int]:
+    """Each row's block, earliest first, with the blocks as near `sizes` as can be."""
+    rows_at = Counter(ranks)
+    times = sorted(rows_at)
+    if len(times) < len(sizes):
+        raise InputError(
+            f"times holds {len(times)} distinct times, too few for {len(sizes)} parts, "
+            "as equal times are never divided. Ask for fewer parts, or use finer times."
+        )
+    before = [0, *accumulate(map(rows_at.__getitem__, times))]
+    block_of: dict[int, int] = {}
+    start = 0
+    for block, wanted in enumerate(accumulate(sizes)):
+        end = bisect_left(before, wanted)
+        if end > 0 and wanted - before[end - 1] < before[end] - wanted:
+            end -= 1
+        # Every block gets at least one time.
+        end = min(max(end, start + 1), len(times) - (len(sizes) - block - 1))
+        block_of.update(dict.fromkeys(times[start:end], block))
+        start = end
+    return pack(map(block_of.__getitem__, ranks), len(sizes))

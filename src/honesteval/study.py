@@ -1,0 +1,224 @@
+"""Split once, choose on validation, and look at the test rows once."""
+
+from __future__ import annotations
+
+import os
+import struct
+from collections.abc import Iterable, Sequence
+from math import inf, isnan
+from typing import Any
+
+from . import findings
+from ._digest import digest
+from ._formulas import Costs
+from ._frozen import Frozen
+from ._inputs.arguments import quote, read_choice
+from ._inputs.columns import Column, plain
+from ._inputs.labels import Coded, Label, read_labels
+from ._inputs.tables import read_positions, take_rows
+from ._ledger import Ledger
+from ._models import Fitted, fresh_copy, has_scores
+from ._protocol import read_setup
+from ._render import Shown
+from ._render.blocks import Block, Heading, Paragraph
+from ._scoreboard import Baselines, describe_rows, flat_record, scoreboard, standing_of
+from .checks import twins
+from .counts import Outcome
+from .errors import InputError
+from .evaluation import make_report
+from .goals import Goal, MinPrecision, MinRecall, describe_goal, merit
+from .report import Report
+from .split import Split, holdout
+from .split.parts import PART_NAMES, check_parts
+from .thresholds import UnmetGoal
+
+__all__ = ["Study"]
+
+
+class _Entry(Frozen):
+    fitted: Fitted
+    train: Outcome
+    validation: Outcome
+    merit: float
+
+
+class Study(Shown):
+    """Models compete on validation rows; the test rows stay sealed until `test`.
+
+    It prints as its leaderboard. `ledger` is a file that remembers looks at the test
+    rows across restarts.
+
+    >>> from honesteval.baselines import Majority
+    >>> study = Study(range(100), [0] * 90 + [1] * 10)
+    >>> study.add("lazy", Majority())
+    >>> study.test().counts
+    Counts(tp=0, fp=0, fn=2, tn=18)
+    """
+
+    def __init__(
+        self,
+        X: Any,
+        y: Any,
+        *,
+        parts: Split | None = None,
+        groups: Any = None,
+        goal: Goal | None = None,
+        costs: Costs | None = None,
+        positive: Label = None,
+        labels: Iterable[Label] | None = None,
+        level: float = 0.95,
+        ledger: str | os.PathLike[str] | None = None,
+    ) -> None:
+        self._ledger = Ledger(ledger)
+        self._setup = setup = read_setup(X, y, groups, parts, goal, costs, positive, labels, level)
+        self._goal = setup.goal or ("f1" if setup.task.is_binary else "macro_f1")
+        if parts is None:
+            parts = holdout(setup.truth, validation=0.2, groups=setup.groups)
+        if not isinstance(parts, Split) or not parts.validation:
+            raise InputError(
+                "parts must be a Split with validation rows, on which models are chosen. "
+                "Make one with split.holdout(y, validation=0.2) or split.by_time."
+            )
+        rows = {
+            name: read_positions(getattr(parts, name), name, len(setup.truth))
+            for name in PART_NAMES
+        }
+        check_parts(rows, setup.groups)
+        self._train, self._validation, self._test = rows.values()
+        setup.check_trainable(self._train, "the study")
+        self._entries: dict[str, _Entry] = {}
+        self._tried = 0
+
+    @property
+    def train(self) -> tuple[Any, Any]:
+        """(X, y) of the training rows."""
+        return self._setup.features(self._train), take_rows(self._setup.y, self._train)
+
+    @property
+    def validation(self) -> tuple[Any, Any]:
+        """(X, y) of the validation rows."""
+        return self._setup.features(self._validation), take_rows(self._setup.y, self._validation)
+
+    @property
+    def best(self) -> Fitted:
+        """The leader: its `name`, fitted `model`, `threshold` and `predict(X)`."""
+        return self._entry(None).fitted
+
+    def add(self, name: str, model: Any) -> None:
+        """Fit a copy on train and choose its threshold on validation.
+
+        Adding a name again replaces that model.
+        """
+        if not isinstance(name, str) or not name.strip():
+            raise InputError(f"name is {quote(name)}; give the model's name first, as text.")
+        setup, who = self._setup, f"the model {quote(name)}"
+        fitted = setup.fit(fresh_copy(model, who), name, who, self._train)
+        if has_scores(fitted.model, setup.task):
+            try:
+                fitted = setup.tuned(fitted, self._validation, self._goal)
+            except UnmetGoal:
+                if isinstance(self._goal, MinRecall):
+                    raise  # too few positives, which no other model can mend
+                nearest = "precision" if isinstance(self._goal, MinPrecision) else "f1"
+                fitted = setup.tuned(fitted, self._validation, nearest)
+        validation = setup.outcome(fitted, self._validation)
+        entry = _Entry(
+            fitted, setup.outcome(fitted, self._train), validation, merit(self._goal, validation)
+        )
+        self._entries[name] = entry
+        self._tried += 1
+
+    def test(self, name: str | None = None, *, again: bool = False) -> Report:
+        """The final report on the leader, or on the named model.
+
+        The same look again is free. A different one is a `LeakError`, unless `again`.
+        """
+        setup, entry, rows = self._setup, self._entry(name), self._test
+        fitted, truth = entry.fitted, setup.truth.take(rows)
+        predicted, scores = fitted._answer(setup.features(rows))
+        twin_of = twins(setup.X)
+        known = set(map(twin_of.get, self._train)) - {None}
+        noted = findings.duplicates(sum(twin_of.get(row) in known for row in rows), len(rows))
+        by_group = []
+        if setup.groups:
+            groups = setup.groups.take(rows)
+            by_group = [setup.task.group_cells(groups, truth, predicted)]
+            noted += findings.grouped_rows(len(rows), len(groups.values))
+        looks = self._ledger.record(_hash_look(rows, truth, predicted, scores), fitted.name, again)
+        return make_report(
+            setup.task.outcome(truth, predicted),
+            setup.task.positive,
+            None if scores is None else setup.ranking(truth, scores),
+            fitted.threshold.value if fitted.threshold else None,
+            setup.costs,
+            entry.train,
+            setup.level,
+            fitted.name,
+            by_group,
+            noted + findings.reused_rows(looks),
+            looks,
+            self._tried,
+        )
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """The leaderboard: one flat row for each model, on the validation rows."""
+        return [
+            {
+                "model": entry.fitted.name,
+                "threshold": entry.fitted.threshold and entry.fitted.threshold.value,
+                "meets_goal": not isnan(entry.merit),
+                **flat_record(entry.validation, self._setup.costs),
+            }
+            for entry in self._ranked()
+        ]
+
+    def _ranked(self) -> list[_Entry]:
+        return sorted(self._entries.values(), key=lambda e: inf if isnan(e.merit) else -e.merit)
+
+    def _entry(self, name: str | None) -> _Entry:
+        if not self._entries:
+            raise InputError("The study has no model yet. Call add(name, model) first.")
+        if name is None:
+            return self._ranked()[0]
+        return self._entries[read_choice(name, "name", self._entries)]
+
+    def _blocks(self) -> list[Block]:
+        setup, ranked = self._setup, self._ranked()
+        train, validation = (
+            setup.task.outcome(t, t) for t in map(setup.truth.take, (self._train, self._validation))
+        )
+        rules = Baselines([(train, validation)]).standings()
+        rules += [(entry.fitted.name, standing_of(entry.validation)) for entry in ranked]
+        remarks = [f"Ranked for {describe_goal(self._goal)}."]
+        remarks.append(
+            f"The leader is {ranked[0].fitted.name}." if ranked else "No model is added yet."
+        )
+        if unmet := [entry.fitted.name for entry in ranked if isnan(entry.merit)]:
+            remarks.append(f"The goal is not met by {', '.join(unmet)}.")
+        cuts = [
+            f"{e.fitted.name} {e.fitted.threshold.value:.4g}" for e in ranked if e.fitted.threshold
+        ]
+        if cuts:
+            remarks.append(f"Thresholds: {', '.join(cuts)}.")
+        advice = (
+            f"These figures are tuned on these rows, so they flatter. Models are fitted on "
+            f"{len(self._train):,} other rows, and test() judges one on {len(self._test):,} more."
+        )
+        return [
+            Heading(f"Leaderboard on validation: {describe_rows(validation)}"),
+            scoreboard(rules, setup.costs, self._goal if isinstance(self._goal, str) else None),
+            Paragraph(" ".join(remarks)),
+            Paragraph(advice),
+        ]
+
+
+def _hash_look(rows: Sequence[int], truth: Coded, predicted: Coded, scores: Column | None) -> str:
+    """Ledgers store this: a later release must give the same look the same hash."""
+    # Labels are numbered as they appear, so their type and spelling play no part.
+    labels = read_labels([*truth.rows(), *predicted.rows()], "y").codes
+    values = [] if scores is None else [score + 0.0 for score in plain(scores)]
+    return digest(
+        struct.pack(f"<{len(rows)}q", *rows),
+        struct.pack(f"<{len(labels)}H", *labels),
+        struct.pack(f"<{len(values)}d", *values),
+    )
