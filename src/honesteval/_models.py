@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from typing import Any
@@ -19,7 +19,7 @@ from .errors import InputError
 from .thresholds import Threshold, cut_scores
 
 
-def fresh_copy(model: Any, who: str) -> Any:
+def fresh_copy(model: Any, who: str, in_use: Iterable[object]) -> Any:
     """A model of its own for one fit, so that the caller's object is untouched."""
     with blamed_on(who):
         if isinstance(model, type) or (callable(model) and not hasattr(model, "fit")):
@@ -31,6 +31,11 @@ def fresh_copy(model: Any, who: str) -> Any:
         raise InputError(
             f"The model for {who} is of type {type(made).__name__}, which lacks fit(X, y) "
             "or predict(X). Pass an object with both, or a class or function that makes one."
+        )
+    if any(made is other for other in in_use):
+        raise InputError(
+            f"The model for {who} is an object that was already fitted, and would carry over what "
+            "it learnt. Pass the object itself, or a function that builds a new one each time."
         )
     return made
 

@@ -33,7 +33,8 @@ def skill_p(
         p = _fisher(tables[0]) if len(tables) == 1 else _within_folds(tables, repeats)
         if by_group and p < smallest:
             moments = [fold.of_agreement(index, t) for fold, t in zip(by_group, tables)]
-            p = max(p, _t_test(moments, repeats))
+            shared_means = sum(groups > 1 for groups, _, _ in moments) / repeats
+            p = max(p, _t_test(moments, repeats, shared_means))
         smallest = min(smallest, p)
     return min(smallest * len(tested), 1.0)
 
@@ -66,14 +67,18 @@ def _within_folds(tables: Sequence[Counts], repeats: float) -> float:
     return normal_tail((excess - 0.5) / sqrt(variance)) if variance else 1.0
 
 
-def _t_test(moments: Sequence[tuple[float, float, float]], repeats: float) -> float:
+def _t_test(
+    moments: Sequence[tuple[float, float, float]], repeats: float, means: float = 1
+) -> float:
+    """Each of the `means` that the sums were centred on costs a degree of freedom."""
     groups, total, squares = (fsum(column) / repeats for column in zip(*moments))
-    if groups < 2:
+    degrees = groups - max(means, 1)
+    if degrees < 1:
         return 1.0
-    variance = (squares - total * total / groups) / (groups - 1)
-    p = t_tail(total / sqrt(groups * variance), groups - 1) if variance > 0 else float(total <= 0)
+    variance = (squares - total * total / groups) / degrees
+    p = t_tail(total / sqrt(groups * variance), degrees) if variance > 0 else float(total <= 0)
     # A few groups that agree prove no more than as many coin tosses.
-    return float(max(p, 0.5**groups))
+    return float(max(p, 0.5 ** (degrees + 1)))
 
 
 class _GroupSums:

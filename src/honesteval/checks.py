@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import compress
 from typing import Any
 
@@ -59,17 +59,24 @@ def _width(table: Any) -> int | None:
     return widths.pop() if len(widths) == 1 and len(table) > 1 else None
 
 
-def twins(X: Any) -> Mapping[int, int]:
-    """For each row that has an equal one, a number that its equals share."""
-    sparse = hasattr(X, "tocsr")
-    suspects: Sequence[int] = range(row_count(X))
-    # Cheap passes clear most rows, so that few are ever held as Python values.
-    if (column := _most_varied_column(X)) is not None:
-        suspects = _repeated(suspects, column)
-    suspects = _repeated(suspects, map(hash, row_keys(X, sparse, suspects)))
-    numbers: dict[Hashable, int] = {}
-    found = [numbers.setdefault(key, len(numbers)) for key in row_keys(X, sparse, suspects)]
-    return dict(zip(suspects, found))
+class Copies:
+    """The equal rows of one table, found once for all its splits."""
+
+    def __init__(self, X: Any) -> None:
+        sparse = hasattr(X, "tocsr")
+        suspects: Sequence[int] = range(row_count(X))
+        # Cheap passes clear most rows, so that few are ever held as Python values.
+        if (column := _most_varied_column(X)) is not None:
+            suspects = _repeated(suspects, column)
+        suspects = _repeated(suspects, map(hash, row_keys(X, sparse, suspects)))
+        firsts: dict[Hashable, int] = {}
+        keys = row_keys(X, sparse, suspects)
+        self._first_of = dict(zip(suspects, map(firsts.setdefault, keys, suspects)))
+
+    def count(self, train: Iterable[int], test: Iterable[int]) -> int:
+        """The number of test rows that also stand in train."""
+        known = set(map(self._first_of.get, train)) - {None}
+        return sum(map(known.__contains__, map(self._first_of.get, test)))
 
 
 def _repeated(rows: Sequence[int], keys: Iterable[Hashable]) -> list[int]:

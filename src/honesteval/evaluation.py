@@ -186,7 +186,7 @@ def gather_findings(
     """Those that follow from the counts, and those already `noted`; warnings first."""
     found = [
         *findings.of_counts(outcome, baselines, verdict),
-        *(findings.of_training(train, estimates["balanced_accuracy"], verdict) if train else ()),
+        *(findings.of_training(train, outcome, estimates, verdict) if train else ()),
         *noted,
         *findings.of_undefined(outcome, layout.count_metrics(outcome)),
     ]

@@ -103,14 +103,15 @@ def of_undefined(outcome: Outcome, printed: list[str]) -> Iterator[Finding]:
         )
 
 
-def of_training(train: Outcome, tested: Estimate, verdict: Verdict) -> Iterator[Finding]:
-    """`tested` is the balanced accuracy on the test rows."""
-    level = tested.level
+def of_training(
+    train: Outcome, test: Outcome, estimates: Estimates, verdict: Verdict
+) -> Iterator[Finding]:
     value = value_of("balanced_accuracy", train)
     right = f"{fraction(rows_right(train), train.total)} rows right"
-    if value > tested.high and value - tested.value > _WIDE_GAP:
+    is_wide = value - value_of("balanced_accuracy", test) > _WIDE_GAP
+    if is_wide and value > (tested := estimates["balanced_accuracy"]).high:
         # The training figure is noisy too, and a gap within that noise shows nothing.
-        low = Estimates(train, level)["balanced_accuracy"].low
+        low = estimates.of(train)["balanced_accuracy"].low
         if low > tested.value:
             yield _finding(
                 "overfit",
@@ -120,7 +121,7 @@ def of_training(train: Outcome, tested: Estimate, verdict: Verdict) -> Iterator[
                 is_warning=low > tested.high and not verdict.beats_baselines,
             )
     p = skill_p([train])
-    if p > (1 - level) / 2 and rows_right(train) < train.total:
+    if p > (1 - estimates.level) / 2 and rows_right(train) < train.total:
         yield _finding(
             "underfit",
             f"Skill is not shown even on the training rows ({right}; {p_value(p)}). "

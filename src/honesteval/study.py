@@ -22,7 +22,7 @@ from ._protocol import read_setup
 from ._render import Shown
 from ._render.blocks import Block, Heading, Paragraph
 from ._scoreboard import Baselines, describe_rows, flat_record, scoreboard, standing_of
-from .checks import twins
+from .checks import Copies
 from .counts import Outcome
 from .errors import InputError
 from .evaluation import make_report
@@ -112,7 +112,8 @@ class Study(Shown):
         if not isinstance(name, str) or not name.strip():
             raise InputError(f"name is {quote(name)}; give the model's name first, as text.")
         setup, who = self._setup, f"the model {quote(name)}"
-        fitted = setup.fit(fresh_copy(model, who), name, who, self._train)
+        in_use = (entry.fitted.model for entry in self._entries.values())
+        fitted = setup.fit(fresh_copy(model, who, in_use), name, who, self._train)
         if has_scores(fitted.model, setup.task):
             try:
                 fitted = setup.tuned(fitted, self._validation, self._goal)
@@ -136,9 +137,7 @@ class Study(Shown):
         setup, entry, rows = self._setup, self._entry(name), self._test
         fitted, truth = entry.fitted, setup.truth.take(rows)
         predicted, scores = fitted._answer(setup.features(rows))
-        twin_of = twins(setup.X)
-        known = set(map(twin_of.get, self._train)) - {None}
-        noted = findings.duplicates(sum(twin_of.get(row) in known for row in rows), len(rows))
+        noted = findings.duplicates(Copies(setup.X).count(self._train, rows), len(rows))
         by_group = []
         if setup.groups:
             groups = setup.groups.take(rows)

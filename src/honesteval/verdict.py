@@ -61,7 +61,7 @@ def judge(
     if costs:
         margin = f"{amount(own)} against {amount(rival)}"
     if not has_skill:
-        sentence = _without_skill(outcome, skill, criterion, margin)
+        sentence = _without_skill(outcome, _short_of(skill, bar), criterion, margin)
     else:
         sentence = f"Shows skill ({p_value(skill)}): {_achieves(outcome)}. "
         if beats:
@@ -70,7 +70,7 @@ def judge(
         elif own < rival:
             sentence += (
                 f"It is ahead of the best trivial rule on {criterion} ({margin}), but "
-                f"not shown to beat it ({p_value(against_rules)})."
+                f"not shown to beat it ({_short_of(max(against_rules, skill), bar)})."
             )
         else:
             place = "behind" if own > rival else "level with"
@@ -101,14 +101,19 @@ def _achieves(outcome: Outcome) -> str:
     )
 
 
-def _without_skill(outcome: Outcome, p: float, criterion: str, margin: str) -> str:
+def _short_of(p: float, bar: float) -> str:
+    """Readers used to 0.05 are told why a smaller p makes no claim."""
+    return p_value(p) + (f", where a claim needs {bar:.2g}" if p < 4 * bar else "")
+
+
+def _without_skill(outcome: Outcome, p: str, criterion: str, margin: str) -> str:
     if sum(counts.positives > 0 for counts in per_class(outcome)) < 2:
         return (
             f"Skill is not shown: the rows hold one class only, so no model can be "
             f"told from a trivial rule, on {criterion} or anything else."
         )
     return (
-        f"Skill is not shown ({p_value(p)}): {_achieves(outcome)}. Nor do these "
+        f"Skill is not shown ({p}): {_achieves(outcome)}. Nor do these "
         f"rows show that it beats the best trivial rule on {criterion} ({margin})."
     )
 

@@ -20,7 +20,7 @@ from .._models import fresh_copy, has_scores
 from .._protocol import Setup, read_setup
 from .._random import stream
 from .._scoreboard import Baselines
-from ..checks import twins
+from ..checks import Copies
 from ..errors import InputError
 from ..evaluation import gather_findings
 from ..goals import Goal
@@ -71,15 +71,15 @@ def cross_validate(
     setup = read_setup(X, y, groups, folds, goal, costs, positive, labels, level)
     pairs = _read_folds(kfold(setup.truth, groups=setup.groups) if folds is None else folds, setup)
     times = folds._times if isinstance(folds, Folds) else None
-    twin_of = twins(setup.X)
+    copies = Copies(setup.X)
     repeated = []
 
     def jobs() -> Iterator[Callable[[], Fold]]:
+        made = None
         for number, (train, test) in enumerate(pairs, 1):
-            known = set(map(twin_of.get, train)) - {None} if twin_of else set()
-            repeated.append(sum(map(known.__contains__, map(twin_of.get, test))) if known else 0)
-            who = f"fold {number}"
-            yield partial(_run_fold, setup, fresh_copy(model, who), who, train, test, times)
+            repeated.append(copies.count(train, test))
+            made = fresh_copy(model, f"fold {number}", [made])
+            yield partial(_run_fold, setup, made, f"fold {number}", train, test, times)
 
     done = _run(jobs(), executor, Progress(progress, len(pairs)))
     is_factory = isinstance(model, type) or not hasattr(model, "fit")
@@ -89,13 +89,8 @@ def cross_validate(
 
 def _read_folds(folds: Any, setup: Setup) -> Sequence[TrainTest]:
     """Check every fold before any model is fitted."""
-    if (
-        isinstance(folds, Folds)
-        and folds._groups is setup.groups
-        and folds._classes == setup.truth
-        and not folds._assigned
-    ):
-        return folds  # stratified on these labels, so sound as made
+    if isinstance(folds, Folds) and folds._classes == setup.truth and setup.groups is None:
+        return folds  # stratified on these very labels, so sound as made
     if not isinstance(folds, Iterable) or isinstance(folds, str):
         raise InputError(
             f"folds is {quote(folds)}; give (train, test) positions, such as "

@@ -30,7 +30,7 @@ class Estimates(Mapping[str, Estimate]):
         supplied: Supplied | None = None,
         remark: str = "",
     ) -> None:
-        self._outcome, self._level, self._costs = outcome, level, costs
+        self._outcome, self.level, self._costs = outcome, level, costs
         self._known, self._remark = dict(supplied or {}), remark
         self._names = tuple(dict.fromkeys([*metric_names(outcome, costs), *self._known]))
 
@@ -57,15 +57,15 @@ class Estimates(Mapping[str, Estimate]):
 
     def of(self, outcome: Outcome) -> Estimates:
         """The estimates of other counts, at the same level."""
-        return Estimates(outcome, self._level, remark=self._remark)
+        return Estimates(outcome, self.level, remark=self._remark)
 
     @cached_property
     def _draws(self) -> tuple[Columns, Columns]:
         assert not isinstance(self._outcome, ConfusionMatrix)
-        return tilted_draws(self._outcome, self._level)
+        return tilted_draws(self._outcome, self.level)
 
     def _estimate(self, name: str) -> Estimate:
-        outcome, level, costs = self._outcome, self._level, self._costs
+        outcome, level, costs = self._outcome, self.level, self._costs
         value = value_of(name, outcome, costs)
         limits: Pair = (nan, nan)
         fraction: Pair | tuple[None, None] = (None, None)

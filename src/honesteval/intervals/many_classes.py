@@ -76,4 +76,4 @@ def _effect(metric: Summed, sums: Sequence[float], counts: Counts, cell: int) ->
 
 def _small_class_doubt(classes: Sequence[Counts]) -> float:
     """F1 of a class with a row or two is too low by more than its counts can show."""
-    return 0.0
+    return fsum((2 * c.tp + c.fp + c.fn + 1) ** -2 for c in classes) / len(classes) / 2

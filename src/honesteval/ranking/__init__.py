@@ -104,6 +104,10 @@ class Ranking(Shown, Frozen):
         classes = self._positives, self._negatives
         return Curve(*classes, all_thresholds(*classes), False)
 
+    def to_records(self) -> list[dict[str, Any]]:
+        """One flat row for each distinct score, as in `sweep`."""
+        return self.sweep().to_records()
+
     def __add__(self, other: Ranking) -> Ranking:
         if not isinstance(other, Ranking):
             return NotImplemented

@@ -91,7 +91,8 @@ class Sweep(_AlongThresholds[Row]):
         shown, remark = (self._thresholds, []) if self._is_chosen else self._sample()
         nobody = self._at(inf)
         rules = Baselines([(nobody, nobody)]).standings() if nobody.total else []
-        rules += [(f">= {self._short(t)}", self._at(t)) for t in shown]
+        write = repr if self._is_chosen else self._short
+        rules += [(f">= {write(t)}", self._at(t)) for t in shown]
         priced = f"Here {self._costs}. " if self._costs else ""
         advice = "A threshold picked from this table is tuned on these rows: test it on others."
         table = [scoreboard(rules, self._costs)] if rules else []

@@ -51,7 +51,7 @@ class Scores(Frozen):
 def select(scores: Column, flags: bytes) -> Column:
     """A new column of the flagged scores."""
     if is_array(scores):
-        return scores.compress(bytearray(flags))
+        return scores.compress(memoryview(flags).cast("?"))
     return list(compress(scores, flags))
 
 

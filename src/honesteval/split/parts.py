@@ -124,6 +124,13 @@ class Folds(Shown, Frozen, Sequence[TrainTest]):
         assigned = map(self._assignment, range(self.repeats))
         return self._times is None, *map(tuple, assigned)
 
+    def to_records(self) -> list[dict[str, Any]]:
+        """One flat row for each fold, with its sizes."""
+        return [
+            {"fold": number, "train_rows": len(train), "test_rows": len(test)}
+            for number, (train, test) in enumerate(self, 1)
+        ]
+
     def _blocks(self) -> list[Block]:
         tests = [(f"test {i}", test) for i, (_, test) in zip(range(1, min(self.k, 20) + 1), self)]
         repeats = f", repeated {self.repeats} times" if self.repeats > 1 else ""

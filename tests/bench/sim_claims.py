@@ -1,0 +1,215 @@
+"""False claims and power. Each scenario yields (series, claimed) for one cell."""
+
+import warnings
+from functools import cache
+
+import numpy as np
+from sim_grid import (
+    CLASSIFIERS,
+    GRID,
+    MISS_COST,
+    SCORE_GRID,
+    SIZES,
+    NearestMean,
+    cell_chances,
+    draw_features,
+    draw_scores,
+)
+
+import honesteval as he
+
+
+@cache
+def verdict(counts, miss=None):
+    table = he.Counts(**dict(zip(("tp", "fp", "fn", "tn"), counts)))
+    return he.evaluate_counts(table, costs=miss and he.Costs(fn=miss, fp=1)).verdict
+
+
+def tables(rng, rows, chances, runs):
+    return map(tuple, rng.multinomial(rows, chances, runs).tolist())
+
+
+def no_skill(cell, rng, runs):
+    rows, share, flagged = cell
+    for counts in tables(rng, rows, cell_chances(share, flagged, flagged), runs):
+        yield "false skill: two classes", verdict(counts).has_skill
+
+
+def no_skill_many(cell, rng, runs):
+    classes, rows = cell
+    for true, said in rng.integers(classes, size=(runs, 2, rows)):
+        report = he.evaluate(true, said, labels=range(classes))
+        yield "false skill: many classes", report.verdict.has_skill
+
+
+def tie_chances(share, effort, miss):
+    """A model that costs exactly what the best trivial rule costs."""
+    balance = miss * share / (1 - share)
+    if balance <= 1:
+        return cell_chances(share, effort, effort * balance)
+    return cell_chances(share, 1 - effort / balance, 1 - effort)
+
+
+def tie(cell, rng, runs):
+    rows, share, effort, miss = cell
+    for counts in tables(rng, rows, tie_chances(share, effort, miss), runs):
+        yield "false win: ties the best rule", verdict(counts, miss).beats_baselines
+
+
+def power(cell, rng, runs):
+    rows, share, kind = cell
+    for counts in tables(rng, rows, cell_chances(share, *CLASSIFIERS[kind]), runs):
+        yield f"power: skill, {cell}", verdict(counts).has_skill
+        yield f"power: beats on cost, {cell}", verdict(counts, MISS_COST).beats_baselines
+
+
+def noise_folds(cell, rng, runs):
+    rows, share, repeats, shift = cell
+    series = "noise features" if repeats == 1 else "noise features, 10 repeats"
+    for _ in range(runs):
+        X, y = draw_features(rng, rows, share, shift)
+        parts = he.split.kfold(y, min(5, y.sum(), rows - y.sum()), repeats=repeats)
+        claimed = he.cross_validate(NearestMean(), X, y, folds=parts).verdict.has_skill
+        yield f"power: folds, {cell}" if shift else f"false in folds: {series}", claimed
+
+
+class FirstColumn:
+    def fit(self, X, y):
+        return self
+
+    def predict(self, X):
+        return X
+
+
+def tied_folds(cell, rng, runs):
+    rows, share, repeats = cell
+    for _ in range(runs):
+        outcome = rng.choice(4, rows, p=tie_chances(share, 0.6, 1))
+        y, flags = 1 - outcome % 2, (outcome < 2).astype(int)
+        cv = he.cross_validate(FirstColumn(), flags, y, folds=he.split.kfold(y, repeats=repeats))
+        yield "false in folds: ties the best rule", cv.verdict.beats_baselines
+
+
+def drift(cell, rng, runs):
+    rows, kind = cell
+    for run in range(runs):
+        y = (rng.random(rows) < np.linspace(0.3, 0.95, rows)).astype(int)
+        y[:2] = 0, 1
+        rules = {"majority": he.baselines.Majority(), "random": he.baselines.Random(run)}
+        model, X = rules.get(kind, NearestMean()), rng.normal(size=(rows, 5))
+        cv = he.cross_validate(model, X, y, folds=he.split.time_folds(range(rows)))
+        yield "false in folds: drifting prevalence", cv.verdict.has_skill
+
+
+def groups(cell, rng, runs):
+    """Truth and predictions are drawn once for each group, and some rows then flip."""
+    count, share, uneven, flipped = cell
+    for _ in range(runs):
+        ids = np.repeat(np.arange(count), rng.geometric(1 / 30, count) if uneven else 30)
+        y, flags = (
+            (rng.random(count) < share)[ids] ^ (rng.random(len(ids)) < flipped) for _ in "ab"
+        )
+        yield "false with groups: one test set", he.evaluate(y, flags, groups=ids).verdict.has_skill
+        yield "usual: groups ignored", he.evaluate(y, flags).verdict.has_skill
+
+
+def group_folds(cell, rng, runs):
+    count, repeats = cell
+    ids = np.repeat(np.arange(count), 10)
+    for _ in range(runs):
+        X, y = draw_features(rng, count, 0.5, 0)
+        X, y = X[ids] + rng.normal(0, 0.3, (len(ids), 5)), y[ids]
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # few groups make uneven folds
+            parts = he.split.kfold(y, groups=ids, repeats=repeats)
+        cv = he.cross_validate(NearestMean(), X, y, folds=parts)
+        yield "false with groups: folds", cv.verdict.has_skill
+
+
+@cache
+def winners(outcomes):
+    y, a, b = (np.repeat(np.arange(8) >> bit & 1, outcomes) for bit in (2, 1, 0))
+    settings = {"f1": None, "accuracy": None, "cost": he.Costs(fn=MISS_COST, fp=1)}
+    return {
+        m: he.compare(y, {"a": a, "b": b}, metric=m, costs=c).winner for m, c in settings.items()
+    }
+
+
+def equal_models(cell, rng, runs):
+    """Two models of one quality, whose errors are independent."""
+    rows, share, kind = cell
+    recall, alarm = CLASSIFIERS[kind]
+    chances = [
+        weight * np.outer([1 - rate, rate], [1 - rate, rate]).ravel()
+        for weight, rate in ((1 - share, alarm), (share, recall))
+    ]
+    for outcomes in tables(rng, rows, np.concatenate(chances), runs):
+        for metric, winner in winners(outcomes).items():
+            yield f"false winner: {metric}", winner is not None
+
+
+def equal_scorers(cell, rng, runs):
+    rows, share, kind = cell
+    for _ in range(runs):
+        y, shared = rng.random(rows) < share, rng.normal(0, 0.5**0.5, rows)
+        scores = {name: draw_scores(rng, y, kind, shared) for name in "ab"}
+        yield "false winner: roc_auc", he.compare(y, scores=scores).winner is not None
+        if rows <= 200:
+            yield "usual: paired DeLong", bool(he.compare(y, scores=scores, method="delong").winner)
+
+
+def unequal_scorers(cell, rng, runs):
+    for _ in range(runs):
+        y, shared = rng.random(cell[0]) < cell[1], rng.normal(0, 0.5**0.5, cell[0])
+        scores = {kind: draw_scores(rng, y, kind, shared) for kind in ("good", "weak")}
+        yield (
+            f"power: compare AUC 0.90 with 0.64, {cell}",
+            he.compare(y, scores=scores).winner == "good",
+        )
+
+
+def sound(cell, rng, runs):
+    """At the lower threshold the model loses on accuracy where positives are rare."""
+    share, threshold = cell
+    for _ in range(runs):
+        train, test = (rng.random(rows) < share for rows in (15_000, 5000))
+        trained = he.count(train, draw_scores(rng, train, "good") >= threshold)
+        scores = draw_scores(rng, test, "good")
+        report = he.evaluate(test, scores=scores, threshold=threshold, train=trained)
+        yield "needless warning", any(f.severity == "warning" for f in report.findings)
+
+
+SMALL = SIZES[:-1]
+POWER = [(50, 0.1), (200, 0.1), (1000, 0.1)]
+
+SCENARIOS = [
+    (no_skill, [(*size, flagged) for size in SIZES for flagged in (0.02, 0.1, 0.5, 0.9)], 4000),
+    (no_skill_many, [(k, rows) for k in (3, 10) for rows in (20, 50, 200, 1000)], 2000),
+    (tie, [(*size, e, miss) for size in SIZES for e in (0.2, 0.9) for miss in (1, 10)], 4000),
+    (power, [(*size, kind) for size in POWER for kind in ("weak", "good")], 2000),
+    (noise_folds, [(*size, 1, 0) for size in SMALL], 1000),
+    (noise_folds, [(*size, 10, 0) for size in SMALL], 300),
+    (noise_folds, [(*size, 1, 2) for size in POWER], 300),
+    (tied_folds, [(n, share, r) for n in (200, 1000) for share in (0.2, 0.3) for r in (1, 3)], 500),
+    (drift, [(n, kind) for n in (60, 300, 1200) for kind in ("majority", "random", "noise")], 500),
+    (
+        groups,
+        [(g, s, u, f) for g in (6, 12, 40) for s in (0.2, 0.5) for u in (0, 1) for f in (0, 0.1)],
+        2000,
+    ),
+    (group_folds, [(count, repeats) for count in (12, 20, 40) for repeats in (1, 3)], 500),
+    (equal_models, GRID, 400),
+    (equal_scorers, SCORE_GRID, 500),
+    (unequal_scorers, POWER, 500),
+    (sound, [(share, cut) for share in (0.02, 0.1, 0.3) for cut in (0.9, 1.8)], 1000),
+]
+
+# The highest rate, by how a series's name starts.
+CEILINGS = {
+    "false skill": 0.03,
+    "false win:": 0.03,
+    "false in folds": 0.05,
+    "false with groups": 0.05,
+    "false winner": 0.06,
+    "needless warning": 0.01,
+}

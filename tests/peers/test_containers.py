@@ -1,0 +1,172 @@
+"""Real NumPy, pandas, polars, Arrow and SciPy objects at the door."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from markdown_it import MarkdownIt
+from scipy import sparse
+from support import Rule, counts, flat, refuses
+from test_inputs import OF_LABELS, OF_SCORES, SAID, SCORES, TRUTH, each, with_row
+from test_output import PLAIN, Page
+
+import honesteval as he
+from honesteval import checks, split
+
+WORDS = ["fraud" if label else "ok" for label in TRUTH]
+
+
+def columns_of(values, dtypes):
+    plain = np.array(values)
+    yield from (plain.astype(dtype) for dtype in dtypes)
+    yield from (np.repeat(plain, 2)[::2], plain[:, None], np.ma.array(plain), list(plain))
+    yield from (pd.Series(values, index=range(10, 0, -1)), pd.DataFrame({"y": values}))
+    yield from (pd.Series(values).convert_dtypes(), pd.Series(values, dtype="category"))
+    yield from (pd.Index(values), pd.array(values), pl.Series(values), pl.DataFrame({"y": values}))
+    yield from (pa.array(values), pa.chunked_array([values[:3], values[3:]]))
+
+
+@each(OF_LABELS)
+def test_columns_of_labels(call):
+    expected = call(TRUTH)
+    for column in columns_of(TRUTH, ["i1", "u2", ">i4", "i8", "u8", "f2", "f4", ">f8", "O"]):
+        assert call(column) == expected, column
+
+
+@each(OF_SCORES)
+def test_columns_of_scores(call):
+    expected = call(TRUTH, SCORES)
+    for column in columns_of(SCORES, ["f8", ">f8", "O", "g"]):
+        assert call(TRUTH, column) == expected, column
+        assert np.asarray(column, float).ravel().tolist() == SCORES
+
+
+def test_text_bool_and_wide_labels():
+    said = ["fraud" if label else "ok" for label in SAID]
+    for column in (*columns_of(WORDS, ["U", "O", "T"]), pl.Series(WORDS, dtype=pl.Categorical)):
+        assert he.count(column, said, positive=np.str_("fraud")) == counts(4, 1, 1, 4)
+        assert split.holdout(column) == split.holdout(WORDS)
+    for column in columns_of([bool(label) for label in TRUTH], ["?"]):
+        assert he.count(column, SAID) == counts(4, 1, 1, 4)
+    for no, yes in ((-1, 1), (1, 257), (0, 2**40), (-128, 128)):
+        assert he.count(*(np.where(c, yes, no) for c in (TRUTH, SAID)), positive=yes) == counts(
+            4, 1, 1, 4
+        )
+
+
+def test_long_arrays_agree_with_lists():
+    y, said = np.random.default_rng(0).integers(2, size=(2, 100_001))
+    assert (
+        he.count(y, pd.Series(said))
+        == he.count(pl.Series(y), said)
+        == he.count(y.tolist(), said.tolist())
+    )
+    assert he.count(y[:0], said[:0]).total == he.rank(y[:0], y[:0] / 2).at(0).total == 0
+
+
+@each(
+    OF_LABELS | {f"{name}, as scores": lambda s, c=c: c(TRUTH, s) for name, c in OF_SCORES.items()}
+)
+def test_missing_values(call):
+    gap = with_row(TRUTH, 3, None)
+    masked = np.ma.array(TRUTH, mask=[value is None for value in gap])
+    holders = [masked, list(masked), np.array(gap, float), with_row(TRUTH, 3, pd.NA)]
+    holders += [pd.Series(gap, dtype=dtype) for dtype in ("Int64", "boolean", "category")]
+    for column in (*holders, pl.Series(gap), pa.array(gap)):
+        refuses(lambda column=column: call(column), "row 3")
+
+
+def test_numpy_numbers():
+    big, small = np.int32(90_000), np.int32(10_000)
+    assert he.metrics.mcc(counts(big, small, small, big)) == 0.8
+    assert split.kfold(TRUTH, np.int64(2), seed=np.int8(3)) == split.kfold(TRUTH, 2, seed=3)
+    assert he.evaluate([1, 0], scores=np.float32([0.7, 0.1]), threshold=0.7).counts.tp == 0
+    chosen = he.choose_threshold([1, 0], np.float32([0.7, 0.1]), "f1")
+    assert chosen.apply(np.float32([0.7])) == [1]
+
+
+def test_shapes_and_indexes():
+    table = np.c_[SCORES, SCORES]
+    for wide in (table, pd.DataFrame(table), pl.DataFrame(table)):
+        refuses(lambda wide=wide: he.rank(TRUTH, wide), "(10, 2)", "[:, 1]")
+        refuses(lambda wide=wide: he.count(TRUTH, wide), "(10, 2)", "argmax")
+    y, other = pd.Series(TRUTH), pd.Series(SAID)[::-1]
+    for call in (
+        he.count,
+        he.evaluate,
+        he.rank,
+        lambda a, b: he.Study(b.to_frame(), a),
+        lambda a, b: split.kfold(a, groups=b),
+    ):
+        refuses(lambda call=call: call(y, other), "lign", ".to_numpy()")
+
+
+def test_totals_as_a_group_by_gives_them():
+    totals = pd.DataFrame({"true": WORDS, "said": WORDS[::-1]}).value_counts()
+    assert he.ConfusionMatrix(totals) == he.confusion_matrix(WORDS, WORDS[::-1])
+
+
+def test_times():
+    days = pd.Series(pd.to_datetime(["2024-03-01", "2024-01-01", "2024-02-01"]))
+    forms = [
+        days,
+        days.dt.tz_localize("UTC"),
+        days.to_numpy("datetime64[ns]"),
+        days.to_numpy("datetime64[D]"),
+    ]
+    for times in (*forms, pl.Series(days), pd.DatetimeIndex(days), days.dt.to_period("M")):
+        assert split.by_time(times, test=1 / 3).test == [0]
+    refuses(lambda: split.by_time(days.shift()), "row 0")
+    refuses(lambda: split.by_time(days.shift().to_numpy("datetime64[ns]")), "row 0")
+
+
+CELLS = np.array([[1, np.nan], [0, 2], [1, np.nan], [2, 0], [-0.0, 2], [5, 5]])
+TABLES = [np.array, pd.DataFrame, sparse.csr_matrix, sparse.coo_array, sparse.csc_array]
+TABLES += [
+    lambda cells: pl.DataFrame(cells, orient="row", nan_to_null=True),
+    lambda cells: pa.table({"a": cells[:, 0], "b": cells[:, 1]}),
+]
+
+
+@pytest.mark.parametrize("make", TABLES)
+def test_tables(make):
+    table = make(CELLS)
+    train, test = split.take(table, [0, 1]), split.take(table, np.arange(2, 6))
+    assert type(train) is type(table) and test.shape == (4, 2)
+    assert checks.overlap(train, test) == checks.overlap(CELLS[:2].tolist(), test) == [0, 2]
+    cv = he.cross_validate(he.baselines.Majority, table, [0, 1] * 3, folds=[([0, 1], [2, 3, 4, 5])])
+    assert "2/4 test rows" in flat(cv)
+
+
+def test_overlap_of_frames():
+    train = pd.DataFrame({"id": [2**60, 5], "x": [0.5, None], "word": ["a", pd.NA]})
+    test = pd.DataFrame({"word": ["a", None], "x": [0.5, np.nan], "id": [2**60 + 1, 5]})
+    assert (
+        checks.overlap(train, test)
+        == checks.overlap(pl.from_pandas(train), pl.from_pandas(test))
+        == [1]
+    )
+    refuses(lambda: checks.overlap(train, test.drop(columns="x")), "'x'")
+    assert checks.overlap(np.ones((2, 3, 3)), np.arange(2).repeat(9).reshape(2, 3, 3)) == [1]
+    assert he.cross_validate(Rule(lambda row: 0), pd.Series(WORDS), TRUTH).counts.tn == 5
+
+
+@pytest.mark.parametrize("kind", PLAIN)
+def test_records_go_into_frames(kind):
+    records = PLAIN[kind].to_records()
+    assert (
+        pd.DataFrame(records).shape
+        == pl.DataFrame(records).shape
+        == (len(records), len(records[0]))
+    )
+
+
+@pytest.mark.parametrize(
+    "text", ["<b>a|b</b>", "*a* _b_ `c`", "[a](b)", "1. a", "# a", "a\\|b", "&amp;", "- a"]
+)
+def test_markdown_keeps_text(text):
+    report = he.evaluate([text, "y", "z"], [text, "y", "y"], name=text)
+    page = Page(MarkdownIt().enable("table").render(report.to_markdown()))
+    assert page.tags <= {"h3", "p", "strong", "table", "thead", "tbody", "tr", "th", "td"}
+    assert page.text.count(text) >= 5

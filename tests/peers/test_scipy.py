@@ -1,0 +1,83 @@
+from itertools import product
+from math import sqrt
+
+import mpmath
+import pytest
+from pytest import approx
+from scipy import stats
+
+from honesteval import _special
+from honesteval._random import gammas, stream
+
+SIZES = [0, 1, 2, 7, 100, 12_345, 10**6, 10**8, 10**10]
+
+
+@pytest.mark.parametrize("a, b", list(product([0.001, 0.5, *SIZES[1:]], repeat=2)))
+@pytest.mark.parametrize("p", [0.0005, 0.025, 0.975])
+def test_beta_quantile(p, a, b):
+    expected = stats.beta.ppf(p, a, b)
+    assert _special.beta_quantile(p, a, b) == approx(expected, rel=1e-7, abs=1e-300)
+
+
+@pytest.mark.parametrize("wins, losses", list(product(SIZES, repeat=2)))
+@pytest.mark.parametrize("sigmas", [-2, 0.3, 5])
+def test_binomial_tail(wins, losses, sigmas):
+    rows = wins + losses
+    centre = (wins + 1) / (rows + 2)
+    p = min(
+        max(centre - sigmas * sqrt(centre * (1 - centre) / (rows + 1)), centre / 9),
+        (8 + centre) / 9,
+    )
+    assert _special.binomial_tail(wins, losses, p) == approx(
+        stats.binom.sf(wins - 1, rows, p), rel=1e-6, abs=0
+    )
+
+
+def tables():
+    for positives, flagged, rows in product(SIZES, repeat=3):
+        if max(positives, flagged) <= rows and rows:
+            mean = positives * flagged / rows
+            spread = sqrt(mean * (1 - positives / rows) * (1 - flagged / rows))
+            for sigmas in (-1, 2, 6):
+                a = round(mean + sigmas * (spread + 0.5))
+                a = min(max(a, 0, positives + flagged - rows), positives, flagged)
+                yield a, flagged - a, positives - a, rows - positives - flagged + a
+
+
+def exact_tail(a, b, c, d):
+    """The sum's first term to 40 digits, and the rest by ratios."""
+    with mpmath.workdps(40):
+        ways = mpmath.binomial(a + c, a) * mpmath.binomial(b + d, b)
+        first = ways / mpmath.binomial(a + b + c + d, a + b)
+    term = total = 1.0
+    while term > 1e-18 * total:
+        term *= b * c / ((a + 1) * (d + 1))
+        total += term
+        a, b, c, d = a + 1, b - 1, c - 1, d + 1
+    return float(first * total)
+
+
+@pytest.mark.parametrize("a, b, c, d", sorted({*tables(), (2_500_060_000, *[2_500_000_000] * 3)}))
+def test_hypergeometric_tail(a, b, c, d):
+    ours = _special.hypergeometric_tail(a, b, c, d)
+    assert ours == approx(exact_tail(a, b, c, d), rel=1e-8, abs=0)
+    # SciPy works from log-gammas, and so keeps fewer digits on the largest tables.
+    rows = a + b + c + d
+    assert ours == approx(
+        stats.hypergeom.sf(a - 1, rows, a + c, a + b), rel=1e-8 + rows * 1e-13, abs=0
+    )
+
+
+@pytest.mark.parametrize("t, degrees", list(product([-3, 0, 0.1, 2, 30], [1, 2.5, 11, 10**6])))
+def test_t_and_normal(t, degrees):
+    p = stats.t.sf(t, degrees)
+    assert _special.t_tail(t, degrees) == approx(p, rel=1e-8, abs=0)
+    assert _special.normal_tail(t) == approx(stats.norm.sf(t), rel=1e-10, abs=0)
+    assert _special.normal_quantile(p) == approx(stats.norm.ppf(p), abs=1e-9)
+
+
+@pytest.mark.parametrize("shape", [0.5, 1, 1.2, 7, 9999, 10**5, 10**10])
+def test_gamma_draws(shape):
+    assert (
+        stats.kstest(gammas(shape, 50_000, stream("test")), stats.gamma(shape).cdf).pvalue > 0.001
+    )

@@ -1,0 +1,224 @@
+import io
+import pickle
+import sys
+import traceback
+import weakref
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from math import isnan
+from statistics import mean, stdev
+
+import pytest
+from pytest import approx
+from support import COSTS, Echo, Memoriser, Rule, codes, counts, flat, refuses, scored_rows, spy
+
+import honesteval as he
+from honesteval import split
+
+Y, X = scored_rows(0)
+
+
+def test_folds_and_their_pooled_counts():
+    folds = split.kfold(Y, 4, repeats=3)
+    cv = he.cross_validate(Echo(), X, Y, folds=folds)
+    whole = he.evaluate(Y, scores=X)
+    assert (cv.counts, cv.repeats) == (whole.counts, 3)
+    assert (cv["f1"].low, cv["f1"].method) == (whole["f1"].low, "Clopper-Pearson, approximate")
+    assert dict(cv.baselines)["majority"] == whole.baselines["majority"]
+    assert cv.train.total == 150
+    for fold, (train, test) in zip(cv.folds, folds, strict=True):
+        assert (fold.positions, fold.scores, fold.threshold) == (test, split.take(X, test), None)
+        assert fold.test == he.count(split.take(Y, test), fold.predictions)
+        assert fold.train + fold.test == whole.counts and fold.train.total == len(train)
+    values = [he.metrics.f1(fold.test) for fold in cv.folds]
+    assert (cv.mean("f1"), cv.std("f1")) == approx((mean(values), stdev(values)))
+    aucs = [he.rank(split.take(Y, f.positions), f.scores).roc_auc() for f in cv.folds]
+    assert cv["roc_auc"].value == approx(mean(aucs)) and isnan(cv["roc_auc"].low)
+    assert [record["tp"] for record in cv.to_records()] == [fold.test.tp for fold in cv.folds]
+    assert pickle.loads(pickle.dumps(cv)) == cv
+    refuses(lambda: cv.mean("auc"), "'roc_auc'")
+
+
+def test_each_fold_gets_a_fresh_copy():
+    model = Memoriser()
+    for given in (model, Memoriser, lambda: Memoriser()):
+        cv = he.cross_validate(given, range(200), Y)
+        assert cv.counts.tp == 0 and codes(cv)["overfit"] == "warning"
+    assert not vars(model)
+    refuses(lambda: he.cross_validate(lambda: model, range(200), Y), "fold 2", "already fitted")
+    refuses(lambda: he.cross_validate("forest", X, Y), "fit(X, y)")
+
+
+def test_a_model_that_edits_its_rows_spoils_nothing():
+    class Vandal:
+        def fit(self, X, y):
+            for row in X:
+                row[0] = 0
+
+        def predict(self, X):
+            return [row[0] for row in X]
+
+    rows = [[label] for label in Y]
+    assert he.cross_validate(Vandal, rows, Y)["accuracy"].value == 1
+    assert rows == [[label] for label in Y]
+
+
+def test_one_copy_of_the_features_is_alive_at_a_time():
+    alive = weakref.WeakSet()
+
+    class Table:
+        def __init__(self, rows):
+            self.rows, self.shape = rows, (len(rows),)
+
+        def __getitem__(self, positions):
+            assert not alive
+            alive.add(taken := Table(split.take(self.rows, positions)))
+            return taken
+
+        def __iter__(self):
+            return iter(self.rows)
+
+    assert he.cross_validate(Echo, Table(X), Y).counts == he.evaluate(Y, scores=X).counts
+
+
+def test_thresholds_are_tuned_inside_each_fold():
+    calls = []
+    cv = he.cross_validate(spy(calls), X, Y, costs=COSTS)
+    truth = dict(zip(X, Y))
+    for index, fold in enumerate(cv.folds):
+        (_, fitted), (_, tuning), (_, tested), _ = calls[4 * index : 4 * index + 4]
+        assert (len(fitted), len(tuning), len({*fitted, *tuning, *tested})) == (120, 40, 200)
+        assert fold.threshold == he.choose_threshold(map(truth.get, tuning), tuning, COSTS).value
+        assert fold.predictions == [int(score >= fold.threshold) for score in tested]
+    assert cv.verdict.criterion == "cost"
+
+
+def test_time_folds_tune_on_their_latest_rows():
+    calls, time = [], {x: -row for row, x in enumerate(X)}
+    he.cross_validate(spy(calls), X, Y, folds=split.time_folds(time.values(), 3), goal="f1")
+    for start in range(0, 12, 4):
+        fitted, tuning, tested = ([time[x] for x in rows] for _, rows in calls[start : start + 3])
+        assert max(fitted) < min(tuning) and max(tuning) < min(tested)
+
+
+def test_groups_are_remembered_and_kept_whole_in_tuning():
+    calls, groups = [], [row // 4 for row in range(200)]
+    cv = he.cross_validate(spy(calls), X, Y, folds=split.kfold(Y, groups=groups), goal="f1")
+    assert cv == he.cross_validate(spy([]), X, Y, groups=groups, goal="f1")
+    assert "200 rows come in 50 groups" in flat(cv)
+    group_of = dict(zip(X, groups))
+    assert sum(len({group_of[x] for x in rows}) for _, rows in calls[:3]) == 50
+
+
+def test_leaking_folds_are_refused_before_any_fit():
+    calls, good = [], (range(100), range(100, 200))
+    leaky = [good, (range(101), range(100, 200))]
+    refuses(lambda: he.cross_validate(spy(calls), X, Y, folds=leaky), "fold 2", error=he.LeakError)
+    for folds in ([good], split.kfold(Y)):
+        refuses(
+            lambda f=folds: he.cross_validate(spy(calls), X, Y, folds=f, groups=["a", "b"] * 100),
+            "group 'a'",
+            error=he.LeakError,
+        )
+    assert not calls
+
+
+def test_bad_data_and_bad_models():
+    refuses(lambda: he.cross_validate(Echo, X[1:], Y), "X has 199", "y has 200")
+    refuses(lambda: he.cross_validate(Echo, X, Y, folds=split.kfold(Y[1:])), "199")
+    refuses(lambda: he.cross_validate(Echo, X, Y, folds=5), "split.kfold")
+    refuses(lambda: he.cross_validate(Echo, X, Y, folds=iter([])), "no fold")
+    refuses(lambda: he.cross_validate(Echo, X, Y, folds=[([0, 1], [200])]), "200")
+    refuses(lambda: he.cross_validate(Echo, X, Y, folds=[([0, 2], [1])]), "fold 1", "one class")
+    refuses(lambda: he.cross_validate(Echo, X, Y, folds=[([0, 1], [2])], goal="f1"), "too few")
+    refuses(lambda: he.cross_validate(Rule(float), X, Y), "fold 1", "predict_proba")
+    short = type("Short", (Rule,), {"predict": lambda self, X: [0]})
+    refuses(lambda: he.cross_validate(short, X, Y), "fold 1", "1 values for 40 rows")
+
+
+@pytest.mark.parametrize("positive, other", [("a", "b"), ("b", "a")])
+def test_the_score_column_is_found_through_classes(positive, other):
+    class Margin:
+        def fit(self, X, y):
+            self.classes_ = ["a", "b"]
+
+        def decision_function(self, X):
+            return [x if positive == "b" else -x for x in X]
+
+        def predict(self, X):
+            return [other] * len(X)
+
+    y = [positive if label else other for label in Y]
+    for model in (Echo(positive), Margin):
+        fold = he.cross_validate(model, X, y, positive=positive).folds[0]
+        assert fold.scores == split.take(X, fold.positions)
+
+
+def test_a_score_column_is_never_assumed():
+    class Unnamed(Rule):
+        def predict_proba(self, X):
+            return [[1 - x, x] for x in X]
+
+    class Flat(Echo):
+        def predict_proba(self, X):
+            return X
+
+    refuses(lambda: he.cross_validate(Unnamed, X, Y), "classes_")
+    refuses(lambda: he.cross_validate(Flat, X, Y, positive=0), "either")
+    assert he.cross_validate(Flat, X, Y).folds == he.cross_validate(Echo, X, Y).folds
+
+
+def explode(row):
+    raise KeyError("boom")
+
+
+@pytest.mark.parametrize("pool", [None, ThreadPoolExecutor])
+def test_a_models_own_exception_comes_through(pool):
+    with pytest.raises(KeyError) as caught:
+        he.cross_validate(Rule(explode), X, Y, executor=pool and pool(2))
+    printed = "".join(traceback.format_exception(caught.value))
+    assert "in explode" in printed and "This happened in fold 1." in printed
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("pool", [ThreadPoolExecutor, ProcessPoolExecutor])
+def test_executors_give_the_serial_result(pool):
+    with pool(2) as executor:
+        cv = he.cross_validate(lambda: Echo(), X, Y, costs=COSTS, executor=executor)
+    serial = he.cross_validate(lambda: Echo(), X, Y, costs=COSTS)
+    assert cv == serial and cv.folds == serial.folds
+
+
+@pytest.mark.parametrize(
+    "is_terminal, is_long, progress, shows",
+    [(1, 1, None, 1), (1, 0, None, 0), (0, 1, None, 0), (0, 0, True, 1), (1, 1, False, 0)],
+)
+def test_progress(monkeypatch, is_terminal, is_long, progress, shows):
+    stream = type("Stream", (io.StringIO,), {"isatty": lambda self: is_terminal})()
+    clock = iter(range(0, 100, 2) if is_long else [0] * 50)
+    monkeypatch.setattr(sys, "stderr", stream)
+    monkeypatch.setattr("honesteval.crossval.progress.monotonic", clock.__next__)
+    he.cross_validate(Echo, X, Y, progress=progress)
+    assert "5/5" in stream.getvalue() if shows else not stream.getvalue()
+
+
+def test_many_classes_and_undefined_folds():
+    y = list("abc") * 20
+    cv = he.cross_validate(Rule(str), y, y, folds=split.kfold(y, repeats=2))
+    assert cv.counts == he.confusion_matrix(y, y) and cv.mean("macro_f1") == 1
+    assert cv.verdict.beats_baselines and cv.per_class["a"]["recall"].denominator == 20
+    rare = he.cross_validate(Rule(), [0] * 19 + [1], [0] * 15 + [1] * 5)
+    assert rare.counts == counts(1, 0, 4, 15) and rare.mean("precision") == 1
+    assert "precision in 4" in flat(rare) and isnan(rare.std("precision"))
+
+
+def test_rows_tested_unevenly_are_not_counted_as_more_rows():
+    folds = [(range(100), range(100, 200)), (range(100), range(100, 150))]
+    cv = he.cross_validate(Echo, X, Y, folds=folds)
+    assert cv.counts.total == approx(150**2 / (50 * 4 + 50))
+
+
+def test_duplicates():
+    assert "duplicates" not in codes(he.cross_validate(Echo, X, Y))
+    halves = [(range(200), range(200, 210)), (range(200, 210), range(200))]
+    cv = he.cross_validate(Echo, X + X[:3] + [0.5] * 7, Y + Y[:10], folds=halves)
+    assert "6/210 test rows" in flat(cv)

@@ -1,0 +1,121 @@
+from math import isnan, sqrt
+from random import Random
+
+import pytest
+from pytest import approx
+from support import COSTS, FRAUD, counts, matrix_of, refuses
+
+import honesteval as he
+from honesteval import baselines, metrics
+
+OF_A_CLASS = [metrics.precision, metrics.recall, metrics.f1, metrics.specificity, metrics.npv]
+OF_A_TABLE = [metrics.accuracy, metrics.balanced_accuracy, metrics.mcc, metrics.kappa]
+# Row sums 6, 6, 8; column sums 8, 5, 7; 14 of 20 right.
+THREE = matrix_of([[5, 1, 0], [2, 3, 1], [1, 1, 6]])
+
+
+@pytest.mark.parametrize(
+    "metric, expected",
+    [
+        (metrics.accuracy, 0.994),
+        (metrics.precision, 2 / 3),
+        (metrics.recall, 0.8),
+        (metrics.f1, 8 / 11),
+        (metrics.specificity, 9860 / 9900),
+        (metrics.npv, 9860 / 9880),
+        (metrics.balanced_accuracy, (0.8 + 9860 / 9900) / 2),
+        (metrics.mcc, 788_000 / sqrt(120 * 100 * 9900 * 9880)),
+        (metrics.kappa, (0.994 - 0.97824) / (1 - 0.97824)),
+        (lambda c: metrics.fbeta(c, 2), 400 / 520),
+        (lambda c: metrics.fbeta(c, 0.5), 100 / 145),
+        (lambda c: metrics.cost(c, he.Costs(fn=10, fp=3)), 320),
+    ],
+)
+def test_two_classes_by_hand(metric, expected):
+    assert metric(FRAUD) == approx(expected, rel=1e-12)
+    assert type(metric(FRAUD)) is float
+
+
+def test_three_classes_by_hand():
+    assert metrics.accuracy(THREE) == 0.7
+    assert metrics.balanced_accuracy(THREE) == approx((5 / 6 + 3 / 6 + 6 / 8) / 3)
+    assert metrics.kappa(THREE) == approx((280 - 134) / (400 - 134))
+    assert metrics.mcc(THREE) == approx((280 - 134) / sqrt((400 - 136) * (400 - 138)))
+    assert metrics.precision(THREE, average="macro") == approx((5 / 8 + 3 / 5 + 6 / 7) / 3)
+    assert metrics.f1(THREE, average="weighted") == approx((60 / 14 + 36 / 11 + 96 / 15) / 20)
+    assert metrics.f1(THREE, average="micro") == 0.7
+    assert metrics.specificity(THREE, average="micro") == 34 / 40
+    refuses(lambda: metrics.f1(THREE), "average", "'macro'")
+    refuses(lambda: metrics.cost(THREE, COSTS), "one_vs_rest")
+    refuses(lambda: metrics.f1([0, 1]), "count(")
+
+
+def test_undefined_is_nan_and_never_zero():
+    all_zero = he.count([0, 0, 0], [0, 0, 0])
+    for metric in (metrics.precision, metrics.recall, metrics.f1, metrics.mcc, metrics.kappa):
+        assert isnan(metric(all_zero))
+        assert metric(all_zero, undefined=0.25) == 0.25
+        assert metric(FRAUD, undefined=0.25) == metric(FRAUD)
+    assert all(isnan(metric(counts(0, 0, 0, 0))) for metric in OF_A_CLASS + OF_A_TABLE)
+    assert metrics.f1(he.count([1, 1, 0, 0], [0, 0, 1, 0])) == 0
+    refuses(lambda: metrics.f1(FRAUD, undefined="warn"), "undefined")
+
+
+def test_averages_and_absent_classes():
+    perfect = he.confusion_matrix(list("aab"), list("aab"), labels=list("abc"))
+    assert metrics.f1(perfect, average="macro") == 1
+    never_said = matrix_of([[2, 0, 0], [0, 2, 0], [2, 0, 0]])
+    assert isnan(metrics.precision(never_said, average="macro"))
+    assert metrics.precision(never_said, average="macro", undefined=0) == approx(0.5)
+    only_said = matrix_of([[1, 0, 1], [0, 2, 0], [0, 0, 0]])
+    assert (
+        metrics.balanced_accuracy(only_said)
+        == metrics.recall(only_said, average="weighted")
+        == 0.75
+    )
+    assert isnan(metrics.recall(only_said, average="macro"))
+    assert metrics.precision(only_said, average="macro") == approx(2 / 3)
+
+
+def test_mcc_keeps_its_digits_and_its_range():
+    assert metrics.mcc(counts(90_000, 10_000, 10_000, 90_000)) == 0.8
+    for big in (10**10 + 7, 3**40):
+        assert metrics.mcc(counts(big, 0, 0, 3 * big + 1)) == 1
+        assert metrics.mcc(counts(0, big, 3 * big + 1, 0)) == -1
+        assert metrics.mcc(matrix_of([[big, 0, 0], [0, 1, 0], [0, 0, 2]])) == approx(1)
+    assert metrics.mcc(matrix_of([[0, 4], [4, 0]])) == -1
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_invariants(seed):
+    rng = Random(seed)
+    tp, fp, fn, tn = (rng.randint(1, 50) for _ in range(4))
+    table, matrix = counts(tp, fp, fn, tn), matrix_of([[tn, fp], [fn, tp]])
+    for metric in OF_A_TABLE:
+        assert metric(table) == approx(metric(matrix)) == approx(metric(counts(tn, fn, fp, tp)))
+    for metric in OF_A_CLASS:
+        assert metric(table) == approx(metric(table + table + table))
+        assert metric(table, average="macro") == approx(metric(matrix, average="macro"))
+    assert metrics.fbeta(table, 1) == metrics.f1(table)
+    grid = [[rng.randint(1, 9) for _ in range(4)] for _ in range(4)]
+    for metric in OF_A_TABLE:
+        assert metric(matrix_of(grid)) == approx(metric(matrix_of(grid, "dbac")))
+
+
+def test_baselines():
+    X, y = range(4), ["b", "a", "b", "a"]
+    assert baselines.Majority().fit(X, y).predict(range(2)) == ["a", "a"]
+    assert baselines.AlwaysOne("b").fit(X, y).predict([None]) == ["b"]
+    assert baselines.AlwaysOne().fit(X, [0, 0, 0, 1]).predict(X) == [1] * 4
+    refuses(lambda: baselines.AlwaysOne().fit(X, y), "positive=")
+    refuses(lambda: baselines.Majority().predict(X), "fit")
+    refuses(lambda: baselines.Majority().fit(range(3), y), "3", "4")
+
+
+def test_the_random_baseline_is_seeded_and_keeps_the_rates():
+    def drawn(**settings):
+        return baselines.Random(**settings).fit(range(10), [0] * 9 + [1]).predict(range(10_000))
+
+    assert drawn() == drawn(seed=0) != drawn(seed=1)
+    assert sum(drawn()) == approx(1000, abs=100)
+    assert sum(drawn(uniform=True)) == approx(5000, abs=170)

@@ -1,0 +1,143 @@
+"""What makes the folder safe to copy, and the promises that a release makes."""
+
+import ast
+import os
+import shutil
+import subprocess
+import sys
+from graphlib import TopologicalSorter
+from hashlib import sha256
+
+import pytest
+from support import ROOT
+
+import honesteval as he
+from honesteval import split
+
+SOURCE = ROOT / "src" / "honesteval"
+FILES = sorted(SOURCE.rglob("*.py"))
+
+# A file imports from its own floor or below.
+FLOORS = [
+    "errors _digest _frozen _inputs _random _render _special",
+    "counts split",
+    "_formulas _scoreboard baselines intervals metrics ranking",
+    "_significance _task checks findings goals report thresholds verdict",
+    "_models comparison evaluation",
+    "_ledger _protocol crossval study",
+    "__init__",
+]
+FLOOR_OF = {name: floor for floor, names in enumerate(FLOORS) for name in names.split()}
+
+
+def imports(path):
+    """The outside modules, and the package's files, that a file imports."""
+    outside, inside = set(), set()
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            outside.update(alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            outside.add(node.module)
+        elif isinstance(node, ast.ImportFrom):
+            base = path.parents[node.level - 1].joinpath(*(node.module or "").split("."))
+            for alias in node.names:
+                places = (base / alias.name, base)
+                files = [f for p in places for f in (p.with_suffix(".py"), p / "__init__.py")]
+                inside.add(next(file for file in files if file in FILES))
+    return {name.split(".")[0] for name in outside}, inside
+
+
+def floor(path):
+    return FLOOR_OF[path.relative_to(SOURCE).parts[0].removesuffix(".py")]
+
+
+def test_only_the_standard_library_is_imported():
+    assert set().union(*(imports(path)[0] for path in FILES)) <= sys.stdlib_module_names
+
+
+def test_imports_go_down_and_never_in_a_circle():
+    graph = {path: imports(path)[1] for path in FILES}
+    assert not [(a.name, b.name) for a in graph for b in graph[a] if floor(b) > floor(a)]
+    assert len(list(TopologicalSorter(graph).static_order())) == len(FILES)
+
+
+def test_the_folder_is_all_there_is():
+    others = {p.name for p in SOURCE.rglob("*") if p.is_file() and p.suffix not in (".py", ".pyc")}
+    assert others == {"LICENSE", "py.typed"}
+    assert (SOURCE / "LICENSE").read_text() == (ROOT / "LICENSE").read_text()
+    assert all(path.read_bytes().isascii() for path in FILES)
+
+
+USE_A_COPY = """
+import pickle, random, sys
+sys.path.insert(0, sys.argv[1])
+state = random.getstate()
+from app.third_party import judge as he
+y = [0, 1] * 30
+study = he.Study(y, y)
+study.add("random", he.baselines.Random())
+for result in (study.test(), he.rank(y, y), he.cross_validate(he.baselines.Majority, y, y)):
+    assert pickle.loads(pickle.dumps(result)).to_html() == result.to_html()
+assert "honesteval" not in sys.modules and random.getstate() == state
+print(he.count(y, y))
+"""
+
+
+@pytest.mark.parametrize("is_zipped", [False, True])
+def test_a_renamed_copy_works_alone(tmp_path, is_zipped):
+    home = tmp_path / "project"
+    copy = home / "app" / "third_party" / "judge"
+    shutil.copytree(SOURCE, copy, ignore=shutil.ignore_patterns("__pycache__"))
+    for package in copy.parents[0], copy.parents[1]:
+        (package / "__init__.py").touch()
+    place = shutil.make_archive(str(home), "zip", home) if is_zipped else home
+    printed = subprocess.check_output([sys.executable, "-I", "-S", "-c", USE_A_COPY, place])
+    assert printed.strip() == b"Counts(tp=30, fp=0, fn=0, tn=30)"
+
+
+def test_every_public_name_exists():
+    for module in (he, he.counts, he.metrics, he.baselines, he.split, he.checks):
+        assert all(hasattr(module, name) for name in module.__all__)
+
+
+def split_digests():
+    def digest(*parts):
+        return sha256(repr(parts).encode()).hexdigest()[:12]
+
+    found = []
+    for rows, classes in ((60, 2), (5000, 2), (5000, 7)):
+        y = [f"class {row % classes * (row % 3 == 0)}" for row in range(rows)]
+        for groups in (None, [f"id {row * row % (rows // 2 + 1)}" for row in range(rows)]):
+            parts = split.holdout(y, validation=0.25, groups=groups, seed=7)
+            folds = split.kfold(y, 3, repeats=2, groups=groups, seed=7)
+            found.append(digest(parts.train, parts.validation, parts.test, *folds))
+    return found
+
+
+# These are promised to users. If this test fails, mend the code, never the figures.
+PINNED = [
+    "22d24fc4ff8a",
+    "071d6ac649c0",
+    "af2b0ea46bc4",
+    "b5632c101037",
+    "82b35f6f35ca",
+    "547cb4df92b0",
+]
+
+
+def test_seeded_splits_are_pinned():
+    y = [0] * 16 + [1] * 4
+    assert split.holdout(y, test=0.25).test == [2, 9, 11, 15, 19]
+    assert split.kfold(y, 4, seed=1)[0][1] == [1, 4, 7, 9, 16]
+    assert split_digests() == PINNED
+
+
+@pytest.mark.parametrize("hash_seed", ["1", "2"])
+def test_splits_ignore_the_hash_seed(hash_seed):
+    paths = os.pathsep.join(str(ROOT / folder) for folder in ("src", "tests"))
+    settings = {**os.environ, "PYTHONHASHSEED": hash_seed, "PYTHONPATH": paths}
+    script = "import test_package; print(*test_package.split_digests())"
+    assert (
+        subprocess.check_output([sys.executable, "-c", script], env=settings, text=True).split()
+        == PINNED
+    )

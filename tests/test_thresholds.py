@@ -1,0 +1,108 @@
+import pickle
+from fractions import Fraction
+from math import inf, isnan, nextafter
+
+import pytest
+from support import CHURN_SCORES, CHURN_TRUTH, COSTS, at_least, counts, flat, refuses, scored_rows
+
+import honesteval as he
+
+NAMES = [
+    "accuracy",
+    "precision",
+    "recall",
+    "f1",
+    "specificity",
+    "npv",
+    "balanced_accuracy",
+    "mcc",
+    "kappa",
+]
+
+
+# Each goal, and its merit by brute force; None fails the goal.
+GOALS = [
+    *((name, getattr(he.metrics, name)) for name in NAMES),
+    (COSTS, lambda c: -10 * c.fn - c.fp),
+    (he.Costs(fn=0.1, fp=0.3), lambda c: -c.fn - 3 * c.fp),
+    (he.MinRecall(0.75), lambda c: 0 if 4 * c.tp >= 3 * c.positives else None),
+    (
+        he.MinRecall(0.5, confidence=0.9),
+        lambda c: 0 if at_least(c.tp, c.positives) <= 0.1 else None,
+    ),
+    (
+        he.MinPrecision(0.6),
+        lambda c: c.tp if c.tp and Fraction(c.tp, c.tp + c.fp) >= Fraction(3, 5) else None,
+    ),
+    (he.MaxFlagged(0.2), lambda c: c.tp if 5 * (c.tp + c.fp) <= c.total else None),
+]
+
+
+@pytest.mark.parametrize("goal, merit", GOALS, ids=[str(goal) for goal, _ in GOALS])
+def test_the_true_optimum(goal, merit):
+    for seed in range(45):
+        y, scores = scored_rows(seed, 20, digits=1 + seed % 2, shift=(0.4, 0, -0.5)[seed % 3])
+        merits = {t: merit(he.count(y, [s >= t for s in scores])) for t in (*scores, inf)}
+        met = [(round(m, 10), t) for t, m in merits.items() if m is not None and not isnan(m)]
+        if not met:
+            refuses(lambda y=y, s=scores: he.choose_threshold(y, s, goal), "no threshold meets")
+            continue
+        chosen = he.choose_threshold(y, scores, goal)
+        assert chosen.value == max(met)[1]
+        assert chosen.counts == he.count(y, chosen.apply(scores))
+
+
+def test_churn():
+    chosen = he.choose_threshold(CHURN_TRUTH, CHURN_SCORES, COSTS)
+    assert (chosen.value, float(chosen), chosen.counts) == (0.7, 0.7, counts(2, 2, 0, 16))
+    printed = flat(chosen)
+    assert (
+        "tuned on these rows" in printed and "untuned 2 18 0 0" in printed and "0.09091" in printed
+    )
+    assert "interval" not in printed and "kill" not in printed
+    assert "untuned" not in flat(he.choose_threshold([0, 1], [3, 4], COSTS))
+
+
+def test_the_edges_of_floats():
+    above = nextafter(0.5, 1)
+    assert he.choose_threshold([0, 1], [0.5, above], "f1").apply([0.5, above]) == [0, 1]
+    nobody = he.choose_threshold([0, 0, 1], [inf, 2, 1], "accuracy")
+    assert nobody.value == inf and nobody.apply([inf]) == [0]
+    assert he.evaluate([0, 1], scores=[0, inf], threshold=nobody).to_dict()["threshold"] == "inf"
+    assert he.choose_threshold([0, 1], [5, inf], "f1").apply([5, inf]) == [0, 1]
+
+
+def test_an_unmet_goal_says_what_can_be_met():
+    def choose(goal, positives=2):
+        return he.choose_threshold([0] + [1] * positives, [2] + [1] * positives, goal)
+
+    refuses(lambda: choose(he.MinPrecision(0.9)), "0.666", "2/3")
+    refuses(lambda: choose(he.MinRecall(0.9, confidence=0.95), 28), "at least 29", "0.898")
+    assert choose(he.MinRecall(0.9, confidence=0.95), 29).counts.fn == 0
+    refuses(lambda: he.choose_threshold([0, 1], [1, 1], "mcc"), "undefined")
+    refuses(lambda: he.choose_threshold([1, 1], [1, 2], "f1"), "one class")
+
+
+def test_a_threshold_speaks_the_users_labels():
+    chosen = he.choose_threshold(["ok", "bad"], [1, 2], "f1", positive="bad")
+    assert chosen.apply([3, 0]) == ["bad", "ok"]
+    assert he.evaluate(["bad", "ok"], scores=[3, 0], threshold=chosen).counts == counts(1, 0, 0, 1)
+    refuses(
+        lambda: he.evaluate(["bad", "ok"], scores=[3, 0], threshold=chosen, positive="ok"),
+        "tuned with",
+    )
+
+
+def test_the_guard():
+    chosen = pickle.loads(pickle.dumps(he.choose_threshold(CHURN_TRUTH, CHURN_SCORES, COSTS)))
+    y, scores = CHURN_TRUTH[::-1], CHURN_SCORES[::-1]
+    in_shards = he.rank(y[:7], scores[:7]) + he.rank(y[7:], scores[7:])
+    for call in (
+        lambda: he.evaluate(y, scores=scores, threshold=chosen),
+        lambda: he.evaluate_counts(in_shards, threshold=chosen),
+        lambda: he.compare(
+            y, scores={"a": scores, "b": scores}, thresholds={"a": 0.5, "b": chosen}
+        ),
+    ):
+        refuses(call, "tuned on these same 20 rows", error=he.LeakError)
+    assert he.evaluate(y, scores=[*scores[:-1], 0.11], threshold=chosen).counts == chosen.counts

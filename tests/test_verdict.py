@@ -1,0 +1,221 @@
+from math import comb, inf, sqrt
+from random import Random
+from statistics import NormalDist, mean, stdev
+
+import pytest
+from pytest import approx
+from support import COSTS, FRAUD, Memoriser, Rule, at_least, codes, counts, flat, matrix_of, rows_of
+
+import honesteval as he
+from honesteval._special import t_tail
+
+
+def t_test(sums):
+    return t_tail(mean(sums) / stdev(sums) * sqrt(len(sums)), len(sums) - 1)
+
+
+def test_fraud():
+    report = he.evaluate(*rows_of(FRAUD))
+    verdict = report.verdict
+    assert verdict.has_skill and verdict.beats_baselines and verdict.criterion == "accuracy"
+    assert verdict.baseline_p == approx(at_least(80, 120))
+    assert verdict.break_even == (0.5, 493) and not report.findings
+    assert "between 0.5 and 493 false alarms" in str(verdict)
+    assert dict(report.baselines) == {
+        "majority": counts(0, 0, 100, 9900),
+        "always-1": counts(100, 9900, 0, 0),
+        "random": counts(1, 99, 99, 9801),
+    }
+
+
+def test_never_flagging():
+    report = he.evaluate_counts(counts(0, 0, 100, 9900))
+    assert codes(report) == {
+        "never-fires": "warning",
+        "accuracy-paradox": "warning",
+        "undefined": "note",
+    }
+    assert not report.verdict.has_skill and report.verdict.break_even is None
+    assert str(report.verdict).startswith("Skill is not shown")
+
+
+def test_useful_yet_less_accurate():
+    report = he.evaluate_counts(counts(45, 51, 45, 683))
+    assert report.verdict.has_skill and not report.verdict.beats_baselines
+    assert report.verdict.break_even == approx((51 / 45, 683 / 45))
+    assert codes(report) == {"accuracy-paradox": "note"} and "behind" in str(report.verdict)
+    priced = he.evaluate_counts(counts(45, 51, 45, 683), costs=he.Costs(fn=8, fp=2))
+    assert priced.verdict.baseline_p == approx(max(at_least(45, 96, 0.2), at_least(683, 728, 0.8)))
+    assert (
+        priced.verdict.beats_baselines and priced.verdict.criterion == "cost" and not codes(priced)
+    )
+    assert "462 against 720" in str(priced.verdict)
+
+
+def test_ahead_is_not_yet_beating():
+    verdict = he.evaluate_counts(counts(10, 6, 5, 200)).verdict
+    assert verdict.has_skill and not verdict.beats_baselines
+    assert "ahead" in str(verdict) and "11 errors against 15" in str(verdict)
+    assert "level with" in str(he.evaluate_counts(counts(10, 10, 5, 200)).verdict)
+
+
+def test_flagging_everybody_can_be_the_rule_to_beat():
+    verdict = he.evaluate_counts(counts(200, 5, 6, 10)).verdict
+    assert verdict.baseline_p == approx(at_least(10, 16)) and not verdict.beats_baselines
+    dear = he.evaluate_counts(counts(90, 10, 10, 90), costs=COSTS).verdict
+    assert "110 against 100" in str(dear) and "behind" in str(dear)
+
+
+def test_a_claim_needs_half_the_levels_tail():
+    assert he.evaluate_counts(counts(2, 4, 0, 14)).verdict.skill_p == approx(15 / 190)
+    close = counts(2, 2, 0, 16)  # p = 6/190
+    assert not he.evaluate_counts(close).verdict.has_skill
+    assert "a claim needs 0.025" in str(he.evaluate_counts(close).verdict)
+    verdict = he.evaluate_counts(close, level=0.93).verdict
+    assert verdict.has_skill and verdict.break_even == (1, inf)
+    assert he.evaluate_counts(counts(1, 0, 0, 39)).verdict.has_skill  # p = 1/40 exactly
+
+
+def test_cheapness_without_skill_is_no_win():
+    verdict = he.evaluate_counts(counts(3, 0, 0, 3), level=0.7).verdict
+    assert verdict.beats_baselines and "whatever a miss costs" in str(verdict)
+    one_class = he.evaluate_counts(counts(0, 0, 0, 50)).verdict
+    assert (one_class.skill_p, one_class.beats_baselines) == (1, False)
+    assert "one class only" in str(one_class)
+
+
+def test_many_classes():
+    report = he.evaluate_counts(matrix_of([[5, 1, 0], [2, 3, 1], [1, 1, 6]]))
+    of_c = (comb(8, 6) * comb(12, 1) + comb(8, 7)) / comb(20, 7)
+    assert report.verdict.skill_p == approx(3 * of_c)
+    assert report.verdict.baseline_p == approx(
+        max(at_least(9, 10), at_least(11, 14), at_least(8, 10))
+    )
+    assert report.verdict.break_even is None and list(report.baselines) == ["majority", "random"]
+    assert report.baselines["majority"].one_vs_rest("c") == counts(8, 12, 0, 0)
+    assert report.baselines["random"]["a", "c"] == approx(6 * 8 / 20)
+    assert "random 6.8 13.2 0.340 0.333 0.333" in flat(report)
+    assert report.per_class["b"]["recall"].value == 0.5
+
+
+def test_the_majority_rule_comes_from_training():
+    report = he.evaluate_counts(counts(5, 5, 5, 85), train=counts(70, 5, 5, 20))
+    assert report.baselines["majority"] == counts(10, 90, 0, 0)
+    assert report.baselines["random"] == counts(7.5, 67.5, 2.5, 22.5)
+    assert "10 errors against 10" in str(report.verdict)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_grouped_rows_take_the_t_test_on_group_sums(seed):
+    rng = Random(seed)
+    groups = [group for group in range(30) for _ in range(rng.randint(10, 30))]
+    ill = [int(rng.random() < 0.4) for _ in range(30)]
+    called = [label if rng.random() < 0.75 else 1 - label for label in ill]
+    y, said = ([source[g] ^ (rng.random() < 0.05) for g in groups] for source in (ill, called))
+
+    def p_of(term):
+        return t_test(
+            [sum(term(t, p) for t, p, g in zip(y, said, groups) if g == k) for k in range(30)]
+        )
+
+    costs = he.Costs(fn=3, fp=2)
+    report, plain = (he.evaluate(y, said, groups=g, costs=costs) for g in (groups, None))
+    centre, flagged = mean(y), mean(said)
+    skill = p_of(lambda t, p: (t - centre) * (p - flagged))
+    nobody, everybody = (
+        p_of(lambda t, p: p * (3 if t else -2)),
+        p_of(lambda t, p: (1 - p) * (-3 if t else 2)),
+    )
+    assert report.verdict.skill_p == approx(max(skill, plain.verdict.skill_p))
+    assert report.verdict.baseline_p == approx(max(nobody, everybody, plain.verdict.baseline_p))
+    assert codes(report)["grouped-rows"] == "note"
+    assert (
+        he.evaluate(y, scores=said, threshold=0.5, groups=groups, costs=costs).verdict
+        == report.verdict
+    )
+
+
+def test_patients_drawn_once_are_rarely_called_skill():
+    rng, groups, claims = Random(0), [row // 30 for row in range(360)], 0
+    for _ in range(300):
+        y, said = ([rng.randrange(2) for _ in range(12)] for _ in range(2))
+        report = he.evaluate([y[g] for g in groups], [said[g] for g in groups], groups=groups)
+        claims += report.verdict.has_skill
+    assert claims < 15
+
+
+def test_a_few_perfect_groups_prove_little():
+    y = [0, 1] * 50
+    assert he.evaluate(y, y, groups=[row // 25 for row in range(100)]).verdict.skill_p == 1 / 16
+    assert he.evaluate(y, y, groups=[0] * 100).verdict.skill_p == 1
+    three = [0, 1, 2] * 40
+    assert (
+        he.evaluate(three, three, groups=[row // 12 for row in range(120)]).verdict.skill_p
+        == 3 / 1024
+    )
+
+
+@pytest.mark.parametrize("repeats", [1, 3])
+def test_folds_are_tested_within_themselves(repeats):
+    (y1, x1), (y2, x2) = rows_of(counts(6, 2, 2, 10)), rows_of(counts(9, 3, 3, 5))
+    first, second = range(20), range(20, 40)
+    cv = he.cross_validate(
+        Rule(), x1 + x2, y1 + y2, folds=[(second, first), (first, second)] * repeats
+    )
+    excess = 6 - 8 * 8 / 20 + 9 - 12 * 12 / 20
+    variance = 2 * 8 * 12 * 8 * 12 / (400 * 19)
+    assert cv.verdict.skill_p == approx(NormalDist().cdf(-(excess - 0.5) / sqrt(variance)))
+    assert cv.verdict.baseline_p == approx(at_least(15, 20))  # 0.021: enough for one test set
+    assert cv.verdict.has_skill and not cv.verdict.beats_baselines
+
+
+def test_centring_groups_in_a_fold_costs_a_degree_of_freedom():
+    y = [0] * 10 + [1] * 10
+    halves = [(range(60), range(60, 120)), (range(60, 120), range(60))]
+    cv = he.cross_validate(Rule(), y * 6, y * 6, folds=halves, groups=[i // 10 for i in range(120)])
+    assert cv.verdict.skill_p == 0.5**11
+    alone = [
+        ([r for r in range(120) if r // 20 != g], range(20 * g, 20 * g + 20)) for g in range(6)
+    ]
+    cv = he.cross_validate(Rule(), y * 6, y * 6, folds=alone, groups=[i // 20 for i in range(120)])
+    assert cv.verdict.skill_p == 0.5**6
+
+
+@pytest.mark.parametrize("rule", [he.baselines.Majority, he.baselines.Random])
+def test_drifting_prevalence_is_no_skill(rule):
+    rng = Random(0)
+    y = [int(rng.random() < 0.3 + 0.65 * row / 3000) for row in range(3000)]
+    cv = he.cross_validate(rule(), range(3000), y, folds=he.split.time_folds(range(3000)))
+    assert not cv.verdict.has_skill
+
+
+def memorised(y, cut):
+    model = Memoriser().fit(range(cut), y[:cut])
+    train = he.count(y[:cut], model.predict(range(cut)))
+    return he.evaluate(y[cut:], model.predict(range(cut, len(y))), train=train)
+
+
+def test_the_memoriser():
+    tiny = memorised([0, 0, 1, 0, 1, 1, 0, 1], 6)
+    assert (tiny.train, tiny["accuracy"].value) == (counts(3, 0, 0, 3), 0.5)
+    assert "too few to be sure" in flat(tiny) and "train 3 0 0 3 1.000" in flat(tiny)
+    assert not {"overfit", "underfit"} & set(codes(tiny))
+    rng = Random(0)
+    assert codes(memorised([rng.randrange(2) for _ in range(1000)], 800))["overfit"] == "warning"
+
+
+@pytest.mark.parametrize(
+    "test, train, expected",
+    [
+        (counts(400, 100, 100, 400), counts(990, 10, 10, 990), {"overfit": "note"}),
+        (counts(4000, 1000, 1000, 4000), counts(840, 160, 160, 840), {}),
+        (counts(40, 10, 10, 40), counts(860, 140, 140, 860), {}),
+        (counts(50, 50, 50, 50), counts(51, 49, 49, 51), {"underfit": "warning"}),
+        (counts(30, 0, 0, 29), None, {"few-positives": "note"}),
+        (counts(30, 0, 0, 30), None, {}),
+        (counts(20, 21, 20, 139), None, {}),
+        (counts(20, 20, 20, 140), None, {"accuracy-paradox": "note"}),
+    ],
+)
+def test_findings_at_their_edges(test, train, expected):
+    assert codes(he.evaluate_counts(test, train=train)) == expected
