@@ -118,9 +118,9 @@ def split_digests():
 PINNED = [
     "22d24fc4ff8a",
     "071d6ac649c0",
-    "af2b0ea46bc4",
+    "b172bc676548",
     "b5632c101037",
-    "82b35f6f35ca",
+    "7f2dce92133d",
     "547cb4df92b0",
 ]
 

@@ -41,7 +41,12 @@ GOALS = [
 @pytest.mark.parametrize("goal, merit", GOALS, ids=[str(goal) for goal, _ in GOALS])
 def test_the_true_optimum(goal, merit):
     for seed in range(45):
-        y, scores = scored_rows(seed, 20, digits=1 + seed % 2, shift=(0.4, 0, -0.5)[seed % 3])
+        y, scores = scored_rows(
+            seed,
+            20 if seed < 36 else 250,
+            digits=(1, 2, 3, 3)[seed % 4],
+            shift=(0.4, 0, -0.5)[seed % 3],
+        )
         merits = {t: merit(he.count(y, [s >= t for s in scores])) for t in (*scores, inf)}
         met = [(round(m, 10), t) for t, m in merits.items() if m is not None and not isnan(m)]
         if not met:

@@ -35,12 +35,13 @@ def deal(sizes: Sequence[int], draw: Draw) -> Sequence[int]:
         parts = [part for part, size in enumerate(sizes) for _ in range(size)]
         shuffle(parts, draw)
         return parts
-    # One draw feeds six rows, which land in about the right shares.
+    # One draw feeds five rows, which land in about the right shares.
     edges = [256 * total // rows for total in accumulate(sizes)]
     table = bytes(sum(byte >= edge for edge in edges) for byte in range(256))
-    words = [floor(draw() * 2.0**48) for _ in range(rows // 6 + 1)]
-    noise = bytearray(struct.pack(f"<{len(words)}Q", *words))
-    del noise[7::8], noise[6::7]
+    # Between 1 and 2, a float's bytes 1 to 5 are uniform; byte 0 is biased by rounding.
+    words = [draw() + 1.0 for _ in range(rows // 5 + 1)]
+    noise = bytearray(struct.pack(f"<{len(words)}d", *words))
+    del noise[7::8], noise[6::7], noise[0::6]
     dealt = noise[:rows].translate(table)
     # Rows picked at random then move until the sizes are exact. No position is
     # treated differently from another, so every order stays equally likely.

@@ -75,6 +75,8 @@ class Copies:
 
     def count(self, train: Iterable[int], test: Iterable[int]) -> int:
         """The number of test rows that also stand in train."""
+        if not self._first_of:
+            return 0
         known = set(map(self._first_of.get, train)) - {None}
         return sum(map(known.__contains__, map(self._first_of.get, test)))
 

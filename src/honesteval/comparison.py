@@ -270,12 +270,13 @@ def _auc_difference(
     spreads = []
     for flag, sign in ((1, 1), (0, -1)):
         chosen = [label == flag for label in is_positive]
-        others = [r._negatives if flag else r._positives for r in rankings]
-        # Twice the rows of the other class that each row outscores.
-        doubled = [
-            map(add, *place(list(compress(plain(s), chosen)), o)) for s, o in zip(scores, others)
-        ]
-        scale = sign / (2 * others[0].rows)
+        doubled = []
+        for column, ranking in zip(scores, rankings):
+            own, other = (ranking._positives, ranking._negatives)[::sign]
+            # Twice the rows of the other class that each score outscores.
+            outscored = dict(zip(own.values, map(add, *place(own, other))))
+            doubled.append(map(outscored.__getitem__, compress(plain(column), chosen)))
+        scale = sign / (2 * other.rows)
         squares = fsum([(gap * scale - value) ** 2 for gap in map(sub, *doubled)])
         spreads.append(Spread(sum(chosen), squares))
     interval = auc_limits(value, spreads[0], spreads[1], level, method, lowest=-1.0)

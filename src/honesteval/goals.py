@@ -95,19 +95,18 @@ def read_goal(goal: object, costs: Costs | None = None, classes: int = 2) -> Goa
     )
 
 
-def merits(
-    goal: Goal, tp: Sequence[float], fp: Sequence[float], positives: int, negatives: int
-) -> list[float]:
-    """How good each (tp, fp) is: higher is better, and nan fails the goal."""
+def merits(goal: Goal, tp: Sequence[float], fp: Sequence[float], rows: Counts) -> list[float]:
+    """How good each (tp, fp) is among these rows: higher is better, and nan fails the goal."""
     if isinstance(goal, MinRecall):
-        least = goal._least_caught(positives)
+        least = goal._least_caught(int(rows.positives))
         return [-alarms if caught >= least else nan for caught, alarms in zip(tp, fp)]
     if isinstance(goal, MinPrecision):
         return [t if t and t / (t + f) >= goal.target else nan for t, f in zip(tp, fp)]
     if isinstance(goal, MaxFlagged):
-        rows = positives + negatives
-        return [t if (t + f) / rows <= goal.share else nan for t, f in zip(tp, fp)]
-    columns = tp, fp, (positives - t for t in tp), (negatives - f for f in fp)
+        total = rows.total
+        return [t if (t + f) / total <= goal.share else nan for t, f in zip(tp, fp)]
+    fn, tn = map(float(rows.positives).__sub__, tp), map(float(rows.negatives).__sub__, fp)
+    columns = tp, fp, fn, tn
     if isinstance(goal, Costs):
         return [-cost for cost in apply(ratio_of("cost", goal), *columns)]
     return apply(RATIOS[goal], *columns)
@@ -117,8 +116,7 @@ def merit(goal: Goal, outcome: Outcome) -> float:
     """How good one outcome is, on the same scale."""
     if not isinstance(outcome, Counts):
         return value_of(str(goal), outcome)
-    sizes = int(outcome.positives), int(outcome.negatives)
-    return merits(goal, [outcome.tp], [outcome.fp], *sizes)[0]
+    return merits(goal, [outcome.tp], [outcome.fp], outcome)[0]
 
 
 def describe_goal(goal: Goal) -> str:

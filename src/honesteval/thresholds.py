@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from math import inf, isnan
+from itertools import chain
+from math import inf, isnan, isqrt
 from typing import Any
 
 from ._digest import digest
@@ -112,23 +113,15 @@ def tune(ranking: Ranking, goal: Goal, rows: str) -> Threshold:
             "threshold can be tuned there. Use a stratified split, or more rows."
         )
     # Any other score adds false alarms to the next higher of these, and no catch.
-    top = as_threshold(max(ranking._ends()))
-    tp, fp = ranking._flagged_at_positives()
-    tp += [int(ranking.at(top).tp), 0]
-    fp += [int(ranking.at(top).fp), 0]
-    found = merits(goal, tp, fp, tp[0], int(nobody.negatives))
-    best = max((m for m in found if not isnan(m)), default=None)
-    if best is None:
-        raise UnmetGoal(
-            f"goal is {goal!r}, which no threshold meets on {rows}. {_remedy(goal, tp, fp)}"
-        )
-    enough = best - abs(best) * _TIE
-    from_top = next(i for i, m in enumerate(reversed(found)) if m >= enough)
-    value = (
-        (inf, top)[from_top]
-        if from_top < 2
-        else as_threshold(ranking._positives.values[1 - from_top])
-    )
+    indexes, top = _contenders(ranking, goal), as_threshold(max(ranking._ends()))
+    values = [*(as_threshold(ranking._positives.values[i]) for i in indexes), top, inf]
+    tp, fp = ranking._flagged_at(indexes)
+    found = merits(goal, [*tp, ranking.at(top).tp, 0], [*fp, ranking.at(top).fp, 0], nobody)
+    enough = _as_good_as_best(found)
+    value = max((t for t, merit in zip(values, found) if merit >= enough), default=None)
+    if value is None:
+        remedy = _remedy(goal, ranking)
+        raise UnmetGoal(f"goal is {goal!r}, which no threshold meets on {rows}. {remedy}")
     untuned = None
     if isinstance(goal, Costs) and ranking._is_probability():
         by_costs = goal.fp / (goal.fp + goal.fn)
@@ -145,18 +138,40 @@ def tune(ranking: Ranking, goal: Goal, rows: str) -> Threshold:
     )
 
 
-def _remedy(goal: Goal, tp: list[int], fp: list[int]) -> str:
+def _contenders(ranking: Ranking, goal: Goal) -> list[int]:
+    """Indexes of the positives' scores, less the blocks that cannot hold the best.
+
+    No threshold in a block does better than its most catches with its fewest alarms.
+    """
+    last, nobody = len(ranking._positives.values) - 1, ranking.at(inf)
+    edges = [*range(0, last, isqrt(last) // 4 + 1), last]
+    tp, fp = ranking._flagged_at(edges)
+    at_edges, hopes = merits(goal, tp, fp, nobody), merits(goal, tp[:-1], fp[1:], nobody)
+    enough = _as_good_as_best(at_edges)
+    blocks = zip(edges, edges[1:], hopes, at_edges[1:])
+    # The second test is for MaxFlagged, where the hope can be over the limit.
+    kept = [range(a, b) for a, b, hope, at_end in blocks if hope >= enough or at_end >= enough]
+    return [*chain.from_iterable(kept), last]
+
+
+def _as_good_as_best(found: list[float]) -> float:
+    best = max((merit for merit in found if not isnan(merit)), default=-inf)
+    return best - abs(best) * _TIE
+
+
+def _remedy(goal: Goal, ranking: Ranking) -> str:
     if isinstance(goal, MinRecall) and goal.confidence:
-        sure = beta_quantile(1 - goal.confidence, tp[0], 1)
+        positives = ranking._positives.rows
+        sure = beta_quantile(1 - goal.confidence, positives, 1)
         return (
             f"It needs at least {goal._least_positives():,} positives, and there are "
-            f"{tp[0]:,}. With these, the most that can be promised is {_floor(sure)}."
+            f"{positives:,}. With these, the most that can be promised is {_floor(sure)}."
         )
     if isinstance(goal, MinPrecision):
-        _, caught, alarms = max((t / (t + f), t, f) for t, f in zip(tp, fp) if t)
+        best = tune(ranking, "precision", "").counts
         return (
-            f"The highest precision on these rows is {_floor(caught / (caught + alarms))} "
-            f"({figures.fraction(caught, caught + alarms)}); ask for that or less."
+            f"The highest precision on these rows is {_floor(best.tp / (best.tp + best.fp))} "
+            f"({figures.fraction(best.tp, best.tp + best.fp)}); ask for that or less."
         )
     return "It is undefined at every threshold, as all scores tie. Check the scores."
 

@@ -56,7 +56,7 @@ def test_text_bool_and_wide_labels():
 
 
 def test_long_arrays_agree_with_lists():
-    y, said = np.random.default_rng(0).integers(2, size=(2, 100_001))
+    y, said = np.random.default_rng(0).integers(2, size=(2, 300_001))
     assert (
         he.count(y, pd.Series(said))
         == he.count(pl.Series(y), said)

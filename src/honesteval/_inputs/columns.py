@@ -157,28 +157,30 @@ def batches(**columns: Any) -> Iterator[tuple[int, list[Any]]]:
     if all(isinstance(values, (list, tuple)) for values in columns.values()):
         yield 0, list(columns.values())
         return
-    readers = list(map(_slices, columns.values()))
-    for start in count(0, BATCH_ROWS):
+    # Arrays of numbers take little room, so larger slices save calls.
+    size = BATCH_ROWS * (4 if all(map(is_array, columns.values())) else 1)
+    readers = [_slices(values, size) for values in columns.values()]
+    for start in count(0, size):
         pieces = list(map(next, readers))
         sizes = list(map(len, pieces))
-        if min(sizes) < BATCH_ROWS == max(sizes):
+        if min(sizes) < size == max(sizes):
             names = list(columns)
             raise InputError(
                 f"{names[sizes.index(min(sizes))]} has {start + min(sizes):,} rows but "
-                f"{names[sizes.index(BATCH_ROWS)]} has at least {start + BATCH_ROWS:,}."
+                f"{names[sizes.index(size)]} has at least {start + size:,}."
                 " Pass the same rows, in the same order, to both."
             )
-        check_lengths(**{name: start + size for name, size in zip(columns, sizes)})
+        check_lengths(**{name: start + rows for name, rows in zip(columns, sizes)})
         yield start, pieces
-        if sizes[0] < BATCH_ROWS:
+        if sizes[0] < size:
             return
 
 
-def _slices(values: Any) -> Iterator[Any]:
+def _slices(values: Any, size: int) -> Iterator[Any]:
     if hasattr(values, "__array__") and hasattr(values, "__getitem__"):
         by_position = getattr(values, "iloc", values)
-        for start in count(0, BATCH_ROWS):
-            yield by_position[start : start + BATCH_ROWS]
+        for start in count(0, size):
+            yield by_position[start : start + size]
     rows = iter(values)
     while True:
-        yield list(islice(rows, BATCH_ROWS))
+        yield list(islice(rows, size))

@@ -45,7 +45,7 @@ class Coded(Frozen):
 
     def take(self, positions: Iterable[int]) -> Coded:
         """Some rows, coded afresh."""
-        coded = read_labels(list(map(self.codes.__getitem__, positions)), "", limit=inf)
+        coded = read_labels([self.codes[row] for row in positions], "", limit=inf)
         return Coded([self.values[code] for code in coded.values], coded.codes)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..errors import InputError
 from .arguments import quote
-from .columns import as_column, check_ordered, plain
+from .columns import as_column, check_ordered, is_array, plain
 
 
 def as_table(rows: Any, name: str) -> Any:
@@ -52,6 +52,8 @@ def take_rows(rows: Any, positions: Sequence[int]) -> Any:
         return rows.tocsr()[positions].asformat(rows.format)
     if hasattr(rows, "to_pylist"):
         return rows.take(positions) if positions else rows[:0]
+    if is_array(rows):
+        return rows.take(array("q", positions), axis=0)
     if hasattr(rows, "shape"):
         return rows[positions]
     taken = list(map(rows.__getitem__, positions))

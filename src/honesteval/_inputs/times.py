@@ -47,6 +47,8 @@ def _sort_key(time: Any) -> tuple[Any, ...] | None:
     decimals = ""
     if isinstance(time, str):
         time, decimals = _parse(time.strip())
+    elif hasattr(time, "to_timestamp"):  # a pandas Period
+        time = time.to_timestamp()
     if isinstance(time, datetime):
         if time.utcoffset() is None:
             return "local", time, decimals

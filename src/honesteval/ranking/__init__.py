@@ -5,9 +5,9 @@ from __future__ import annotations
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence, Sized
-from itertools import chain, repeat
+from itertools import chain
 from math import fsum, inf, nan
-from operator import add, mul, sub, truediv
+from operator import add, mul, sub
 from typing import Any, SupportsFloat
 
 from .._formulas import Costs, divide, read_costs
@@ -46,9 +46,7 @@ class Ranking(Shown, Frozen):
     def __init__(
         self, positive: Label, negative: Label, positives: Scores, negatives: Scores
     ) -> None:
-        super().__init__(
-            positive, negative, positives, negatives, *place(positives.values, negatives)
-        )
+        super().__init__(positive, negative, positives, negatives, *place(positives, negatives))
 
     def at(self, threshold: SupportsFloat) -> Counts:
         """The counts when rows with `score >= threshold` are flagged."""
@@ -61,9 +59,10 @@ class Ranking(Shown, Frozen):
 
     def average_precision(self) -> float:
         """The mean, over the positives, of the precision at each one's score."""
-        tp, fp = self._flagged_at_positives()
-        weighted = map(truediv, map(mul, self._positives.sizes(), tp), map(add, tp, fp))
-        return divide(fsum(weighted), self._positives.rows)
+        positives, rows = self._positives.rows, self._positives.rows + self._negatives.rows
+        steps = zip(self._positives.sizes(), self._positives.below, self._below)
+        weighted = [n * (positives - lower) / (rows - lower - below) for n, lower, below in steps]
+        return divide(fsum(weighted), positives)
 
     def roc_auc_interval(self, level: float = 0.95, method: str = "beta") -> Estimate:
         """ROC AUC with its interval. `method="delong"` gives the published one."""
@@ -129,10 +128,11 @@ class Ranking(Shown, Frozen):
     def _key(self) -> tuple[object, ...]:
         return self._positives, self._negatives
 
-    def _flagged_at_positives(self) -> tuple[list[int], list[int]]:
-        """tp and fp with the threshold at each distinct positive score, ascending."""
-        tp = map(sub, repeat(self._positives.rows), self._positives.below[:-1])
-        return list(tp), list(map(sub, repeat(self._negatives.rows), self._below))
+    def _flagged_at(self, indexes: Sequence[int]) -> tuple[list[int], list[int]]:
+        """tp and fp with the threshold at some of the positives' distinct scores."""
+        lower, below = self._positives.below, self._below
+        positives, negatives = self._positives.rows, self._negatives.rows
+        return [positives - lower[i] for i in indexes], [negatives - below[i] for i in indexes]
 
     def _spreads(self, auc: float) -> tuple[Spread, Spread]:
         positives, negatives = self._positives.rows, self._negatives.rows

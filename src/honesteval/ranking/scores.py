@@ -7,8 +7,8 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, chain, compress, count, groupby, islice
-from math import inf
-from operator import add, eq, ne, sub
+from math import inf, nan
+from operator import eq, ne, sub
 from sys import float_info
 
 from .._frozen import Frozen
@@ -85,15 +85,22 @@ def _scores(values: array[float], below: Sequence[int]) -> Scores:
     return Scores(values, below)
 
 
-def place(values: Sequence[float], among: Scores) -> tuple[array[int], array[int]]:
-    """For each value, the rows of `among` that score below it, and at most it."""
-    others, below = among.values, among.below
-    firsts = [bisect_left(others, value) for value in values]
-    padded = others + array("d", [float("nan")])
-    lasts = map(add, firsts, map(eq, values, map(padded.__getitem__, firsts)))
-    if among.rows == len(others):
-        return array("q", firsts), array("q", lasts)
-    return array("q", map(below.__getitem__, firsts)), array("q", map(below.__getitem__, lasts))
+def place(scores: Scores, among: Scores) -> tuple[array[int], array[int]]:
+    """For each distinct score, the rows of `among` that score below it, and at most it."""
+    # NaN ends the walk, and equals nothing.
+    values, others = scores.values, among.values + array("d", [nan])
+    if 10 * len(values) < len(others):
+        firsts = [bisect_left(among.values, value) for value in values]
+    else:
+        firsts, index = [], 0
+        for value in values:
+            while others[index] < value:
+                index += 1
+            firsts.append(index)
+    lasts = [index + (others[index] == value) for index, value in zip(firsts, values)]
+    if among.rows > len(among.values):
+        firsts, lasts = ([among.below[i] for i in indexes] for indexes in (firsts, lasts))
+    return array("q", firsts), array("q", lasts)
 
 
 def counts_at(positives: Scores, negatives: Scores, threshold: float) -> Counts:

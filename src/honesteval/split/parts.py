@@ -66,7 +66,7 @@ def make_split(
     assigned: Sequence[int], parts: int, classes: Coded | None, groups: Coded | None
 ) -> Split:
     """A split from each row's part, which needs no checking."""
-    rows = list(range(len(assigned)))
+    rows = range(len(assigned))
     train, *validation, test = (_select(rows, assigned, [p], parts) for p in range(parts))
     split = Split.__new__(Split)
     Frozen.__init__(
@@ -99,10 +99,10 @@ class Folds(Shown, Frozen, Sequence[TrainTest]):
         if isinstance(index, slice):
             return [self[i] for i in range(len(self))[index]]
         repeat, fold = divmod(range(len(self))[index], self.k)
-        return self._fold(list(range(self._rows)), self._assignment(repeat), fold)
+        return self._fold(range(self._rows), self._assignment(repeat), fold)
 
     def __iter__(self) -> Iterator[TrainTest]:
-        rows = list(range(self._rows))
+        rows = list(range(self._rows))  # so that the folds share their integers
         for assigned in map(self._assignment, range(self.repeats)):
             for fold in range(self.k):
                 yield self._fold(rows, assigned, fold)
@@ -113,7 +113,7 @@ class Folds(Shown, Frozen, Sequence[TrainTest]):
         plan = plan_folds(self._classes.sizes(), self.k)
         return assign_rows(self._classes, plan, stream("kfold", self._seed, repeat))
 
-    def _fold(self, rows: list[int], assigned: Sequence[int], fold: int) -> TrainTest:
+    def _fold(self, rows: Sequence[int], assigned: Sequence[int], fold: int) -> TrainTest:
         train: Container[int] = {*range(self.k)} - {fold}
         if self._times is not None:
             train, fold = range(fold + 1), fold + 1
@@ -144,7 +144,7 @@ class Folds(Shown, Frozen, Sequence[TrainTest]):
 
 
 def _select(
-    rows: list[int], assigned: Sequence[int], wanted: Container[int], parts: int
+    rows: Sequence[int], assigned: Sequence[int], wanted: Container[int], parts: int
 ) -> list[int]:
     return list(compress(rows, recode(assigned, [p in wanted for p in range(parts)])))
 
