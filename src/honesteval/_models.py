@@ -77,10 +77,8 @@ class Fitted(Frozen):
 
     def _answer(self, X: Any, *, with_scores: bool = True) -> tuple[Coded, Column | None]:
         if self.threshold is not None:
-            scores = self._scores(X)
-            return cut_scores(
-                scores, self.threshold.value, self._task.positive, self._task.negative
-            ), scores
+            scores, task = self._scores(X), self._task
+            return cut_scores(scores, self.threshold.value, task.positive, task.negative), scores
         wanted = with_scores and has_scores(self.model, self._task)
         return self._labels(X), self._scores(X) if wanted else None
 
@@ -114,9 +112,8 @@ class Fitted(Frozen):
         width = len(first) if isinstance(first, (list, tuple)) else 1
         column = self._positive_column(width, is_probability, source)
         if width > 1:
-            return read_scores(
-                table[:, column] if is_array(table) else [row[column] for row in table], source
-            )
+            chosen = table[:, column] if is_array(table) else [row[column] for row in table]
+            return read_scores(chosen, source)
         scores = read_scores(table, source)
         # A lone decision function speaks for the second of `classes_`.
         return scores if column else [-score for score in plain(scores)]

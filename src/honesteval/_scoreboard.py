@@ -43,9 +43,7 @@ class Baselines(Mapping[str, Outcome]):
         self._repeats = repeats
 
     def __iter__(self) -> Iterator[str]:
-        return iter(
-            ("majority", "always-1", "random") if self._is_binary else ("majority", "random")
-        )
+        return iter(["majority", *["always-1"] * self._is_binary, "random"])
 
     def __len__(self) -> int:
         return 2 + self._is_binary
@@ -84,9 +82,8 @@ class Baselines(Mapping[str, Outcome]):
             all_votes, rows = sum(votes.values()), sum(test.values())
             for label, sums in cells.items():
                 true, share = test.get(label, 0), votes.get(label, 0) / all_votes
-                for cell, part in enumerate(
-                    (true * share, (rows - true) * share, true * (1 - share))
-                ):
+                expected = true * share, (rows - true) * share, true * (1 - share)
+                for cell, part in enumerate(expected):
                     sums[cell] += part / self._repeats
         total = fsum(tp + fn for tp, _, fn in cells.values())
         return [against_rest(tp, fp, fn, total) for tp, fp, fn in cells.values()]

@@ -25,9 +25,13 @@ def overlap(X_train: Any, X_test: Any) -> list[int]:
     train, test = as_table(X_train, "X_train"), as_table(X_test, "X_test")
     test = _same_columns(train, test)
     sparse = hasattr(train, "tocsr") or hasattr(test, "tocsr")
-    keys = list(row_keys(test, sparse))
-    shared = set(filter(set(keys).__contains__, row_keys(train, sparse)))
-    return [position for position, key in enumerate(keys) if key in shared]
+    # Hashes clear most rows first, so that few are ever held as Python values.
+    hashes = list(map(hash, row_keys(test, sparse)))
+    in_test = set(hashes)
+    shared = {key for key in row_keys(train, sparse) if hash(key) in in_test}
+    in_both = set(map(hash, shared))
+    suspects = [position for position, code in enumerate(hashes) if code in in_both]
+    return list(compress(suspects, map(shared.__contains__, row_keys(test, sparse, suspects))))
 
 
 def _same_columns(train: Any, test: Any) -> Any:

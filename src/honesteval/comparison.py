@@ -147,13 +147,9 @@ def compare(
         raise InputError("Pass either predictions, or scores= with or without thresholds=.")
     kind = "predictions" if scores is None else "scores"
     models = _read_pair(predictions if scores is None else scores, kind)
-    metric = _read_metric(
-        metric,
-        costs,
-        read_choice(method, "method", AUC_METHODS),
-        scores is not None,
-        scores is None or thresholds is not None,
-    )
+    method = read_choice(method, "method", AUC_METHODS)
+    has_counts = scores is None or thresholds is not None
+    metric = _read_metric(metric, costs, method, scores is not None, has_counts)
     cuts = {} if thresholds is None else _read_pair(thresholds, "thresholds", list(models))
     for threshold in cuts.values():
         positive = positive_for(threshold, positive)
@@ -171,9 +167,7 @@ def compare(
         )
     task = make_task(classes, positive, two_only=True)
     pair = task.positive, task.negative
-    rankings = (
-        {} if scores is None else {name: rank_rows(truth, columns[name], *pair) for name in models}
-    )
+    rankings = {name: rank_rows(truth, columns[name], *pair) for name in models if scores}
     predicted: dict[str, Coded] = {} if rankings else columns
     for name, threshold in cuts.items():
         value = guarded_value(threshold, rankings[name], f"thresholds[{quote(name)}]")

@@ -75,10 +75,9 @@ def of_counts(outcome: Outcome, baselines: Baselines, verdict: Verdict) -> Itera
 
 def _rarest_class(outcome: Outcome) -> tuple[float, str]:
     if isinstance(outcome, Counts):
-        is_positive = outcome.positives <= outcome.negatives
-        return min(
-            outcome.positives, outcome.negatives
-        ), f"{'positive' if is_positive else 'negative'} class"
+        if outcome.positives <= outcome.negatives:
+            return outcome.positives, "positive class"
+        return outcome.negatives, "negative class"
     sizes = {c: counts.positives for c, counts in zip(outcome.labels, per_class(outcome))}
     label = min(filter(sizes.__getitem__, sizes), key=sizes.__getitem__)
     return sizes[label], f"class {quote(label)}"

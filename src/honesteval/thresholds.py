@@ -126,16 +126,8 @@ def tune(ranking: Ranking, goal: Goal, rows: str) -> Threshold:
     if isinstance(goal, Costs) and ranking._is_probability():
         by_costs = goal.fp / (goal.fp + goal.fn)
         untuned = by_costs, ranking.at(by_costs)
-    labels = ranking.positive, ranking._negative
-    return Threshold(
-        value,
-        ranking.at(value),
-        goal,
-        *labels,
-        _fingerprint(ranking),
-        untuned,
-        tuple(ranking._outline()),
-    )
+    labels, steps = (ranking.positive, ranking._negative), tuple(ranking._outline())
+    return Threshold(value, ranking.at(value), goal, *labels, _fingerprint(ranking), untuned, steps)
 
 
 def _contenders(ranking: Ranking, goal: Goal) -> list[int]:

@@ -12,7 +12,10 @@ from .arguments import quote, quote_all
 from .columns import as_column, is_missing
 from .labels import Coded, Label, clean, is_fraction, read_labels
 
-_DECLARE = "If they really are different classes, declare them all with labels=."
+_DECLARE = (
+    "If they really are different classes, recode them, or declare them all with "
+    "labels= where the call takes it."
+)
 
 
 def in_order(labels: Iterable[Label]) -> tuple[Label, ...]:

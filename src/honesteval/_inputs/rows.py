@@ -31,15 +31,15 @@ def row_keys(table: Any, sparse: bool, positions: Sequence[int] | None = None) -
             yield from map(_key, _dense_rows(batch))
 
 
-def _dense_rows(table: Any) -> Iterable[Any]:
+def _dense_rows(table: Any) -> Any:
     # Frames are read by column, as one array would round large ids to floats.
     if hasattr(table, "itertuples"):
-        return table.itertuples(index=False, name=None)  # type: ignore[no-any-return]
+        return table.itertuples(index=False, name=None)
     if hasattr(table, "iter_rows"):
-        return table.iter_rows()  # type: ignore[no-any-return]
+        return table.iter_rows()
     if hasattr(table, "column_names"):
         return zip(*(column.to_pylist() for column in table.columns))
-    return table.to_pylist() if hasattr(table, "to_pylist") else plain(table)  # type: ignore[no-any-return]
+    return table.to_pylist() if hasattr(table, "to_pylist") else plain(table)
 
 
 def _sparse_keys(batch: Any) -> Iterator[Key]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, compress
 from math import nan
-from operator import mul
+from operator import mul, not_
 from typing import TYPE_CHECKING, Any
 
 from .. import findings
@@ -180,9 +180,7 @@ def _set_aside(setup: Setup, rows: list[int], times: Sequence[int] | None, who: 
         assigned = assign_groups(truth, groups, _INNER_SHARES, draw)
     else:
         assigned = assign_rows(truth, plan_parts(truth.sizes(), _INNER_SHARES), draw)
-    return [r for r, part in zip(rows, assigned) if not part], [
-        r for r, part in zip(rows, assigned) if part
-    ]
+    return list(compress(rows, map(not_, assigned))), list(compress(rows, assigned))
 
 
 def _summarise(name: str, setup: Setup, folds: Sequence[Fold], repeated: int) -> CrossValidation:
@@ -190,7 +188,7 @@ def _summarise(name: str, setup: Setup, folds: Sequence[Fold], repeated: int) ->
     times_tested = Counter(chain.from_iterable(fold.positions for fold in folds))
     # With uneven repeats, this leaves as many rows as would be equally informative.
     repeats = sum(map(mul, times_tested.values(), times_tested.values())) / times_tested.total()
-    outcome, train = (pool(tests, repeats), pool([fold.train for fold in folds], len(folds)))
+    outcome, train = pool(tests, repeats), pool([fold.train for fold in folds], len(folds))
     baselines = Baselines([(fold.train, fold.test) for fold in folds], repeats)
     noted, by_group = findings.duplicates(repeated / repeats, outcome.total), []
     if groups := setup.groups:
@@ -198,19 +196,10 @@ def _summarise(name: str, setup: Setup, folds: Sequence[Fold], repeated: int) ->
             columns = groups.take(fold.positions), setup.truth.take(fold.positions)
             by_group.append(setup.task.group_cells(*columns, read_labels(fold.predictions, name)))
         noted += findings.grouped_rows(len(times_tested), len(groups.take(times_tested).values))
-    means = {
-        metric: Estimate(
-            mean_of(fold._value(metric) for fold in folds),
-            nan,
-            nan,
-            None,
-            None,
-            setup.level,
-            "mean over folds",
-        )
-        for metric in RANK_METRICS
-        if folds[0].scores is not None
-    }
+    means = {}
+    for metric in RANK_METRICS if folds[0].scores is not None else ():
+        mean = mean_of(fold._value(metric) for fold in folds)
+        means[metric] = Estimate(mean, nan, nan, None, None, setup.level, "mean over folds")
     estimates = Estimates(outcome, setup.level, setup.costs, means, ", approximate")
     verdict = judge(outcome, baselines, setup.costs, setup.level, by_group, tests, repeats)
     found = gather_findings(outcome, train, baselines, verdict, estimates, noted)

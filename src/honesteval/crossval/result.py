@@ -36,9 +36,9 @@ class Fold(Frozen):
     average_precision: float
 
     def _value(self, name: str, costs: Costs | None = None) -> float:
-        return (
-            float(getattr(self, name)) if name in RANK_METRICS else value_of(name, self.test, costs)
-        )
+        if name in RANK_METRICS:
+            return float(getattr(self, name))
+        return value_of(name, self.test, costs)
 
     def __repr__(self) -> str:
         return f"Fold(test={flat_counts(self.test)}, threshold={self.threshold})"
@@ -83,10 +83,8 @@ class CrossValidation(Result):
         return storage.dump(self, "cross_validation", repeats=self.repeats, folds=self.to_records())
 
     def _blocks(self) -> list[Block]:
-        setting = [f"Counts are summed over {figures.counted(len(self.folds), 'fold')}"]
-        setting[0] += (
-            "." if self.repeats == 1 else f" and divided by {figures.amount(self.repeats)} repeats."
-        )
+        divided = f" and divided by {figures.amount(self.repeats)} repeats" * (self.repeats != 1)
+        setting = [f"Counts are summed over {figures.counted(len(self.folds), 'fold')}{divided}."]
         if self.goal is not None and self.folds[0].threshold is not None:
             aim = "the lowest cost" if self.goal == self.costs else describe_goal(self.goal)
             setting.append(
@@ -105,14 +103,10 @@ class CrossValidation(Result):
     def _metric_blocks(self) -> list[Block]:
         names = layout.printed_metrics(self)
         table = estimate_table({name: self[name] for name in names}, self.counts)
-        rows = [
-            [
-                *row[:3],
-                "" if name in RANK_METRICS else row[3],
-                *map(figures.ratio, (self.mean(name), self.std(name))),
-            ]
-            for name, row in zip(names, table.rows)
-        ]
+        rows = []
+        for name, (*cells, interval) in zip(names, table.rows):
+            spread = map(figures.ratio, (self.mean(name), self.std(name)))
+            rows.append([*cells, "" if name in RANK_METRICS else interval, *spread])
         remark = "The intervals are approximate; mean and sd are over folds."
         if "roc_auc" in self:
             remark += " Scores of different fits do not pool, so their metrics have no interval."

@@ -6,7 +6,7 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence, Sized
 from itertools import chain
-from math import fsum, inf, nan
+from math import fsum, inf, isnan, nan
 from operator import add, mul, sub
 from typing import Any, SupportsFloat
 
@@ -67,12 +67,9 @@ class Ranking(Shown, Frozen):
     def roc_auc_interval(self, level: float = 0.95, method: str = "beta") -> Estimate:
         """ROC AUC with its interval. `method="delong"` gives the published one."""
         level, method = read_level(level), read_choice(method, "method", AUC_METHODS)
-        value = self.roc_auc()
-        interval = (
-            auc_limits(value, *self._spreads(value), level, method)
-            if value == value
-            else (nan, nan, nan)
-        )
+        value, interval = self.roc_auc(), (nan, nan, nan)
+        if not isnan(value):
+            interval = auc_limits(value, *self._spreads(value), level, method)
         return Estimate(*interval, None, None, level, AUC_METHODS[method])
 
     def average_precision_interval(self, level: float = 0.95) -> Estimate:
@@ -89,9 +86,8 @@ class Ranking(Shown, Frozen):
         if thresholds is None:
             return Sweep(*classes, all_thresholds(*classes), costs, False)
         given = plain(as_column(thresholds, "thresholds"))
-        return Sweep(
-            *classes, tuple(read_threshold(t, "One of thresholds") for t in given), costs, True
-        )
+        chosen = tuple(read_threshold(t, "One of thresholds") for t in given)
+        return Sweep(*classes, chosen, costs, True)
 
     def roc_curve(self) -> Curve:
         """Recall (y) against the share of negatives flagged (x), from (0, 0)."""

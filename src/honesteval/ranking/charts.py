@@ -93,8 +93,7 @@ def threshold_charts(
 
 
 def _sizes(steps: Sequence[Step]) -> str:
-    counts = steps[0][1]
-    return f"on {describe_rows(counts)}"
+    return f"on {describe_rows(steps[0][1])}"
 
 
 def _caption(chosen: Step) -> str:

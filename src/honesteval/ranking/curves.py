@@ -56,6 +56,9 @@ class _AlongThresholds(Shown, Frozen, Sequence[_Item]):
     def _at(self, threshold: float) -> Counts:
         return counts_at(self._positives, self._negatives, threshold)
 
+    def _outline(self) -> list[charts.Step]:
+        return charts.outline(self._positives, self._negatives)
+
     def _short(self, threshold: float) -> str:
         """The threshold in as few digits as still flag the same rows."""
         texts = (f"{threshold:.{digits}g}" for digits in range(3, 18))
@@ -69,9 +72,8 @@ class _AlongThresholds(Shown, Frozen, Sequence[_Item]):
         if len(self) <= _MOST_PRINTED:
             return self._thresholds, []
         some = some_thresholds(self._positives, self._negatives, each=_MOST_PRINTED // 2)
-        return some, [
-            Paragraph(f"{len(some)} of {len(self):,} thresholds are shown; to_records() has all.")
-        ]
+        remark = f"{len(some)} of {len(self):,} thresholds are shown; to_records() has all."
+        return some, [Paragraph(remark)]
 
 
 class Sweep(_AlongThresholds[Row]):
@@ -99,9 +101,7 @@ class Sweep(_AlongThresholds[Row]):
         return [self._heading("Threshold sweep"), *table, *remark, Paragraph(priced + advice)]
 
     def _charts(self) -> list[Chart]:
-        return charts.threshold_charts(
-            charts.outline(self._positives, self._negatives), self._costs
-        )
+        return charts.threshold_charts(self._outline(), self._costs)
 
 
 class Curve(_AlongThresholds[Point]):
@@ -110,10 +110,8 @@ class Curve(_AlongThresholds[Point]):
     _is_roc: bool
 
     def _item(self, threshold: float) -> Point:
-        counts = self._at(threshold)
-        return Point(
-            threshold, counts, *(charts.roc_point if self._is_roc else charts.pr_point)(counts)
-        )
+        counts, locate = self._at(threshold), charts.roc_point if self._is_roc else charts.pr_point
+        return Point(threshold, counts, *locate(counts))
 
     def to_records(self) -> list[dict[str, Any]]:
         """One flat row for each point."""
@@ -126,17 +124,14 @@ class Curve(_AlongThresholds[Point]):
         shown, remark = self._sample()
         title = "ROC curve" if self._is_roc else "Precision-recall curve"
         axes = ("fp share", "recall") if self._is_roc else ("recall", "precision")
-        rows = [
-            [
-                self._short(p.threshold),
-                *map(figures.tally, four(p.counts)),
-                *map(figures.ratio, (p.x, p.y)),
-            ]
-            for p in map(self._item, shown)
-        ]
+        rows = []
+        for point in map(self._item, shown):
+            cells = map(figures.tally, four(point.counts))
+            ratios = map(figures.ratio, (point.x, point.y))
+            rows.append([self._short(point.threshold), *cells, *ratios])
         return [self._heading(title), Table(["threshold", *CELL_NAMES, *axes], rows), *remark]
 
     def _charts(self) -> list[Chart]:
-        steps = charts.outline(self._positives, self._negatives)
+        steps = self._outline()
         draw = charts.roc_chart if self._is_roc else charts.pr_chart
         return [draw(steps)] if steps else []

@@ -67,26 +67,19 @@ class Report(Result):
         if isinstance(self.counts, Counts):
             return records
         blank = dict.fromkeys(("tp", "fp", "fn", "tn"))
-        return [{**record, **blank} for record in records] + [
-            {
-                **records[0],
-                **self._record(str(label), name, own[name], self.counts.one_vs_rest(label)),
-            }
-            for label, own in self.per_class.items()
-            for name in storage.CLASS_METRICS
-        ]
+        records = [{**record, **blank} for record in records]
+        for label, own in self.per_class.items():
+            counts = self.counts.one_vs_rest(label)
+            for name in storage.CLASS_METRICS:
+                records.append({**records[0], **self._record(str(label), name, own[name], counts)})
+        return records
 
     def _record(
         self, label: str | None, name: str, estimate: Estimate, counts: Outcome
     ) -> dict[str, Any]:
         measured = {k: defined(v) for k, v in storage.fields(estimate).items()}
-        return {
-            "model": self.name,
-            "class": label,
-            "metric": name,
-            **measured,
-            **flat_counts(counts),
-        }
+        names = {"model": self.name, "class": label, "metric": name}
+        return {**names, **measured, **flat_counts(counts)}
 
     def _blocks(self) -> list[Block]:
         setting = []

@@ -9,7 +9,7 @@ from .._inputs.arguments import quote
 from .._render import figures
 from .._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Table
 from .._scoreboard import counts_behind, describe_rows, raw_counts, scoreboard, standing_of
-from ..counts import CELL_NAMES, ConfusionMatrix, Counts, Outcome, matrix_blocks
+from ..counts import CELL_NAMES, ConfusionMatrix, Counts, Outcome, four, matrix_blocks
 from .result import Result
 
 _MOST_CLASSES = 20
@@ -76,15 +76,9 @@ def _classes(result: Result, matrix: ConfusionMatrix) -> list[Block]:
     rows = []
     for label in shown:
         recall, precision = (result._per_class[label][name] for name in ("recall", "precision"))
-        own = counts[label]
-        rows.append(
-            [
-                str(label),
-                *map(figures.tally, (own.tp, own.fp, own.fn)),
-                *map(figures.ratio, (precision.value, recall.value)),
-                figures.span(recall.low, recall.high),
-            ]
-        )
+        cells = map(figures.tally, four(counts[label])[:3])
+        ratios = map(figures.ratio, (precision.value, recall.value))
+        rows.append([str(label), *cells, *ratios, figures.span(recall.low, recall.high)])
     header = ["class", "tp", "fp", "fn", "precision", "recall", "recall's interval"]
     return [*remark, Table(header, rows), *matrix_blocks(matrix)]
 
