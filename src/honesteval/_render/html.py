@@ -17,12 +17,14 @@ _STYLE = """\
 background:#d97a161f}
 .honesteval .he-scroll{overflow-x:auto;margin:14px 0}
 .honesteval table{border-collapse:collapse;table-layout:auto;margin:0;color:inherit;\
-font-size:13px;font-variant-numeric:tabular-nums}
-.honesteval th,.honesteval td{padding:3px 9px;text-align:right;white-space:nowrap;\
+font-size:clamp(11px,3vw,13px);font-variant-numeric:tabular-nums}
+.honesteval th,.honesteval td{padding:3px clamp(4px,1.2vw,9px);text-align:right;\
 max-width:none;border-bottom:1px solid #8884}
+.honesteval td{white-space:nowrap}
 .honesteval thead th{border-bottom:1px solid #888}
 .honesteval tr>:first-child{text-align:left}
-.honesteval th.he-long{white-space:normal;overflow-wrap:anywhere;min-width:12em}
+.honesteval tbody th{min-width:5.5em}
+.honesteval th.he-long{overflow-wrap:anywhere;min-width:12em}
 .honesteval .he-charts{display:flex;flex-wrap:wrap;gap:16px 24px;margin-top:18px;\
 align-items:flex-start}
 .honesteval svg{max-width:100%;height:auto}"""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
 from math import ceil, floor, isfinite, log10
 
 from . import figures
@@ -55,7 +56,7 @@ def _text(x: float, y: float, text: str, anchor: str = "middle", turn: int = 0) 
 
 
 def _line(points: Iterable[tuple[float, float]], style: str) -> str:
-    path = " ".join(dict.fromkeys(f"{x:.1f},{y:.1f}" for x, y in points))
+    path = " ".join(point for point, _ in groupby(f"{x:.1f},{y:.1f}" for x, y in points))
     return f'<polyline points="{path}" fill="none" stroke-linejoin="round" {style}/>'
 
 
@@ -147,7 +148,10 @@ def _plot(plot: Plot) -> tuple[list[str], float]:
 
 
 def _ranges(chart: Ranges) -> tuple[list[str], float]:
-    top, left, pitch = 26, 16, 46
+    top, left = 26, 16
+    # Captions with very large counts get a line of their own.
+    drop = 13 * any(len(_short(row.label, 26) + row.caption) > 48 for row in chart.rows)
+    pitch = 52 + drop
     bottom = top + pitch * len(chart.rows)
     values = [v for row in chart.rows for v in (row.low, row.value, row.high)]
     others = [other for row in chart.rows for other in row.others]
@@ -156,15 +160,17 @@ def _ranges(chart: Ranges) -> tuple[list[str], float]:
     shapes = dict(zip(dict.fromkeys(name for name, _ in others), _SHAPES))
     bar = f'stroke="{_COLOURS[0]}" stroke-width="4"'
     for index, row in enumerate(chart.rows):
-        y = top + pitch * index + 22
-        marks.append(_text(left + 4, y - 10, _short(row.label, 26), "start"))
-        marks.append(_text(_RIGHT - 4, y - 10, row.caption, "end"))
+        edge = top + pitch * index
+        y = edge + 26 + drop
+        marks.append(_rule(left, edge, _RIGHT, edge))
+        marks.append(_text(left + 4, edge + 14, _short(row.label, 26), "start"))
+        marks.append(_text(_RIGHT - 4, y - 12, row.caption, "end"))
         if isfinite(row.low):
             marks.append(_line([(across(row.low), y), (across(row.high), y)], bar))
         if isfinite(row.value):
             marks.append(_marker(across(row.value), y, _DOT, _COLOURS[0]))
         marks += [
-            _marker(across(value), y + 12, shapes[name])
+            _marker(across(value), y + 13, shapes[name])
             for name, value in row.others
             if isfinite(value)
         ]
