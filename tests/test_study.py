@@ -100,6 +100,11 @@ def test_without_a_goal_the_leaderboard_goes_by_f1():
     assert [record["f1"] for record in study.to_records()] == sorted(by_hand, reverse=True)
 
 
+def test_a_tie_for_the_lead_is_said():
+    assert "leader is above 1. It ties with above 2," in flat(study_of(1, 2))
+    assert "ties" not in flat(study_of(0.5, 2))
+
+
 def test_a_model_that_cannot_meet_the_goal_comes_last():
     study = he.Study(X, Y, goal=he.MinPrecision(0.9))
     study.add("backwards", Echo(likely=0))

@@ -192,6 +192,8 @@ class Study(Shown):
         remarks.append(
             f"The leader is {ranked[0].fitted.name}." if ranked else "No model is added yet."
         )
+        if tied := [e.fitted.name for e in ranked[1:] if e.merit == ranked[0].merit]:
+            remarks.append(f"It ties with {', '.join(tied)}, and leads only as it was added first.")
         if unmet := [entry.fitted.name for entry in ranked if isnan(entry.merit)]:
             remarks.append(f"The goal is not met by {', '.join(unmet)}.")
         cuts = [
