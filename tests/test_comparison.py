@@ -92,3 +92,14 @@ def test_bad_pairs():
     refuses(lambda: he.compare(Y, scores=scores, metric="f1"), "thresholds=")
     refuses(lambda: he.compare(Y, scores=scores, costs=COSTS), "thresholds=")
     refuses(lambda: he.compare(Y, scores, method="delong"), "ROC AUC")
+
+
+def test_scores_for_the_wrong_class_are_named():
+    y, scores = scored_rows(0)
+    result = he.compare(y, scores={"upside down": [-s for s in scores], "flags": y})
+    assert [(f.code, f.message.split(":")[0]) for f in result.findings] == [
+        ("reversed-scores", "For upside down"),
+        ("hard-labels", "For flags"),
+    ]
+    assert flat(result).index("Warning (reversed-scores)") < flat(result).index("The winner")
+    assert not he.compare(y, scores={"a": scores, "b": [round(s, 1) for s in scores]}).findings

@@ -222,3 +222,19 @@ def test_duplicates():
     halves = [(range(200), range(200, 210)), (range(200, 210), range(200))]
     cv = he.cross_validate(Echo, X + X[:3] + [0.5] * 7, Y + Y[:10], folds=halves)
     assert "6/210 test rows" in flat(cv)
+
+
+def test_folds_of_one_class_say_why_they_show_no_skill():
+    y = [0, 1] * 10
+    one_out = [([r for r in range(20) if r != row], [row]) for row in range(20)]
+    assert "20 of 20 hold one class" in str(he.cross_validate(Rule(), y, y, folds=one_out).verdict)
+    assert "one class" not in str(he.cross_validate(he.baselines.Majority, y, y).verdict)
+
+
+def test_groups_remembered_for_another_order_of_rows_are_refused():
+    groups = [row // 4 for row in range(200)]
+    folds = split.kfold(Y, groups=groups)
+    refuses(lambda: he.cross_validate(Echo(), X[::-1], Y[::-1], folds=folds), "another order")
+    flipped = [1 - label for label in Y]
+    assert he.cross_validate(Echo(), X, flipped, folds=folds).counts.total == 200
+    assert he.cross_validate(Echo(), X, Y[::-1], folds=folds, groups=groups).counts.total == 200

@@ -129,3 +129,8 @@ def test_tails_against_exact_fractions(seed):
     assert _special.binomial_tail(a, b, 0.25) == approx(
         float(at_least(a, a + b, Fraction(1, 4))), rel=1e-9, abs=0
     )
+
+
+def test_an_estimate_rounds_as_its_value():
+    precision = he.evaluate_counts(counts(80, 40, 20, 9860))["precision"]
+    assert (round(precision, 2), round(precision)) == (0.67, 1)

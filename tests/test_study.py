@@ -222,6 +222,23 @@ for look in range(int(sys.argv[1]), 60, 2):
     assert len({json.loads(line)["look"] for line in ledger.read_text().splitlines()}) == 60
 
 
+@pytest.mark.parametrize(("factor", "looks"), [(1 + 1e-15, 1), (1 - 1e-15, 1), (1 + 1e-6, 2)])
+def test_rounding_noise_is_the_same_look(ledger, factor, looks):
+    eighths = [round(x * 8) / 8 for x in X]
+    for scores in (eighths, [x * factor for x in eighths]):
+        study = he.Study(scores, Y, ledger=ledger)
+        study.add("echo", Echo())
+        report = study.test(again=True)
+    assert report.looks == looks
+
+
+def test_a_missed_goal_is_on_the_final_report():
+    goal = he.MinRecall(0.9)
+    assert codes(study_of(0.9, goal=goal).test())["goal-missed"] == "note"
+    assert "goal-missed" in codes(he.cross_validate(above(0.9), X, Y, goal=goal))
+    assert "goal-missed" not in codes(study_of(0, goal=goal).test())
+
+
 def sample_study(ledger):
     """The study that wrote the samples."""
     study = he.Study(X, Y, costs=COSTS, ledger=ledger)

@@ -111,3 +111,25 @@ def test_the_guard():
     ):
         refuses(call, "tuned on these same 20 rows", error=he.LeakError)
     assert he.evaluate(y, scores=[*scores[:-1], 0.11], threshold=chosen).counts == chosen.counts
+
+
+def test_a_threshold_on_scores_for_the_wrong_class_warns():
+    y, scores = scored_rows(0)
+    assert "Warning (reversed-scores)" in str(he.choose_threshold(y, [-s for s in scores], "f1"))
+    assert not he.choose_threshold(y, scores, "f1").findings
+
+
+@pytest.mark.parametrize(
+    ("goal", "met", "missed", "words"),
+    [
+        (he.MinRecall(0.5), [1, 0, 1, 1], [0, 0, 1, 1], "recall is 0/2"),
+        (he.MinPrecision(0.5), [1, 0, 1, 0], [1, 0, 1, 1], "precision is 1/3"),
+        (he.MinPrecision(0.5), [1, 0, 1, 0], [0, 0, 0, 0], "precision is 0/0"),
+        (he.MaxFlagged(0.5), [1, 0, 1, 0], [1, 1, 1, 0], "3/4 are flagged"),
+    ],
+)
+def test_a_constraint_that_fails_on_new_rows_is_noted(goal, met, missed, words):
+    chosen = he.choose_threshold([1, 0], [0.5, 0.1], goal)
+    good, bad = (he.evaluate([1, 1, 0, 0], scores=s, threshold=chosen) for s in (met, missed))
+    assert "goal-missed" not in flat(good)
+    assert "Note (goal-missed)" in flat(bad) and words in flat(bad)

@@ -61,8 +61,8 @@ class Ledger:
             raise LeakError(
                 f"The test rows have had {len(seen)} look(s){where}, and this one differs. A "
                 "choice made after a look flatters the result. If you only reran the same model, "
-                "seed it so that it predicts the same. To look anyway, pass again=True; "
-                "the report will say so."
+                "seed it (and use one thread) so that it predicts the same. To look anyway, "
+                "pass again=True; the report will say so."
             )
         return seen | {look}
 

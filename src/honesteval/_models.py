@@ -29,13 +29,13 @@ def fresh_copy(model: Any, who: str, in_use: Iterable[object]) -> Any:
             made = clone() if clone else deepcopy(model)
     if not (hasattr(made, "fit") and hasattr(made, "predict")):
         raise InputError(
-            f"The model for {who} is of type {type(made).__name__}, which lacks fit(X, y) "
+            f"What was given for {who} is of type {type(made).__name__}, which lacks fit(X, y) "
             "or predict(X). Pass an object with both, or a class or function that makes one."
         )
     if any(made is other for other in in_use):
         raise InputError(
-            f"The model for {who} is an object that was already fitted, and would carry over what "
-            "it learnt. Pass the object itself, or a function that builds a new one each time."
+            f"The object made for {who} was already fitted, and would carry over what it "
+            "learnt. Pass the object itself, or a function that builds a new one each time."
         )
     return made
 

@@ -10,7 +10,14 @@ from ._formulas import Costs, read_costs
 from ._frozen import Frozen
 from ._inputs.arguments import quote, read_level
 from ._inputs.classes import read_declared, settle_classes
-from ._inputs.columns import Column, check_aligned, check_has_rows, check_lengths
+from ._inputs.columns import (
+    Column,
+    check_aligned,
+    check_has_rows,
+    check_lengths,
+    index_keys,
+    is_reordered,
+)
 from ._inputs.labels import Coded, Label, read_groups, read_labels
 from ._inputs.tables import as_table, row_count, take_rows
 from ._models import Fitted, blamed_on
@@ -90,7 +97,7 @@ def read_setup(
     check_lengths(X=row_count(X), y=len(truth))
     check_has_rows(len(truth), "X", "y")
     if isinstance(parts, (Split, Folds)):
-        check_lengths(**{"y": len(truth), "the data that was split": parts._rows or len(truth)})
+        _check_same_rows(parts, truth, index_keys(X, y), groups is None)
         groups = parts._groups if groups is None else groups
     ids = None if groups is None else read_groups(groups)
     check_lengths(y=len(truth), groups=len(truth if ids is None else ids))
@@ -106,3 +113,18 @@ def read_setup(
     if costs is None and isinstance(goal, Costs):
         costs = goal
     return Setup(X, y, truth, ids, task, goal, costs, level)
+
+
+def _check_same_rows(parts: Split | Folds, truth: Coded, index: Any, uses_groups: bool) -> None:
+    """A split holds positions, which mean other rows once the data is reordered."""
+    check_lengths(**{"y": len(truth), "the data that was split": parts._rows or len(truth)})
+    if is_reordered(index, parts._index):
+        raise InputError(
+            "The split was made from these index keys in another order, so its positions "
+            "would pick other rows. Split again, from the rows in the order of X and y."
+        )
+    if uses_groups and parts._groups and parts._classes and parts._classes.codes != truth.codes:
+        raise InputError(
+            "The split was made from other labels than y, or from y in another order, so its "
+            "groups may not be these rows'. Split again, or pass groups= to have it checked."
+        )

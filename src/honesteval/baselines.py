@@ -66,7 +66,10 @@ class AlwaysOne(_Rule):
     def _labels(self, sizes: dict[Label, int], rows: int) -> list[Label]:
         is_named = self.positive in list(sizes)
         classes = [c for c in sizes if c == self.positive] if is_named else sizes
-        return [find_positive(classes, self.positive)[0]] * rows
+        try:
+            return [find_positive(classes, self.positive)[0]] * rows
+        except InputError as error:
+            raise InputError(f"{error} This rule takes it as AlwaysOne(positive=...).") from None
 
 
 class Random(_Rule):

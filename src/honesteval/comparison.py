@@ -23,6 +23,7 @@ from ._special import binomial_tail, normal_tail
 from ._task import Task, make_task
 from .counts import Counts, make_counts
 from .errors import InputError
+from .findings import Finding, of_scores
 from .intervals import Estimate, Estimates
 from .intervals.auc import AUC_METHODS, Spread, auc_limits, standard_error
 from .intervals.estimate import bounded
@@ -47,6 +48,7 @@ class Comparison(Shown, Frozen):
     p_value: float | None
     estimates: Mapping[str, Estimate]
     counts: Mapping[str, Counts]
+    findings: tuple[Finding, ...]
     costs: Costs | None
     _nobody: Counts
     # Rows that only the first model got right, and only the second.
@@ -97,6 +99,7 @@ class Comparison(Shown, Frozen):
         interval = f"{figures.percent(self.difference.level)} interval"
         blocks: list[Block] = [
             Heading(f"{first} against {second}: {describe_rows(self._nobody)}"),
+            *(Paragraph(str(finding), True) for finding in self.findings),
             Paragraph(self._sentence()),
             Table(["", self._title(), "counts", interval], rows),
         ]
@@ -190,8 +193,13 @@ def compare(
             p_value = min(2 * binomial_tail(max(disputed), min(disputed), 0.5), 1.0)
     order = list(models)[:: -1 if metric == "cost" else 1]
     winner = order[0] if difference.low > 0 else order[1] if difference.high < 0 else None
+    noted = tuple(
+        Finding(finding.code, finding.severity, f"For {name}: {finding.message}")
+        for name, ranking in rankings.items()
+        for finding in of_scores(ranking, level)
+    )
     return Comparison(
-        metric, difference, winner, p_value, estimates, counts, costs, nobody, disputed
+        metric, difference, winner, p_value, estimates, counts, noted, costs, nobody, disputed
     )
 
 

@@ -23,7 +23,7 @@ from .findings import Finding
 from .intervals import Estimates
 from .ranking import Ranking, rank_rows
 from .report import Report, layout
-from .thresholds import cut_scores, guarded_value, positive_for
+from .thresholds import Threshold, cut_scores, guarded_value, positive_for
 from .verdict import Verdict, judge
 
 __all__ = ["evaluate", "evaluate_counts"]
@@ -155,7 +155,7 @@ def make_report(
     estimates = Estimates(outcome, level, costs, of_ranking or None)
     baselines = Baselines([(trained or outcome, outcome)])
     verdict = judge(outcome, baselines, costs, level, by_group)
-    noted = [*noted, *(findings.of_scores(ranking, estimates) if ranking else ())]
+    noted = [*noted, *(findings.of_scores(ranking, level) if ranking else ())]
     found = gather_findings(outcome, trained, baselines, verdict, estimates, noted)
     return Report(
         str(name),
@@ -195,7 +195,9 @@ def gather_findings(
 
 def _read_threshold(threshold: object, ranking: Ranking) -> tuple[float, list[Finding]]:
     if threshold is not None:
-        return guarded_value(threshold, ranking), []
+        value = guarded_value(threshold, ranking)
+        goal = threshold.goal if isinstance(threshold, Threshold) else None
+        return value, list(findings.of_goal(goal, ranking.at(value)))
     if not ranking._is_probability():
         ends = ranking._ends()
         raise InputError(

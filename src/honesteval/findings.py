@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from math import isnan
 
 from ._formulas import title_of, value_of
@@ -12,7 +12,8 @@ from ._render.figures import counted, fraction, p_value, ratio, span, tally
 from ._scoreboard import Baselines, loss_of
 from ._significance import skill_p
 from .counts import Counts, Outcome, per_class, rows_right
-from .intervals import Estimate, Estimates
+from .goals import Goal, MaxFlagged, MinPrecision, MinRecall, describe_goal
+from .intervals import Estimates
 from .ranking import Ranking
 from .verdict import Verdict
 
@@ -129,14 +130,8 @@ def of_training(
         )
 
 
-def of_scores(ranking: Ranking, estimates: Mapping[str, Estimate]) -> Iterator[Finding]:
-    if ranking.roc_auc() < 0.5 and (auc := estimates["roc_auc"]).high < 0.5:
-        yield _finding(
-            "reversed-scores",
-            f"ROC AUC is {ratio(auc.value)} ({span(auc.low, auc.high)}): positives score lower "
-            f"than negatives. Check that the scores are for the class {quote(ranking.positive)}.",
-            is_warning=True,
-        )
+def of_scores(ranking: Ranking, level: float) -> Iterator[Finding]:
+    yield from of_direction(ranking, level)
     if ranking._is_hard_labels():
         yield _finding(
             "hard-labels",
@@ -144,6 +139,36 @@ def of_scores(ranking: Ranking, estimates: Mapping[str, Estimate]) -> Iterator[F
             "threshold and no ranking. Pass probabilities, or pass these as y_pred.",
             is_warning=True,
         )
+
+
+def of_direction(ranking: Ranking, level: float = 0.95) -> Iterator[Finding]:
+    if ranking.roc_auc() < 0.5 and (auc := ranking.roc_auc_interval(level)).high < 0.5:
+        yield _finding(
+            "reversed-scores",
+            f"ROC AUC is {ratio(auc.value)} ({span(auc.low, auc.high)}): positives score lower "
+            f"than negatives. Check that the scores are for the class {quote(ranking.positive)}.",
+            is_warning=True,
+        )
+
+
+def of_goal(goal: Goal | None, outcome: Outcome) -> Iterator[Finding]:
+    """A constraint that was met in tuning need not hold on other rows."""
+    if not isinstance(outcome, Counts):
+        return
+    flagged = outcome.tp + outcome.fp
+    if isinstance(goal, MinRecall) and value_of("recall", outcome) < goal.target:
+        found = f"recall is {fraction(outcome.tp, outcome.positives)}"
+    elif isinstance(goal, MinPrecision) and not value_of("precision", outcome) >= goal.target:
+        found = f"precision is {fraction(outcome.tp, flagged)}"
+    elif isinstance(goal, MaxFlagged) and flagged / outcome.total > goal.share:
+        found = f"{fraction(flagged, outcome.total)} are flagged"
+    else:
+        return
+    yield _finding(
+        "goal-missed",
+        f"The goal was {describe_goal(goal)}, but on these rows {found}. Do not promise that "
+        "figure; next time, tune for a stricter one.",
+    )
 
 
 def default_threshold() -> Finding:

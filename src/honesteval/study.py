@@ -77,7 +77,7 @@ class Study(Shown):
         if not isinstance(parts, Split) or not parts.validation:
             raise InputError(
                 "parts must be a Split with validation rows, on which models are chosen. "
-                "Make one with split.holdout(y, validation=0.2) or split.by_time."
+                "Pass validation=0.2 to split.holdout or split.by_time."
             )
         rows = {
             name: read_positions(getattr(parts, name), name, len(setup.truth))
@@ -138,14 +138,15 @@ class Study(Shown):
         fitted, truth = entry.fitted, setup.truth.take(rows)
         predicted, scores = fitted._answer(setup.features(rows))
         noted = findings.duplicates(Copies(setup.X).count(self._train, rows), len(rows))
-        by_group = []
+        outcome, by_group = setup.task.outcome(truth, predicted), []
+        noted += findings.of_goal(self._goal, outcome)
         if setup.groups:
             groups = setup.groups.take(rows)
             by_group = [setup.task.group_cells(groups, truth, predicted)]
             noted += findings.grouped_rows(len(rows), len(groups.values))
         looks = self._ledger.record(_hash_look(rows, truth, predicted, scores), fitted.name, again)
         return make_report(
-            setup.task.outcome(truth, predicted),
+            outcome,
             setup.task.positive,
             None if scores is None else setup.ranking(truth, scores),
             fitted.threshold.value if fitted.threshold else None,
@@ -218,8 +219,10 @@ def _hash_look(rows: Sequence[int], truth: Coded, predicted: Coded, scores: Colu
     # Labels are numbered as they appear, so their type and spelling play no part.
     labels = read_labels([*truth.rows(), *predicted.rows()], "y").codes
     values = [] if scores is None else [score + 0.0 for score in plain(scores)]
+    # Scores keep 24 bits: a seeded model's threads may sum in any order.
+    bits = struct.unpack(f"<{len(values)}Q", struct.pack(f"<{len(values)}d", *values))
     return digest(
         struct.pack(f"<{len(rows)}q", *rows),
         struct.pack(f"<{len(labels)}H", *labels),
-        struct.pack(f"<{len(values)}d", *values),
+        struct.pack(f"<{len(bits)}Q", *((b + (1 << 28)) >> 29 for b in bits)),
     )

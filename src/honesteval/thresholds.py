@@ -19,6 +19,7 @@ from ._scoreboard import Baselines, describe_rows, flat_record, scoreboard
 from ._special import beta_quantile
 from .counts import Counts
 from .errors import InputError, LeakError
+from .findings import Finding, of_direction
 from .goals import Goal, MaxFlagged, MinPrecision, MinRecall, describe_goal, merits, read_goal
 from .ranking import Ranking, charts, rank
 from .ranking.scores import as_threshold
@@ -39,6 +40,7 @@ class Threshold(Shown, Frozen):
     value: float
     counts: Counts
     goal: Goal
+    findings: tuple[Finding, ...]
     positive: Label
     _negative: Label
     _fingerprint: str
@@ -80,6 +82,7 @@ class Threshold(Shown, Frozen):
         return [
             Heading(f"Threshold {self.value!r}{nobody}"),
             Paragraph(f"Chosen for {describe_goal(self.goal)}, on {describe_rows(self.counts)}."),
+            *(Paragraph(str(finding), True) for finding in self.findings),
             scoreboard(rules, self._costs(), also),
             Paragraph(advice),
         ]
@@ -127,7 +130,8 @@ def tune(ranking: Ranking, goal: Goal, rows: str) -> Threshold:
         by_costs = goal.fp / (goal.fp + goal.fn)
         untuned = by_costs, ranking.at(by_costs)
     labels, steps = (ranking.positive, ranking._negative), tuple(ranking._outline())
-    return Threshold(value, ranking.at(value), goal, *labels, _fingerprint(ranking), untuned, steps)
+    counts, noted = ranking.at(value), tuple(of_direction(ranking))
+    return Threshold(value, counts, goal, noted, *labels, _fingerprint(ranking), untuned, steps)
 
 
 def _contenders(ranking: Ranking, goal: Goal) -> list[int]:

@@ -62,6 +62,11 @@ def judge(
         margin = f"{amount(own)} against {amount(rival)}"
     if not has_skill:
         sentence = _without_skill(outcome, _short_of(skill, bar), criterion, margin)
+        if len(folds) > 1 and (blind := sum(map(_holds_one_class, folds))):
+            sentence += (
+                f" Skill is tested within folds, and {blind:,} of {len(folds):,} hold one class "
+                "only, so they give no evidence. Use fewer folds, as from split.kfold."
+            )
     else:
         sentence = f"Shows skill ({p_value(skill)}): {_achieves(outcome)}. "
         if beats:
@@ -106,8 +111,12 @@ def _short_of(p: float, bar: float) -> str:
     return p_value(p) + (f", where a claim needs {bar:.2g}" if p < 4 * bar else "")
 
 
+def _holds_one_class(outcome: Outcome) -> bool:
+    return sum(counts.positives > 0 for counts in per_class(outcome)) < 2
+
+
 def _without_skill(outcome: Outcome, p: str, criterion: str, margin: str) -> str:
-    if sum(counts.positives > 0 for counts in per_class(outcome)) < 2:
+    if _holds_one_class(outcome):
         return (
             f"Skill is not shown: the rows hold one class only, so no model can be "
             f"told from a trivial rule, on {criterion} or anything else."

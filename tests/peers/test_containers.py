@@ -170,3 +170,18 @@ def test_markdown_keeps_text(text):
     page = Page(MarkdownIt().enable("table").render(report.to_markdown()))
     assert page.tags <= {"h3", "p", "strong", "table", "thead", "tbody", "tr", "th", "td"}
     assert page.text.count(text) >= 5
+
+
+def test_a_split_of_the_same_rows_in_another_order_is_refused():
+    frame = pd.DataFrame({"y": [0, 1] * 30, "day": [row * 7 % 60 for row in range(60)]})
+    by_day = frame.sort_values("day")
+    X, y = frame[["day"]], frame.y
+    for parts in (
+        split.by_time(by_day.day, validation=0.2),
+        split.holdout(by_day.y, validation=0.2),
+    ):
+        refuses(lambda parts=parts: he.Study(X, y, parts=parts), "another order", "Split again")
+        assert len(he.Study(by_day[["day"]], by_day.y, parts=parts).train[1]) == 36
+    for folds in (split.time_folds(by_day.day), split.kfold(by_day.y)):
+        refuses(lambda folds=folds: he.cross_validate(Rule(), X, y, folds=folds), "another order")
+    refuses(lambda: he.Study(pl.from_pandas(X).lazy(), y), ".collect()")

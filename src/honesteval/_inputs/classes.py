@@ -139,9 +139,9 @@ def find_positive(classes: Collection[Label], positive: Label) -> tuple[Label, L
     listed = quote_all(in_order(classes))
     if len(classes) > 2:
         raise InputError(
-            f"This needs two classes, but the labels are {listed}. Correct the stray "
-            "label, or turn the rows into one class against the rest. For more classes "
-            "use confusion_matrix, or evaluate on predictions with no positive=."
+            f"This needs two classes, but the labels are {listed}. Correct any stray "
+            "label, or take one class against the rest, as in y == label. To judge all the "
+            "classes, use predictions and no positive=, with evaluate or confusion_matrix."
         )
     if positive is None:
         if not (set(classes) <= {0, 1} or set(classes) <= {-1, 1}):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import suppress
-from itertools import count, islice
+from itertools import combinations, count, islice
 from typing import Any
 
 from ..errors import InputError
@@ -52,8 +52,8 @@ def missing_error(name: str, row: int, value: object) -> InputError:
 def shape_error(name: str, shape: tuple[int, ...]) -> InputError:
     return InputError(
         f"{name} has shape {shape}, but one value per row is expected. For scores "
-        "from predict_proba, take the positive class's column, such as [:, 1]; for "
-        "labels from one-hot rows or probabilities, take argmax(axis=1)."
+        "from predict_proba, take the positive class's column: [:, 1] if it is second in "
+        "the model's classes_. For labels from one-hot rows, take argmax(axis=1)."
     )
 
 
@@ -65,6 +65,8 @@ def check_ordered(values: object, name: str) -> None:
         hint = ""
         if isinstance(values, str):
             hint = f" For a column, pass data[{quote(values)}] and not its name."
+        elif hasattr(values, "collect"):
+            hint = " For a lazy frame, call .collect() first."
         raise InputError(
             f"{name} is of type {type(values).__name__}, but a sequence with one "
             f"value per row is expected, such as a list, an array or a Series.{hint}"
@@ -126,23 +128,27 @@ def check_has_rows(rows: float, *names: str) -> None:
         )
 
 
+def index_keys(*columns: Any) -> Any:
+    """The index of the first pandas object among these, if there is one."""
+    return next((column.index for column in columns if hasattr(column, "iloc")), None)
+
+
+def is_reordered(keys: Any, other: Any) -> bool:
+    """Whether two indexes hold the same keys in another order."""
+    if keys is None or other is None or len(keys) != len(other) or keys.equals(other):
+        return False
+    return list(keys) != list(other) and Counter(keys) == Counter(other)
+
+
 def check_aligned(**columns: Any) -> None:
     """Refuse pandas objects that would pair differently by index than by position."""
-    indexed = [(n, c.index) for n, c in columns.items() if hasattr(c, "iloc")]
-    for position, (name, keys) in enumerate(indexed):
-        for other_name, other in indexed[:position]:
-            is_reordered = (
-                len(keys) == len(other)
-                and not keys.equals(other)
-                and list(keys) != list(other)
-                and Counter(keys) == Counter(other)
+    for first, second in combinations(columns, 2):
+        if is_reordered(index_keys(columns[first]), index_keys(columns[second])):
+            raise InputError(
+                f"{first} and {second} hold the same index keys in another order. Align them, "
+                f"as in {second}.loc[{first}.index], or pass .to_numpy() to pair the rows by "
+                "position."
             )
-            if is_reordered:
-                raise InputError(
-                    f"{other_name} and {name} hold the same index keys in another "
-                    f"order. Align them, as in {name}.loc[{other_name}.index], or "
-                    "pass .to_numpy() to pair the rows by position."
-                )
 
 
 def batches(**columns: Any) -> Iterator[tuple[int, list[Any]]]:

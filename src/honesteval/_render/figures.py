@@ -32,7 +32,7 @@ def tally(count: float) -> str:
 
 
 def fraction(numerator: float, denominator: float) -> str:
-    return f"{amount(numerator)}/{tally(denominator)}"
+    return f"{amount(numerator)}/{amount(denominator)}"
 
 
 def amount(value: float) -> str:

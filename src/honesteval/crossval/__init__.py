@@ -191,6 +191,7 @@ def _summarise(name: str, setup: Setup, folds: Sequence[Fold], repeated: int) ->
     outcome, train = pool(tests, repeats), pool([fold.train for fold in folds], len(folds))
     baselines = Baselines([(fold.train, fold.test) for fold in folds], repeats)
     noted, by_group = findings.duplicates(repeated / repeats, outcome.total), []
+    noted += findings.of_goal(setup.goal, outcome)
     if groups := setup.groups:
         for fold in folds:
             columns = groups.take(fold.positions), setup.truth.take(fold.positions)

@@ -27,6 +27,9 @@ class Estimate(Frozen):
     def __float__(self) -> float:
         return self.value
 
+    def __round__(self, digits: int | None = None) -> float:
+        return round(self.value, digits)
+
     def __format__(self, spec: str) -> str:
         if not spec:
             return str(self)

@@ -12,7 +12,7 @@ from warnings import warn
 
 from .._inputs.arguments import quote, read_share, read_whole
 from .._inputs.classes import read_classes
-from .._inputs.columns import check_aligned, check_has_rows, check_lengths
+from .._inputs.columns import check_aligned, check_has_rows, check_lengths, index_keys
 from .._inputs.labels import Coded, is_fraction, read_groups
 from .._inputs.tables import as_table, read_positions, row_count, take_rows
 from .._inputs.times import read_times
@@ -45,7 +45,7 @@ def holdout(
     else:
         assigned = assign_groups(classes, ids, wanted, draw)
         _warn_if_uneven([assigned], shares, "groups", classes)
-    return make_split(assigned, len(shares), classes, ids)
+    return make_split(assigned, len(shares), classes, ids, index_keys(y, groups))
 
 
 def kfold(y: Any, k: int = 5, *, repeats: int = 1, groups: Any = None, seed: int = 0) -> Folds:
@@ -63,7 +63,9 @@ def kfold(y: Any, k: int = 5, *, repeats: int = 1, groups: Any = None, seed: int
         assigned = [assign_groups(classes, ids, [1 / k] * k, draw) for draw in draws]
         shares = {f"fold {fold + 1}": 1 / k for fold in range(k)}
         _warn_if_uneven(assigned, shares, "groups", classes)
-    return Folds(k, repeats, len(classes), seed, assigned, classes, ids, None)
+    return Folds(
+        k, repeats, len(classes), seed, assigned, classes, ids, None, index_keys(y, groups)
+    )
 
 
 def by_time(times: Any, *, test: float = 0.2, validation: float = 0.0) -> Split:
@@ -77,7 +79,7 @@ def by_time(times: Any, *, test: float = 0.2, validation: float = 0.0) -> Split:
     check_has_rows(len(ranks), "times")
     assigned = assign_times(ranks, part_sizes(len(ranks), list(shares.values())))
     _warn_if_uneven([assigned], shares, "equal times")
-    return make_split(assigned, len(shares), None, None)
+    return make_split(assigned, len(shares), None, None, index_keys(times))
 
 
 def time_folds(times: Any, k: int = 5) -> Folds:
@@ -95,7 +97,7 @@ def time_folds(times: Any, k: int = 5) -> Folds:
     assigned = assign_times(ranks, [size + (block < leftover) for block in range(blocks)])
     shares = {f"block {block + 1}": 1 / blocks for block in range(blocks)}
     _warn_if_uneven([assigned], shares, "equal times")
-    return Folds(blocks - 1, 1, len(ranks), 0, [assigned], None, None, ranks)
+    return Folds(blocks - 1, 1, len(ranks), 0, [assigned], None, None, ranks, index_keys(times))
 
 
 def take(rows: Any, positions: Iterable[int]) -> Any:

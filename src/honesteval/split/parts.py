@@ -37,13 +37,15 @@ class Split(Shown, Frozen):
     _classes: Coded | None
     _groups: Coded | None
     _rows: int | None
+    # The pandas index of what was split, to notice the same rows in another order.
+    _index: Any
 
     def __init__(
         self, *, train: Iterable[int], test: Iterable[int], validation: Iterable[int] = ()
     ) -> None:
         parts = list(map(read_positions, (train, validation, test), PART_NAMES))
         check_parts(dict(zip(PART_NAMES, parts)))
-        super().__init__(*map(sorted, parts), None, None, None)
+        super().__init__(*map(sorted, parts), None, None, None, None)
 
     def _key(self) -> tuple[object, ...]:
         return tuple(self.train), tuple(self.validation), tuple(self.test)
@@ -63,15 +65,14 @@ class Split(Shown, Frozen):
 
 
 def make_split(
-    assigned: Sequence[int], parts: int, classes: Coded | None, groups: Coded | None
+    assigned: Sequence[int], parts: int, classes: Coded | None, groups: Coded | None, index: Any
 ) -> Split:
     """A split from each row's part, which needs no checking."""
     rows = range(len(assigned))
     train, *validation, test = (_select(rows, assigned, [p], parts) for p in range(parts))
     split = Split.__new__(Split)
-    Frozen.__init__(
-        split, train, validation[0] if validation else [], test, classes, groups, len(rows)
-    )
+    held_out = validation[0] if validation else []
+    Frozen.__init__(split, train, held_out, test, classes, groups, len(rows), index)
     return split
 
 
@@ -87,6 +88,7 @@ class Folds(Shown, Frozen, Sequence[TrainTest]):
     _classes: Coded | None
     _groups: Coded | None
     _times: Sequence[int] | None
+    _index: Any
 
     def __len__(self) -> int:
         return self.k * self.repeats
@@ -171,7 +173,9 @@ def check_parts(parts: dict[str, list[int]], groups: Coded | None = None) -> Non
         if shared := held[first] & held[second]:
             raise LeakError(
                 f"The group {quote(groups.values[min(shared)])} has rows in both {first} "
-                f"and {second}. Pass groups= to the split, so that it stays whole."
+                f"and {second}. Pass groups= to holdout or kfold, so that it stays whole. "
+                "To split by time, give each row its group's first time; or leave groups= "
+                "out, if the model will meet the same groups again."
             )
 
 
