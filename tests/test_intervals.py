@@ -1,4 +1,5 @@
 from fractions import Fraction
+from itertools import product
 from math import comb, isnan, sqrt
 from random import Random
 
@@ -8,6 +9,7 @@ from support import COSTS, FRAUD, assert_tails, at_least, counts, matrix_of
 
 import honesteval as he
 from honesteval import _special
+from honesteval.intervals import two_classes
 
 
 def limits(estimate):
@@ -134,3 +136,60 @@ def test_tails_against_exact_fractions(seed):
 def test_an_estimate_rounds_as_its_value():
     precision = he.evaluate_counts(counts(80, 40, 20, 9860))["precision"]
     assert (round(precision, 2), round(precision)) == (0.67, 1)
+
+
+def jackknife_beta(grid, name):
+    """The documented steps, for a metric that is a mean over classes."""
+    size, rows = len(grid), sum(map(sum, grid))
+    ratio = getattr(he.metrics, name.removeprefix("macro_"))
+    tables = [matrix_of(grid).one_vs_rest(label).to_dict() for label in "abc"]
+    value = sum(ratio(he.Counts(**table)) for table in tables) / size
+
+    def change(table, cell, step):
+        moved = he.Counts(**{**table, cell: table[cell] + step})
+        return (ratio(moved) - ratio(he.Counts(**table))) / size
+
+    variance = 0
+    for t, p in product(range(size), repeat=2):
+        touched = [(t, "tp")] if t == p else [(t, "fn"), (p, "fp")]
+        if grid[t][p]:
+            variance += grid[t][p] * sum(change(tables[c], cell, -1) for c, cell in touched) ** 2
+    held = [(table, cell) for table in tables for cell in ("tp", "fp", "fn") if table[cell]]
+    bias = sum(t[cell] * (change(t, cell, 1) + change(t, cell, -1)) / 2 for t, cell in held)
+    worst = sum(min(change(table, cell, 1) for table in tables) for cell in ("fp", "fn"))
+    best = max(change(table, "tp", 1) for table in tables)
+    doubt = sum((2 * t["tp"] + t["fp"] + t["fn"] + 1) ** -2 for t in tables) / size / 2
+    for tail, shift, row in (
+        (0.025, -max(bias, 0), min(worst, -value / (rows + 1))),
+        (0.975, max(-bias, 0) + doubt * (name == "macro_f1"), max(best, (1 - value) / (rows + 1))),
+    ):
+        mean = value + shift + row
+        weight = mean * (1 - mean) / (variance + row**2) - 1
+        yield _special.beta_quantile(tail, mean * weight, (1 - mean) * weight)
+
+
+@pytest.mark.parametrize("name", ["macro_recall", "macro_precision", "macro_f1"])
+@pytest.mark.parametrize(
+    "grid",
+    [
+        [[6, 1, 1], [1, 6, 1], [1, 1, 6]],
+        [[2, 0, 1], [3, 9, 0], [1, 4, 30]],
+        [[2, 5, 6], [7, 2, 5], [4, 6, 3]],
+    ],
+)
+def test_many_classes_follow_the_documented_steps(grid, name):
+    assert limits(he.evaluate_counts(matrix_of(grid))[name]) == approx(
+        tuple(jackknife_beta(grid, name))
+    )
+
+
+def test_a_hundred_draws_fall_in_each_tail():
+    sizes = [len(two_classes._draw([1], level)[0]) for level in (0.5, 0.95, 0.99, 0.99999)]
+    assert sizes == [4000, 4000, 20_000, 200_000]
+    assert two_classes._tails(range(1, 4001), range(1, 4001), 0.95) == (100, 3901)
+    assert two_classes._tails(range(10), range(10), 1 - 1e-12) == (0, 9)
+
+
+def test_an_interval_too_narrow_for_floats_still_has_width():
+    estimate = he.evaluate_counts(counts(10**29, 0, 0, 10**29))["recall"]
+    assert estimate.low < estimate.high == 1

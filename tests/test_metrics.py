@@ -119,3 +119,11 @@ def test_the_random_baseline_is_seeded_and_keeps_the_rates():
     assert drawn() == drawn(seed=0) != drawn(seed=1)
     assert sum(drawn()) == approx(1000, abs=100)
     assert sum(drawn(uniform=True)) == approx(5000, abs=170)
+
+
+def test_mcc_without_one_kind_of_cell():
+    assert he.metrics.mcc(counts(6, 2, 0, 2)) == approx(12 / (8 * 6 * 4 * 2) ** 0.5)
+    assert he.metrics.mcc(counts(1, 2, 3, 0)) == approx(-6 / (3 * 4 * 2 * 3) ** 0.5)
+    assert he.metrics.mcc(counts(1, 2, 3, 1)) == approx(-5 / (3 * 4 * 3 * 4) ** 0.5)
+    for one_column in ([[2, 0, 0], [3, 0, 0], [4, 0, 0]], [[2, 3, 4], [0, 0, 0], [0, 0, 0]]):
+        assert isnan(he.metrics.mcc(matrix_of(one_column)))

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from graphlib import TopologicalSorter
 from hashlib import sha256
+from random import Random
 
 import pytest
 from support import ROOT
@@ -114,6 +115,20 @@ def split_digests():
     return found
 
 
+def awkward_splits():
+    """Tiny classes, lopsided shares and few groups, where rounding and retries decide."""
+    draw = Random(0).random
+    for seed in range(400):
+        sizes = [3 + int(draw() ** 3 * 40) for _ in range(2 + int(draw() * 6))]
+        y = [label for label, size in enumerate(sizes) for _ in range(size)]
+        test, validation = (round(0.01 + 0.43 * draw(), 1 + seed % 2) or 0.05 for _ in "tv")
+        count = 4 + int(draw() ** 3 * 60)
+        groups = [int(draw() ** 2 * count) if row > 3 else row for row in range(len(y))]
+        for ids in (None, groups)[: 1 + (seed % 4 == 0)]:
+            parts = split.holdout(y, test=test, validation=validation, groups=ids, seed=seed)
+            yield parts.validation, parts.test
+
+
 # These are promised to users. If this test fails, mend the code, never the figures.
 PINNED = [
     "22d24fc4ff8a",
@@ -130,6 +145,11 @@ def test_seeded_splits_are_pinned():
     assert split.holdout(y, test=0.25).test == [2, 9, 11, 15, 19]
     assert split.kfold(y, 4, seed=1)[0][1] == [1, 4, 7, 9, 16]
     assert split_digests() == PINNED
+
+
+@pytest.mark.filterwarnings("ignore:As groups")
+def test_awkward_splits_are_pinned():
+    assert sha256(repr([*awkward_splits()]).encode()).hexdigest()[:12] == "52ca77620d14"
 
 
 @pytest.mark.parametrize("hash_seed", ["1", "2"])

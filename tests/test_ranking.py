@@ -158,3 +158,27 @@ def test_findings_about_scores():
 def test_predictions_and_scores_together():
     report = he.evaluate(CHURN_TRUTH, [0] * 20, scores=CHURN_SCORES)
     assert (report.counts.tp, report["roc_auc"].value, report.threshold) == (0, 33 / 36, None)
+
+
+def test_two_positives_have_a_delong_interval():
+    of_positives, of_negatives = placements(CHURN_TRUTH, CHURN_SCORES)
+    error = sqrt(variance(of_positives) / 2 + variance(of_negatives) / 18)
+    assert CHURN.roc_auc_interval(method="delong").low == approx(33 / 36 - 1.959964 * error)
+
+
+def test_rankings_differ_by_their_ties():
+    assert he.rank([0, 1, 1, 1], [0, 1, 1, 2]) != he.rank([0, 1, 1, 1], [0, 1, 2, 2])
+
+
+def test_printed_curves_name_their_axes_and_span_both_classes():
+    ranking = he.rank([0] * 111 + [1] * 3, range(114))
+    assert "tn fp share recall" in flat(ranking.roc_curve())
+    assert flat(ranking.roc_curve()).startswith("ROC curve: 114 rows, 3 positive")
+    assert "tn recall precision" in flat(ranking.pr_curve())
+    assert "ROC" not in ranking.pr_curve().to_html()
+    assert "recall curve" not in ranking.roc_curve().to_html()
+    assert ranking.to_html().count("<svg") == 2
+    lines = [line.split() for line in str(ranking.sweep()).splitlines() if line.startswith(">=")]
+    assert [int(line[1]) for line in lines] == [113, 112, 111, *range(110, -1, -10)]
+    given = flat(ranking.sweep([n + 0.12345 for n in range(30)], costs=COSTS))
+    assert given.count(".12345") == 30 and "Here a miss costs 10" in given

@@ -185,3 +185,65 @@ def test_splits_print_their_counts():
         {"row": 0, "part": "test"},
         {"row": 1, "part": "train"},
     ]
+
+
+@pytest.mark.parametrize(
+    "sizes, test, validation, expected",
+    [
+        # Rows of each class in train, validation and test. In the first two, parts of exactly
+        # ten rows would put the large class more than a row off its share.
+        ([3, 97], 0.1, 0.1, [[1, 78], [1, 9], [1, 10]]),
+        ([4, 96], 0.1, 0.1, [[2, 77], [1, 10], [1, 9]]),
+        ([5, 95], 0.45, 0.5, [[1, 4], [2, 48], [2, 43]]),
+        ([10, 90], 0.31, 0.68, [[1, 1], [6, 61], [3, 28]]),
+    ],
+)
+def test_tiny_shares_still_get_a_row_of_each_class(sizes, test, validation, expected):
+    y = [0] * sizes[0] + [1] * sizes[1]
+    parts = parts_of(split.holdout(y, test=test, validation=validation))
+    assert [[split.take(y, rows).count(c) for c in (0, 1)] for rows in parts] == expected
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_time_split_cuts_at_the_nearest_change_of_time(seed):
+    rng = Random(seed)
+    times = [time for time in range(rng.randint(2, 6)) for _ in range(rng.randint(1, 5))]
+    held_out = rng.randint(1, len(times) - 1)
+    cuts = [row for row in range(1, len(times)) if times[row] != times[row - 1]]
+    nearest = min(reversed(cuts), key=lambda cut: abs(len(times) - cut - held_out))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        assert len(split.by_time(times, test=held_out / len(times)).train) == nearest
+
+
+def test_time_folds_at_their_edges():
+    assert [test for _, test in split.time_folds(range(6))] == [[1], [2], [3], [4], [5]]
+    with pytest.warns(UserWarning) as caught:
+        folds = split.time_folds([0] * 20 + [1, 2, 3, 4], 4)
+    assert [test for _, test in folds] == [[20], [21], [22], [23]]
+    assert str(caught[0].message) == (
+        "As equal times are never divided, block 1 has 20 rows in place of 5; block 2 has 1 row "
+        "in place of 5; block 3 has 1 row in place of 5 (and 2 more)."
+    )
+    assert folds.to_records()[0] == {"fold": 1, "train_rows": 20, "test_rows": 1}
+
+
+def test_a_part_may_be_a_quarter_off_without_a_warning():
+    assert len(split.by_time([1] * 75 + [2] * 25).test) == 25
+    with pytest.warns(UserWarning, match=r"test has 26 rows in place of 20\.$"):
+        split.by_time([1] * 74 + [2] * 26)
+
+
+def test_what_splits_say():
+    y = [0, 1] * 10
+    assert flat(split.holdout(y)).startswith("Split of 20 rows")
+    assert flat(split.kfold(y, 2, repeats=2)).startswith(
+        "2 folds of 20 rows, repeated 2 times Each fold trains on all other rows. The first 2 are"
+    )
+    assert flat(split.time_folds(range(9), 2)).startswith(
+        "2 folds of 9 rows Each fold trains on all earlier rows. rows test 1 3"
+    )
+    assert split.kfold(y) == split.kfold(y, seed=0)
+    refuses(lambda: split.Split(train=[7, 7], test=[1]), "row 7")
+    with pytest.warns(UserWarning, match="fold 1 has .*fold 2 has"):
+        split.kfold(y, 2, groups=[0] * 18 + [1] * 2)

@@ -219,3 +219,68 @@ def test_the_memoriser():
 )
 def test_findings_at_their_edges(test, train, expected):
     assert codes(he.evaluate_counts(test, train=train)) == expected
+
+
+def test_the_sentences():
+    assert str(he.evaluate_counts(counts(30, 3, 10, 57)).verdict) == (
+        "Shows skill (p<0.0001): it catches 30 of 40 positives, with 3 false alarms. It beats "
+        "every trivial rule on accuracy (13 errors against 40 for the best; p<0.0001). On these "
+        "rows it is the cheapest choice when a miss costs between 0.1 and 5.7 false alarms."
+    )
+    for table in (counts(10, 6, 5, 200), counts(10, 10, 5, 200)):
+        assert str(he.evaluate_counts(table).verdict).startswith("Shows skill (p<0.0001): it")
+    assert "(p=0.15): it catches 1 of 1 positive" in flat(he.evaluate_counts(counts(1, 2, 0, 17)))
+
+
+def in_two_folds(table, **settings):
+    y, said = rows_of(table)
+    halves = range(len(y)), range(len(y), 2 * len(y))
+    return he.cross_validate(Rule(), said * 2, y * 2, folds=[halves, halves[::-1]], **settings)
+
+
+def test_the_bar_across_folds():
+    p = in_two_folds(counts(6, 3, 3, 8)).verdict.skill_p
+    levels = (1 - 5.01 * p, 1 - 4.99 * p)
+    claims = [in_two_folds(counts(6, 3, 3, 8), level=v).verdict.has_skill for v in levels]
+    assert claims == [True, False]
+    assert in_two_folds(counts(0, 0, 5, 5)).verdict.skill_p == 1
+    y, said = rows_of(counts(5, 0, 0, 2))  # p = 1/21
+    one_fold = [(range(7), range(7, 14))]
+    assert he.cross_validate(Rule(), said * 2, y * 2, folds=one_fold, level=0.9).verdict.has_skill
+
+
+def test_repeating_grouped_folds_adds_no_evidence():
+    rng, groups = Random(0), [row // 10 for row in range(200)]
+    y = [g % 2 ^ (rng.random() < 0.1) for g in groups]
+    said = [g % 2 ^ (g % 5 == 0) for g in groups]
+    halves = [(range(100), range(100, 200)), (range(100, 200), range(100))]
+    once, thrice = (
+        he.cross_validate(Rule(), said, y, folds=halves * n, groups=groups).verdict for n in (1, 3)
+    )
+    assert once.skill_p > 1e-4
+    assert (thrice.skill_p, thrice.baseline_p) == approx((once.skill_p, once.baseline_p))
+
+
+def test_two_or_three_groups():
+    y = [0, 1] * 30
+    two = he.evaluate(y, y, groups=[row // 30 for row in range(60)]).verdict
+    assert (two.skill_p, two.baseline_p) == (0.25, 0.25)
+    assert he.evaluate(y, y, groups=[0] * 60).verdict.baseline_p == 1
+    # Against either rule, the groups save 10, 1 and 1 small errors.
+    groups, cheap = [0] * 20 + [1, 1, 2, 2], he.Costs(fn=0.01, fp=0.01)
+    verdict = he.evaluate(y[:24], y[:24], groups=groups, costs=cheap).verdict
+    assert verdict.baseline_p == approx(t_test([10, 1, 1]))
+    idle = he.evaluate(y, [0] * 60, groups=[row // 10 for row in range(60)]).verdict
+    assert (idle.skill_p, idle.baseline_p) == (1, 1)
+
+
+def test_no_skill_among_many_classes_has_a_p_of_one():
+    assert he.evaluate_counts(matrix_of([[3, 3, 3]] * 3)).verdict.skill_p == 1
+
+
+def test_skill_within_folds_need_not_have_a_break_even():
+    """Pooled, these two folds run against the truth."""
+    (y1, x1), (y2, x2) = rows_of(counts(30, 0, 150, 60)), rows_of(counts(60, 150, 0, 30))
+    halves = range(240), range(240, 480)
+    verdict = he.cross_validate(Rule(), x1 + x2, y1 + y2, folds=[halves, halves[::-1]]).verdict
+    assert verdict.has_skill and verdict.break_even is None and not verdict.beats_baselines
