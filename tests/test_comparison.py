@@ -103,3 +103,9 @@ def test_scores_for_the_wrong_class_are_named():
     ]
     assert flat(result).index("Warning (reversed-scores)") < flat(result).index("The winner")
     assert not he.compare(y, scores={"a": scores, "b": [round(s, 1) for s in scores]}).findings
+
+
+@pytest.mark.parametrize("method", ["beta", "delong"])
+def test_one_positive_names_no_winner(method):
+    result = he.compare([1, 0, 0], scores={"a": [3, 2, 1], "b": [1, 2, 3]}, method=method)
+    assert (result.difference.value, result.winner, result.p_value) == (1, None, None)

@@ -2,6 +2,7 @@ from fractions import Fraction
 from itertools import product
 from math import comb, isnan, sqrt
 from random import Random
+from statistics import fmean
 
 import pytest
 from pytest import approx
@@ -10,6 +11,7 @@ from support import COSTS, FRAUD, assert_tails, at_least, counts, matrix_of
 import honesteval as he
 from honesteval import _special
 from honesteval.intervals import two_classes
+from honesteval.intervals.estimate import bounded
 
 
 def limits(estimate):
@@ -138,16 +140,24 @@ def test_an_estimate_rounds_as_its_value():
     assert (round(precision, 2), round(precision)) == (0.67, 1)
 
 
+def of_tables(name, tables):
+    if name != "kappa":
+        return fmean(getattr(he.metrics, name[6:])(he.Counts(**table)) for table in tables)
+    true, said = ([t["tp"] + t[cell] for t in tables] for cell in ("fn", "fp"))
+    chance = sum(a * b for a, b in zip(true, said))
+    right = sum(t["tp"] for t in tables) * (sum(true) + sum(said)) / 2
+    return (right - chance) / (sum(true) * sum(said) - chance)
+
+
 def jackknife_beta(grid, name):
-    """The documented steps, for a metric that is a mean over classes."""
-    size, rows = len(grid), sum(map(sum, grid))
-    ratio = getattr(he.metrics, name.removeprefix("macro_"))
-    tables = [matrix_of(grid).one_vs_rest(label).to_dict() for label in "abc"]
-    value = sum(ratio(he.Counts(**table)) for table in tables) / size
+    """The documented steps, with every effect found by computing the metric afresh."""
+    size, rows, lowest = len(grid), sum(map(sum, grid)), -(name == "kappa")
+    tables = [matrix_of(grid).one_vs_rest(label).to_dict() for label in "abcd"[:size]]
+    value = (of_tables(name, tables) - lowest) / (1 - lowest)
 
     def change(table, cell, step):
-        moved = he.Counts(**{**table, cell: table[cell] + step})
-        return (ratio(moved) - ratio(he.Counts(**table))) / size
+        moved = [{**t, cell: t[cell] + step} if t is table else t for t in tables]
+        return (of_tables(name, moved) - of_tables(name, tables)) / (1 - lowest)
 
     variance = 0
     for t, p in product(range(size), repeat=2):
@@ -159,22 +169,24 @@ def jackknife_beta(grid, name):
     worst = sum(min(change(table, cell, 1) for table in tables) for cell in ("fp", "fn"))
     best = max(change(table, "tp", 1) for table in tables)
     doubt = sum((2 * t["tp"] + t["fp"] + t["fn"] + 1) ** -2 for t in tables) / size / 2
+    one_row = 1 / (rows + 1) / (1 - lowest)
     for tail, shift, row in (
-        (0.025, -max(bias, 0), min(worst, -value / (rows + 1))),
-        (0.975, max(-bias, 0) + doubt * (name == "macro_f1"), max(best, (1 - value) / (rows + 1))),
+        (0.025, -max(bias, 0), min(worst, -value * one_row)),
+        (0.975, max(-bias, 0) + doubt * (name == "macro_f1"), max(best, (1 - value) * one_row)),
     ):
         mean = value + shift + row
         weight = mean * (1 - mean) / (variance + row**2) - 1
-        yield _special.beta_quantile(tail, mean * weight, (1 - mean) * weight)
+        share = _special.beta_quantile(tail, mean * weight, (1 - mean) * weight)
+        yield lowest + (1 - lowest) * share
 
 
-@pytest.mark.parametrize("name", ["macro_recall", "macro_precision", "macro_f1"])
+@pytest.mark.parametrize("name", ["macro_recall", "macro_precision", "macro_f1", "kappa"])
 @pytest.mark.parametrize(
     "grid",
     [
         [[6, 1, 1], [1, 6, 1], [1, 1, 6]],
         [[2, 0, 1], [3, 9, 0], [1, 4, 30]],
-        [[2, 5, 6], [7, 2, 5], [4, 6, 3]],
+        [[2, 3, 3, 3], [3, 2, 3, 3], [3, 3, 2, 3], [3, 3, 3, 2]],
     ],
 )
 def test_many_classes_follow_the_documented_steps(grid, name):
@@ -191,5 +203,13 @@ def test_a_hundred_draws_fall_in_each_tail():
 
 
 def test_an_interval_too_narrow_for_floats_still_has_width():
-    estimate = he.evaluate_counts(counts(10**29, 0, 0, 10**29))["recall"]
-    assert estimate.low < estimate.high == 1
+    assert bounded(0.5, (0.5, 0.5)) == (0.5, 0.5 - 2**-54, 0.5 + 2**-53)
+    assert bounded(1.0, (1.0, 1.0)) == (1, 1 - 2**-53, 1)
+
+
+def test_classes_of_one_row_have_intervals():
+    report = he.evaluate_counts(matrix_of([[1, 0, 0], [1, 0, 0], [0, 0, 1]]))
+    for name in ("mcc", "kappa", "macro_f1", "macro_recall"):
+        assert report[name].low < report[name].value < report[name].high
+    two_rows = he.evaluate(list("ab"), list("ab"), labels=list("abc"))
+    assert two_rows["mcc"].low < 0 and two_rows["mcc"].high == 1

@@ -127,3 +127,8 @@ def test_mcc_without_one_kind_of_cell():
     assert he.metrics.mcc(counts(1, 2, 3, 1)) == approx(-5 / (3 * 4 * 3 * 4) ** 0.5)
     for one_column in ([[2, 0, 0], [3, 0, 0], [4, 0, 0]], [[2, 3, 4], [0, 0, 0], [0, 0, 0]]):
         assert isnan(he.metrics.mcc(matrix_of(one_column)))
+
+
+def test_perfect_mcc_is_exact():
+    for tp, tn in ((10**10 + n, 7**11 + 3 * n) for n in range(50)):
+        assert he.metrics.mcc(counts(tp, 0, 0, tn)) == 1 == -he.metrics.mcc(counts(0, tp, tn, 0))

@@ -10,6 +10,7 @@ from support import flat, refuses
 
 import honesteval as he
 from honesteval import split
+from honesteval.split import grouped, stratified
 
 
 def parts_of(made):
@@ -247,3 +248,21 @@ def test_what_splits_say():
     refuses(lambda: split.Split(train=[7, 7], test=[1]), "row 7")
     with pytest.warns(UserWarning, match="fold 1 has .*fold 2 has"):
         split.kfold(y, 2, groups=[0] * 18 + [1] * 2)
+
+
+def test_the_row_for_a_tiny_part_comes_from_the_part_that_can_best_spare_it():
+    assert stratified.plan_parts([10], [0.6, 0.4, 1e-12]) == [[5, 4, 1]]
+    assert stratified.plan_parts([10], [0.4, 0.6, 1e-12]) == [[3, 6, 1]]
+
+
+@pytest.mark.filterwarnings("ignore:As groups")
+@pytest.mark.parametrize(
+    "sizes, expected", [([76, 24], 1), ([96, 32], 1), ([90, 10], 50), ([9000] + [2] * 99, 21)]
+)
+def test_how_often_groups_are_dealt_again(monkeypatch, sizes, expected):
+    """The best attempt is kept, so their number is part of what a seed promises."""
+    calls, place = [], grouped._place
+    monkeypatch.setattr(grouped, "_place", lambda *given: calls.append(1) or place(*given))
+    groups = [group for group, size in enumerate(sizes) for _ in range(size)]
+    split.holdout([0, 1] * (len(groups) // 2), groups=groups)
+    assert len(calls) == expected

@@ -284,3 +284,20 @@ def test_skill_within_folds_need_not_have_a_break_even():
     halves = range(240), range(240, 480)
     verdict = he.cross_validate(Rule(), x1 + x2, y1 + y2, folds=[halves, halves[::-1]]).verdict
     assert verdict.has_skill and verdict.break_even is None and not verdict.beats_baselines
+
+
+def test_two_groups_in_a_fold_share_a_mean():
+    y, groups = [0, 1] * 80, [row // 20 for row in range(160)]
+    folds = [
+        ([r for r in range(160) if r // 40 != f], range(40 * f, 40 * f + 40)) for f in range(4)
+    ]
+    assert he.cross_validate(Rule(), y, y, folds=folds, groups=groups).verdict.skill_p == 0.5**5
+
+
+def test_groups_that_each_save_the_same():
+    y, groups = [0, 1] * 8, [row // 2 for row in range(16)]
+    slight = he.evaluate(y, y, groups=groups, costs=he.Costs(fn=0.125, fp=0.125)).verdict
+    assert slight.baseline_p == approx(0.5**8)
+    # Each group gains one catch and loses one false alarm.
+    even = he.evaluate([1, 0, 0, 0] * 8, [1, 1, 0, 0] * 8, groups=[r // 4 for r in range(32)])
+    assert even.verdict.baseline_p == 1
