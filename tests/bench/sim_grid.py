@@ -1,6 +1,7 @@
 """The populations that the simulation draws from, and their true metrics."""
 
 import numpy as np
+from scipy.special import ndtr
 from scipy.stats import norm
 
 SIZES = [
@@ -117,7 +118,7 @@ class NearestMean:
     def rates(self, shift):
         """Recall and false-alarm rate, where positives are shifted in feature 0."""
         length = np.linalg.norm(self.direction)
-        return norm.cdf((np.array([shift * self.direction[0], 0]) - self.cut) / length)
+        return ndtr((np.array([shift * self.direction[0], 0]) - self.cut) / length)
 
 
 def draw_features(rng, rows, share, shift):

@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 from scipy import stats
+from scipy.special import stdtrit
 from sim_grid import (
     CLASSIFIERS,
     GRID,
@@ -139,21 +140,26 @@ def rankings(cell, rng, runs):
 
 
 def folds(cell, rng, runs):
-    """The truth is the learner's mean performance at the folds' training size."""
+    """The intervals aim at how the folds' fitted models do on new rows.
+
+    The learner's mean over all training sets is another target, which they do not
+    promise. It is measured too, so that the manual can say how far they fall short.
+    """
     rows, share, shift, repeats = cell
-    results, rates = [], []
+    results = []
     for _ in range(runs):
         X, y = draw_features(rng, rows, share, shift)
         parts = he.split.kfold(y, min(5, y.sum(), rows - y.sum()), repeats=repeats)
-        results.append(he.cross_validate(NearestMean(), X, y, folds=parts))
-        rates += [NearestMean().fit(X[train], y[train]).rates(shift) for train, _ in parts[:2]]
-    truths = binary_metrics(*cell_chances(share, *np.mean(rates, 0)))
+        rates = [NearestMean().fit(X[train], y[train]).rates(shift) for train, _ in parts]
+        results.append((he.cross_validate(NearestMean(), X, y, folds=parts), np.mean(rates, 0)))
+    overall = binary_metrics(*cell_chances(share, *np.mean([rates for _, rates in results], 0)))
     family = "folds" if repeats == 1 else "repeated folds"
-    t_values = {size: stats.t.ppf(0.975, size - 1) for size in {len(cv.folds) for cv in results}}
-    for cv in results:
+    for cv, rates in results:
+        truths, size = binary_metrics(*cell_chances(share, *rates)), len(cv.folds)
         for name in ("accuracy", "precision", "recall", "f1", "balanced_accuracy"):
             yield from of_estimate(f"{family}: {name}", cv[name], truths[name])
-            margin = t_values[len(cv.folds)] * cv.std(name) / np.sqrt(len(cv.folds))
+            yield from of_estimate(f"learner's mean, {family}: {name}", cv[name], overall[name])
+            margin = stdtrit(size - 1, 0.975) * cv.std(name) / np.sqrt(size)
             ends = cv.mean(name) - margin, cv.mean(name) + margin
             yield from judged(f"usual: mean and t, {family}, {name}", *ends, truths[name])
 

@@ -107,7 +107,10 @@ class CrossValidation(Result):
         for name, (*cells, interval) in zip(names, table.rows):
             spread = map(figures.ratio, (self.mean(name), self.std(name)))
             rows.append([*cells, "" if name in RANK_METRICS else interval, *spread])
-        remark = "The intervals are approximate; mean and sd are over folds."
+        remark = (
+            "Mean and sd are over folds. The intervals are approximate, and are for these fits: "
+            "a model trained on other rows can fall outside them."
+        )
         if "roc_auc" in self:
             remark += " Scores of different fits do not pool, so their metrics have no interval."
         undefined = {title_of(name): sum(map(isnan, self._values(name))) for name in names}
