@@ -60,11 +60,9 @@ def main():
     study.add("TSH only", NaiveBayes(["TSH"]))
     study.add("all five", NaiveBayes(FEATURES))
     report = study.test()
-    question = (
-        "Can five blood tests find hypothyroid patients, if a miss costs ten false alarms? "
-        f"The best model is {report.name!r}. On patients that it has never seen:"
-    )
-    answer = fill(question, 79) + "\n\n" + fill(str(report.verdict), 79)
+    question = "Can five blood tests find hypothyroid patients? On patients never seen before:"
+    choice = f"That is the best model, {report.name!r}, where a miss costs ten false alarms."
+    answer = "\n\n".join([question, fill(str(report.verdict), 79), choice])
     aside = "Most of those duplicates are patients with no blood tests, so their rows look alike."
     print(answer, study, report, sep="\n\n" + "-" * 79 + "\n\n")
     print("", fill(aside, 79), sep="\n")

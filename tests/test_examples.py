@@ -38,7 +38,7 @@ def test_page(page, tmp_path, monkeypatch):
 
 def test_thyroid(capsys):
     printed = run_example("thyroid.py", capsys)
-    assert "beats every trivial rule on cost" in printed[:300]
+    assert "beats every trivial rule on cost" in printed[:200]
     assert "2 models tried on validation; 1 look" in printed and " gap " in printed
 
 
