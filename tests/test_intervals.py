@@ -136,7 +136,7 @@ def test_tails_against_exact_fractions(seed):
 
 
 def test_an_estimate_rounds_as_its_value():
-    precision = he.evaluate_counts(counts(80, 40, 20, 9860))["precision"]
+    precision = he.evaluate_counts(FRAUD)["precision"]
     assert (round(precision, 2), round(precision)) == (0.67, 1)
 
 
