@@ -9,8 +9,7 @@ from pytest import approx
 from support import COSTS, FRAUD, assert_tails, at_least, counts, matrix_of
 
 import honesteval as he
-from honesteval import _special
-from honesteval.intervals import two_classes
+from honesteval._stats import distributions, two_classes
 from honesteval.intervals.estimate import bounded
 
 
@@ -127,10 +126,10 @@ def test_tails_against_exact_fractions(seed):
     rng = Random(seed)
     a, b, c, d = (rng.choice([0, 1, 2, 9, 60]) for _ in range(4))
     ways = sum(comb(a + c, k) * comb(b + d, a + b - k) for k in range(a, a + b + 1))
-    assert _special.hypergeometric_tail(a, b, c, d) == approx(
+    assert distributions.hypergeometric_tail(a, b, c, d) == approx(
         ways / comb(a + b + c + d, a + b), rel=1e-9, abs=0
     )
-    assert _special.binomial_tail(a, b, 0.25) == approx(
+    assert distributions.binomial_tail(a, b, 0.25) == approx(
         float(at_least(a, a + b, Fraction(1, 4))), rel=1e-9, abs=0
     )
 
@@ -176,7 +175,7 @@ def jackknife_beta(grid, name):
     ):
         mean = value + shift + row
         weight = mean * (1 - mean) / (variance + row**2) - 1
-        share = _special.beta_quantile(tail, mean * weight, (1 - mean) * weight)
+        share = distributions.beta_quantile(tail, mean * weight, (1 - mean) * weight)
         yield lowest + (1 - lowest) * share
 
 

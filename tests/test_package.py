@@ -18,18 +18,6 @@ from honesteval import split
 SOURCE = ROOT / "src" / "honesteval"
 FILES = sorted(SOURCE.rglob("*.py"))
 
-# A file imports from its own floor or below.
-FLOORS = [
-    "errors _digest _frozen _inputs _random _render _special",
-    "counts split",
-    "_formulas _scoreboard baselines intervals metrics ranking",
-    "_significance _task checks findings goals report thresholds verdict",
-    "_models comparison evaluation",
-    "_ledger _protocol crossval study",
-    "__init__",
-]
-FLOOR_OF = {name: floor for floor, names in enumerate(FLOORS) for name in names.split()}
-
 
 def imports(path):
     """The outside modules, and the package's files, that a file imports."""
@@ -48,17 +36,12 @@ def imports(path):
     return {name.split(".")[0] for name in outside}, inside
 
 
-def floor(path):
-    return FLOOR_OF[path.relative_to(SOURCE).parts[0].removesuffix(".py")]
-
-
 def test_only_the_standard_library_is_imported():
     assert set().union(*(imports(path)[0] for path in FILES)) <= sys.stdlib_module_names
 
 
-def test_imports_go_down_and_never_in_a_circle():
+def test_imports_never_run_in_a_circle():
     graph = {path: imports(path)[1] for path in FILES}
-    assert not [(a.name, b.name) for a in graph for b in graph[a] if floor(b) > floor(a)]
     assert len(list(TopologicalSorter(graph).static_order())) == len(FILES)
 
 

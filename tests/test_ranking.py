@@ -8,7 +8,7 @@ from pytest import approx
 from support import CHURN_SCORES, CHURN_TRUTH, COSTS, codes, counts, flat, refuses, scored_rows
 
 import honesteval as he
-from honesteval._special import beta_quantile
+from honesteval._stats.distributions import beta_quantile
 
 CHURN = he.rank(CHURN_TRUTH, CHURN_SCORES)
 

@@ -7,7 +7,7 @@ from pytest import approx
 from support import COSTS, FRAUD, Memoriser, Rule, at_least, codes, counts, flat, matrix_of, rows_of
 
 import honesteval as he
-from honesteval._special import t_tail
+from honesteval._stats.distributions import t_tail
 
 
 def t_test(sums):

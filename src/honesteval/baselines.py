@@ -11,7 +11,7 @@ from ._inputs.classes import find_positive, in_order
 from ._inputs.columns import check_has_rows, check_lengths
 from ._inputs.labels import Label, read_labels
 from ._inputs.tables import as_table, row_count
-from ._random import stream
+from ._stats.draws import stream
 from .errors import InputError
 
 __all__ = ["AlwaysOne", "Majority", "Random"]

@@ -9,8 +9,10 @@ from math import fsum, inf, isnan, nan
 from operator import add, sub
 from typing import Any, SupportsFloat
 
-from ._formulas import RATIOS, Costs, range_of, ratio_of, read_costs, title_of, value_of
-from ._frozen import Frozen
+from ._core.metric import RATIOS, Costs, range_of, ratio_of, read_costs, title_of, value_of
+from ._core.task import Task, make_task
+from ._core.trivial import Baselines, counts_behind, defined, describe_rows, scoreboard
+from ._core.value import Frozen
 from ._inputs.arguments import quote, quote_all, read_choice, read_level
 from ._inputs.classes import settle_classes
 from ._inputs.columns import Column, check_aligned, check_has_rows, check_lengths, plain
@@ -18,16 +20,14 @@ from ._inputs.labels import Coded, Label, read_labels
 from ._inputs.scores import read_scores
 from ._render import Shown, figures
 from ._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Table
-from ._scoreboard import Baselines, counts_behind, defined, describe_rows, scoreboard
-from ._special import binomial_tail, normal_tail
-from ._task import Task, make_task
+from ._stats.auc import AUC_METHODS, Spread, auc_limits, standard_error
+from ._stats.distributions import binomial_tail, normal_tail
+from ._stats.two_classes import one_model, paired_limits
 from .counts import Counts, make_counts
 from .errors import InputError
 from .findings import Finding, of_scores
 from .intervals import Estimate, Estimates
-from .intervals.auc import AUC_METHODS, Spread, auc_limits, standard_error
 from .intervals.estimate import bounded
-from .intervals.two_classes import one_model, paired_limits
 from .ranking import Ranking, rank_rows
 from .ranking.scores import place
 from .thresholds import cut_scores, guarded_value, positive_for

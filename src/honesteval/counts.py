@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import Any
 
-from ._frozen import Frozen
+from ._core.value import Frozen
 from ._inputs.arguments import quote, quote_all, read_count
 from ._inputs.classes import find_positive, read_declared, settle_classes
 from ._inputs.columns import batches

@@ -8,15 +8,15 @@ from math import inf
 from typing import Any, SupportsFloat
 
 from . import findings
-from ._formulas import Costs, read_costs
+from ._core.metric import Costs, read_costs
+from ._core.task import make_task
+from ._core.trivial import Baselines
 from ._inputs.arguments import quote, read_level
 from ._inputs.classes import check_spelling, coding_error, read_declared, settle_classes
 from ._inputs.columns import check_aligned, check_has_rows, check_lengths
 from ._inputs.labels import Coded, Label, read_groups, read_labels
 from ._inputs.scores import read_scores
-from ._scoreboard import Baselines
-from ._significance import GroupCells
-from ._task import make_task
+from ._stats.significance import GroupCells
 from .counts import ConfusionMatrix, Counts, Outcome, four, to_counts
 from .errors import InputError
 from .findings import Finding

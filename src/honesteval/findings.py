@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from math import isnan
 
-from ._formulas import title_of, value_of
-from ._frozen import Frozen
+from ._core.metric import title_of, value_of
+from ._core.trivial import Baselines, loss_of
+from ._core.value import Frozen
 from ._inputs.arguments import quote
 from ._render.figures import counted, fraction, p_value, ratio, span, tally
-from ._scoreboard import Baselines, loss_of
-from ._significance import skill_p
+from ._stats.significance import skill_p
 from .counts import Counts, Outcome, per_class, rows_right
 from .goals import Goal, MaxFlagged, MinPrecision, MinRecall, describe_goal
 from .intervals import Estimates

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from math import ceil, log, nan
 
-from ._formulas import (
+from ._core.metric import (
     MATRIX_METRICS,
     RATIOS,
     Costs,
@@ -16,10 +16,10 @@ from ._formulas import (
     title_of,
     value_of,
 )
-from ._frozen import Frozen
+from ._core.value import Frozen
 from ._inputs.arguments import quote, quote_all, read_share
 from ._render import figures
-from ._special import binomial_tail
+from ._stats.distributions import binomial_tail
 from .counts import Counts, Outcome
 from .errors import InputError
 

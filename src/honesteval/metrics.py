@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from math import isnan, nan
 
-from ._formulas import RATIOS, Costs, Ratio, average_over, divide, ratio_of, read_costs, value_of
+from ._core.metric import RATIOS, Costs, Ratio, average_over, divide, ratio_of, read_costs, value_of
 from ._inputs.arguments import quote, read_choice, read_positive_number, to_number
 from .counts import ConfusionMatrix, Counts, Outcome, four, per_class
 from .errors import InputError

@@ -9,19 +9,19 @@ from math import inf, isnan
 from typing import Any
 
 from . import findings
-from ._digest import digest
-from ._formulas import Costs
-from ._frozen import Frozen
+from ._core.digest import digest
+from ._core.metric import Costs
+from ._core.trivial import Baselines, describe_rows, flat_record, scoreboard, standing_of
+from ._core.value import Frozen
 from ._inputs.arguments import quote, read_choice
 from ._inputs.columns import Column, plain
 from ._inputs.labels import Coded, Label, read_labels
 from ._inputs.tables import read_positions, take_rows
-from ._ledger import Ledger
-from ._models import Fitted, fresh_copy, has_scores
-from ._protocol import read_setup
+from ._protocol.ledger import Ledger
+from ._protocol.models import Fitted, fresh_copy, has_scores
+from ._protocol.setup import read_setup
 from ._render import Shown
 from ._render.blocks import Block, Heading, Paragraph
-from ._scoreboard import Baselines, describe_rows, flat_record, scoreboard, standing_of
 from .checks import Copies
 from .counts import Outcome
 from .errors import InputError

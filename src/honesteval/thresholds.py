@@ -6,17 +6,17 @@ from itertools import chain
 from math import inf, isnan, isqrt
 from typing import Any
 
-from ._digest import digest
-from ._formulas import Costs
-from ._frozen import Frozen
+from ._core.digest import digest
+from ._core.metric import Costs
+from ._core.trivial import Baselines, describe_rows, flat_record, scoreboard
+from ._core.value import Frozen
 from ._inputs.arguments import quote, read_threshold
 from ._inputs.columns import Column, check_has_rows, plain
 from ._inputs.labels import Coded, Label
 from ._inputs.scores import read_scores
 from ._render import Shown, figures
 from ._render.blocks import Block, Chart, Heading, Paragraph
-from ._scoreboard import Baselines, describe_rows, flat_record, scoreboard
-from ._special import beta_quantile
+from ._stats.distributions import beta_quantile
 from .counts import Counts
 from .errors import InputError, LeakError
 from .findings import Finding, of_direction

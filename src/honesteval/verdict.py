@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import inf
 
-from ._formulas import Costs
-from ._frozen import Frozen
+from ._core.metric import Costs
+from ._core.trivial import Baselines, loss_of, standing_of
+from ._core.value import Frozen
 from ._render.figures import amount, counted, p_value, tally
-from ._scoreboard import Baselines, loss_of, standing_of
-from ._significance import GroupCells, baseline_p, skill_p
+from ._stats.significance import GroupCells, baseline_p, skill_p
 from .counts import Counts, Outcome, per_class, rows_right
 
 __all__ = ["Verdict"]

@@ -15,7 +15,7 @@ import numpy as np
 import sim_claims
 import sim_intervals
 
-from honesteval.intervals import two_classes
+from honesteval._stats import two_classes
 
 # The draws depend on the counts alone, so keeping the last ones changes no figure.
 two_classes._draw = lru_cache(1)(two_classes._draw)

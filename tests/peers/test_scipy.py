@@ -6,8 +6,8 @@ import pytest
 from pytest import approx
 from scipy import stats
 
-from honesteval import _special
-from honesteval._random import gammas, stream
+from honesteval._stats import distributions
+from honesteval._stats.draws import gammas, stream
 
 SIZES = [0, 1, 2, 7, 100, 12_345, 10**6, 10**8, 10**10]
 
@@ -16,7 +16,7 @@ SIZES = [0, 1, 2, 7, 100, 12_345, 10**6, 10**8, 10**10]
 @pytest.mark.parametrize("p", [0.0005, 0.025, 0.975])
 def test_beta_quantile(p, a, b):
     expected = stats.beta.ppf(p, a, b)
-    assert _special.beta_quantile(p, a, b) == approx(expected, rel=1e-7, abs=1e-300)
+    assert distributions.beta_quantile(p, a, b) == approx(expected, rel=1e-7, abs=1e-300)
 
 
 @pytest.mark.parametrize("wins, losses", list(product(SIZES, repeat=2)))
@@ -28,7 +28,7 @@ def test_binomial_tail(wins, losses, sigmas):
         max(centre - sigmas * sqrt(centre * (1 - centre) / (rows + 1)), centre / 9),
         (8 + centre) / 9,
     )
-    assert _special.binomial_tail(wins, losses, p) == approx(
+    assert distributions.binomial_tail(wins, losses, p) == approx(
         stats.binom.sf(wins - 1, rows, p), rel=1e-6, abs=0
     )
 
@@ -59,7 +59,7 @@ def exact_tail(a, b, c, d):
 
 @pytest.mark.parametrize("a, b, c, d", sorted({*tables(), (2_500_060_000, *[2_500_000_000] * 3)}))
 def test_hypergeometric_tail(a, b, c, d):
-    ours = _special.hypergeometric_tail(a, b, c, d)
+    ours = distributions.hypergeometric_tail(a, b, c, d)
     assert ours == approx(exact_tail(a, b, c, d), rel=1e-8, abs=0)
     # SciPy works from log-gammas, and so keeps fewer digits on the largest tables.
     rows = a + b + c + d
@@ -71,9 +71,9 @@ def test_hypergeometric_tail(a, b, c, d):
 @pytest.mark.parametrize("t, degrees", list(product([-3, 0, 0.1, 2, 30], [1, 2.5, 11, 10**6])))
 def test_t_and_normal(t, degrees):
     p = stats.t.sf(t, degrees)
-    assert _special.t_tail(t, degrees) == approx(p, rel=1e-8, abs=0)
-    assert _special.normal_tail(t) == approx(stats.norm.sf(t), rel=1e-10, abs=0)
-    assert _special.normal_quantile(p) == approx(stats.norm.ppf(p), abs=1e-9)
+    assert distributions.t_tail(t, degrees) == approx(p, rel=1e-8, abs=0)
+    assert distributions.normal_tail(t) == approx(stats.norm.sf(t), rel=1e-10, abs=0)
+    assert distributions.normal_quantile(p) == approx(stats.norm.ppf(p), abs=1e-9)
 
 
 @pytest.mark.parametrize("shape", [0.5, 1, 1.2, 7, 9999, 10**5, 10**10])

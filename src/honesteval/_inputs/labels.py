@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from math import inf
 from typing import Any, NoReturn
 
-from .._frozen import Frozen
+from .._core.value import Frozen
 from ..errors import InputError
 from .arguments import quote
 from .columns import Column, as_column, is_array, is_missing, missing_error, plain

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .._frozen import Frozen
+from .._core.value import Frozen
 
 Pair = tuple[float, float]
 

@@ -11,15 +11,15 @@ from operator import mul, not_
 from typing import TYPE_CHECKING, Any
 
 from .. import findings
-from .._formulas import Costs
+from .._core.metric import Costs
+from .._core.trivial import Baselines
 from .._inputs.arguments import quote
 from .._inputs.columns import plain
 from .._inputs.labels import Label, read_labels
 from .._inputs.tables import read_positions
-from .._models import fresh_copy, has_scores
-from .._protocol import Setup, read_setup
-from .._random import stream
-from .._scoreboard import Baselines
+from .._protocol.models import fresh_copy, has_scores
+from .._protocol.setup import Setup, read_setup
+from .._stats.draws import stream
 from ..checks import Copies
 from ..errors import InputError
 from ..evaluation import gather_findings

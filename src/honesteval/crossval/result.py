@@ -7,13 +7,20 @@ from collections.abc import Iterable, Sequence
 from math import fsum, isnan, nan, sqrt
 from typing import Any
 
-from .._formulas import Costs, divide, title_of, value_of
-from .._frozen import Frozen
+from .._core.metric import Costs, divide, title_of, value_of
+from .._core.trivial import (
+    defined,
+    estimate_table,
+    flat_counts,
+    flat_record,
+    scoreboard,
+    standing_of,
+)
+from .._core.value import Frozen
 from .._inputs.arguments import read_choice
 from .._inputs.labels import Label
 from .._render import figures
 from .._render.blocks import Block, Chart, Paragraph, Range, Ranges, Table
-from .._scoreboard import defined, estimate_table, flat_counts, flat_record, scoreboard, standing_of
 from ..counts import ConfusionMatrix, Counts, Outcome, four, make_counts, matrix_charts
 from ..goals import Goal, describe_goal
 from ..report import layout, storage

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from math import isnan, nan
 
-from .._formulas import PLAIN_RATIOS, Costs, Pair, metric_names, range_of, ratio_of, value_of
+from .._core.metric import PLAIN_RATIOS, Costs, Pair, metric_names, range_of, ratio_of, value_of
 from .._inputs.arguments import read_choice
+from .._stats.many_classes import jackknife_limits
+from .._stats.two_classes import Columns, clopper_pearson, f1_limits, tilted_draws, tilted_limits
 from ..counts import ConfusionMatrix, Outcome, four, rows_right
 from .estimate import Estimate, bounded
-from .many_classes import jackknife_limits
-from .two_classes import Columns, clopper_pearson, f1_limits, tilted_draws, tilted_limits
 
 __all__ = ["Estimate"]
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from math import isnan, nan, nextafter
 
-from .._formulas import Pair
-from .._frozen import Frozen
+from .._core.metric import Pair
+from .._core.value import Frozen
 from .._render import figures
 
 

@@ -10,8 +10,9 @@ from math import fsum, inf, isnan, nan
 from operator import add, mul, sub
 from typing import Any, SupportsFloat
 
-from .._formulas import Costs, divide, read_costs
-from .._frozen import Frozen
+from .._core.metric import Costs, divide, read_costs
+from .._core.trivial import describe_rows, estimate_table
+from .._core.value import Frozen
 from .._inputs.arguments import quote, read_choice, read_level, read_threshold
 from .._inputs.classes import find_positive, settle_classes
 from .._inputs.columns import Column, as_column, batches, check_aligned, check_lengths, plain
@@ -19,12 +20,11 @@ from .._inputs.labels import Coded, Label, read_labels
 from .._inputs.scores import read_scores
 from .._render import Shown
 from .._render.blocks import Block, Chart, Heading
-from .._scoreboard import describe_rows, estimate_table
+from .._stats.auc import AUC_METHODS, Spread, auc_limits
+from .._stats.two_classes import clopper_pearson
 from ..counts import Counts
 from ..errors import InputError
-from ..intervals.auc import AUC_METHODS, Spread, auc_limits
 from ..intervals.estimate import Estimate, bounded
-from ..intervals.two_classes import clopper_pearson
 from . import charts
 from .curves import Curve, Sweep
 from .scores import Scores, all_thresholds, counts_at, from_column, from_sizes, place, select

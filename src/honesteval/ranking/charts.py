@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import inf
 
-from .._formulas import Costs, Pair, divide, value_of
+from .._core.metric import Costs, Pair, divide, value_of
+from .._core.trivial import describe_rows, loss_of
 from .._render import figures
 from .._render.blocks import Chart, Plot, Series
-from .._scoreboard import describe_rows, loss_of
 from ..counts import Counts
 from .scores import Scores, counts_at, some_thresholds
 

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from math import inf
 from typing import Any, TypeVar, overload
 
-from .._formulas import Costs
-from .._frozen import Frozen
+from .._core.metric import Costs
+from .._core.trivial import Baselines, defined, describe_rows, flat_record, scoreboard
+from .._core.value import Frozen
 from .._render import Shown, figures
 from .._render.blocks import Block, Chart, Heading, Paragraph, Table
-from .._scoreboard import Baselines, defined, describe_rows, flat_record, scoreboard
 from ..counts import CELL_NAMES, Counts, four
 from . import charts
 from .scores import Scores, counts_at, some_thresholds

@@ -11,7 +11,7 @@ from math import inf, nan
 from operator import eq, ne, sub
 from sys import float_info
 
-from .._frozen import Frozen
+from .._core.value import Frozen
 from .._inputs.columns import Column, is_array
 from ..counts import Counts
 

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from math import inf
 from typing import Any
 
+from .._core.trivial import defined, estimate_table, flat_counts
 from .._inputs.arguments import quote
 from .._render import figures
 from .._render.blocks import Block, Chart
-from .._scoreboard import defined, estimate_table, flat_counts
 from ..counts import Counts, Outcome, matrix_charts
 from ..errors import InputError
 from ..intervals import Estimate

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .._formulas import title_of, value_of
+from .._core.metric import title_of, value_of
+from .._core.trivial import counts_behind, describe_rows, raw_counts, scoreboard, standing_of
 from .._inputs.arguments import quote
 from .._render import figures
 from .._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Table
-from .._scoreboard import counts_behind, describe_rows, raw_counts, scoreboard, standing_of
 from ..counts import CELL_NAMES, ConfusionMatrix, Counts, Outcome, four, matrix_blocks
 from .result import Result
 

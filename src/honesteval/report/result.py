@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
-from .._formulas import Costs
-from .._frozen import Frozen
+from .._core.metric import Costs
+from .._core.trivial import Baselines
+from .._core.value import Frozen
 from .._inputs.labels import Label
 from .._render import Shown
-from .._scoreboard import Baselines
 from ..counts import Counts, Outcome
 from ..findings import Finding
 from ..intervals import Estimate, Estimates

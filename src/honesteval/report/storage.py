@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from math import nan
 from typing import Any
 
-from .._formulas import Costs
-from .._frozen import Frozen
+from .._core.metric import Costs
+from .._core.trivial import Baselines, raw_counts
+from .._core.value import Frozen
 from .._render import jsonable
-from .._scoreboard import Baselines, raw_counts
 from ..counts import ConfusionMatrix, Counts, Outcome
 from ..findings import Finding
 from ..intervals import Estimate, Estimates

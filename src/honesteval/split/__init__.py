@@ -16,8 +16,8 @@ from .._inputs.columns import check_aligned, check_has_rows, check_lengths, inde
 from .._inputs.labels import Coded, is_fraction, read_groups
 from .._inputs.tables import as_table, read_positions, row_count, take_rows
 from .._inputs.times import read_times
-from .._random import stream
 from .._render import figures
+from .._stats.draws import stream
 from ..errors import InputError
 from .grouped import TOLERANCE, assign_groups
 from .parts import PART_NAMES, Folds, Split, make_split

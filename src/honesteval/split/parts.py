@@ -7,14 +7,14 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import combinations, compress
 from typing import Any, overload
 
-from .._frozen import Frozen
+from .._core.value import Frozen
 from .._inputs.arguments import quote
 from .._inputs.classes import in_order
 from .._inputs.labels import Coded, recode
 from .._inputs.tables import read_positions
-from .._random import stream
 from .._render import Shown, figures
 from .._render.blocks import Block, Heading, Paragraph, Table
+from .._stats.draws import stream
 from ..errors import InputError, LeakError
 from .stratified import assign_rows, plan_folds
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from math import ceil, nan
 from operator import add, sub
 
-from .._formulas import Pair, Ratio, apply
-from .._random import gammas, stream
-from .._special import beta_quantile
+from .._core.metric import Pair, Ratio, apply
 from ..counts import Counts, four
+from .distributions import beta_quantile
+from .draws import gammas, stream
 
 Columns = Sequence[Sequence[float]]
 

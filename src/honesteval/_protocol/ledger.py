@@ -9,7 +9,7 @@ from collections.abc import Hashable
 from datetime import datetime, timezone
 from typing import BinaryIO
 
-from .errors import InputError, LeakError
+from ..errors import InputError, LeakError
 
 FORMAT = 1
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-from ._frozen import Frozen
-from ._inputs.classes import find_positive
-from ._inputs.labels import Coded, Label
-from ._significance import GroupCells
-from .counts import ConfusionMatrix, Outcome, count_pairs, to_counts
+from .._inputs.classes import find_positive
+from .._inputs.labels import Coded, Label
+from .._stats.significance import GroupCells
+from ..counts import ConfusionMatrix, Outcome, count_pairs, to_counts
+from .value import Frozen
 
 
 class Task(Frozen):

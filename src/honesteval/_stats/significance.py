@@ -6,15 +6,15 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from math import fsum, sqrt
 
-from ._formulas import Costs
-from ._special import (
+from .._core.metric import Costs
+from ..counts import Counts, Outcome, four, per_class, rows_right
+from .distributions import (
     binomial_tail,
     hypergeometric_moments,
     hypergeometric_tail,
     normal_tail,
     t_tail,
 )
-from .counts import Counts, Outcome, four, per_class, rows_right
 
 # Rows by group, true class and predicted class, with classes as in `per_class`.
 GroupCells = Mapping[tuple[int, int, int], int]

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Sequence
 from copy import copy
 from typing import Any
 
-from ._formulas import Costs, read_costs
-from ._frozen import Frozen
-from ._inputs.arguments import quote, read_level
-from ._inputs.classes import read_declared, settle_classes
-from ._inputs.columns import (
+from .._core.metric import Costs, read_costs
+from .._core.task import Task, make_task
+from .._core.value import Frozen
+from .._inputs.arguments import quote, read_level
+from .._inputs.classes import read_declared, settle_classes
+from .._inputs.columns import (
     Column,
     check_aligned,
     check_has_rows,
@@ -18,16 +19,15 @@ from ._inputs.columns import (
     index_keys,
     is_reordered,
 )
-from ._inputs.labels import Coded, Label, read_groups, read_labels
-from ._inputs.tables import as_table, row_count, take_rows
-from ._models import Fitted, blamed_on
-from ._task import Task, make_task
-from .counts import Outcome
-from .errors import InputError
-from .goals import Goal, read_goal
-from .ranking import Ranking, rank_rows
-from .split import Folds, Split
-from .thresholds import tune
+from .._inputs.labels import Coded, Label, read_groups, read_labels
+from .._inputs.tables import as_table, row_count, take_rows
+from ..counts import Outcome
+from ..errors import InputError
+from ..goals import Goal, read_goal
+from ..ranking import Ranking, rank_rows
+from ..split import Folds, Split
+from ..thresholds import tune
+from .models import Fitted, blamed_on
 
 
 class Setup(Frozen):

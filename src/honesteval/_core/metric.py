@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from math import fsum, nan, sqrt
 
-from ._frozen import Frozen
-from ._inputs.arguments import quote, read_positive_number
-from .counts import ConfusionMatrix, Counts, Outcome, four, per_class
-from .errors import InputError
+from .._inputs.arguments import quote, read_positive_number
+from ..counts import ConfusionMatrix, Counts, Outcome, four, per_class
+from ..errors import InputError
+from .value import Frozen
 
 Pair = tuple[float, float]
 # From tp, fp, fn and tn to a numerator and a denominator.

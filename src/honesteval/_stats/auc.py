@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from math import nan, sqrt
 
-from .._frozen import Frozen
-from .._special import matched_beta_quantile, normal_quantile
-from .estimate import bounded
+from .._core.value import Frozen
+from ..intervals.estimate import bounded
+from .distributions import matched_beta_quantile, normal_quantile
 
 AUC_METHODS = {"beta": "Beta with a pseudo-row", "delong": "DeLong"}
 _PSEUDO_ROW = 0.5

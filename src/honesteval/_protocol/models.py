@@ -8,15 +8,15 @@ from contextlib import contextmanager
 from copy import deepcopy
 from typing import Any
 
-from ._frozen import Frozen
-from ._inputs.arguments import quote, quote_all
-from ._inputs.columns import Column, is_array, plain
-from ._inputs.labels import Coded, Label, read_labels
-from ._inputs.scores import read_scores
-from ._inputs.tables import as_table, row_count
-from ._task import Task
-from .errors import InputError
-from .thresholds import Threshold, cut_scores
+from .._core.task import Task
+from .._core.value import Frozen
+from .._inputs.arguments import quote, quote_all
+from .._inputs.columns import Column, is_array, plain
+from .._inputs.labels import Coded, Label, read_labels
+from .._inputs.scores import read_scores
+from .._inputs.tables import as_table, row_count
+from ..errors import InputError
+from ..thresholds import Threshold, cut_scores
 
 
 def fresh_copy(model: Any, who: str, in_use: Iterable[object]) -> Any:

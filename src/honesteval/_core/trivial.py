@@ -6,11 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import fsum
 from typing import Any
 
-from ._formulas import Costs, ratio_of, title_of, value_of
-from ._inputs.labels import Label
-from ._render import figures
-from ._render.blocks import Table
-from .counts import (
+from .._inputs.labels import Label
+from .._render import figures
+from .._render.blocks import Table
+from ..counts import (
     CELL_NAMES,
     ConfusionMatrix,
     Counts,
@@ -20,7 +19,8 @@ from .counts import (
     per_class,
     rows_right,
 )
-from .intervals import Estimate
+from ..intervals import Estimate
+from .metric import Costs, ratio_of, title_of, value_of
 
 # Two classes, or each of many against the rest.
 Standing = Counts | Sequence[Counts]

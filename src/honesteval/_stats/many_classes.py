@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import fsum, isnan
 
-from .._formulas import MATRIX_METRICS, Pair, Summed, range_of
-from .._frozen import Frozen
-from .._special import matched_beta_quantile
+from .._core.metric import MATRIX_METRICS, Pair, Summed, range_of
+from .._core.value import Frozen
 from ..counts import ConfusionMatrix, Counts, per_class
+from .distributions import matched_beta_quantile
 
 
 class _Effect(Frozen):

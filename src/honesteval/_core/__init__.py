@@ -1,0 +1,1 @@
+"""The one path from checked rows to a verdict: `Predictions`, `Metric` and `assess`."""

@@ -1,0 +1,1 @@
+"""Distributions, draws, intervals and tests: numbers in, numbers out."""
