@@ -1,4 +1,5 @@
 import csv
+import dataclasses
 import io
 import json
 import os
@@ -245,3 +246,12 @@ def test_the_sample_reports_open_whole(name):
     opened = he.Report.from_dict(stored)
     assert rounded(opened.to_dict()) == rounded(stored)
     assert stored["verdict"]["sentence"] in flat(opened)
+
+
+def test_results_are_standard_dataclasses():
+    with pytest.raises(TypeError):
+        he.Finding(cod="x")
+    undefined = he.evaluate_counts(counts(0, 0, 5, 5))["precision"]
+    assert dataclasses.replace(undefined, value=float("nan")) == undefined
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        PLAIN["report"].name = "other"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import compress
 from math import fsum, inf, isnan, nan
 from operator import add, sub
@@ -12,7 +13,7 @@ from typing import Any, SupportsFloat
 from ._core.metric import RATIOS, Costs, range_of, ratio_of, read_costs, title_of, value_of
 from ._core.task import Task, make_task
 from ._core.trivial import Baselines, counts_behind, defined, describe_rows, scoreboard
-from ._core.value import Frozen
+from ._core.value import Value
 from ._inputs.arguments import quote, quote_all, read_choice, read_level
 from ._inputs.classes import settle_classes
 from ._inputs.columns import Column, check_aligned, check_has_rows, check_lengths, plain
@@ -35,7 +36,8 @@ from .thresholds import cut_scores, guarded_value, positive_for
 __all__ = ["Comparison", "compare"]
 
 
-class Comparison(Shown, Frozen):
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Comparison(Shown, Value):
     """`difference` is the first model's metric minus the second's.
 
     `winner` is None unless the difference's interval excludes zero. `counts` is
@@ -199,7 +201,16 @@ def compare(
         for finding in of_scores(ranking, level)
     )
     return Comparison(
-        metric, difference, winner, p_value, estimates, counts, noted, costs, nobody, disputed
+        metric=metric,
+        difference=difference,
+        winner=winner,
+        p_value=p_value,
+        estimates=estimates,
+        counts=counts,
+        findings=noted,
+        costs=costs,
+        _nobody=nobody,
+        _disputed=disputed,
     )
 
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
 
-from ._core.value import Frozen
+from ._core.value import Value, settle
 from ._inputs.arguments import quote, quote_all, read_count
 from ._inputs.classes import find_positive, read_declared, settle_classes
 from ._inputs.columns import batches
@@ -24,7 +25,8 @@ CELL_NAMES = ("tp", "fp", "fn", "tn")
 _LARGEST_GRID = 12
 
 
-class Counts(Frozen):
+@dataclass(frozen=True, kw_only=True)
+class Counts:
     """The four outcomes of a two-class rule. Counts of shards add up.
 
     >>> Counts(tp=1, fp=2, fn=3, tn=4) + Counts(tp=1, fp=0, fn=0, tn=1)
@@ -36,8 +38,8 @@ class Counts(Frozen):
     fn: float
     tn: float
 
-    def __init__(self, *, tp: float, fp: float, fn: float, tn: float) -> None:
-        super().__init__(*map(read_count, (tp, fp, fn, tn), CELL_NAMES))
+    def __post_init__(self) -> None:
+        settle(self, **{name: read_count(getattr(self, name), name) for name in CELL_NAMES})
 
     @property
     def total(self) -> float:
@@ -67,7 +69,8 @@ class Counts(Frozen):
         return dict(zip(CELL_NAMES, four(self)))
 
 
-class ConfusionMatrix(Shown, Frozen):
+@dataclass(frozen=True, eq=False, repr=False, init=False)
+class ConfusionMatrix(Shown, Value):
     """Rows by true and predicted class, from a mapping of such pairs to totals.
 
     >>> m = ConfusionMatrix({("cat", "cat"): 5, ("cat", "dog"): 3, ("dog", "dog"): 4})
@@ -96,7 +99,9 @@ class ConfusionMatrix(Shown, Frozen):
                 fp[predicted] += rows
         total = sum(held.values())
         per_class = {c: against_rest(tp[c], fp[c], fn[c], total) for c in classes}
-        super().__init__(classes, total, held, per_class, declared)
+        settle(
+            self, labels=classes, total=total, _cells=held, _per_class=per_class, _declared=declared
+        )
 
     @property
     def cells(self) -> Cells:

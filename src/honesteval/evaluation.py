@@ -158,20 +158,20 @@ def make_report(
     noted = [*noted, *(findings.of_scores(ranking, level) if ranking else ())]
     found = gather_findings(outcome, trained, baselines, verdict, estimates, noted)
     return Report(
-        str(name),
-        outcome,
-        positive,
-        costs,
-        level,
-        trained,
-        baselines,
-        verdict,
-        found,
-        estimates,
-        threshold,
-        looks,
-        tried,
-        ranking,
+        name=str(name),
+        counts=outcome,
+        positive=positive,
+        costs=costs,
+        level=level,
+        train=trained,
+        baselines=baselines,
+        verdict=verdict,
+        findings=found,
+        _estimates=estimates,
+        threshold=threshold,
+        looks=looks,
+        tried=tried,
+        _ranking=ranking,
     )
 
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from math import isnan
 
 from ._core.metric import title_of, value_of
 from ._core.trivial import Baselines, loss_of
-from ._core.value import Frozen
 from ._inputs.arguments import quote
 from ._render.figures import counted, fraction, p_value, ratio, span, tally
 from ._stats.significance import skill_p
@@ -24,7 +24,8 @@ _HIGH_ACCURACY = 0.8
 _WIDE_GAP = 0.05
 
 
-class Finding(Frozen):
+@dataclass(frozen=True)
+class Finding:
     """A "warning" says that a number misleads; a "note" is context."""
 
     code: str

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from dataclasses import dataclass
 from math import ceil, log, nan
 
 from ._core.metric import (
@@ -16,7 +17,7 @@ from ._core.metric import (
     title_of,
     value_of,
 )
-from ._core.value import Frozen
+from ._core.value import settle
 from ._inputs.arguments import quote, quote_all, read_share
 from ._render import figures
 from ._stats.distributions import binomial_tail
@@ -26,20 +27,21 @@ from .errors import InputError
 __all__ = ["MaxFlagged", "MinPrecision", "MinRecall"]
 
 
-class MinRecall(Frozen):
+@dataclass(frozen=True)
+class MinRecall:
     """Catch at least this share of the positives, with the fewest false alarms.
 
     With a `confidence`, recall's one-sided lower bound must reach the target.
     """
 
     target: float
-    confidence: float | None
+    confidence: float | None = None
 
-    def __init__(self, target: float, confidence: float | None = None) -> None:
-        if confidence is not None:
-            confidence = read_share(confidence, "confidence", 0.95)
-        ends = () if confidence else (1,)
-        super().__init__(read_share(target, "The target recall", 0.9, ends), confidence)
+    def __post_init__(self) -> None:
+        if self.confidence is not None:
+            settle(self, confidence=read_share(self.confidence, "confidence", 0.95))
+        ends = () if self.confidence else (1,)
+        settle(self, target=read_share(self.target, "The target recall", 0.9, ends))
 
     def _least_caught(self, positives: int) -> int:
         """The fewest positives to catch; more than there are if none would do."""
@@ -55,22 +57,24 @@ class MinRecall(Frozen):
         return ceil(log(1 - self.confidence) / log(self.target)) if self.confidence else 1
 
 
-class MinPrecision(Frozen):
+@dataclass(frozen=True)
+class MinPrecision:
     """Catch the most positives while precision is at least this."""
 
     target: float
 
-    def __init__(self, target: float) -> None:
-        super().__init__(read_share(target, "The target precision", 0.5, (1,)))
+    def __post_init__(self) -> None:
+        settle(self, target=read_share(self.target, "The target precision", 0.5, (1,)))
 
 
-class MaxFlagged(Frozen):
+@dataclass(frozen=True)
+class MaxFlagged:
     """Catch the most positives while flagging at most this share of the rows."""
 
     share: float
 
-    def __init__(self, share: float) -> None:
-        super().__init__(read_share(share, "The share flagged", 0.05, (0, 1)))
+    def __post_init__(self) -> None:
+        settle(self, share=read_share(self.share, "The share flagged", 0.05, (0, 1)))
 
 
 Goal = Costs | str | MinRecall | MinPrecision | MaxFlagged

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import struct
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from math import inf, isnan
 from typing import Any
 
@@ -12,7 +13,6 @@ from . import findings
 from ._core.digest import digest
 from ._core.metric import Costs
 from ._core.trivial import Baselines, describe_rows, flat_record, scoreboard, standing_of
-from ._core.value import Frozen
 from ._inputs.arguments import quote, read_choice
 from ._inputs.columns import Column, plain
 from ._inputs.labels import Coded, Label, read_labels
@@ -35,7 +35,8 @@ from .thresholds import UnmetGoal
 __all__ = ["Study"]
 
 
-class _Entry(Frozen):
+@dataclass(frozen=True)
+class _Entry:
     fitted: Fitted
     train: Outcome
     validation: Outcome

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from itertools import chain
 from math import inf, isnan, isqrt
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from ._core.digest import digest
 from ._core.metric import Costs
 from ._core.trivial import Baselines, describe_rows, flat_record, scoreboard
-from ._core.value import Frozen
+from ._core.value import Value
 from ._inputs.arguments import quote, read_threshold
 from ._inputs.columns import Column, check_has_rows, plain
 from ._inputs.labels import Coded, Label
@@ -34,7 +35,8 @@ class UnmetGoal(InputError):
     """A study lists such a model last; anywhere else it is bad input."""
 
 
-class Threshold(Shown, Frozen):
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Threshold(Shown, Value):
     """A chosen cut, with its counts on the rows that it was tuned on."""
 
     value: float
@@ -129,9 +131,17 @@ def tune(ranking: Ranking, goal: Goal, rows: str) -> Threshold:
     if isinstance(goal, Costs) and ranking._is_probability():
         by_costs = goal.fp / (goal.fp + goal.fn)
         untuned = by_costs, ranking.at(by_costs)
-    labels, steps = (ranking.positive, ranking._negative), tuple(ranking._outline())
-    counts, noted = ranking.at(value), tuple(of_direction(ranking))
-    return Threshold(value, counts, goal, noted, *labels, _fingerprint(ranking), untuned, steps)
+    return Threshold(
+        value=value,
+        counts=ranking.at(value),
+        goal=goal,
+        findings=tuple(of_direction(ranking)),
+        positive=ranking.positive,
+        _negative=ranking._negative,
+        _fingerprint=_fingerprint(ranking),
+        _untuned=untuned,
+        _outline=tuple(ranking._outline()),
+    )
 
 
 def _contenders(ranking: Ranking, goal: Goal) -> list[int]:

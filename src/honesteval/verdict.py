@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from math import inf
 
 from ._core.metric import Costs
 from ._core.trivial import Baselines, loss_of, standing_of
-from ._core.value import Frozen
 from ._render.figures import amount, counted, p_value, tally
 from ._stats.significance import GroupCells, baseline_p, skill_p
 from .counts import Counts, Outcome, per_class, rows_right
@@ -15,7 +15,8 @@ from .counts import Counts, Outcome, per_class, rows_right
 __all__ = ["Verdict"]
 
 
-class Verdict(Frozen):
+@dataclass(frozen=True)
+class Verdict:
     """Two claims with their one-sided p-values. It prints as its sentence.
 
     `break_even` is the range of a miss's cost, in false alarms, over which the model

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from math import fsum, nan, sqrt
 
 from .._inputs.arguments import quote, read_positive_number
 from ..counts import ConfusionMatrix, Counts, Outcome, four, per_class
 from ..errors import InputError
-from .value import Frozen
+from .value import settle
 
 Pair = tuple[float, float]
 # From tp, fp, fn and tn to a numerator and a denominator.
 Ratio = Callable[[float, float, float, float], Pair]
 
 
-class Costs(Frozen):
+@dataclass(frozen=True, kw_only=True)
+class Costs:
     """What one miss (`fn`) and one false alarm (`fp`) cost, in any one unit.
 
     >>> Costs(fn=10, fp=1)
@@ -25,9 +27,9 @@ class Costs(Frozen):
     fn: float
     fp: float
 
-    def __init__(self, *, fn: float, fp: float) -> None:
-        names = ("The cost fn", "The cost fp")
-        super().__init__(*map(read_positive_number, (fn, fp), names))
+    def __post_init__(self) -> None:
+        miss = read_positive_number(self.fn, "The cost fn")
+        settle(self, fn=miss, fp=read_positive_number(self.fp, "The cost fp"))
 
     def __str__(self) -> str:
         return f"a miss costs {self.fn:,.10g} and a false alarm {self.fp:,.10g}"
@@ -102,7 +104,8 @@ def range_of(name: str, costs: Costs | None = None) -> Pair:
     return (-1.0 if name in ("mcc", "kappa") else 0.0), 1.0
 
 
-class Summed(Frozen):
+@dataclass(frozen=True)
+class Summed:
     """A metric of many classes: `finish` applied to the sums of per-class terms.
 
     In this form the effect of one row can be found without visiting every class.

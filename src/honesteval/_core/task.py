@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 
 from .._inputs.classes import find_positive
 from .._inputs.labels import Coded, Label
 from .._stats.significance import GroupCells
 from ..counts import ConfusionMatrix, Outcome, count_pairs, to_counts
-from .value import Frozen
 
 
-class Task(Frozen):
+@dataclass(frozen=True)
+class Task:
     """With two classes, `positive` is set, and `negative` if it was seen."""
 
     labels: tuple[Label, ...]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
 from math import inf
 from typing import Any, NoReturn
 
-from .._core.value import Frozen
 from ..errors import InputError
 from .arguments import quote
 from .columns import Column, as_column, is_array, is_missing, missing_error, plain
@@ -18,7 +18,8 @@ Label = Any
 MAX_LABELS = 2000
 
 
-class Coded(Frozen):
+@dataclass(frozen=True)
+class Coded:
     """A column as `values[code]` for each code, numbered in order of appearance.
 
     The codes are bytes whenever there are at most 256 values.

@@ -6,10 +6,10 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
+from dataclasses import dataclass
 from typing import Any
 
 from .._core.task import Task
-from .._core.value import Frozen
 from .._inputs.arguments import quote, quote_all
 from .._inputs.columns import Column, is_array, plain
 from .._inputs.labels import Coded, Label, read_labels
@@ -62,7 +62,8 @@ def has_scores(model: Any, task: Task) -> bool:
     )
 
 
-class Fitted(Frozen):
+@dataclass(frozen=True)
+class Fitted:
     """A fitted model that predicts with its tuned threshold, if it has one."""
 
     name: str

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from copy import copy
+from dataclasses import dataclass
 from typing import Any
 
 from .._core.metric import Costs, read_costs
 from .._core.task import Task, make_task
-from .._core.value import Frozen
 from .._inputs.arguments import quote, read_level
 from .._inputs.classes import read_declared, settle_classes
 from .._inputs.columns import (
@@ -30,7 +30,8 @@ from ..thresholds import tune
 from .models import Fitted, blamed_on
 
 
-class Setup(Frozen):
+@dataclass(frozen=True)
+class Setup:
     """The rows and the settings of one cross-validation or study."""
 
     X: Any
@@ -98,7 +99,7 @@ def read_setup(
     check_has_rows(len(truth), "X", "y")
     if isinstance(parts, (Split, Folds)):
         _check_same_rows(parts, truth, index_keys(X, y), groups is None)
-        groups = parts._groups if groups is None else groups
+        groups = parts.origin.groups if groups is None else groups
     ids = None if groups is None else read_groups(groups)
     check_lengths(y=len(truth), groups=len(truth if ids is None else ids))
     classes = settle_classes(declared, y=truth.values)
@@ -117,13 +118,18 @@ def read_setup(
 
 def _check_same_rows(parts: Split | Folds, truth: Coded, index: Any, uses_groups: bool) -> None:
     """A split holds positions, which mean other rows once the data is reordered."""
-    check_lengths(**{"y": len(truth), "the data that was split": parts._rows or len(truth)})
-    if is_reordered(index, parts._index):
+    check_lengths(**{"y": len(truth), "the data that was split": parts.origin.rows or len(truth)})
+    if is_reordered(index, parts.origin.index):
         raise InputError(
             "The split was made from these index keys in another order, so its positions "
             "would pick other rows. Split again, from the rows in the order of X and y."
         )
-    if uses_groups and parts._groups and parts._classes and parts._classes.codes != truth.codes:
+    if (
+        uses_groups
+        and parts.origin.groups
+        and parts.origin.classes
+        and parts.origin.classes.codes != truth.codes
+    ):
         raise InputError(
             "The split was made from other labels than y, or from y in another order, so its "
             "groups may not be these rows'. Split again, or pass groups= to have it checked."

@@ -3,29 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-
-from .._core.value import Frozen
+from dataclasses import dataclass
 
 Pair = tuple[float, float]
 
 
-class Heading(Frozen):
+@dataclass(frozen=True)
+class Heading:
     text: str
 
 
-class Paragraph(Frozen):
+@dataclass(frozen=True)
+class Paragraph:
     text: str
     is_warning: bool = False
 
 
-class Table(Frozen):
+@dataclass(frozen=True)
+class Table:
     """The first column names each row; the others hold figures."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
 
 
-class Series(Frozen):
+@dataclass(frozen=True)
+class Series:
     """A line, or a marker where there is one point."""
 
     name: str
@@ -33,7 +36,8 @@ class Series(Frozen):
     is_reference: bool = False
 
 
-class Plot(Frozen):
+@dataclass(frozen=True)
+class Plot:
     """Lines over two axes, which start at 0 and end at 1 unless the data differ."""
 
     title: str
@@ -43,7 +47,8 @@ class Plot(Frozen):
     series: Sequence[Series]
 
 
-class Range(Frozen):
+@dataclass(frozen=True)
+class Range:
     """A value with its interval, beside other named values on the same scale."""
 
     label: str
@@ -54,7 +59,8 @@ class Range(Frozen):
     others: Sequence[tuple[str, float]]
 
 
-class Ranges(Frozen):
+@dataclass(frozen=True)
+class Ranges:
     title: str
     description: str
     axis_label: str
@@ -62,7 +68,8 @@ class Ranges(Frozen):
     rows: Sequence[Range]
 
 
-class Grid(Frozen):
+@dataclass(frozen=True)
+class Grid:
     """A square of counts, shaded by each cell's share of its row."""
 
     title: str

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from math import nan, sqrt
 
-from .._core.value import Frozen
 from ..intervals.estimate import bounded
 from .distributions import matched_beta_quantile, normal_quantile
 
@@ -12,7 +12,8 @@ AUC_METHODS = {"beta": "Beta with a pseudo-row", "delong": "DeLong"}
 _PSEUDO_ROW = 0.5
 
 
-class Spread(Frozen):
+@dataclass(frozen=True)
+class Spread:
     """A class's size, and the sum of squared deviations of its placements."""
 
     rows: int

@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 from math import erfc, exp, inf, lgamma, log, log1p, sqrt, tau
+from statistics import NormalDist
 
 # With both shapes above this, a beta is normal to about six digits.
 _NORMAL_SHAPE = 1e12
 
 
 def normal_tail(z: float) -> float:
-    """P[Z >= z] for a standard normal Z."""
+    """P[Z >= z] for a standard normal Z. `NormalDist.cdf` loses the far tail."""
     return erfc(z / sqrt(2)) / 2
 
 
 def normal_quantile(p: float) -> float:
     """The z with P[Z <= z] = p."""
-    low, high = -40.0, 40.0
-    for _ in range(60):
-        middle = (low + high) / 2
-        low, high = (middle, high) if normal_tail(-middle) < p else (low, middle)
-    return low
+    return NormalDist().inv_cdf(p) if 0 < p < 1 else inf if p else -inf
 
 
 def t_tail(t: float, degrees: float) -> float:

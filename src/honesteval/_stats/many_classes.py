@@ -7,15 +7,16 @@ one row that would hurt the metric most (for the lower limit) or help it most.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from math import fsum, isnan
 
 from .._core.metric import MATRIX_METRICS, Pair, Summed, range_of
-from .._core.value import Frozen
 from ..counts import ConfusionMatrix, Counts, per_class
 from .distributions import matched_beta_quantile
 
 
-class _Effect(Frozen):
+@dataclass(frozen=True)
+class _Effect:
     """How the metric answers to one of a class's three counts."""
 
     of_each_row: float

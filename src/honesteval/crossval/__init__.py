@@ -70,7 +70,7 @@ def cross_validate(
     """
     setup = read_setup(X, y, groups, folds, goal, costs, positive, labels, level)
     pairs = _read_folds(kfold(setup.truth, groups=setup.groups) if folds is None else folds, setup)
-    times = folds._times if isinstance(folds, Folds) else None
+    times = folds.origin.times if isinstance(folds, Folds) else None
     copies = Copies(setup.X)
     repeated = []
 
@@ -89,7 +89,7 @@ def cross_validate(
 
 def _read_folds(folds: Any, setup: Setup) -> Sequence[TrainTest]:
     """Check every fold before any model is fitted."""
-    if isinstance(folds, Folds) and folds._classes == setup.truth and setup.groups is None:
+    if isinstance(folds, Folds) and folds.origin.classes == setup.truth and setup.groups is None:
         return folds  # stratified on these very labels, so sound as made
     if not isinstance(folds, Iterable) or isinstance(folds, str):
         raise InputError(
@@ -205,17 +205,17 @@ def _summarise(name: str, setup: Setup, folds: Sequence[Fold], repeated: int) ->
     verdict = judge(outcome, baselines, setup.costs, setup.level, by_group, tests, repeats)
     found = gather_findings(outcome, train, baselines, verdict, estimates, noted)
     return CrossValidation(
-        name,
-        outcome,
-        setup.task.positive,
-        setup.costs,
-        setup.level,
-        train,
-        baselines,
-        verdict,
-        found,
-        estimates,
-        tuple(folds),
-        int(repeats) if repeats % 1 == 0 else repeats,
-        setup.goal,
+        name=name,
+        counts=outcome,
+        positive=setup.task.positive,
+        costs=setup.costs,
+        level=setup.level,
+        train=train,
+        baselines=baselines,
+        verdict=verdict,
+        findings=found,
+        _estimates=estimates,
+        folds=tuple(folds),
+        repeats=int(repeats) if repeats % 1 == 0 else repeats,
+        goal=setup.goal,
     )

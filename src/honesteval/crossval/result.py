@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from math import fsum, isnan, nan, sqrt
 from typing import Any
 
@@ -16,7 +17,7 @@ from .._core.trivial import (
     scoreboard,
     standing_of,
 )
-from .._core.value import Frozen
+from .._core.value import Value
 from .._inputs.arguments import read_choice
 from .._inputs.labels import Label
 from .._render import figures
@@ -30,7 +31,8 @@ RANK_METRICS = ("roc_auc", "average_precision")
 _MOST_FOLDS = 25
 
 
-class Fold(Frozen):
+@dataclass(frozen=True, eq=False)
+class Fold(Value):
     """One fit: its counts in training and testing, and its answer for each test row."""
 
     train: Outcome
@@ -51,6 +53,7 @@ class Fold(Frozen):
         return f"Fold(test={flat_counts(self.test)}, threshold={self.threshold})"
 
 
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class CrossValidation(Result):
     """`cv["f1"]` is the `Estimate` from the pooled counts, averaged over repeats."""
 

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from math import isnan, nan, nextafter
 
 from .._core.metric import Pair
-from .._core.value import Frozen
+from .._core.value import Value
 from .._render import figures
 
 
-class Estimate(Frozen):
+@dataclass(frozen=True, eq=False)
+class Estimate(Value):
     """A metric, its interval at `level`, and the counts behind a plain ratio.
 
     >>> print(Estimate(0.8, 0.708, 0.873, 80, 100, 0.95, "Clopper-Pearson"))

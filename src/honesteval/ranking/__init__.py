@@ -5,6 +5,7 @@ from __future__ import annotations
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence, Sized
+from dataclasses import dataclass
 from itertools import chain
 from math import fsum, inf, isnan, nan
 from operator import add, mul, sub
@@ -12,7 +13,7 @@ from typing import Any, SupportsFloat
 
 from .._core.metric import Costs, divide, read_costs
 from .._core.trivial import describe_rows, estimate_table
-from .._core.value import Frozen
+from .._core.value import Value, settle
 from .._inputs.arguments import quote, read_choice, read_level, read_threshold
 from .._inputs.classes import find_positive, settle_classes
 from .._inputs.columns import Column, as_column, batches, check_aligned, check_lengths, plain
@@ -32,7 +33,8 @@ from .scores import Scores, all_thresholds, counts_at, from_column, from_sizes, 
 __all__ = ["Curve", "Ranking", "Sweep", "rank"]
 
 
-class Ranking(Shown, Frozen):
+@dataclass(frozen=True, eq=False, repr=False, init=False)
+class Ranking(Shown, Value):
     """Each class's scores in order. Made by `rank`; rankings of shards add up."""
 
     positive: Label
@@ -46,7 +48,16 @@ class Ranking(Shown, Frozen):
     def __init__(
         self, positive: Label, negative: Label, positives: Scores, negatives: Scores
     ) -> None:
-        super().__init__(positive, negative, positives, negatives, *place(positives, negatives))
+        below, at_most = place(positives, negatives)
+        settle(
+            self,
+            positive=positive,
+            _negative=negative,
+            _positives=positives,
+            _negatives=negatives,
+            _below=below,
+            _at_most=at_most,
+        )
 
     def at(self, threshold: SupportsFloat) -> Counts:
         """The counts when rows with `score >= threshold` are flagged."""

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from math import inf
 from typing import Any, TypeVar, overload
 
 from .._core.metric import Costs
 from .._core.trivial import Baselines, defined, describe_rows, flat_record, scoreboard
-from .._core.value import Frozen
+from .._core.value import Value
 from .._render import Shown, figures
 from .._render.blocks import Block, Chart, Heading, Paragraph, Table
 from ..counts import CELL_NAMES, Counts, four
@@ -19,13 +20,15 @@ _Item = TypeVar("_Item")
 _MOST_PRINTED = 24
 
 
-class Row(Frozen):
+@dataclass(frozen=True, eq=False)
+class Row(Value):
     """One threshold of a sweep."""
 
     threshold: float
     counts: Counts
 
 
+@dataclass(frozen=True, eq=False)
 class Point(Row):
     """One threshold of a curve."""
 
@@ -33,7 +36,8 @@ class Point(Row):
     y: float
 
 
-class _AlongThresholds(Shown, Frozen, Sequence[_Item]):
+@dataclass(frozen=True, eq=False, repr=False)
+class _AlongThresholds(Shown, Value, Sequence[_Item]):
     _positives: Scores
     _negatives: Scores
     _thresholds: Sequence[float]
@@ -76,6 +80,7 @@ class _AlongThresholds(Shown, Frozen, Sequence[_Item]):
         return some, [Paragraph(remark)]
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Sweep(_AlongThresholds[Row]):
     """Counts at each threshold. It prints as a table under the baselines."""
 
@@ -104,6 +109,7 @@ class Sweep(_AlongThresholds[Row]):
         return charts.threshold_charts(self._outline(), self._costs)
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Curve(_AlongThresholds[Point]):
     """Points from the highest threshold down. It draws itself, and saves as .svg."""
 

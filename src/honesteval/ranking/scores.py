@@ -6,17 +6,19 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import accumulate, chain, compress, count, groupby, islice
 from math import inf, nan
 from operator import eq, ne, sub
 from sys import float_info
 
-from .._core.value import Frozen
+from .._core.value import Value
 from .._inputs.columns import Column, is_array
 from ..counts import Counts
 
 
-class Scores(Frozen):
+@dataclass(frozen=True, eq=False)
+class Scores(Value):
     """Distinct scores in ascending order. `below[i]` rows score under `values[i]`.
 
     `below` ends with the number of rows, and is a mere range where nothing ties.

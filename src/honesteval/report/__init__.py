@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import asdict, dataclass
 from math import inf
 from typing import Any
 
@@ -20,6 +21,7 @@ from .result import Result
 __all__ = ["Report"]
 
 
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Report(Result):
     """What `evaluate` and `Study.test` return. `report["recall"]` is an `Estimate`.
 
@@ -77,7 +79,7 @@ class Report(Result):
     def _record(
         self, label: str | None, name: str, estimate: Estimate, counts: Outcome
     ) -> dict[str, Any]:
-        measured = {k: defined(v) for k, v in storage.fields(estimate).items()}
+        measured = {k: defined(v) for k, v in asdict(estimate).items()}
         names = {"model": self.name, "class": label, "metric": name}
         return {**names, **measured, **flat_counts(counts)}
 

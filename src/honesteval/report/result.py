@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from .._core.metric import Costs
 from .._core.trivial import Baselines
-from .._core.value import Frozen
+from .._core.value import Value
 from .._inputs.labels import Label
 from .._render import Shown
 from ..counts import Counts, Outcome
@@ -17,7 +18,8 @@ from ..intervals import Estimate, Estimates
 from ..verdict import Verdict
 
 
-class Result(Shown, Frozen):
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Result(Shown, Value):
     """Index it by a metric's name for an `Estimate`; iterate it for the names."""
 
     name: str

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import asdict, fields
 from math import nan
 from typing import Any
 
 from .._core.metric import Costs
 from .._core.trivial import Baselines, raw_counts
-from .._core.value import Frozen
 from .._render import jsonable
 from ..counts import ConfusionMatrix, Counts, Outcome
 from ..findings import Finding
@@ -29,7 +29,7 @@ def dump(result: Result, kind: str, **extras: object) -> dict[str, Any]:
             "name": result.name,
             "positive": result.positive,
             "level": result.level,
-            "costs": result.costs and fields(result.costs),
+            "costs": result.costs and asdict(result.costs),
             "counts": dump_counts(result.counts),
             "train": result.train and dump_counts(result.train),
             "baselines": {
@@ -38,24 +38,20 @@ def dump(result: Result, kind: str, **extras: object) -> dict[str, Any]:
                 else dict(zip(("right", "wrong"), raw_counts(rule)))
                 for name, rule in result.baselines.standings()
             },
-            "metrics": {name: fields(result[name]) for name in result},
+            "metrics": {name: asdict(result[name]) for name in result},
             "per_class": [
-                {"label": label, **{name: fields(own[name]) for name in CLASS_METRICS}}
+                {"label": label, **{name: asdict(own[name]) for name in CLASS_METRICS}}
                 for label, own in result.per_class.items()
             ],
             "verdict": {
-                **fields(verdict),
+                **asdict(verdict),
                 "break_even": verdict.break_even and list(verdict.break_even),
             },
-            "findings": list(map(fields, result.findings)),
+            "findings": list(map(asdict, result.findings)),
             **extras,
         }
     )
     return data
-
-
-def fields(value: Frozen) -> dict[str, Any]:
-    return {name: getattr(value, name) for name in value._fields}
 
 
 def dump_counts(outcome: Outcome) -> dict[str, Any]:
@@ -70,7 +66,7 @@ def load(data: Mapping[str, Any]) -> dict[str, Any]:
     train = data["train"] and _load_counts(data["train"])
     costs = data["costs"] and Costs(**data["costs"])
     stored = {name: _load_estimate(item) for name, item in data["metrics"].items()}
-    verdict = {name: data["verdict"][name] for name in Verdict._fields}
+    verdict = _fields_of(Verdict, data["verdict"])
     verdict["break_even"] = verdict["break_even"] and tuple(map(float, verdict["break_even"]))
     return {
         "name": data["name"],
@@ -81,9 +77,7 @@ def load(data: Mapping[str, Any]) -> dict[str, Any]:
         "train": train,
         "baselines": Baselines([(train or counts, counts)]),
         "verdict": Verdict(**verdict),
-        "findings": tuple(
-            Finding(*(f[name] for name in Finding._fields)) for f in data["findings"]
-        ),
+        "findings": tuple(Finding(**_fields_of(Finding, f)) for f in data["findings"]),
         "_estimates": Estimates(counts, data["level"], costs, stored),
     }
 
@@ -96,7 +90,11 @@ def _load_counts(data: Mapping[str, Any]) -> Outcome:
 
 
 def _load_estimate(data: Mapping[str, Any]) -> Estimate:
-    values = {name: data[name] for name in Estimate._fields}
+    values = _fields_of(Estimate, data)
     for name in ("value", "low", "high"):
         values[name] = nan if values[name] is None else float(values[name])
     return Estimate(**values)
+
+
+def _fields_of(kind: Any, data: Mapping[str, Any]) -> dict[str, Any]:
+    return {field.name: data[field.name] for field in fields(kind)}

@@ -20,7 +20,7 @@ from .._render import figures
 from .._stats.draws import stream
 from ..errors import InputError
 from .grouped import TOLERANCE, assign_groups
-from .parts import PART_NAMES, Folds, Split, make_split
+from .parts import PART_NAMES, Folds, Origin, Split, make_split
 from .stratified import assign_rows, nearest, part_sizes, plan_parts
 from .timed import assign_times
 
@@ -45,7 +45,8 @@ def holdout(
     else:
         assigned = assign_groups(classes, ids, wanted, draw)
         _warn_if_uneven([assigned], shares, "groups", classes)
-    return make_split(assigned, len(shares), classes, ids, index_keys(y, groups))
+    origin = Origin(rows=len(classes), classes=classes, groups=ids, index=index_keys(y, groups))
+    return make_split(assigned, len(shares), origin)
 
 
 def kfold(y: Any, k: int = 5, *, repeats: int = 1, groups: Any = None, seed: int = 0) -> Folds:
@@ -63,9 +64,8 @@ def kfold(y: Any, k: int = 5, *, repeats: int = 1, groups: Any = None, seed: int
         assigned = [assign_groups(classes, ids, [1 / k] * k, draw) for draw in draws]
         shares = {f"fold {fold + 1}": 1 / k for fold in range(k)}
         _warn_if_uneven(assigned, shares, "groups", classes)
-    return Folds(
-        k, repeats, len(classes), seed, assigned, classes, ids, None, index_keys(y, groups)
-    )
+    origin = Origin(rows=len(classes), classes=classes, groups=ids, index=index_keys(y, groups))
+    return Folds(k=k, repeats=repeats, origin=origin, seed=seed, assigned=assigned)
 
 
 def by_time(times: Any, *, test: float = 0.2, validation: float = 0.0) -> Split:
@@ -79,7 +79,7 @@ def by_time(times: Any, *, test: float = 0.2, validation: float = 0.0) -> Split:
     check_has_rows(len(ranks), "times")
     assigned = assign_times(ranks, part_sizes(len(ranks), list(shares.values())))
     _warn_if_uneven([assigned], shares, "equal times")
-    return make_split(assigned, len(shares), None, None, index_keys(times))
+    return make_split(assigned, len(shares), Origin(rows=len(ranks), index=index_keys(times)))
 
 
 def time_folds(times: Any, k: int = 5) -> Folds:
@@ -97,7 +97,8 @@ def time_folds(times: Any, k: int = 5) -> Folds:
     assigned = assign_times(ranks, [size + (block < leftover) for block in range(blocks)])
     shares = {f"block {block + 1}": 1 / blocks for block in range(blocks)}
     _warn_if_uneven([assigned], shares, "equal times")
-    return Folds(blocks - 1, 1, len(ranks), 0, [assigned], None, None, ranks, index_keys(times))
+    origin = Origin(rows=len(ranks), times=ranks, index=index_keys(times))
+    return Folds(k=blocks - 1, repeats=1, origin=origin, assigned=[assigned])
 
 
 def take(rows: Any, positions: Iterable[int]) -> Any:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import combinations, compress
 from typing import Any, overload
 
-from .._core.value import Frozen
+from .._core.value import Value, settle
 from .._inputs.arguments import quote
 from .._inputs.classes import in_order
 from .._inputs.labels import Coded, recode
@@ -24,7 +25,20 @@ _MOST_CLASSES = 8
 TrainTest = tuple[list[int], list[int]]
 
 
-class Split(Shown, Frozen):
+@dataclass(frozen=True, kw_only=True)
+class Origin:
+    """What a split was made from, so that it is not used on other rows."""
+
+    rows: int = 0
+    classes: Coded | None = None
+    groups: Coded | None = None
+    times: Sequence[int] | None = None
+    # The pandas index, to notice the same rows in another order.
+    index: Any = None
+
+
+@dataclass(frozen=True, eq=False, repr=False, init=False)
+class Split(Shown, Value):
     """Ascending row positions for training, validation and test.
 
     >>> Split(train=[2, 0, 1], test=[3]).train
@@ -34,18 +48,14 @@ class Split(Shown, Frozen):
     train: list[int]
     validation: list[int]
     test: list[int]
-    _classes: Coded | None
-    _groups: Coded | None
-    _rows: int | None
-    # The pandas index of what was split, to notice the same rows in another order.
-    _index: Any
+    origin: Origin
 
     def __init__(
         self, *, train: Iterable[int], test: Iterable[int], validation: Iterable[int] = ()
     ) -> None:
         parts = list(map(read_positions, (train, validation, test), PART_NAMES))
         check_parts(dict(zip(PART_NAMES, parts)))
-        super().__init__(*map(sorted, parts), None, None, None, None)
+        settle(self, **dict(zip(PART_NAMES, map(sorted, parts))), origin=Origin())
 
     def _key(self) -> tuple[object, ...]:
         return tuple(self.train), tuple(self.validation), tuple(self.test)
@@ -61,34 +71,29 @@ class Split(Shown, Frozen):
 
     def _blocks(self) -> list[Block]:
         rows = figures.counted(sum(len(rows) for _, rows in self._named()), "row")
-        return [Heading(f"Split of {rows}"), *_describe(self._named(), self._classes, self._groups)]
+        return [Heading(f"Split of {rows}"), *_describe(self._named(), self.origin)]
 
 
-def make_split(
-    assigned: Sequence[int], parts: int, classes: Coded | None, groups: Coded | None, index: Any
-) -> Split:
+def make_split(assigned: Sequence[int], parts: int, origin: Origin) -> Split:
     """A split from each row's part, which needs no checking."""
     rows = range(len(assigned))
     train, *validation, test = (_select(rows, assigned, [p], parts) for p in range(parts))
     split = Split.__new__(Split)
     held_out = validation[0] if validation else []
-    Frozen.__init__(split, train, held_out, test, classes, groups, len(rows), index)
+    settle(split, train=train, validation=held_out, test=test, origin=origin)
     return split
 
 
-class Folds(Shown, Frozen, Sequence[TrainTest]):
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Folds(Shown, Value, Sequence[TrainTest]):
     """(train, test) positions, built on demand. It works as scikit-learn's `cv=`."""
 
     k: int
     repeats: int
-    _rows: int
-    _seed: int
+    origin: Origin
+    seed: int = 0
     # Each row's fold or block, per repeat; empty where the seed gives it quickly.
-    _assigned: Sequence[Sequence[int]]
-    _classes: Coded | None
-    _groups: Coded | None
-    _times: Sequence[int] | None
-    _index: Any
+    assigned: Sequence[Sequence[int]]
 
     def __len__(self) -> int:
         return self.k * self.repeats
@@ -101,30 +106,30 @@ class Folds(Shown, Frozen, Sequence[TrainTest]):
         if isinstance(index, slice):
             return [self[i] for i in range(len(self))[index]]
         repeat, fold = divmod(range(len(self))[index], self.k)
-        return self._fold(range(self._rows), self._assignment(repeat), fold)
+        return self._fold(range(self.origin.rows), self._assignment(repeat), fold)
 
     def __iter__(self) -> Iterator[TrainTest]:
-        rows = list(range(self._rows))  # so that the folds share their integers
+        rows = list(range(self.origin.rows))  # so that the folds share their integers
         for assigned in map(self._assignment, range(self.repeats)):
             for fold in range(self.k):
                 yield self._fold(rows, assigned, fold)
 
     def _assignment(self, repeat: int) -> Sequence[int]:
-        if self._assigned or self._classes is None:
-            return self._assigned[repeat]
-        plan = plan_folds(self._classes.sizes(), self.k)
-        return assign_rows(self._classes, plan, stream("kfold", self._seed, repeat))
+        if self.assigned or self.origin.classes is None:
+            return self.assigned[repeat]
+        plan = plan_folds(self.origin.classes.sizes(), self.k)
+        return assign_rows(self.origin.classes, plan, stream("kfold", self.seed, repeat))
 
     def _fold(self, rows: Sequence[int], assigned: Sequence[int], fold: int) -> TrainTest:
         train: Container[int] = {*range(self.k)} - {fold}
-        if self._times is not None:
+        if self.origin.times is not None:
             train, fold = range(fold + 1), fold + 1
         blocks = self.k + 1
         return _select(rows, assigned, train, blocks), _select(rows, assigned, [fold], blocks)
 
     def _key(self) -> tuple[object, ...]:
         assigned = map(self._assignment, range(self.repeats))
-        return self._times is None, *map(tuple, assigned)
+        return self.origin.times is None, *map(tuple, assigned)
 
     def to_records(self) -> list[dict[str, Any]]:
         """One flat row for each fold, with its sizes."""
@@ -136,12 +141,12 @@ class Folds(Shown, Frozen, Sequence[TrainTest]):
     def _blocks(self) -> list[Block]:
         tests = [(f"test {i}", test) for i, (_, test) in zip(range(1, min(self.k, 20) + 1), self)]
         repeats = f", repeated {self.repeats} times" if self.repeats > 1 else ""
-        trained_on = "all other rows" if self._times is None else "all earlier rows"
+        trained_on = "all other rows" if self.origin.times is None else "all earlier rows"
         shown = f" The first {len(tests)} are shown." if len(tests) < len(self) else ""
         return [
-            Heading(f"{self.k} folds of {figures.counted(self._rows, 'row')}{repeats}"),
+            Heading(f"{self.k} folds of {figures.counted(self.origin.rows, 'row')}{repeats}"),
             Paragraph(f"Each fold trains on {trained_on}.{shown}"),
-            *_describe(tests, self._classes, self._groups),
+            *_describe(tests, self.origin),
         ]
 
 
@@ -179,9 +184,8 @@ def check_parts(parts: dict[str, list[int]], groups: Coded | None = None) -> Non
             )
 
 
-def _describe(
-    parts: Sequence[tuple[str, list[int]]], classes: Coded | None, groups: Coded | None
-) -> list[Block]:
+def _describe(parts: Sequence[tuple[str, list[int]]], origin: Origin) -> list[Block]:
+    classes, groups = origin.classes, origin.groups
     columns = {"rows": [len(rows) for _, rows in parts]}
     if groups is not None:
         columns["groups"] = [len({groups.codes[row] for row in rows}) for _, rows in parts]
