@@ -17,12 +17,12 @@ from ._inputs.arguments import quote, read_choice
 from ._inputs.columns import Column, plain
 from ._inputs.labels import Coded, Label, read_labels
 from ._inputs.tables import read_positions, take_rows
+from ._protocol.copies import Copies
 from ._protocol.ledger import Ledger
 from ._protocol.models import Fitted, fresh_copy, has_scores
 from ._protocol.setup import read_setup
 from ._render import Shown
 from ._render.blocks import Block, Heading, Paragraph
-from .checks import Copies
 from .counts import Outcome
 from .errors import InputError
 from .evaluation import make_report

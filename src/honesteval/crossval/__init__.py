@@ -17,10 +17,10 @@ from .._inputs.arguments import quote
 from .._inputs.columns import plain
 from .._inputs.labels import Label, read_labels
 from .._inputs.tables import read_positions
+from .._protocol.copies import Copies
 from .._protocol.models import fresh_copy, has_scores
 from .._protocol.setup import Setup, read_setup
 from .._stats.draws import stream
-from ..checks import Copies
 from ..errors import InputError
 from ..evaluation import gather_findings
 from ..goals import Goal
