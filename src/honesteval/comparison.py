@@ -23,6 +23,7 @@ from ._render import Shown, figures
 from ._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Table
 from ._stats.auc import AUC_METHODS, Spread, auc_limits, standard_error
 from ._stats.distributions import binomial_tail, normal_tail
+from ._stats.scores import place
 from ._stats.two_classes import one_model, paired_limits
 from .counts import Counts, make_counts
 from .errors import InputError
@@ -30,7 +31,6 @@ from .findings import Finding, of_scores
 from .intervals import Estimate, Estimates
 from .intervals.estimate import bounded
 from .ranking import Ranking, rank_rows
-from .ranking.scores import place
 from .thresholds import cut_scores, guarded_value, positive_for
 
 __all__ = ["Comparison", "compare"]

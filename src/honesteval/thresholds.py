@@ -18,12 +18,12 @@ from ._inputs.scores import read_scores
 from ._render import Shown, figures
 from ._render.blocks import Block, Chart, Heading, Paragraph
 from ._stats.distributions import beta_quantile
+from ._stats.scores import as_threshold
 from .counts import Counts
 from .errors import InputError, LeakError
 from .findings import Finding, of_direction
 from .goals import Goal, MaxFlagged, MinPrecision, MinRecall, describe_goal, merits, read_goal
 from .ranking import Ranking, charts, rank
-from .ranking.scores import as_threshold
 
 __all__ = ["MaxFlagged", "MinPrecision", "MinRecall", "Threshold", "choose_threshold"]
 

@@ -22,13 +22,21 @@ from .._inputs.scores import read_scores
 from .._render import Shown
 from .._render.blocks import Block, Chart, Heading
 from .._stats.auc import AUC_METHODS, Spread, auc_limits
+from .._stats.scores import (
+    Scores,
+    all_thresholds,
+    counts_at,
+    from_column,
+    from_sizes,
+    place,
+    select,
+)
 from .._stats.two_classes import clopper_pearson
 from ..counts import Counts
 from ..errors import InputError
 from ..intervals.estimate import Estimate, bounded
 from . import charts
 from .curves import Curve, Sweep
-from .scores import Scores, all_thresholds, counts_at, from_column, from_sizes, place, select
 
 __all__ = ["Curve", "Ranking", "Sweep", "rank"]
 

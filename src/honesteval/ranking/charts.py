@@ -9,8 +9,8 @@ from .._core.metric import Costs, Pair, divide, value_of
 from .._core.trivial import describe_rows, loss_of
 from .._render import figures
 from .._render.blocks import Chart, Plot, Series
+from .._stats.scores import Scores, counts_at, some_thresholds
 from ..counts import Counts
-from .scores import Scores, counts_at, some_thresholds
 
 # A threshold and its counts.
 Step = tuple[float, Counts]

@@ -12,9 +12,9 @@ from .._core.trivial import Baselines, defined, describe_rows, flat_record, scor
 from .._core.value import Value
 from .._render import Shown, figures
 from .._render.blocks import Block, Chart, Heading, Paragraph, Table
+from .._stats.scores import Scores, counts_at, some_thresholds
 from ..counts import CELL_NAMES, Counts, four
 from . import charts
-from .scores import Scores, counts_at, some_thresholds
 
 _Item = TypeVar("_Item")
 _MOST_PRINTED = 24
