@@ -32,7 +32,7 @@ def test_folds_and_their_pooled_counts():
     values = [he.metrics.f1(fold.test) for fold in cv.folds]
     assert (cv.mean("f1"), cv.std("f1")) == approx((mean(values), stdev(values)))
     aucs = [he.rank(split.take(Y, f.positions), f.scores).roc_auc() for f in cv.folds]
-    assert cv["roc_auc"].value == approx(mean(aucs)) and isnan(cv["roc_auc"].low)
+    assert cv["roc_auc"].value == approx(mean(aucs)) and cv["roc_auc"].low < whole["roc_auc"].low
     assert [record["tp"] for record in cv.to_records()] == [fold.test.tp for fold in cv.folds]
     assert pickle.loads(pickle.dumps(cv)) == cv
     refuses(lambda: cv.mean("auc"), "'roc_auc'")

@@ -1,6 +1,6 @@
 from fractions import Fraction
 from itertools import product
-from math import comb, isnan, sqrt
+from math import comb, inf, isnan, sqrt
 from random import Random
 from statistics import fmean
 
@@ -10,7 +10,7 @@ from support import COSTS, FRAUD, assert_tails, at_least, counts, matrix_of
 
 import honesteval as he
 from honesteval._stats import distributions, two_classes
-from honesteval.intervals.estimate import bounded
+from honesteval._stats.formulas import bounded
 
 
 def limits(estimate):
@@ -105,7 +105,14 @@ def test_no_interval_leaves_its_range_misses_its_value_or_has_no_width(seed):
         for name in report:
             e, (lowest, highest) = (
                 report[name],
-                {"cost": (0, 10), "mcc": (-1, 1), "kappa": (-1, 1)}.get(name, (0, 1)),
+                {
+                    "cost": (0, 10),
+                    "mcc": (-1, 1),
+                    "kappa": (-1, 1),
+                    "youden": (-1, 1),
+                    "lr_positive": (0, inf),
+                    "lr_negative": (0, inf),
+                }.get(name, (0, 1)),
             )
             if isnan(e.value):
                 assert isnan(e.low) and isnan(e.high)
@@ -202,8 +209,8 @@ def test_a_hundred_draws_fall_in_each_tail():
 
 
 def test_an_interval_too_narrow_for_floats_still_has_width():
-    assert bounded(0.5, (0.5, 0.5)) == (0.5, 0.5 - 2**-54, 0.5 + 2**-53)
-    assert bounded(1.0, (1.0, 1.0)) == (1, 1 - 2**-53, 1)
+    assert bounded(0.5, (0.5, 0.5)) == (0.5 - 2**-54, 0.5 + 2**-53)
+    assert bounded(1.0, (1.0, 1.0)) == (1 - 2**-53, 1)
 
 
 def test_classes_of_one_row_have_intervals():

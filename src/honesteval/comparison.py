@@ -4,34 +4,38 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from math import fsum, inf, isnan, nan
 from operator import add, sub
 from typing import Any, SupportsFloat
 
-from ._core.metric import RATIOS, Costs, range_of, ratio_of, read_costs, title_of, value_of
-from ._core.task import Task, make_task
-from ._core.trivial import Baselines, counts_behind, defined, describe_rows, scoreboard
+from ._core.assess import assess
+from ._core.catalogue import ROC_AUC, TWO_CLASSES, find
+from ._core.costs import Costs, read_costs
+from ._core.evidence import Settings, of_rows
+from ._core.intake import read_columns
+from ._core.layout import counts_behind, describe_rows, scoreboard
+from ._core.metric import Metric
+from ._core.predictions import Predictions
+from ._core.records import defined, flat_counts
+from ._core.trivial import Baselines
 from ._core.value import Value
 from ._inputs.arguments import quote, quote_all, read_choice, read_level
-from ._inputs.classes import settle_classes
-from ._inputs.columns import Column, check_aligned, check_has_rows, check_lengths, plain
-from ._inputs.labels import Coded, Label, read_labels
-from ._inputs.scores import read_scores
+from ._inputs.columns import plain
+from ._inputs.labels import Label
 from ._render import Shown, figures
 from ._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Table
 from ._stats.auc import AUC_METHODS, Spread, auc_limits, standard_error
 from ._stats.distributions import binomial_tail, normal_tail
-from ._stats.scores import place
-from ._stats.two_classes import one_model, paired_limits
-from .counts import Counts, make_counts
+from ._stats.formulas import bounded
+from ._stats.scores import locate
+from ._stats.two_classes import Agreement, paired_limits
+from .counts import Outcome, per_class
 from .errors import InputError
-from .findings import Finding, of_scores
-from .intervals import Estimate, Estimates
-from .intervals.estimate import bounded
-from .ranking import Ranking, rank_rows
-from .thresholds import cut_scores, guarded_value, positive_for
+from .findings import Finding
+from .intervals import Estimate
+from .thresholds import guarded_value, positive_for
 
 __all__ = ["Comparison", "compare"]
 
@@ -49,24 +53,25 @@ class Comparison(Shown, Value):
     winner: str | None
     p_value: float | None
     estimates: Mapping[str, Estimate]
-    counts: Mapping[str, Counts]
+    counts: Mapping[str, Outcome]
     findings: tuple[Finding, ...]
     costs: Costs | None
-    _nobody: Counts
+    _sizes: Outcome
     # Rows that only the first model got right, and only the second.
-    _disputed: tuple[int, int] | None
+    _disputed: tuple[float, float] | None
 
     def to_records(self) -> list[dict[str, Any]]:
         """One flat row for each model, and one for the difference."""
-        blank = dict.fromkeys(self._nobody.to_dict())
+        negatives, positives = per_class(self._sizes)
+        blank = dict.fromkeys(flat_counts(self._sizes))
         return [
             {
                 "model": name,
                 "metric": self.metric,
                 **{end: defined(getattr(estimate, end)) for end in ("value", "low", "high")},
-                "positives": self._nobody.positives,
-                "negatives": self._nobody.negatives,
-                **(self.counts[name].to_dict() if name in self.counts else blank),
+                "positives": positives.positives,
+                "negatives": negatives.positives,
+                **(flat_counts(self.counts[name]) if name in self.counts else blank),
             }
             for name, estimate in self._lines()
         ]
@@ -74,17 +79,17 @@ class Comparison(Shown, Value):
     def _lines(self) -> list[tuple[str, Estimate]]:
         return [*self.estimates.items(), (" minus ".join(self.estimates), self.difference)]
 
-    def _title(self) -> str:
-        return "cost per row" if self.metric == "cost" else title_of(self.metric)
+    def _metric(self) -> Metric:
+        return find(self.metric, TWO_CLASSES.metrics(self.costs, scores=True))
 
     def _sentence(self) -> str:
         first, second = self.estimates
-        gap, title = self.difference, self._title()
+        gap, title = self.difference, self._metric().title
         if isnan(gap.low):
             return f"No winner is shown: on these counts the difference in {title} has no interval."
         measured = f"{first} minus {second} is {gap}"
         if self.p_value is not None:
-            test = "McNemar" if self.metric == "accuracy" else "DeLong"
+            test = "DeLong" if self._metric().of_scores else "McNemar"
             measured += f"; {test}'s {figures.p_value(self.p_value)}"
         if self.winner is None:
             return f"No winner is shown on {title}: {measured}. Either could be the better one."
@@ -96,17 +101,17 @@ class Comparison(Shown, Value):
             [name, figures.ratio(e.value), "", figures.span(e.low, e.high)]
             for name, e in self._lines()
         ]
-        for row, (name, estimate) in zip(rows, self.estimates.items()):
-            row[2] = counts_behind(self.metric, estimate, self.counts.get(name, self._nobody))
+        for row, name in zip(rows, self.estimates):
+            row[2] = counts_behind(self._metric(), self.counts.get(name, self._sizes))
         interval = f"{figures.percent(self.difference.level)} interval"
         blocks: list[Block] = [
-            Heading(f"{first} against {second}: {describe_rows(self._nobody)}"),
-            *(Paragraph(str(finding), True) for finding in self.findings),
+            Heading(f"{first} against {second}: {describe_rows(self._sizes)}"),
+            *(Paragraph(str(f), f.severity == "warning") for f in self.findings),
             Paragraph(self._sentence()),
-            Table(["", self._title(), "counts", interval], rows),
+            Table(["", self._metric().title, "counts", interval], rows),
         ]
         if self._disputed:
-            rules = Baselines([(self._nobody, self._nobody)]).standings()
+            rules = Baselines([(self._sizes, self._sizes)]).standings()
             only_first, only_second = self._disputed
             remark = (
                 f"They disagree on {figures.counted(only_first + only_second, 'row')}: {first} is "
@@ -122,7 +127,7 @@ class Comparison(Shown, Value):
     def _charts(self) -> list[Chart]:
         name, gap = self._lines()[-1]
         row = Range(name, f"{gap:.3f}", gap.value, gap.low, gap.high, [("no difference", 0.0)])
-        axis = f"difference in {self._title()}"
+        axis = f"difference in {self._metric().title}"
         return [Ranges("The difference", self._sentence(), axis, "difference", [row])]
 
 
@@ -154,63 +159,61 @@ def compare(
     models = _read_pair(predictions if scores is None else scores, kind)
     method = read_choice(method, "method", AUC_METHODS)
     has_counts = scores is None or thresholds is not None
-    metric = _read_metric(metric, costs, method, scores is not None, has_counts)
+    chosen = _read_metric(metric, costs, method, scores is not None, has_counts)
     cuts = {} if thresholds is None else _read_pair(thresholds, "thresholds", list(models))
     for threshold in cuts.values():
         positive = positive_for(threshold, positive)
     titles = {name: f"{kind}[{quote(name)}]" for name in models}
-    check_aligned(y_true=y_true, **{titles[name]: models[name] for name in models})
-    truth = read_labels(y_true, "y_true")
-    read = read_labels if scores is None else read_scores
-    columns: dict[str, Any] = {name: read(models[name], titles[name]) for name in models}
-    check_lengths(y_true=len(truth), **{titles[name]: len(columns[name]) for name in models})
-    check_has_rows(len(truth), "y_true", kind)
-    classes = set(settle_classes(None, y_true=truth.values))
-    for name in models if scores is None else ():
-        classes.update(
-            settle_classes(None, y_true=truth.values, **{titles[name]: columns[name].values})
-        )
-    task = make_task(classes, positive, two_only=True)
-    pair = task.positive, task.negative
-    rankings = {name: rank_rows(truth, columns[name], *pair) for name in models if scores}
-    predicted: dict[str, Coded] = {} if rankings else columns
+    columns = {titles[name]: column for name, column in models.items()}
+    given = (columns, {}) if scores is None else ({}, columns)
+    blank, said, scored = read_columns(y_true, *given, positive=positive, two_only=True)
+    rows = {name: blank.answered(said.get(key), scored.get(key)) for name, key in titles.items()}
     for name, threshold in cuts.items():
-        value = guarded_value(threshold, rankings[name], f"thresholds[{quote(name)}]")
-        predicted[name] = cut_scores(columns[name], value, *pair)
-    is_positive = truth.flags(task.positive)
-    nobody = Counts(tp=0, fp=0, fn=is_positive.count(1), tn=is_positive.count(0))
-    cells = _paired_cells(is_positive, predicted, task) if predicted else None
-    counts = dict(zip(predicted, _own_counts(cells))) if cells else {}
-    disputed = (cells[1] + cells[5], cells[2] + cells[6]) if cells else None
-    p_value = None
-    if metric == "roc_auc" or cells is None:
-        estimates = {name: r.roc_auc_interval(level, method) for name, r in rankings.items()}
-        difference, p_value = _auc_difference(
-            is_positive, list(columns.values()), list(rankings.values()), level, method
-        )
-    else:
-        estimates = {name: Estimates(c, level, costs)[metric] for name, c in counts.items()}
-        difference = _count_difference(metric, cells, costs, level)
-        if metric == "accuracy" and disputed:
+        cut = guarded_value(threshold, rows[name].ranks, f"thresholds[{quote(name)}]")
+        rows[name] = rows[name].cut(cut)
+    settings = Settings(level=level, costs=costs, method=method)
+    assessed = {name: assess(of_rows(own), settings, name) for name, own in rows.items()}
+    first, second = rows.values()
+    classes = _agreements(first, second) if has_counts else []
+    disputed = sum(c.only_first for c in classes), sum(c.only_second for c in classes)
+    value, p_value = first.value(chosen) - second.value(chosen), None
+    (lowest, highest), limits = chosen.bounds, (nan, nan)
+    if chosen.ratio and not isnan(value):
+        limits = paired_limits(chosen.ratio, classes[0], classes[1], level, chosen.lower_is_better)
+        limits = bounded(value, limits, (lowest - highest, highest - lowest))
+        if chosen.has_mcnemar:
             p_value = min(2 * binomial_tail(max(disputed), min(disputed), 0.5), 1.0)
-    order = list(models)[:: -1 if metric == "cost" else 1]
-    winner = order[0] if difference.low > 0 else order[1] if difference.high < 0 else None
-    noted = tuple(
-        Finding(finding.code, finding.severity, f"For {name}: {finding.message}")
-        for name, ranking in rankings.items()
-        for finding in of_scores(ranking, level)
+    elif not isnan(value):
+        spreads = _paired_spreads(first, second, value)
+        limits = auc_limits(value, spreads, level, method, lowest=-1.0)
+        if method == "delong" and not isnan(error := standard_error(*spreads)):
+            p_value = 2 * normal_tail(abs(value) / error if error else inf if value else 0)
+    title = "tilted Dirichlet" if chosen.ratio else AUC_METHODS[method]
+    difference = Estimate(
+        value=value,
+        low=limits[0],
+        high=limits[1],
+        numerator=None,
+        denominator=None,
+        level=level,
+        method=f"paired {title}",
     )
+    higher, lower = reversed(models) if chosen.lower_is_better else iter(models)
     return Comparison(
-        metric=metric,
+        metric=chosen.name,
         difference=difference,
-        winner=winner,
+        winner=higher if difference.low > 0 else lower if difference.high < 0 else None,
         p_value=p_value,
-        estimates=estimates,
-        counts=counts,
-        findings=noted,
+        estimates={name: own.estimates[chosen.name] for name, own in assessed.items()},
+        counts={name: own.counts for name, own in assessed.items() if has_counts},
+        findings=tuple(
+            replace(finding, message=f"For {name}: {finding.message}")
+            for name, own in assessed.items()
+            for finding in own.findings
+        ),
         costs=costs,
-        _nobody=nobody,
-        _disputed=disputed,
+        _sizes=blank.outcome,
+        _disputed=disputed if classes else None,
     )
 
 
@@ -227,74 +230,48 @@ def _read_pair(given: Any, name: str, names: Sequence[str] = ()) -> dict[str, An
 
 
 def _read_metric(
-    metric: str | None, costs: Costs | None, method: str, has_scores: bool, has_counts: bool
-) -> str:
-    if metric is None:
-        metric = "roc_auc" if not has_counts else "cost" if costs else "f1"
-    if not has_counts and (costs or metric in RATIOS):
+    name: str | None, costs: Costs | None, method: str, has_scores: bool, has_counts: bool
+) -> Metric:
+    if name is None:
+        name = ROC_AUC.name if not has_counts else "cost" if costs else TWO_CLASSES.headline
+    metric = find(name, [*TWO_CLASSES.metrics(costs), *([ROC_AUC] if has_scores else [])], "metric")
+    if not has_counts and (costs or metric.ratio):
         raise InputError(
-            f"{'costs' if costs else f'metric={metric!r}'} cannot be used on scores alone. "
+            f"{'costs' if costs else f'metric={name!r}'} cannot be used on scores alone. "
             "Pass thresholds= too."
         )
-    read_choice(metric, "metric", [*RATIOS, *["cost"] * bool(costs), *["roc_auc"] * has_scores])
-    if method == "delong" and metric != "roc_auc":
+    if method == "delong" and metric is not ROC_AUC:
         raise InputError(
-            f"method 'delong' tests ROC AUC, but metric is {metric!r}. Leave method out."
+            f"method 'delong' tests ROC AUC, but metric is {name!r}. Leave method out."
         )
     return metric
 
 
-def _paired_cells(is_positive: bytes, predicted: Mapping[str, Coded], task: Task) -> list[int]:
-    """Positives that both, only a, only b and neither got right; then negatives."""
-    seen = Counter(zip(is_positive, *map(task.indexes, predicted.values())))
+def _agreements(first: Predictions, second: Predictions) -> list[Agreement]:
+    """Of the positives, then of the negatives."""
+    seen = Counter(zip(first.truth, first.answers or (), second.answers or ()))
     return [
-        seen[y, a, b] for y in (1, 0) for a, b in ((y, y), (y, 1 - y), (1 - y, y), (1 - y, 1 - y))
+        Agreement(
+            both=seen[right, right, right],
+            only_first=seen[right, right, wrong],
+            only_second=seen[right, wrong, right],
+            neither=seen[right, wrong, wrong],
+        )
+        for right, wrong in ((1, 0), (0, 1))
     ]
 
 
-def _own_counts(cells: Sequence[int]) -> list[Counts]:
-    columns = [[rows] for rows in cells]
-    return [make_counts(rows for (rows,) in one_model(columns, own)) for own in (1, 2)]
-
-
-def _count_difference(
-    metric: str, cells: Sequence[int], costs: Costs | None, level: float
-) -> Estimate:
-    first, second = (value_of(metric, counts, costs) for counts in _own_counts(cells))
-    limits = nan, nan
-    if not isnan(first - second):
-        limits = paired_limits(ratio_of(metric, costs), cells, level, metric == "cost")
-    lowest, highest = range_of(metric, costs)
-    interval = bounded(first - second, limits, (lowest - highest, highest - lowest))
-    return Estimate(*interval, None, None, level, "paired tilted Dirichlet")
-
-
-def _auc_difference(
-    is_positive: bytes,
-    scores: Sequence[Column],
-    rankings: Sequence[Ranking],
-    level: float,
-    method: str,
-) -> tuple[Estimate, float | None]:
-    value = rankings[0].roc_auc() - rankings[1].roc_auc()
-    title = f"paired {AUC_METHODS[method]}"
-    if isnan(value):
-        return Estimate(nan, nan, nan, None, None, level, title), None
+def _paired_spreads(first: Predictions, second: Predictions, difference: float) -> list[Spread]:
     spreads = []
     for flag, sign in ((1, 1), (0, -1)):
-        chosen = [label == flag for label in is_positive]
+        chosen = [label == flag for label in first.truth]
         doubled = []
-        for column, ranking in zip(scores, rankings):
-            own, other = (ranking._positives, ranking._negatives)[::sign]
+        for rows in (first, second):
+            own, other = (rows.ranks.positives, rows.ranks.negatives)[::sign]
             # Twice the rows of the other class that each score outscores.
-            outscored = dict(zip(own.values, map(add, *place(own, other))))
-            doubled.append(map(outscored.__getitem__, compress(plain(column), chosen)))
-        scale = sign / (2 * other.rows)
-        squares = fsum([(gap * scale - value) ** 2 for gap in map(sub, *doubled)])
+            outscored = dict(zip(own.values, map(add, *locate(own, other))))
+            doubled.append(map(outscored.__getitem__, compress(plain(rows.scores), chosen)))
+        scale = sign / (2 * other.total)
+        squares = fsum([(gap * scale - difference) ** 2 for gap in map(sub, *doubled)])
         spreads.append(Spread(sum(chosen), squares))
-    interval = auc_limits(value, spreads[0], spreads[1], level, method, lowest=-1.0)
-    error = standard_error(*spreads)
-    p_value = None
-    if method == "delong" and not isnan(error):
-        p_value = 2 * normal_tail(abs(value) / error if error else inf if value else 0)
-    return Estimate(*interval, None, None, level, title), p_value
+    return spreads

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
@@ -12,9 +12,10 @@ from ._core.value import Value, settle
 from ._inputs.arguments import quote, quote_all, read_count
 from ._inputs.classes import find_positive, read_declared, settle_classes
 from ._inputs.columns import batches
-from ._inputs.labels import MAX_LABELS, Coded, Label, read_labels, too_many_labels
+from ._inputs.labels import MAX_LABELS, Label, read_labels, too_many_labels
 from ._render import Shown, figures
 from ._render.blocks import Block, Chart, Grid, Heading, Paragraph, Table
+from ._stats import formulas
 from .errors import InputError
 
 __all__ = ["ConfusionMatrix", "Counts", "confusion_matrix", "count"]
@@ -59,14 +60,14 @@ class Counts:
     def __add__(self, other: Counts) -> Counts:
         if not isinstance(other, Counts):
             return NotImplemented
-        return make_counts(a + b for a, b in zip(four(self), four(other)))
+        return make_counts(a + b for a, b in zip(cells_of(self), cells_of(other)))
 
     def __radd__(self, other: int) -> Counts:
         return self if other == 0 else NotImplemented
 
     def to_dict(self) -> dict[str, float]:
         """The counts by name."""
-        return dict(zip(CELL_NAMES, four(self)))
+        return dict(zip(CELL_NAMES, cells_of(self)))
 
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
@@ -145,8 +146,8 @@ class ConfusionMatrix(Shown, Value):
 
     def to_records(self) -> list[dict[str, Any]]:
         """One flat row for each cell that holds rows."""
-        place = {label: index for index, label in enumerate(self.labels)}
-        pairs = sorted(self._cells, key=lambda pair: (place[pair[0]], place[pair[1]]))
+        order = {label: index for index, label in enumerate(self.labels)}
+        pairs = sorted(self._cells, key=lambda pair: (order[pair[0]], order[pair[1]]))
         return [{"true": t, "predicted": p, "rows": self._cells[t, p]} for t, p in pairs]
 
     def _blocks(self) -> list[Block]:
@@ -187,29 +188,42 @@ def confusion_matrix(
             seen[name].update(coded.values)
             if len(seen[name]) > MAX_LABELS:
                 raise too_many_labels(name, seen[name])
-        cells.update(count_pairs(truth, predicted))
+        classes = max(len(truth.values), len(predicted.values))
+        for (true, said), rows in count_pairs(truth.codes, predicted.codes, classes).items():
+            cells[truth.values[true], predicted.values[said]] += rows
     return ConfusionMatrix(cells, labels=labels)
 
 
-def count_pairs(truth: Coded, predicted: Coded) -> dict[tuple[Label, Label], int]:
-    """Rows by (true, predicted) label, for two columns of equal length."""
-    if len(truth.values) <= 2 and len(predicted.values) <= 2:
-        # With a byte per row, a column is one big integer and `&` pairs the rows.
-        a, b = (int.from_bytes(c.codes, "little") for c in (truth, predicted))
-        both = (a & b).bit_count()
-        only_a, only_b = a.bit_count() - both, b.bit_count() - both
-        neither = len(truth) - both - only_a - only_b
-        by_code = {(0, 0): neither, (0, 1): only_b, (1, 0): only_a, (1, 1): both}
-    else:
-        by_code = Counter(zip(truth.codes, predicted.codes))
-    return {
-        (truth.values[t], predicted.values[p]): rows for (t, p), rows in by_code.items() if rows
-    }
+def count_pairs(
+    truth: Sequence[int], said: Sequence[int], classes: int
+) -> Counter[tuple[int, int]]:
+    """Rows by (true, predicted) code, for two columns of equal length."""
+    if classes > 2:
+        return Counter(zip(truth, said))
+    # With a byte per row, a column is one big integer and `&` pairs the rows.
+    true, flagged = (int.from_bytes(codes, "little") for codes in (truth, said))
+    tp = (true & flagged).bit_count()
+    fn, fp = true.bit_count() - tp, flagged.bit_count() - tp
+    return +Counter({(0, 0): len(truth) - tp - fn - fp, (0, 1): fp, (1, 0): fn, (1, 1): tp})
 
 
-def four(counts: Counts) -> tuple[float, float, float, float]:
-    """The counts in the order that formulas take them."""
-    return counts.tp, counts.fp, counts.fn, counts.tn
+def pool(outcomes: Sequence[Outcome], divisor: float) -> Outcome:
+    """The sum of some counts, divided."""
+    if len(outcomes) == divisor == 1:
+        return outcomes[0]
+    if isinstance(outcomes[0], Counts):
+        tables = (cells_of(counts) for counts in outcomes if isinstance(counts, Counts))
+        return make_counts(sum(cell) / divisor for cell in zip(*tables))
+    cells: Counter[tuple[Label, Label]] = Counter()
+    for matrix in outcomes:
+        cells.update(matrix.cells if isinstance(matrix, ConfusionMatrix) else ())
+    return ConfusionMatrix(
+        {pair: rows / divisor for pair, rows in cells.items()}, labels=outcomes[0].labels
+    )
+
+
+def cells_of(counts: Counts) -> formulas.Table:
+    return formulas.Table(counts.tp, counts.fp, counts.fn, counts.tn)
 
 
 def make_counts(values: Iterable[float]) -> Counts:
@@ -225,8 +239,12 @@ def against_rest(tp: float, fp: float, fn: float, total: float) -> Counts:
 def per_class(outcome: Outcome) -> list[Counts]:
     """Each class against the rest; for `Counts`, the negative class first."""
     if isinstance(outcome, Counts):
-        return [make_counts(reversed(four(outcome))), outcome]
+        return [make_counts(reversed(cells_of(outcome))), outcome]
     return list(outcome._per_class.values())
+
+
+def class_tables(outcome: Outcome) -> list[formulas.Table]:
+    return list(map(cells_of, per_class(outcome)))
 
 
 def rows_right(outcome: Outcome) -> float:
@@ -285,7 +303,7 @@ def matrix_blocks(matrix: ConfusionMatrix) -> list[Block]:
 def matrix_charts(outcome: Outcome) -> list[Chart]:
     """The matrix as a picture; among many classes, those with most errors."""
     if isinstance(outcome, Counts):
-        tp, fp, fn, tn = four(outcome)
+        tp, fp, fn, tn = cells_of(outcome)
         labels, cells = ["positive", "negative"], [[tp, fn], [fp, tn]]
     else:
         counts = outcome._per_class

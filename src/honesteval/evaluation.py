@@ -2,29 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from functools import partial
+from collections.abc import Iterable
+from dataclasses import replace
 from math import inf
 from typing import Any, SupportsFloat
 
 from . import findings
-from ._core.metric import Costs, read_costs
-from ._core.task import make_task
-from ._core.trivial import Baselines
+from ._core.assess import assess
+from ._core.costs import Costs, read_costs
+from ._core.evidence import Evidence, Settings, of_rows
+from ._core.intake import read_columns
 from ._inputs.arguments import quote, read_level
-from ._inputs.classes import check_spelling, coding_error, read_declared, settle_classes
-from ._inputs.columns import check_aligned, check_has_rows, check_lengths
-from ._inputs.labels import Coded, Label, read_groups, read_labels
-from ._inputs.scores import read_scores
-from ._stats.significance import GroupCells
-from .counts import ConfusionMatrix, Counts, Outcome, four, to_counts
+from ._inputs.classes import check_spelling, coding_error
+from ._inputs.columns import check_has_rows
+from ._inputs.labels import Label
+from ._stats.ranks import Ranks
+from .counts import ConfusionMatrix, Counts, Outcome, cells_of, to_counts
 from .errors import InputError
-from .findings import Finding
-from .intervals import Estimates
-from .ranking import Ranking, rank_rows
-from .report import Report, layout
-from .thresholds import Threshold, cut_scores, guarded_value, positive_for
-from .verdict import Verdict, judge
+from .ranking import Ranking
+from .report import Report
+from .thresholds import Threshold, guarded_value, positive_for
 
 __all__ = ["evaluate", "evaluate_counts"]
 
@@ -52,47 +49,24 @@ def evaluate(
     >>> report["accuracy"].value, report.verdict.has_skill
     (0.9, False)
     """
-    level, declared = read_level(level), read_declared(labels)
+    settings = Settings(level=read_level(level), costs=costs)
     if y_pred is None and scores is None:
         raise InputError("There is nothing to evaluate. Pass y_pred, or scores=.")
     if threshold is not None and y_pred is not None:
         raise InputError("threshold cuts scores into predictions. Pass scores= and no y_pred.")
-    check_aligned(y_true=y_true, y_pred=y_pred, scores=scores, groups=groups)
-    truth = read_labels(y_true, "y_true")
-    given: dict[str, Any] = {}
-    if y_pred is not None:
-        given["y_pred"] = read_labels(y_pred, "y_pred")
-    if scores is not None:
-        given["scores"] = read_scores(scores)
-    if groups is not None:
-        given["groups"] = read_groups(groups)
-    check_lengths(y_true=len(truth), **{key: len(column) for key, column in given.items()})
-    check_has_rows(len(truth), "y_true", next(iter(given)))
-    predicted: Coded | None = given.get("y_pred")
-    seen = {"y_true": truth.values} | ({"y_pred": predicted.values} if predicted else {})
-    classes = settle_classes(declared, **seen)
-    if predicted and declared is None:
-        _check_looks_predicted(truth.values, predicted.values)
-    task = make_task(classes, positive_for(threshold, positive), two_only=scores is not None)
-    ranking, value = None, None
-    noted: list[Finding] = []
-    if scores is not None:
-        ranking = rank_rows(truth, given["scores"], task.positive, task.negative)
-    if predicted:
-        outcome = task.outcome(truth, predicted)
-    elif ranking:
-        value, noted = _read_threshold(threshold, ranking)
-        outcome = ranking.at(value)
-    by_group = []
-    if groups is not None:
-        predicted = predicted or cut_scores(
-            given["scores"], value or 0.0, task.positive, task.negative
-        )
-        by_group = [task.group_cells(given["groups"], truth, predicted)]
-        noted += findings.grouped_rows(len(truth), len(given["groups"].values))
-    return make_report(
-        outcome, task.positive, ranking, value, costs, train, level, name, by_group, noted
+    rows, said, scored = read_columns(
+        y_true,
+        {} if y_pred is None else {"y_pred": y_pred},
+        {} if scores is None else {"scores": scores},
+        positive=positive_for(threshold, positive),
+        labels=labels,
+        groups=groups,
     )
+    rows, cut = rows.answered(said.get("y_pred"), scored.get("scores")), None
+    if rows.answers is None:
+        cut = _read_threshold(threshold, rows.ranks)
+        rows = rows.cut(cut)
+    return _report(of_rows(rows), settings, name, train, threshold, cut)
 
 
 def evaluate_counts(
@@ -110,9 +84,7 @@ def evaluate_counts(
     >>> evaluate_counts(Counts(tp=80, fp=40, fn=20, tn=9860)).verdict.break_even
     (0.5, 493.0)
     """
-    level = read_level(level)
-    ranking, value = None, None
-    noted: list[Finding] = []
+    settings, ranks, cut = Settings(level=read_level(level), costs=costs), [], None
     if isinstance(table, Ranking):
         check_has_rows(table.at(inf).total, "table")
         if positive is not None and positive != table.positive:
@@ -120,8 +92,9 @@ def evaluate_counts(
                 f"positive is {quote(positive)}, but the ranking was made with "
                 f"{quote(table.positive)} as positive. Give positive= to rank."
             )
-        value, noted = _read_threshold(threshold, table)
-        ranking, positive, table = table, table.positive, table.at(value)
+        positive, ranks = positive_for(threshold, table.positive), [table.ranks]
+        cut = _read_threshold(threshold, table.ranks)
+        table = table.at(cut)
     elif threshold is not None:
         raise InputError(
             "threshold cuts scores, and counts hold none. Pass a Ranking, or no threshold."
@@ -129,96 +102,39 @@ def evaluate_counts(
     _check_whole_rows(table, "table")
     if isinstance(table, ConfusionMatrix) and (len(table.labels) <= 2 or positive is not None):
         table, positive = to_counts(table, positive)
-    return make_report(table, positive, ranking, value, costs, train, level, name, [], noted)
+    evidence = Evidence(outcome=table, positive=positive, ranks=ranks)
+    return _report(evidence, settings, name, train, threshold, cut)
 
 
-def make_report(
-    outcome: Outcome,
-    positive: Label,
-    ranking: Ranking | None,
-    threshold: float | None,
-    costs: Costs | None,
-    train: Outcome | Ranking | None,
-    level: float,
+def _report(
+    evidence: Evidence,
+    settings: Settings,
     name: str,
-    by_group: Sequence[GroupCells],
-    noted: Iterable[Finding],
-    looks: int | None = None,
-    tried: int | None = None,
+    train: Outcome | Ranking | None,
+    threshold: object,
+    cut: float | None,
 ) -> Report:
-    costs = read_costs(costs, 2 if isinstance(outcome, Counts) else len(outcome.labels))
-    trained = None if train is None else _read_train(train, outcome, positive, threshold)
-    of_ranking = ranking and {
-        "roc_auc": partial(ranking.roc_auc_interval, level),
-        "average_precision": partial(ranking.average_precision_interval, level),
-    }
-    estimates = Estimates(outcome, level, costs, of_ranking or None)
-    baselines = Baselines([(trained or outcome, outcome)])
-    verdict = judge(outcome, baselines, costs, level, by_group)
-    noted = [*noted, *(findings.of_scores(ranking, level) if ranking else ())]
-    found = gather_findings(outcome, trained, baselines, verdict, estimates, noted)
-    return Report(
-        name=str(name),
-        counts=outcome,
-        positive=positive,
-        costs=costs,
-        level=level,
-        train=trained,
-        baselines=baselines,
-        verdict=verdict,
-        findings=found,
-        _estimates=estimates,
-        threshold=threshold,
-        looks=looks,
-        tried=tried,
-        _ranking=ranking,
-    )
+    """`threshold` is as the user gave it, and `cut` is where scores were cut, if they were."""
+    outcome = evidence.outcome
+    read_costs(settings.costs, 2 if isinstance(outcome, Counts) else len(outcome.labels))
+    if train is not None:
+        evidence = replace(evidence, trained=[_read_train(train, outcome, evidence.positive, cut)])
+    if isinstance(threshold, Threshold):
+        settings = replace(settings, goal=threshold.goal)
+    noted = [findings.default_threshold()] if threshold is None and cut is not None else []
+    return Report(**vars(assess(evidence, settings, name, noted)), threshold=cut)
 
 
-def gather_findings(
-    outcome: Outcome,
-    train: Outcome | None,
-    baselines: Baselines,
-    verdict: Verdict,
-    estimates: Estimates,
-    noted: Iterable[Finding],
-) -> tuple[Finding, ...]:
-    """Those that follow from the counts, and those already `noted`; warnings first."""
-    found = [
-        *findings.of_counts(outcome, baselines, verdict),
-        *(findings.of_training(train, outcome, estimates, verdict) if train else ()),
-        *noted,
-        *findings.of_undefined(outcome, layout.count_metrics(outcome)),
-    ]
-    return tuple(sorted(found, key=lambda finding: finding.severity != "warning"))
-
-
-def _read_threshold(threshold: object, ranking: Ranking) -> tuple[float, list[Finding]]:
+def _read_threshold(threshold: object, ranks: Ranks) -> float:
     if threshold is not None:
-        value = guarded_value(threshold, ranking)
-        goal = threshold.goal if isinstance(threshold, Threshold) else None
-        return value, list(findings.of_goal(goal, ranking.at(value)))
-    if not ranking._is_probability():
-        ends = ranking._ends()
+        return guarded_value(threshold, ranks)
+    if not ranks.is_probability():
+        ends = ranks.ends()
         raise InputError(
             f"scores run from {min(ends):g} to {max(ends):g}, so 0.5 is no natural cut. Pass "
             "threshold=, such as one from choose_threshold on validation rows."
         )
-    return 0.5, [findings.default_threshold()]
-
-
-def _check_looks_predicted(truth: Sequence[Label], predicted: Sequence[Label]) -> None:
-    """Refuse numbers that would turn two true classes into a report on many."""
-    strays = set(predicted) - set(truth)
-    if len(truth) != 2 or not strays or not all(isinstance(c, int) for c in (*truth, *strays)):
-        return
-    if len(predicted) == 2:
-        raise coding_error(y_true=truth, y_pred=predicted)
-    if len(strays) > 2:
-        raise InputError(
-            f"y_true has two classes, but y_pred has {len(predicted)} different numbers, which "
-            "look like scores. Pass them as scores=, or declare the classes with labels=."
-        )
+    return 0.5
 
 
 def _check_whole_rows(table: object, name: str) -> None:
@@ -227,7 +143,7 @@ def _check_whole_rows(table: object, name: str) -> None:
             f"{name} is of type {type(table).__name__}; give Counts, a ConfusionMatrix or "
             "a Ranking, as count, confusion_matrix and rank return them."
         )
-    for rows in four(table) if isinstance(table, Counts) else table.cells.values():
+    for rows in cells_of(table) if isinstance(table, Counts) else table.cells.values():
         if rows % 1:
             raise InputError(
                 f"{name} holds the count {rows}, but intervals need whole rows: counts "

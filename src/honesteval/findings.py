@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import isnan
 
-from ._core.metric import title_of, value_of
+from ._core.catalogue import ROC_AUC, kind_of, value_of
+from ._core.estimates import Estimates
+from ._core.evidence import Evidence
 from ._core.trivial import Baselines, loss_of
 from ._inputs.arguments import quote
 from ._render.figures import counted, fraction, p_value, ratio, span, tally
+from ._stats.formulas import mean_of
 from ._stats.significance import skill_p
-from .counts import Counts, Outcome, per_class, rows_right
+from .counts import Counts, Outcome, class_tables, per_class, rows_right
 from .goals import Goal, MaxFlagged, MinPrecision, MinRecall, describe_goal
-from .intervals import Estimates
-from .ranking import Ranking
 from .verdict import Verdict
 
 __all__ = ["Finding"]
@@ -85,16 +86,19 @@ def _rarest_class(outcome: Outcome) -> tuple[float, str]:
     return sizes[label], f"class {quote(label)}"
 
 
-def of_undefined(outcome: Outcome, printed: list[str]) -> Iterator[Finding]:
+def of_undefined(outcome: Outcome) -> Iterator[Finding]:
     classes = per_class(outcome)
     unsaid = sum(not (c.tp or c.fp) for c in classes)
     absent = sum(not c.positives for c in classes)
-    names = [title_of(name) for name in printed if isnan(value_of(name, outcome))]
+    kind = kind_of(outcome)
+    names = [kind[name].title for name in kind.printed if isnan(value_of(name, outcome))]
     if isinstance(outcome, Counts):
         cause = f"{tally(outcome.tp + outcome.fp)} flagged and {tally(outcome.positives)} positive"
         cause += f" among {counted(outcome.total, 'row')}"
     else:
-        names += ["a class's precision"] * bool(unsaid) + ["a class's recall"] * bool(absent)
+        names += [
+            f"a class's {n}" for n, lack in (("precision", unsaid), ("recall", absent)) if lack
+        ]
         cause = f"{unsaid:,} of {len(classes):,} classes never predicted and {absent:,} absent"
     if names:
         yield _finding(
@@ -104,12 +108,10 @@ def of_undefined(outcome: Outcome, printed: list[str]) -> Iterator[Finding]:
         )
 
 
-def of_training(
-    train: Outcome, test: Outcome, estimates: Estimates, verdict: Verdict
-) -> Iterator[Finding]:
+def of_training(train: Outcome, estimates: Estimates, verdict: Verdict) -> Iterator[Finding]:
     value = value_of("balanced_accuracy", train)
     right = f"{fraction(rows_right(train), train.total)} rows right"
-    is_wide = value - value_of("balanced_accuracy", test) > _WIDE_GAP
+    is_wide = value - value_of("balanced_accuracy", estimates.evidence.outcome) > _WIDE_GAP
     if is_wide and value > (tested := estimates["balanced_accuracy"]).high:
         # The training figure is noisy too, and a gap within that noise shows nothing.
         low = estimates.of(train)["balanced_accuracy"].low
@@ -121,8 +123,8 @@ def of_training(
                 "testing. Quote only the test figures, and try a simpler model or more rows.",
                 is_warning=low > tested.high and not verdict.beats_baselines,
             )
-    p = skill_p([train])
-    if p > (1 - estimates.level) / 2 and rows_right(train) < train.total:
+    p = skill_p([class_tables(train)])
+    if p > (1 - estimates.settings.level) / 2 and rows_right(train) < train.total:
         yield _finding(
             "underfit",
             f"Skill is not shown even on the training rows ({right}; {p_value(p)}). "
@@ -131,9 +133,10 @@ def of_training(
         )
 
 
-def of_scores(ranking: Ranking, level: float) -> Iterator[Finding]:
-    yield from of_direction(ranking, level)
-    if ranking._is_hard_labels():
+def of_scores(estimates: Estimates) -> Iterator[Finding]:
+    folds = estimates.evidence.ranks
+    yield from of_direction(estimates)
+    if folds and all(ranks.is_hard_labels() for ranks in folds):
         yield _finding(
             "hard-labels",
             "The scores are only 0 and 1, so ROC AUC and average precision describe one "
@@ -142,12 +145,14 @@ def of_scores(ranking: Ranking, level: float) -> Iterator[Finding]:
         )
 
 
-def of_direction(ranking: Ranking, level: float = 0.95) -> Iterator[Finding]:
-    if ranking.roc_auc() < 0.5 and (auc := ranking.roc_auc_interval(level)).high < 0.5:
+def of_direction(estimates: Estimates) -> Iterator[Finding]:
+    evidence = estimates.evidence
+    is_low = mean_of(ranks.roc_auc for ranks in evidence.ranks) < 0.5
+    if is_low and (auc := estimates[ROC_AUC.name]).high < 0.5:
         yield _finding(
             "reversed-scores",
             f"ROC AUC is {ratio(auc.value)} ({span(auc.low, auc.high)}): positives score lower "
-            f"than negatives. Check that the scores are for the class {quote(ranking.positive)}.",
+            f"than negatives. Check that the scores are for the class {quote(evidence.positive)}.",
             is_warning=True,
         )
 
@@ -180,7 +185,11 @@ def default_threshold() -> Finding:
     )
 
 
-def grouped_rows(rows: float, groups: int) -> list[Finding]:
+def of_rows(evidence: Evidence) -> list[Finding]:
+    if not evidence.is_grouped:
+        return []
+    rows = len({row for part in evidence.parts for row in part.positions})
+    groups = len({group for part in evidence.parts for group in part.groups or ()})
     message = (
         f"The {counted(rows, 'row')} come in {counted(groups, 'group')}. The verdict allows for "
         "that, but the intervals take rows as independent and may be too narrow."

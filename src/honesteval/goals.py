@@ -7,20 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil, log, nan
 
-from ._core.metric import (
-    MATRIX_METRICS,
-    RATIOS,
-    Costs,
-    apply,
-    ratio_of,
-    read_costs,
-    title_of,
-    value_of,
-)
+from ._core.catalogue import MANY_CLASSES, TWO_CLASSES, cost_per_row, find, value_of
+from ._core.costs import Costs, read_costs
 from ._core.value import settle
 from ._inputs.arguments import quote, quote_all, read_share
 from ._render import figures
 from ._stats.distributions import binomial_tail
+from ._stats.formulas import apply
 from .counts import Counts, Outcome
 from .errors import InputError
 
@@ -43,7 +36,7 @@ class MinRecall:
         ends = () if self.confidence else (1,)
         settle(self, target=read_share(self.target, "The target recall", 0.9, ends))
 
-    def _least_caught(self, positives: int) -> int:
+    def least_caught(self, positives: int) -> int:
         """The fewest positives to catch; more than there are if none would do."""
 
         def is_enough(tp: int) -> bool:
@@ -53,7 +46,7 @@ class MinRecall:
 
         return bisect_left(range(positives + 1), True, key=is_enough)
 
-    def _least_positives(self) -> int:
+    def least_positives(self) -> int:
         return ceil(log(1 - self.confidence) / log(self.target)) if self.confidence else 1
 
 
@@ -87,9 +80,10 @@ def read_goal(goal: object, costs: Costs | None = None, classes: int = 2) -> Goa
         return goal
     if classes <= 2 and isinstance(goal, (MinRecall, MinPrecision, MaxFlagged)):
         return goal
-    names = RATIOS if classes <= 2 else MATRIX_METRICS
+    kind = TWO_CLASSES if classes <= 2 else MANY_CLASSES
+    names = [name for metric in kind.of_counts for name in (metric.name, *metric.aliases)]
     if isinstance(goal, str) and goal in names:
-        return goal
+        return kind[goal].name
     if goal == "cost" and costs:
         return costs
     kinds = "Costs, MinRecall, MinPrecision, MaxFlagged or " if classes <= 2 else ""
@@ -102,7 +96,7 @@ def read_goal(goal: object, costs: Costs | None = None, classes: int = 2) -> Goa
 def merits(goal: Goal, tp: Sequence[float], fp: Sequence[float], rows: Counts) -> list[float]:
     """How good each (tp, fp) is among these rows: higher is better, and nan fails the goal."""
     if isinstance(goal, MinRecall):
-        least = goal._least_caught(int(rows.positives))
+        least = goal.least_caught(int(rows.positives))
         return [-alarms if caught >= least else nan for caught, alarms in zip(tp, fp)]
     if isinstance(goal, MinPrecision):
         return [t if t and t / (t + f) >= goal.target else nan for t, f in zip(tp, fp)]
@@ -110,10 +104,10 @@ def merits(goal: Goal, tp: Sequence[float], fp: Sequence[float], rows: Counts) -
         total = rows.total
         return [t if (t + f) / total <= goal.share else nan for t, f in zip(tp, fp)]
     fn, tn = map(float(rows.positives).__sub__, tp), map(float(rows.negatives).__sub__, fp)
-    columns = tp, fp, fn, tn
-    if isinstance(goal, Costs):
-        return [-cost for cost in apply(ratio_of("cost", goal), *columns)]
-    return apply(RATIOS[goal], *columns)
+    metric = cost_per_row(goal) if isinstance(goal, Costs) else TWO_CLASSES[goal]
+    assert metric.ratio
+    values = apply(metric.ratio, tp, fp, fn, tn)
+    return [-value for value in values] if metric.lower_is_better else values
 
 
 def merit(goal: Goal, outcome: Outcome) -> float:
@@ -133,4 +127,5 @@ def describe_goal(goal: Goal) -> str:
         return f"the most recall at a precision of at least {goal.target:g}"
     if isinstance(goal, MaxFlagged):
         return f"the most recall with at most {figures.percent(goal.share)} of rows flagged"
-    return f"the highest {title_of(goal)}"
+    metric = find(goal, [*MANY_CLASSES.metrics(scores=True), *TWO_CLASSES.metrics(scores=True)])
+    return f"the {'lowest' if metric.lower_is_better else 'highest'} {metric.title}"

@@ -7,11 +7,13 @@ to get a stand-in value there. A metric of one class needs `average=` ("macro",
 
 from __future__ import annotations
 
-from math import isnan, nan
+from math import fsum, isnan, nan
 
-from ._core.metric import RATIOS, Costs, Ratio, average_over, divide, ratio_of, read_costs, value_of
+from ._core.catalogue import TWO_CLASSES, cost_per_row, value_of
+from ._core.costs import Costs, read_costs
 from ._inputs.arguments import quote, read_choice, read_positive_number, to_number
-from .counts import ConfusionMatrix, Counts, Outcome, four, per_class
+from ._stats.formulas import Ratio, divide
+from .counts import ConfusionMatrix, Counts, Outcome, cells_of, per_class
 from .errors import InputError
 
 __all__ = [
@@ -22,11 +24,16 @@ __all__ = [
     "f1",
     "fbeta",
     "kappa",
+    "lr_negative",
+    "lr_positive",
     "mcc",
     "npv",
+    "ppv",
     "precision",
     "recall",
+    "sensitivity",
     "specificity",
+    "youden",
 ]
 
 
@@ -45,22 +52,22 @@ def precision(counts: Outcome, *, average: str | None = None, undefined: float =
     >>> precision(Counts(tp=0, fp=0, fn=1, tn=99))
     nan
     """
-    return _of_class(RATIOS["precision"], counts, average, undefined)
+    return _of_class(TWO_CLASSES["precision"].ratio, counts, average, undefined)
 
 
 def recall(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
     """tp / (tp + fn): the share of positives that are caught, from 0 to 1."""
-    return _of_class(RATIOS["recall"], counts, average, undefined)
+    return _of_class(TWO_CLASSES["recall"].ratio, counts, average, undefined)
 
 
 def specificity(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
     """tn / (tn + fp): the share of negatives that are left alone, from 0 to 1."""
-    return _of_class(RATIOS["specificity"], counts, average, undefined)
+    return _of_class(TWO_CLASSES["specificity"].ratio, counts, average, undefined)
 
 
 def npv(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
     """tn / (tn + fn): the share of unflagged rows that are negative, from 0 to 1."""
-    return _of_class(RATIOS["npv"], counts, average, undefined)
+    return _of_class(TWO_CLASSES["npv"].ratio, counts, average, undefined)
 
 
 def f1(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
@@ -69,7 +76,7 @@ def f1(counts: Outcome, *, average: str | None = None, undefined: float = nan) -
     >>> f1(Counts(tp=2, fp=4, fn=0, tn=14))
     0.5
     """
-    return _of_class(RATIOS["f1"], counts, average, undefined)
+    return _of_class(TWO_CLASSES["f1"].ratio, counts, average, undefined)
 
 
 def fbeta(
@@ -105,6 +112,24 @@ def kappa(counts: Outcome, *, undefined: float = nan) -> float:
     return _of_table("kappa", counts, undefined)
 
 
+def youden(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
+    """Recall + specificity - 1, from -1 to 1. Guessing gets 0."""
+    return _of_class(TWO_CLASSES["youden"].ratio, counts, average, undefined)
+
+
+def lr_positive(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
+    """Recall / (1 - specificity): how a flag multiplies the odds. It can be infinite."""
+    return _of_class(TWO_CLASSES["lr_positive"].ratio, counts, average, undefined)
+
+
+def lr_negative(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
+    """(1 - recall) / specificity: how no flag multiplies the odds. Lower is better."""
+    return _of_class(TWO_CLASSES["lr_negative"].ratio, counts, average, undefined)
+
+
+sensitivity, ppv = recall, precision
+
+
 def cost(counts: Counts, costs: Costs) -> float:
     """The total cost of the misses and false alarms. Lower is better.
 
@@ -115,7 +140,7 @@ def cost(counts: Counts, costs: Costs) -> float:
         raise InputError("cost needs Counts. For a matrix m, pass m.one_vs_rest(label).")
     if read_costs(costs) is None:
         raise InputError("costs is None; give Costs(fn=..., fp=...).")
-    return float(ratio_of("cost", costs)(*four(counts))[0])
+    return float(cost_per_row(costs).fraction(counts)[0])
 
 
 def _of_table(name: str, counts: Outcome, undefined: float) -> float:
@@ -124,15 +149,26 @@ def _of_table(name: str, counts: Outcome, undefined: float) -> float:
     return stand_in if isnan(value) else value
 
 
-def _of_class(ratio: Ratio, counts: Outcome, average: str | None, undefined: float) -> float:
+def _of_class(ratio: Ratio | None, counts: Outcome, average: str | None, undefined: float) -> float:
+    assert ratio
     stand_in = _stand_in(undefined)
     if average is None and isinstance(counts, Counts):
-        value = divide(*ratio(*four(counts)))
+        value = divide(*ratio(*cells_of(counts)))
     else:
-        classes = per_class(_checked(counts))
+        classes = [c for c in per_class(_checked(counts)) if c.tp or c.fp or c.fn]
         how = read_choice(average, "average", ("macro", "weighted", "micro"))
-        value = average_over(ratio, classes, how, stand_in)
+        value = _average(ratio, classes, how, stand_in)
     return stand_in if isnan(value) else value
+
+
+def _average(ratio: Ratio, classes: list[Counts], how: str, undefined: float) -> float:
+    tables = list(map(cells_of, classes))
+    if how == "micro":
+        return divide(*ratio(*map(sum, zip((0, 0, 0, 0), *tables))))
+    weights = [c.positives if how == "weighted" else 1 for c in classes]
+    values = (divide(*ratio(*table)) for table in tables)
+    terms = (w * (undefined if isnan(v) else v) for w, v in zip(weights, values) if w)
+    return divide(fsum(terms), fsum(weights))
 
 
 def _checked(counts: object) -> Outcome:

@@ -3,29 +3,29 @@
 from __future__ import annotations
 
 import os
-import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import inf, isnan
 from typing import Any
 
 from . import findings
-from ._core.digest import digest
-from ._core.metric import Costs
-from ._core.trivial import Baselines, describe_rows, flat_record, scoreboard, standing_of
+from ._core.assess import assess
+from ._core.costs import Costs
+from ._core.evidence import of_rows
+from ._core.layout import describe_rows, scoreboard
+from ._core.records import flat_record
+from ._core.trivial import Baselines
 from ._inputs.arguments import quote, read_choice
-from ._inputs.columns import Column, plain
-from ._inputs.labels import Coded, Label, read_labels
+from ._inputs.labels import Label
 from ._inputs.tables import read_positions, take_rows
 from ._protocol.copies import Copies
-from ._protocol.ledger import Ledger
+from ._protocol.ledger import Ledger, hash_look
 from ._protocol.models import Fitted, fresh_copy, has_scores
 from ._protocol.setup import read_setup
 from ._render import Shown
 from ._render.blocks import Block, Heading, Paragraph
 from .counts import Outcome
 from .errors import InputError
-from .evaluation import make_report
 from .goals import Goal, MinPrecision, MinRecall, describe_goal, merit
 from .report import Report
 from .split import Split, holdout
@@ -71,8 +71,18 @@ class Study(Shown):
         ledger: str | os.PathLike[str] | None = None,
     ) -> None:
         self._ledger = Ledger(ledger)
-        self._setup = setup = read_setup(X, y, groups, parts, goal, costs, positive, labels, level)
-        self._goal = setup.goal or ("f1" if setup.task.is_binary else "macro_f1")
+        self._setup = setup = read_setup(
+            X,
+            y,
+            groups=groups,
+            parts=parts,
+            goal=goal,
+            costs=costs,
+            positive=positive,
+            labels=labels,
+            level=level,
+        )
+        self._goal = setup.settings.goal or setup.task.kind.headline
         if parts is None:
             parts = holdout(setup.truth, validation=0.2, groups=setup.groups)
         if not isinstance(parts, Split) or not parts.validation:
@@ -123,11 +133,13 @@ class Study(Shown):
                     raise  # too few positives, which no other model can mend
                 nearest = "precision" if isinstance(self._goal, MinPrecision) else "f1"
                 fitted = setup.tuned(fitted, self._validation, nearest)
-        validation = setup.outcome(fitted, self._validation)
-        entry = _Entry(
-            fitted, setup.outcome(fitted, self._train), validation, merit(self._goal, validation)
+        validation, train = (
+            setup.predictions(fitted, rows, with_scores=False).outcome
+            for rows in (self._validation, self._train)
         )
-        self._entries[name] = entry
+        self._entries[name] = _Entry(
+            fitted=fitted, train=train, validation=validation, merit=merit(self._goal, validation)
+        )
         self._tried += 1
 
     def test(self, name: str | None = None, *, again: bool = False) -> Report:
@@ -136,30 +148,13 @@ class Study(Shown):
         The same look again is free. A different one is a `LeakError`, unless `again`.
         """
         setup, entry, rows = self._setup, self._entry(name), self._test
-        fitted, truth = entry.fitted, setup.truth.take(rows)
-        predicted, scores = fitted._answer(setup.features(rows))
+        fitted, look = entry.fitted, setup.predictions(entry.fitted, rows)
         noted = findings.duplicates(Copies(setup.X).count(self._train, rows), len(rows))
-        outcome, by_group = setup.task.outcome(truth, predicted), []
-        noted += findings.of_goal(self._goal, outcome)
-        if setup.groups:
-            groups = setup.groups.take(rows)
-            by_group = [setup.task.group_cells(groups, truth, predicted)]
-            noted += findings.grouped_rows(len(rows), len(groups.values))
-        looks = self._ledger.record(_hash_look(rows, truth, predicted, scores), fitted.name, again)
-        return make_report(
-            outcome,
-            setup.task.positive,
-            None if scores is None else setup.ranking(truth, scores),
-            fitted.threshold.value if fitted.threshold else None,
-            setup.costs,
-            entry.train,
-            setup.level,
-            fitted.name,
-            by_group,
-            noted + findings.reused_rows(looks),
-            looks,
-            self._tried,
-        )
+        looks = self._ledger.record(hash_look(look), fitted.name, again)
+        noted += findings.reused_rows(looks)
+        assessed = assess(of_rows(look, trained=[entry.train]), setup.settings, fitted.name, noted)
+        threshold = fitted.threshold.value if fitted.threshold else None
+        return Report(**vars(assessed), threshold=threshold, looks=looks, tried=self._tried)
 
     def to_records(self) -> list[dict[str, Any]]:
         """The leaderboard: one flat row for each model, on the validation rows."""
@@ -168,7 +163,7 @@ class Study(Shown):
                 "model": entry.fitted.name,
                 "threshold": entry.fitted.threshold and entry.fitted.threshold.value,
                 "meets_goal": not isnan(entry.merit),
-                **flat_record(entry.validation, self._setup.costs),
+                **flat_record(entry.validation, self._setup.settings.costs),
             }
             for entry in self._ranked()
         ]
@@ -186,10 +181,10 @@ class Study(Shown):
     def _blocks(self) -> list[Block]:
         setup, ranked = self._setup, self._ranked()
         train, validation = (
-            setup.task.outcome(t, t) for t in map(setup.truth.take, (self._train, self._validation))
+            setup.rows.take(rows).outcome for rows in (self._train, self._validation)
         )
         rules = Baselines([(train, validation)]).standings()
-        rules += [(entry.fitted.name, standing_of(entry.validation)) for entry in ranked]
+        rules += [(entry.fitted.name, entry.validation) for entry in ranked]
         remarks = [f"Ranked for {describe_goal(self._goal)}."]
         remarks.append(
             f"The leader is {ranked[0].fitted.name}." if ranked else "No model is added yet."
@@ -209,21 +204,7 @@ class Study(Shown):
         )
         return [
             Heading(f"Leaderboard on validation: {describe_rows(validation)}"),
-            scoreboard(rules, setup.costs, self._goal if isinstance(self._goal, str) else None),
+            scoreboard(rules, setup.settings.costs, self._goal),
             Paragraph(" ".join(remarks)),
             Paragraph(advice),
         ]
-
-
-def _hash_look(rows: Sequence[int], truth: Coded, predicted: Coded, scores: Column | None) -> str:
-    """Ledgers store this: a later release must give the same look the same hash."""
-    # Labels are numbered as they appear, so their type and spelling play no part.
-    labels = read_labels([*truth.rows(), *predicted.rows()], "y").codes
-    values = [] if scores is None else [score + 0.0 for score in plain(scores)]
-    # Scores keep 24 bits: a seeded model's threads may sum in any order.
-    bits = struct.unpack(f"<{len(values)}Q", struct.pack(f"<{len(values)}d", *values))
-    return digest(
-        struct.pack(f"<{len(rows)}q", *rows),
-        struct.pack(f"<{len(labels)}H", *labels),
-        struct.pack(f"<{len(bits)}Q", *((b + (1 << 28)) >> 29 for b in bits)),
-    )

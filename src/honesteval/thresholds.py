@@ -7,23 +7,27 @@ from itertools import chain
 from math import inf, isnan, isqrt
 from typing import Any
 
+from ._core.costs import Costs
 from ._core.digest import digest
-from ._core.metric import Costs
-from ._core.trivial import Baselines, describe_rows, flat_record, scoreboard
+from ._core.layout import describe_rows, scoreboard
+from ._core.predictions import flags_at
+from ._core.records import flat_record
+from ._core.trivial import Baselines
 from ._core.value import Value
 from ._inputs.arguments import quote, read_threshold
-from ._inputs.columns import Column, check_has_rows, plain
-from ._inputs.labels import Coded, Label
+from ._inputs.columns import check_has_rows
+from ._inputs.labels import Label
 from ._inputs.scores import read_scores
 from ._render import Shown, figures
 from ._render.blocks import Block, Chart, Heading, Paragraph
 from ._stats.distributions import beta_quantile
+from ._stats.ranks import Ranks
 from ._stats.scores import as_threshold
-from .counts import Counts
+from .counts import Counts, make_counts
 from .errors import InputError, LeakError
 from .findings import Finding, of_direction
 from .goals import Goal, MaxFlagged, MinPrecision, MinRecall, describe_goal, merits, read_goal
-from .ranking import Ranking, charts, rank
+from .ranking import Ranking, charts, estimates_of, rank
 
 __all__ = ["MaxFlagged", "MinPrecision", "MinRecall", "Threshold", "choose_threshold"]
 
@@ -54,7 +58,8 @@ class Threshold(Shown, Value):
 
     def apply(self, scores: Any) -> list[Label]:
         """The label for each score."""
-        return cut_scores(read_scores(scores), self.value, self.positive, self._negative).rows()
+        labels = self._negative, self.positive
+        return list(map(labels.__getitem__, flags_at(read_scores(scores), self.value)))
 
     def to_records(self) -> list[dict[str, Any]]:
         """One flat row."""
@@ -79,13 +84,12 @@ class Threshold(Shown, Value):
             advice += (
                 " On new rows recall can well fall short; confidence=0.95 guards against that."
             )
-        nobody = " (flag nobody)" if self.value == inf else ""
-        also = self.goal if isinstance(self.goal, str) else None
+        remark = " (flag nobody)" if self.value == inf else ""
         return [
-            Heading(f"Threshold {self.value!r}{nobody}"),
+            Heading(f"Threshold {self.value!r}{remark}"),
             Paragraph(f"Chosen for {describe_goal(self.goal)}, on {describe_rows(self.counts)}."),
             *(Paragraph(str(finding), True) for finding in self.findings),
-            scoreboard(rules, self._costs(), also),
+            scoreboard(rules, self._costs(), self.goal),
             Paragraph(advice),
         ]
 
@@ -111,36 +115,36 @@ def choose_threshold(
 
 def tune(ranking: Ranking, goal: Goal, rows: str) -> Threshold:
     """The best threshold for a ranking, whose `rows` are named in errors."""
-    nobody = ranking.at(inf)
-    if not (nobody.positives and nobody.negatives):
+    sizes = ranking.at(inf)
+    if not (sizes.positives and sizes.negatives):
         raise InputError(
-            f"There is one class only in {rows} ({describe_rows(nobody)}), so no "
+            f"There is one class only in {rows} ({describe_rows(sizes)}), so no "
             "threshold can be tuned there. Use a stratified split, or more rows."
         )
     # Any other score adds false alarms to the next higher of these, and no catch.
-    indexes, top = _contenders(ranking, goal), as_threshold(max(ranking._ends()))
-    values = [*(as_threshold(ranking._positives.values[i]) for i in indexes), top, inf]
-    tp, fp = ranking._flagged_at(indexes)
-    found = merits(goal, [*tp, ranking.at(top).tp, 0], [*fp, ranking.at(top).fp, 0], nobody)
+    indexes, top = _contenders(ranking, goal), as_threshold(max(ranking.ranks.ends()))
+    values = [*(as_threshold(ranking.ranks.positives.values[i]) for i in indexes), top, inf]
+    tp, fp = ranking.ranks.flagged_at(indexes)
+    found = merits(goal, [*tp, ranking.at(top).tp, 0], [*fp, ranking.at(top).fp, 0], sizes)
     enough = _as_good_as_best(found)
     value = max((t for t, merit in zip(values, found) if merit >= enough), default=None)
     if value is None:
         remedy = _remedy(goal, ranking)
         raise UnmetGoal(f"goal is {goal!r}, which no threshold meets on {rows}. {remedy}")
     untuned = None
-    if isinstance(goal, Costs) and ranking._is_probability():
+    if isinstance(goal, Costs) and ranking.ranks.is_probability():
         by_costs = goal.fp / (goal.fp + goal.fn)
         untuned = by_costs, ranking.at(by_costs)
     return Threshold(
         value=value,
         counts=ranking.at(value),
         goal=goal,
-        findings=tuple(of_direction(ranking)),
+        findings=tuple(of_direction(estimates_of(ranking))),
         positive=ranking.positive,
-        _negative=ranking._negative,
-        _fingerprint=_fingerprint(ranking),
+        _negative=ranking.negative,
+        _fingerprint=_fingerprint(ranking.ranks),
         _untuned=untuned,
-        _outline=tuple(ranking._outline()),
+        _outline=tuple(charts.outline(ranking.ranks)),
     )
 
 
@@ -149,10 +153,10 @@ def _contenders(ranking: Ranking, goal: Goal) -> list[int]:
 
     No threshold in a block does better than its most catches with its fewest alarms.
     """
-    last, nobody = len(ranking._positives.values) - 1, ranking.at(inf)
+    last, sizes = len(ranking.ranks.positives.values) - 1, ranking.at(inf)
     edges = [*range(0, last, isqrt(last) // 4 + 1), last]
-    tp, fp = ranking._flagged_at(edges)
-    at_edges, hopes = merits(goal, tp, fp, nobody), merits(goal, tp[:-1], fp[1:], nobody)
+    tp, fp = ranking.ranks.flagged_at(edges)
+    at_edges, hopes = merits(goal, tp, fp, sizes), merits(goal, tp[:-1], fp[1:], sizes)
     enough = _as_good_as_best(at_edges)
     blocks = zip(edges, edges[1:], hopes, at_edges[1:])
     # The second test is for MaxFlagged, where the hope can be over the limit.
@@ -162,15 +166,15 @@ def _contenders(ranking: Ranking, goal: Goal) -> list[int]:
 
 def _as_good_as_best(found: list[float]) -> float:
     best = max((merit for merit in found if not isnan(merit)), default=-inf)
-    return best - abs(best) * _TIE
+    return best if best == inf else best - abs(best) * _TIE
 
 
 def _remedy(goal: Goal, ranking: Ranking) -> str:
     if isinstance(goal, MinRecall) and goal.confidence:
-        positives = ranking._positives.rows
+        positives = ranking.ranks.positives.total
         sure = beta_quantile(1 - goal.confidence, positives, 1)
         return (
-            f"It needs at least {goal._least_positives():,} positives, and there are "
+            f"It needs at least {goal.least_positives():,} positives, and there are "
             f"{positives:,}. With these, the most that can be promised is {_floor(sure)}."
         )
     if isinstance(goal, MinPrecision):
@@ -187,8 +191,8 @@ def _floor(value: float) -> str:
     return f"{int(value * 1000) / 1000:.3f}" if value >= 0.001 else repr(value)
 
 
-def _fingerprint(ranking: Ranking) -> str:
-    return digest(*ranking._positives._key(), *ranking._negatives._key())
+def _fingerprint(ranks: Ranks) -> str:
+    return digest(*ranks.positives.as_bytes(), *ranks.negatives.as_bytes())
 
 
 def positive_for(threshold: object, positive: Label) -> Label:
@@ -203,14 +207,13 @@ def positive_for(threshold: object, positive: Label) -> Label:
     return threshold.positive
 
 
-def guarded_value(threshold: object, ranking: Ranking, name: str = "threshold") -> float:
+def guarded_value(threshold: object, ranks: Ranks, name: str = "threshold") -> float:
     """A threshold's number, unless it was tuned on these very rows."""
-    positive_for(threshold, ranking.positive)
     value = read_threshold(threshold, name)
     if (
         isinstance(threshold, Threshold)
-        and threshold.counts == ranking.at(value)
-        and threshold._fingerprint == _fingerprint(ranking)
+        and threshold.counts == make_counts(ranks.at(value))
+        and threshold._fingerprint == _fingerprint(ranks)
     ):
         raise LeakError(
             f"{name} was tuned on these same {threshold.counts.total:,} rows, so its "
@@ -218,9 +221,3 @@ def guarded_value(threshold: object, ranking: Ranking, name: str = "threshold") 
             "choosing it. (If other rows match by chance, pass its .value.)"
         )
     return value
-
-
-def cut_scores(scores: Column, threshold: float, positive: Label, negative: Label) -> Coded:
-    """The predictions that a threshold makes."""
-    flags = bytes(len(scores)) if threshold == inf else bytes(map(threshold.__le__, plain(scores)))
-    return Coded([negative, positive], flags)

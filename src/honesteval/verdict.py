@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
 
-from ._core.metric import Costs
-from ._core.trivial import Baselines, loss_of, standing_of
+from ._core.costs import Costs
+from ._core.evidence import Evidence, Settings
+from ._core.trivial import Baselines, loss_of
 from ._render.figures import amount, counted, p_value, tally
-from ._stats.significance import GroupCells, baseline_p, skill_p
-from .counts import Counts, Outcome, per_class, rows_right
+from ._stats.significance import baseline_p, skill_p
+from .counts import Counts, Outcome, class_tables, per_class, rows_right
 
 __all__ = ["Verdict"]
 
@@ -35,21 +35,16 @@ class Verdict:
         return self.sentence
 
 
-def judge(
-    outcome: Outcome,
-    baselines: Baselines,
-    costs: Costs | None,
-    level: float,
-    groups: Sequence[GroupCells] = (),
-    folds: Sequence[Outcome] = (),
-    repeats: float = 1,
-) -> Verdict:
-    """The verdict on one test set, or on the pooled `outcome` of several folds."""
+def judge(evidence: Evidence, settings: Settings, baselines: Baselines) -> Verdict:
+    """The verdict on one test set, or on several folds together."""
+    outcome, folds, costs = evidence.outcome, evidence.outcomes, settings.costs
+    groups = [part.group_cells() for part in evidence.parts if evidence.is_grouped]
     # Folds share training rows, so a claim across them needs more evidence.
-    bar = (1 - level) / (5 if len(folds) > 1 else 2) * (1 + 1e-12)
-    skill = skill_p(folds or [outcome], repeats, groups)
-    against_rules = baseline_p(outcome, costs, repeats, groups)
-    own = loss_of(standing_of(outcome), costs)
+    bar = (1 - settings.level) / (5 if len(folds) > 1 else 2) * (1 + 1e-12)
+    skill = skill_p(list(map(class_tables, folds)), evidence.repeats, groups)
+    prices = (costs.fp, costs.fn) if costs else (1, 1)
+    against_rules = baseline_p(class_tables(outcome), prices, evidence.repeats, groups)
+    own = loss_of(outcome, costs)
     rival = min(
         *(loss_of(standing, costs) for _, standing in baselines.standings()),
         _best_constant_loss(outcome, costs),
@@ -79,10 +74,18 @@ def judge(
                 f"not shown to beat it ({_short_of(max(against_rules, skill), bar)})."
             )
         else:
-            place = "behind" if own > rival else "level with"
-            sentence += f"On {criterion} it is {place} the best trivial rule ({margin})."
+            relation = "behind" if own > rival else "level with"
+            sentence += f"On {criterion} it is {relation} the best trivial rule ({margin})."
         sentence += _describe_break_even(break_even)
-    return Verdict(has_skill, skill, beats, against_rules, criterion, break_even, sentence)
+    return Verdict(
+        has_skill=has_skill,
+        skill_p=skill,
+        beats_baselines=beats,
+        baseline_p=against_rules,
+        criterion=criterion,
+        break_even=break_even,
+        sentence=sentence,
+    )
 
 
 def _best_constant_loss(outcome: Outcome, costs: Costs | None) -> float:

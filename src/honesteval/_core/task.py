@@ -1,45 +1,49 @@
-"""The classes of one evaluation, and how its rows become counts."""
+"""The classes of one evaluation, and their numbering."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from .._inputs.classes import find_positive
-from .._inputs.labels import Coded, Label
-from .._stats.significance import GroupCells
-from ..counts import ConfusionMatrix, Outcome, count_pairs, to_counts
+from .._inputs.labels import Coded, Label, recode
+from .catalogue import MANY_CLASSES, TWO_CLASSES, Kind
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Task:
     """With two classes, `positive` is set, and `negative` if it was seen."""
 
     labels: tuple[Label, ...]
-    positive: Label
-    negative: Label
+    positive: Label = None
+    negative: Label = None
 
     @property
     def is_binary(self) -> bool:
         return self.positive is not None
 
-    def outcome(self, truth: Coded, predicted: Coded) -> Outcome:
-        matrix = ConfusionMatrix(count_pairs(truth, predicted), labels=self.labels)
-        return to_counts(matrix, self.positive)[0] if self.is_binary else matrix
+    @property
+    def kind(self) -> Kind:
+        return TWO_CLASSES if self.is_binary else MANY_CLASSES
 
-    def indexes(self, column: Coded) -> Iterable[int]:
-        """Each row's class, numbered as `per_class` lists them."""
+    @property
+    def classes(self) -> tuple[Label, ...]:
+        """The labels by their numbers. Of two, the positive one is number 1."""
+        return (self.negative, self.positive) if self.is_binary else self.labels
+
+    def number(self, column: Coded) -> Sequence[int]:
+        """Each row's class as its number, in bytes where they fit."""
         if self.is_binary:
             return column.flags(self.positive)
-        place = {label: index for index, label in enumerate(self.labels)}
-        return map([place[label] for label in column.values].__getitem__, column.codes)
-
-    def group_cells(self, groups: Coded, truth: Coded, predicted: Coded) -> GroupCells:
-        return Counter(zip(groups.codes, self.indexes(truth), self.indexes(predicted)))
+        numbers = {label: number for number, label in enumerate(self.labels)}
+        table = [numbers[label] for label in column.values]
+        if len(numbers) < 256:
+            return recode(column.codes, table)
+        return list(map(table.__getitem__, column.codes))
 
 
 def make_task(classes: Collection[Label], positive: Label, *, two_only: bool = False) -> Task:
     if len(classes) > 2 and positive is None and not two_only:
-        return Task(tuple(classes), None, None)
-    return Task(tuple(classes), *find_positive(classes, positive))
+        return Task(labels=tuple(classes))
+    positive, negative = find_positive(classes, positive)
+    return Task(labels=tuple(classes), positive=positive, negative=negative)

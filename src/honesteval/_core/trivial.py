@@ -1,32 +1,15 @@
-"""What the trivial rules would count, and the table that sets models under them."""
+"""What the trivial rules would count, and what errors cost."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from math import fsum
-from typing import Any
 
 from .._inputs.labels import Label
-from .._render import figures
-from .._render.blocks import Table
-from ..counts import (
-    CELL_NAMES,
-    ConfusionMatrix,
-    Counts,
-    Outcome,
-    against_rest,
-    four,
-    per_class,
-    rows_right,
-)
-from ..intervals import Estimate
-from .metric import Costs, ratio_of, title_of, value_of
-
-# Two classes, or each of many against the rest.
-Standing = Counts | Sequence[Counts]
-
-_COLUMNS = ("accuracy", "precision", "recall", "f1")
-_MATRIX_COLUMNS = ("accuracy", "balanced_accuracy", "macro_f1")
+from ..counts import ConfusionMatrix, Counts, Outcome, against_rest, per_class
+from .catalogue import cost_per_row
+from .costs import Costs
+from .metric import Standing, classes_of
 
 
 class Baselines(Mapping[str, Outcome]):
@@ -43,13 +26,15 @@ class Baselines(Mapping[str, Outcome]):
         self._repeats = repeats
 
     def __iter__(self) -> Iterator[str]:
-        return iter(["majority", *["always-1"] * self._is_binary, "random"])
+        return iter(
+            ("majority", "always-1", "random") if self._is_binary else ("majority", "random")
+        )
 
     def __len__(self) -> int:
-        return 2 + self._is_binary
+        return len(list(iter(self)))
 
     def __contains__(self, name: object) -> bool:
-        return name in list(self)
+        return name in list(iter(self))
 
     def __repr__(self) -> str:
         return repr(dict(self))
@@ -75,7 +60,7 @@ class Baselines(Mapping[str, Outcome]):
 
     def _standing(self, name: str) -> Standing:
         if self._is_binary:
-            return standing_of(self[name])
+            return self[name]
         cells: dict[Label, list[float]] = {label: [0, 0, 0] for label in self._labels}
         for train, test in self._sizes:
             votes = _votes(name, train)
@@ -101,88 +86,8 @@ def _votes(name: str, train: dict[Label, float]) -> dict[Label, float]:
     return {1 if name == "always-1" else max(train, key=train.__getitem__): 1}
 
 
-def standing_of(outcome: Outcome) -> Standing:
-    return outcome if isinstance(outcome, Counts) else per_class(outcome)
-
-
 def loss_of(standing: Standing, costs: Costs | None = None) -> float:
     """The total cost, or without costs the number of errors."""
-    if not isinstance(standing, Counts):
-        return fsum(counts.fn for counts in standing)
-    return ratio_of("cost", costs or Costs(fn=1, fp=1))(*four(standing))[0]
-
-
-def raw_counts(standing: Standing) -> Sequence[float]:
-    """The four counts, or above two classes the rows right and wrong."""
-    if isinstance(standing, Counts):
-        return four(standing)
-    return fsum(counts.tp for counts in standing), loss_of(standing)
-
-
-def scoreboard(
-    rules: Sequence[tuple[str, Standing]], costs: Costs | None = None, also: str | None = None
-) -> Table:
-    """One row for each rule: its counts, then its ratios, with the metric `also`."""
-    is_binary = isinstance(rules[0][1], Counts)
-    names = list(_COLUMNS if is_binary else _MATRIX_COLUMNS)
-    if also and also not in (*names, "cost"):
-        names.append(also)
-    rows = []
-    for name, standing in rules:
-        ratios = [figures.ratio(value_of(metric, standing)) for metric in names]
-        cost = [figures.amount(loss_of(standing, costs))] if costs else []
-        rows.append([name, *map(figures.tally, raw_counts(standing)), *ratios, *cost])
-    header = ["", *(CELL_NAMES if is_binary else ("right", "wrong")), *map(title_of, names)]
-    return Table(header + ["cost"] * bool(costs), rows)
-
-
-def flat_counts(outcome: Outcome) -> dict[str, Any]:
-    if isinstance(outcome, Counts):
-        return outcome.to_dict()
-    return {"right": rows_right(outcome), "wrong": outcome.total - rows_right(outcome)}
-
-
-def flat_record(outcome: Outcome, costs: Costs | None = None) -> dict[str, Any]:
-    """Counts and the scoreboard's metrics, with None for undefined."""
-    names = _COLUMNS if isinstance(outcome, Counts) else _MATRIX_COLUMNS
-    record = flat_counts(outcome) | {n: defined(value_of(n, outcome)) for n in names}
-    if costs:
-        record["total_cost"] = float(loss_of(standing_of(outcome), costs))
-    return record
-
-
-def defined(value: float) -> float | None:
-    return value if value == value else None
-
-
-def describe_rows(outcome: Outcome) -> str:
-    rows = figures.counted(outcome.total, "row")
-    if not isinstance(outcome, Counts):
-        return f"{rows}, {len(outcome.labels):,} classes"
-    share = figures.percent(float(figures.ratio(outcome.positives / (outcome.total or 1))))
-    return f"{rows}, {figures.tally(outcome.positives)} positive ({share})"
-
-
-def estimate_table(estimates: Mapping[str, Estimate], outcome: Outcome) -> Table:
-    """Each metric's value, the counts behind it, and its interval."""
-    rows = [
-        [
-            "cost per row" if name == "cost" else title_of(name),
-            figures.ratio(estimate.value),
-            counts_behind(name, estimate, outcome),
-            figures.span(estimate.low, estimate.high),
-        ]
-        for name, estimate in estimates.items()
-    ]
-    level = figures.percent(next(iter(estimates.values())).level)
-    return Table(["", "value", "counts", f"{level} interval"], rows)
-
-
-def counts_behind(name: str, estimate: Estimate, outcome: Outcome) -> str:
-    if estimate.numerator is not None and estimate.denominator is not None:
-        return figures.fraction(estimate.numerator, estimate.denominator)
-    if not isinstance(outcome, Counts):
-        return "{} right, {} wrong".format(*map(figures.tally, raw_counts(per_class(outcome))))
-    if name in ("roc_auc", "average_precision"):
-        return f"{figures.tally(outcome.positives)} pos, {figures.tally(outcome.negatives)} neg"
-    return ", ".join(figures.fraction(c.tp, c.positives) for c in reversed(per_class(outcome)))
+    if costs and isinstance(standing, Counts):
+        return cost_per_row(costs).fraction(standing)[0]
+    return fsum(counts.fn for counts in classes_of(standing))

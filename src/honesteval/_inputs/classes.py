@@ -127,6 +127,22 @@ def _check_same_coding(**columns: Collection[Label]) -> None:
         raise coding_error(**columns)
 
 
+def check_looks_predicted(
+    truth: Collection[Label], predicted: Collection[Label], name: str
+) -> None:
+    """Refuse numbers that would turn two true classes into a report on many."""
+    strays = set(predicted) - set(truth)
+    if len(truth) != 2 or not strays or not all(isinstance(c, int) for c in (*truth, *strays)):
+        return
+    if len(predicted) == 2:
+        raise coding_error(y_true=truth, **{name: predicted})
+    if len(strays) > 2:
+        raise InputError(
+            f"y_true has two classes, but {name} has {len(predicted)} different numbers, which "
+            "look like scores. Pass them as scores=, or declare the classes with labels=."
+        )
+
+
 def coding_error(**columns: Collection[Label]) -> InputError:
     first, second = (
         f"{name} has the labels {quote_all(in_order(labels))}" for name, labels in columns.items()

@@ -4,11 +4,16 @@ from __future__ import annotations
 
 import json
 import os
+import struct
 import sys
 from collections.abc import Hashable
 from datetime import datetime, timezone
 from typing import BinaryIO
 
+from .._core.digest import digest
+from .._core.predictions import Predictions
+from .._inputs.columns import plain
+from .._inputs.labels import read_labels
 from ..errors import InputError, LeakError
 
 FORMAT = 1
@@ -65,6 +70,20 @@ class Ledger:
                 "pass again=True; the report will say so."
             )
         return seen | {look}
+
+
+def hash_look(look: Predictions) -> str:
+    """Ledgers store this: a later release must give the same look the same hash."""
+    # Labels are numbered as they appear, so their type and spelling play no part.
+    labels = read_labels([*look.truth, *(look.answers or ())], "y").codes
+    values = [] if look.scores is None else [score + 0.0 for score in plain(look.scores)]
+    # Scores keep 24 bits: a seeded model's threads may sum in any order.
+    bits = struct.unpack(f"<{len(values)}Q", struct.pack(f"<{len(values)}d", *values))
+    return digest(
+        struct.pack(f"<{len(look)}q", *look.positions),
+        struct.pack(f"<{len(labels)}H", *labels),
+        struct.pack(f"<{len(bits)}Q", *((b + (1 << 28)) >> 29 for b in bits)),
+    )
 
 
 def _look_of(line: bytes, number: int) -> Hashable:

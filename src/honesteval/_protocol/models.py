@@ -6,9 +6,10 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from .._core.predictions import flags_at
 from .._core.task import Task
 from .._inputs.arguments import quote, quote_all
 from .._inputs.columns import Column, is_array, plain
@@ -16,7 +17,7 @@ from .._inputs.labels import Coded, Label, read_labels
 from .._inputs.scores import read_scores
 from .._inputs.tables import as_table, row_count
 from ..errors import InputError
-from ..thresholds import Threshold, cut_scores
+from ..thresholds import Threshold
 
 
 def fresh_copy(model: Any, who: str, in_use: Iterable[object]) -> Any:
@@ -62,49 +63,50 @@ def has_scores(model: Any, task: Task) -> bool:
     )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Fitted:
     """A fitted model that predicts with its tuned threshold, if it has one."""
 
     name: str
     model: Any
     threshold: Threshold | None
-    _who: str
-    _task: Task
+    # How errors name it.
+    who: str = field(repr=False)
+    task: Task = field(repr=False)
 
     def predict(self, X: Any) -> list[Label]:
         """One of the user's own labels for each row."""
-        return self._answer(as_table(X, "X"), with_scores=False)[0].rows()
+        return self.answer(as_table(X, "X"), with_scores=False)[0].rows()
 
-    def _answer(self, X: Any, *, with_scores: bool = True) -> tuple[Coded, Column | None]:
+    def answer(self, X: Any, *, with_scores: bool = True) -> tuple[Coded, Column | None]:
         if self.threshold is not None:
-            scores, task = self._scores(X), self._task
-            return cut_scores(scores, self.threshold.value, task.positive, task.negative), scores
-        wanted = with_scores and has_scores(self.model, self._task)
-        return self._labels(X), self._scores(X) if wanted else None
+            scores, task = self.scores(X), self.task
+            return Coded(list(task.classes), flags_at(scores, self.threshold.value)), scores
+        wanted = with_scores and has_scores(self.model, self.task)
+        return self._labels(X), self.scores(X) if wanted else None
 
     def _ask(self, method: str, X: Any) -> Any:
-        with blamed_on(self._who):
+        with blamed_on(self.who):
             answer = getattr(self.model, method)(X)
             return list(answer) if isinstance(answer, Iterator) else answer
 
     def _labels(self, X: Any) -> Coded:
-        source = f"predict() in {self._who}"
+        source = f"predict() in {self.who}"
         predicted = read_labels(self._ask("predict", X), source)
         _check_rows(len(predicted), X, source)
         for label in predicted.values:
-            if label not in self._task.labels:
+            if label not in self.task.labels:
                 raise InputError(
                     f"{source} returned {quote(label)}, but the classes are "
-                    f"{quote_all(self._task.labels)}. Return those labels from predict, and "
+                    f"{quote_all(self.task.labels)}. Return those labels from predict, and "
                     "any scores from predict_proba."
                 )
         return predicted
 
-    def _scores(self, X: Any) -> Column:
+    def scores(self, X: Any) -> Column:
         is_probability = hasattr(self.model, "predict_proba")
         method = "predict_proba" if is_probability else "decision_function"
-        source = f"{method}() in {self._who}"
+        source = f"{method}() in {self.who}"
         answer = self._ask(method, X)
         answer = answer.to_numpy() if hasattr(answer, "to_numpy") else answer
         table = answer if is_array(answer) else plain(as_table(answer, source))
@@ -120,10 +122,10 @@ class Fitted:
         return scores if column else [-score for score in plain(scores)]
 
     def _positive_column(self, width: int, is_probability: bool, source: str) -> int:
-        positive, known = self._task.positive, getattr(self.model, "classes_", None)
+        positive, known = self.task.positive, getattr(self.model, "classes_", None)
         if known is None and width == 1:
             return 1
-        classes = [] if known is None else read_labels(known, f"classes_ in {self._who}").values
+        classes = [] if known is None else read_labels(known, f"classes_ in {self.who}").values
         if positive not in classes or len(classes) != max(width, 2):
             found = "has no classes_" if known is None else f"has classes_ [{quote_all(classes)}]"
             raise InputError(

@@ -4,33 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from .._core.metric import Costs, read_costs
+from .._core.costs import Costs, read_costs
+from .._core.evidence import Settings
+from .._core.predictions import Predictions, true_rows
 from .._core.task import Task, make_task
 from .._inputs.arguments import quote, read_level
 from .._inputs.classes import read_declared, settle_classes
-from .._inputs.columns import (
-    Column,
-    check_aligned,
-    check_has_rows,
-    check_lengths,
-    index_keys,
-    is_reordered,
-)
+from .._inputs.columns import check_aligned, check_has_rows, check_lengths, index_keys, is_reordered
 from .._inputs.labels import Coded, Label, read_groups, read_labels
 from .._inputs.tables import as_table, row_count, take_rows
-from ..counts import Outcome
 from ..errors import InputError
 from ..goals import Goal, read_goal
-from ..ranking import Ranking, rank_rows
+from ..ranking import Ranking
 from ..split import Folds, Split
 from ..thresholds import tune
 from .models import Fitted, blamed_on
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Setup:
     """The rows and the settings of one cross-validation or study."""
 
@@ -38,10 +32,12 @@ class Setup:
     y: Any
     truth: Coded
     groups: Coded | None
-    task: Task
-    goal: Goal | None
-    costs: Costs | None
-    level: float
+    rows: Predictions
+    settings: Settings
+
+    @property
+    def task(self) -> Task:
+        return self.rows.task
 
     def features(self, rows: Sequence[int]) -> Any:
         """A copy, so that a model which edits its input spoils nothing."""
@@ -63,25 +59,27 @@ class Setup:
         self.check_trainable(rows, who)
         with blamed_on(who):
             model.fit(self.features(rows), take_rows(self.y, rows))
-        return Fitted(name, model, None, who, self.task)
+        return Fitted(name=name, model=model, threshold=None, who=who, task=self.task)
 
     def tuned(self, fitted: Fitted, rows: Sequence[int], goal: Goal) -> Fitted:
         """The same model with a threshold chosen on these rows."""
-        ranking = self.ranking(self.truth.take(rows), fitted._scores(self.features(rows)))
-        threshold = tune(ranking, goal, f"the validation rows of {fitted._who}")
-        return Fitted(fitted.name, fitted.model, threshold, fitted._who, self.task)
+        ranks = self.rows.take(rows).answered(None, fitted.scores(self.features(rows))).ranks
+        ranking = Ranking(positive=self.task.positive, negative=self.task.negative, ranks=ranks)
+        return replace(
+            fitted, threshold=tune(ranking, goal, f"the validation rows of {fitted.who}")
+        )
 
-    def outcome(self, fitted: Fitted, rows: Sequence[int]) -> Outcome:
-        predicted, _ = fitted._answer(self.features(rows), with_scores=False)
-        return self.task.outcome(self.truth.take(rows), predicted)
-
-    def ranking(self, truth: Coded, scores: Column) -> Ranking:
-        return rank_rows(truth, scores, self.task.positive, self.task.negative)
+    def predictions(
+        self, fitted: Fitted, rows: Sequence[int], *, with_scores: bool = True
+    ) -> Predictions:
+        answers = fitted.answer(self.features(rows), with_scores=with_scores)
+        return self.rows.take(rows).answered(*answers)
 
 
 def read_setup(
     X: Any,
     y: Any,
+    *,
     groups: Any,
     parts: object,
     goal: Goal | None,
@@ -113,7 +111,14 @@ def read_setup(
     goal = costs if goal is None else read_goal(goal, costs, len(classes))
     if costs is None and isinstance(goal, Costs):
         costs = goal
-    return Setup(X, y, truth, ids, task, goal, costs, level)
+    return Setup(
+        X=X,
+        y=y,
+        truth=truth,
+        groups=ids,
+        rows=true_rows(task, truth, ids),
+        settings=Settings(level=level, costs=costs, goal=goal),
+    )
 
 
 def _check_same_rows(parts: Split | Folds, truth: Coded, index: Any, uses_groups: bool) -> None:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import nan, sqrt
 
-from ..intervals.estimate import bounded
 from .distributions import matched_beta_quantile, normal_quantile
+from .formulas import Pair, bounded
 
 AUC_METHODS = {"beta": "Beta with a pseudo-row", "delong": "DeLong"}
 _PSEUDO_ROW = 0.5
@@ -16,7 +17,7 @@ _PSEUDO_ROW = 0.5
 class Spread:
     """A class's size, and the sum of squared deviations of its placements."""
 
-    rows: int
+    rows: float
     squares: float
 
     def variance_of_mean(self) -> float:
@@ -27,21 +28,24 @@ def standard_error(positives: Spread, negatives: Spread) -> float:
     return sqrt(positives.variance_of_mean() + negatives.variance_of_mean())
 
 
+def pooled_spreads(folds: Sequence[Sequence[Spread]], divisor: float) -> list[Spread]:
+    """Each class's spread over all the folds."""
+    return [
+        Spread(sum(s.rows for s in spreads) / divisor, sum(s.squares for s in spreads) / divisor)
+        for spreads in zip(*folds)
+    ]
+
+
 def auc_limits(
-    value: float,
-    positives: Spread,
-    negatives: Spread,
-    level: float,
-    method: str,
-    lowest: float = 0.0,
-) -> tuple[float, float, float]:
-    """A mean placement between `lowest` and 1, with its limits."""
-    tail = (1 - level) / 2
-    if min(positives.rows, negatives.rows) < 2:
-        return value, nan, nan
+    value: float, spreads: Sequence[Spread], level: float, method: str, lowest: float = 0.0
+) -> Pair:
+    """The limits of a mean placement, which lies between `lowest` and 1."""
+    tail, (positives, negatives) = (1 - level) / 2, spreads
+    if min(positives.rows, negatives.rows) <= 1:
+        return nan, nan
     if method == "delong":
         margin = -normal_quantile(tail) * standard_error(positives, negatives)
-        return value, max(value - margin, lowest), min(value + margin, 1.0)
+        return max(value - margin, lowest), min(value + margin, 1.0)
     rare, other = sorted((positives, negatives), key=lambda spread: spread.rows)
     width = 1 - lowest
     share, weight = (value - lowest) / width, rare.rows + _PSEUDO_ROW

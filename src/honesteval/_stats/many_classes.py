@@ -6,13 +6,13 @@ one row that would hurt the metric most (for the lower limit) or help it most.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from math import fsum, isnan
+from operator import add
 
-from .._core.metric import MATRIX_METRICS, Pair, Summed, range_of
-from ..counts import ConfusionMatrix, Counts, per_class
 from .distributions import matched_beta_quantile
+from .formulas import Pair, Summed, Table
 
 
 @dataclass(frozen=True)
@@ -24,23 +24,28 @@ class _Effect:
     bias: float
 
 
-def jackknife_limits(name: str, matrix: ConfusionMatrix, level: float) -> Pair:
-    metric, classes = MATRIX_METRICS[name], per_class(matrix)
-    sums = metric.sums(classes)
-    seen = {label: c for label, c in zip(matrix.labels, classes) if c.tp or c.fp or c.fn}
+def jackknife_limits(
+    metric: Summed,
+    classes: Mapping[Hashable, Table],
+    cells: Mapping[tuple[Hashable, Hashable], float],
+    bounds: Pair,
+    level: float,
+) -> Pair:
+    sums = metric.sums(list(classes.values()))
+    seen = {key: c for key, c in classes.items() if c.tp or c.fp or c.fn}
     hit, alarm, miss = (
-        {label: _effect(metric, sums, counts, cell) for label, counts in seen.items()}
-        for cell in range(3)
+        {key: _effect(metric, sums, table, cell) for key, table in seen.items()}
+        for cell in ("tp", "fp", "fn")
     )
     variance = fsum(
         rows * (hit[t].of_each_row if t == p else miss[t].of_each_row + alarm[p].of_each_row) ** 2
-        for (t, p), rows in matrix.cells.items()
+        for (t, p), rows in cells.items()
     )
     bias = fsum(e.bias for effects in (hit, alarm, miss) for e in effects.values())
-    doubt = _small_class_doubt(list(seen.values())) if name == "macro_f1" else 0.0
+    unseen_bias = _small_class_bias(list(seen.values())) if metric.is_biased_low else 0.0
     best = max(effect.of_new_row for effect in hit.values())
     worst = sum(min(e.of_new_row for e in effects.values()) for effects in (miss, alarm))
-    lowest, highest = range_of(name)
+    lowest, highest = bounds
     width, value = highest - lowest, metric.finish(*sums)
 
     def limit(tail: float, shift: float, new_row: float) -> float:
@@ -49,21 +54,25 @@ def jackknife_limits(name: str, matrix: ConfusionMatrix, level: float) -> Pair:
         return lowest + width * matched_beta_quantile(tail, mean, spread)
 
     tail = (1 - level) / 2
-    one_row = 1 / (matrix.total + 1)
+    one_row = 1 / (sum(cells.values()) + 1)
     return (
         limit(tail, min(-bias, 0), min(worst, -one_row * (value - lowest) / width)),
-        limit(1 - tail, max(-bias, 0) + doubt, max(best, one_row * (highest - value) / width)),
+        limit(
+            1 - tail, max(-bias, 0) + unseen_bias, max(best, one_row * (highest - value) / width)
+        ),
     )
 
 
-def _effect(metric: Summed, sums: Sequence[float], counts: Counts, cell: int) -> _Effect:
-    own = [counts.tp, counts.fp, counts.fn]
-    rest = [total - term for total, term in zip(sums, metric.terms(*own))]
+def _effect(metric: Summed, sums: Sequence[float], table: Table, cell: str) -> _Effect:
+    own = {"tp": table.tp, "fp": table.fp, "fn": table.fn}
+    rest = [total - term for total, term in zip(sums, metric.terms(*own.values()))]
     rows = own[cell]
 
     def value_with(change: float) -> float:
         own[cell] = rows + change
-        return metric.finish(*(a + b for a, b in zip(rest, metric.terms(*own))))
+        value = metric.finish(*map(add, rest, metric.terms(*own.values())))
+        # Without its last row, a class drops out of a mean.
+        return metric.finish(*rest) if isnan(value) and metric.is_mean else value
 
     # Among millions of rows, the effect of one would drown in rounding.
     step = max(1, rows // 10_000)
@@ -75,6 +84,6 @@ def _effect(metric: Summed, sums: Sequence[float], counts: Counts, cell: int) ->
     return _Effect(down, up, rows * (up - down) / step / 2)
 
 
-def _small_class_doubt(classes: Sequence[Counts]) -> float:
+def _small_class_bias(classes: Sequence[Table]) -> float:
     """F1 of a class with a row or two is too low by more than its counts can show."""
     return fsum((2 * c.tp + c.fp + c.fn + 1) ** -2 for c in classes) / len(classes) / 2

@@ -11,14 +11,11 @@ from itertools import accumulate, chain, compress, count, groupby, islice
 from math import inf, nan
 from operator import eq, ne, sub
 from sys import float_info
-
-from .._core.value import Value
-from .._inputs.columns import Column, is_array
-from ..counts import Counts
+from typing import Any
 
 
 @dataclass(frozen=True, eq=False)
-class Scores(Value):
+class Scores:
     """Distinct scores in ascending order. `below[i]` rows score under `values[i]`.
 
     `below` ends with the number of rows, and is a mere range where nothing ties.
@@ -28,7 +25,7 @@ class Scores(Value):
     below: Sequence[int]
 
     @property
-    def rows(self) -> int:
+    def total(self) -> int:
         return self.below[-1]
 
     def sizes(self) -> Iterator[int]:
@@ -38,30 +35,36 @@ class Scores(Value):
     def flagged(self, threshold: float) -> int:
         if threshold == inf:
             return 0
-        return self.rows - self.below[bisect_left(self.values, threshold)]
+        return self.total - self.below[bisect_left(self.values, threshold)]
 
     def __add__(self, other: Scores) -> Scores:
         sizes = Counter(dict(zip(self.values, self.sizes())))
         sizes.update(dict(zip(other.values, other.sizes())))
         return from_sizes(sizes)
 
-    def _key(self) -> tuple[bytes, ...]:
-        ties = array("q", self.below if self.rows > len(self.values) else ())
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Scores) and self.as_bytes() == other.as_bytes()
+
+    def __hash__(self) -> int:
+        return hash(self.as_bytes())
+
+    def as_bytes(self) -> tuple[bytes, ...]:
+        ties = array("q", self.below if self.total > len(self.values) else ())
         return self.values.tobytes(), ties.tobytes()
 
 
-def select(scores: Column, flags: bytes) -> Column:
+def select(scores: Any, flags: bytes) -> Any:
     """A new column of the flagged scores."""
-    if is_array(scores):
+    if hasattr(scores, "dtype"):
         return scores.compress(memoryview(flags).cast("?"))
     return list(compress(scores, flags))
 
 
-def from_column(scores: Column) -> Scores:
+def from_column(scores: Any) -> Scores:
     """Sort a column that `select` made, in place."""
     scores.sort()
     rows = len(scores)
-    if is_array(scores):
+    if hasattr(scores, "dtype"):
         ends = (scores[1:] != scores[:-1]).nonzero()[0]
         values = array("d", scores[ends].tobytes() + scores[-1:].tobytes())
         if len(values) == rows:
@@ -87,7 +90,7 @@ def _scores(values: array[float], below: Sequence[int]) -> Scores:
     return Scores(values, below)
 
 
-def place(scores: Scores, among: Scores) -> tuple[array[int], array[int]]:
+def locate(scores: Scores, among: Scores) -> tuple[array[int], array[int]]:
     """For each distinct score, the rows of `among` that score below it, and at most it."""
     # NaN ends the walk, and equals nothing.
     values, others = scores.values, among.values + array("d", [nan])
@@ -100,14 +103,9 @@ def place(scores: Scores, among: Scores) -> tuple[array[int], array[int]]:
                 index += 1
             firsts.append(index)
     lasts = [index + (others[index] == value) for index, value in zip(firsts, values)]
-    if among.rows > len(among.values):
+    if among.total > len(among.values):
         firsts, lasts = ([among.below[i] for i in indexes] for indexes in (firsts, lasts))
     return array("q", firsts), array("q", lasts)
-
-
-def counts_at(positives: Scores, negatives: Scores, threshold: float) -> Counts:
-    tp, fp = positives.flagged(threshold), negatives.flagged(threshold)
-    return Counts(tp=tp, fp=fp, fn=positives.rows - tp, tn=negatives.rows - fp)
 
 
 def as_threshold(score: float) -> float:
@@ -128,6 +126,6 @@ def some_thresholds(*classes: Scores, each: int) -> list[float]:
         if len(scores.values) <= each:
             chosen.update(scores.values)
             continue
-        rows = (step * (scores.rows - 1) // (each - 1) for step in range(each))
+        rows = (step * (scores.total - 1) // (each - 1) for step in range(each))
         chosen.update(scores.values[bisect_right(scores.below, row) - 1] for row in rows)
     return list(map(as_threshold, sorted(chosen, reverse=True)))

@@ -6,8 +6,6 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from math import fsum, sqrt
 
-from .._core.metric import Costs
-from ..counts import Counts, Outcome, four, per_class, rows_right
 from .distributions import (
     binomial_tail,
     hypergeometric_moments,
@@ -15,17 +13,18 @@ from .distributions import (
     normal_tail,
     t_tail,
 )
+from .formulas import Pair, Table
 
-# Rows by group, true class and predicted class, with classes as in `per_class`.
+# Rows by group, true class and predicted class, with classes by number.
 GroupCells = Mapping[tuple[int, int, int], int]
 
 
 def skill_p(
-    folds: Sequence[Outcome], repeats: float = 1, groups: Sequence[GroupCells] = ()
+    folds: Sequence[Sequence[Table]], repeats: float = 1, groups: Sequence[GroupCells] = ()
 ) -> float:
     """Are the predictions related to the truth, within each fold?"""
-    by_class = list(zip(*map(per_class, folds)))
-    tested = [1] if isinstance(folds[0], Counts) else range(len(by_class))
+    by_class = list(zip(*folds))
+    tested = [1] if len(by_class) == 2 else range(len(by_class))
     by_group = [_GroupSums(cells) for cells in groups]
     smallest = 1.0
     for index in tested:
@@ -40,13 +39,15 @@ def skill_p(
 
 
 def baseline_p(
-    outcome: Outcome, costs: Costs | None, repeats: float = 1, groups: Sequence[GroupCells] = ()
+    classes: Sequence[Table], prices: Pair, repeats: float = 1, groups: Sequence[GroupCells] = ()
 ) -> float:
-    """Is the model cheaper than every rule that always says one class?"""
-    right, largest = rows_right(outcome), 0.0
+    """Is the model cheaper than every rule that always says one class?
+
+    `prices` are those of erring on the first class, and on any other.
+    """
+    right, largest = sum(table.tp for table in classes), 0.0
     by_group = [_GroupSums(cells) for cells in groups]
-    prices = (costs.fp, costs.fn) if costs else (1, 1)
-    for index, counts in enumerate(per_class(outcome)):
+    for index, counts in enumerate(classes):
         # The rule wins the rows of its own class that the model got wrong.
         loss, gain = prices if index == 0 else reversed(prices)
         largest = max(largest, binomial_tail(right - counts.tp, counts.fn, loss / (loss + gain)))
@@ -56,13 +57,13 @@ def baseline_p(
     return largest
 
 
-def _fisher(counts: Counts) -> float:
-    return hypergeometric_tail(*map(round, four(counts)))
+def _fisher(counts: Table) -> float:
+    return hypergeometric_tail(*map(round, counts))
 
 
-def _within_folds(tables: Sequence[Counts], repeats: float) -> float:
+def _within_folds(tables: Sequence[Table], repeats: float) -> float:
     """The Cochran-Mantel-Haenszel test."""
-    moments = [hypergeometric_moments(*four(counts)) for counts in tables]
+    moments = [hypergeometric_moments(*counts) for counts in tables]
     excess, variance = (fsum(column) / repeats for column in zip(*moments))
     return normal_tail((excess - 0.5) / sqrt(variance)) if variance else 1.0
 
@@ -103,9 +104,9 @@ class _GroupSums:
             (sums, sums.total(), sum(n * n for n in sums.values())) for sums in (sizes, right)
         )
 
-    def of_agreement(self, index: int, counts: Counts) -> tuple[float, float, float]:
+    def of_agreement(self, index: int, counts: Table) -> tuple[float, float, float]:
         """Sums of (is of the class - its mean) * (is flagged - its mean)."""
-        true, said = (counts.positives / counts.total, (counts.tp + counts.fp) / counts.total)
+        true, said = (counts.tp + counts.fn) / sum(counts), (counts.tp + counts.fp) / sum(counts)
         extra: dict[int, float] = defaultdict(float)
         for group, is_true, is_said, rows in self._touching[index]:
             extra[group] += rows * ((is_true - true) * (is_said - said) - true * said)

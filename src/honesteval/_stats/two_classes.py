@@ -1,17 +1,33 @@
-"""Intervals from four counts: Clopper-Pearson, and the tilted Dirichlet."""
+"""Intervals from a 2 x 2 table: Clopper-Pearson, and the tilted Dirichlet."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from math import ceil, nan
+from math import ceil, inf, nan
 from operator import add, sub
+from typing import NamedTuple
 
-from .._core.metric import Pair, Ratio, apply
-from ..counts import Counts, four
 from .distributions import beta_quantile
 from .draws import gammas, stream
+from .formulas import Pair, Ratio, Table, apply
 
-Columns = Sequence[Sequence[float]]
+Draws = Sequence[float]
+
+
+class Tilted(NamedTuple):
+    """Columns of likely tp, fp, fn and tn: with one more error in each class, or one more hit."""
+
+    pessimistic: Sequence[Draws]
+    optimistic: Sequence[Draws]
+
+
+class Agreement(NamedTuple):
+    """One class's rows, by which of two models got them right."""
+
+    both: float
+    only_first: float
+    only_second: float
+    neither: float
 
 
 def clopper_pearson(hits: float, rows: float, level: float) -> Pair:
@@ -23,46 +39,56 @@ def clopper_pearson(hits: float, rows: float, level: float) -> Pair:
     return low, high
 
 
-def f1_limits(counts: Counts, level: float) -> Pair:
+def f1_limits(table: Table, level: float) -> Pair:
     """F1 is a rising function of tp / (tp + fp + fn), which is a binomial share."""
-    low, high = clopper_pearson(counts.tp, counts.tp + counts.fp + counts.fn, level)
+    low, high = clopper_pearson(table.tp, table.tp + table.fp + table.fn, level)
     return 2 * low / (1 + low), 2 * high / (1 + high)
 
 
-def tilted_draws(counts: Counts, level: float) -> tuple[Columns, Columns]:
-    """Likely tables with one more error in each class, and with one more hit."""
-    tp, fp, fn, tn, u, v = _draw((*four(counts), 1, 1), level)
-    return (tp, _plus(fp, u), _plus(fn, v), tn), (_plus(tp, u), fp, fn, _plus(tn, v))
+def tilted_draws(table: Table, level: float) -> Tilted:
+    tp, fp, fn, tn, one, another = _draw((*table, 1, 1), level)
+    return Tilted(
+        pessimistic=(tp, _plus(fp, one), _plus(fn, another), tn),
+        optimistic=(_plus(tp, one), fp, fn, _plus(tn, another)),
+    )
 
 
-def tilted_limits(ratio: Ratio, lower: Columns, upper: Columns, level: float) -> Pair:
+def tilted_limits(ratio: Ratio, draws: Tilted, level: float, lower_is_better: bool) -> Pair:
+    lower, upper = reversed(draws) if lower_is_better else draws
     return _tails(apply(ratio, *lower), apply(ratio, *upper), level)
 
 
-def paired_limits(ratio: Ratio, cells: Sequence[float], level: float, is_cost: bool) -> Pair:
-    """Limits of a metric's difference, a minus b, where both judged the same rows.
+def paired_limits(
+    ratio: Ratio, positives: Agreement, negatives: Agreement, level: float, lower_is_better: bool
+) -> Pair:
+    """Limits of a metric's difference, first minus second, where both judged the same rows."""
+    *drawn, extra_positive, extra_negative = _draw((*positives, *negatives, 0.5, 0.5), level)
 
-    `cells` counts the positives that both, only a, only b and neither got right,
-    then the negatives likewise.
-    """
-    *drawn, u, v = _draw((*cells, 0.5, 0.5), level)
+    def differences(favours_first: bool) -> Iterable[float]:
+        first_p, second_p = _right_and_wrong(drawn[:4], extra_positive, favours_first)
+        first_n, second_n = _right_and_wrong(drawn[4:], extra_negative, favours_first)
+        values = (
+            apply(ratio, tp, fp, fn, tn)
+            for (tp, fn), (tn, fp) in ((first_p, first_n), (second_p, second_n))
+        )
+        return map(sub, *values)
 
-    def differences(favoured: int) -> Iterable[float]:
-        tilted = list(drawn)
-        tilted[favoured] = _plus(drawn[favoured], u)
-        tilted[favoured + 4] = _plus(drawn[favoured + 4], v)
-        a, b = (apply(ratio, *one_model(tilted, own)) for own in (1, 2))
-        return map(sub, a, b)
-
-    lowering, raising = (1, 2) if is_cost else (2, 1)
-    return _tails(differences(lowering), differences(raising), level)
+    return _tails(differences(lower_is_better), differences(not lower_is_better), level)
 
 
-def one_model(cells: Columns, own: int) -> Columns:
-    """Model 1's or model 2's tp, fp, fn and tn, from columns of the eight cells."""
-    other = 3 - own
-    pairs = ((0, own), (4 + other, 7), (other, 3), (4, 4 + own))
-    return [_plus(cells[first], cells[second]) for first, second in pairs]
+def _right_and_wrong(
+    agreement: Sequence[Draws], extra: Draws, favours_first: bool
+) -> list[tuple[Draws, Draws]]:
+    """Each model's rows of one class, with an imagined row that only one got right."""
+    both, only_first, only_second, neither = agreement
+    if favours_first:
+        only_first = _plus(only_first, extra)
+    else:
+        only_second = _plus(only_second, extra)
+    return [
+        (_plus(both, own), _plus(other, neither))
+        for own, other in ((only_first, only_second), (only_second, only_first))
+    ]
 
 
 def _draw(shapes: Iterable[float], level: float) -> list[list[float]]:
@@ -77,6 +103,8 @@ def _plus(first: Iterable[float], second: Iterable[float]) -> list[float]:
 
 
 def _tails(lower: Iterable[float], upper: Iterable[float], level: float) -> Pair:
-    lows, highs = sorted(lower), sorted(upper)
+    """A draw without a value, such as one infinity less another, widens the limits."""
+    lows = sorted(value if value == value else -inf for value in lower)
+    highs = sorted(value if value == value else inf for value in upper)
     outside = ceil(round(len(lows) * (1 - level) / 2, 6)) or 1
     return lows[outside - 1], highs[-outside]

@@ -2,37 +2,32 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, compress
-from math import nan
-from operator import mul, not_
+from itertools import compress
+from operator import not_
 from typing import TYPE_CHECKING, Any
 
 from .. import findings
-from .._core.metric import Costs
-from .._core.trivial import Baselines
+from .._core.assess import assess
+from .._core.costs import Costs
+from .._core.evidence import of_rows
 from .._inputs.arguments import quote
-from .._inputs.columns import plain
-from .._inputs.labels import Label, read_labels
+from .._inputs.labels import Label
 from .._inputs.tables import read_positions
 from .._protocol.copies import Copies
 from .._protocol.models import fresh_copy, has_scores
 from .._protocol.setup import Setup, read_setup
 from .._stats.draws import stream
 from ..errors import InputError
-from ..evaluation import gather_findings
 from ..goals import Goal
-from ..intervals import Estimate, Estimates
 from ..split import Folds, kfold
 from ..split.grouped import assign_groups
 from ..split.parts import TrainTest, check_parts
 from ..split.stratified import assign_rows, part_sizes, plan_parts
 from ..split.timed import assign_times
-from ..verdict import judge
 from .progress import Progress
-from .result import RANK_METRICS, CrossValidation, Fold, mean_of, pool
+from .result import CrossValidation, Fold
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -68,7 +63,17 @@ def cross_validate(
     >>> cv.mean("accuracy"), cv.verdict.has_skill
     (0.9, False)
     """
-    setup = read_setup(X, y, groups, folds, goal, costs, positive, labels, level)
+    setup = read_setup(
+        X,
+        y,
+        groups=groups,
+        parts=folds,
+        goal=goal,
+        costs=costs,
+        positive=positive,
+        labels=labels,
+        level=level,
+    )
     pairs = _read_folds(kfold(setup.truth, groups=setup.groups) if folds is None else folds, setup)
     times = folds.origin.times if isinstance(folds, Folds) else None
     copies = Copies(setup.X)
@@ -84,7 +89,12 @@ def cross_validate(
     done = _run(jobs(), executor, Progress(progress, len(pairs)))
     is_factory = isinstance(model, type) or not hasattr(model, "fit")
     name = getattr(model, "__name__", "model") if is_factory else type(model).__name__
-    return _summarise(name if name.isidentifier() else "model", setup, done, sum(repeated))
+    evidence = of_rows(*(f.rows for f in done), trained=[f.train for f in done], is_folds=True)
+    noted = findings.duplicates(sum(repeated) / evidence.repeats, evidence.outcome.total)
+    assessed = assess(evidence, setup.settings, name if name.isidentifier() else "model", noted)
+    return CrossValidation(
+        **vars(assessed), folds=tuple(done), repeats=evidence.repeats, goal=setup.settings.goal
+    )
 
 
 def _read_folds(folds: Any, setup: Setup) -> Sequence[TrainTest]:
@@ -139,23 +149,15 @@ def _run_fold(
     test: list[int],
     times: Sequence[int] | None,
 ) -> Fold:
-    goal = setup.goal if has_scores(model, setup.task) else None
+    goal = setup.settings.goal if has_scores(model, setup.task) else None
     train, tuning = (train, []) if goal is None else _set_aside(setup, train, times, who)
     fitted = setup.fit(model, who, who, train)
     if goal is not None:
         fitted = setup.tuned(fitted, tuning, goal)
-    truth = setup.truth.take(test)
-    predicted, scores = fitted._answer(setup.features(test))
-    ranking = None if scores is None else setup.ranking(truth, scores)
     return Fold(
-        setup.outcome(fitted, train),
-        setup.task.outcome(truth, predicted),
-        test,
-        predicted.rows(),
-        None if scores is None else list(plain(scores)),
-        fitted.threshold.value if fitted.threshold else None,
-        ranking.roc_auc() if ranking else nan,
-        ranking.average_precision() if ranking else nan,
+        rows=setup.predictions(fitted, test),
+        train=setup.predictions(fitted, train, with_scores=False).outcome,
+        threshold=fitted.threshold.value if fitted.threshold else None,
     )
 
 
@@ -181,41 +183,3 @@ def _set_aside(setup: Setup, rows: list[int], times: Sequence[int] | None, who: 
     else:
         assigned = assign_rows(truth, plan_parts(truth.sizes(), _INNER_SHARES), draw)
     return list(compress(rows, map(not_, assigned))), list(compress(rows, assigned))
-
-
-def _summarise(name: str, setup: Setup, folds: Sequence[Fold], repeated: int) -> CrossValidation:
-    tests = [fold.test for fold in folds]
-    times_tested = Counter(chain.from_iterable(fold.positions for fold in folds))
-    # With uneven repeats, this leaves as many rows as would be equally informative.
-    repeats = sum(map(mul, times_tested.values(), times_tested.values())) / times_tested.total()
-    outcome, train = pool(tests, repeats), pool([fold.train for fold in folds], len(folds))
-    baselines = Baselines([(fold.train, fold.test) for fold in folds], repeats)
-    noted, by_group = findings.duplicates(repeated / repeats, outcome.total), []
-    noted += findings.of_goal(setup.goal, outcome)
-    if groups := setup.groups:
-        for fold in folds:
-            columns = groups.take(fold.positions), setup.truth.take(fold.positions)
-            by_group.append(setup.task.group_cells(*columns, read_labels(fold.predictions, name)))
-        noted += findings.grouped_rows(len(times_tested), len(groups.take(times_tested).values))
-    means = {}
-    for metric in RANK_METRICS if folds[0].scores is not None else ():
-        mean = mean_of(fold._value(metric) for fold in folds)
-        means[metric] = Estimate(mean, nan, nan, None, None, setup.level, "mean over folds")
-    estimates = Estimates(outcome, setup.level, setup.costs, means, ", approximate")
-    verdict = judge(outcome, baselines, setup.costs, setup.level, by_group, tests, repeats)
-    found = gather_findings(outcome, train, baselines, verdict, estimates, noted)
-    return CrossValidation(
-        name=name,
-        counts=outcome,
-        positive=setup.task.positive,
-        costs=setup.costs,
-        level=setup.level,
-        train=train,
-        baselines=baselines,
-        verdict=verdict,
-        findings=found,
-        _estimates=estimates,
-        folds=tuple(folds),
-        repeats=int(repeats) if repeats % 1 == 0 else repeats,
-        goal=setup.goal,
-    )

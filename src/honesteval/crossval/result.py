@@ -2,52 +2,63 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import fsum, isnan, nan, sqrt
 from typing import Any
 
-from .._core.metric import Costs, divide, title_of, value_of
-from .._core.trivial import (
-    defined,
-    estimate_table,
-    flat_counts,
-    flat_record,
-    scoreboard,
-    standing_of,
-)
+from .._core.catalogue import kind_of
+from .._core.layout import estimate_table, scoreboard
+from .._core.predictions import Predictions
+from .._core.records import defined, flat_counts, flat_record
 from .._core.value import Value
-from .._inputs.arguments import read_choice
+from .._inputs.columns import plain
 from .._inputs.labels import Label
 from .._render import figures
 from .._render.blocks import Block, Chart, Paragraph, Range, Ranges, Table
-from ..counts import ConfusionMatrix, Counts, Outcome, four, make_counts, matrix_charts
+from .._stats.formulas import mean_of
+from ..counts import Outcome, matrix_charts
 from ..goals import Goal, describe_goal
 from ..report import layout, storage
 from ..report.result import Result
 
-RANK_METRICS = ("roc_auc", "average_precision")
 _MOST_FOLDS = 25
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Fold(Value):
     """One fit: its counts in training and testing, and its answer for each test row."""
 
+    rows: Predictions
     train: Outcome
-    test: Outcome
-    positions: list[int]
-    predictions: list[Label]
-    scores: list[float] | None
     threshold: float | None
-    roc_auc: float
-    average_precision: float
 
-    def _value(self, name: str, costs: Costs | None = None) -> float:
-        if name in RANK_METRICS:
-            return float(getattr(self, name))
-        return value_of(name, self.test, costs)
+    @property
+    def test(self) -> Outcome:
+        return self.rows.outcome
+
+    @property
+    def positions(self) -> list[int]:
+        return list(self.rows.positions)
+
+    @property
+    def predictions(self) -> list[Label]:
+        return self.rows.labels_of(self.rows.answers)
+
+    @property
+    def scores(self) -> list[float] | None:
+        return None if self.rows.scores is None else list(plain(self.rows.scores))
+
+    @property
+    def roc_auc(self) -> float:
+        return nan if self.rows.scores is None else self.rows.ranks.roc_auc
+
+    @property
+    def average_precision(self) -> float:
+        return nan if self.rows.scores is None else self.rows.ranks.average_precision
+
+    def _key(self) -> tuple[object, ...]:
+        columns = self.positions, self.predictions, self.scores or ()
+        return self.train, self.test, self.threshold, *map(tuple, columns)
 
     def __repr__(self) -> str:
         return f"Fold(test={flat_counts(self.test)}, threshold={self.threshold})"
@@ -72,17 +83,17 @@ class CrossValidation(Result):
         return sqrt(fsum(squares) / (len(squares) - 1)) if len(squares) > 1 else nan
 
     def _values(self, name: str) -> list[float]:
-        read_choice(name, "The metric's name", list(self))
-        return [fold._value(name, self.costs) for fold in self.folds]
+        return [fold.rows.value(self.estimates.metric(name)) for fold in self.folds]
 
     def to_records(self) -> list[dict[str, Any]]:
         """One flat row for each fold."""
+        of_scores = [metric for metric in kind_of(self.counts).of_scores if metric.name in self]
         return [
             {
                 "fold": number,
                 "threshold": fold.threshold,
                 **flat_record(fold.test, self.costs),
-                **{name: defined(fold._value(name)) for name in RANK_METRICS if name in self},
+                **{metric.name: defined(fold.rows.value(metric)) for metric in of_scores},
                 **{f"train_{key}": rows for key, rows in flat_counts(fold.train).items()},
             }
             for number, fold in enumerate(self.folds, 1)
@@ -93,7 +104,9 @@ class CrossValidation(Result):
         return storage.dump(self, "cross_validation", repeats=self.repeats, folds=self.to_records())
 
     def _blocks(self) -> list[Block]:
-        divided = f" and divided by {figures.amount(self.repeats)} repeats" * (self.repeats != 1)
+        divided = (
+            "" if self.repeats == 1 else f" and divided by {figures.amount(self.repeats)} repeats"
+        )
         setting = [f"Counts are summed over {figures.counted(len(self.folds), 'fold')}{divided}."]
         if self.goal is not None and self.folds[0].threshold is not None:
             aim = "the lowest cost" if self.goal == self.costs else describe_goal(self.goal)
@@ -111,19 +124,19 @@ class CrossValidation(Result):
         ]
 
     def _metric_blocks(self) -> list[Block]:
-        names = layout.printed_metrics(self)
-        table = estimate_table({name: self[name] for name in names}, self.counts)
+        metrics = layout.printed_metrics(self)
+        table = estimate_table([(metric, self[metric.name]) for metric in metrics], self.counts)
         rows = []
-        for name, (*cells, interval) in zip(names, table.rows):
-            spread = map(figures.ratio, (self.mean(name), self.std(name)))
-            rows.append([*cells, "" if name in RANK_METRICS else interval, *spread])
+        for metric, cells in zip(metrics, table.rows):
+            spread = map(figures.ratio, (self.mean(metric.name), self.std(metric.name)))
+            rows.append([*cells, *spread])
         remark = (
             "Mean and sd are over folds. The intervals are approximate, and are for these fits: "
             "a model trained on other rows can fall outside them."
         )
-        if "roc_auc" in self:
-            remark += " Scores of different fits do not pool, so their metrics have no interval."
-        undefined = {title_of(name): sum(map(isnan, self._values(name))) for name in names}
+        if self.estimates.evidence.ranks:
+            remark += " Scores of different fits do not pool, so their metrics are means."
+        undefined = {m.title: sum(map(isnan, self._values(m.name))) for m in metrics}
         if any(undefined.values()):
             listed = ", ".join(f"{name} in {folds}" for name, folds in undefined.items() if folds)
             remark += f" Undefined, and left out of the mean: {listed} of {len(self.folds)} folds."
@@ -131,7 +144,7 @@ class CrossValidation(Result):
 
     def _fold_blocks(self) -> list[Block]:
         shown = self.folds[:_MOST_FOLDS]
-        rules = [(f"fold {number}", standing_of(fold.test)) for number, fold in enumerate(shown, 1)]
+        rules = [(f"fold {number}", fold.test) for number, fold in enumerate(shown, 1)]
         blocks: list[Block] = [scoreboard(rules, self.costs)]
         if len(shown) < len(self.folds):
             blocks.append(
@@ -144,37 +157,16 @@ class CrossValidation(Result):
         return blocks
 
     def _charts(self) -> list[Chart]:
-        is_binary = isinstance(self.counts, Counts)
-        names = ["precision", "recall", "f1"] if is_binary else ["accuracy", "macro_f1"]
-        rows = []
-        for name in (*names, "balanced_accuracy"):
+        kind, rows = kind_of(self.counts), []
+        for name in kind.charted:
             pooled = self[name]
             caption = f"mean {figures.ratio(self.mean(name))}, sd {figures.ratio(self.std(name))}"
             folds = [("one fold", value) for value in self._values(name)[:200]]
             rows.append(
-                Range(title_of(name), caption, pooled.value, pooled.low, pooled.high, folds)
+                Range(kind[name].title, caption, pooled.value, pooled.low, pooled.high, folds)
             )
         description = "; ".join(f"{row.label} {row.caption}" for row in rows)
         spread = Ranges(
             "Spread over folds", description, "value", "pooled, with its interval", rows
         )
         return [spread, layout.baseline_chart(self), *matrix_charts(self.counts)]
-
-
-def mean_of(values: Iterable[float]) -> float:
-    """The mean of those that are defined."""
-    known = [value for value in values if not isnan(value)]
-    return divide(fsum(known), len(known))
-
-
-def pool(outcomes: Sequence[Outcome], divisor: float) -> Outcome:
-    """The sum of some counts, divided."""
-    if isinstance(outcomes[0], Counts):
-        tables = (four(counts) for counts in outcomes if isinstance(counts, Counts))
-        return make_counts(sum(cell) / divisor for cell in zip(*tables))
-    cells: Counter[tuple[Label, Label]] = Counter()
-    for matrix in outcomes:
-        cells.update(matrix.cells if isinstance(matrix, ConfusionMatrix) else ())
-    return ConfusionMatrix(
-        {pair: rows / divisor for pair, rows in cells.items()}, labels=outcomes[0].labels
-    )

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from math import isnan, nan, nextafter
+from math import isnan
 
-from .._core.metric import Pair
 from .._core.value import Value
 from .._render import figures
 
@@ -46,15 +45,3 @@ class Estimate(Value):
             details.append(f"{figures.percent(self.level)} interval {interval}")
         value = figures.ratio(self.value)
         return f"{value} ({'; '.join(details)})" if details else value
-
-
-def bounded(value: float, limits: Pair, bounds: Pair = (0.0, 1.0)) -> tuple[float, float, float]:
-    """The value with limits that hold it, differ, and stay in the metric's range."""
-    low, high = limits
-    if isnan(value) or isnan(low) or isnan(high):
-        return value, nan, nan
-    lowest, highest = map(float, bounds)
-    low, high = max(min(low, value), lowest), min(max(high, value), highest)
-    if low == high:
-        low, high = nextafter(low, lowest), nextafter(high, highest)
-    return value, low, high

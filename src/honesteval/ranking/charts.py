@@ -5,23 +5,25 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import inf
 
-from .._core.metric import Costs, Pair, divide, value_of
-from .._core.trivial import describe_rows, loss_of
+from .._core.catalogue import value_of
+from .._core.costs import Costs
+from .._core.layout import describe_rows
+from .._core.trivial import loss_of
 from .._render import figures
 from .._render.blocks import Chart, Plot, Series
-from .._stats.scores import Scores, counts_at, some_thresholds
-from ..counts import Counts
+from .._stats.formulas import Pair, divide
+from .._stats.ranks import Ranks
+from ..counts import Counts, make_counts
 
 # A threshold and its counts.
 Step = tuple[float, Counts]
 
 
-def outline(positives: Scores, negatives: Scores) -> list[Step]:
+def outline(ranks: Ranks) -> list[Step]:
     """Enough steps to draw with, from the highest threshold."""
-    if not (positives.rows and negatives.rows):
+    if not (ranks.positives.total and ranks.negatives.total):
         return []
-    thresholds = some_thresholds(positives, negatives, each=200)
-    return [(t, counts_at(positives, negatives, t)) for t in thresholds]
+    return [(t, make_counts(ranks.at(t))) for t in ranks.some_thresholds(each=200)]
 
 
 def roc_point(counts: Counts) -> Pair:

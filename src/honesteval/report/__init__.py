@@ -7,14 +7,15 @@ from dataclasses import asdict, dataclass
 from math import inf
 from typing import Any
 
-from .._core.trivial import defined, estimate_table, flat_counts
+from .._core.layout import estimate_table
+from .._core.records import defined, flat_counts
 from .._inputs.arguments import quote
 from .._render import figures
 from .._render.blocks import Block, Chart
 from ..counts import Counts, Outcome, matrix_charts
 from ..errors import InputError
 from ..intervals import Estimate
-from ..ranking import Ranking, charts
+from ..ranking import charts
 from . import layout, storage
 from .result import Result
 
@@ -29,10 +30,9 @@ class Report(Result):
     the models that were added. Elsewhere both are None.
     """
 
-    threshold: float | None
-    looks: int | None
-    tried: int | None
-    _ranking: Ranking | None
+    threshold: float | None = None
+    looks: int | None = None
+    tried: int | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the curves, as strict JSON. `from_dict` reads it back."""
@@ -52,11 +52,10 @@ class Report(Result):
         try:
             threshold = None if data["threshold"] is None else float(data["threshold"])
             return cls(
-                **storage.load(data),
+                **vars(storage.load(data)),
                 threshold=threshold,
                 looks=data["looks"],
                 tried=data["tried"],
-                _ranking=None,
             )
         except (KeyError, TypeError, AttributeError, ValueError) as error:
             raise InputError(
@@ -94,7 +93,7 @@ class Report(Result):
                 f"{figures.counted(self.tried, 'model')} tried on validation; "
                 f"{figures.counted(self.looks, 'look')} at the test rows."
             )
-        estimates = {name: self[name] for name in layout.printed_metrics(self)}
+        estimates = [(metric, self[metric.name]) for metric in layout.printed_metrics(self)]
         return [
             *layout.opening(self, setting),
             estimate_table(estimates, self.counts),
@@ -103,7 +102,7 @@ class Report(Result):
 
     def _charts(self) -> list[Chart]:
         drawn = [layout.baseline_chart(self), *matrix_charts(self.counts)]
-        steps = self._ranking._outline() if self._ranking else []
+        steps = [step for ranks in self.estimates.evidence.ranks for step in charts.outline(ranks)]
         if steps and isinstance(self.counts, Counts):
             chosen = None if self.threshold is None else (self.threshold, self.counts)
             drawn += [charts.roc_chart(steps, chosen), charts.pr_chart(steps, chosen)]

@@ -4,27 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .._core.metric import title_of, value_of
-from .._core.trivial import counts_behind, describe_rows, raw_counts, scoreboard, standing_of
+from .._core.catalogue import kind_of, value_of
+from .._core.layout import counts_behind, describe_rows, scoreboard
+from .._core.metric import Metric
+from .._core.records import raw_counts
 from .._inputs.arguments import quote
 from .._render import figures
 from .._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Table
-from ..counts import CELL_NAMES, ConfusionMatrix, Counts, Outcome, four, matrix_blocks
+from ..counts import ConfusionMatrix, Outcome, cells_of, matrix_blocks
 from .result import Result
 
 _MOST_CLASSES = 20
 
 
-def count_metrics(outcome: Outcome) -> list[str]:
-    """The metrics of counts that are printed."""
-    if isinstance(outcome, Counts):
-        return ["precision", "recall", "f1", "specificity", "accuracy", "balanced_accuracy", "mcc"]
-    return ["accuracy", "balanced_accuracy", "macro_f1", "mcc"]
-
-
-def printed_metrics(result: Result) -> list[str]:
-    extras = [name for name in ("cost", "roc_auc", "average_precision") if name in result]
-    return count_metrics(result.counts) + extras
+def printed_metrics(result: Result) -> list[Metric]:
+    """The task's choice of count metrics, then those that need costs or scores."""
+    kind = kind_of(result.counts)
+    unprinted = {metric.name for metric in kind.of_counts}
+    names = [*kind.printed, *(name for name in result if name not in unprinted)]
+    return list(map(result.estimates.metric, names))
 
 
 def opening(result: Result, setting: Sequence[str]) -> list[Block]:
@@ -32,7 +30,7 @@ def opening(result: Result, setting: Sequence[str]) -> list[Block]:
     title = f"{result.name}: {describe_rows(result.counts)}"
     if result.positive is not None:
         title += f", positive label {quote(result.positive)}"
-    rules = [*result.baselines.standings(), (result.name, standing_of(result.counts))]
+    rules = [*result.baselines.standings(), (result.name, result.counts)]
     if result.costs:
         setting = [*setting, f"Here {result.costs}."]
     return [
@@ -53,16 +51,16 @@ def closing(result: Result) -> list[Block]:
 
 
 def _gap(train: Outcome, test: Outcome) -> Table:
-    is_binary = isinstance(test, Counts)
-    names = ("balanced_accuracy", "f1" if is_binary else "macro_f1")
+    kind = kind_of(test)
+    names = ("balanced_accuracy", kind.headline)
     values = [[value_of(name, part) for name in names] for part in (train, test)]
-    header = [*(CELL_NAMES if is_binary else ("right", "wrong")), *map(title_of, names)]
+    header = [*kind.cell_names, *(kind[name].title for name in names)]
     rows = [
-        [name, *map(figures.tally, raw_counts(standing_of(part))), *map(figures.ratio, ratios)]
+        [name, *map(figures.tally, raw_counts(part)), *map(figures.ratio, ratios)]
         for name, part, ratios in zip(("train", "test"), (train, test), values)
     ]
     gaps = [figures.ratio(round(a - b, 3)) for a, b in zip(*values)]
-    return Table(["", *header], [*rows, ["gap", *[""] * (len(header) - 2), *gaps]])
+    return Table(["", *header], [*rows, ["gap", *("" for _ in kind.cell_names), *gaps]])
 
 
 def _classes(result: Result, matrix: ConfusionMatrix) -> list[Block]:
@@ -73,10 +71,10 @@ def _classes(result: Result, matrix: ConfusionMatrix) -> list[Block]:
         shown = sorted(present, key=lambda c: value_of("recall", counts[c]))[:_MOST_CLASSES]
         text = f"The {len(shown)} of {len(counts):,} classes with least recall; per_class has all."
         remark = [Paragraph(text)]
-    rows = []
+    rows, per_class = [], result.per_class
     for label in shown:
-        recall, precision = (result._per_class[label][name] for name in ("recall", "precision"))
-        cells = map(figures.tally, four(counts[label])[:3])
+        recall, precision = (per_class[label][name] for name in ("recall", "precision"))
+        cells = map(figures.tally, cells_of(counts[label])[:3])
         ratios = map(figures.ratio, (precision.value, recall.value))
         rows.append([str(label), *cells, *ratios, figures.span(recall.low, recall.high)])
     header = ["class", "tp", "fp", "fn", "precision", "recall", "recall's interval"]
@@ -84,16 +82,14 @@ def _classes(result: Result, matrix: ConfusionMatrix) -> list[Block]:
 
 
 def baseline_chart(result: Result) -> Chart:
-    names = ["accuracy", "balanced_accuracy"]
-    names += ["precision", "recall", "f1"] if isinstance(result.counts, Counts) else ["macro_f1"]
     rules = result.baselines.standings()
     rows = []
-    for name in names:
-        estimate = result[name]
-        caption = f"{estimate:.3f} ({counts_behind(name, estimate, result.counts)})"
-        others = [(rule, value_of(name, standing)) for rule, standing in rules]
+    for metric in map(result.estimates.metric, kind_of(result.counts).charted):
+        estimate = result[metric.name]
+        caption = f"{estimate:.3f} ({counts_behind(metric, result.counts)})"
+        others = [(rule, metric.value(standing)) for rule, standing in rules]
         rows.append(
-            Range(title_of(name), caption, estimate.value, estimate.low, estimate.high, others)
+            Range(metric.title, caption, estimate.value, estimate.low, estimate.high, others)
         )
     return Ranges(
         "Against the baselines",

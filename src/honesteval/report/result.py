@@ -7,37 +7,24 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from .._core.metric import Costs
-from .._core.trivial import Baselines
+from .._core.assess import Assessment
+from .._core.estimates import Estimates
 from .._core.value import Value
 from .._inputs.labels import Label
 from .._render import Shown
-from ..counts import Counts, Outcome
-from ..findings import Finding
-from ..intervals import Estimate, Estimates
-from ..verdict import Verdict
+from ..counts import Counts
+from ..intervals import Estimate
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Result(Shown, Value):
+class Result(Shown, Value, Assessment):
     """Index it by a metric's name for an `Estimate`; iterate it for the names."""
 
-    name: str
-    counts: Outcome
-    positive: Label
-    costs: Costs | None
-    level: float
-    train: Outcome | None
-    baselines: Baselines
-    verdict: Verdict
-    findings: tuple[Finding, ...]
-    _estimates: Estimates
-
     def __getitem__(self, name: str) -> Estimate:
-        return self._estimates[name]
+        return self.estimates[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._estimates)
+        return iter(self.estimates)
 
     @property
     def per_class(self) -> Mapping[Label, Mapping[str, Estimate]]:
@@ -49,7 +36,7 @@ class Result(Shown, Value):
         matrix = self.counts
         if isinstance(matrix, Counts):
             return {}
-        return {c: self._estimates.of(matrix.one_vs_rest(c)) for c in matrix.labels}
+        return {c: self.estimates.of(matrix.one_vs_rest(c)) for c in matrix.labels}
 
     def to_dict(self) -> dict[str, Any]:
         raise NotImplementedError

@@ -7,12 +7,16 @@ from dataclasses import asdict, fields
 from math import nan
 from typing import Any
 
-from .._core.metric import Costs
-from .._core.trivial import Baselines, raw_counts
+from .._core.assess import Assessment
+from .._core.costs import Costs
+from .._core.estimates import Estimates
+from .._core.evidence import Evidence, Settings
+from .._core.records import flat_counts
+from .._core.trivial import Baselines
 from .._render import jsonable
 from ..counts import ConfusionMatrix, Counts, Outcome
 from ..findings import Finding
-from ..intervals import Estimate, Estimates
+from ..intervals import Estimate
 from ..verdict import Verdict
 from .result import Result
 
@@ -32,12 +36,7 @@ def dump(result: Result, kind: str, **extras: object) -> dict[str, Any]:
             "costs": result.costs and asdict(result.costs),
             "counts": dump_counts(result.counts),
             "train": result.train and dump_counts(result.train),
-            "baselines": {
-                name: rule.to_dict()
-                if isinstance(rule, Counts)
-                else dict(zip(("right", "wrong"), raw_counts(rule)))
-                for name, rule in result.baselines.standings()
-            },
+            "baselines": {name: flat_counts(rule) for name, rule in result.baselines.standings()},
             "metrics": {name: asdict(result[name]) for name in result},
             "per_class": [
                 {"label": label, **{name: asdict(own[name]) for name in CLASS_METRICS}}
@@ -60,26 +59,27 @@ def dump_counts(outcome: Outcome) -> dict[str, Any]:
     return {"labels": list(outcome.labels), "cells": outcome.to_records()}
 
 
-def load(data: Mapping[str, Any]) -> dict[str, Any]:
-    """A `Result`'s fields. What was stored is kept, and not computed again."""
+def load(data: Mapping[str, Any]) -> Assessment:
+    """What was stored is kept, and not computed again."""
     counts = _load_counts(data["counts"])
     train = data["train"] and _load_counts(data["train"])
     costs = data["costs"] and Costs(**data["costs"])
     stored = {name: _load_estimate(item) for name, item in data["metrics"].items()}
     verdict = _fields_of(Verdict, data["verdict"])
     verdict["break_even"] = verdict["break_even"] and tuple(map(float, verdict["break_even"]))
-    return {
-        "name": data["name"],
-        "counts": counts,
-        "positive": data["positive"],
-        "costs": costs,
-        "level": data["level"],
-        "train": train,
-        "baselines": Baselines([(train or counts, counts)]),
-        "verdict": Verdict(**verdict),
-        "findings": tuple(Finding(**_fields_of(Finding, f)) for f in data["findings"]),
-        "_estimates": Estimates(counts, data["level"], costs, stored),
-    }
+    settings = Settings(level=data["level"], costs=costs)
+    return Assessment(
+        name=data["name"],
+        counts=counts,
+        positive=data["positive"],
+        costs=costs,
+        level=data["level"],
+        train=train,
+        baselines=Baselines([(train or counts, counts)]),
+        verdict=Verdict(**verdict),
+        findings=tuple(Finding(**_fields_of(Finding, f)) for f in data["findings"]),
+        estimates=Estimates(Evidence(outcome=counts), settings, stored),
+    )
 
 
 def _load_counts(data: Mapping[str, Any]) -> Outcome:

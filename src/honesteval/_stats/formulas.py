@@ -1,0 +1,86 @@
+"""The two forms that a metric's formula takes: of a 2 x 2 table, and of many classes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from math import fsum, inf, isnan, nan, nextafter
+from typing import NamedTuple
+
+Pair = tuple[float, float]
+# From tp, fp, fn and tn to a numerator and a denominator.
+Ratio = Callable[[float, float, float, float], Pair]
+
+
+class Table(NamedTuple):
+    """One number for each outcome of a two-class rule."""
+
+    tp: float
+    fp: float
+    fn: float
+    tn: float
+
+
+def divide(numerator: float, denominator: float) -> float:
+    """Nothing over nothing is undefined, and something over nothing is infinite."""
+    return numerator / denominator if denominator else numerator * inf
+
+
+def apply(ratio: Ratio, *columns: Iterable[float]) -> list[float]:
+    """A ratio's values over columns of tp, fp, fn and tn."""
+    return [top / bottom if bottom else top * inf for top, bottom in map(ratio, *columns)]
+
+
+def mean_of(values: Iterable[float]) -> float:
+    """The mean of those that are defined."""
+    known = [value for value in values if not isnan(value)]
+    return divide(fsum(known), len(known))
+
+
+@dataclass(frozen=True)
+class Summed:
+    """`finish` applied to the sums of each class's `terms` of its tp, fp and fn.
+
+    In this form the effect of one row can be found without visiting every class.
+    """
+
+    terms: Callable[[float, float, float], Sequence[float]]
+    finish: Callable[..., float]
+    is_mean: bool = False
+    # Whether tiny classes pull it down by more than the jackknife can see.
+    is_biased_low: bool = False
+
+    def sums(self, classes: Sequence[Table]) -> list[float]:
+        terms = [self.terms(0, 0, 0), *(self.terms(c.tp, c.fp, c.fn) for c in classes)]
+        # Whole numbers are summed exactly, however large.
+        return [
+            sum(column) if set(map(type, column)) == {int} else fsum(column)
+            for column in zip(*terms)
+        ]
+
+
+def class_mean(
+    ratio: Ratio, undefined: float | None = nan, *, is_biased_low: bool = False
+) -> Summed:
+    """A ratio's mean over the classes in either column.
+
+    A class without a denominator counts as `undefined`, or with None is left out.
+    """
+
+    def terms(tp: float, fp: float, fn: float) -> Pair:
+        numerator, denominator = ratio(tp, fp, fn, 0)
+        if denominator:
+            return numerator / denominator, 1
+        return (undefined, 1) if (fp or fn) and undefined is not None else (0, 0)
+
+    return Summed(terms, divide, is_mean=True, is_biased_low=is_biased_low)
+
+
+def bounded(value: float, limits: Pair, bounds: Pair = (0.0, 1.0)) -> Pair:
+    """Limits that hold the value, differ, and stay in the metric's range."""
+    low, high = limits
+    if isnan(value) or isnan(low) or isnan(high):
+        return nan, nan
+    lowest, highest = map(float, bounds)
+    low, high = max(min(low, value), lowest), min(max(high, value), highest)
+    return (nextafter(low, lowest), nextafter(high, highest)) if low == high else (low, high)
