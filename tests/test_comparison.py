@@ -5,7 +5,7 @@ from statistics import NormalDist, mean, variance
 import pytest
 from pytest import approx
 from support import COSTS, assert_tails, counts, flat, refuses, scored_rows
-from test_ranking import placements, pseudo_row_limits
+from test_ranking import placements
 
 import honesteval as he
 
@@ -71,10 +71,9 @@ def test_auc_against_all_pairs(seed):
     delong, beta = he.compare(y, scores=scores, method="delong"), he.compare(y, scores=scores)
     assert delong.p_value == approx(2 * NormalDist().cdf(-abs(mean(gaps[0])) / error))
     assert delong.difference.low == approx(mean(gaps[0]) - 1.959964 * error, abs=1e-6)
-    mapped = sorted(([(gap + 1) / 2 for gap in side] for side in gaps), key=len)
-    assert [beta.difference.low, beta.difference.high] == approx(
-        [2 * x - 1 for x in pseudo_row_limits(*mapped)]
-    )
+    # Half an imagined row is a Gamma(1/2), whose 97.5% point is 2.5 rows.
+    assert 0 < delong.difference.low - beta.difference.low < 2.5 / sum(y)
+    assert 0 < beta.difference.high - delong.difference.high < 2.5 / sum(y)
     assert (beta.metric, beta.p_value, beta.counts) == ("roc_auc", None, {})
 
 

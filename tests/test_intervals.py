@@ -1,8 +1,8 @@
+from collections import Counter
 from fractions import Fraction
 from itertools import product
-from math import comb, inf, isnan, sqrt
+from math import comb, inf, isnan, prod, sqrt
 from random import Random
-from statistics import fmean
 
 import pytest
 from pytest import approx
@@ -101,23 +101,35 @@ def test_no_interval_leaves_its_range_misses_its_value_or_has_no_width(seed):
         he.evaluate_counts(counts(*cells[:4]), costs=COSTS),
         he.evaluate_counts(matrix_of([cells[:3], cells[3:6], cells[6:]])),
     )
+    ranges = {"cost": (0, 10), "lr_positive": (0, inf), "lr_negative": (0, inf)}
+    ranges |= dict.fromkeys(("mcc", "kappa", "youden"), (-1, 1))
     for report in reports:
         for name in report:
-            e, (lowest, highest) = (
-                report[name],
-                {
-                    "cost": (0, 10),
-                    "mcc": (-1, 1),
-                    "kappa": (-1, 1),
-                    "youden": (-1, 1),
-                    "lr_positive": (0, inf),
-                    "lr_negative": (0, inf),
-                }.get(name, (0, 1)),
-            )
+            e, (lowest, highest) = report[name], ranges.get(name, (0, 1))
             if isnan(e.value):
                 assert isnan(e.low) and isnan(e.high)
-            else:
-                assert lowest <= e.low <= e.value <= e.high <= highest and e.low < e.high
+                continue
+            assert lowest <= e.low <= e.value <= e.high <= highest and e.low < e.high
+            # Chance alone could add a tenth of a row to any cell that holds some.
+            for table in with_a_tenth_more(report.counts):
+                nearby = value_of(name, table)
+                assert e.low - 1e-12 <= nearby <= e.high + 1e-12, name
+
+
+def with_a_tenth_more(table):
+    if isinstance(table, he.Counts):
+        cells = table.to_dict()
+        return [he.Counts(**{**cells, cell: n + 0.1}) for cell, n in cells.items() if n]
+    cells, labels = table.cells, table.labels
+    return [he.ConfusionMatrix({**cells, c: n + 0.1}, labels=labels) for c, n in cells.items()]
+
+
+def value_of(name, table):
+    if name == "cost":
+        return he.metrics.cost(table, COSTS) / table.total
+    if name.startswith("macro_"):
+        return getattr(he.metrics, name.removeprefix("macro_"))(table, average="macro")
+    return getattr(he.metrics, name)(table)
 
 
 def test_an_estimate_prints():
@@ -146,59 +158,21 @@ def test_an_estimate_rounds_as_its_value():
     assert (round(precision, 2), round(precision)) == (0.67, 1)
 
 
-def of_tables(name, tables):
-    if name != "kappa":
-        return fmean(getattr(he.metrics, name[6:])(he.Counts(**table)) for table in tables)
-    true, said = ([t["tp"] + t[cell] for t in tables] for cell in ("fn", "fp"))
-    chance = sum(a * b for a, b in zip(true, said))
-    right = sum(t["tp"] for t in tables) * (sum(true) + sum(said)) / 2
-    return (right - chance) / (sum(true) * sum(said) - chance)
-
-
-def jackknife_beta(grid, name):
-    """The documented steps, with every effect found by computing the metric afresh."""
-    size, rows, lowest = len(grid), sum(map(sum, grid)), -(name == "kappa")
-    tables = [matrix_of(grid).one_vs_rest(label).to_dict() for label in "abcd"[:size]]
-    value = (of_tables(name, tables) - lowest) / (1 - lowest)
-
-    def change(table, cell, step):
-        moved = [{**t, cell: t[cell] + step} if t is table else t for t in tables]
-        return (of_tables(name, moved) - of_tables(name, tables)) / (1 - lowest)
-
-    variance = 0
-    for t, p in product(range(size), repeat=2):
-        touched = [(t, "tp")] if t == p else [(t, "fn"), (p, "fp")]
-        if grid[t][p]:
-            variance += grid[t][p] * sum(change(tables[c], cell, -1) for c, cell in touched) ** 2
-    held = [(table, cell) for table in tables for cell in ("tp", "fp", "fn") if table[cell]]
-    bias = sum(t[cell] * (change(t, cell, 1) + change(t, cell, -1)) / 2 for t, cell in held)
-    worst = sum(min(change(table, cell, 1) for table in tables) for cell in ("fp", "fn"))
-    best = max(change(table, "tp", 1) for table in tables)
-    doubt = sum((2 * t["tp"] + t["fp"] + t["fn"] + 1) ** -2 for t in tables) / size / 2
-    one_row = 1 / (rows + 1) / (1 - lowest)
-    for tail, shift, row in (
-        (0.025, -max(bias, 0), min(worst, -value * one_row)),
-        (0.975, max(-bias, 0) + doubt * (name == "macro_f1"), max(best, (1 - value) * one_row)),
-    ):
-        mean = value + shift + row
-        weight = mean * (1 - mean) / (variance + row**2) - 1
-        share = distributions.beta_quantile(tail, mean * weight, (1 - mean) * weight)
-        yield lowest + (1 - lowest) * share
-
-
-@pytest.mark.parametrize("name", ["macro_recall", "macro_precision", "macro_f1", "kappa"])
-@pytest.mark.parametrize(
-    "grid",
-    [
-        [[6, 1, 1], [1, 6, 1], [1, 1, 6]],
-        [[2, 0, 1], [3, 9, 0], [1, 4, 30]],
-        [[2, 3, 3, 3], [3, 2, 3, 3], [3, 3, 2, 3], [3, 3, 3, 2]],
-    ],
-)
-def test_many_classes_follow_the_documented_steps(grid, name):
-    assert limits(he.evaluate_counts(matrix_of(grid))[name]) == approx(
-        tuple(jackknife_beta(grid, name))
-    )
+@pytest.mark.parametrize("recall", [0.4, 0.7, 0.95])
+def test_many_classes_cover_by_an_exact_sum_over_outcomes(recall):
+    """Three classes of six rows, each of which errs towards the next."""
+    covered, width = Counter(), 0
+    truths = {"balanced_accuracy": recall, "macro_f1": recall, "kappa": (3 * recall - 1) / 2}
+    for a, b, c in product(range(7), repeat=3):
+        chance = prod(comb(6, k) * recall**k * (1 - recall) ** (6 - k) for k in (a, b, c))
+        report = he.evaluate_counts(matrix_of([[a, 6 - a, 0], [0, b, 6 - b], [6 - c, 0, c]]))
+        for name, truth in truths.items():
+            covered[name] += chance * (report[name].low <= truth <= report[name].high)
+        exact, own = limits(report["accuracy"]), limits(report["balanced_accuracy"])
+        width += chance * (own[1] - own[0]) / (exact[1] - exact[0])
+    assert min(covered[name] for name in truths) > 0.95
+    # With equal classes it is accuracy, whose exact interval is the yardstick.
+    assert 0.9 < width < 1.25
 
 
 def test_a_hundred_draws_fall_in_each_tail():

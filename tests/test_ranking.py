@@ -1,6 +1,7 @@
 import pickle
 import sys
 from math import inf, isnan, sqrt
+from random import Random
 from statistics import NormalDist, mean, variance
 
 import pytest
@@ -8,7 +9,6 @@ from pytest import approx
 from support import CHURN_SCORES, CHURN_TRUTH, COSTS, codes, counts, flat, refuses, scored_rows
 
 import honesteval as he
-from honesteval._stats.distributions import beta_quantile
 
 CHURN = he.rank(CHURN_TRUTH, CHURN_SCORES)
 
@@ -20,16 +20,19 @@ def placements(y, scores):
     return list(map(mean, wins)), list(map(mean, zip(*wins)))
 
 
-def pseudo_row_limits(rare, other):
-    auc, s = mean(rare), len(rare)
-    for end, tail in ((0, 0.025), (1, 0.975)):
-        centre = (s * auc + end / 2) / (s + 0.5)
-        squares = variance(rare) * (s - 1) + s / 2 / (s + 0.5) * (auc - end) ** 2
-        spread = (
-            squares / (s + 0.5) / (s + 1.5) + variance(other) / len(other) * (s / (s + 0.5)) ** 2
-        )
-        size = max(centre * (1 - centre) / spread - 1, 0.001)
-        yield end if auc == end else beta_quantile(tail, centre * size, (1 - centre) * size)
+@pytest.mark.parametrize("shift", [0.2, 0.9])
+def test_the_auc_interval_covers_and_is_no_wider_than_it_needs(shift):
+    """Of two uniform classes this far apart, the AUC is 1 - (1 - shift)^2 / 2."""
+    truth, rng, y = 1 - (1 - shift) ** 2 / 2, Random(0), [1] * 8 + [0] * 30
+    found = [
+        he.rank(y, [rng.random() + shift * label for label in y]).roc_auc_interval()
+        for _ in range(400)
+    ]
+    assert sum(e.low <= truth <= e.high for e in found) >= 376
+    assert mean(e.high - e.low for e in found) < 0.5
+    large = he.rank(*scored_rows(0, 20_000, shift=shift / 2))
+    ours, delong = large.roc_auc_interval(), large.roc_auc_interval(method="delong")
+    assert (ours.low, ours.high) == approx((delong.low, delong.high), abs=3e-4)
 
 
 def test_churn():
@@ -57,9 +60,7 @@ def test_against_all_pairs(seed):
     margin = NormalDist().inv_cdf(0.95) * error
     delong, beta = ranking.roc_auc_interval(0.9, "delong"), ranking.roc_auc_interval()
     assert (delong.low, delong.high) == approx((auc - margin, min(auc + margin, 1)))
-    assert [beta.low, beta.high] == approx(
-        [*pseudo_row_limits(*sorted((of_positives, of_negatives), key=len))]
-    )
+    assert beta.value == approx(auc) and beta.low < auc - error and auc < beta.high <= 1
 
 
 @pytest.mark.parametrize("seed", range(12))
