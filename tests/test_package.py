@@ -45,6 +45,36 @@ def test_imports_never_run_in_a_circle():
     assert len(list(TopologicalSorter(graph).static_order())) == len(FILES)
 
 
+def test_the_statistics_and_the_edges_stand_alone():
+    for folder, allowed in {
+        "_stats": [],
+        "_inputs": ["errors.py"],
+        "_render": ["errors.py"],
+    }.items():
+        used = {other for path in (SOURCE / folder).glob("*.py") for other in imports(path)[1]}
+        assert {other.relative_to(SOURCE).parts[0] for other in used} <= {folder, *allowed}
+
+
+def test_no_private_file_lies_loose_and_none_shadows_a_standard_module():
+    assert [path.name for path in SOURCE.glob("_*.py")] == ["__init__.py"]
+    names = {path.stem for path in SOURCE.iterdir()}
+    assert not names & sys.stdlib_module_names
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: str(path.relative_to(SOURCE)))
+def test_underscores_stay_at_home_and_arguments_are_few(path):
+    nodes = list(ast.walk(ast.parse(path.read_text("utf-8"))))
+    functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
+    attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
+    own = {f.name for f in functions} | {node.id for node in nodes if isinstance(node, ast.Name)}
+    own |= {node.attr for node in attributes if getattr(node.value, "id", "") == "self"}
+    used = {node.attr for node in attributes} - {"_replace", "_asdict"}
+    used |= {node.name for node in nodes if isinstance(node, ast.alias)}
+    assert not {name for name in used - own if name[0] == "_" != name[-1]}
+    for function in functions:
+        assert len([arg for arg in function.args.args if arg.arg != "self"]) <= 6, function.name
+
+
 def test_the_folder_is_all_there_is():
     others = {p.name for p in SOURCE.rglob("*") if p.is_file() and p.suffix not in (".py", ".pyc")}
     assert others == {"LICENSE", "py.typed"}

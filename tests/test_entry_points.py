@@ -1,0 +1,118 @@
+"""The same rows give the same estimates and findings, whichever call judges them."""
+
+from math import inf, isnan
+
+import pytest
+from pytest import approx
+from support import FRAUD, Echo, codes, counts, matrix_of, refuses, scored_rows
+
+import honesteval as he
+from honesteval import split
+
+Y, X = scored_rows(3, 400)
+PARTS = split.Split(train=range(200), validation=range(200, 280), test=range(280, 400))
+
+
+class Fixed(Echo):
+    """Its threshold is where a study would put it, so every entry point cuts alike."""
+
+    def __init__(self, cut):
+        super().__init__()
+        self.cut = cut
+
+    def predict(self, X):
+        return [int(x >= self.cut) for x in X]
+
+
+def figures(estimate):
+    return repr((estimate.value, estimate.low, estimate.high, estimate.numerator))
+
+
+def by_every_entry_point(scores, **design):
+    study = he.Study(scores, Y, parts=PARTS, **design)
+    study.add("model", Echo())
+    cut = study.best.threshold.value
+    folds = [(PARTS.train, PARTS.test)]
+    of_test = {k: v if k == "prevalence" else split.take(v, PARTS.test) for k, v in design.items()}
+    y, tested = split.take(Y, PARTS.test), split.take(scores, PARTS.test)
+    results = [
+        he.evaluate(y, scores=tested, threshold=cut, **of_test),
+        study.test(),
+        he.cross_validate(Fixed(cut), scores, Y, folds=folds, **design),
+    ]
+    if "groups" not in design:
+        ranking = he.rank(y, tested, **{k: v for k, v in of_test.items() if k == "weights"})
+        shares = {k: v for k, v in design.items() if k == "prevalence"}
+        results.append(he.evaluate_counts(ranking, threshold=cut, **shares))
+
+    def comparison(metric):
+        scores, cuts = {"a": tested, "b": tested}, {"a": cut, "b": cut}
+        return he.compare(y, scores=scores, thresholds=cuts, metric=metric, **of_test)
+
+    return results, comparison
+
+
+DESIGNS = {"plain": {}}
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.parametrize("scores", [X, [1 - x for x in X]], ids=["sound", "reversed"])
+def test_the_same_rows_give_the_same_result(scores, design):
+    (first, *others), comparison = by_every_entry_point(scores, **DESIGNS[design])
+    for other in others:
+        assert list(other) == list(first)
+        for name in first:
+            ours, theirs = ([e.value, e.low, e.high] for e in (first[name], other[name]))
+            assert theirs == approx(ours, nan_ok=True)
+        assert other.verdict.skill_p == approx(first.verdict.skill_p)
+        # Only a call that fitted the model can speak of its training.
+        assert set(codes(other)) - {"underfit", "overfit"} == set(codes(first))
+    for name in ("f1", "mcc", "roc_auc"):
+        assert figures(comparison(name).estimates["a"]) == figures(first[name])
+    assert codes(comparison("f1")) == codes(first)
+    assert ("reversed-scores" in codes(first)) == (scores is not X)
+
+
+def test_youden_and_the_likelihood_ratios():
+    report = he.evaluate_counts(FRAUD)
+    expected = {"youden": 0.8 - 40 / 9900, "lr_positive": 198, "lr_negative": 0.2 * 9900 / 9860}
+    for name, value in expected.items():
+        assert report[name].value == getattr(he.metrics, name)(FRAUD) == approx(value)
+        assert name in list(report) and name in report.to_dict()["metrics"]
+    assert "LR" not in str(report) and "Youden" not in str(report)
+    # Simel's log interval, 198 x exp(+-1.96 x sqrt(1/80 - 1/100 + 1/40 - 1/9900)).
+    assert (report["lr_positive"].low, report["lr_positive"].high) == approx((143, 274), rel=0.05)
+
+
+def test_a_likelihood_ratio_can_be_infinite():
+    report = he.evaluate_counts(counts(8, 0, 2, 90))
+    ratio = report["lr_positive"]
+    assert ratio.value == ratio.high == inf and 10 < ratio.low < 25
+    assert str(ratio).startswith("inf (95% interval 1")
+    assert he.Report.from_dict(report.to_dict())["lr_positive"] == ratio
+    assert isnan(he.metrics.lr_positive(counts(0, 0, 2, 90)))
+    both = he.compare([1, 1, 0, 0], {"a": [1, 1, 0, 0], "b": [1, 0, 0, 0]}, metric="lr_positive")
+    assert both.winner is None and "No winner" in str(both) and "nan" not in both.to_html()
+
+
+@pytest.mark.parametrize("name, other", [("recall", "sensitivity"), ("precision", "ppv")])
+def test_other_names_go_wherever_a_name_goes(name, other):
+    report, cv = he.evaluate(Y, scores=X), he.cross_validate(Echo, X, Y)
+    assert report[other] == report[name] and other not in list(report)
+    assert cv.mean(other) == cv.mean(name)
+    assert he.choose_threshold(Y, X, other) == he.choose_threshold(Y, X, name)
+    assert he.compare(Y, {"a": Y, "b": Y[::-1]}, metric=other).metric == name
+
+
+def test_a_metric_that_is_better_lower():
+    chosen = he.choose_threshold([0, 1, 0, 1], [1, 2, 3, 4], "lr_negative")
+    assert chosen.counts == counts(2, 1, 0, 1) and "the lowest LR-" in str(chosen)
+    flags = {"blunt": [int(x > 0.8) for x in X], "keen": [int(x > 0.3) for x in X]}
+    assert he.compare(Y, flags, metric="lr_negative").winner == "keen"
+    refuses(lambda: he.evaluate(list("abc"), list("abc"))["youden"], "'macro_f1'")
+
+
+def test_macro_precision_has_one_definition():
+    never_said = matrix_of([[2, 0, 0], [0, 2, 0], [2, 0, 0]])
+    assert isnan(he.evaluate_counts(never_said)["macro_precision"].value)
+    assert isnan(he.metrics.precision(never_said, average="macro"))
