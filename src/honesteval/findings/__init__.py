@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import isnan
 
-from ._core.catalogue import ROC_AUC, kind_of, value_of
-from ._core.estimates import Estimates
-from ._core.evidence import Evidence
-from ._core.trivial import Baselines, loss_of
-from ._inputs.arguments import quote
-from ._render.figures import counted, fraction, p_value, ratio, span, tally
-from ._stats.formulas import mean_of
-from ._stats.significance import skill_p
-from .counts import Counts, Outcome, class_tables, per_class, rows_right
-from .goals import Goal, MaxFlagged, MinPrecision, MinRecall, describe_goal
-from .verdict import Verdict
+from .._core.catalogue import ROC_AUC, kind_of, value_of
+from .._core.estimates import Estimates
+from .._core.evidence import Evidence
+from .._core.trivial import Baselines, loss_of
+from .._inputs.arguments import quote
+from .._render.figures import counted, fraction, p_value, ratio, span, tally
+from .._stats.formulas import mean_of
+from .._stats.significance import skill_p
+from ..counts import Counts, Outcome, class_tables, per_class, rows_right
+from ..goals import Goal, MaxFlagged, MinPrecision, MinRecall, describe_goal
+from ..verdict import Verdict
 
 __all__ = ["Finding"]
 

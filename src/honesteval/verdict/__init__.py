@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from math import inf
 
-from ._core.costs import Costs
-from ._core.evidence import Evidence, Settings
-from ._core.trivial import Baselines, loss_of
-from ._render.figures import amount, counted, p_value, tally
-from ._stats.significance import baseline_p, skill_p
-from .counts import Counts, Outcome, class_tables, per_class, rows_right
+from .._core.costs import Costs
+from .._core.evidence import Evidence, Settings
+from .._core.trivial import Baselines, loss_of
+from .._render.figures import amount, counted, p_value, tally
+from .._stats.significance import baseline_p, skill_p
+from ..counts import Counts, Outcome, class_tables, per_class, rows_right
 
 __all__ = ["Verdict"]
 

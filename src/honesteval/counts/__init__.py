@@ -8,15 +8,15 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
 
-from ._core.value import Value, settle
-from ._inputs.arguments import quote, quote_all, read_count
-from ._inputs.classes import find_positive, read_declared, settle_classes
-from ._inputs.columns import batches
-from ._inputs.labels import MAX_LABELS, Label, read_labels, too_many_labels
-from ._render import Shown, figures
-from ._render.blocks import Block, Chart, Grid, Heading, Paragraph, Table
-from ._stats import formulas
-from .errors import InputError
+from .._core.value import Value, settle
+from .._inputs.arguments import quote, quote_all, read_count
+from .._inputs.classes import find_positive, read_declared, settle_classes
+from .._inputs.columns import batches
+from .._inputs.labels import MAX_LABELS, Label, read_labels, too_many_labels
+from .._render import Shown, figures
+from .._render.blocks import Block, Chart, Grid, Heading, Paragraph, Table
+from .._stats import formulas
+from ..errors import InputError
 
 __all__ = ["ConfusionMatrix", "Counts", "confusion_matrix", "count"]
 
