@@ -9,7 +9,7 @@ from pytest import approx
 from support import COSTS, FRAUD, assert_tails, at_least, counts, matrix_of
 
 import honesteval as he
-from honesteval._stats import distributions, two_classes
+from honesteval._stats import distributions
 from honesteval._stats.formulas import bounded
 
 
@@ -175,11 +175,14 @@ def test_many_classes_cover_by_an_exact_sum_over_outcomes(recall):
     assert 0.9 < width < 1.25
 
 
-def test_a_hundred_draws_fall_in_each_tail():
-    sizes = [len(two_classes._draw([1], level)[0]) for level in (0.5, 0.95, 0.99, 0.99999)]
-    assert sizes == [4000, 4000, 20_000, 200_000]
-    assert two_classes._tails(range(1, 4001), range(1, 4001), 0.95) == (100, 3901)
-    assert two_classes._tails(range(10), range(10), 1 - 1e-12) == (0, 9)
+def test_drawn_limits_widen_up_to_a_stated_level_and_are_undefined_past_it():
+    """With this many negatives, balanced accuracy's limits are those of recall, halved."""
+    for level in (0.5, 0.95, 0.99, 0.999):
+        report = he.evaluate_counts(counts(7, 0, 2, 10**9), level=level)
+        expected = [(1 + end) / 2 for end in limits(report["recall"])]
+        assert limits(report["balanced_accuracy"]) == approx(expected, abs=0.002)
+    report = he.evaluate_counts(FRAUD, level=1 - 1e-7)
+    assert isnan(report["mcc"].low) and report["mcc"].value > 0.7 > report["recall"].low > 0.5
 
 
 def test_an_interval_too_narrow_for_floats_still_has_width():

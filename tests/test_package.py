@@ -68,7 +68,7 @@ def test_underscores_stay_at_home_and_arguments_are_few(path):
     attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
     own = {f.name for f in functions} | {node.id for node in nodes if isinstance(node, ast.Name)}
     own |= {node.attr for node in attributes if getattr(node.value, "id", "") == "self"}
-    used = {node.attr for node in attributes} - {"_replace", "_asdict"}
+    used = {node.attr for node in attributes} - {"_replace", "_asdict", "_fields"}
     used |= {node.name for node in nodes if isinstance(node, ast.alias)}
     assert not {name for name in used - own if name[0] == "_" != name[-1]}
     for function in functions:

@@ -225,7 +225,8 @@ def test_the_sentences():
     assert str(he.evaluate_counts(counts(30, 3, 10, 57)).verdict) == (
         "Shows skill (p<0.0001): it catches 30 of 40 positives, with 3 false alarms. It beats "
         "every trivial rule on accuracy (13 errors against 40 for the best; p<0.0001). On these "
-        "rows it is the cheapest choice when a miss costs between 0.1 and 5.7 false alarms."
+        "rows it costs less than flagging nobody or everybody when a miss costs between 0.1 and "
+        "5.7 false alarms."
     )
     for table in (counts(10, 6, 5, 200), counts(10, 10, 5, 200)):
         assert str(he.evaluate_counts(table).verdict).startswith("Shows skill (p<0.0001): it")

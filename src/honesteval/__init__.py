@@ -12,7 +12,7 @@ from .crossval import CrossValidation, Fold, cross_validate
 from .errors import HonestEvalError, InputError, LeakError
 from .evaluation import evaluate, evaluate_counts
 from .findings import Finding
-from .goals import MaxFlagged, MinPrecision, MinRecall
+from .goals import MaxFlagged, MinPrecision, MinRecall, MinSpecificity
 from .intervals import Estimate
 from .metrics import Costs
 from .ranking import Curve, Ranking, Sweep, rank
@@ -39,6 +39,7 @@ __all__ = [
     "MaxFlagged",
     "MinPrecision",
     "MinRecall",
+    "MinSpecificity",
     "Ranking",
     "Report",
     "Study",

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
-from math import fsum, inf, isnan, nan
-from operator import add, sub
+from math import isnan
 from typing import Any, SupportsFloat
 
 from ._core.assess import assess
@@ -17,20 +14,16 @@ from ._core.evidence import Settings, of_rows
 from ._core.intake import read_columns
 from ._core.layout import counts_behind, describe_rows, scoreboard
 from ._core.metric import Metric
-from ._core.predictions import Predictions
+from ._core.paired import Paired, Rival
 from ._core.records import defined, flat_counts
 from ._core.trivial import Baselines
 from ._core.value import Value
 from ._inputs.arguments import quote, quote_all, read_choice, read_level
-from ._inputs.columns import plain
+from ._inputs.classes import find_positive
 from ._inputs.labels import Label
 from ._render import Shown, figures
 from ._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Table
-from ._stats.auc import AUC_METHODS, Spread, auc_limits, standard_error
-from ._stats.distributions import binomial_tail, normal_tail
-from ._stats.formulas import bounded
-from ._stats.scores import locate
-from ._stats.two_classes import Agreement, paired_limits
+from ._stats.auc import AUC_METHODS
 from .counts import Outcome, per_class
 from .errors import InputError
 from .findings import Finding
@@ -166,44 +159,35 @@ def compare(
     titles = {name: f"{kind}[{quote(name)}]" for name in models}
     columns = {titles[name]: column for name, column in models.items()}
     given = (columns, {}) if scores is None else ({}, columns)
-    blank, said, scored = read_columns(y_true, *given, positive=positive, two_only=True)
+    blank, said, scored = read_columns(
+        y_true,
+        *given,
+        positive=positive,
+        labels=None,
+        groups=None,
+        weights=None,
+        prevalence=None,
+        invalid="refuse",
+    )
     rows = {name: blank.answered(said.get(key), scored.get(key)) for name, key in titles.items()}
     for name, threshold in cuts.items():
         cut = guarded_value(threshold, rows[name].ranks, f"thresholds[{quote(name)}]")
         rows[name] = rows[name].cut(cut)
     settings = Settings(level=level, costs=costs, method=method)
     assessed = {name: assess(of_rows(own), settings, name) for name, own in rows.items()}
-    first, second = rows.values()
-    classes = _agreements(first, second) if has_counts else []
-    disputed = sum(c.only_first for c in classes), sum(c.only_second for c in classes)
-    value, p_value = first.value(chosen) - second.value(chosen), None
-    (lowest, highest), limits = chosen.bounds, (nan, nan)
-    if chosen.ratio and not isnan(value):
-        limits = paired_limits(chosen.ratio, classes[0], classes[1], level, chosen.lower_is_better)
-        limits = bounded(value, limits, (lowest - highest, highest - lowest))
-        if chosen.has_mcnemar:
-            p_value = min(2 * binomial_tail(max(disputed), min(disputed), 0.5), 1.0)
-    elif not isnan(value):
-        spreads = _paired_spreads(first, second, value)
-        limits = auc_limits(value, spreads, level, method, lowest=-1.0)
-        if method == "delong" and not isnan(error := standard_error(*spreads)):
-            p_value = 2 * normal_tail(abs(value) / error if error else inf if value else 0)
-    title = "tilted Dirichlet" if chosen.ratio else AUC_METHODS[method]
-    difference = Estimate(
-        value=value,
-        low=limits[0],
-        high=limits[1],
-        numerator=None,
-        denominator=None,
-        level=level,
-        method=f"paired {title}",
-    )
-    higher, lower = reversed(models) if chosen.lower_is_better else iter(models)
+    first, second = (Rival(own.estimates, chosen) for own in assessed.values())
+    if not blank.task.is_binary:
+        find_positive(blank.task.labels, None)
+    pair, (one, other) = Paired(first, second, may_draw=True), models
     return Comparison(
         metric=chosen.name,
-        difference=difference,
-        winner=higher if difference.low > 0 else lower if difference.high < 0 else None,
-        p_value=p_value,
+        difference=pair.estimate(level),
+        winner=one
+        if pair.first_leads(level)
+        else other
+        if Paired(second, first, may_draw=True).first_leads(level)
+        else None,
+        p_value=pair.p_value(level),
         estimates={name: own.estimates[chosen.name] for name, own in assessed.items()},
         counts={name: own.counts for name, own in assessed.items() if has_counts},
         findings=tuple(
@@ -213,7 +197,7 @@ def compare(
         ),
         costs=costs,
         _sizes=blank.outcome,
-        _disputed=disputed if classes else None,
+        _disputed=pair.disputed() if has_counts else None,
     )
 
 
@@ -245,33 +229,3 @@ def _read_metric(
             f"method 'delong' tests ROC AUC, but metric is {name!r}. Leave method out."
         )
     return metric
-
-
-def _agreements(first: Predictions, second: Predictions) -> list[Agreement]:
-    """Of the positives, then of the negatives."""
-    seen = Counter(zip(first.truth, first.answers or (), second.answers or ()))
-    return [
-        Agreement(
-            both=seen[right, right, right],
-            only_first=seen[right, right, wrong],
-            only_second=seen[right, wrong, right],
-            neither=seen[right, wrong, wrong],
-        )
-        for right, wrong in ((1, 0), (0, 1))
-    ]
-
-
-def _paired_spreads(first: Predictions, second: Predictions, difference: float) -> list[Spread]:
-    spreads = []
-    for flag, sign in ((1, 1), (0, -1)):
-        chosen = [label == flag for label in first.truth]
-        doubled = []
-        for rows in (first, second):
-            own, other = (rows.ranks.positives, rows.ranks.negatives)[::sign]
-            # Twice the rows of the other class that each score outscores.
-            outscored = dict(zip(own.values, map(add, *locate(own, other))))
-            doubled.append(map(outscored.__getitem__, compress(plain(rows.scores), chosen)))
-        scale = sign / (2 * other.total)
-        squares = fsum([(gap * scale - difference) ** 2 for gap in map(sub, *doubled)])
-        spreads.append(Spread(sum(chosen), squares))
-    return spreads

@@ -7,18 +7,21 @@ from dataclasses import replace
 from math import inf
 from typing import Any, SupportsFloat
 
-from . import findings
 from ._core.assess import assess
 from ._core.costs import Costs, read_costs
 from ._core.evidence import Evidence, Settings, of_rows
 from ._core.intake import read_columns
-from ._inputs.arguments import quote, read_level
+from ._inputs.arguments import quote, read_choice, read_level
 from ._inputs.classes import check_spelling, coding_error
 from ._inputs.columns import check_has_rows
 from ._inputs.labels import Label
+from ._inputs.weights import read_prevalence
+from ._stats.auc import AUC_METHODS
 from ._stats.ranks import Ranks
-from .counts import ConfusionMatrix, Counts, Outcome, cells_of, to_counts
+from .counts import ConfusionMatrix, Counts, Outcome, to_counts
+from .counts.two import at_prevalence, cells_of
 from .errors import InputError
+from .findings.of_model import default_threshold
 from .ranking import Ranking
 from .report import Report
 from .thresholds import Threshold, guarded_value, positive_for
@@ -39,17 +42,23 @@ def evaluate(
     train: Outcome | Ranking | None = None,
     level: float = 0.95,
     name: str = "model",
+    weights: Any = None,
+    prevalence: float | None = None,
+    invalid: str = "refuse",
+    method: str = "beta",
 ) -> Report:
     """Judge predictions, or scores cut at a threshold, against the trivial rules.
 
     `train` is the model's counts on its training rows, for the train/test gap.
     `groups` names each row's patient or customer, where one has several rows.
+    `weights` say how much each row matters, and `prevalence` is the positives' real share.
+    With `invalid="wrong"`, an answer that is none of the classes counts as an error.
 
     >>> report = evaluate([1] * 10 + [0] * 90, [0] * 100)
     >>> report["accuracy"].value, report.verdict.has_skill
     (0.9, False)
     """
-    settings = Settings(level=read_level(level), costs=costs)
+    settings = _read_settings(level, costs, method)
     if y_pred is None and scores is None:
         raise InputError("There is nothing to evaluate. Pass y_pred, or scores=.")
     if threshold is not None and y_pred is not None:
@@ -61,6 +70,9 @@ def evaluate(
         positive=positive_for(threshold, positive),
         labels=labels,
         groups=groups,
+        weights=weights,
+        prevalence=prevalence,
+        invalid=invalid,
     )
     rows, cut = rows.answered(said.get("y_pred"), scored.get("scores")), None
     if rows.answers is None:
@@ -78,13 +90,15 @@ def evaluate_counts(
     train: Outcome | Ranking | None = None,
     level: float = 0.95,
     name: str = "model",
+    prevalence: float | None = None,
+    method: str = "beta",
 ) -> Report:
-    """The same report from `Counts`, a `ConfusionMatrix` or a `Ranking` of whole rows.
+    """The same report from `Counts`, a `ConfusionMatrix` or a `Ranking`.
 
     >>> evaluate_counts(Counts(tp=80, fp=40, fn=20, tn=9860)).verdict.break_even
     (0.5, 493.0)
     """
-    settings, ranks, cut = Settings(level=read_level(level), costs=costs), [], None
+    settings, ranks, cut = _read_settings(level, costs, method), [], None
     if isinstance(table, Ranking):
         check_has_rows(table.at(inf).total, "table")
         if positive is not None and positive != table.positive:
@@ -102,8 +116,19 @@ def evaluate_counts(
     _check_whole_rows(table, "table")
     if isinstance(table, ConfusionMatrix) and (len(table.labels) <= 2 or positive is not None):
         table, positive = to_counts(table, positive)
-    evidence = Evidence(outcome=table, positive=positive, ranks=ranks)
+    prevalence = read_prevalence(prevalence, isinstance(table, Counts))
+    evidence = Evidence(
+        outcome=at_prevalence(table, prevalence) if isinstance(table, Counts) else table,
+        positive=positive,
+        ranks=[own.at_prevalence(prevalence) for own in ranks],
+        is_declared=isinstance(table, Counts) or table.is_declared,
+    )
     return _report(evidence, settings, name, train, threshold, cut)
+
+
+def _read_settings(level: float, costs: Costs | None, method: str) -> Settings:
+    method = read_choice(method, "method", AUC_METHODS)
+    return Settings(level=read_level(level), costs=costs, method=method)
 
 
 def _report(
@@ -118,10 +143,17 @@ def _report(
     outcome = evidence.outcome
     read_costs(settings.costs, 2 if isinstance(outcome, Counts) else len(outcome.labels))
     if train is not None:
-        evidence = replace(evidence, trained=[_read_train(train, outcome, evidence.positive, cut)])
+        trained = _read_train(train, outcome, evidence.positive, cut)
+        if isinstance(trained, Counts):
+            trained = at_prevalence(trained, evidence.prevalence)
+        evidence = replace(evidence, trained=[trained])
+    if settings.method == "delong" and not evidence.ranks:
+        raise InputError(
+            "method 'delong' is for the ROC AUC of two classes. Pass scores=, or leave it out."
+        )
     if isinstance(threshold, Threshold):
         settings = replace(settings, goal=threshold.goal)
-    noted = [findings.default_threshold()] if threshold is None and cut is not None else []
+    noted = [default_threshold()] if threshold is None and cut is not None else []
     return Report(**vars(assess(evidence, settings, name, noted)), threshold=cut)
 
 
@@ -143,11 +175,12 @@ def _check_whole_rows(table: object, name: str) -> None:
             f"{name} is of type {type(table).__name__}; give Counts, a ConfusionMatrix or "
             "a Ranking, as count, confusion_matrix and rank return them."
         )
-    for rows in cells_of(table) if isinstance(table, Counts) else table.cells.values():
+    for rows in cells_of(table.rows) if isinstance(table, Counts) else table.rows.cells.values():
         if rows % 1:
             raise InputError(
                 f"{name} holds the count {rows}, but intervals need whole rows: counts "
-                "must be whole numbers of at least 0. Pass unweighted counts."
+                "must be whole numbers of at least 0. For weighted rows, pass weights= "
+                "to count, confusion_matrix or rank."
             )
     check_has_rows(table.total, name)
 

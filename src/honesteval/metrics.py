@@ -13,7 +13,8 @@ from ._core.catalogue import TWO_CLASSES, cost_per_row, value_of
 from ._core.costs import Costs, read_costs
 from ._inputs.arguments import quote, read_choice, read_positive_number, to_number
 from ._stats.formulas import Ratio, divide
-from .counts import ConfusionMatrix, Counts, Outcome, cells_of, per_class
+from .counts import ConfusionMatrix, Counts, Outcome, per_class
+from .counts.two import cells_of
 from .errors import InputError
 
 __all__ = [

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import chain
 from math import inf, isnan, isqrt
@@ -18,21 +19,24 @@ from ._inputs.arguments import quote, read_threshold
 from ._inputs.columns import check_has_rows
 from ._inputs.labels import Label
 from ._inputs.scores import read_scores
+from ._inputs.weights import read_prevalence
 from ._render import Shown, figures
 from ._render.blocks import Block, Chart, Heading, Paragraph
 from ._stats.distributions import beta_quantile
 from ._stats.ranks import Ranks
 from ._stats.scores import as_threshold
-from .counts import Counts, make_counts
+from .counts import Counts
+from .counts.two import counts_at
 from .errors import InputError, LeakError
-from .findings import Finding, of_direction
+from .findings import Finding
+from .findings.of_model import of_direction
 from .goals import Goal, MaxFlagged, MinPrecision, MinRecall, describe_goal, merits, read_goal
 from .ranking import Ranking, charts, estimates_of, rank
 
 __all__ = ["MaxFlagged", "MinPrecision", "MinRecall", "Threshold", "choose_threshold"]
 
 # Merits this close differ by rounding alone.
-_TIE = 1e-14
+_TIE = 1e-13
 
 
 class UnmetGoal(InputError):
@@ -98,7 +102,13 @@ class Threshold(Shown, Value):
 
 
 def choose_threshold(
-    y_validation: Any, scores: Any, goal: Goal, *, positive: Label = None
+    y_validation: Any,
+    scores: Any,
+    goal: Goal,
+    *,
+    positive: Label = None,
+    weights: Any = None,
+    prevalence: float | None = None,
 ) -> Threshold:
     """The best threshold for a goal: `Costs`, a metric's name, or a constraint.
 
@@ -108,9 +118,14 @@ def choose_threshold(
     0.4
     """
     goal = read_goal(goal)
-    ranking = rank(y_validation, scores, positive=positive)
+    ranking = rank(y_validation, scores, positive=positive, weights=weights)
     check_has_rows(ranking.at(inf).total, "y_validation", "scores")
-    return tune(ranking, goal, "y_validation")
+    ranks = ranking.ranks.at_prevalence(read_prevalence(prevalence))
+    return tune(
+        Ranking(positive=ranking.positive, negative=ranking.negative, ranks=ranks),
+        goal,
+        "y_validation",
+    )
 
 
 def tune(ranking: Ranking, goal: Goal, rows: str) -> Threshold:
@@ -121,13 +136,7 @@ def tune(ranking: Ranking, goal: Goal, rows: str) -> Threshold:
             f"There is one class only in {rows} ({describe_rows(sizes)}), so no "
             "threshold can be tuned there. Use a stratified split, or more rows."
         )
-    # Any other score adds false alarms to the next higher of these, and no catch.
-    indexes, top = _contenders(ranking, goal), as_threshold(max(ranking.ranks.ends()))
-    values = [*(as_threshold(ranking.ranks.positives.values[i]) for i in indexes), top, inf]
-    tp, fp = ranking.ranks.flagged_at(indexes)
-    found = merits(goal, [*tp, ranking.at(top).tp, 0], [*fp, ranking.at(top).fp, 0], sizes)
-    enough = _as_good_as_best(found)
-    value = max((t for t, merit in zip(values, found) if merit >= enough), default=None)
+    value = _surest(ranking, goal) if isinstance(goal, MinRecall) else _best(ranking, goal)
     if value is None:
         remedy = _remedy(goal, ranking)
         raise UnmetGoal(f"goal is {goal!r}, which no threshold meets on {rows}. {remedy}")
@@ -146,6 +155,26 @@ def tune(ranking: Ranking, goal: Goal, rows: str) -> Threshold:
         _untuned=untuned,
         _outline=tuple(charts.outline(ranking.ranks)),
     )
+
+
+def _surest(ranking: Ranking, goal: MinRecall) -> float | None:
+    """The highest threshold that catches enough."""
+    scores = ranking.ranks.positives.values
+    enough = bisect_left(scores, True, key=lambda s: not goal.is_sure(ranking.at(as_threshold(s))))
+    return as_threshold(scores[enough - 1]) if enough else None
+
+
+def _best(ranking: Ranking, goal: Goal) -> float | None:
+    # Any other score adds false alarms to the next higher of these, and no catch.
+    ranks, indexes = ranking.ranks, _contenders(ranking, goal)
+    top = as_threshold(max(ranks.ends()))
+    values = [*(as_threshold(ranks.positives.values[i]) for i in indexes), top, inf]
+    tp, fp = ranks.flagged_at(indexes)
+    found = merits(
+        goal, [*tp, ranking.at(top).tp, 0], [*fp, ranking.at(top).fp, 0], ranking.at(inf)
+    )
+    enough = _as_good_as_best(found)
+    return max((t for t, merit in zip(values, found) if merit >= enough), default=None)
 
 
 def _contenders(ranking: Ranking, goal: Goal) -> list[int]:
@@ -171,11 +200,12 @@ def _as_good_as_best(found: list[float]) -> float:
 
 def _remedy(goal: Goal, ranking: Ranking) -> str:
     if isinstance(goal, MinRecall) and goal.confidence:
-        positives = ranking.ranks.positives.total
+        positives = round(ranking.ranks.positives.total**2 / ranking.ranks.positives.squares[-1])
+        by_weight = " equal ones' worth" if ranking.ranks.is_weighted else ""
         sure = beta_quantile(1 - goal.confidence, positives, 1)
         return (
             f"It needs at least {goal.least_positives():,} positives, and there are "
-            f"{positives:,}. With these, the most that can be promised is {_floor(sure)}."
+            f"{positives:,}{by_weight}. The most that these can promise is {_floor(sure)}."
         )
     if isinstance(goal, MinPrecision):
         best = tune(ranking, "precision", "").counts
@@ -212,11 +242,11 @@ def guarded_value(threshold: object, ranks: Ranks, name: str = "threshold") -> f
     value = read_threshold(threshold, name)
     if (
         isinstance(threshold, Threshold)
-        and threshold.counts == make_counts(ranks.at(value))
+        and threshold.counts.rows == counts_at(ranks, value).rows
         and threshold._fingerprint == _fingerprint(ranks)
     ):
         raise LeakError(
-            f"{name} was tuned on these same {threshold.counts.total:,} rows, so its "
+            f"{name} was tuned on these same {threshold.counts.rows.total:,} rows, so its "
             "figures here would flatter it. Evaluate it on rows that played no part in "
             "choosing it. (If other rows match by chance, pass its .value.)"
         )

@@ -8,17 +8,11 @@ import sys
 import zlib
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import sim_claims
 import sim_intervals
-
-from honesteval._stats import two_classes
-
-# The draws depend on the counts alone, so keeping the last ones changes no figure.
-two_classes._draw = lru_cache(1)(two_classes._draw)
 
 
 class Measured(NamedTuple):

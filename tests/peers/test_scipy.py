@@ -7,7 +7,9 @@ from pytest import approx
 from scipy import stats
 
 from honesteval._stats import distributions
-from honesteval._stats.draws import gammas, stream
+from honesteval._stats.formulas import Table
+from honesteval._stats.lattice import Lattice
+from honesteval._stats.weighted import Gamma, chance_unrelated, weigh
 
 SIZES = [0, 1, 2, 7, 100, 12_345, 10**6, 10**8, 10**10]
 
@@ -76,8 +78,19 @@ def test_t_and_normal(t, degrees):
     assert distributions.normal_quantile(p) == approx(stats.norm.ppf(p), abs=1e-9)
 
 
-@pytest.mark.parametrize("shape", [0.5, 1, 1.2, 7, 9999, 10**5, 10**10])
-def test_gamma_draws(shape):
-    assert (
-        stats.kstest(gammas(shape, 50_000, stream("test")), stats.gamma(shape).cdf).pvalue > 0.001
-    )
+@pytest.mark.parametrize("shape", [0.05, 0.5, 1, 1.2, 7, 30, 31, 9999, 10**10])
+def test_the_lattice_holds_gamma_quantiles(shape):
+    (column,) = Lattice(0.95).columns([Gamma(3 * shape, 9 * shape)])
+    assert stats.kstest(column, stats.gamma(shape, scale=3).cdf).statistic < 0.001
+
+
+@pytest.mark.parametrize("p, degrees", list(product([1e-6, 0.025], [1, 2.5, 11, 10**6])))
+def test_t_quantile(p, degrees):
+    assert distributions.t_quantile(p, degrees) == approx(stats.t.ppf(p, degrees), rel=1e-5)
+
+
+@pytest.mark.parametrize("table", [(3, 1, 1, 9), (80, 40, 20, 9860), (1, 30, 9, 60), (5, 0, 0, 5)])
+def test_the_weighted_test_of_skill_is_fishers_for_equal_weights(table):
+    weights, squares = (Table(*(n * 0.3**power for n in table)) for power in (1, 2))
+    expected = stats.fisher_exact([table[:2], table[2:]], alternative="greater").pvalue
+    assert chance_unrelated(weigh(weights, squares)) == approx(expected, rel=1e-6, abs=0)

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from .. import findings
 from .._inputs.labels import Label
 from ..counts import Outcome, pool
-from ..findings import Finding
+from ..findings import Finding, of_model, of_rows
 from ..verdict import Verdict, judge
 from .costs import Costs
 from .estimates import Estimates
-from .evidence import Evidence, Settings
+from .evidence import Evidence, Settings, check_method
+from .intake import check_reweighted
 from .trivial import Baselines
 
 
@@ -28,6 +28,7 @@ class Assessment:
     verdict: Verdict
     findings: tuple[Finding, ...]
     estimates: Estimates
+    invalid: int = 0
 
 
 def assess(
@@ -35,19 +36,23 @@ def assess(
 ) -> Assessment:
     """`noted` are the findings that only the caller could make, such as of a leak."""
     outcome, trained, tested = evidence.outcome, evidence.trained, evidence.outcomes
+    check_reweighted(outcome)
+    check_method(
+        settings, evidence.is_grouped or any((r.sample or r).is_weighted for r in evidence.ranks)
+    )
     train = pool(trained, len(trained)) if trained else None
     baselines = Baselines(zip(trained or tested, tested), evidence.repeats)
     estimates = Estimates(evidence, settings)
-    verdict = judge(evidence, settings, baselines)
-    found = [*noted, *findings.of_rows(evidence), *findings.of_scores(estimates)]
+    verdict = judge(estimates, baselines)
+    found = [*of_rows.of_labels(evidence)]
     if evidence.has_answers:
-        found = [
-            *findings.of_counts(outcome, baselines, verdict),
-            *(findings.of_training(train, estimates, verdict) if train else ()),
-            *found,
-            *findings.of_goal(settings.goal, outcome),
-            *findings.of_undefined(outcome),
-        ]
+        found += of_model.of_counts(outcome, baselines, verdict)
+        found += of_rows.of_sizes(outcome)
+        found += of_model.of_training(train, estimates, verdict) if train else ()
+        found += of_model.of_goal(settings.goal, outcome)
+        found += of_model.of_undefined(outcome)
+    found += [*noted, *of_model.of_scores(estimates)]
+    found += [*of_rows.of_shift(evidence, settings.level), *of_rows.of_groups(estimates)]
     return Assessment(
         name=str(name),
         counts=outcome,
@@ -59,4 +64,5 @@ def assess(
         verdict=verdict,
         findings=tuple(sorted(found, key=lambda finding: finding.severity != "warning")),
         estimates=estimates,
+        invalid=evidence.invalid,
     )

@@ -10,7 +10,8 @@ from operator import attrgetter
 
 from .._inputs.arguments import read_choice
 from .._stats.formulas import Pair, Summed, class_mean, divide
-from ..counts import CELL_NAMES, Counts
+from ..counts import Counts
+from ..counts.two import CELL_NAMES
 from .costs import Costs
 from .metric import Beside, Interval, Metric, Standing
 
@@ -49,9 +50,16 @@ _drawn = partial(Metric, interval=Interval.DIRICHLET, beside=Beside.EACH_CLASS)
 _OF_TWO_CLASSES = (
     _share(name="accuracy", title="accuracy", ratio=_accuracy, has_mcnemar=True),
     _share(name="precision", title="precision", ratio=_precision, aliases=("ppv",)),
-    _share(name="recall", title="recall", ratio=_recall, aliases=("sensitivity",)),
+    _share(
+        name="recall", title="recall", ratio=_recall, aliases=("sensitivity",), has_mcnemar=True
+    ),
     _share(name="f1", title="F1", ratio=_f1, interval=Interval.F1),
-    _share(name="specificity", title="specificity", ratio=lambda tp, fp, fn, tn: (tn, tn + fp)),
+    _share(
+        name="specificity",
+        title="specificity",
+        ratio=lambda tp, fp, fn, tn: (tn, tn + fp),
+        has_mcnemar=True,
+    ),
     _share(name="npv", title="NPV", ratio=lambda tp, fp, fn, tn: (tn, tn + fn)),
     _drawn(
         name="balanced_accuracy",
@@ -113,7 +121,10 @@ def _matrix_kappa(right: float, true: float, said: float, chance: float, *_: flo
 _summed = partial(Metric, interval=Interval.JACKKNIFE, beside=Beside.RIGHT_AND_WRONG)
 _OF_MANY_CLASSES = (
     _share(
-        name="accuracy", title="accuracy", summed=Summed(lambda tp, _, fn: (tp, tp + fn), divide)
+        name="accuracy",
+        title="accuracy",
+        summed=Summed(lambda tp, _, fn: (tp, tp + fn), divide),
+        has_mcnemar=True,
     ),
     _summed(name="balanced_accuracy", title="balanced accuracy", summed=class_mean(_recall, None)),
     _summed(name="macro_precision", title="macro precision", summed=class_mean(_precision)),

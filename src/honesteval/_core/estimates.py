@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from dataclasses import replace
 from math import isnan, nan
+from typing import Any
 
-from .._stats.auc import AUC_METHODS, auc_limits, pooled_spreads
-from .._stats.formulas import Pair, bounded, mean_of
-from .._stats.many_classes import jackknife_limits
-from .._stats.two_classes import Tilted, clopper_pearson, f1_limits, tilted_draws, tilted_limits
-from ..counts import ConfusionMatrix, Counts, Outcome, cells_of
+from .._stats.formulas import mean_of
+from ..counts import Outcome, per_class
+from ..errors import InputError
 from ..intervals import Estimate
 from .catalogue import find, kind_of
 from .evidence import Evidence, Settings
-from .metric import Beside, Interval, Metric
-
-# Folds share training rows, so their scores hold about half as much evidence.
-_FOLD_DESIGN_EFFECT = 2
+from .limits import Limits
+from .metric import Beside, Metric
 
 
 class Estimates(Mapping[str, Estimate]):
@@ -27,7 +24,10 @@ class Estimates(Mapping[str, Estimate]):
         self, evidence: Evidence, settings: Settings, stored: Mapping[str, Estimate] | None = None
     ) -> None:
         self.evidence, self.settings = evidence, settings
-        self._known = dict(stored or {})
+        self._known, self.limits = dict(stored or {}), Limits(evidence, settings)
+        # A stored report of grouped rows has no groups to work out further limits from.
+        self.lacks_groups = False
+        self.stored_classes: list[Estimates] = []
         kind = kind_of(evidence.outcome)
         self._names = tuple(
             stored or (m.name for m in kind.metrics(settings.costs, scores=bool(evidence.ranks)))
@@ -55,28 +55,46 @@ class Estimates(Mapping[str, Estimate]):
     def __repr__(self) -> str:
         return "\n".join(f"{name}: {estimate}" for name, estimate in self.items())
 
-    def __getstate__(self) -> dict[str, object]:
-        return {key: item for key, item in vars(self).items() if key != "_draws"}
+    def get(self, name: str, default: Any = None) -> Any:
+        try:
+            self.metric(name)
+        except InputError:
+            return default
+        return self[name]
 
     def of(self, outcome: Outcome) -> Estimates:
         """The estimates of other counts, at the same level."""
         evidence = Evidence(outcome=outcome, is_folds=self.evidence.is_folds)
         return Estimates(evidence, Settings(level=self.settings.level))
 
-    @cached_property
-    def _draws(self) -> Tilted:
-        assert isinstance(self.evidence.outcome, Counts)
-        return tilted_draws(cells_of(self.evidence.outcome), self.settings.level)
+    def knowing(self, stored: Mapping[str, Estimate]) -> Estimates:
+        self._known.update(stored)
+        return self
+
+    def of_classes(self) -> list[Estimates]:
+        """Those of each of many classes against the rest."""
+        if self.stored_classes:
+            return self.stored_classes
+        classes = list(map(self.of, per_class(self.evidence.outcome)))
+        if not self.evidence.is_grouped:
+            return classes
+        return [
+            Estimates(replace(own.evidence, own_clusters=clusters), own.settings)
+            for own, clusters in zip(classes, self.evidence.clusters)
+        ]
+
+    def value(self, metric: Metric) -> float:
+        if metric.of_scores:
+            return mean_of(map(metric.of_scores, self.evidence.ranks))
+        return metric.value(self.evidence.outcome)
 
     def _estimate(self, metric: Metric) -> Estimate:
-        evidence, outcome = self.evidence, self.evidence.outcome
-        if metric.of_scores:
-            value = mean_of(map(metric.of_scores, evidence.ranks))
-        else:
-            value = metric.value(outcome)
-        limits = (nan, nan) if isnan(value) else self._limits(metric, value)
-        low, high = limits if self._is_delong(metric) else bounded(value, limits, metric.bounds)
-        top, bottom = metric.fraction(outcome) if metric.beside is Beside.FRACTION else (None, None)
+        evidence, value = self.evidence, self.value(metric)
+        is_unknown = isnan(value) or self.lacks_groups
+        low, high = (nan, nan) if is_unknown else self.limits.of(metric, value)
+        top, bottom = (
+            metric.fraction(evidence.outcome) if metric.beside is Beside.FRACTION else (None, None)
+        )
         return Estimate(
             value=value,
             low=low,
@@ -84,35 +102,5 @@ class Estimates(Mapping[str, Estimate]):
             numerator=top,
             denominator=bottom,
             level=self.settings.level,
-            method=self._method(metric) + (", approximate" if evidence.is_folds else ""),
+            method=self.limits.method(metric) + (", approximate" if evidence.is_folds else ""),
         )
-
-    def _is_delong(self, metric: Metric) -> bool:
-        return metric.interval is Interval.PLACEMENTS and self.settings.method == "delong"
-
-    def _method(self, metric: Metric) -> str:
-        return {
-            Interval.DIRICHLET: "tilted Dirichlet",
-            Interval.JACKKNIFE: "jackknife Beta",
-            Interval.PLACEMENTS: AUC_METHODS[self.settings.method],
-        }.get(metric.interval, "Clopper-Pearson")
-
-    def _limits(self, metric: Metric, value: float) -> Pair:
-        evidence, outcome, level = self.evidence, self.evidence.outcome, self.settings.level
-        shrink = evidence.repeats * (_FOLD_DESIGN_EFFECT if len(evidence.ranks) > 1 else 1)
-        if metric.interval is Interval.PLACEMENTS:
-            folds = [ranks.spreads(value) for ranks in evidence.ranks if not isnan(ranks.roc_auc)]
-            return auc_limits(value, pooled_spreads(folds, shrink), level, self.settings.method)
-        if metric.interval is Interval.PRECISIONS:
-            positives = sum(ranks.positives.total for ranks in evidence.ranks) / shrink
-            return clopper_pearson(value * positives, positives, level)
-        if metric.interval is Interval.SHARE:
-            return clopper_pearson(*metric.fraction(outcome), level)
-        if isinstance(outcome, ConfusionMatrix):
-            assert metric.summed
-            classes = {label: cells_of(outcome.one_vs_rest(label)) for label in outcome.labels}
-            return jackknife_limits(metric.summed, classes, outcome.cells, metric.bounds, level)
-        if metric.interval is Interval.F1:
-            return f1_limits(cells_of(outcome), level)
-        assert metric.ratio
-        return tilted_limits(metric.ratio, self._draws, level, metric.lower_is_better)

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import chain
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate, chain, compress
 from operator import mul
+from typing import Any
 
 from .._inputs.labels import Label
+from .._stats.groups import Clusters, pool_clusters
+from .._stats.influence import Design
 from .._stats.ranks import Ranks
-from ..counts import Outcome, pool
+from ..counts import Counts, Outcome, pool
+from ..errors import InputError
 from ..goals import Goal
 from .costs import Costs
 from .predictions import Predictions
@@ -36,6 +41,27 @@ class Evidence:
     is_folds: bool = False
     # How often a row was tested. The outcome is already divided by it.
     repeats: float = 1
+    # Whether the user listed the classes, and whether the model was fitted by this library.
+    is_declared: bool = True
+    is_fitted_here: bool = False
+    # For one of many grouped classes against the rest, which has no rows of its own.
+    own_clusters: Clusters | None = None
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: item for name, item in vars(self).items() if name != "design"}
+
+    @property
+    def prevalence(self) -> float | None:
+        return self.outcome.prevalence if isinstance(self.outcome, Counts) else None
+
+    @property
+    def invalid(self) -> int:
+        return sum(sum(part.invalid or ()) for part in self.parts)
+
+    @property
+    def fold_effect(self) -> float:
+        """Folds share training rows, so their scores hold about half as much evidence."""
+        return self.repeats * (2 if len(self.parts) > 1 else 1)
 
     @property
     def outcomes(self) -> list[Outcome]:
@@ -47,7 +73,41 @@ class Evidence:
 
     @property
     def is_grouped(self) -> bool:
-        return any(part.groups is not None for part in self.parts)
+        return self.own_clusters is not None or any(part.is_grouped for part in self.parts)
+
+    def ungrouped(self) -> Evidence:
+        return replace(self, parts=[replace(part, groups=None) for part in self.parts])
+
+    @cached_property
+    def clusters(self) -> list[Clusters]:
+        """Over all folds: of each of many classes against the rest, or of the positive one."""
+        if self.own_clusters is not None:
+            return [self.own_clusters]
+        by_class = zip(*(part.clusters for part in self.parts))
+        return [pool_clusters(folds, self.repeats) for folds in by_class]
+
+    def stratum(self, index: int, columns: Iterable[Any]) -> list[Any]:
+        """From a column for each fold, the rows of one stratum."""
+        flags = (part.strata[index] for part in self.parts)
+        return list(chain.from_iterable(map(compress, columns, flags)))
+
+    @cached_property
+    def design(self) -> Design:
+        strata = range(len(self.parts[0].strata))
+        sizes = [sum(part.strata[index].count(1) for part in self.parts) for index in strata]
+        weights = groups = None
+        if self.outcome.is_weighted:
+            columns = [part.reweighted() for part in self.parts]
+            weights = [self.stratum(index, columns) for index in strata]
+        if self.is_grouped:
+            numbers = [part.group_numbers for part in self.parts]
+            firsts = accumulate((max(own) + 1 for own in numbers), initial=0)
+            apart = [
+                [group + first for group in own] if first else own
+                for own, first in zip(numbers, firsts)
+            ]
+            groups = [self.stratum(index, apart) for index in strata]
+        return Design(sizes, weights, groups, self.repeats)
 
 
 def of_rows(
@@ -66,5 +126,15 @@ def of_rows(
         ranks=[part.ranks for part in parts if part.scores is not None],
         trained=trained,
         is_folds=is_folds,
+        is_declared=parts[0].task.is_declared,
+        is_fitted_here=bool(trained),
         repeats=int(repeats) if repeats % 1 == 0 else repeats,
     )
+
+
+def check_method(settings: Settings, is_weighted_or_grouped: bool) -> None:
+    if settings.method == "delong" and is_weighted_or_grouped:
+        raise InputError(
+            "method 'delong' is the published interval for independent, unweighted rows, and "
+            "these have weights or groups. Leave method out."
+        )

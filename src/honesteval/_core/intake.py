@@ -3,12 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from itertools import compress
+from math import inf
 from typing import Any
 
-from .._inputs.classes import check_looks_predicted, in_order, read_declared, settle_classes
-from .._inputs.columns import Column, check_aligned, check_has_rows, check_lengths
-from .._inputs.labels import Coded, Label, read_groups, read_labels
+from .._inputs.arguments import quote, read_choice
+from .._inputs.classes import (
+    check_answers,
+    check_looks_predicted,
+    in_order,
+    read_declared,
+    settle_classes,
+)
+from .._inputs.columns import Column, check_aligned, check_has_rows, check_lengths, index_keys
+from .._inputs.labels import MAX_LABELS, Coded, Label, read_groups, read_labels
 from .._inputs.scores import read_scores
+from .._inputs.weights import check_some_weight, read_prevalence, read_weights
+from ..counts import Counts, Outcome
+from ..errors import InputError
 from .predictions import Predictions, true_rows
 from .task import make_task
 
@@ -19,24 +32,64 @@ def read_columns(
     scores: Mapping[str, Any],
     *,
     positive: Label,
-    labels: Iterable[Label] | None = None,
-    groups: Any = None,
-    two_only: bool = False,
+    labels: Iterable[Label] | None,
+    groups: Any,
+    weights: Any,
+    prevalence: float | None,
+    invalid: str,
 ) -> tuple[Predictions, dict[str, Coded], dict[str, Column]]:
     """The rows, then each column of answers and of scores, by the name that errors give it."""
     declared = read_declared(labels)
-    check_aligned(y_true=y_true, **answers, **scores, groups=groups)
-    truth = read_labels(y_true, "y_true")
-    said = {name: read_labels(column, name) for name, column in answers.items()}
+    is_lenient = read_choice(invalid, "invalid", ("refuse", "wrong")) == "wrong"
+    if is_lenient and not answers:
+        raise InputError(
+            'invalid="wrong" is for predicted labels, and none are given. Leave it out.'
+        )
+    check_aligned(y_true=y_true, **answers, **scores, groups=groups, weights=weights)
+    truth, limit = read_labels(y_true, "y_true"), inf if is_lenient else MAX_LABELS
+    said = {
+        name: read_labels(column, name, limit=limit, is_answer=True, keep_missing=is_lenient)
+        for name, column in answers.items()
+    }
     scored = {name: read_scores(column, name) for name, column in scores.items()}
     ids = None if groups is None else read_groups(groups)
-    others = {**said, **scored, "groups": ids}
+    weighed = None if weights is None else read_weights(weights)
+    others = {**said, **scored, "groups": ids, "weights": weighed}
     check_lengths(y_true=len(truth), **{k: len(c) for k, c in others.items() if c is not None})
     check_has_rows(len(truth), "y_true", next(iter(others)))
-    classes = set() if said else set(settle_classes(declared, y_true=truth.values))
-    for name, column in said.items():
-        classes.update(settle_classes(declared, y_true=truth.values, **{name: column.values}))
+    check_some_weight(max(weighed or [1]))
+    true = labels_held(truth, weighed)
+    classes = set(settle_classes(declared, y_true=true) if is_lenient or not said else ())
+    for name, column in ({} if is_lenient else said).items():
+        predicted = labels_held(column, weighed)
+        classes.update(settle_classes(declared, y_true=true, **{name: predicted}))
         if declared is None:
-            check_looks_predicted(truth.values, column.values, name)
-    task = make_task(declared or in_order(classes), positive, two_only=two_only or bool(scored))
-    return true_rows(task, truth, ids), said, scored
+            check_looks_predicted(true, predicted, name)
+    task = make_task(declared or in_order(classes), positive, two_only=bool(scored))
+    task = replace(task, is_declared=declared is not None)
+    for name, column in (said if is_lenient else {}).items():
+        check_answers([c for c in task.classes if c is not None], column.values, name)
+    share, index = (
+        read_prevalence(prevalence, task.is_binary),
+        index_keys(y_true, *answers.values()),
+    )
+    return true_rows(task, truth, ids, weights=weighed, prevalence=share, index=index), said, scored
+
+
+def labels_held(column: Coded, weights: list[float] | None) -> list[Label]:
+    """The labels of the rows that have some weight."""
+    if weights is None or all(weights):
+        return column.values
+    return [column.values[code] for code in dict.fromkeys(compress(column.codes, weights))]
+
+
+def check_reweighted(outcome: Outcome) -> None:
+    if (
+        isinstance(outcome, Counts)
+        and outcome.prevalence
+        and not outcome.positives * outcome.negatives
+    ):
+        raise InputError(
+            f"prevalence is {quote(outcome.prevalence)}, but the rows hold one class only, so they "
+            "cannot be reweighted to it. Add rows of the other class, or leave prevalence out."
+        )

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from .._render import figures
-from .._render.blocks import Table
-from ..counts import Counts, Outcome, per_class
+from .._render.blocks import Chart, Table
+from ..counts import Counts, Outcome, equal_rows, per_class, rows_right
+from ..counts.layout import charts
+from ..counts.two import BINARY_PAIRS, cells_of
 from ..intervals import Estimate
 from .catalogue import kind_of
 from .costs import Costs
@@ -22,37 +24,73 @@ def scoreboard(
     kind = kind_of(rules[0][1])
     metrics = [kind[name] for name in kind.columns]
     metrics += [m for m in kind.of_counts if m.name == also and m not in metrics]
-    rows = []
+    weighted = any(isinstance(own, Outcome) and own.is_weighted for _, own in rules)
+    write, rows = figures.amount if weighted else figures.tally, []
     for name, standing in rules:
         ratios = [figures.ratio(metric.value(standing)) for metric in metrics]
         cost = [figures.amount(loss_of(standing, costs))] if costs else []
-        rows.append([name, *map(figures.tally, raw_counts(standing)), *ratios, *cost])
+        rows.append([name, *map(write, raw_counts(standing)), *ratios, *cost])
+        if isinstance(standing, Outcome) and standing.is_weighted:
+            raw = map(figures.tally, raw_counts(standing.rows))
+            rows.append(["(its rows)", *raw, *("" for _ in (*ratios, *cost))])
     titles = [metric.title for metric in metrics]
     return Table(["", *kind.cell_names, *titles, *(["cost"] if costs else [])], rows)
 
 
 def describe_rows(outcome: Outcome) -> str:
-    rows = figures.counted(outcome.total, "row")
-    if not isinstance(outcome, Counts):
-        return f"{rows}, {len(outcome.labels):,} classes"
-    share = figures.percent(float(figures.ratio(outcome.positives / (outcome.total or 1))))
-    return f"{rows}, {figures.tally(outcome.positives)} positive ({share})"
+    raw = outcome.rows
+    rows = figures.counted(raw.total, "row")
+    if not (isinstance(outcome, Counts) and isinstance(raw, Counts)):
+        return f"{rows}, {len(per_class(raw)):,} classes"
+    shares = [
+        figures.percent(float(figures.ratio(c.positives / (c.total or 1)))) for c in (raw, outcome)
+    ]
+    share = f"{shares[0]}; {shares[1]} by weight" if outcome.is_weighted else shares[0]
+    return f"{rows}, {figures.tally(raw.positives)} positive ({share})"
+
+
+def describe_weights(outcome: Outcome) -> list[str]:
+    if not outcome.is_weighted:
+        return []
+    share = outcome.prevalence if isinstance(outcome, Counts) else None
+    how = f", with positives reweighted to {figures.percent(share)}" if share else ""
+    worth = figures.counted(round(equal_rows(outcome)), "equal row")
+    return [f"Ratios are shares of weight{how}. The rows are worth {worth}."]
 
 
 def estimate_table(estimates: Iterable[tuple[Metric, Estimate]], outcome: Outcome) -> Table:
     """Each metric's value, the counts behind it, and its interval."""
-    rows = []
+    rows, previous = [], ""
     for metric, estimate in estimates:
-        value, interval = figures.ratio(estimate.value), figures.span(estimate.low, estimate.high)
-        rows.append([metric.title, value, counts_behind(metric, outcome), interval])
-    return Table(["", "value", "counts", f"{figures.percent(estimate.level)} interval"], rows)
+        counts = counts_behind(metric, outcome)
+        is_repeat = metric.beside is Beside.RIGHT_AND_WRONG and counts == previous
+        row = [metric.title, figures.ratio(estimate.value), "as above" if is_repeat else counts]
+        if outcome.is_weighted:
+            is_fraction = metric.beside is Beside.FRACTION
+            row.append(figures.fraction(*metric.fraction(outcome)) if is_fraction else "")
+        rows.append([*row, figures.span(estimate.low, estimate.high)])
+        previous = counts
+    beside = ["rows", "by weight"] if outcome.is_weighted else ["counts"]
+    return Table(["", "value", *beside, f"{figures.percent(estimate.level)} interval"], rows)
 
 
 def counts_behind(metric: Metric, outcome: Outcome) -> str:
+    """The raw rows that a metric rests on."""
+    rows = outcome.rows
     if metric.beside is Beside.FRACTION:
-        return figures.fraction(*metric.fraction(outcome))
-    if not isinstance(outcome, Counts):
-        return "{} right, {} wrong".format(*map(figures.tally, raw_counts(outcome)))
+        return figures.fraction(*metric.fraction(rows))
+    if not isinstance(rows, Counts):
+        if metric.beside is Beside.CLASS_SIZES:
+            return figures.counted(rows.total, "row")
+        return figures.fraction(rows_right(rows), rows.total)
     if metric.beside is Beside.CLASS_SIZES:
-        return f"{figures.tally(outcome.positives)} pos, {figures.tally(outcome.negatives)} neg"
-    return ", ".join(figures.fraction(c.tp, c.positives) for c in reversed(per_class(outcome)))
+        return f"{figures.tally(rows.positives)} pos, {figures.tally(rows.negatives)} neg"
+    return ", ".join(figures.fraction(c.tp, c.positives) for c in reversed(per_class(rows)))
+
+
+def matrix_charts(outcome: Outcome) -> list[Chart]:
+    if not isinstance(rows := outcome.rows, Counts):
+        return charts(rows.labels, rows.cells)
+    names = "negative", "positive"
+    cells = {(names[t], names[p]): n for (t, p), n in zip(BINARY_PAIRS, cells_of(rows))}
+    return charts(names[::-1], cells)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from .._stats.formulas import Pair, Ratio, Summed, divide
-from ..counts import ConfusionMatrix, Counts, Outcome, cells_of, per_class
+from ..counts import ConfusionMatrix, Counts, Outcome, per_class
+from ..counts.two import CELL_NAMES, cells_of
 
 # Two classes, a matrix, or each of many classes against the rest.
 Standing = Outcome | Sequence[Counts]
@@ -53,16 +54,37 @@ class Metric:
         """The metric of some counts."""
         if self.summed is None:
             return divide(*self.fraction(standing))
-        value = self.summed.finish(*self.summed.sums(list(map(cells_of, classes_of(standing)))))
+        value = self.summed.finish(*self._sums(self.summed, standing))
         return min(max(value, self.bounds[0]), self.bounds[1])
 
     def fraction(self, standing: Standing) -> Pair:
         """Its numerator and denominator."""
         if self.summed is not None:
-            top, bottom = self.summed.sums(list(map(cells_of, classes_of(standing))))
+            top, bottom = self._sums(self.summed, standing)
             return top, bottom
         assert self.ratio is not None and isinstance(standing, Counts)
         return self.ratio(*cells_of(standing))
+
+    def _sums(self, summed: Summed, standing: Standing) -> list[float]:
+        classes = list(classes_of(standing))
+        # Invalid answers are a column of the matrix, but no class to average over.
+        if isinstance(standing, ConfusionMatrix) and not summed.is_mean:
+            classes.append(standing.one_vs_rest(None))
+        return summed.sums(list(map(cells_of, classes)))
+
+    def hits_and_misses(self) -> tuple[list[str], list[str]]:
+        """Of a share, the cells that it counts, and the others in its denominator."""
+        assert self.ratio
+        alone = {name: self.ratio(*(name == cell for cell in CELL_NAMES)) for name in CELL_NAMES}
+        hits = [name for name, (top, _) in alone.items() if top]
+        return hits, [name for name, (top, bottom) in alone.items() if bottom and not top]
+
+    def sole_class(self) -> str | None:
+        """The cell of hits, if this is a share within one true class."""
+        if self.interval is not Interval.SHARE or self.ratio is None:
+            return None
+        hits, misses = self.hits_and_misses()
+        return hits[0] if {*hits, *misses} in ({"tp", "fn"}, {"tn", "fp"}) else None
 
 
 def classes_of(standing: Standing) -> Sequence[Counts]:

@@ -3,20 +3,28 @@
 from __future__ import annotations
 
 from array import array
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress, count
 from math import inf
+from operator import mul
 from typing import Any
 
 from .._inputs.columns import Column, is_array
 from .._inputs.labels import Coded, Label
-from .._stats.ranks import Ranks, rank_scores
-from .._stats.significance import GroupCells
-from ..counts import ConfusionMatrix, Counts, Outcome, count_pairs
+from .._inputs.weights import check_some_weight
+from .._stats.formulas import class_factors
+from .._stats.groups import Clusters, cluster
+from .._stats.ranks import Ranks, flipped, rank_scores
+from .._stats.tallies import tally_pairs
+from ..counts import Counts, Outcome
+from ..counts.matrix import Cells, make_matrix
+from ..counts.two import BINARY_PAIRS, at_prevalence, make_counts
 from .metric import Metric
 from .task import Task
+
+_COLUMNS = ("truth", "positions", "groups", "weights", "answers", "invalid", "scores")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -25,23 +33,32 @@ class Predictions:
 
     task: Task
     truth: Sequence[int]
-    # Where each row stands in the caller's columns.
+    # Where each row stands in the caller's columns, how long those are, and their pandas index.
     positions: Sequence[int]
+    length: int
+    index: Any = None
     groups: Sequence[int] | None = None
+    weights: Sequence[float] | None = None
+    prevalence: float | None = None
     answers: Sequence[int] | None = None
+    # Flags the answers that were no class, and count as wrong.
+    invalid: bytes | None = None
     scores: Column | None = None
 
     def __len__(self) -> int:
         return len(self.truth)
 
     def take(self, rows: Sequence[int]) -> Predictions:
-        names = ("truth", "positions", "groups", "answers", "scores")
-        return replace(self, **{name: _take(getattr(self, name), rows) for name in names})
+        return replace(self, **{name: _take(getattr(self, name), rows) for name in _COLUMNS})
 
     def answered(self, answers: Coded | None, scores: Column | None = None) -> Predictions:
-        """The same rows with one model's answers, its scores, or both."""
-        numbered = None if answers is None else self.task.number(answers)
-        return replace(self, answers=numbered, scores=_copy(scores))
+        """These rows with one model's answers, its scores, or both. Rows of no weight drop out."""
+        numbered, invalid = (None, None) if answers is None else self.task.mark(answers, self.truth)
+        rows = replace(self, answers=numbered, invalid=invalid, scores=_copy(scores))
+        if self.weights is None or all(self.weights):
+            return rows
+        check_some_weight(max(self.weights), f" in a part of {len(self):,} rows")
+        return rows.take(list(compress(count(), self.weights)))
 
     def cut(self, threshold: float) -> Predictions:
         """The same rows, flagged where the score reaches the threshold."""
@@ -56,29 +73,71 @@ class Predictions:
     @cached_property
     def outcome(self) -> Outcome:
         """The counts. Without answers, every row is taken as the first class."""
-        classes = self.task.classes
-        cells = count_pairs(self.truth, self.answers or bytes(len(self)), len(classes))
+        said = self.answers or bytes(len(self))
         if self.task.is_binary:
-            return Counts(tp=cells[1, 1], fp=cells[0, 1], fn=cells[1, 0], tn=cells[0, 0])
-        by_label = {(classes[true], classes[said]): n for (true, said), n in cells.items()}
-        return ConfusionMatrix(by_label, labels=classes)
+            layers = tally_pairs(self.truth, said, 2, self.weights)
+            counts = make_counts(
+                *([cells.get(pair, 0) for pair in BINARY_PAIRS] for cells in layers)
+            )
+            return at_prevalence(counts, self.prevalence)
+        labels = (*self.task.labels, None)
+        by_label: list[Cells] = [
+            {(labels[true], labels[answer]): n for (true, answer), n in cells.items()}
+            for cells in tally_pairs(self.truth, said, len(labels), self.weights)
+        ]
+        return make_matrix(by_label, self.task.labels)
 
     @cached_property
     def ranks(self) -> Ranks:
-        return rank_scores(bytes(self.truth), self.scores)
+        ranks = rank_scores(bytes(self.truth), self.scores, self.weights)
+        return ranks.at_prevalence(self.prevalence)
 
     def value(self, metric: Metric) -> float:
         return metric.of_scores(self.ranks) if metric.of_scores else metric.value(self.outcome)
 
-    def group_cells(self) -> GroupCells:
-        return Counter(zip(self.groups or (), self.truth, self.answers or bytes(len(self))))
+    @property
+    def strata(self) -> list[bytes]:
+        """Flags for the positives and for the negatives; or, of many classes, for all rows."""
+        if self.task.is_binary:
+            return [bytes(self.truth), flipped(bytes(self.truth))]
+        return [b"\1" * len(self)]
+
+    def reweighted(self) -> Sequence[float] | None:
+        """Each row's weight, with the prevalence worked in."""
+        if self.prevalence is None or not isinstance(counts := self.outcome, Counts):
+            return self.weights
+        sample = counts.sample
+        by_class = class_factors(sample.positives, sample.negatives, self.prevalence)[::-1]
+        factors = map(by_class.__getitem__, self.truth)
+        return list(factors if self.weights is None else map(mul, factors, self.weights))
+
+    @cached_property
+    def group_numbers(self) -> Sequence[int]:
+        """The groups numbered from 0, with no number left out. Without any, each row is one."""
+        if self.groups is None or len(self) == self.length:
+            return self.groups or range(len(self))
+        numbers = dict(zip(dict.fromkeys(self.groups), count()))
+        return list(map(numbers.__getitem__, self.groups))
+
+    @cached_property
+    def is_grouped(self) -> bool:
+        return self.groups is not None and max(self.group_numbers) + 1 < len(self)
+
+    @cached_property
+    def clusters(self) -> list[Clusters]:
+        said, classes = self.answers or bytes(len(self)), len(self.task.classes)
+        return cluster(self.group_numbers, self.truth, said, self.weights, classes)
 
 
-def true_rows(task: Task, truth: Coded, groups: Coded | None) -> Predictions:
-    """Rows that no model has answered yet."""
-    codes = None if groups is None else groups.codes
+def true_rows(task: Task, truth: Coded, groups: Coded | None, **design: Any) -> Predictions:
+    """Rows that no model has answered yet. `design` may give weights, prevalence and index."""
     return Predictions(
-        task=task, truth=task.number(truth), positions=range(len(truth)), groups=codes
+        task=task,
+        truth=task.number(truth),
+        positions=range(len(truth)),
+        length=len(truth),
+        groups=None if groups is None else groups.codes,
+        **design,
     )
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ..counts import Counts, Outcome, cells_of
+from ..counts import Counts, Outcome
+from ..counts.two import cells_of
 from .catalogue import kind_of, value_of
 from .costs import Costs
 from .metric import Standing, classes_of
@@ -21,7 +22,11 @@ def raw_counts(standing: Standing) -> Sequence[float]:
 
 
 def flat_counts(standing: Standing) -> dict[str, Any]:
-    return dict(zip(kind_of(standing).cell_names, raw_counts(standing)))
+    """With weights, the raw rows follow the weighted totals."""
+    counts = dict(zip(kind_of(standing).cell_names, raw_counts(standing)))
+    if isinstance(standing, Outcome) and standing.is_weighted:
+        counts |= {f"{name}_rows": rows for name, rows in flat_counts(standing.rows).items()}
+    return counts
 
 
 def flat_record(outcome: Outcome, costs: Costs | None = None) -> dict[str, Any]:

@@ -17,6 +17,7 @@ class Task:
     labels: tuple[Label, ...]
     positive: Label = None
     negative: Label = None
+    is_declared: bool = False
 
     @property
     def is_binary(self) -> bool:
@@ -32,14 +33,28 @@ class Task:
         return (self.negative, self.positive) if self.is_binary else self.labels
 
     def number(self, column: Coded) -> Sequence[int]:
-        """Each row's class as its number, in bytes where they fit."""
+        """Each row's class as its number, in bytes where they fit. What is no class comes last."""
         if self.is_binary:
             return column.flags(self.positive)
         numbers = {label: number for number, label in enumerate(self.labels)}
-        table = [numbers[label] for label in column.values]
+        table = [numbers.get(label, len(numbers)) for label in column.values]
         if len(numbers) < 256:
             return recode(column.codes, table)
         return list(map(table.__getitem__, column.codes))
+
+    def mark(self, answers: Coded, truth: Sequence[int]) -> tuple[Sequence[int], bytes | None]:
+        """The answers' numbers, and flags for those that are no class, if any is not."""
+        known = set(self.classes) - {None}
+        is_invalid = [label not in known for label in answers.values]
+        numbers = self.number(answers)
+        if not any(is_invalid):
+            return numbers, None
+        invalid = recode(answers.codes, is_invalid)
+        if self.is_binary:  # there is only one way to be wrong
+            numbers = bytes(
+                not true if bad else said for true, said, bad in zip(truth, numbers, invalid)
+            )
+        return numbers, invalid
 
 
 def make_task(classes: Collection[Label], positive: Label, *, two_only: bool = False) -> Task:

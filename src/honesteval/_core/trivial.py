@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from math import fsum
 
 from .._inputs.labels import Label
-from ..counts import ConfusionMatrix, Counts, Outcome, against_rest, per_class
+from ..counts import ConfusionMatrix, Counts, Outcome, per_class
+from ..counts.matrix import against_rest
+from ..counts.two import BINARY_PAIRS, make_counts
 from .catalogue import cost_per_row
 from .costs import Costs
 from .metric import Standing, classes_of
@@ -24,6 +26,7 @@ class Baselines(Mapping[str, Outcome]):
         self._sizes = [(_class_sizes(train), _class_sizes(test)) for train, test in pairs]
         self._labels = list({**self._sizes[0][1], **self._sizes[0][0]})
         self._repeats = repeats
+        self._standings: list[tuple[str, Standing]] = []
 
     def __iter__(self) -> Iterator[str]:
         return iter(
@@ -49,14 +52,14 @@ class Baselines(Mapping[str, Outcome]):
             for said, weight in votes.items():
                 for true, rows in test.items():
                     cells[true, said] = cells.get((true, said), 0) + rows * weight / divisor
-        matrix = ConfusionMatrix(cells, labels=self._labels)
         if not self._is_binary:
-            return matrix
-        return Counts(tp=matrix[1, 1], fp=matrix[0, 1], fn=matrix[1, 0], tn=matrix[0, 0])
+            return ConfusionMatrix(cells, labels=self._labels)
+        return make_counts(cells.get(pair, 0) for pair in BINARY_PAIRS)
 
     def standings(self) -> list[tuple[str, Standing]]:
         """Each rule's name and counts, in time linear in the classes."""
-        return [(name, self._standing(name)) for name in self]
+        self._standings = self._standings or [(name, self._standing(name)) for name in self]
+        return list(self._standings)
 
     def _standing(self, name: str) -> Standing:
         if self._is_binary:
@@ -71,7 +74,7 @@ class Baselines(Mapping[str, Outcome]):
                 for cell, part in enumerate(expected):
                     sums[cell] += part / self._repeats
         total = fsum(tp + fn for tp, _, fn in cells.values())
-        return [against_rest(tp, fp, fn, total) for tp, fp, fn in cells.values()]
+        return [make_counts(against_rest(tp, fp, fn, total)) for tp, fp, fn in cells.values()]
 
 
 def _class_sizes(outcome: Outcome) -> dict[Label, float]:

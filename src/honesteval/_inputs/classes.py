@@ -12,6 +12,9 @@ from .arguments import quote, quote_all
 from .columns import as_column, is_missing
 from .labels import Coded, Label, clean, is_fraction, read_labels
 
+_MISSING_WORDS = {"na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "?"}
+# What PyTorch and Hugging Face give the tokens that a loss ignores.
+_PADDING = -100
 _DECLARE = (
     "If they really are different classes, recode them, or declare them all with "
     "labels= where the call takes it."
@@ -62,6 +65,8 @@ def settle_classes(
                         f"({quote_all(declared)}). Add it there, or correct it.{hint}"
                     )
         return declared
+    for name, labels in columns.items():
+        _check_no_gaps(labels, name)
     if len(columns) == 2:
         _check_not_scores(**columns)
     classes = dict.fromkeys(label for labels in columns.values() for label in labels)
@@ -97,11 +102,71 @@ def _meaning(label: Label) -> object:
     return {"true": 1, "false": 0}.get(text, text)
 
 
+def _is_score(label: Label, truth: Collection[Label]) -> bool:
+    """A fraction; or the text of one, where the true labels are whole numbers."""
+    if not isinstance(label, str):
+        return is_fraction(label)
+    return is_fraction(_meaning(label)) and all(isinstance(_meaning(c), int) for c in truth)
+
+
+def _looks_missing(label: Label) -> bool:
+    return isinstance(label, str) and label.strip().casefold() in _MISSING_WORDS
+
+
+def _check_no_gaps(labels: Collection[Label], name: str) -> None:
+    """Refuse a file's word for a missing value among numbers, as NaN among them is."""
+    gaps = list(filter(_looks_missing, labels))
+    others = (_meaning(label) for label in labels if label not in gaps)
+    if gaps and len(gaps) < len(labels) and all(isinstance(c, (int, float)) for c in others):
+        raise InputError(
+            f"{name} holds {quote(gaps[0])} among numbers, which looks like a missing value. Fill "
+            'it in; or, in predictions, count it as an error with invalid="wrong". If it is a '
+            "class, declare them all with labels=."
+        )
+
+
+def odd_labels(labels: Collection[Label]) -> str:
+    """A sentence on any true labels that look like something other than classes."""
+    if all(isinstance(c, tuple) and set(c) <= {0, 1} for c in labels) and any(
+        sum(c) != 1 for c in labels
+    ):
+        return (
+            f"The labels, such as {quote_all(labels, 2)}, look like multilabel rows, and each "
+            "combination counts as one class. Judge each column on its own."
+        )
+    gaps = list(filter(_looks_missing, labels))
+    words = [label for label in labels if isinstance(label, str) and label not in gaps]
+    # Beside "Mild", "None" is a grade; beside "EU", "NA" is a region; and "none" is a plain word.
+    styles = {"None": str.istitle, "NONE": str.isupper, "NA": str.isupper, "none": bool}
+    if gaps := [gap for gap in gaps if not (gap in styles and all(map(styles[gap], words)))]:
+        return f"The true label {quote_all(gaps)} looks like a missing value. Fill it in."
+    others = [_meaning(label) for label in labels if _meaning(label) != _PADDING]
+    if len(others) < len(labels) and all(isinstance(c, int) and c >= 0 for c in others):
+        return f"The label {_PADDING} looks like padding. Give those rows a weight of 0."
+    return ""
+
+
+def check_answers(classes: Collection[Label], answers: Collection[Label], name: str) -> None:
+    """Where invalid answers count as wrong, refuse those that are a class in another spelling."""
+    known, meant = set(classes), {_meaning(label): label for label in classes}
+    for answer in answers:
+        if answer not in known and _meaning(answer) in meant:
+            raise InputError(
+                f"{name} holds {quote(answer)}, which differs from the class "
+                f"{quote(meant[_meaning(answer)])} only in case, spaces or type. Tidy the answers "
+                "first, so that it is not counted as wrong."
+            )
+    if len(classes) < 2 and any(a is not None and a not in known for a in answers):
+        raise InputError(f"The truth holds one class, so {name} may hold the other. Pass labels=.")
+    if known.isdisjoint(answers) and any(answer is not None for answer in answers):
+        raise coding_error(y_true=classes, **{name: [a for a in answers if a is not None]})
+
+
 def _check_not_scores(**columns: Collection[Label]) -> None:
     (true_name, truth), (name, predicted) = columns.items()
     known = set(truth)
     for label in predicted:
-        if is_fraction(label) and label not in known:
+        if label not in known and _is_score(label, truth):
             raise InputError(
                 f"{name} holds {quote(label)}, which looks like a score and not a "
                 "label. Pass scores to evaluate or compare as scores=, or cut them at "
@@ -118,8 +183,9 @@ def _check_not_scores(**columns: Collection[Label]) -> None:
 def _check_same_coding(**columns: Collection[Label]) -> None:
     truth, predicted = map(set, columns.values())
     either = truth | predicted
+    true, said = (set(map(_meaning, c)) if len(either) < 4 else set() for c in (truth, predicted))
     zero_against_minus_one = (
-        either <= {-1, 0, 1} and {0, -1} <= truth ^ predicted and ((0 in truth) != (-1 in truth))
+        true | said <= {-1, 0, 1} and {0, -1} <= true ^ said and ((0 in true) != (-1 in true))
     )
     is_mixed = len({isinstance(label, str) for label in either}) == 2
     unrelated = truth.isdisjoint(predicted) and (is_mixed or min(len(truth), len(predicted)) > 1)
@@ -132,7 +198,11 @@ def check_looks_predicted(
 ) -> None:
     """Refuse numbers that would turn two true classes into a report on many."""
     strays = set(predicted) - set(truth)
-    if len(truth) != 2 or not strays or not all(isinstance(c, int) for c in (*truth, *strays)):
+    if (
+        len(truth) != 2
+        or not strays
+        or not all(type(_meaning(c)) in (int, bool) for c in (*truth, *strays))
+    ):
         return
     if len(predicted) == 2:
         raise coding_error(y_true=truth, **{name: predicted})

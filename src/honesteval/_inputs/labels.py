@@ -62,7 +62,15 @@ def pack(codes: Iterable[int], distinct: int) -> Sequence[int]:
     return bytes(codes) if distinct <= 256 else list(codes)
 
 
-def read_labels(values: Any, name: str, start: int = 0, limit: float = MAX_LABELS) -> Coded:
+def read_labels(
+    values: Any,
+    name: str,
+    start: int = 0,
+    limit: float = MAX_LABELS,
+    *,
+    is_answer: bool = False,
+    keep_missing: bool = False,
+) -> Coded:
     """Code a column that begins at row `start`. Missing values are refused."""
     if isinstance(values, Coded):
         return values

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import nan, sqrt
+from typing import NamedTuple
 
 from .distributions import matched_beta_quantile, normal_quantile
 from .formulas import Pair, bounded
@@ -28,12 +29,22 @@ def standard_error(positives: Spread, negatives: Spread) -> float:
     return sqrt(positives.variance_of_mean() + negatives.variance_of_mean())
 
 
-def pooled_spreads(folds: Sequence[Sequence[Spread]], divisor: float) -> list[Spread]:
-    """Each class's spread over all the folds."""
-    return [
-        Spread(sum(s.rows for s in spreads) / divisor, sum(s.squares for s in spreads) / divisor)
-        for spreads in zip(*folds)
-    ]
+class Placements(NamedTuple):
+    """Of one class: its weight, its squared weight, and its squared weighted deviations."""
+
+    weight: float
+    squares: float
+    deviations: float
+
+    def spread(self, design_effect: float = 1) -> Spread:
+        """As so many equal, independent rows."""
+        typical = self.squares / self.weight
+        rows = self.weight / typical / design_effect
+        return Spread(round(rows, 9), self.deviations / typical**2 / design_effect)
+
+
+def pool_placements(folds: Sequence[Sequence[Placements]]) -> list[Placements]:
+    return [Placements(*map(sum, zip(*own))) for own in zip(*folds)]
 
 
 def auc_limits(

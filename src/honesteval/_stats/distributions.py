@@ -22,13 +22,19 @@ def normal_quantile(p: float) -> float:
 def t_tail(t: float, degrees: float) -> float:
     """P[T >= t] for Student's T."""
     total = degrees + t * t
-    both_tails = _beta_cdf(degrees / total, t * t / total, degrees / 2, 0.5)
+    both_tails = beta_cdf(degrees / total, t * t / total, degrees / 2, 0.5)
     return both_tails / 2 if t > 0 else 1 - both_tails / 2
+
+
+def t_quantile(p: float, degrees: float) -> float:
+    """The t with P[T <= t] = p, for p under a half."""
+    share = beta_quantile(1 - 2 * p, 0.5, degrees / 2)
+    return -sqrt(degrees * share / (1 - share)) if share < 1 else -inf
 
 
 def binomial_tail(wins: float, losses: float, p: float) -> float:
     """P[Binomial(wins + losses, p) >= wins]."""
-    return _beta_cdf(p, 1 - p, wins, losses + 1) if wins else 1.0
+    return beta_cdf(p, 1 - p, wins, losses + 1) if wins else 1.0
 
 
 def hypergeometric_moments(a: float, b: float, c: float, d: float) -> tuple[float, float]:
@@ -68,8 +74,8 @@ def beta_quantile(p: float, a: float, b: float) -> float:
     if min(a, b) > _NORMAL_SHAPE:
         return (a + normal_quantile(p) * sqrt(a * b / (a + b))) / (a + b)
     if p > 0.5:
-        return _logistic(-_logit_quantile(1 - p, b, a))
-    return _logistic(_logit_quantile(p, a, b))
+        return logistic(-_logit_quantile(1 - p, b, a))
+    return logistic(_logit_quantile(p, a, b))
 
 
 def matched_beta_quantile(p: float, mean: float, variance: float) -> float:
@@ -80,7 +86,7 @@ def matched_beta_quantile(p: float, mean: float, variance: float) -> float:
     return beta_quantile(p, mean * size, (1 - mean) * size)
 
 
-def _logistic(t: float) -> float:
+def logistic(t: float) -> float:
     return 1 / (1 + exp(-t)) if t > 0 else exp(t) / (1 + exp(t))
 
 
@@ -92,8 +98,8 @@ def _logit_quantile(p: float, a: float, b: float) -> float:
     for _ in range(200):
         if not low < t < high:
             t = (low + high) / 2
-        x, y = _logistic(t), _logistic(-t)
-        cdf, slope = _beta_cdf(x, y, a, b), _beta_kernel(x, y, a, b)
+        x, y = logistic(t), logistic(-t)
+        cdf, slope = beta_cdf(x, y, a, b), beta_kernel(x, y, a, b)
         low, high = (t, high) if cdf < p else (low, t)
         step = log(cdf / p) * cdf / slope if cdf and slope else inf
         if abs(step) < 1e-12 or high - low < 1e-12:
@@ -102,7 +108,7 @@ def _logit_quantile(p: float, a: float, b: float) -> float:
     return t
 
 
-def _beta_cdf(x: float, y: float, a: float, b: float) -> float:
+def beta_cdf(x: float, y: float, a: float, b: float) -> float:
     """P[Beta(a, b) <= x]. Taking y = 1 - x as well keeps the digits near 1."""
     if x == 0 or y == 0:
         return float(y == 0)
@@ -110,7 +116,7 @@ def _beta_cdf(x: float, y: float, a: float, b: float) -> float:
     if min(a, b) > _NORMAL_SHAPE:
         return normal_tail(gap / sqrt(a * b / (a + b)))
     if gap + y - x < 0:
-        return 1 - _beta_cdf(y, x, b, a)
+        return 1 - beta_cdf(y, x, b, a)
     # DiDonato and Morris's continued fraction, by Lentz's method.
     fraction = upper = a * (gap + 1) / (a + 1)
     lower = 0.0
@@ -124,10 +130,10 @@ def _beta_cdf(x: float, y: float, a: float, b: float) -> float:
         lower = 1 / (denominator + numerator * lower)
         upper = denominator + numerator / upper
         fraction *= upper * lower
-    return _beta_kernel(x, y, a, b) / fraction
+    return beta_kernel(x, y, a, b) / fraction
 
 
-def _beta_kernel(x: float, y: float, a: float, b: float) -> float:
+def beta_kernel(x: float, y: float, a: float, b: float) -> float:
     """x^a y^b / B(a, b)."""
     return exp(_log_binomial(a, b, x, y)) * a * b / (a + b)
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import struct
 from collections.abc import Callable, Sequence
 from itertools import accumulate
-from math import cos, floor, log, sqrt, tau
+from math import floor
 from random import Random
 from typing import Any
 
@@ -54,26 +54,3 @@ def deal(sizes: Sequence[int], draw: Draw) -> Sequence[int]:
                 surplus[short] += 1
                 dealt[row] = short
     return dealt
-
-
-def gammas(shape: float, size: int, draw: Draw) -> list[float]:
-    """Draws from Gamma(shape) by Marsaglia and Tsang's method; Gamma(0) is 0."""
-    if shape == 0:
-        return [0.0] * size
-    if shape == 1:
-        return [-log(1.0 - draw()) for _ in range(size)]
-    if shape < 1:
-        # The floor keeps a cell that holds rows from underflowing to empty.
-        larger = gammas(shape + 1, size, draw)
-        return [max(g * draw() ** (1 / shape), 1e-30) for g in larger]
-    d = shape - 1 / 3
-    c = 1 / sqrt(9 * d)
-    # Past this, under 3 draws in a million are rejected and the test is all rounding.
-    always = shape > 1e4
-    values: list[float] = []
-    while len(values) < size:
-        z = sqrt(-2.0 * log(1.0 - draw())) * cos(tau * draw())
-        v = (1.0 + c * z) ** 3
-        if always or (v > 0 and log(1.0 - draw()) < 0.5 * z * z + d * (1.0 - v + log(v))):
-            values.append(d * v)
-    return values

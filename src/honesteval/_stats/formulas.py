@@ -20,6 +20,43 @@ class Table(NamedTuple):
     fn: float
     tn: float
 
+    def scaled(self, factors: Pair) -> Table:
+        """With the positives times the first factor, and the negatives times the second."""
+        positive, negative = factors
+        return Table(self.tp * positive, self.fp * negative, self.fn * positive, self.tn * negative)
+
+    def where(self, rows: Table) -> Table:
+        return Table(*(cell if held else 0 for cell, held in zip(self, rows)))
+
+
+def class_factors(positives: float, negatives: float, prevalence: float) -> Pair:
+    """What reweights two classes to a share of positives, keeping their total."""
+    if not (positives and negatives):
+        return 1, 1
+    total = positives + negatives
+    return prevalence * total / positives, (1 - prevalence) * total / negatives
+
+
+def at_share(ratio: Ratio, prevalence: float | None) -> Ratio:
+    """The ratio of a table that is first reweighted to a share of positives."""
+    if prevalence is None:
+        return ratio
+
+    def reweighted(tp: float, fp: float, fn: float, tn: float) -> Pair:
+        positive, negative = class_factors(tp + fn, fp + tn, prevalence)
+        return ratio(tp * positive, fp * negative, fn * positive, tn * negative)
+
+    return reweighted
+
+
+def gradient(ratio: Ratio, table: Table, rows: Table) -> Table:
+    """A ratio's change for a unit of weight in each cell, where one row weighs `rows`."""
+    value, slopes = divide(*ratio(*table)), []
+    for name, cell, row in zip(table._fields, table, rows):
+        step = (cell + row) * 1e-6
+        slopes.append((divide(*ratio(*table._replace(**{name: cell + step}))) - value) / step)
+    return Table(*slopes)
+
 
 def divide(numerator: float, denominator: float) -> float:
     """Nothing over nothing is undefined, and something over nothing is infinite."""

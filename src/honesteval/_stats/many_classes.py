@@ -7,83 +7,104 @@ one row that would hurt the metric most (for the lower limit) or help it most.
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
 from math import fsum, isnan
 from operator import add
+from typing import NamedTuple
 
 from .distributions import matched_beta_quantile
-from .formulas import Pair, Summed, Table
+from .formulas import Pair, Summed
+from .weighted import Gamma, Weighed
+
+# A class that the truth lacks may be missing by luck only if another is nearly as rare.
+_RARE_ROWS = 10
 
 
-@dataclass(frozen=True)
-class _Effect:
+class _Effect(NamedTuple):
     """How the metric answers to one of a class's three counts."""
 
-    of_each_row: float
+    of_weight: float
     of_new_row: float
     bias: float
 
 
-def jackknife_limits(
-    metric: Summed,
-    classes: Mapping[Hashable, Table],
-    cells: Mapping[tuple[Hashable, Hashable], float],
-    bounds: Pair,
-    level: float,
-) -> Pair:
-    sums = metric.sums(list(classes.values()))
-    seen = {key: c for key, c in classes.items() if c.tp or c.fp or c.fn}
-    hit, alarm, miss = (
-        {key: _effect(metric, sums, table, cell) for key, table in seen.items()}
-        for cell in ("tp", "fp", "fn")
-    )
-    variance = fsum(
-        rows * (hit[t].of_each_row if t == p else miss[t].of_each_row + alarm[p].of_each_row) ** 2
-        for (t, p), rows in cells.items()
-    )
-    bias = fsum(e.bias for effects in (hit, alarm, miss) for e in effects.values())
-    unseen_bias = _small_class_bias(list(seen.values())) if metric.is_biased_low else 0.0
-    best = max(effect.of_new_row for effect in hit.values())
-    worst = sum(min(e.of_new_row for e in effects.values()) for effects in (miss, alarm))
-    lowest, highest = bounds
-    width, value = highest - lowest, metric.finish(*sums)
+class Jackknife:
+    """The effect on a metric of each class's hits, false alarms and misses."""
 
-    def limit(tail: float, shift: float, new_row: float) -> float:
-        mean = (value + shift + new_row - lowest) / width
-        spread = (variance + new_row**2) / width**2
-        return lowest + width * matched_beta_quantile(tail, mean, spread)
+    def __init__(self, metric: Summed, classes: Mapping[Hashable, Weighed]) -> None:
+        self._metric, self._sums = metric, metric.sums([c.weights for c in classes.values()])
+        self._classes = {key: c for key, c in classes.items() if any(c.weights[:3])}
+        self._hit, self._alarm, self._miss = (
+            {key: _effect(metric, self._sums, table, cell) for key, table in self._classes.items()}
+            for cell in ("tp", "fp", "fn")
+        )
+        self._sizes = {key: c.gamma(["tp", "fn"]).shape for key, c in self._classes.items()}
 
-    tail = (1 - level) / 2
-    one_row = 1 / (sum(cells.values()) + 1)
-    return (
-        limit(tail, min(-bias, 0), min(worst, -one_row * (value - lowest) / width)),
-        limit(
-            1 - tail, max(-bias, 0) + unseen_bias, max(best, one_row * (highest - value) / width)
-        ),
-    )
+    def effect(self, true: Hashable, said: Hashable) -> float:
+        """Of a unit of weight in one cell."""
+        if true == said:
+            return self._hit[true].of_weight
+        return self._miss[true].of_weight + (
+            self._alarm[said].of_weight if said in self._alarm else 0
+        )
+
+    def new_rows(self) -> Pair:
+        """The effects of the most harmful row that could be added, and of the most helpful."""
+        may_lack_one = min(filter(None, self._sizes.values())) < _RARE_ROWS - 1e-6
+        true = [
+            key for key, rows in self._sizes.items() if rows or (may_lack_one and key is not None)
+        ]
+        worst = min(self._miss[key].of_new_row for key in true)
+        worst += min(effect.of_new_row for effect in self._alarm.values())
+        return worst, max(self._hit[key].of_new_row for key in true)
+
+    def limits(
+        self, squares: Mapping[tuple[Hashable, Hashable], float], bounds: Pair, level: float
+    ) -> Pair:
+        """`squares` are the cells' squared weights."""
+        variance = fsum(square * self.effect(*cell) ** 2 for cell, square in squares.items())
+        bias = fsum(e.bias for of in (self._hit, self._alarm, self._miss) for e in of.values())
+        unseen_bias = (
+            _small_class_bias([*self._classes.values()]) if self._metric.is_biased_low else 0
+        )
+        (lowest, highest), (worst, best) = bounds, self.new_rows()
+        width, value = highest - lowest, self._metric.finish(*self._sums)
+
+        def limit(tail: float, shift: float, new_row: float) -> float:
+            mean = (value + shift + new_row - lowest) / width
+            spread = (variance + new_row**2) / width**2
+            return lowest + width * matched_beta_quantile(tail, mean, spread)
+
+        tail, table = (1 - level) / 2, next(iter(self._classes.values()))
+        one_row = 1 / (table.gamma(table.weights._fields).shape + 1)
+        worst = min(worst, -one_row * (value - lowest) / width)
+        best = max(best, one_row * (highest - value) / width)
+        return limit(tail, min(-bias, 0), worst), limit(1 - tail, max(-bias, 0) + unseen_bias, best)
 
 
-def _effect(metric: Summed, sums: Sequence[float], table: Table, cell: str) -> _Effect:
-    own = {"tp": table.tp, "fp": table.fp, "fn": table.fn}
+def _effect(metric: Summed, sums: Sequence[float], table: Weighed, cell: str) -> _Effect:
+    own = {"tp": table.weights.tp, "fp": table.weights.fp, "fn": table.weights.fn}
     rest = [total - term for total, term in zip(sums, metric.terms(*own.values()))]
-    rows = own[cell]
+    held, unseen = table.gamma([cell]), getattr(table.unseen, cell)
 
     def value_with(change: float) -> float:
-        own[cell] = rows + change
+        weight = held.weight + change
+        own[cell] = weight if weight > held.weight * 1e-9 else 0
         value = metric.finish(*map(add, rest, metric.terms(*own.values())))
         # Without its last row, a class drops out of a mean.
         return metric.finish(*rest) if isnan(value) and metric.is_mean else value
 
     # Among millions of rows, the effect of one would drown in rounding.
-    step = max(1, rows // 10_000)
-    value = value_with(0)
+    rows, value = max(1, (held.shape + 1e-6) // 10_000), value_with(0)
+    step = rows * (held.scale or unseen)
     up = (value_with(step) - value) / step
-    down = (value - value_with(-step)) / step if rows >= step else up
+    down = (value - value_with(-step)) / step if held.shape > 1 - 1e-9 else up
     if isnan(down):
         down = up
-    return _Effect(down, up, rows * (up - down) / step / 2)
+    new_row = up * unseen if step == rows * unseen else (value_with(rows * unseen) - value) / rows
+    return _Effect(down, new_row, held.weight * (up - down) / rows / 2)
 
 
-def _small_class_bias(classes: Sequence[Table]) -> float:
+def _small_class_bias(classes: Sequence[Weighed]) -> float:
     """F1 of a class with a row or two is too low by more than its counts can show."""
-    return fsum((2 * c.tp + c.fp + c.fn + 1) ** -2 for c in classes) / len(classes) / 2
+    sizes: list[Gamma] = [table.gamma(["tp", "tp", "fp", "fn"]) for table in classes]
+    return fsum((size.shape + 1) ** -2 for size in sizes) / len(sizes) / 2

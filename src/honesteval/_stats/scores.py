@@ -1,97 +1,167 @@
-"""One class's scores, sorted once and stored without repeats."""
+"""One class's scores, sorted once and stored without repeats.
+
+A column is a list or a NumPy array. An array is left to its own loops.
+"""
 
 from __future__ import annotations
 
 from array import array
 from bisect import bisect_left, bisect_right
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, chain, compress, count, groupby, islice
+from itertools import accumulate, chain, compress, count, groupby, islice, repeat
 from math import inf, nan
-from operator import eq, ne, sub
+from operator import eq, mul, ne, sub
 from sys import float_info
 from typing import Any
 
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """Distinct scores in ascending order. `below[i]` rows score under `values[i]`.
+    """Distinct scores in ascending order. Under `values[i]` lies the weight `below[i]`.
 
-    `below` ends with the number of rows, and is a mere range where nothing ties.
+    So do `rows[i]` rows, with the squared weight `squares[i]`. Each of the three ends with
+    its total. Without weights they are one object, and a mere range where nothing ties.
     """
 
     values: array[float]
-    below: Sequence[int]
+    below: Sequence[float]
+    rows: Sequence[float]
+    squares: Sequence[float]
 
     @property
-    def total(self) -> int:
+    def total(self) -> float:
         return self.below[-1]
 
-    def sizes(self) -> Iterator[int]:
-        """The number of rows at each value."""
-        return map(sub, islice(self.below, 1, None), self.below)
+    @property
+    def is_weighted(self) -> bool:
+        return self.below is not self.rows
 
-    def flagged(self, threshold: float) -> int:
-        if threshold == inf:
-            return 0
-        return self.total - self.below[bisect_left(self.values, threshold)]
+    def sizes(self) -> Iterator[float]:
+        """The weight at each value."""
+        return steps(self.below)
 
-    def __add__(self, other: Scores) -> Scores:
-        sizes = Counter(dict(zip(self.values, self.sizes())))
-        sizes.update(dict(zip(other.values, other.sizes())))
-        return from_sizes(sizes)
+    def first_flagged(self, threshold: float) -> int:
+        return len(self.values) if threshold == inf else bisect_left(self.values, threshold)
+
+    def scaled(self, factor: float) -> Scores:
+        below = array("d", map(mul, self.below, repeat(factor)))
+        squares = array("d", map(mul, self.squares, repeat(factor * factor)))
+        return Scores(self.values, below, self.rows, squares)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Scores) and self.as_bytes() == other.as_bytes()
+        if not isinstance(other, Scores) or self.as_bytes() != other.as_bytes():
+            return False
+        return list(self.below) == list(other.below) if self.is_weighted else not other.is_weighted
 
     def __hash__(self) -> int:
         return hash(self.as_bytes())
 
     def as_bytes(self) -> tuple[bytes, ...]:
-        ties = array("q", self.below if self.total > len(self.values) else ())
+        """The scores and their ties, without the weights."""
+        ties = array("d", self.rows if self.rows[-1] > len(self.values) else ())
         return self.values.tobytes(), ties.tobytes()
 
 
-def select(scores: Any, flags: bytes) -> Any:
-    """A new column of the flagged scores."""
-    if hasattr(scores, "dtype"):
-        return scores.compress(memoryview(flags).cast("?"))
-    return list(compress(scores, flags))
+def steps(running: Sequence[float]) -> Iterator[float]:
+    """The terms of a running sum."""
+    return map(sub, islice(running, 1, None), running)
+
+
+def is_array(column: Any) -> bool:
+    return hasattr(column, "dtype")
+
+
+def array_like(model: Any, numbers: Sequence[float]) -> Any:
+    """Some numbers as floats, in the kind of array that `model` is."""
+    held = (
+        numbers if isinstance(numbers, array) and numbers.typecode == "d" else array("d", numbers)
+    )
+    return type(model)((len(held),), "d", held)
+
+
+def select(column: Any, flags: bytes) -> Any:
+    """A new column of the flagged rows."""
+    if is_array(column):
+        return column.compress(memoryview(flags).cast("?"))
+    return list(compress(column, flags))
 
 
 def from_column(scores: Any) -> Scores:
     """Sort a column that `select` made, in place."""
     scores.sort()
     rows = len(scores)
-    if hasattr(scores, "dtype"):
+    below: Sequence[int] = range(rows + 1)
+    if is_array(scores):
         ends = (scores[1:] != scores[:-1]).nonzero()[0]
         values = array("d", scores[ends].tobytes() + scores[-1:].tobytes())
-        if len(values) == rows:
-            return _scores(values, range(rows + 1))
-        return _scores(values, array("q", [0, *(ends + 1).tolist(), rows]))
-    values = array("d", scores)
-    if not any(map(eq, values, islice(values, 1, None))):
-        return _scores(values, range(rows + 1))
-    starts = [0, *compress(count(1), map(ne, values, islice(values, 1, None)))]
-    return _scores(array("d", map(values.__getitem__, starts)), array("q", [*starts, rows]))
+        if len(values) < rows:
+            below = (
+                array("q", [0]) + array("q", (ends + 1).astype("q").tobytes()) + array("q", [rows])
+            )
+    else:
+        values = array("d", scores)
+        if any(map(eq, values, islice(values, 1, None))):
+            starts = _starts(values)
+            values, below = array("d", map(values.__getitem__, starts)), array("q", [*starts, rows])
+    return Scores(_without_minus_zero(values), below, below, below)
 
 
-def from_sizes(sizes: Mapping[float, int]) -> Scores:
-    values = sorted(sizes)
-    below = array("q", accumulate(map(sizes.__getitem__, values), initial=0))
-    return _scores(array("d", values), below if below[-1] > len(values) else range(len(below)))
+def from_weighted(scores: Any, weights: Sequence[float]) -> Scores:
+    if not (is_array(scores) and len(scores)):
+        return from_entries(scores, [weights, [1] * len(weights), list(map(mul, weights, weights))])
+    ordered, plain = array_like(scores, weights)[scores.argsort()], from_column(scores)
+    lasts = array_like(scores, plain.rows[1:]).astype("q") - 1
+    below, squares = (
+        array("d", [0]) + array("d", column.cumsum()[lasts].tobytes())
+        for column in (ordered, ordered * ordered)
+    )
+    return Scores(plain.values, below, plain.rows, squares)
 
 
-def _scores(values: array[float], below: Sequence[int]) -> Scores:
+def from_entries(scores: Sequence[float], layers: Sequence[Sequence[float]]) -> Scores:
+    """From scores in any order, with each one's rows; or its weight, rows and squared weight."""
+    order = sorted(range(len(scores)), key=scores.__getitem__)
+    ordered = list(map(scores.__getitem__, order))
+    starts = _starts(ordered) if ordered else []
+    sums: list[Sequence[float]] = []
+    for layer in layers:
+        running = list(accumulate(map(layer.__getitem__, order), initial=0))
+        kind = "q" if isinstance(running[-1], int) else "d"
+        sums.append(array(kind, [*map(running.__getitem__, starts), running[-1]]))
+    values = _without_minus_zero(array("d", map(ordered.__getitem__, starts)))
+    if len(sums) == 1:
+        below = sums[0] if sums[0][-1] > len(values) else range(len(values) + 1)
+        sums = [below, below, below]
+    return Scores(values, *sums)
+
+
+def merge(parts: Sequence[Scores]) -> Scores:
+    scores = list(chain.from_iterable(part.values for part in parts))
+    if all(isinstance(part.below, range) for part in parts):
+        return from_column(scores)
+    is_weighted = any(part.is_weighted for part in parts)
+    layers = zip(*((p.below, p.rows, p.squares) if is_weighted else (p.rows,) for p in parts))
+    return from_entries(scores, [list(chain.from_iterable(map(steps, own))) for own in layers])
+
+
+def _starts(ordered: Sequence[float]) -> list[int]:
+    return [0, *compress(count(1), map(ne, ordered, islice(ordered, 1, None)))]
+
+
+def _without_minus_zero(values: array[float]) -> array[float]:
     zero = bisect_left(values, 0)
     if zero < len(values) and values[zero] == 0:
         values[zero] = 0.0  # not -0.0, whose bytes differ
-    return Scores(values, below)
+    return values
 
 
-def locate(scores: Scores, among: Scores) -> tuple[array[int], array[int]]:
-    """For each distinct score, the rows of `among` that score below it, and at most it."""
+def locate(scores: Scores, among: Scores, like: Any = None) -> tuple[array[int], array[int]]:
+    """For each distinct score, how many of `among`'s lie below it, and at most at it."""
+    if is_array(like) and scores.values and among.values:
+        own, others = array_like(like, scores.values), array_like(like, among.values)
+        left, right = (others.searchsorted(own, side).astype("q") for side in ("left", "right"))
+        return array("q", left.tobytes()), array("q", right.tobytes())
     # NaN ends the walk, and equals nothing.
     values, others = scores.values, among.values + array("d", [nan])
     if 10 * len(values) < len(others):
@@ -103,9 +173,28 @@ def locate(scores: Scores, among: Scores) -> tuple[array[int], array[int]]:
                 index += 1
             firsts.append(index)
     lasts = [index + (others[index] == value) for index, value in zip(firsts, values)]
-    if among.total > len(among.values):
-        firsts, lasts = ([among.below[i] for i in indexes] for indexes in (firsts, lasts))
     return array("q", firsts), array("q", lasts)
+
+
+def pick(running: Sequence[float], indexes: Sequence[int]) -> Sequence[float]:
+    return indexes if isinstance(running, range) else list(map(running.__getitem__, indexes))
+
+
+def read_off(scores: Any, among: Scores, heights: Sequence[float], at_ties: float) -> Any:
+    """A step function at each score. `heights[i]` holds just under `among.values[i]`.
+
+    A score equal to one of those values gets the share `at_ties` of the step there.
+    """
+    if is_array(scores):
+        values, table = (array_like(scores, c) for c in (among.values + array("d", [nan]), heights))
+        index = values.searchsorted(scores)
+        under = table[index]
+        return under + (table[index + (values[index] == scores)] - under) * at_ties
+    values, table = [*among.values, nan], list(heights)
+    return [
+        table[i] + (table[i + 1] - table[i]) * at_ties if values[i] == score else table[i]
+        for score, i in zip(scores, map(bisect_left, repeat(values[:-1]), scores))
+    ]
 
 
 def as_threshold(score: float) -> float:
@@ -113,19 +202,19 @@ def as_threshold(score: float) -> float:
     return float_info.max if score == inf else score
 
 
-def all_thresholds(*classes: Scores) -> array[float]:
+def all_thresholds(classes: Iterable[Scores]) -> array[float]:
     """One for each distinct score, from the highest."""
     merged = sorted(chain.from_iterable(scores.values for scores in classes), reverse=True)
     return array("d", (as_threshold(score) for score, _ in groupby(merged)))
 
 
-def some_thresholds(*classes: Scores, each: int) -> list[float]:
+def some_thresholds(classes: Iterable[Scores], each: int) -> list[float]:
     """The scores at even steps through each class's rows, from the highest."""
     chosen: set[float] = set()
     for scores in classes:
         if len(scores.values) <= each:
             chosen.update(scores.values)
             continue
-        rows = (step * (scores.total - 1) // (each - 1) for step in range(each))
-        chosen.update(scores.values[bisect_right(scores.below, row) - 1] for row in rows)
+        rows = (step * (scores.rows[-1] - 1) // (each - 1) for step in range(each))
+        chosen.update(scores.values[bisect_right(scores.rows, row) - 1] for row in rows)
     return list(map(as_threshold, sorted(chosen, reverse=True)))

@@ -2,77 +2,84 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from math import fsum, sqrt
 
-from .distributions import (
-    binomial_tail,
-    hypergeometric_moments,
-    hypergeometric_tail,
-    normal_tail,
-    t_tail,
-)
-from .formulas import Pair, Table
-
-# Rows by group, true class and predicted class, with classes by number.
-GroupCells = Mapping[tuple[int, int, int], int]
+from .distributions import hypergeometric_moments, hypergeometric_tail, normal_tail, t_tail
+from .formulas import Table
+from .groups import Clusters, Form, form_of
+from .weighted import Gamma, Weighed, chance_behind, chance_unrelated, weigh
 
 
-def skill_p(
-    folds: Sequence[Sequence[Table]], repeats: float = 1, groups: Sequence[GroupCells] = ()
-) -> float:
-    """Are the predictions related to the truth, within each fold?"""
-    by_class = list(zip(*folds))
-    tested = [1] if len(by_class) == 2 else range(len(by_class))
-    by_group = [_GroupSums(cells) for cells in groups]
-    smallest = 1.0
-    for index in tested:
-        tables = by_class[index]
-        p = _fisher(tables[0]) if len(tables) == 1 else _within_folds(tables, repeats)
-        if by_group and p < smallest:
-            moments = [fold.of_agreement(index, t) for fold, t in zip(by_group, tables)]
-            shared_means = sum(groups > 1 for groups, _, _ in moments) / repeats
-            p = max(p, _t_test(moments, repeats, shared_means))
-        smallest = min(smallest, p)
-    return min(smallest * len(tested), 1.0)
-
-
-def baseline_p(
-    classes: Sequence[Table], prices: Pair, repeats: float = 1, groups: Sequence[GroupCells] = ()
-) -> float:
-    """Is the model cheaper than every rule that always says one class?
-
-    `prices` are those of erring on the first class, and on any other.
-    """
-    right, largest = sum(table.tp for table in classes), 0.0
-    by_group = [_GroupSums(cells) for cells in groups]
-    for index, counts in enumerate(classes):
-        # The rule wins the rows of its own class that the model got wrong.
-        loss, gain = prices if index == 0 else reversed(prices)
-        largest = max(largest, binomial_tail(right - counts.tp, counts.fn, loss / (loss + gain)))
-        if by_group:
-            moments = [fold.of_savings(index, gain, loss) for fold in by_group]
-            largest = max(largest, _t_test(moments, repeats))
-    return largest
-
-
-def _fisher(counts: Table) -> float:
-    return hypergeometric_tail(*map(round, counts))
-
-
-def _within_folds(tables: Sequence[Table], repeats: float) -> float:
-    """The Cochran-Mantel-Haenszel test."""
-    moments = [hypergeometric_moments(*counts) for counts in tables]
+def skill_p(folds: Sequence[Weighed], repeats: float = 1) -> float:
+    """Are the flags related to the truth, within each fold?"""
+    is_plain = all(fold.weights == fold.squares for fold in folds)
+    if is_plain and len(folds) == 1:
+        return hypergeometric_tail(*map(round, folds[0].weights))
+    if len(folds) == 1:
+        return chance_unrelated(folds[0])
+    # Cochran, Mantel and Haenszel's test.
+    moments = [hypergeometric_moments(*f.weights) if is_plain else _moments(f) for f in folds]
     excess, variance = (fsum(column) / repeats for column in zip(*moments))
-    return normal_tail((excess - 0.5) / sqrt(variance)) if variance else 1.0
+    half_a_row = max(max(fold.unseen) for fold in folds) / 2
+    p = normal_tail((excess - half_a_row) / sqrt(variance)) if variance else 1.0
+    if is_plain:
+        return p
+    # Heavy rows are too skewed for a normal tail, so the pooled table must agree.
+    weights, squares = (
+        Table(*(fsum(cell) / repeats for cell in zip(*layer)))
+        for layer in ([f.weights for f in folds], [f.squares for f in folds])
+    )
+    return max(p, chance_unrelated(weigh(weights, squares)))
 
 
-def _t_test(
-    moments: Sequence[tuple[float, float, float]], repeats: float, means: float = 1
-) -> float:
-    """Each of the `means` that the sums were centred on costs a degree of freedom."""
+def _agreement(table: Table) -> Table:
+    """For each cell, (is positive - its mean) x (is flagged - its mean)."""
+    true, said = (table.tp + table.fn) / sum(table), (table.tp + table.fp) / sum(table)
+    return Table((1 - true) * (1 - said), -true * (1 - said), (1 - true) * -said, true * said)
+
+
+def _moments(table: Weighed) -> tuple[float, float]:
+    """How far tp is above what unrelated flags would give it, and its variance then."""
+    tp, fp, fn, tn = weights = table.weights
+    effects = _agreement(weights)
+    # Each cell's chance is the size of the effect of the cell across from it.
+    cells = zip(reversed(effects), table.unseen, effects)
+    variance = sum(weights) * fsum(abs(chance) * row * e * e for chance, row, e in cells)
+    return (tp * tn - fp * fn) / sum(weights), variance
+
+
+def grouped_skill_p(tables: Sequence[Table], folds: Sequence[Clusters], repeats: float) -> float:
+    moments = [fold.moments(form_of(_agreement(table))) for table, fold in zip(tables, folds)]
+    shared_means = sum(fold.groups > 1 for fold in folds) / repeats
     groups, total, squares = (fsum(column) / repeats for column in zip(*moments))
+    return _t_test(groups, total, squares, shared_means)
+
+
+def baseline_ps(classes: Sequence[Weighed], prices: Sequence[float]) -> list[float]:
+    """Is the model cheaper than always saying each class?
+
+    That rule wins the rows of its class that the model got wrong, and loses the other rows
+    that the model got right. `prices` are what one of the first costs in the second.
+    """
+    right = [table.gamma(["tp"]) for table in classes]
+    weight, squares = map(sum, zip(*right))
+    return [
+        chance_behind(
+            Gamma(max(weight - own.weight, 0), max(squares - own.squares, 0)),
+            table.gamma(["fn"], imagined=True),
+            price,
+        )
+        for own, table, price in zip(right, classes, prices)
+    ]
+
+
+def grouped_baseline_p(clusters: Clusters, savings: Form) -> float:
+    return _t_test(*clusters.moments(savings))
+
+
+def _t_test(groups: float, total: float, squares: float, means: float = 1) -> float:
+    """Each of the `means` that the sums were centred on costs a degree of freedom."""
     degrees = groups - max(means, 1)
     if degrees < 1:
         return 1.0
@@ -80,50 +87,3 @@ def _t_test(
     p = t_tail(total / sqrt(groups * variance), degrees) if variance > 0 else float(total <= 0)
     # A few groups that agree prove no more than as many coin tosses.
     return float(max(p, 0.5 ** (degrees + 1)))
-
-
-class _GroupSums:
-    """One fold's per-group sums, as (groups, total, sum of squares).
-
-    A class's sums visit only the groups that hold or predict that class.
-    """
-
-    def __init__(self, cells: GroupCells) -> None:
-        sizes: Counter[int] = Counter()
-        right: Counter[int] = Counter()
-        self._touching: dict[int, list[tuple[int, bool, bool, int]]] = defaultdict(list)
-        for (group, true, said), rows in cells.items():
-            sizes[group] += rows
-            self._touching[true].append((group, True, true == said, rows))
-            if true == said:
-                right[group] += rows
-            else:
-                self._touching[said].append((group, False, True, rows))
-        self._groups = len(sizes)
-        self._sizes, self._right = (
-            (sums, sums.total(), sum(n * n for n in sums.values())) for sums in (sizes, right)
-        )
-
-    def of_agreement(self, index: int, counts: Table) -> tuple[float, float, float]:
-        """Sums of (is of the class - its mean) * (is flagged - its mean)."""
-        true, said = (counts.tp + counts.fn) / sum(counts), (counts.tp + counts.fp) / sum(counts)
-        extra: dict[int, float] = defaultdict(float)
-        for group, is_true, is_said, rows in self._touching[index]:
-            extra[group] += rows * ((is_true - true) * (is_said - said) - true * said)
-        return self._moments(self._sizes, true * said, extra)
-
-    def of_savings(self, index: int, gain: float, loss: float) -> tuple[float, float, float]:
-        """Sums of the cost saved against always saying this class."""
-        extra: dict[int, float] = defaultdict(float)
-        for group, is_true, is_said, rows in self._touching[index]:
-            if is_true:
-                extra[group] -= rows * (gain if is_said else loss)
-        return self._moments(self._right, gain, extra)
-
-    def _moments(
-        self, base: tuple[Counter[int], int, int], scale: float, extra: Mapping[int, float]
-    ) -> tuple[float, float, float]:
-        """Of `scale * base[group] + extra[group]`, over all groups."""
-        sums, total, squares = base
-        cross = fsum([e * (e + 2 * scale * sums[group]) for group, e in extra.items()])
-        return (self._groups, scale * total + fsum(extra.values()), scale * scale * squares + cross)

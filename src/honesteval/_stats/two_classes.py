@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from math import ceil, inf, nan
+from math import inf, nan
 from operator import add, sub
 from typing import NamedTuple
 
 from .distributions import beta_quantile
-from .draws import gammas, stream
-from .formulas import Pair, Ratio, Table, apply
+from .formulas import Pair, Ratio, apply
+from .lattice import HIGHEST_LEVEL, Lattice
+from .weighted import Gamma, Weighed
 
 Draws = Sequence[float]
 
@@ -24,36 +25,69 @@ class Tilted(NamedTuple):
 class Agreement(NamedTuple):
     """One class's rows, by which of two models got them right."""
 
-    both: float
-    only_first: float
-    only_second: float
-    neither: float
+    both: Gamma
+    only_first: Gamma
+    only_second: Gamma
+    neither: Gamma
+    # The weight of an imagined row that only one gets right, and how much of one there is.
+    unseen: float
+    share: float = 0.5
+
+    def clumped(self, design_effect: float, share: float = 0.5) -> Agreement:
+        both, first, second, neither = (
+            Gamma(cell.weight, cell.squares * design_effect)
+            for cell in (self.both, self.only_first, self.only_second, self.neither)
+        )
+        return Agreement(both, first, second, neither, self.unseen * design_effect, share)
+
+
+def share_limits(hits: Gamma, misses: Gamma, unseen: Pair, level: float) -> Pair:
+    """Clopper-Pearson's limits, with the weights of an imagined hit and miss."""
+    if not hits.weight + misses.weight:
+        return nan, nan
+
+    def limit(tail: float, own: Gamma, other: Gamma) -> float:
+        if not (own.scale and other.scale):
+            return own.weight / (own.weight + other.weight)
+        q = beta_quantile(tail, own.shape, other.shape)
+        return q if own.scale == other.scale else q / (q + other.scale / own.scale * (1 - q))
+
+    tail, (hit, miss) = (1 - level) / 2, unseen
+    return limit(tail, hits, misses.plus(miss)), limit(1 - tail, hits.plus(hit), misses)
 
 
 def clopper_pearson(hits: float, rows: float, level: float) -> Pair:
-    if not rows:
-        return nan, nan
-    tail, misses = (1 - level) / 2, rows - hits
-    low = beta_quantile(tail, hits, misses + 1) if hits > 0 else 0.0
-    high = beta_quantile(1 - tail, hits + 1, misses) if misses > 0 else 1.0
-    return low, high
+    misses = max(rows - hits, 0)
+    return share_limits(Gamma(hits, hits), Gamma(misses, misses), (1, 1), level)
 
 
-def f1_limits(table: Table, level: float) -> Pair:
+def cell_limits(table: Weighed, hits: Sequence[str], misses: Sequence[str], level: float) -> Pair:
+    """The limits of the share of some cells among those and some others."""
+    hit, miss = (max(getattr(table.unseen, cell) for cell in cells) for cells in (hits, misses))
+    return share_limits(table.gamma(hits), table.gamma(misses), (hit, miss), level)
+
+
+def f1_limits(table: Weighed, level: float) -> Pair:
     """F1 is a rising function of tp / (tp + fp + fn), which is a binomial share."""
-    low, high = clopper_pearson(table.tp, table.tp + table.fp + table.fn, level)
+    low, high = cell_limits(table, ["tp"], ["fp", "fn"], level)
     return 2 * low / (1 + low), 2 * high / (1 + high)
 
 
-def tilted_draws(table: Table, level: float) -> Tilted:
-    tp, fp, fn, tn, one, another = _draw((*table, 1, 1), level)
+def tilted_draws(table: Weighed, level: float) -> Tilted | None:
+    if level > HIGHEST_LEVEL:
+        return None
+    lattice, cells = Lattice(level), table.weights._fields
     return Tilted(
-        pessimistic=(tp, _plus(fp, one), _plus(fn, another), tn),
-        optimistic=(_plus(tp, one), fp, fn, _plus(tn, another)),
+        *(
+            lattice.columns(table.gamma([cell], imagined=cell in gaining) for cell in cells)
+            for gaining in (("fp", "fn"), ("tp", "tn"))
+        )
     )
 
 
-def tilted_limits(ratio: Ratio, draws: Tilted, level: float, lower_is_better: bool) -> Pair:
+def tilted_limits(ratio: Ratio, draws: Tilted | None, level: float, lower_is_better: bool) -> Pair:
+    if draws is None:
+        return nan, nan
     lower, upper = reversed(draws) if lower_is_better else draws
     return _tails(apply(ratio, *lower), apply(ratio, *upper), level)
 
@@ -62,49 +96,37 @@ def paired_limits(
     ratio: Ratio, positives: Agreement, negatives: Agreement, level: float, lower_is_better: bool
 ) -> Pair:
     """Limits of a metric's difference, first minus second, where both judged the same rows."""
-    *drawn, extra_positive, extra_negative = _draw((*positives, *negatives, 0.5, 0.5), level)
+    if level > HIGHEST_LEVEL:
+        return nan, nan
+    # Eight cells need more points than four.
+    lattice = Lattice(max(level, 0.975))
 
     def differences(favours_first: bool) -> Iterable[float]:
-        first_p, second_p = _right_and_wrong(drawn[:4], extra_positive, favours_first)
-        first_n, second_n = _right_and_wrong(drawn[4:], extra_negative, favours_first)
-        values = (
-            apply(ratio, tp, fp, fn, tn)
-            for (tp, fn), (tn, fp) in ((first_p, first_n), (second_p, second_n))
-        )
-        return map(sub, *values)
+        cells = zip(_tilt(positives, favours_first), _tilt(negatives, favours_first))
+        drawn = lattice.columns(cell for pair in cells for cell in pair)
+        models = zip(_right_and_wrong(*drawn[::2]), _right_and_wrong(*drawn[1::2]))
+        return map(sub, *(apply(ratio, tp, fp, fn, tn) for (tp, fn), (tn, fp) in models))
 
     return _tails(differences(lower_is_better), differences(not lower_is_better), level)
 
 
-def _right_and_wrong(
-    agreement: Sequence[Draws], extra: Draws, favours_first: bool
-) -> list[tuple[Draws, Draws]]:
-    """Each model's rows of one class, with an imagined row that only one got right."""
-    both, only_first, only_second, neither = agreement
-    if favours_first:
-        only_first = _plus(only_first, extra)
-    else:
-        only_second = _plus(only_second, extra)
+def _tilt(rows: Agreement, favours_first: bool) -> list[Gamma]:
+    """With the imagined row that only one model got right. The cells in dispute lead."""
+    first = rows.only_first.plus(rows.unseen, rows.share if favours_first else 0)
+    second = rows.only_second.plus(rows.unseen, 0 if favours_first else rows.share)
+    return [first, second, rows.both, rows.neither]
+
+
+def _right_and_wrong(first: Draws, second: Draws, both: Draws, neither: Draws) -> list[list[Draws]]:
     return [
-        (_plus(both, own), _plus(other, neither))
-        for own, other in ((only_first, only_second), (only_second, only_first))
+        [list(map(add, both, own)), list(map(add, other, neither))]
+        for own, other in ((first, second), (second, first))
     ]
-
-
-def _draw(shapes: Iterable[float], level: float) -> list[list[float]]:
-    # 100 draws fall in each tail: 4,000 in all at 95%.
-    size = min(max(round(200 / (1 - level)), 4000), 200_000)
-    draw = stream("interval")
-    return [gammas(shape, size, draw) for shape in shapes]
-
-
-def _plus(first: Iterable[float], second: Iterable[float]) -> list[float]:
-    return list(map(add, first, second))
 
 
 def _tails(lower: Iterable[float], upper: Iterable[float], level: float) -> Pair:
     """A draw without a value, such as one infinity less another, widens the limits."""
-    lows = sorted(value if value == value else -inf for value in lower)
-    highs = sorted(value if value == value else inf for value in upper)
-    outside = ceil(round(len(lows) * (1 - level) / 2, 6)) or 1
-    return lows[outside - 1], highs[-outside]
+    lows = sorted([value if value == value else -inf for value in lower])
+    highs = sorted([value if value == value else inf for value in upper])
+    outside = int(len(lows) * (1 - level) / 2)
+    return lows[outside], highs[-1 - outside]

@@ -7,7 +7,7 @@ from math import fsum, isnan, nan, sqrt
 from typing import Any
 
 from .._core.catalogue import kind_of
-from .._core.layout import estimate_table, scoreboard
+from .._core.layout import estimate_table, matrix_charts, scoreboard
 from .._core.predictions import Predictions
 from .._core.records import defined, flat_counts, flat_record
 from .._core.value import Value
@@ -16,7 +16,7 @@ from .._inputs.labels import Label
 from .._render import figures
 from .._render.blocks import Block, Chart, Paragraph, Range, Ranges, Table
 from .._stats.formulas import mean_of
-from ..counts import Outcome, matrix_charts
+from ..counts import Outcome
 from ..goals import Goal, describe_goal
 from ..report import layout, storage
 from ..report.result import Result

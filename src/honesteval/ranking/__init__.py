@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from array import array
-from collections import Counter
 from collections.abc import Iterable, Sized
 from dataclasses import dataclass
 from math import inf
@@ -12,20 +11,24 @@ from typing import Any, SupportsFloat
 from .._core.catalogue import AVERAGE_PRECISION, ROC_AUC
 from .._core.costs import Costs, read_costs
 from .._core.estimates import Estimates
-from .._core.evidence import Evidence, Settings
+from .._core.evidence import Evidence, Settings, check_method
+from .._core.intake import labels_held
 from .._core.layout import describe_rows, estimate_table
-from .._core.value import Value
+from .._core.pile import Pile
+from .._core.value import Value, settle
 from .._inputs.arguments import quote, read_choice, read_level, read_threshold
 from .._inputs.classes import find_positive, settle_classes
 from .._inputs.columns import as_column, batches, check_aligned, check_lengths, plain
 from .._inputs.labels import Label, read_labels
 from .._inputs.scores import read_scores
+from .._inputs.weights import check_some_weight, read_weights
 from .._render import Shown
 from .._render.blocks import Block, Chart, Heading
 from .._stats.auc import AUC_METHODS
-from .._stats.ranks import Ranks, rank_scores
-from .._stats.scores import from_sizes, select
-from ..counts import Counts, make_counts
+from .._stats.ranks import Ranks, distinct_scores, merge_ranks, rank_scores
+from .._stats.scores import select
+from ..counts import Counts
+from ..counts.two import counts_at
 from ..errors import InputError
 from ..intervals import Estimate
 from . import charts
@@ -34,17 +37,27 @@ from .curves import Curve, Sweep
 __all__ = ["Curve", "Ranking", "Sweep", "rank"]
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, init=False)
 class Ranking(Shown, Value):
     """Each class's scores in order. Made by `rank`; rankings of shards add up."""
 
     positive: Label
     negative: Label
-    ranks: Ranks
+    _pile: Pile[Ranks]
+
+    def __init__(self, *, positive: Label, negative: Label, ranks: Ranks | Pile[Ranks]) -> None:
+        pile = (
+            ranks if isinstance(ranks, Pile) else Pile[Ranks](ranks, merge_ranks, distinct_scores)
+        )
+        settle(self, positive=positive, negative=negative, _pile=pile)
+
+    @property
+    def ranks(self) -> Ranks:
+        return self._pile.whole()
 
     def at(self, threshold: SupportsFloat) -> Counts:
         """The counts when rows with `score >= threshold` are flagged."""
-        return make_counts(self.ranks.at(read_threshold(threshold)))
+        return counts_at(self.ranks, read_threshold(threshold))
 
     def roc_auc(self) -> float:
         """The chance that a positive outscores a negative, with ties as half."""
@@ -96,7 +109,7 @@ class Ranking(Shown, Value):
             )
         labels = {self.positive, self.negative, other.negative} - {None}
         positive, negative = find_positive(settle_classes(None, y_true=labels), self.positive)
-        return Ranking(positive=positive, negative=negative, ranks=self.ranks + other.ranks)
+        return Ranking(positive=positive, negative=negative, ranks=self._pile + other._pile)
 
     def __radd__(self, other: int) -> Ranking:
         return self if other == 0 else NotImplemented
@@ -116,34 +129,46 @@ class Ranking(Shown, Value):
 
 def estimates_of(ranking: Ranking, level: float = 0.95, method: str = "beta") -> Estimates:
     settings = Settings(level=read_level(level), method=read_choice(method, "method", AUC_METHODS))
+    check_method(settings, ranking.ranks.is_weighted)
     evidence = Evidence(outcome=ranking.at(inf), positive=ranking.positive, ranks=[ranking.ranks])
     return Estimates(evidence, settings)
 
 
-def rank(y_true: Any, scores: Any, *, positive: Label = None) -> Ranking:
+def rank(y_true: Any, scores: Any, *, positive: Label = None, weights: Any = None) -> Ranking:
     """Sort the scores by class. A higher score means more likely positive.
 
     >>> r = rank([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.8])
     >>> r.roc_auc(), r.at(0.5)
     (0.75, Counts(tp=1, fp=1, fn=1, tn=1))
     """
-    if not (isinstance(y_true, Sized) and isinstance(scores, Sized)):
-        return _rank_stream(y_true, scores, positive)
-    check_aligned(y_true=y_true, scores=scores)
-    truth, column = read_labels(y_true, "y_true"), read_scores(scores)
-    check_lengths(y_true=len(truth), scores=len(column))
-    positive, negative = find_positive(settle_classes(None, y_true=truth.values), positive)
-    ranks = rank_scores(truth.flags(positive), column)
-    return Ranking(positive=positive, negative=negative, ranks=ranks)
-
-
-def _rank_stream(y_true: Any, scores: Any, positive: Label) -> Ranking:
-    """Memory grows with the distinct scores, not with the rows."""
-    sizes: dict[Label, Counter[float]] = {}
-    for start, (labels, values) in batches(y_true=y_true, scores=scores):
-        truth, column = (read_labels(labels, "y_true", start), read_scores(values, "scores", start))
-        pair = find_positive(settle_classes(None, y_true=[*{*sizes, *truth.values}]), positive)
-        for label in truth.values:
-            sizes.setdefault(label, Counter()).update(plain(select(column, truth.flags(label))))
-    ranks = Ranks(*(from_sizes(sizes.get(label, {})) for label in pair))
-    return Ranking(positive=pair[0], negative=pair[1], ranks=ranks)
+    columns = {"y_true": y_true, "scores": scores} | (
+        {} if weights is None else {"weights": weights}
+    )
+    if all(isinstance(column, Sized) for column in columns.values()):
+        check_aligned(**columns)
+        parts: Iterable[tuple[int, list[Any]]] = [(0, list(columns.values()))]
+    else:  # memory then grows with the distinct scores, and not with the rows
+        parts = batches(**columns)
+    labels: set[Label] = set()
+    total, rows, heaviest = None, 0, 0.0
+    for start, (true_part, score_part, *weighed) in parts:
+        truth, column = (
+            read_labels(true_part, "y_true", start),
+            read_scores(score_part, "scores", start),
+        )
+        own = read_weights(weighed[0], start) if weighed else None
+        check_lengths(
+            y_true=len(truth), scores=len(column), weights=len(truth if own is None else own)
+        )
+        labels.update(labels_held(truth, own))
+        label, other = find_positive(settle_classes(None, y_true=labels), positive)
+        rows, heaviest = rows + len(truth), max(heaviest, 1 if own is None else max(own, default=0))
+        flags = truth.flags(label)
+        if own and not all(own):
+            kept = bytes(map(bool, own))
+            flags, column, own = bytes(select(flags, kept)), select(column, kept), select(own, kept)
+        pile = Pile[Ranks](rank_scores(flags, column, own), merge_ranks, distinct_scores)
+        total = pile if total is None else total + pile
+    check_some_weight(heaviest if rows else 1)
+    assert total is not None
+    return Ranking(positive=label, negative=other, ranks=total)

@@ -13,7 +13,8 @@ from .._render import figures
 from .._render.blocks import Chart, Plot, Series
 from .._stats.formulas import Pair, divide
 from .._stats.ranks import Ranks
-from ..counts import Counts, make_counts
+from ..counts import Counts
+from ..counts.two import counts_at
 
 # A threshold and its counts.
 Step = tuple[float, Counts]
@@ -23,7 +24,7 @@ def outline(ranks: Ranks) -> list[Step]:
     """Enough steps to draw with, from the highest threshold."""
     if not (ranks.positives.total and ranks.negatives.total):
         return []
-    return [(t, make_counts(ranks.at(t))) for t in ranks.some_thresholds(each=200)]
+    return [(t, counts_at(ranks, t)) for t in ranks.some_thresholds(each=200)]
 
 
 def roc_point(counts: Counts) -> Pair:

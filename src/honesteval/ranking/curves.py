@@ -15,7 +15,8 @@ from .._core.value import Value
 from .._render import Shown, figures
 from .._render.blocks import Block, Chart, Heading, Paragraph, Table
 from .._stats.ranks import Ranks
-from ..counts import CELL_NAMES, Counts, cells_of, make_counts
+from ..counts import Counts
+from ..counts.two import CELL_NAMES, cells_of, counts_at
 from . import charts
 
 _Item = TypeVar("_Item")
@@ -59,7 +60,7 @@ class _AlongThresholds(Shown, Value, Sequence[_Item]):
         raise NotImplementedError
 
     def _at(self, threshold: float) -> Counts:
-        return make_counts(self.ranks.at(threshold))
+        return counts_at(self.ranks, threshold)
 
     def _outline(self) -> list[charts.Step]:
         return charts.outline(self.ranks)

@@ -7,12 +7,12 @@ from dataclasses import asdict, dataclass
 from math import inf
 from typing import Any
 
-from .._core.layout import estimate_table
+from .._core.layout import estimate_table, matrix_charts
 from .._core.records import defined, flat_counts
 from .._inputs.arguments import quote
 from .._render import figures
 from .._render.blocks import Block, Chart
-from ..counts import Counts, Outcome, matrix_charts
+from ..counts import Counts, Outcome, per_class
 from ..errors import InputError
 from ..intervals import Estimate
 from ..ranking import charts
@@ -44,9 +44,9 @@ class Report(Result):
     def from_dict(cls, data: Mapping[str, Any]) -> Report:
         """Open a stored report, as `json.load` gives it."""
         found = [data.get(key) for key in ("format", "kind")] if isinstance(data, Mapping) else data
-        if found != [storage.FORMAT, "report"]:
+        if found not in [[known, "report"] for known in storage.FORMATS]:
             raise InputError(
-                f"data is no report of format {storage.FORMAT} (found {quote(found)}). Pass "
+                f"data is no report of format 1 or 2 (found {quote(found)}). Pass "
                 "what json.load reads from a saved report; for a newer format, upgrade honesteval."
             )
         try:
@@ -56,6 +56,7 @@ class Report(Result):
                 threshold=threshold,
                 looks=data["looks"],
                 tried=data["tried"],
+                stored_format=data["format"],
             )
         except (KeyError, TypeError, AttributeError, ValueError) as error:
             raise InputError(
@@ -67,7 +68,7 @@ class Report(Result):
         records = [self._record(None, name, self[name], self.counts) for name in self]
         if isinstance(self.counts, Counts):
             return records
-        blank = dict.fromkeys(("tp", "fp", "fn", "tn"))
+        blank = dict.fromkeys(flat_counts(per_class(self.counts)[0]))
         records = [{**record, **blank} for record in records]
         for label, own in self.per_class.items():
             counts = self.counts.one_vs_rest(label)

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from .._core.catalogue import kind_of, value_of
-from .._core.layout import counts_behind, describe_rows, scoreboard
+from .._core.layout import counts_behind, describe_rows, describe_weights, scoreboard
 from .._core.metric import Metric
 from .._core.records import raw_counts
 from .._inputs.arguments import quote
 from .._render import figures
 from .._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Table
-from ..counts import ConfusionMatrix, Outcome, cells_of, matrix_blocks
+from ..counts import ConfusionMatrix, Outcome
+from ..counts.layout import grid
 from .result import Result
 
 _MOST_CLASSES = 20
@@ -31,6 +32,7 @@ def opening(result: Result, setting: Sequence[str]) -> list[Block]:
     if result.positive is not None:
         title += f", positive label {quote(result.positive)}"
     rules = [*result.baselines.standings(), (result.name, result.counts)]
+    setting = [*setting, *describe_weights(result.counts)]
     if result.costs:
         setting = [*setting, f"Here {result.costs}."]
     return [
@@ -56,7 +58,7 @@ def _gap(train: Outcome, test: Outcome) -> Table:
     values = [[value_of(name, part) for name in names] for part in (train, test)]
     header = [*kind.cell_names, *(kind[name].title for name in names)]
     rows = [
-        [name, *map(figures.tally, raw_counts(part)), *map(figures.ratio, ratios)]
+        [name, *map(figures.tally, raw_counts(part.rows)), *map(figures.ratio, ratios)]
         for name, part, ratios in zip(("train", "test"), (train, test), values)
     ]
     gaps = [figures.ratio(round(a - b, 3)) for a, b in zip(*values)]
@@ -73,12 +75,12 @@ def _classes(result: Result, matrix: ConfusionMatrix) -> list[Block]:
         remark = [Paragraph(text)]
     rows, per_class = [], result.per_class
     for label in shown:
-        recall, precision = (per_class[label][name] for name in ("recall", "precision"))
-        cells = map(figures.tally, cells_of(counts[label])[:3])
-        ratios = map(figures.ratio, (precision.value, recall.value))
+        recall, raw = per_class[label]["recall"], counts[label].rows
+        cells = map(figures.tally, (raw.positives, raw.tp, raw.fp))
+        ratios = (figures.ratio(value_of(n, counts[label])) for n in ("precision", "recall", "f1"))
         rows.append([str(label), *cells, *ratios, figures.span(recall.low, recall.high)])
-    header = ["class", "tp", "fp", "fn", "precision", "recall", "recall's interval"]
-    return [*remark, Table(header, rows), *matrix_blocks(matrix)]
+    header = ["class", "rows", "tp", "fp", "precision", "recall", "F1", "recall's interval"]
+    return [*remark, Table(header, rows), *grid(matrix.labels, matrix.rows.cells)]
 
 
 def baseline_chart(result: Result) -> Chart:

@@ -20,11 +20,25 @@ from ..intervals import Estimate
 class Result(Shown, Value, Assessment):
     """Index it by a metric's name for an `Estimate`; iterate it for the names."""
 
+    # The format that it was opened from, if it was.
+    stored_format: int | None = None
+
     def __getitem__(self, name: str) -> Estimate:
         return self.estimates[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.estimates)
+
+    def keys(self) -> list[str]:
+        """The metrics' names, so that `dict(result)` maps each to its `Estimate`."""
+        return list(self)
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self.estimates.get(name, default)
+
+    @property
+    def prevalence(self) -> float | None:
+        return self.estimates.evidence.prevalence
 
     @property
     def per_class(self) -> Mapping[Label, Mapping[str, Estimate]]:
@@ -36,7 +50,7 @@ class Result(Shown, Value, Assessment):
         matrix = self.counts
         if isinstance(matrix, Counts):
             return {}
-        return {c: self.estimates.of(matrix.one_vs_rest(c)) for c in matrix.labels}
+        return dict(zip(matrix.labels, self.estimates.of_classes()))
 
     def to_dict(self) -> dict[str, Any]:
         raise NotImplementedError

@@ -1,10 +1,10 @@
-"""A result as strict JSON, and back. Every later release must read format 1."""
+"""A result as strict JSON, and back. Every later release must read each format."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import asdict, fields
-from math import nan
+from math import inf, nan
 from typing import Any
 
 from .._core.assess import Assessment
@@ -13,14 +13,18 @@ from .._core.estimates import Estimates
 from .._core.evidence import Evidence, Settings
 from .._core.records import flat_counts
 from .._core.trivial import Baselines
+from .._inputs.classes import read_declared
+from .._inputs.weights import read_prevalence
 from .._render import jsonable
-from ..counts import ConfusionMatrix, Counts, Outcome
+from ..counts import ConfusionMatrix, Counts, Outcome, per_class
+from ..counts.matrix import Cells, make_matrix
+from ..counts.two import CELL_NAMES, at_prevalence, make_counts
 from ..findings import Finding
 from ..intervals import Estimate
 from ..verdict import Verdict
 from .result import Result
 
-FORMAT = 1
+FORMATS = (1, 2)
 CLASS_METRICS = ("precision", "recall", "f1")
 
 
@@ -28,7 +32,7 @@ def dump(result: Result, kind: str, **extras: object) -> dict[str, Any]:
     verdict = result.verdict
     data: dict[str, Any] = jsonable(
         {
-            "format": FORMAT,
+            "format": result.stored_format or _format_of(result),
             "kind": kind,
             "name": result.name,
             "positive": result.positive,
@@ -47,16 +51,32 @@ def dump(result: Result, kind: str, **extras: object) -> dict[str, Any]:
                 "break_even": verdict.break_even and list(verdict.break_even),
             },
             "findings": list(map(asdict, result.findings)),
+            **({"invalid": result.invalid} if result.invalid else {}),
             **extras,
         }
     )
     return data
 
 
+def _format_of(result: Result) -> int:
+    """Format 1, unless its readers would take weights for rows, or narrow a class's interval."""
+    is_weighted = result.counts.is_weighted or bool(result.train and result.train.is_weighted)
+    is_grouped = result.estimates.evidence.is_grouped
+    return 2 if is_weighted or (result.per_class and (result.invalid or is_grouped)) else 1
+
+
 def dump_counts(outcome: Outcome) -> dict[str, Any]:
-    if isinstance(outcome, Counts):
-        return outcome.to_dict()
-    return {"labels": list(outcome.labels), "cells": outcome.to_records()}
+    if isinstance(outcome, ConfusionMatrix):
+        cells, squares = outcome.to_records(), outcome.squares.cells
+        for cell in cells if outcome.is_weighted else ():
+            cell["squares"] = squares[cell["true"], cell["predicted"]]
+        return {"labels": list(outcome.labels), "cells": cells}
+    stored: dict[str, Any] = outcome.to_dict()
+    if outcome.is_weighted:
+        stored |= {"rows": outcome.rows.to_dict(), "squares": outcome.squares.to_dict()}
+    if outcome.prevalence:
+        stored |= {"prevalence": outcome.prevalence, "sample": dump_counts(outcome.sample)}
+    return stored
 
 
 def load(data: Mapping[str, Any]) -> Assessment:
@@ -67,7 +87,16 @@ def load(data: Mapping[str, Any]) -> Assessment:
     stored = {name: _load_estimate(item) for name, item in data["metrics"].items()}
     verdict = _fields_of(Verdict, data["verdict"])
     verdict["break_even"] = verdict["break_even"] and tuple(map(float, verdict["break_even"]))
-    settings = Settings(level=data["level"], costs=costs)
+    found = tuple(Finding(**_fields_of(Finding, finding)) for finding in data["findings"])
+    estimates = Estimates(
+        Evidence(outcome=counts), Settings(level=data["level"], costs=costs), stored
+    )
+    classes = [] if isinstance(counts, Counts) else per_class(counts)
+    for table, item in zip(classes, data["per_class"], strict=True):
+        kept = {name: _load_estimate(item[name]) for name in CLASS_METRICS}
+        estimates.stored_classes.append(estimates.of(table).knowing(kept))
+    for own in (estimates, *estimates.stored_classes):
+        own.lacks_groups = any(finding.code == "grouped-rows" for finding in found)
     return Assessment(
         name=data["name"],
         counts=counts,
@@ -77,16 +106,32 @@ def load(data: Mapping[str, Any]) -> Assessment:
         train=train,
         baselines=Baselines([(train or counts, counts)]),
         verdict=Verdict(**verdict),
-        findings=tuple(Finding(**_fields_of(Finding, f)) for f in data["findings"]),
-        estimates=Estimates(Evidence(outcome=counts), settings, stored),
+        findings=found,
+        estimates=estimates,
+        invalid=data.get("invalid", 0),
     )
 
 
 def _load_counts(data: Mapping[str, Any]) -> Outcome:
+    if "sample" in data:
+        sample = _load_counts(data["sample"])
+        assert isinstance(sample, Counts)
+        return at_prevalence(sample, read_prevalence(data["prevalence"]))
     if "labels" not in data:
-        return Counts(**data)
-    cells = {(cell["true"], cell["predicted"]): cell["rows"] for cell in data["cells"]}
-    return ConfusionMatrix(cells, labels=data["labels"])
+        layers = [data, data["rows"], data["squares"]] if "rows" in data else [data]
+        return make_counts(*([_load_total(own[name]) for name in CELL_NAMES] for own in layers))
+    keys = ["weight", "rows", "squares"] if any("weight" in c for c in data["cells"]) else ["rows"]
+    cells: list[Cells] = [
+        {(cell["true"], cell["predicted"]): _load_total(cell[key]) for cell in data["cells"]}
+        for key in keys
+    ]
+    return make_matrix(cells, read_declared(data["labels"]))
+
+
+def _load_total(value: float) -> float:
+    if not 0 <= value < inf:
+        raise ValueError(f"{value} is no count")
+    return value
 
 
 def _load_estimate(data: Mapping[str, Any]) -> Estimate:

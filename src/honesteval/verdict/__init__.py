@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from math import inf
+from math import inf, isclose
 
+from .._core.catalogue import ROC_AUC
 from .._core.costs import Costs
-from .._core.evidence import Evidence, Settings
+from .._core.estimates import Estimates
+from .._core.evidence import Evidence
 from .._core.trivial import Baselines, loss_of
-from .._render.figures import amount, counted, p_value, tally
-from .._stats.significance import baseline_p, skill_p
-from ..counts import Counts, Outcome, class_tables, per_class, rows_right
+from .._stats.formulas import Table, class_factors
+from .._stats.groups import Clusters, Form, form_of
+from .._stats.significance import baseline_ps, grouped_baseline_p, grouped_skill_p, skill_p
+from ..counts import Counts, Outcome, per_class, weighed, weighed_classes
+from ..counts.two import cells_of
+from .layout import Claims, sentence
 
 __all__ = ["Verdict"]
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """Two claims with their one-sided p-values. It prints as its sentence.
+    """Two claims with their one-sided p-values. It is true if the model beats the baselines.
 
     `break_even` is the range of a miss's cost, in false alarms, over which the model
     is cheaper on these rows than flagging nobody and than flagging everybody.
@@ -31,61 +37,85 @@ class Verdict:
     break_even: tuple[float, float] | None
     sentence: str
 
+    def __bool__(self) -> bool:
+        return self.beats_baselines
+
     def __str__(self) -> str:
         return self.sentence
 
 
-def judge(evidence: Evidence, settings: Settings, baselines: Baselines) -> Verdict:
+def judge(estimates: Estimates, baselines: Baselines) -> Verdict:
     """The verdict on one test set, or on several folds together."""
+    evidence, settings = estimates.evidence, estimates.settings
     outcome, folds, costs = evidence.outcome, evidence.outcomes, settings.costs
-    groups = [part.group_cells() for part in evidence.parts if evidence.is_grouped]
+    clusters = [part.clusters for part in evidence.parts if evidence.is_grouped]
     # Folds share training rows, so a claim across them needs more evidence.
     bar = (1 - settings.level) / (5 if len(folds) > 1 else 2) * (1 + 1e-12)
-    skill = skill_p(list(map(class_tables, folds)), evidence.repeats, groups)
-    prices = (costs.fp, costs.fn) if costs else (1, 1)
-    against_rules = baseline_p(class_tables(outcome), prices, evidence.repeats, groups)
-    own = loss_of(outcome, costs)
-    rival = min(
-        *(loss_of(standing, costs) for _, standing in baselines.standings()),
-        _best_constant_loss(outcome, costs),
+    skill, against_rules = (
+        skill_p_of(folds, evidence.repeats, clusters),
+        _baseline_p(evidence, costs),
     )
+    own = loss_of(outcome, costs)
+    rules = (loss_of(standing, costs) for _, standing in baselines.standings())
+    rival = min(*rules, _best_constant_loss(outcome, costs))
+    rival = own if isclose(own, rival, rel_tol=1e-12) else rival
     has_skill = skill <= bar
-    beats = has_skill and against_rules <= bar and own < rival
-    break_even = _break_even(outcome) if has_skill else None
-    criterion = "cost" if costs else "accuracy"
-    margin = f"{counted(own, 'error')} against {tally(rival)}"
-    if costs:
-        margin = f"{amount(own)} against {amount(rival)}"
-    if not has_skill:
-        sentence = _without_skill(outcome, _short_of(skill, bar), criterion, margin)
-        if len(folds) > 1 and (blind := sum(map(_holds_one_class, folds))):
-            sentence += (
-                f" Skill is tested within folds, and {blind:,} of {len(folds):,} hold one class "
-                "only, so they give no evidence. Use fewer folds, as from split.kfold."
-            )
-    else:
-        sentence = f"Shows skill ({p_value(skill)}): {_achieves(outcome)}. "
-        if beats:
-            sentence += f"It beats every trivial rule on {criterion} "
-            sentence += f"({margin} for the best; {p_value(against_rules)})."
-        elif own < rival:
-            sentence += (
-                f"It is ahead of the best trivial rule on {criterion} ({margin}), but "
-                f"not shown to beat it ({_short_of(max(against_rules, skill), bar)})."
-            )
-        else:
-            relation = "behind" if own > rival else "level with"
-            sentence += f"On {criterion} it is {relation} the best trivial rule ({margin})."
-        sentence += _describe_break_even(break_even)
-    return Verdict(
+    claims = Claims(
         has_skill=has_skill,
         skill_p=skill,
-        beats_baselines=beats,
+        beats_baselines=has_skill and against_rules <= bar and own < rival,
         baseline_p=against_rules,
-        criterion=criterion,
-        break_even=break_even,
-        sentence=sentence,
+        criterion="cost" if costs else "accuracy",
+        break_even=_break_even(outcome) if has_skill else None,
     )
+    auc = estimates[ROC_AUC.name] if not has_skill and scores_have_skill(estimates) else None
+    return Verdict(**claims._asdict(), sentence=sentence(claims, estimates, (own, rival), bar, auc))
+
+
+def skill_p_of(
+    folds: Sequence[Outcome], repeats: float = 1, clusters: Sequence[Sequence[Clusters]] = ()
+) -> float:
+    """The p-value of skill: that of the best class against the rest, times the classes tried."""
+    samples = [fold.sample if isinstance(fold, Counts) else fold for fold in folds]
+    # Weights that depend on the class alone tell nothing of skill, and the raw rows are exact.
+    tested = [fold.rows for fold in samples] if all(map(_is_even, samples)) else samples
+    first = 1 if isinstance(folds[0], Counts) else 0
+    by_class, as_weighted = (list(zip(*map(per_class, own)))[first:] for own in (tested, samples))
+    smallest = 1.0
+    for index, tables in enumerate(by_class):
+        p = skill_p(list(map(weighed, tables)), repeats)
+        if clusters and p < smallest:
+            own = [fold[index] for fold in clusters]
+            p = max(p, grouped_skill_p(list(map(cells_of, as_weighted[index])), own, repeats))
+        smallest = min(smallest, p)
+    return min(smallest * len(by_class), 1.0)
+
+
+def scores_have_skill(estimates: Estimates) -> bool:
+    return bool(estimates.evidence.ranks) and estimates[ROC_AUC.name].low > 0.5
+
+
+def _is_even(outcome: Outcome) -> bool:
+    """Whether the rows of each true class all weigh the same."""
+    return not outcome.is_weighted or all(
+        isclose(c.positives**2, c.rows.positives * c.squares.positives) for c in per_class(outcome)
+    )
+
+
+def _baseline_p(evidence: Evidence, costs: Costs | None) -> float:
+    """The largest p-value against a rule that always says one class."""
+    outcome, (miss, alarm) = evidence.outcome, (costs.fn, costs.fp) if costs else (1, 1)
+    classes = weighed_classes(outcome)
+    prices = [alarm / miss, miss / alarm] if costs else [1.0] * len(classes)
+    found = baseline_ps(classes, prices)
+    if evidence.is_grouped and isinstance(outcome, Counts):
+        sample, share = outcome.sample, outcome.prevalence
+        factors = class_factors(sample.positives, sample.negatives, share) if share else (1, 1)
+        for savings in Table(tp=miss, fp=-alarm, fn=0, tn=0), Table(tp=0, fp=0, fn=-miss, tn=alarm):
+            found.append(grouped_baseline_p(evidence.clusters[0], form_of(savings.scaled(factors))))
+    elif evidence.is_grouped:
+        found += [grouped_baseline_p(own, Form(right=1, tp=-1, fn=-1)) for own in evidence.clusters]
+    return max(found)
 
 
 def _best_constant_loss(outcome: Outcome, costs: Costs | None) -> float:
@@ -99,45 +129,3 @@ def _break_even(outcome: Outcome) -> tuple[float, float] | None:
         return None
     low, high = outcome.fp / outcome.tp, outcome.tn / outcome.fn if outcome.fn else inf
     return (low, high) if low < high else None
-
-
-def _achieves(outcome: Outcome) -> str:
-    if not isinstance(outcome, Counts):
-        return f"it gets {tally(rows_right(outcome))} of {counted(outcome.total, 'row')} right"
-    return (
-        f"it catches {tally(outcome.tp)} of {counted(outcome.positives, 'positive')}, "
-        f"with {counted(outcome.fp, 'false alarm')}"
-    )
-
-
-def _short_of(p: float, bar: float) -> str:
-    """Readers used to 0.05 are told why a smaller p makes no claim."""
-    return p_value(p) + (f", where a claim needs {bar:.2g}" if p < 4 * bar else "")
-
-
-def _holds_one_class(outcome: Outcome) -> bool:
-    return sum(counts.positives > 0 for counts in per_class(outcome)) < 2
-
-
-def _without_skill(outcome: Outcome, p: str, criterion: str, margin: str) -> str:
-    if _holds_one_class(outcome):
-        return (
-            f"Skill is not shown: the rows hold one class only, so no model can be "
-            f"told from a trivial rule, on {criterion} or anything else."
-        )
-    return (
-        f"Skill is not shown ({p}): {_achieves(outcome)}. Nor do these "
-        f"rows show that it beats the best trivial rule on {criterion} ({margin})."
-    )
-
-
-def _describe_break_even(break_even: tuple[float, float] | None) -> str:
-    if break_even is None:
-        return ""
-    low, high = map(amount, break_even)
-    opening = " On these rows it is the cheapest choice"
-    if break_even == (0, inf):
-        return f"{opening} whatever a miss costs."
-    if break_even[1] == inf:
-        return f"{opening} when a miss costs more than {low} false alarms."
-    return f"{opening} when a miss costs between {low} and {high} false alarms."

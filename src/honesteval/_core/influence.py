@@ -1,0 +1,103 @@
+"""Each row's effect on a metric, for what groups cost and for paired differences."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from itertools import chain
+from math import isfinite, isnan
+from operator import add
+from typing import Any
+
+from .._stats.formulas import Ratio, Table, at_share, gradient
+from .._stats.influence import Influence
+from .._stats.many_classes import Jackknife
+from .._stats.scores import is_array, select
+from .._stats.tallies import dot
+from .._stats.weighted import Weighed
+from ..counts import ConfusionMatrix, weighed
+from .evidence import Evidence
+from .metric import Interval, Metric
+
+
+def influence_of(metric: Metric, evidence: Evidence, value: float) -> Influence:
+    """`value` is the metric's own, which must be defined."""
+    outcome, design = evidence.outcome, evidence.design
+    if isinstance(outcome, ConfusionMatrix):
+        return _of_many_classes(metric, evidence, outcome)
+    if metric.ratio is None:
+        slopes = [_of_ranks(metric, evidence, value, is_positive) for is_positive in (True, False)]
+        if outcome.prevalence:  # each class's total is fixed
+            slopes = list(map(_centred, slopes, design.weights or ()))
+        largest = [max(value, 1 - value) / (stratum.shape or 1) for stratum in design.strata]
+        return design.influence(slopes, largest)
+    effects, flips = cell_effects(at_share(metric.ratio, outcome.prevalence), weighed(outcome))
+    effects = effects.scaled((1 / evidence.repeats, 1 / evidence.repeats))
+    by_answer = (effects.fn, effects.tp), (effects.tn, effects.fp)
+    slopes = [
+        list(map(table.__getitem__, evidence.stratum(index, [p.answers for p in evidence.parts])))
+        for index, table in enumerate(by_answer)
+    ]
+    largest = [flips.tp + flips.fn, flips.fp + flips.tn]
+    return design.influence(slopes, [effect / evidence.repeats for effect in largest])
+
+
+def cell_effects(ratio: Ratio, table: Weighed) -> tuple[Table, Table]:
+    """For each cell, the effect of a unit of weight, and the size of that of an unseen row."""
+    # With a row more in every cell, no effect is 0 or undefined by mere luck.
+    fuller = gradient(ratio, Table(*map(add, table.weights, table.unseen)), table.unseen)
+    effects = gradient(ratio, table.weights, table.unseen)
+    largest = Table(*(abs(slope) * row for slope, row in zip(fuller, table.unseen)))
+    return effects if isfinite(sum(effects)) else fuller, largest
+
+
+def jackknife_of(metric: Metric, matrix: ConfusionMatrix, design_effect: float = 1) -> Jackknife:
+    assert metric.summed
+    labels = matrix.labels if metric.summed.is_mean else (*matrix.labels, None)
+    classes: dict[Hashable, Weighed] = {c: weighed(matrix.one_vs_rest(c)) for c in labels}
+    if design_effect != 1:
+        classes = {label: table.clumped(design_effect) for label, table in classes.items()}
+    return Jackknife(metric.summed, classes)
+
+
+def _of_many_classes(metric: Metric, evidence: Evidence, matrix: ConfusionMatrix) -> Influence:
+    jackknife, parts = jackknife_of(metric, matrix), evidence.parts
+    number = {label: index for index, label in enumerate((*matrix.labels, None))}
+    effects = {
+        (number[true], number[said]): jackknife.effect(true, said) / evidence.repeats
+        for true, said in matrix.cells
+    }
+    cells = chain.from_iterable(zip(part.truth, part.answers or ()) for part in parts)
+    worst, best = jackknife.new_rows()
+    slopes = list(map(effects.__getitem__, cells))
+    return evidence.design.influence([slopes], [(best - worst) / evidence.repeats])
+
+
+def _of_ranks(metric: Metric, evidence: Evidence, value: float, is_positive: bool) -> list[float]:
+    """Scores are placed within their own fold, and centred on the mean over the folds."""
+    slopes: list[float] = []
+    weight = evidence.design.strata[0 if is_positive else 1].weight
+    positives = evidence.design.strata[0].weight
+    for part in evidence.parts:
+        ranks, scores = part.ranks, select(part.scores, part.strata[0 if is_positive else 1])
+        if isnan(part.value(metric)):
+            slopes += [0.0] * len(scores)
+        elif metric.interval is Interval.PRECISIONS:
+            shift = -value / positives if is_positive else 0
+            slopes += _linear(ranks.precision_effects(scores, is_positive), 1 / positives, shift)
+        elif is_positive:
+            scale = 1 / (ranks.negatives.total * weight)
+            slopes += _linear(ranks.outscored(scores, True), scale, -value / weight)
+        else:
+            scale = -1 / (ranks.positives.total * weight)
+            slopes += _linear(ranks.outscored(scores, False), scale, (1 - value) / weight)
+    return slopes
+
+
+def _linear(column: Any, scale: float, shift: float) -> list[float]:
+    if is_array(column):
+        return list((column * scale + shift).tolist())
+    return [item * scale + shift for item in column]
+
+
+def _centred(slopes: Sequence[float], weights: Sequence[float]) -> list[float]:
+    return _linear(slopes, 1, -dot(slopes, weights) / (sum(weights) or 1))

@@ -1,0 +1,99 @@
+"""Each kind of interval, for rows as they were weighted and grouped."""
+
+from __future__ import annotations
+
+from math import isnan
+
+from .._stats.auc import AUC_METHODS, auc_limits, pool_placements
+from .._stats.formulas import Pair, at_share, bounded
+from .._stats.precision import precision_limits
+from .._stats.two_classes import (
+    Tilted,
+    cell_limits,
+    f1_limits,
+    share_limits,
+    tilted_draws,
+    tilted_limits,
+)
+from .._stats.weighted import Gamma
+from ..counts import ConfusionMatrix, Counts, weighed, weighed_classes
+from .evidence import Evidence, Settings
+from .influence import cell_effects, influence_of, jackknife_of
+from .metric import Interval, Metric
+
+
+class Limits:
+    def __init__(self, evidence: Evidence, settings: Settings) -> None:
+        self._evidence, self._settings, self._level = evidence, settings, settings.level
+        # The latest draws, by their design effect. Several metrics can share them.
+        self._draws: dict[float, Tilted | None] = {}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Limits, (self._evidence, self._settings)
+
+    def method(self, metric: Metric) -> str:
+        if self._is_drawn(metric):
+            return "tilted Dirichlet"
+        if metric.interval is Interval.PLACEMENTS:
+            return AUC_METHODS[self._settings.method]
+        return "jackknife Beta" if metric.interval is Interval.JACKKNIFE else "Clopper-Pearson"
+
+    def of(self, metric: Metric, value: float) -> Pair:
+        outcome, effect = self._evidence.outcome, self.design_effect(metric, value)
+        if metric.of_scores:
+            limits = self._of_scores(metric, value, effect * self._evidence.fold_effect)
+        elif isinstance(outcome, Counts):
+            limits = self._of_two_classes(metric, outcome, effect)
+        else:
+            limits = self._of_many_classes(metric, outcome, effect)
+        # DeLong's interval is kept as published, even where it has no width.
+        is_delong = metric.interval is Interval.PLACEMENTS and self._settings.method == "delong"
+        return limits if is_delong else bounded(value, limits, metric.bounds)
+
+    def design_effect(self, metric: Metric, value: float) -> float:
+        evidence, outcome = self._evidence, self._evidence.outcome
+        if not evidence.is_grouped:
+            return 1
+        if not (metric.ratio and isinstance(outcome, Counts)):
+            return evidence.design.effect(self._level, influence_of(metric, evidence, value))
+        table = weighed(outcome.sample)
+        ratio = at_share(metric.ratio, None if metric.sole_class() else outcome.prevalence)
+        return evidence.clusters[-1].design_effect(table, *cell_effects(ratio, table), self._level)
+
+    def _is_drawn(self, metric: Metric) -> bool:
+        """At a fixed prevalence, only a share within one class is still binomial."""
+        is_reweighted = self._evidence.prevalence and metric.ratio and not metric.sole_class()
+        return metric.interval is Interval.DIRICHLET or bool(is_reweighted)
+
+    def _of_two_classes(self, metric: Metric, counts: Counts, effect: float) -> Pair:
+        assert metric.ratio
+        table = weighed(counts.sample).clumped(effect)
+        if self._is_drawn(metric):
+            if effect not in self._draws:
+                self._draws = {effect: tilted_draws(table, self._level)}
+            ratio = at_share(metric.ratio, counts.prevalence)
+            return tilted_limits(ratio, self._draws[effect], self._level, metric.lower_is_better)
+        if metric.interval is Interval.F1:
+            return f1_limits(table, self._level)
+        return cell_limits(table, *metric.hits_and_misses(), self._level)
+
+    def _of_many_classes(self, metric: Metric, matrix: ConfusionMatrix, effect: float) -> Pair:
+        if metric.interval is Interval.JACKKNIFE:
+            squares = {cell: square * effect for cell, square in matrix.squares.cells.items()}
+            return jackknife_of(metric, matrix, effect).limits(squares, metric.bounds, self._level)
+        classes = [table.clumped(effect) for table in weighed_classes(matrix)]
+        hits, misses = (
+            Gamma(*map(sum, zip(*(c.gamma([cell]) for c in classes)))) for cell in ("tp", "fn")
+        )
+        heaviest = max(table.gamma(["tp", "fn"]).scale for table in classes)
+        unseen = max(hits.scale, heaviest), max(misses.scale, heaviest)
+        return share_limits(hits, misses, unseen, self._level)
+
+    def _of_scores(self, metric: Metric, value: float, shrink: float) -> Pair:
+        assert metric.of_scores
+        folds = [ranks for ranks in self._evidence.ranks if not isnan(metric.of_scores(ranks))]
+        if metric.interval is Interval.PRECISIONS:
+            return precision_limits(value, folds, shrink, self._level)
+        classes = pool_placements([(ranks.sample or ranks).placements(value) for ranks in folds])
+        spreads = [own.spread(shrink) for own in classes]
+        return auc_limits(value, spreads, self._level, self._settings.method)

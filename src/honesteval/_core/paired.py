@@ -1,0 +1,220 @@
+"""Two models on the same rows: the interval of their difference, and whether one leads."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from math import inf, isclose, isfinite, isnan, nan
+from operator import eq
+
+from .._stats.auc import Spread, auc_limits, standard_error
+from .._stats.differences import corrected_t_limits, effect_limits
+from .._stats.distributions import normal_tail
+from .._stats.formulas import Pair, at_share, bounded
+from .._stats.influence import Influence
+from .._stats.tallies import pair_codes, tally_pairs
+from .._stats.two_classes import Agreement, paired_limits
+from .._stats.weighted import Gamma, chance_behind
+from ..counts import Counts, weighed
+from ..intervals import Estimate
+from .estimates import Estimates
+from .influence import influence_of
+from .metric import Interval, Metric
+
+
+class Rival:
+    """One model's side of its comparisons, worked out once for all of them."""
+
+    def __init__(self, estimates: Estimates, metric: Metric) -> None:
+        self.estimates, self.evidence, self.metric = estimates, estimates.evidence, metric
+        self.value = estimates.value(metric)
+
+    @cached_property
+    def influence(self) -> Influence:
+        return influence_of(self.metric, self.evidence, self.value)
+
+    @cached_property
+    def right(self) -> bytes:
+        """Flags the rows that it got right."""
+        return b"".join(bytes(map(eq, p.truth, p.answers or ())) for p in self.evidence.parts)
+
+
+@dataclass(frozen=True)
+class Paired:
+    """The first model's metric minus the second's. Draws are too slow for many such pairs."""
+
+    first: Rival
+    second: Rival
+    may_draw: bool
+
+    @property
+    def value(self) -> float:
+        return self.first.value - self.second.value
+
+    def estimate(self, level: float) -> Estimate:
+        low, high = self._limits(level)
+        method = "Beta of the rows' effects"
+        if self._is_drawn():
+            method = "tilted Dirichlet"
+        elif self._is_placed():
+            method = self.first.estimates.limits.method(self.first.metric)
+        return Estimate(
+            value=self.value,
+            low=low,
+            high=high,
+            numerator=None,
+            denominator=None,
+            level=level,
+            method=f"paired {method}",
+        )
+
+    def first_leads(self, level: float) -> bool:
+        """Whether the first is shown to be the better, at half of 1 - level."""
+        metric = self.first.metric
+        if not (self.value < 0 if metric.lower_is_better else self.value > 0):
+            return False
+        low, high = self._limits(level)
+        is_shown = high < 0 if metric.lower_is_better else low > 0
+        return is_shown and not (metric.has_mcnemar and self._mcnemar(level) > 1 - level + 1e-12)
+
+    def p_value(self, level: float) -> float | None:
+        """McNemar's or DeLong's, where the rows are those that the published test takes."""
+        evidence, settings = self.first.evidence, self.first.estimates.settings
+        if isnan(self.value) or evidence.is_grouped or len(evidence.parts) > 1:
+            return None
+        if self.first.metric.has_mcnemar:
+            rows = self._rows_concerned()
+            is_even = isclose(_pooled(rows).shape, self._raw_rows_concerned())
+            return self._mcnemar(level) if is_even else None
+        if settings.method != "delong" or isnan(error := standard_error(*self._spreads(1))):
+            return None
+        return 2 * normal_tail(abs(self.value) / error if error else inf if self.value else 0)
+
+    def disputed(self) -> Pair:
+        """The raw rows that only the first got right, and only the second."""
+        rows = tally_pairs(self.first.right, self.second.right, 2)[0]
+        return rows.get((1, 0), 0), rows.get((0, 1), 0)
+
+    def _is_drawn(self) -> bool:
+        return (
+            self.may_draw
+            and self.first.metric.ratio is not None
+            and len(self.first.evidence.parts) == 1
+        )
+
+    def _is_placed(self) -> bool:
+        is_binary = isinstance(self.first.evidence.outcome, Counts)
+        return is_binary and self.first.metric.interval is Interval.PLACEMENTS
+
+    def _shrink(self, level: float) -> float:
+        """By how much groups and folds divide the evidence."""
+        evidence = self.first.evidence
+        if not evidence.is_grouped:
+            return evidence.fold_effect
+        return evidence.fold_effect * evidence.design.effect(
+            level, self.first.influence, self.second.influence
+        )
+
+    def _limits(self, level: float) -> Pair:
+        metric, evidence, value = self.first.metric, self.first.evidence, self.value
+        if not isfinite(value):
+            return nan, nan
+        width, shrink = metric.bounds[1] - metric.bounds[0], self._shrink(level)
+        if self._is_placed():
+            method = self.first.estimates.settings.method
+            limits = auc_limits(value, self._spreads(shrink), level, method, lowest=-1.0)
+            if method == "delong" and len(evidence.parts) == 1:
+                return limits
+        elif metric.ratio and self._is_drawn():
+            # The two classes share one imagined row, unless only one of them counts.
+            share = 1 if metric.sole_class() else 0.5
+            classes = [own.clumped(shrink, share) for own in self._agreements]
+            ratio = at_share(metric.ratio, evidence.prevalence)
+            limits = paired_limits(ratio, classes[0], classes[1], level, metric.lower_is_better)
+        else:
+            own, other = self.first.influence, self.second.influence
+            new_row = max(*own.largest, *other.largest) * shrink
+            limits = effect_limits(
+                value, sum(self._variances) * shrink, (new_row, new_row), (-width, width), level
+            )
+        if len(evidence.parts) > 1:
+            low, high = self._across_folds(level)
+            limits = min(limits[0], low), max(limits[1], high)
+        return bounded(value, limits, (-width, width))
+
+    @cached_property
+    def _variances(self) -> list[float]:
+        return self.first.influence.variances(self.second.influence)
+
+    def _spreads(self, shrink: float) -> list[Spread]:
+        sizes = [stratum.shape for stratum in self.first.evidence.design.strata]
+        return [
+            Spread(round(n / shrink, 9), v * n * n / shrink) for n, v in zip(sizes, self._variances)
+        ]
+
+    def _across_folds(self, level: float) -> Pair:
+        metric, evidence = self.first.metric, self.first.evidence
+        folds = zip(evidence.parts, self.second.evidence.parts)
+        by_fold = [own.value(metric) - other.value(metric) for own, other in folds]
+        trained = sum(outcome.rows.total for outcome in evidence.trained)
+        return corrected_t_limits(by_fold, sum(map(len, evidence.parts)) / trained, level)
+
+    @cached_property
+    def _agreements(self) -> list[Agreement]:
+        """Of the positives, then of the negatives; or, of many classes, of all rows."""
+        evidence = self.first.evidence
+        in_first = b"".join(part.strata[0] for part in evidence.parts)
+        weights = None
+        if evidence.outcome.is_weighted:
+            weights = list(chain.from_iterable(part.reweighted() or () for part in evidence.parts))
+        layers = tally_pairs(
+            bytes(pair_codes(in_first, self.first.right, 2)), self.second.right, 4, weights
+        )
+        unseen = zip(_unseen_errors(self.first), _unseen_errors(self.second))
+
+        def rows(stratum: int, first: bool, second: bool) -> Gamma:
+            cell = 2 * stratum + first, second
+            return Gamma(layers[0].get(cell, 0), layers[-1].get(cell, 0))
+
+        return [
+            Agreement(
+                both=rows(stratum, True, True),
+                only_first=rows(stratum, True, False),
+                only_second=rows(stratum, False, True),
+                neither=rows(stratum, False, False),
+                unseen=max(heaviest),
+            )
+            for stratum, heaviest in zip((1, 0), unseen)
+        ]
+
+    def _rows_concerned(self) -> list[Agreement]:
+        hits = self.first.metric.sole_class()
+        return self._agreements if hits is None else [self._agreements[hits == "tn"]]
+
+    def _raw_rows_concerned(self) -> float:
+        return self.first.metric.fraction(self.first.evidence.outcome.rows)[1]
+
+    def _mcnemar(self, level: float) -> float:
+        """The two-sided sign test on the rows in dispute."""
+        classes = [own.clumped(self._shrink(level)) for own in self._rows_concerned()]
+        fewer, more = sorted(
+            Gamma(*map(sum, zip(*side)))
+            for side in zip(*((c.only_first, c.only_second) for c in classes))
+        )
+        return min(2 * chance_behind(more, fewer.plus(max(c.unseen for c in classes))), 1.0)
+
+
+def _pooled(classes: list[Agreement]) -> Gamma:
+    cells = [
+        cell for own in classes for cell in (own.both, own.only_first, own.only_second, own.neither)
+    ]
+    return Gamma(*map(sum, zip(*cells)))
+
+
+def _unseen_errors(rival: Rival) -> list[float]:
+    outcome = rival.evidence.outcome
+    if not isinstance(outcome, Counts):
+        return [outcome.squares.total / outcome.total]
+    tp, fp, fn, tn = weighed(outcome).unseen
+    return [max(tp, fn), max(fp, tn)]

@@ -1,0 +1,36 @@
+"""Intervals for the difference of two models' metrics, from the rows' effects on it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import inf, isinf, isnan, sqrt
+from statistics import fmean, variance
+
+from .distributions import matched_beta_quantile, normal_quantile, t_quantile
+from .formulas import Pair
+
+
+def effect_limits(value: float, spread: float, new_rows: Pair, bounds: Pair, level: float) -> Pair:
+    """A Beta matched to a variance, after a new row that lowers the value or one that raises it."""
+    lowest, highest = bounds
+    tail, width = (1 - level) / 2, highest - lowest
+
+    def limit(chance: float, new_row: float) -> float:
+        mean, total = value + new_row, spread + new_row**2
+        if isinf(width):
+            return mean + normal_quantile(chance) * sqrt(total)
+        return lowest + width * matched_beta_quantile(
+            chance, (mean - lowest) / width, total / width**2
+        )
+
+    return limit(tail, -new_rows[0]), limit(1 - tail, new_rows[1])
+
+
+def corrected_t_limits(by_fold: Sequence[float], test_over_train: float, level: float) -> Pair:
+    """Nadeau and Bengio's interval, which allows for the folds' shared training rows."""
+    known = [value for value in by_fold if not (isnan(value) or isinf(value))]
+    if len(known) < 2:
+        return -inf, inf
+    error = sqrt(variance(known) * (1 / len(known) + test_over_train))
+    margin = -t_quantile((1 - level) / 2, len(known) - 1) * error if error else 0
+    return fmean(known) - margin, fmean(known) + margin

@@ -1,0 +1,57 @@
+"""Rows, and their weights, summed by pairs of small codes."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
+from math import fsum
+from operator import add, mul
+
+Cells = Mapping[tuple[int, int], float]
+
+
+def tally_pairs(
+    truth: Sequence[int], said: Sequence[int], classes: int, weights: Sequence[float] | None = None
+) -> list[Cells]:
+    """The rows of each pair; or, with weights, its weight, its rows and its squared weight."""
+    if weights is None:
+        counted = _count(truth, said, classes)
+        return [{divmod(code, classes): rows for code, rows in counted.items() if rows}]
+    buckets: dict[int, list[float]] = defaultdict(list)
+    codes = pair_codes(truth, said, classes)
+    deque(map(list.append, map(buckets.__getitem__, codes), weights), maxlen=0)
+    held = {divmod(code, classes): own for code, own in buckets.items() if any(own)}
+    return [
+        {pair: fsum(own) for pair, own in held.items()},
+        {pair: len(own) - own.count(0.0) for pair, own in held.items()},
+        {pair: dot(own, own) for pair, own in held.items()},
+    ]
+
+
+def dot(first: Iterable[float], second: Iterable[float]) -> float:
+    total: float = sum(map(mul, first, second))
+    return total
+
+
+def pair_codes(first: Sequence[int], second: Sequence[int], classes: int) -> Iterable[int]:
+    """`first * classes + second` for each row."""
+    if classes > 16:
+        return map(add, map(mul, first, repeat(classes)), second)
+    # With a byte per row, a column is one big integer, and no byte carries over.
+    high, low = (int.from_bytes(codes, "little") for codes in (first, second))
+    return (high * classes + low).to_bytes(len(first), "little")
+
+
+def _count(truth: Sequence[int], said: Sequence[int], classes: int) -> Mapping[int, int]:
+    if classes == 2:
+        true, flagged = (int.from_bytes(codes, "little") for codes in (truth, said))
+        tp = (true & flagged).bit_count()
+        fn, fp = true.bit_count() - tp, flagged.bit_count() - tp
+        return dict(enumerate((len(truth) - tp - fn - fp, fp, fn, tp)))
+    codes = pair_codes(truth, said, classes)
+    if not isinstance(codes, bytes):
+        return Counter(codes)
+    # Most rows are right, and a scan for one byte is far quicker than a Counter.
+    diagonal = bytes(range(0, classes * classes, classes + 1))
+    return {**Counter(codes.translate(None, diagonal)), **{c: codes.count(c) for c in diagonal}}

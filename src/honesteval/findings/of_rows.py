@@ -1,0 +1,152 @@
+"""Findings about the rows themselves: their labels, their classes' sizes and their groups."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .._core.catalogue import kind_of
+from .._core.estimates import Estimates
+from .._core.evidence import Evidence
+from .._core.metric import Beside
+from .._inputs.arguments import quote, quote_all
+from .._inputs.classes import odd_labels
+from .._inputs.labels import Label
+from .._render.figures import counted, fraction, ratio
+from .._stats.formulas import Table
+from .._stats.significance import skill_p
+from .._stats.weighted import Gamma, weigh
+from ..counts import Counts, Outcome, per_class
+from . import Finding, note, warning
+
+_FEW_ROWS = 30
+_SHIFT = 1.5
+
+
+def of_labels(evidence: Evidence) -> Iterator[Finding]:
+    matrix = evidence.outcome.rows
+    if invalid := evidence.invalid:
+        yield note(
+            "invalid-answers",
+            f"{fraction(invalid, matrix.total)} answers ({invalid / matrix.total:.1%}) are missing "
+            "or are none of the classes, and count as wrong.",
+        )
+    if isinstance(matrix, Counts) or evidence.is_declared:
+        return
+    classes = dict(zip(matrix.labels, per_class(matrix)))
+    strays = [label for label, counts in classes.items() if counts.fp and not counts.positives]
+    # A model that was fitted here learnt its labels from the other rows.
+    if strays and not evidence.is_fitted_here:
+        yield warning(
+            "stray-labels",
+            f"The predictions hold {quote_all(strays)}, which the truth never does. Each counts as "
+            "a class, and pulls macro averages down. If such an answer is just wrong, pass "
+            'invalid="wrong"; if it is a class, declare the classes with labels=.',
+        )
+    if odd := odd_labels([label for label, counts in classes.items() if counts.positives]):
+        yield warning(
+            "odd-labels",
+            f"{odd} For now it counts as a class; if it is one, list the classes in labels=.",
+        )
+
+
+def of_sizes(outcome: Outcome) -> Iterator[Finding]:
+    sizes = _class_sizes(outcome.rows)
+    # Of many classes, one that the truth lacks is not a small class.
+    held = [label for label in sizes if sizes[label].weight or isinstance(outcome, Counts)]
+    label = min(held, key=sizes.__getitem__)
+    if (rows := sizes[label].weight) < _FEW_ROWS:
+        worth = "its recall cannot be measured"
+        if rows:
+            worth = f"one row moves its recall by {ratio(1 / rows)}"
+            worth += " on average" if outcome.is_weighted else ""
+        yield note(
+            "few-positives",
+            f"The {_name(outcome, label)} has {counted(rows, 'row')}, so {worth}. That is too few "
+            "to be sure: go by the intervals, and test on more rows if you can.",
+        )
+
+
+def of_groups(estimates: Estimates) -> Iterator[Finding]:
+    evidence = estimates.evidence
+    if not evidence.is_grouped:
+        return
+    rows = (
+        len(set().union(*(part.positions for part in evidence.parts)))
+        if evidence.is_folds
+        else len(evidence.parts[0])
+    )
+    groups = len(set().union(*(part.groups or () for part in evidence.parts)))
+    kind, alone = kind_of(evidence.outcome), Estimates(evidence.ungrouped(), estimates.settings)
+    names = [name for name in kind.columns if kind[name].beside is Beside.FRACTION]
+    pairs = [
+        (estimates[n], alone[n])
+        for n in (names if evidence.has_answers else [kind.of_scores[0].name])
+    ]
+    widths = [
+        (own.high - own.low) / (other.high - other.low)
+        for own, other in pairs
+        if own.low < own.high
+    ]
+    times = " to ".join(dict.fromkeys(f"{pick(widths):.1f}" for pick in (min, max) if widths))
+    yield note(
+        "grouped-rows",
+        f"The {counted(rows, 'row')} come in {counted(groups, 'group')}, and every interval and "
+        "claim allows for that."
+        + (
+            f" The main intervals are {times} times as wide as for independent rows."
+            if times
+            else ""
+        ),
+    )
+
+
+def of_shift(evidence: Evidence, level: float) -> Iterator[Finding]:
+    """Class shares that differ between training and testing, by more than chance and by much."""
+    folds = list(zip(evidence.trained, evidence.outcomes))
+    for number, (train, test) in enumerate(folds, 1):
+        before, after = _class_sizes(train), _class_sizes(test)
+        bar = (1 - level) / (2 * len(folds) * (len(after) if len(after) > 2 else 1))
+        for label, size in after.items():
+            sides = [(before.get(label, Gamma(0, 0)), train), (size, test)]
+            shares = [own.weight / outcome.total for own, outcome in sides]
+            if max(shares) < _SHIFT * min(shares) or not max(shares):
+                continue
+            if _chance_of_gap(sides[:: 1 if shares[0] > shares[1] else -1], evidence) <= bar:
+                where = f" of fold {number}" if evidence.is_folds else ""
+                trained, tested = (fraction(own.weight, outcome.total) for own, outcome in sides)
+                yield note(
+                    "class-shift",
+                    f"The {_name(test, label)} is {shares[0]:.1%} of the training rows{where} "
+                    f"({trained}) and {shares[1]:.1%} of the test rows ({tested}). Precision, "
+                    "accuracy and cost follow the test rows' shares: check that those are real.",
+                )
+                return
+
+
+def _chance_of_gap(sides: list[tuple[Gamma, Outcome]], evidence: Evidence) -> float:
+    """Fisher's p that the first side's share is the higher. Labels may go by whole groups."""
+    clump = evidence.design.group_size if evidence.is_grouped else 1
+    (high, first), (low, second) = sides
+    weights = Table(high.weight, low.weight, first.total - high.weight, second.total - low.weight)
+    squares = Table(
+        high.squares,
+        low.squares,
+        first.squares.total - high.squares,
+        second.squares.total - low.squares,
+    )
+    return skill_p(
+        [weigh(*(Table(*(max(cell, 0) for cell in t)) for t in (weights, squares))).clumped(clump)]
+    )
+
+
+def _class_sizes(outcome: Outcome) -> dict[Label, Gamma]:
+    """Of two classes, the positive one comes first."""
+    labels = (False, True) if isinstance(outcome, Counts) else outcome.labels
+    sizes = [Gamma(counts.positives, counts.squares.positives) for counts in per_class(outcome)]
+    return dict(list(zip(labels, sizes))[:: -1 if isinstance(outcome, Counts) else 1])
+
+
+def _name(outcome: Outcome, label: Label) -> str:
+    if isinstance(outcome, Counts):
+        return "positive class" if label else "negative class"
+    return f"class {quote(label)}"
