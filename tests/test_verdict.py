@@ -4,7 +4,19 @@ from statistics import NormalDist, mean, stdev
 
 import pytest
 from pytest import approx
-from support import COSTS, FRAUD, Memoriser, Rule, at_least, codes, counts, flat, matrix_of, rows_of
+from support import (
+    COSTS,
+    FRAUD,
+    Memoriser,
+    Rule,
+    at_least,
+    codes,
+    counts,
+    flat,
+    matrix_of,
+    rows_of,
+    scored_rows,
+)
 
 import honesteval as he
 from honesteval._stats.distributions import t_tail
@@ -302,3 +314,59 @@ def test_groups_that_each_save_the_same():
     # Each group gains one catch and loses one false alarm.
     even = he.evaluate([1, 0, 0, 0] * 8, [1, 1, 0, 0] * 8, groups=[r // 4 for r in range(32)])
     assert even.verdict.baseline_p == 1
+
+
+def test_a_verdict_is_true_only_if_the_model_beats_the_baselines():
+    assert he.evaluate_counts(FRAUD).verdict
+    assert not he.evaluate_counts(counts(0, 0, 100, 9900)).verdict
+    assert not he.evaluate_counts(counts(45, 51, 45, 683)).verdict
+
+
+def test_a_threshold_that_flags_everybody_hides_no_skill_of_the_scores():
+    y, scores = scored_rows(0, 400, shift=0.25)
+    report = he.evaluate(y, scores=scores, threshold=0, train=he.count(y, [1] * 400))
+    assert (
+        codes(report) == {"always-fires": "warning", "undefined": "note"}
+        and not report.verdict.has_skill
+    )
+    assert str(report.verdict).startswith("The scores have skill (ROC AUC 0.7")
+    assert "underfit" in codes(he.evaluate(y, [1] * 400, train=he.count(y, [1] * 400)))
+
+
+@pytest.mark.parametrize(
+    "train, test, is_noted",
+    [
+        (counts(40, 10, 10, 940), counts(70, 10, 18, 102), True),
+        (counts(40, 10, 10, 940), counts(3, 1, 1, 35), False),  # twice the share, by chance
+        (counts(8000, 10, 2000, 90_000), counts(1100, 1, 300, 8600), False),  # sure, but slight
+    ],
+)
+def test_class_shift(train, test, is_noted):
+    report = he.evaluate_counts(test, train=train)
+    assert ("class-shift" in codes(report)) == is_noted
+    assert not is_noted or "5.0% of the training rows (50/1,000) and 44.0%" in flat(report)
+
+
+def test_overfit_is_a_warning_only_without_skill():
+    train = counts(990, 10, 10, 8990)
+    assert codes(he.evaluate_counts(counts(45, 51, 45, 683), train=train))["overfit"] == "note"
+    assert codes(he.evaluate_counts(counts(6, 51, 84, 683), train=train))["overfit"] == "warning"
+
+
+def test_scores_that_are_all_but_hard_labels():
+    y = [0, 1] * 20
+    saturated = [1 - 1e-13 * (row % 3) if row % 4 else 1e-20 * (row % 3) for row in range(40)]
+    assert codes(he.evaluate(y, scores=saturated))["hard-labels"] == "warning"
+    ranked = [1 - 1e-15 * row if row % 4 else 1e-20 * row for row in range(40)]
+    assert "hard-labels" not in codes(he.evaluate(y, scores=ranked))
+
+
+def test_the_verdict_speaks_to_the_goal_first():
+    budget = he.choose_threshold([1] + [0] * 9, [1] + [0] * 9, he.MaxFlagged(0.1))
+    y, said = rows_of(counts(40, 50, 60, 850))
+    assert str(he.evaluate(y, scores=said, threshold=budget).verdict).startswith(
+        "The goal was the most recall with at most 10% of rows flagged. That limit holds here: "
+        "90/1,000 are flagged (9.0%), and recall is 0.400, a lift of 4.44 over flagging at random."
+    )
+    screening = str(he.evaluate_counts(counts(87, 171, 13, 1729)).verdict)
+    assert screening.index("Recall is 0.870 and specificity 0.910") < screening.index("accuracy")

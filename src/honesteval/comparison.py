@@ -135,6 +135,11 @@ def compare(
     costs: Costs | None = None,
     level: float = 0.95,
     method: str = "beta",
+    weights: Any = None,
+    prevalence: float | None = None,
+    groups: Any = None,
+    labels: Any = None,
+    invalid: str = "refuse",
 ) -> Comparison:
     """Compare two models' predictions, or scores, row by row.
 
@@ -163,11 +168,11 @@ def compare(
         y_true,
         *given,
         positive=positive,
-        labels=None,
-        groups=None,
-        weights=None,
-        prevalence=None,
-        invalid="refuse",
+        labels=labels,
+        groups=groups,
+        weights=weights,
+        prevalence=prevalence,
+        invalid=invalid,
     )
     rows = {name: blank.answered(said.get(key), scored.get(key)) for name, key in titles.items()}
     for name, threshold in cuts.items():

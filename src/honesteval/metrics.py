@@ -7,13 +7,16 @@ to get a stand-in value there. A metric of one class needs `average=` ("macro",
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import wraps
 from math import fsum, isnan, nan
+from typing import ParamSpec
 
 from ._core.catalogue import TWO_CLASSES, cost_per_row, value_of
 from ._core.costs import Costs, read_costs
 from ._inputs.arguments import quote, read_choice, read_positive_number, to_number
 from ._stats.formulas import Ratio, divide
-from .counts import ConfusionMatrix, Counts, Outcome, per_class
+from .counts import Counts, Outcome, per_class
 from .counts.two import cells_of
 from .errors import InputError
 
@@ -38,6 +41,27 @@ __all__ = [
 ]
 
 
+_Arguments = ParamSpec("_Arguments")
+
+
+def _of_counts(metric: Callable[_Arguments, float]) -> Callable[_Arguments, float]:
+    """Tell those who pass two columns, as scikit-learn's metrics take them, what to do."""
+
+    @wraps(metric)
+    def checked(*given: _Arguments.args, **named: _Arguments.kwargs) -> float:
+        counts, name = given[0] if given else named.get("counts"), metric.__name__
+        if not isinstance(counts, Outcome):
+            raise InputError(
+                f"counts is of type {type(counts).__name__}, but a metric reads Counts or a "
+                f"ConfusionMatrix. Count the rows first, as in metrics.{name}(count(y, p)), or "
+                "with confusion_matrix(y, p) for more classes."
+            )
+        return metric(*given, **named)
+
+    return checked
+
+
+@_of_counts
 def accuracy(counts: Outcome, *, undefined: float = nan) -> float:
     """The share of rows that are right, from 0 to 1.
 
@@ -47,6 +71,7 @@ def accuracy(counts: Outcome, *, undefined: float = nan) -> float:
     return _of_table("accuracy", counts, undefined)
 
 
+@_of_counts
 def precision(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
     """tp / (tp + fp): the share of flagged rows that are positive, from 0 to 1.
 
@@ -56,21 +81,25 @@ def precision(counts: Outcome, *, average: str | None = None, undefined: float =
     return _of_class(TWO_CLASSES["precision"].ratio, counts, average, undefined)
 
 
+@_of_counts
 def recall(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
     """tp / (tp + fn): the share of positives that are caught, from 0 to 1."""
     return _of_class(TWO_CLASSES["recall"].ratio, counts, average, undefined)
 
 
+@_of_counts
 def specificity(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
     """tn / (tn + fp): the share of negatives that are left alone, from 0 to 1."""
     return _of_class(TWO_CLASSES["specificity"].ratio, counts, average, undefined)
 
 
+@_of_counts
 def npv(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
     """tn / (tn + fn): the share of unflagged rows that are negative, from 0 to 1."""
     return _of_class(TWO_CLASSES["npv"].ratio, counts, average, undefined)
 
 
+@_of_counts
 def f1(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
     """2 tp / (2 tp + fp + fn), from 0 to 1 (van Rijsbergen, 1979).
 
@@ -80,6 +109,7 @@ def f1(counts: Outcome, *, average: str | None = None, undefined: float = nan) -
     return _of_class(TWO_CLASSES["f1"].ratio, counts, average, undefined)
 
 
+@_of_counts
 def fbeta(
     counts: Outcome, beta: float, *, average: str | None = None, undefined: float = nan
 ) -> float:
@@ -92,6 +122,7 @@ def fbeta(
     return _of_class(ratio, counts, average, undefined)
 
 
+@_of_counts
 def balanced_accuracy(counts: Outcome, *, undefined: float = nan) -> float:
     """The mean of the classes' recalls, from 0 to 1. Guessing gets 1 / classes.
 
@@ -100,6 +131,7 @@ def balanced_accuracy(counts: Outcome, *, undefined: float = nan) -> float:
     return _of_table("balanced_accuracy", counts, undefined)
 
 
+@_of_counts
 def mcc(counts: Outcome, *, undefined: float = nan) -> float:
     """The correlation of truth and prediction, from -1 to 1. Guessing gets 0.
 
@@ -108,21 +140,25 @@ def mcc(counts: Outcome, *, undefined: float = nan) -> float:
     return _of_table("mcc", counts, undefined)
 
 
+@_of_counts
 def kappa(counts: Outcome, *, undefined: float = nan) -> float:
     """(accuracy - chance) / (1 - chance), from -1 to 1 (Cohen, 1960)."""
     return _of_table("kappa", counts, undefined)
 
 
+@_of_counts
 def youden(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
     """Recall + specificity - 1, from -1 to 1. Guessing gets 0."""
     return _of_class(TWO_CLASSES["youden"].ratio, counts, average, undefined)
 
 
+@_of_counts
 def lr_positive(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
     """Recall / (1 - specificity): how a flag multiplies the odds. It can be infinite."""
     return _of_class(TWO_CLASSES["lr_positive"].ratio, counts, average, undefined)
 
 
+@_of_counts
 def lr_negative(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
     """(1 - recall) / specificity: how no flag multiplies the odds. Lower is better."""
     return _of_class(TWO_CLASSES["lr_negative"].ratio, counts, average, undefined)
@@ -131,13 +167,14 @@ def lr_negative(counts: Outcome, *, average: str | None = None, undefined: float
 sensitivity, ppv = recall, precision
 
 
+@_of_counts
 def cost(counts: Counts, costs: Costs) -> float:
     """The total cost of the misses and false alarms. Lower is better.
 
     >>> cost(Counts(tp=2, fp=4, fn=1, tn=13), Costs(fn=10, fp=1))
     14.0
     """
-    if not isinstance(_checked(counts), Counts):
+    if not isinstance(counts, Counts):
         raise InputError("cost needs Counts. For a matrix m, pass m.one_vs_rest(label).")
     if read_costs(costs) is None:
         raise InputError("costs is None; give Costs(fn=..., fp=...).")
@@ -146,7 +183,7 @@ def cost(counts: Counts, costs: Costs) -> float:
 
 def _of_table(name: str, counts: Outcome, undefined: float) -> float:
     stand_in = _stand_in(undefined)
-    value = value_of(name, _checked(counts))
+    value = value_of(name, counts)
     return stand_in if isnan(value) else value
 
 
@@ -156,7 +193,7 @@ def _of_class(ratio: Ratio | None, counts: Outcome, average: str | None, undefin
     if average is None and isinstance(counts, Counts):
         value = divide(*ratio(*cells_of(counts)))
     else:
-        classes = [c for c in per_class(_checked(counts)) if c.tp or c.fp or c.fn]
+        classes = [c for c in per_class(counts) if c.tp or c.fp or c.fn]
         how = read_choice(average, "average", ("macro", "weighted", "micro"))
         value = _average(ratio, classes, how, stand_in)
     return stand_in if isnan(value) else value
@@ -170,15 +207,6 @@ def _average(ratio: Ratio, classes: list[Counts], how: str, undefined: float) ->
     values = (divide(*ratio(*table)) for table in tables)
     terms = (w * (undefined if isnan(v) else v) for w, v in zip(weights, values) if w)
     return divide(fsum(terms), fsum(weights))
-
-
-def _checked(counts: object) -> Outcome:
-    if not isinstance(counts, (Counts, ConfusionMatrix)):
-        raise InputError(
-            f"counts is of type {type(counts).__name__}, but a metric reads Counts or a "
-            "ConfusionMatrix. Make one with count(y_true, y_pred) or confusion_matrix."
-        )
-    return counts
 
 
 def _stand_in(undefined: object) -> float:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from math import isnan
+from typing import NoReturn
 
 from .._core.value import Value
 from .._render import figures
@@ -27,6 +28,14 @@ class Estimate(Value):
 
     def __float__(self) -> float:
         return self.value
+
+    def __lt__(self, other: object) -> NoReturn:
+        raise TypeError(
+            "An Estimate is a value with an interval, so say which you mean: .low >= 0.8 asks "
+            "whether that much is shown, and .value >= 0.8 whether it was seen."
+        )
+
+    __le__ = __gt__ = __ge__ = __lt__
 
     def __round__(self, digits: int | None = None) -> float:
         return round(self.value, digits)

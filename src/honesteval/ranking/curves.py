@@ -56,6 +56,9 @@ class _AlongThresholds(Shown, Value, Sequence[_Item]):
             return list(map(self._item, self.thresholds[index]))
         return self._item(self.thresholds[index])
 
+    def __hash__(self) -> int:
+        return hash((self.ranks, len(self)))
+
     def _item(self, threshold: float) -> _Item:
         raise NotImplementedError
 
