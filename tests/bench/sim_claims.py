@@ -204,10 +204,10 @@ SCENARIOS = [
     (sound, [(share, cut) for share in (0.02, 0.1, 0.3) for cut in (0.9, 1.8)], 1000),
 ]
 
-# The highest rate, by how a series's name starts.
+# The highest rate, by family.
 CEILINGS = {
     "false skill": 0.03,
-    "false win:": 0.03,
+    "false win": 0.03,
     "false in folds": 0.05,
     "false with groups": 0.05,
     "false winner": 0.06,

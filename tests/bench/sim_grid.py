@@ -1,5 +1,7 @@
 """The populations that the simulation draws from, and their true metrics."""
 
+from functools import cache
+
 import numpy as np
 from scipy.special import ndtr
 from scipy.stats import norm
@@ -94,6 +96,7 @@ def draw_scores(rng, y, kind, shared=0.0):
     return own + shared + y * rng.choice(means, len(y), p=weights)
 
 
+@cache
 def true_ranking(share, kind):
     """The population's ROC AUC and average precision."""
     cuts = np.linspace(-10, 12, 20_001)
@@ -129,3 +132,18 @@ def draw_features(rng, rows, share, shift):
     X = rng.normal(size=(rows, 5))
     X[:, 0] += shift * y
     return X, y
+
+
+def draw_groups(rng, layout):
+    """Each row's group, its label, and a normal value that is correlated within groups."""
+    count, size, labelled, rho = layout
+    if count == "long stays":
+        ids = np.repeat(np.arange(300), [size] * 15 + [1] * 285)
+        y = ids < 15
+    else:
+        count = int(count.split()[0])
+        sizes = np.ceil(rng.lognormal(1.5, 1, count)).astype(int) if size == "log-normal" else size
+        ids = np.repeat(np.arange(count), sizes)
+        y = rng.random(len(ids)) < 0.3 if labelled == "by row" else (rng.random(count) < 0.3)[ids]
+    shared, own = rng.normal(size=ids.max() + 1)[ids], rng.normal(size=len(ids))
+    return ids, y, np.sqrt(rho) * shared + np.sqrt(1 - rho) * own

@@ -1,6 +1,7 @@
 """Coverage. Each scenario yields (series, covered, width, value) for one cell."""
 
 from functools import cache
+from itertools import product
 
 import numpy as np
 from scipy import stats
@@ -123,6 +124,20 @@ def many_classes(cell, rng, runs):
             yield from of_resamples("usual: bootstrap, macro_f1", f1, truths["macro_f1"])
 
 
+def lopsided_classes(cell, rng, runs):
+    """The last class is absent from the truth and yet predicted, or is never predicted."""
+    classes, rows, kind, lacking = cell
+    chances = matrix_chances(classes, 1, kind)
+    side = chances if lacking == "absent" else chances.T
+    side[0], side[-1] = side[0] + side[-1], 0
+    truths = matrix_metrics(np.diag(chances), chances.sum(1), chances.sum(0))
+    for _ in range(runs):
+        true, said = np.divmod(rng.choice(classes**2, rows, p=chances.ravel()), classes)
+        report = he.evaluate(true, said, labels=range(classes))
+        for name in ("balanced_accuracy", "macro_f1", "mcc", "kappa"):
+            yield from of_estimate(f"a class {lacking}: {name}", report[name], truths[name])
+
+
 def rankings(cell, rng, runs):
     rows, share, kind = cell
     auc, precision = true_ranking(share, kind)
@@ -130,9 +145,9 @@ def rankings(cell, rng, runs):
         y = rng.random(rows) < share
         ranking = he.rank(y, draw_scores(rng, y, kind))
         estimate = ranking.average_precision_interval()
-        yield from of_estimate("ranking: roc_auc", ranking.roc_auc_interval(), auc)
+        yield from of_estimate("ROC AUC", ranking.roc_auc_interval(), auc)
         yield from of_estimate("usual: DeLong", ranking.roc_auc_interval(method="delong"), auc)
-        yield from of_estimate("ranking: average_precision", estimate, precision)
+        yield from of_estimate("average precision", estimate, precision)
         value = estimate.value
         margin = Z / np.sqrt(y.sum() * value * (1 - value)) if value < 1 else 0
         ends = stats.logistic.cdf(stats.logistic.ppf(value) + np.array([-margin, margin]))
@@ -185,20 +200,27 @@ SCENARIOS = [
     (many_classes, _matrix_cells(FEW), 500),
     (many_classes, _matrix_cells([(100, 200), (100, 1100), (100, 10_000)]), 500),
     (many_classes, _matrix_cells([(1000, 2000), (1000, 15_000)]), 200),
+    (
+        lopsided_classes,
+        [*product((3, 10), (60, 200, 2000), CLASSIFIERS, ("absent", "never predicted"))],
+        300,
+    ),
     (rankings, SCORE_GRID, 2000),
     (folds, [(*size, shift, 1) for size in SIZES[:-1] for shift in (0.7, 2)], 500),
     (folds, [(*size, shift, 10) for size in SIZES[:-1] for shift in (0.7, 2)], 200),
 ]
 
-# The least coverage, by how a series's name starts.
+# The least coverage, by family.
 FLOORS = {
     "exact": 0.95,
     "two classes": 0.94,
     "3 to 10 classes": 0.92,
+    "a class absent": 0.92,
+    "a class never predicted": 0.92,
     "100 classes": 0.92,
     "1,000 classes": 0.92,
-    "ranking: roc_auc": 0.93,
-    "ranking: average_precision": 0.92,
+    "ROC AUC": 0.93,
+    "average precision": 0.92,
     "folds": 0.90,
     "repeated folds": 0.92,
 }

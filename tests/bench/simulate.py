@@ -1,9 +1,11 @@
 """Measure coverage, false claims and power: simulate.py [--small] [scenario ...]
 
-Many cells are tried, so luck alone puts some past their bound. Such a cell is drawn
-afresh with four times the runs, and that figure stands, better or worse.
+Of many cells, the worst owes much to luck. So each family's five worst cells are drawn afresh
+with four times the runs, whether they met their bound or not, and the worst of those stands.
+A series is named "family: metric". Those with no bound, such as the usual methods, are drawn once.
 """
 
+import os
 import sys
 import zlib
 from collections import defaultdict
@@ -12,25 +14,41 @@ from typing import NamedTuple
 
 import numpy as np
 import sim_claims
+import sim_designs
 import sim_intervals
+
+MODULES = sim_intervals, sim_designs, sim_claims
+FLOORS = {
+    name: bound for module in MODULES for name, bound in getattr(module, "FLOORS", {}).items()
+}
+CEILINGS = {name: bound for m in MODULES for name, bound in getattr(m, "CEILINGS", {}).items()}
 
 
 class Measured(NamedTuple):
+    series: str
     rate: float
     error: float
     width: float
     spread: float
     cell: tuple
+    runs: int
+
+    @property
+    def family(self):
+        return self.series.split(":")[0]
+
+    @property
+    def shortfall(self):
+        """How far the rate is past its bound."""
+        if self.family in FLOORS:
+            return FLOORS[self.family] - self.rate
+        return self.rate - CEILINGS[self.family]
+
+    def __str__(self):
+        return f"{self.rate:.3f} +-{self.error:.3f}  {self.series} at {self.cell}"
 
 
-def shortfall(series, rate):
-    """How far a rate is past its bound."""
-    gaps = [low - rate for name, low in sim_intervals.FLOORS.items() if series.startswith(name)]
-    gaps += [rate - high for name, high in sim_claims.CEILINGS.items() if series.startswith(name)]
-    return max(gaps, default=-1)
-
-
-def measure(scenario, cell, runs, is_second=False):
+def measure(scenario, cell, runs):
     rng = np.random.default_rng(zlib.crc32(repr((scenario.__name__, cell, runs)).encode()))
     outcomes = defaultdict(list)
     for series, *values in scenario(cell, rng, runs):
@@ -39,54 +57,81 @@ def measure(scenario, cell, runs, is_second=False):
     for series, rows in outcomes.items():
         events, widths, values = np.array(rows, float).T
         if not runs:  # enumerated
-            results += [(series, Measured(r, 0, w, s, cell)) for r, w, s in rows]
+            results += [Measured(series, r, 0, w, s, cell, 0) for r, w, s in rows]
         elif len(rows) >= runs / 10:  # else the metric is next to never defined here
             rate = events.mean()
             error = np.sqrt(rate * (1 - rate) / len(rows))
-            results.append((series, Measured(rate, error, widths.mean(), values.std(), cell)))
-    if runs and not is_second and any(shortfall(s, m.rate) > 0 for s, m in results):
-        return measure(scenario, cell, 4 * runs, True)
+            results.append(Measured(series, rate, error, widths.mean(), values.std(), cell, runs))
     return results
 
 
-def describe(series, cells, is_coverage):
-    worst = (min if is_coverage else max)(cells, key=lambda measured: measured.rate)
-    line = f"{series:<58} {worst.rate:.3f} +-{worst.error:.3f}"
-    if is_coverage:
-        line += f"  mean width {np.mean([m.width for m in cells]):.3f}"
-    line += f"  at {worst.cell}" + ("  MISSED" if shortfall(series, worst.rate) > 0 else "")
-    large = [m for m in cells if is_coverage and 10_000 in m.cell and m.spread > 0]
-    if large and not series.startswith("usual"):
-        ratios = {m.cell: m.width / (2 * sim_intervals.Z * m.spread) for m in large}
-        over = {cell: round(float(ratio), 2) for cell, ratio in ratios.items() if ratio > 1.2}
-        line += f"\n    width / spread at 10,000 rows: median {np.median([*ratios.values()]):.2f}"
-        line += f", most {max(ratios.values()):.2f} of {len(ratios)} cells; over 1.2: {over}"
-    # A miss within two standard errors is marked, but proves no fault.
-    return line, all(shortfall(series, m.rate) <= 2 * m.error for m in cells)
+def run(pool, scenario, jobs):
+    futures = [pool.submit(measure, scenario, cell, runs) for cell, runs in jobs]
+    return [measured for future in futures for measured in future.result()]
+
+
+def describe_widths(cells):
+    by_series = grouped(cells, "series")
+    means = (
+        f"{name.split(': ')[-1]} {np.mean([m.width for m in own]):.3f}"
+        for name, own in by_series.items()
+    )
+    print("    mean width:", ", ".join(means))
+    large = [m for m in cells if {10_000, "300 groups"} & set(m.cell) and m.spread > 0]
+    for name, own in grouped(large, "series").items():
+        ratios = [m.width / (2 * sim_intervals.Z * m.spread) for m in own]
+        print(
+            f"    large samples, width / spread: median {np.median(ratios):.2f}, most {max(ratios):.2f}, {name}"
+        )
+
+
+def grouped(measured, field):
+    groups = defaultdict(list)
+    for own in measured:
+        groups[getattr(own, field)].append(own)
+    return groups
+
+
+def report(pool, scenario, jobs, redrawn):
+    """Print a scenario's figures, and say whether they hold."""
+    is_sound = True
+    for family, cells in grouped(run(pool, scenario, jobs), "family").items():
+        if family not in FLOORS and family not in CEILINGS:
+            for own in grouped(cells, "series").values():
+                is_coverage = not np.isnan(own[0].width)
+                width = f"  mean width {np.mean([m.width for m in own]):.3f}" if is_coverage else ""
+                print(f"{(min if is_coverage else max)(own, key=lambda m: m.rate)}{width}")
+            continue
+        ranked = sorted(cells, key=lambda m: -m.shortfall)
+        again = list(dict.fromkeys((m.cell, 4 * m.runs) for m in ranked))[:redrawn]
+        fresh = [m for m in run(pool, scenario, again) if m.family == family]
+        worst = max(fresh or cells, key=lambda m: m.shortfall)
+        print(f"{worst}{'  MISSED' if worst.shortfall > 0 else ''}")
+        if family in FLOORS:
+            describe_widths(cells)
+        # A miss within two standard errors is marked, but proves no fault.
+        is_sound &= all(m.shortfall <= 2 * m.error for m in fresh)
+    return is_sound
 
 
 def main(arguments):
     is_small, wanted = "--small" in arguments, set(arguments) - {"--small"}
-    is_sound = True
-    with ProcessPoolExecutor() as pool:
-        for module in (sim_intervals, sim_claims):
-            jobs = [
-                pool.submit(
-                    measure, scenario, cell, runs and max(runs // 10, 100) if is_small else runs
+    jobs = defaultdict(list)
+    for module in MODULES:
+        for scenario, cells, runs in module.SCENARIOS:
+            few = runs and max(runs // 10, 50)
+            if not wanted or scenario.__name__ in wanted:
+                jobs[scenario] += (
+                    [(c, few) for c in cells[1::11]] if is_small else [(c, runs) for c in cells]
                 )
-                for scenario, cells, runs in module.SCENARIOS
-                if not wanted or scenario.__name__ in wanted
-                for cell in (cells[1::11] if is_small else cells)
-            ]
-            by_series = defaultdict(list)
-            for job in jobs:
-                for series, measured in job.result():
-                    by_series[series].append(measured)
-            for series, cells in by_series.items():
-                line, holds = describe(series, cells, module is sim_intervals)
-                print(line, flush=True)
-                is_sound &= holds
-    return 0 if is_sound else 1
+    results = []
+    with ProcessPoolExecutor(
+        len(os.sched_getaffinity(0)) if sys.platform == "linux" else None
+    ) as pool:
+        for scenario, own in jobs.items():
+            print(f"== {scenario.__name__}: {len(own)} cells", flush=True)
+            results.append(report(pool, scenario, own, 1 if is_small else 5))
+    return 0 if all(results) else 1
 
 
 if __name__ == "__main__":

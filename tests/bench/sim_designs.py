@@ -1,0 +1,249 @@
+"""Coverage, false claims and power where rows are weighted, reweighted or grouped."""
+
+from itertools import product
+
+import numpy as np
+from scipy import stats
+from scipy.special import ndtr
+from sim_claims import tie_chances
+from sim_grid import (
+    CLASSIFIERS,
+    MISS_COST,
+    SCORERS,
+    binary_metrics,
+    cell_chances,
+    draw_groups,
+    draw_scores,
+    matrix_chances,
+    matrix_metrics,
+    true_ranking,
+)
+from sim_intervals import COSTS, judged, of_estimate
+
+import honesteval as he
+
+# The weight of a tp, fp, fn and tn, or the sigma of log-normal weights.
+SCHEMES = {
+    "negatives 20": (1, 20, 1, 20),
+    "negatives 200": (1, 200, 1, 200),
+    "unflagged 20": (1, 1, 20, 20),
+    "misses 3": (1, 1, 3, 1),
+    "sigma 0.5": 0.5,
+    "sigma 1": 1.0,
+    "sigma 1.5": 1.5,
+}
+
+
+def weighted_rows(rng, rows, chances, scheme):
+    """Truth, flags and weights, for a sample of a population with these chances."""
+    by_cell = np.ones(4) if np.isscalar(SCHEMES[scheme]) else np.array(SCHEMES[scheme])
+    cells = rng.choice(4, rows, p=chances / by_cell / (chances / by_cell).sum())
+    weights = (
+        rng.lognormal(0, SCHEMES[scheme], rows) if np.isscalar(SCHEMES[scheme]) else by_cell[cells]
+    )
+    return 1 - cells % 2, 1 * (cells < 2), weights
+
+
+def population_share(share, scheme):
+    """Thinned negatives leave the sample with `share` positives, and the world with fewer."""
+    factor = SCHEMES[scheme][3] if scheme.startswith("negatives") else 1
+    return share / (share + factor * (1 - share))
+
+
+def weighted_counts(cell, rng, runs):
+    rows, share, kind, scheme = cell
+    chances = cell_chances(population_share(share, scheme), *CLASSIFIERS[kind])
+    truths = binary_metrics(*chances)
+    for _ in range(runs):
+        y, flags, weights = weighted_rows(rng, rows, chances, scheme)
+        report = he.evaluate(y, flags, weights=weights, costs=COSTS)
+        for name, truth in truths.items():
+            yield from of_estimate(f"weighted counts: {name}", report[name], truth)
+        if len(own := weights[flags == 1]):
+            size, value = own.sum() ** 2 / (own**2).sum(), report["precision"].value
+            low = stats.beta.ppf(0.025, value * size, (1 - value) * size + 1) if value else 0
+            high = stats.beta.ppf(0.975, value * size + 1, (1 - value) * size) if value < 1 else 1
+            yield from judged("usual: Kish's size, precision", low, high, truths["precision"])
+
+
+def reweighted(cell, rng, runs):
+    """Equally many positives and negatives, judged at a known prevalence."""
+    rows, prevalence, kind = cell
+    truths = binary_metrics(*cell_chances(prevalence, *CLASSIFIERS[kind]))
+    for _ in range(runs):
+        tp, fp = rng.binomial(rows // 2, CLASSIFIERS[kind])
+        table = he.Counts(tp=tp, fp=fp, fn=rows // 2 - tp, tn=rows // 2 - fp)
+        report = he.evaluate_counts(table, prevalence=prevalence, costs=COSTS)
+        for name in ("accuracy", "precision", "npv", "f1", "mcc", "cost"):
+            yield from of_estimate(f"at a prevalence: {name}", report[name], truths[name])
+
+
+def weighted_scores(cell, rng, runs):
+    rows, share, kind, scheme = cell
+    auc, precision = true_ranking(population_share(share, scheme), kind)
+    for _ in range(runs):
+        y = rng.random(rows) < share
+        weights = (
+            rng.lognormal(0, SCHEMES[scheme], rows)
+            if "sigma" in scheme
+            else np.where(y, 1, SCHEMES[scheme][3])
+        )
+        ranking = he.rank(y, draw_scores(rng, y, kind), weights=weights)
+        yield from of_estimate("weighted ROC AUC", ranking.roc_auc_interval(), auc)
+        yield from of_estimate(
+            "weighted average precision", ranking.average_precision_interval(), precision
+        )
+
+
+def weighted_classes(cell, rng, runs):
+    classes, rows, kind, scheme, layout = cell
+    chances = matrix_chances(classes, 1, kind)
+    truths = matrix_metrics(np.diag(chances), chances.sum(1), chances.sum(0))
+    truths = {
+        "accuracy": np.trace(chances),
+        **{n: truths[n] for n in ("balanced_accuracy", "macro_f1", "mcc")},
+    }
+    shares, given = chances.sum(1), (chances / chances.sum(1, keepdims=True))
+    # Errors are in clumps where the latent value is low, so each row's errors come first.
+    order = np.argsort(np.eye(classes), axis=1, kind="stable")
+    edges = np.take_along_axis(given, order, 1).cumsum(1)
+    for _ in range(runs):
+        ids, _, latent = draw_groups(rng, layout) if layout else (None, None, rng.normal(size=rows))
+        true = rng.choice(classes, len(latent), p=None if scheme == "by class" else shares)
+        said = order[true, (ndtr(latent)[:, None] > edges[true, :-1]).sum(1)]
+        weights = (
+            shares[true]
+            if scheme == "by class"
+            else scheme and rng.lognormal(0, SCHEMES[scheme], len(true))
+        )
+        report = he.evaluate(true, said, labels=range(classes), weights=weights, groups=ids)
+        family = "many classes, grouped" if layout else "many classes, weighted"
+        for name, truth in truths.items():
+            yield from of_estimate(f"{family}: {name}", report[name], truth)
+        yield from of_estimate(
+            f"{family}: a class's recall", report.per_class[1]["recall"], given[1, 1]
+        )
+
+
+def grouped_counts(cell, rng, runs):
+    *layout, kind, sigma = cell
+    recall, alarm = CLASSIFIERS[kind]
+    truths = binary_metrics(
+        *cell_chances(300 / 585 if "long stays" in layout else 0.3, recall, alarm)
+    )
+    for _ in range(runs):
+        ids, y, latent = draw_groups(rng, layout)
+        flags = y ^ (ndtr(latent) < np.where(y, 1 - recall, alarm))
+        weights = rng.lognormal(0, sigma, ids.max() + 1)[ids] if sigma else None
+        report = he.evaluate(y, flags, groups=ids, weights=weights, costs=COSTS)
+        family = "grouped and weighted counts" if sigma else "grouped counts"
+        for name in ("accuracy", "precision", "recall", "specificity", "f1", "mcc", "cost"):
+            yield from of_estimate(f"{family}: {name}", report[name], truths[name])
+        yield from of_estimate(
+            "usual: rows as independent, accuracy",
+            he.evaluate(y, flags)["accuracy"],
+            truths["accuracy"],
+        )
+
+
+def grouped_scores(cell, rng, runs):
+    *layout, kind, sigma = cell
+    auc, precision = true_ranking(300 / 585 if "long stays" in layout else 0.3, kind)
+    for _ in range(runs):
+        ids, y, latent = draw_groups(rng, layout)
+        weights = rng.lognormal(0, sigma, ids.max() + 1)[ids] if sigma else None
+        # A group's errors go together when its positives score low and its negatives high.
+        scores = np.where(y, SCORERS[kind][0][1] + latent, -latent)
+        report = he.evaluate(y, scores=scores, threshold=1, groups=ids, weights=weights)
+        prefix = "grouped and weighted" if sigma else "grouped"
+        yield from of_estimate(f"{prefix} ROC AUC", report["roc_auc"], auc)
+        yield from of_estimate(
+            f"{prefix} average precision", report["average_precision"], precision
+        )
+
+
+def weighted_claims(cell, rng, runs):
+    rows, share, scheme, rate = cell
+    world = population_share(share, "negatives 20" if scheme == "prevalence" else scheme)
+
+    def verdict(chances):
+        y, flags, weights = weighted_rows(
+            rng, rows, chances, scheme.replace("prevalence", "negatives 20")
+        )
+        design = (
+            {"prevalence": world}
+            if scheme == "prevalence" and 0 < y.sum() < rows
+            else {"weights": weights}
+        )
+        return he.evaluate(y, flags, costs=COSTS, **design).verdict
+
+    for _ in range(runs):
+        yield "false with weights: skill", verdict(cell_chances(world, rate, rate)).has_skill
+        tied = verdict(tie_chances(world, 1 - rate, MISS_COST))
+        yield "false with weights: beats the baselines", tied.beats_baselines
+        if rate == 0.1 and share == 0.3 and scheme in ("negatives 20", "sigma 1"):
+            good = verdict(cell_chances(world, *CLASSIFIERS["good"]))
+            yield f"power: skill, {scheme}, {rows} rows", good.has_skill
+
+
+LAYOUTS = [
+    *product(
+        ["8 groups", "30 groups", "300 groups"],
+        [3, 30, "log-normal"],
+        ["by row", "by group"],
+        [0, 0.4, 1],
+    ),
+    *(("long stays", 20, "by group", rho) for rho in (0, 0.4, 1)),
+]
+BY_SCORE = ["negatives 20", "negatives 200", "sigma 0.5", "sigma 1", "sigma 1.5"]
+SCENARIOS = [
+    (weighted_counts, [*product([50, 200, 1000], [0.1, 0.3], CLASSIFIERS, SCHEMES)], 150),
+    (weighted_counts, [*product([10_000], [0.3], ["weak", "good"], SCHEMES)], 150),
+    (reweighted, [*product([20, 200, 2000], [0.001, 0.05], CLASSIFIERS)], 200),
+    (weighted_scores, [*product([50, 200, 1000], [0.1, 0.3], SCORERS, BY_SCORE)], 300),
+    (weighted_scores, [*product([10_000], [0.3], ["weak", "good"], BY_SCORE)], 200),
+    (
+        weighted_classes,
+        [*product([3, 10], [60, 1000], CLASSIFIERS, ["by class", "sigma 1"], [None])],
+        200,
+    ),
+    (
+        weighted_classes,
+        [
+            *product(
+                [3, 10],
+                [0],
+                ["good", "near-perfect"],
+                [None],
+                [own for own in LAYOUTS[:36] if "by row" in own][1::2],
+            )
+        ],
+        150,
+    ),
+    (
+        grouped_counts,
+        [(*own, kind, 0) for own in LAYOUTS for kind in ("good", "near-perfect")],
+        150,
+    ),
+    (grouped_counts, [(*own, "good", 1) for own in LAYOUTS[:36:2]], 150),
+    (grouped_scores, [(*own, kind, 0) for own in LAYOUTS for kind in ("weak", "good")], 150),
+    (grouped_scores, [(*own, "good", 1) for own in LAYOUTS[:36:2]], 150),
+    (
+        weighted_claims,
+        [*product([50, 200, 1000], [0.1, 0.3], [*SCHEMES, "prevalence"], [0.1, 0.5])],
+        300,
+    ),
+]
+FLOORS = dict.fromkeys(
+    [
+        *("weighted counts", "at a prevalence", "weighted ROC AUC", "weighted average precision"),
+        *("many classes, weighted", "many classes, grouped"),
+        *(
+            f"{a} {b}"
+            for a in ("grouped", "grouped and weighted")
+            for b in ("counts", "ROC AUC", "average precision")
+        ),
+    ],
+    0.92,
+)
+CEILINGS = {"false with weights": 0.04}
