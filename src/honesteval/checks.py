@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import compress
 from typing import Any
 
 from ._inputs.arguments import quote_all
+from ._inputs.columns import has_method, is_array, unboxed
 from ._inputs.rows import row_keys
-from ._inputs.tables import as_table
+from ._inputs.tables import as_table, row_count
 from .errors import InputError
 
 __all__ = ["overlap"]
+
+_SIEVE_COLUMNS = 32
 
 
 def overlap(X_train: Any, X_test: Any) -> list[int]:
@@ -21,27 +25,59 @@ def overlap(X_train: Any, X_test: Any) -> list[int]:
     """
     train, test = as_table(X_train, "X_train"), as_table(X_test, "X_test")
     test = _same_columns(train, test)
-    sparse = hasattr(train, "tocsr") or hasattr(test, "tocsr")
+    sparse = has_method(train, "tocsr") or has_method(test, "tocsr")
+    train_rows, test_rows = _sieve(train, test)
     # Hashes clear most rows first, so that few are ever held as Python values.
-    hashes = list(map(hash, row_keys(test, sparse)))
+    hashes = list(map(hash, row_keys(test, sparse, test_rows)))
     in_test = set(hashes)
-    shared = {key for key in row_keys(train, sparse) if hash(key) in in_test}
+    shared = {key for key in row_keys(train, sparse, train_rows) if hash(key) in in_test}
     in_both = set(map(hash, shared))
-    suspects = [position for position, code in enumerate(hashes) if code in in_both]
+    suspects = [position for position, code in zip(test_rows, hashes) if code in in_both]
     return list(compress(suspects, map(shared.__contains__, row_keys(test, sparse, suspects))))
+
+
+def _sieve(*tables: Any) -> list[Sequence[int]]:
+    """The rows of each table that may stand in the other, going by some columns of numbers."""
+    sums: list[Any] = []
+    if all(map(_has_columns, tables)):
+        width = tables[0].shape[1]
+        for index in range(0, width, width // _SIEVE_COLUMNS + 1):
+            columns = [unboxed(getattr(table, "iloc", table)[:, index]) for table in tables]
+            if all(map(is_array, columns)):
+                sums = list(map(_mix, sums or [0, 0], columns))
+    if not sums:
+        return [range(row_count(table)) for table in tables]
+    orders = [row_sums.argsort() for row_sums in sums]
+    train, test = (row_sums[order] for row_sums, order in zip(sums, orders))
+    found = (b.take(b.searchsorted(a), mode="clip") == a for a, b in ((train, test), (test, train)))
+    return [sorted(order[is_found].tolist()) for order, is_found in zip(orders, found)]
+
+
+def _has_columns(table: Any) -> bool:
+    is_known = is_array(table) or hasattr(table, "iloc") or hasattr(table, "iter_rows")
+    return is_known and len(table.shape) == 2 and all(table.shape)
+
+
+def _mix(sums: Any, column: Any) -> Any:
+    """Stir a column into its rows' checksums. Equal values have equal bits, once tidied."""
+    floats = column.astype("d") + 0.0  # -0.0 becomes 0.0
+    floats[floats != floats] = 0.5
+    mixed = (floats.view("q") ^ sums) * 0x2545F4914F6CDD1D
+    return mixed ^ (mixed.view("Q") >> 32).view("q")
 
 
 def _same_columns(train: Any, test: Any) -> Any:
     """The test table with its columns in the training table's order."""
-    if hasattr(train, "schema") or hasattr(train, "iloc"):
-        names = [list(getattr(t, "column_names", getattr(t, "columns", ()))) for t in (train, test)]
-        if all(names) and names[0] != names[1]:
-            if odd := set(names[0]) ^ set(names[1]):
-                raise InputError(
-                    f"X_train and X_test differ in the columns {quote_all(sorted(odd, key=str))}. "
-                    "Pass the same feature columns in both."
-                )
-            return test.select(names[0]) if hasattr(test, "schema") else test[names[0]]
+    names = [_column_names(train), _column_names(test)]
+    if all(names) and names[0] != names[1]:
+        if odd := set(names[0]) ^ set(names[1]):
+            raise InputError(
+                f"X_train and X_test differ in the columns {quote_all(sorted(odd, key=str))}. "
+                "Pass the same feature columns in both."
+            )
+        if hasattr(test, "iloc"):
+            return test[names[0]]
+        return getattr(test, "select_columns", test.select)(names[0])
     widths = [_width(table) for table in (train, test)]
     if None not in widths and widths[0] != widths[1]:
         raise InputError(
@@ -49,6 +85,12 @@ def _same_columns(train: Any, test: Any) -> Any:
             "feature columns in both."
         )
     return test
+
+
+def _column_names(table: Any) -> list[Any]:
+    if hasattr(table, "iloc"):
+        return list(table.columns) if table.ndim == 2 else []
+    return list(getattr(table, "column_names", getattr(table, "columns", ())))
 
 
 def _width(table: Any) -> int | None:

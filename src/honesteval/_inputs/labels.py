@@ -2,20 +2,32 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date, datetime
 from math import inf
-from typing import Any, NoReturn
+from operator import is_
+from typing import Any
+from unicodedata import normalize
+from warnings import warn
 
 from ..errors import InputError
 from .arguments import quote
-from .columns import Column, as_column, is_array, is_missing, missing_error, plain
+from .columns import Column, as_column, by_value, is_array, is_missing, missing_error, plain
 
 # Anything hashable.
 Label = Any
 
 MAX_LABELS = 2000
+
+_NO_ANSWER = 'To count it as an error, pass invalid="wrong" to evaluate or compare'
+
+
+class TooManyLabels(InputError):
+    """A column has more distinct values than its limit."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +65,7 @@ class Coded:
 def recode(codes: Sequence[int], table: Sequence[int]) -> bytes:
     """`table[code]` for each code; the table's entries must fit in a byte."""
     if isinstance(codes, bytes):
-        return codes.translate(bytes(table).ljust(256, b"\0"))
+        return codes.translate(bytes(table[:256]).ljust(256, b"\0"))
     return bytes(map(table.__getitem__, codes))
 
 
@@ -62,17 +74,64 @@ def pack(codes: Iterable[int], distinct: int) -> Sequence[int]:
     return bytes(codes) if distinct <= 256 else list(codes)
 
 
-def read_labels(values: Any, name: str, start: int = 0, limit: float = MAX_LABELS) -> Coded:
-    """Code a column that begins at row `start`. Missing values are refused."""
+def read_labels(
+    values: Any,
+    name: str,
+    start: int = 0,
+    limit: float = MAX_LABELS,
+    *,
+    is_answer: bool = False,
+    keep_missing: bool = False,
+) -> Coded:
+    """Code a column that begins at row `start`.
+
+    Missing values are refused, with advice for predictions if `is_answer`. With
+    `keep_missing` they all become the one label None.
+    """
     if isinstance(values, Coded):
         return values
     column = as_column(values, name)
+    coded = _code_bytes(column) or _code_integers(column)
+    if coded is None:
+        rows = plain(column)
+        coded = _code_any(rows, name, start, limit)
+        if None in coded.values and not keep_missing:
+            row = next(row for row, value in enumerate(rows) if _settled(value) is None)
+            raise missing_error(name, start + row, rows[row], _NO_ANSWER if is_answer else "")
+    if len(coded.values) > limit:
+        raise too_many_labels(name, coded.values, limit)
+    return coded
+
+
+def _code_bytes(column: Column) -> Coded | None:
     raw = _small_integers(column)
     if raw is None:
-        return _code_any(plain(column), name, start, limit)
+        return None
     firsts = sorted(map(raw.index, _distinct_bytes(raw)))
     table = bytes.maketrans(bytes(raw[row] for row in firsts), bytes(range(len(firsts))))
     return Coded([clean(column[row]) for row in firsts], raw.translate(table))
+
+
+def _code_integers(column: Column) -> Coded | None:
+    """An array of integers that lie close together, by a table and the array's own loops."""
+    if not (is_array(column) and column.dtype.kind in "iu" and len(column)):
+        return None
+    rows, low, high = len(column), int(column.min()), int(column.max())
+    if high - low > 4 * rows or high >= 2**63:
+        return None
+    slots = column.astype("q") - low
+    zero = slots[:1] * 0
+    countdown = rows - (zero + 1).repeat(rows).cumsum()
+    # Where a slot is set twice the last value stands, so going backwards leaves its first row.
+    table = (zero + rows).repeat(high - low + 1)
+    table[slots[::-1]] = countdown
+    firsts = table[table < rows]
+    firsts.sort()
+    table[slots[firsts]] = countdown[::-1][: len(firsts)]
+    if len(firsts) <= 256:
+        return Coded(column[firsts].tolist(), table.astype("B").take(slots).tobytes())
+    # As objects, the rows share their integers.
+    return Coded(column[firsts].tolist(), table.astype("O").take(slots).tolist())
 
 
 def read_groups(values: Any) -> Coded:
@@ -80,21 +139,50 @@ def read_groups(values: Any) -> Coded:
     if isinstance(values, Coded):
         return values
     groups = read_labels(values, "groups", limit=inf)
-    if any(isinstance(group, str) for group in groups.values):
-        seen: dict[str, Label] = {}
-        for group in groups.values:
-            twin = seen.setdefault(str(group).strip(), group)
-            if twin is not group:
-                raise InputError(
-                    f"groups holds both {quote(twin)} and {quote(group)}, which would "
-                    "count as two groups. Give every id one type and spelling."
-                )
+    if not any(isinstance(group, (str, bytes, tuple, date)) for group in groups.values):
+        return groups
+    seen: dict[Any, Label] = {}
+    for group in groups.values:
+        if (twin := seen.setdefault(_spelling(group), group)) is not group:
+            raise InputError(_twins(twin, group, "would"))
+    # "7.0" is 7 after a trip through floats, unless the ids are versions or sections.
+    for text, group in seen.items():
+        if (twin := seen.get(_without_decimals(text), group)) is not group:
+            warn(_twins(twin, group, "will"), UserWarning, stacklevel=3)
+            break
     return groups
+
+
+def _spelling(group: Label) -> Any:
+    if isinstance(group, tuple):
+        # Other objects may print alike and yet differ.
+        return tuple(_spelling(p) if isinstance(p, (str, bytes, int, date)) else p for p in group)
+    if isinstance(group, datetime):
+        return str(group).removesuffix(" 00:00:00")
+    text = group.decode(errors="surrogateescape") if isinstance(group, bytes) else str(group)
+    if not text.isascii():
+        # A byte-order mark, also as Latin-1 reads it, or a space of no width.
+        text = normalize("NFC", re.sub("\ufeff|\xef\xbb\xbf|\u200b", "", text))
+    return text.strip()
+
+
+def _without_decimals(text: Any) -> Any:
+    if isinstance(text, tuple):
+        return tuple(map(_without_decimals, text))
+    is_suspect = isinstance(text, str) and ".0" in text
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", text) if is_suspect else text
+
+
+def _twins(first: Label, second: Label, verb: str) -> str:
+    return (
+        f"groups holds both {quote(first)} and {quote(second)}, which {verb} count as two "
+        "groups. If they are one, give every id one type and spelling."
+    )
 
 
 def clean(label: Any) -> Label:
     """A label as a Python value, with 1.0 as 1."""
-    label = plain(label)
+    label = by_value(label)
     return int(label) if isinstance(label, float) and label.is_integer() else label
 
 
@@ -103,12 +191,12 @@ def is_fraction(label: Label) -> bool:
     return hasattr(label, "as_integer_ratio") and label % 1 != 0
 
 
-def too_many_labels(name: str, labels: Iterable[Label]) -> InputError:
+def too_many_labels(name: str, labels: Iterable[Label], limit: float = MAX_LABELS) -> InputError:
     way_out = "Pass the class of each row, or merge rare classes."
     if any(map(is_fraction, labels)):
         way_out = "Pass a model's scores as scores=, or bin the values into classes."
-    return InputError(
-        f"{name} has more than {MAX_LABELS:,} distinct labels. These look like "
+    return TooManyLabels(
+        f"{name} has more than {limit:,} distinct labels. These look like "
         f"continuous values or ids, not classes. {way_out}"
     )
 
@@ -141,38 +229,43 @@ class _Codebook(dict[Label, int]):
     limit: float
 
     def __missing__(self, label: Label) -> int:
-        if len(self) >= self.limit:
-            raise OverflowError
         code = self[label] = len(self)
+        if code >= self.limit:
+            raise OverflowError
         return code
 
 
 def _code_any(rows: Sequence[Any], name: str, start: int, limit: float) -> Coded:
+    """Any hashable values, with None for the missing. It stops at one more than `limit`."""
+    with suppress(TypeError, ValueError, RuntimeError):  # arrays neither hash nor compare
+        labels, codes = _look_up(rows, limit)
+        if all(map(is_, map(_settled, labels), labels)):
+            return Coded(list(map(clean, labels)), codes)
+    settled = list(map(_settled, rows))
+    for row, value in enumerate(settled, start):
+        try:
+            hash(value)
+        except TypeError:
+            raise InputError(
+                f"{name} holds {quote(value)} at row {row}, which cannot be a label. Give "
+                "one hashable value per row, such as a number or text."
+            ) from None
+    labels, codes = _look_up(settled, limit)
+    return Coded(list(map(clean, labels)), codes)
+
+
+def _settled(value: Any) -> Label:
+    value = by_value(value)
+    return None if is_missing(value) else value
+
+
+def _look_up(rows: Sequence[Any], limit: float) -> tuple[list[Label], Sequence[int]]:
     book = _Codebook()
     book.limit = limit
-    codes: Sequence[int]
-    try:
+    codes: Sequence[int] = b""
+    with suppress(OverflowError):
         try:
             codes = bytes(map(book.__getitem__, rows))
         except ValueError:  # the 257th label
             codes = list(map(book.__getitem__, rows))
-    except TypeError:
-        _refuse_first_bad_row(rows, name, start)
-    except OverflowError:
-        if not any(map(is_missing, book)):  # each NaN counts as a new label
-            raise too_many_labels(name, book) from None
-    if any(map(is_missing, book)):
-        _refuse_first_bad_row(rows, name, start)
-    return Coded(list(map(clean, book)), codes)
-
-
-def _refuse_first_bad_row(rows: Sequence[Any], name: str, start: int) -> NoReturn:
-    for row, value in enumerate(rows, start):
-        if is_missing(value):
-            raise missing_error(name, row, value)
-        if not isinstance(value, Hashable):
-            break
-    raise InputError(
-        f"{name} holds {quote(value)} at row {row}, which cannot be a label. Give "
-        "one hashable value per row, such as a number or text."
-    )
+    return list(book), codes

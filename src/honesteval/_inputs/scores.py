@@ -12,18 +12,29 @@ from .columns import Column, as_column, is_array, is_missing, missing_error, pla
 _EXACT_INTEGERS = 2.0**53
 
 
-def read_scores(values: Any, name: str = "scores", start: int = 0) -> Column:
-    """A column of floats with no NaN. An array stays an array."""
+def read_scores(
+    values: Any, name: str = "scores", start: int = 0, *, seen: dict[float, Any] | None = None
+) -> Column:
+    """A column of floats with no NaN. An array stays an array.
+
+    The batches of a stream share one `seen`, so that ties between them are caught too.
+    """
     column = as_column(values, name)
     if is_array(column) and column.dtype.char in "efd" and not (column != column).any():
         return column.astype("d", copy=False)
     rows = plain(column)
     kinds = set(map(type, rows))
-    if kinds <= {float} and not any(map(isnan, rows)):
+    is_floats = kinds <= {float} and not any(map(isnan, rows))
+    if is_floats and seen is None:
         return rows
-    floats = [_to_float(v, name, row, len(rows)) for row, v in enumerate(rows, start)]
-    may_merge = not kinds <= {float, int, bool} or max(map(abs, floats)) >= _EXACT_INTEGERS
-    if may_merge and len(set(floats)) < len(set(map(plain, rows))):
+    floats = rows
+    if not is_floats:
+        floats = [_to_float(v, name, row, len(rows)) for row, v in enumerate(rows, start)]
+    is_large = max(map(abs, floats), default=0) >= _EXACT_INTEGERS
+    if kinds <= {float, int, bool} and not is_large:
+        return floats
+    exact = list(map(plain, rows))
+    if list(map(({} if seen is None else seen).setdefault, floats, exact)) != exact:
         raise InputError(
             f"{name} holds values that differ by less than a 64-bit float can show, "
             "so they would tie. Subtract a common offset, or pass their ranks."
@@ -34,7 +45,8 @@ def read_scores(values: Any, name: str = "scores", start: int = 0) -> Column:
 def _to_float(value: Any, name: str, row: int, rows: int) -> float:
     value = plain(value)
     if is_missing(value):
-        raise missing_error(name, row, value)
+        way_out = "Give it the score that it would get in use, such as -inf if it is not flagged"
+        raise missing_error(name, row, value, way_out)
     if isinstance(value, (str, bytes)):
         raise InputError(
             f"{name} holds the text {quote(value)} at row {row}. Convert the scores "

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from array import array
 from collections.abc import Sequence
 from operator import index
@@ -9,13 +10,14 @@ from typing import Any
 
 from ..errors import InputError
 from .arguments import quote
-from .columns import as_column, check_ordered, is_array, plain
+from .columns import as_column, check_ordered, has_method, is_array, plain
 
 
 def as_table(rows: Any, name: str) -> Any:
     """Rows that can be counted and taken more than once."""
     check_ordered(rows, name)
-    return rows if hasattr(rows, "__getitem__") or hasattr(rows, "shape") else list(rows)
+    is_indexed = hasattr(rows, "__getitem__") and hasattr(rows, "__len__")
+    return rows if is_indexed or hasattr(rows, "shape") else list(rows)
 
 
 def row_count(rows: Any) -> int:
@@ -51,12 +53,26 @@ def take_rows(rows: Any, positions: Sequence[int]) -> Any:
     if hasattr(rows, "tocsr"):
         return rows.tocsr()[positions].asformat(rows.format)
     if hasattr(rows, "to_pylist"):
-        return rows.take(positions) if positions else rows[:0]
+        return _take_arrow(rows, positions)
+    if hasattr(rows, "with_format"):  # a Hugging Face Dataset
+        return rows.select(positions)
     if is_array(rows):
         return rows.take(array("q", positions), axis=0)
+    if hasattr(rows, "at") and has_method(rows, "__array_namespace__"):  # JAX takes no lists
+        return rows[rows.__array_namespace__().asarray(positions, dtype=int)]
     if hasattr(rows, "shape"):
         return rows[positions]
     taken = list(map(rows.__getitem__, positions))
     if isinstance(rows, array):
         return array(rows.typecode, taken)
     return tuple(taken) if isinstance(rows, tuple) else taken
+
+
+def _take_arrow(rows: Any, positions: Sequence[int]) -> Any:
+    try:
+        return rows.take(positions) if positions else rows[:0]
+    except NotImplementedError:  # Arrow cannot take from its view types
+        if hasattr(rows, "columns"):
+            columns = [_take_arrow(column, positions) for column in rows.columns]
+            return type(rows).from_arrays(columns, schema=rows.schema)
+        return sys.modules["pyarrow"].array([rows[row].as_py() for row in positions], rows.type)

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
+from fractions import Fraction
 from typing import Any
 
 from ..errors import InputError
 from .arguments import quote, to_number
+from .columns import is_missing, plain
 from .labels import read_labels
 
 # Parsed here because what `fromisoformat` accepts differs between Python versions.
@@ -18,10 +21,47 @@ _ISO = r"""(?x)
 """
 
 
-def read_times(times: Any) -> list[int]:
-    """Each row's rank among the distinct times; equal instants share a rank."""
+_MICROSECOND = timedelta(microseconds=1)
+_CUT_OFFS = {
+    "local": "a date or ISO 8601 text without a time zone, such as '2025-01-01'",
+    "zoned": "a time with its zone, such as '2025-01-01T00:00Z'",
+    "duration": "a timedelta",
+    "number": "a share, such as 0.2",
+}
+
+
+@dataclass(frozen=True)
+class Times:
+    """Each row's rank among the distinct `instants`, which are nanoseconds or plain numbers."""
+
+    kind: str
+    instants: list[Any]
+    ranks: list[int]
+
+    def read_cut_off(self, value: Any, name: str) -> Any:
+        """One more time, on the scale of the instants."""
+        key = _sort_key(plain(value))
+        if key is None or key[0] != self.kind:
+            way_out = _CUT_OFFS[self.kind]
+            raise InputError(f"{name} is {quote(value)}; for these times, give {way_out}.")
+        return key[1]
+
+    def read_gap(self, value: Any) -> float:
+        """A length of time, on the scale of the instants."""
+        kind, length = _sort_key(0 if value is None else plain(value)) or ("", -1)
+        wanted = "number" if self.kind == "number" else "duration"
+        if length != 0 and not (kind == wanted and length > 0):
+            way_out = "a number" if wanted == "number" else "a timedelta"
+            raise InputError(
+                f"gap is {quote(value)}; for these times, give {way_out} of 0 or more."
+            )
+        return to_number(length)
+
+
+def read_times(times: Any) -> Times:
+    """Rank the rows in time; equal instants share a rank."""
     coded = read_labels(times, "times", limit=float("inf"))
-    keys = list(map(_sort_key, coded.values))
+    keys: list[Any] = list(map(_sort_key, coded.values))
     for code, key in enumerate(keys):
         if key is not None and keys[0] is not None and key[0] == keys[0][0]:
             continue
@@ -36,29 +76,38 @@ def read_times(times: Any) -> list[int]:
             f"times holds {quote(coded.values[0])} at row 0 and {found}, which cannot "
             "be ordered. Use one kind of time, with a time zone on all rows or none."
         )
-    distinct: list[Any] = list(dict.fromkeys(keys))
-    rank_of = {key: rank for rank, key in enumerate(sorted(distinct))}
-    ranks = list(map(rank_of.__getitem__, keys))
-    return list(map(ranks.__getitem__, coded.codes))
+    instants = sorted(dict.fromkeys(instant for _, instant in keys))
+    rank_of = {instant: rank for rank, instant in enumerate(instants)}
+    ranks = [rank_of[instant] for _, instant in keys]
+    return Times(keys[0][0] if keys else "", instants, list(map(ranks.__getitem__, coded.codes)))
 
 
-def _sort_key(time: Any) -> tuple[Any, ...] | None:
-    """The kind of time, then what orders it within that kind."""
+def _sort_key(time: Any) -> tuple[str, Any] | None:
+    """The kind of time, and an exact number that orders it within that kind."""
     decimals = ""
     if isinstance(time, str):
+        if match := re.fullmatch(r"(-?\d+) nanoseconds", time):  # as NumPy spells it
+            return "duration", int(match[1])
         time, decimals = _parse(time.strip())
     elif hasattr(time, "to_timestamp"):  # a pandas Period
         time = time.to_timestamp()
-    if isinstance(time, datetime):
-        if time.utcoffset() is None:
-            return "local", time, decimals
-        return "zoned", time.astimezone(timezone.utc), decimals
-    if isinstance(time, date):
-        return "local", datetime(time.year, time.month, time.day), ""
+    if is_missing(time):
+        return None
     if isinstance(time, timedelta):
-        return "duration", time
-    number = to_number(time)
-    return ("number", time) if number == number else None
+        return "duration", time // _MICROSECOND * 1000 + getattr(time, "nanoseconds", 0)
+    if not isinstance(time, date):
+        number = to_number(time)
+        return ("number", time) if number == number else None
+    # Whole numbers cannot overflow in the year 9999, as a change of zone can.
+    seconds = time.toordinal() * 86_400
+    if not isinstance(time, datetime):
+        return "local", seconds * 10**9
+    seconds += time.hour * 3600 + time.minute * 60 + time.second
+    offset = time.utcoffset()
+    micro = seconds * 10**6 + time.microsecond - (offset // _MICROSECOND if offset else 0)
+    nano = int(decimals[:3].ljust(3, "0")) if decimals else getattr(time, "nanosecond", 0)
+    finer = Fraction(f"0.{decimals[3:]}") if decimals[3:] else 0
+    return "local" if offset is None else "zoned", micro * 1000 + nano + finer
 
 
 def _parse(text: str) -> tuple[datetime | None, str]:

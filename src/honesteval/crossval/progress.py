@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from contextlib import suppress
 from time import monotonic
 
 _PATIENCE_SECONDS = 1.0
@@ -13,8 +14,9 @@ class Progress:
 
     def __init__(self, wanted: bool | None, total: int) -> None:
         stream = sys.stderr
-        is_notebook = type(stream).__module__.startswith("ipykernel")
-        is_watched = is_notebook or (stream is not None and stream.isatty())
+        is_watched = type(stream).__module__.startswith("ipykernel")
+        with suppress(AttributeError, ValueError):  # a logger stands in, or it is closed
+            is_watched = is_watched or stream.isatty()
         self._is_on = is_watched if wanted is None else wanted
         self._quiet_seconds = _PATIENCE_SECONDS if wanted is None else 0.0
         self._total, self._start, self._has_shown = total, monotonic(), False
@@ -24,8 +26,14 @@ class Progress:
         if self._is_on and seconds >= self._quiet_seconds:
             self._has_shown = True
             text = f"\rcross_validate: fold {done}/{self._total} done, {seconds:.0f} s"
-            print(text, end="", file=sys.stderr, flush=True)
+            _write(text)
 
     def close(self) -> None:
         if self._has_shown:
-            print(file=sys.stderr)
+            _write("\n")
+
+
+def _write(text: str) -> None:
+    with suppress(AttributeError, ValueError):
+        sys.stderr.write(text)
+        sys.stderr.flush()

@@ -5,24 +5,27 @@ A seed gives the same split on every Python version and in every release.
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from datetime import date, timedelta
+from itertools import accumulate, pairwise
 from typing import Any
 from warnings import warn
 
 from .._inputs.arguments import quote, read_share, read_whole
 from .._inputs.classes import read_classes
-from .._inputs.columns import check_aligned, check_has_rows, check_lengths, index_keys
+from .._inputs.columns import check_aligned, check_has_rows, check_lengths, index_keys, plain
 from .._inputs.labels import Coded, is_fraction, read_groups
 from .._inputs.tables import as_table, read_positions, row_count, take_rows
-from .._inputs.times import read_times
+from .._inputs.times import Times, read_times
 from .._render import figures
 from .._stats.draws import stream
 from ..errors import InputError
 from .grouped import TOLERANCE, assign_groups
 from .parts import PART_NAMES, Folds, Origin, Split, make_split
 from .stratified import assign_rows, nearest, part_sizes, plan_parts
-from .timed import assign_times
+from .timed import Gap, assign_times
 
 __all__ = ["Folds", "Split", "by_time", "holdout", "kfold", "take", "time_folds"]
 
@@ -68,37 +71,56 @@ def kfold(y: Any, k: int = 5, *, repeats: int = 1, groups: Any = None, seed: int
     return Folds(k=k, repeats=repeats, origin=origin, seed=seed, assigned=assigned)
 
 
-def by_time(times: Any, *, test: float = 0.2, validation: float = 0.0) -> Split:
+def by_time(
+    times: Any,
+    *,
+    test: float | str | date = 0.2,
+    validation: float | str | date = 0.0,
+    gap: timedelta | float | None = None,
+) -> Split:
     """Train on the earliest rows and test on the latest.
 
-    >>> by_time(["2024-03-01", "2024-01-01", "2024-02-01"], test=1 / 3).test
+    A part is given by its share or its first time. For labels that arrive late, `gap`
+    leaves out the rows just before each later part.
+
+    >>> days = ["2024-03-01", "2024-01-01", "2024-02-01"]
+    >>> by_time(days, test=1 / 3).test
     [0]
+    >>> by_time(days, test="2024-02-15", gap=timedelta(days=30)).train
+    [1]
     """
-    shares = _read_shares(test, validation)
-    ranks = read_times(times)
-    check_has_rows(len(ranks), "times")
-    assigned = assign_times(ranks, part_sizes(len(ranks), list(shares.values())))
+    line, origin = _read_timeline(times, gap)
+    given: dict[str, Any] = {"validation": validation, "test": test}
+    timed = (name for name in given if isinstance(plain(given[name]), (str, date, timedelta)))
+    starts = {name: line.read_cut_off(given[name], name) for name in timed}
+    if starts:
+        assigned, shares = _assign_from(line, starts, given)
+    else:
+        shares = _read_shares(given["test"], given["validation"])
+        assigned = assign_times(line.ranks, part_sizes(origin.rows, list(shares.values())))
     _warn_if_uneven([assigned], shares, "equal times")
-    return make_split(assigned, len(shares), Origin(rows=len(ranks), index=index_keys(times)))
+    return make_split(assigned, len(shares), origin, starts)
 
 
-def time_folds(times: Any, k: int = 5) -> Folds:
-    """Cut time into k + 1 blocks, and test each on a model of all before it.
+def time_folds(times: Any, k: int = 5, *, gap: timedelta | float | None = None) -> Folds:
+    """Cut time into k + 1 blocks, and test each on a model of all before it, less the `gap`.
 
     >>> list(time_folds([1, 2, 3], k=2))
     [([0], [1]), ([0, 1], [2])]
     """
     blocks = read_whole(k, "k", 2) + 1
-    ranks = read_times(times)
-    check_has_rows(len(ranks), "times")
+    line, origin = _read_timeline(times, gap)
+    ranks = line.ranks
     if blocks > len(ranks):
         raise InputError(f"k is {k}, but times has {len(ranks)} rows. Use a smaller k.")
     size, leftover = divmod(len(ranks), blocks)
     assigned = assign_times(ranks, [size + (block < leftover) for block in range(blocks)])
     shares = {f"block {block + 1}": 1 / blocks for block in range(blocks)}
     _warn_if_uneven([assigned], shares, "equal times")
-    origin = Origin(rows=len(ranks), times=ranks, index=index_keys(times))
-    return Folds(k=blocks - 1, repeats=1, origin=origin, assigned=[assigned])
+    folds = Folds(k=blocks - 1, repeats=1, origin=origin, assigned=[assigned])
+    if origin.gap:
+        folds[0]  # refuses now, if the gap leaves the first fold no training rows
+    return folds
 
 
 def take(rows: Any, positions: Iterable[int]) -> Any:
@@ -121,6 +143,40 @@ def _read_shares(test: float, validation: float) -> dict[str, float]:
             "Give shares that sum to less than 1."
         )
     return {n: share for n, share in zip(PART_NAMES, (train, validation, test)) if share}
+
+
+def _read_timeline(times: Any, gap: object) -> tuple[Times, Origin]:
+    line = read_times(times)
+    check_has_rows(len(line.ranks), "times")
+    space = Gap(line, length) if (length := line.read_gap(gap)) else None
+    return line, Origin(rows=len(line.ranks), times=line.ranks, gap=space, index=index_keys(times))
+
+
+def _assign_from(
+    line: Times, starts: dict[str, float], given: dict[str, Any]
+) -> tuple[Sequence[int], dict[str, float]]:
+    """Each row's part, and the parts' shares, where some part has a first time."""
+    ranks, rows = sorted(line.ranks), len(line.ranks)
+    edges = {"end": rows}  # the rows before each part, from the last part back
+    for name in ("test", "validation"):
+        if name in starts:
+            edges[name] = bisect_left(ranks, bisect_left(line.instants, starts[name]))
+        elif share := read_share(given[name], name, 0.2, ends=(0,) if name != "test" else ()):
+            edges[name] = min(edges.values()) - max(nearest(share * rows), 1)
+    edges["train"] = 0
+    sizes = {name: edges[after] - edges[name] for name, after in pairwise(reversed(edges))}
+    empty = [name for name, size in sizes.items() if size <= 0]
+    if not empty:
+        assigned = assign_times(line.ranks, list(sizes.values()))
+        # Equal times may move the edge of a share, but never a cut-off.
+        before = dict(zip(sizes, accumulate(map(assigned.count, range(len(sizes))), initial=0)))
+        if all(before[name] == edges[name] for name in starts):
+            return assigned, {name: size / rows for name, size in sizes.items()}
+    raise InputError(
+        f"test={quote(given['test'])} and validation={quote(given['validation'])} leave no rows "
+        f"for {empty[0] if empty else 'one part'}. Give first times that lie among the rows', "
+        "with validation before test."
+    )
 
 
 def _read_rows(y: Any, groups: Any, parts: int, noun: str) -> tuple[Coded, Coded | None]:

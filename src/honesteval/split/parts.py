@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, compress
+from itertools import combinations, compress, pairwise
 from typing import Any, overload
 
 from .._core.value import Value, settle
@@ -18,6 +18,7 @@ from .._render.blocks import Block, Heading, Paragraph, Table
 from .._stats.draws import stream
 from ..errors import InputError, LeakError
 from .stratified import assign_rows, plan_folds
+from .timed import Gap, leave_gap
 
 PART_NAMES = ("train", "validation", "test")
 _MOST_CLASSES = 8
@@ -33,6 +34,7 @@ class Origin:
     classes: Coded | None = None
     groups: Coded | None = None
     times: Sequence[int] | None = None
+    gap: Gap | None = None
     # The pandas index, to notice the same rows in another order.
     index: Any = None
 
@@ -70,17 +72,24 @@ class Split(Shown, Value):
         return [{"row": row, "part": name} for row, name in sorted(pairs)]
 
     def _blocks(self) -> list[Block]:
-        rows = figures.counted(sum(len(rows) for _, rows in self._named()), "row")
-        return [Heading(f"Split of {rows}"), *_describe(self._named(), self.origin)]
+        rows = sum(len(rows) for _, rows in self._named())
+        title = f"Split of {figures.counted(rows, 'row')}"
+        if self.origin.gap:
+            title += f"; the gap leaves out {self.origin.rows - rows:,} more"
+        return [Heading(title), *_describe(self._named(), self.origin)]
 
 
-def make_split(assigned: Sequence[int], parts: int, origin: Origin) -> Split:
-    """A split from each row's part, which needs no checking."""
-    rows = range(len(assigned))
-    train, *validation, test = (_select(rows, assigned, [p], parts) for p in range(parts))
+def make_split(
+    assigned: Sequence[int], parts: int, origin: Origin, starts: Mapping[str, float] | None = None
+) -> Split:
+    """A split from each row's part, which needs no checking. `starts` holds any cut-off times."""
+    names = PART_NAMES if parts == 3 else ("train", "test")
+    rows = {n: _select(range(len(assigned)), assigned, [p], parts) for p, n in enumerate(names)}
+    for earlier, later in pairwise(names):
+        start = (starts or {}).get(later)
+        rows[earlier] = leave_gap(origin.gap, rows[earlier], rows[later], earlier, start)
     split = Split.__new__(Split)
-    held_out = validation[0] if validation else []
-    settle(split, train=train, validation=held_out, test=test, origin=origin)
+    settle(split, **{"validation": [], **rows}, origin=origin)
     return split
 
 
@@ -124,12 +133,13 @@ class Folds(Shown, Value, Sequence[TrainTest]):
         train: Container[int] = {*range(self.k)} - {fold}
         if self.origin.times is not None:
             train, fold = range(fold + 1), fold + 1
-        blocks = self.k + 1
-        return _select(rows, assigned, train, blocks), _select(rows, assigned, [fold], blocks)
+        earlier, test = (_select(rows, assigned, part, self.k + 1) for part in (train, [fold]))
+        return leave_gap(self.origin.gap, earlier, test, f"training in fold {fold}"), test
 
     def _key(self) -> tuple[object, ...]:
         assigned = map(self._assignment, range(self.repeats))
-        return self.origin.times is None, *map(tuple, assigned)
+        kept = self.origin.gap and tuple(len(train) for train, _ in self)
+        return self.origin.times is None, kept, *map(tuple, assigned)
 
     def to_records(self) -> list[dict[str, Any]]:
         """One flat row for each fold, with its sizes."""
@@ -142,6 +152,7 @@ class Folds(Shown, Value, Sequence[TrainTest]):
         tests = [(f"test {i}", test) for i, (_, test) in zip(range(1, min(self.k, 20) + 1), self)]
         repeats = f", repeated {self.repeats} times" if self.repeats > 1 else ""
         trained_on = "all other rows" if self.origin.times is None else "all earlier rows"
+        trained_on += " but those in the gap" if self.origin.gap else ""
         shown = f" The first {len(tests)} are shown." if len(tests) < len(self) else ""
         return [
             Heading(f"{self.k} folds of {figures.counted(self.origin.rows, 'row')}{repeats}"),

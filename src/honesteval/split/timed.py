@@ -5,10 +5,35 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import accumulate
 
+from .._inputs.arguments import to_number
 from .._inputs.labels import pack
+from .._inputs.times import Times
 from ..errors import InputError
+
+
+@dataclass(frozen=True)
+class Gap:
+    """How long before a later part the earlier rows must end."""
+
+    times: Times
+    length: float
+
+
+def leave_gap(
+    gap: Gap | None, earlier: list[int], later: Sequence[int], name: str, start: float | None = None
+) -> list[int]:
+    """The earlier rows, called `name`, that are more than the gap before the later ones start."""
+    if gap is None:
+        return earlier
+    instants, ranks = gap.times.instants, gap.times.ranks
+    start = instants[min(map(ranks.__getitem__, later))] if start is None else start
+    end = bisect_left(instants, to_number(start) - gap.length)
+    if kept := [row for row in earlier if ranks[row] < end]:
+        return kept
+    raise InputError(f"gap leaves no rows for {name}. Use a shorter gap, or longer parts.")
 
 
 def assign_times(ranks: Sequence[int], sizes: Sequence[int]) -> Sequence[int]:
