@@ -29,11 +29,12 @@ class Table:
 
 @dataclass(frozen=True)
 class Series:
-    """A line, or a marker where there is one point."""
+    """A line, or a marker where there is one point. `bars` makes it dots with (low, high)."""
 
     name: str
     points: Sequence[Pair]
     is_reference: bool = False
+    bars: Sequence[Pair] = ()
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Plot:
     x_label: str
     y_label: str
     series: Sequence[Series]
+    y_floor: float | None = None  # lines are cut off below it
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,9 @@ _STYLE = """\
 .honesteval{font:14px/1.5 system-ui,sans-serif;max-width:760px}
 .honesteval h3{font-size:17px;margin:0 0 10px;overflow-wrap:anywhere}
 .honesteval p{margin:10px 0;overflow-wrap:anywhere}
-.honesteval p.he-warning{border-left:4px solid #d97a16;padding:4px 10px;\
-background:#d97a161f}
+.honesteval .he-lead p{font-size:18px;line-height:1.4}
+.honesteval p.he-warning{border:1px solid #e8590c;border-left-width:8px;border-radius:4px;\
+padding:8px 12px;background:#e8590c2e;font-weight:600}
 .honesteval .he-scroll{overflow-x:auto;margin:14px 0}
 .honesteval table{border-collapse:collapse;table-layout:auto;margin:0;color:inherit;\
 font-size:clamp(11px,3vw,13px);font-variant-numeric:tabular-nums}
@@ -24,14 +25,17 @@ max-width:none;border-bottom:1px solid #8884}
 .honesteval thead th{border-bottom:1px solid #888}
 .honesteval tr>:first-child{text-align:left}
 .honesteval tbody th{min-width:5.5em}
-.honesteval th.he-long{overflow-wrap:anywhere;min-width:12em}
+.honesteval th.he-long{min-width:12em}
 .honesteval .he-charts{display:flex;flex-wrap:wrap;gap:16px 24px;margin-top:18px;\
 align-items:flex-start}
 .honesteval svg{max-width:100%;height:auto}"""
 
 
-def to_fragment(blocks: Sequence[Block], charts: Sequence[Chart]) -> str:
-    body = "\n".join(map(_block, blocks))
+def to_fragment(
+    blocks: Sequence[Block], charts: Sequence[Chart], lead: Sequence[Block] = ()
+) -> str:
+    opening = f'<div class="he-lead">{"".join(map(_block, lead))}</div>' if lead else ""
+    body = "\n".join(map(_block, blocks)).replace("</h3>", f"</h3>{opening}", 1)
     if charts:
         body += f'\n<div class="he-charts">{"".join(map(to_svg, charts))}</div>'
     # The last two classes stop notebooks from reading "$" in a label as maths.
@@ -41,7 +45,7 @@ def to_fragment(blocks: Sequence[Block], charts: Sequence[Chart]) -> str:
     )
 
 
-def to_page(blocks: Sequence[Block], charts: Sequence[Chart]) -> str:
+def to_page(blocks: Sequence[Block], charts: Sequence[Chart], lead: Sequence[Block] = ()) -> str:
     title = next(block.text for block in blocks if isinstance(block, Heading))
     return (
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
@@ -49,7 +53,7 @@ def to_page(blocks: Sequence[Block], charts: Sequence[Chart]) -> str:
         '<meta name="color-scheme" content="light dark">'
         f"<title>{escape(title)}</title></head>\n"
         '<body style="max-width:760px;margin:24px auto;padding:0 14px">'
-        f"{to_fragment(blocks, charts)}</body></html>\n"
+        f"{to_fragment(blocks, charts, lead)}</body></html>\n"
     )
 
 

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import groupby
-from math import ceil, floor, isfinite, log10
+from itertools import cycle, groupby, pairwise, product
+from math import ceil, floor, inf, isfinite, log10
 
 from . import figures
-from .blocks import Chart, Grid, Plot, Ranges, visible
+from .blocks import Chart, Grid, Pair, Plot, Ranges, visible
+from .text import width_of
 
 _WIDTH, _LEFT, _RIGHT = 360, 56, 344
 _INK = "currentColor"
-_COLOURS = ("#2f81d6", "#d97a16", "#2a9d78")
-_DASHES = ("none", "7 4", "2 3")
+# Five colours and six dashes or shapes, taken in turn, give 30 pairs before one repeats.
+_COLOURS = ("#2f81d6", "#d97a16", "#2a9d78", "#c257b5", "#dc4c4c")
+_DASHES = ("none", "7 4", "2 3", "9 3 2 3", "14 3", "6 2 2 2 2 2")
+_REFERENCE_DASHES = ("3 3", "10 4", "none", "1 3", "9 3 2 3")
 _DOT = "m-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0 -9 0"
-_SHAPES = ("m-4 -4h8v8h-8z", "m0 -5l5 9h-10z", "m-4 -4l8 8m0 -8l-8 8")
+_SHAPES: tuple[str, ...] = ("m-4 -4h8v8h-8z", "m0 -5l5 9h-10z", "m-4 -4l8 8m0 -8l-8 8")
+_SHAPES += ("m0 -5l5 5l-5 5l-5 -5z", "m0 5l5 -9h-10z", "m-5 0h10m-5 -5v10")
 
 Scale = Callable[[float], float]
 # A legend entry: its name, and how to draw its sample at a position.
@@ -70,8 +74,8 @@ def _marker(x: float, y: float, shape: str, fill: str = "none") -> str:
 
 def _short(text: str, most: int) -> str:
     """Cut from the middle, as long labels often differ only at an end."""
-    keep = (most - 2) // 2
-    return text if len(text) <= most else f"{text[:keep]}..{text[-keep:]}"
+    keep = max((most - 2) * len(text) // (2 * width_of(text) or 1), 1)
+    return text if width_of(text) <= most else f"{text[:keep]}..{text[-keep:]}"
 
 
 def _axis(
@@ -105,7 +109,7 @@ def _legend(keys: Iterable[Key], y: float) -> tuple[list[str], float]:
     marks, x = [], 4.0
     for name, sample in keys:
         name = _short(name, 50)
-        width = 38 + 6.2 * len(name)
+        width = 38 + 6.2 * width_of(name)
         if x + width > _WIDTH and x > 4:
             x, y = 4, y + 17
         marks += [sample(x + 11, y - 4), _text(x + 27, y, name, "start")]
@@ -125,65 +129,91 @@ def _plot(plot: Plot) -> tuple[list[str], float]:
     top, bottom = 28, 218
     points = [point for series in plot.series for point in series.points]
     across, x_ticks = _axis((x for x, _ in points), _LEFT, _RIGHT)
-    up, y_ticks = _axis([0, *(y for _, y in points)], bottom, top)
+    least = -inf if plot.y_floor is None else plot.y_floor
+    heights = [0, *(y for _, y in points), *(y for s in plot.series for b in s.bars for y in b)]
+    up, y_ticks = _axis((max(y, least) for y in heights), bottom, top)
     marks = _x_axis(x_ticks, top, bottom, plot.x_label)
     for y, tick in y_ticks:
         marks += [_rule(_LEFT, y, _RIGHT, y), _text(_LEFT - 6, y + 4, tick, "end")]
     marks.append(_text(11, (top + bottom) / 2, plot.y_label, turn=-90))
     keys = []
-    styles = iter(zip(_COLOURS, _DASHES))
+    styles = zip(cycle(_COLOURS), cycle(_DASHES), cycle((_DOT, *_SHAPES[:2], *_SHAPES[3:5], _DOT)))
+    references, lone_shapes = cycle(_REFERENCE_DASHES), cycle((_DOT, *_SHAPES))
     for series in plot.series:
-        placed = [(across(x), up(y)) for x, y in series.points if isfinite(y)]
-        if len(placed) == 1:
-            marks.append(_marker(*placed[0], _DOT, _INK))
-            keys.append(_marker_key(series.name, _DOT, _INK))
-        elif placed:
-            colour, dash = (_INK, "3 3") if series.is_reference else next(styles)
+        drawn = [(x, y) for x, y in series.points if isfinite(y)]
+        if series.bars or len(drawn) == 1:
+            colour, _, shape = next(styles) if series.bars else (_INK, "", next(lone_shapes))
+            for (x, _), bar in zip(series.points, series.bars):
+                ends = [(across(x), up(max(y, least))) for y in bar if isfinite(y)]
+                marks.append(_line(ends, f'stroke="{colour}" stroke-width="2"'))
+            marks += [_marker(across(x), up(y), shape, colour) for x, y in drawn if y >= least]
+            keys.append(_marker_key(series.name, shape, colour))
+        elif drawn:
+            colour, dash, _ = (_INK, next(references), "") if series.is_reference else next(styles)
             weight = 1 if series.is_reference else 2
             style = f'stroke="{colour}" stroke-width="{weight}" stroke-dasharray="{dash}"'
-            marks.append(_line(placed, style))
+            for run in _runs_above(drawn, least):
+                marks.append(_line(((across(x), up(y)) for x, y in run), style))
             keys.append(_line_key(series.name, style))
     legend, height = _legend(keys, bottom + 50)
     return marks + legend, height
 
 
+def _runs_above(points: Sequence[Pair], least: float) -> list[list[Pair]]:
+    """The stretches of a line that are not below `least`, each cut where it crosses."""
+    path = [points[0]]
+    for (x1, y1), (x2, y2) in pairwise(points):
+        if (y1 < least) != (y2 < least):
+            path.append((x1 + (x2 - x1) * (least - y1) / (y2 - y1), least))
+        path.append((x2, y2))
+    return [list(run) for is_low, run in groupby(path, lambda p: p[1] < least) if not is_low]
+
+
 def _ranges(chart: Ranges) -> tuple[list[str], float]:
     top, left = 26, 16
+    others = [other for row in chart.rows for other in row.others]
     # Captions with very large counts get a line of their own.
-    drop = 13 * any(len(_short(row.label, 26) + row.caption) > 48 for row in chart.rows)
-    pitch = 52 + drop
+    drop = 13 * any(width_of(_short(row.label, 26) + row.caption) > 48 for row in chart.rows)
+    # One value that all rows share is a line across their bars, and needs no room below them.
+    is_compact = len(set(others)) <= 1
+    pitch, rise = (26 + drop, 8) if is_compact else (52 + drop, 12)
     bottom = top + pitch * len(chart.rows)
     values = [v for row in chart.rows for v in (row.low, row.value, row.high)]
-    others = [other for row in chart.rows for other in row.others]
     across, ticks = _axis(values + [value for _, value in others], left, _RIGHT)
     marks = _x_axis(ticks, top, bottom, chart.axis_label)
-    shapes = dict(zip(dict.fromkeys(name for name, _ in others), _SHAPES))
+    looks = cycle(
+        [("m0 -6v12", "none")]
+        if is_compact
+        else [(s, f) for f, s in product(("none", *_COLOURS), _SHAPES)]
+    )
+    shapes = dict(zip(dict.fromkeys(name for name, _ in others), looks))
     bar = f'stroke="{_COLOURS[0]}" stroke-width="4"'
     for index, row in enumerate(chart.rows):
         edge = top + pitch * index
-        y = edge + 26 + drop
+        y = edge + 2 * rise + 3 + drop
+        label = _short(row.label, 52 if drop else max(26, 50 - len(row.caption)))
         marks.append(_rule(left, edge, _RIGHT, edge))
-        marks.append(_text(left + 4, edge + 14, _short(row.label, 26), "start"))
-        marks.append(_text(_RIGHT - 4, y - 12, row.caption, "end"))
+        marks.append(_text(left + 4, y - rise - drop, label, "start"))
+        marks.append(_text(_RIGHT - 4, y - rise, row.caption, "end"))
         if isfinite(row.low):
             marks.append(_line([(across(row.low), y), (across(row.high), y)], bar))
         if isfinite(row.value):
             marks.append(_marker(across(row.value), y, _DOT, _COLOURS[0]))
         marks += [
-            _marker(across(value), y + 13, shapes[name])
+            _marker(across(value), y if is_compact else y + 13, *shapes[name])
             for name, value in row.others
             if isfinite(value)
         ]
     keys = [_marker_key(chart.value_name, _DOT, _COLOURS[0])]
-    keys += [_marker_key(name, shape) for name, shape in shapes.items()]
+    keys += [_marker_key(name, *look) for name, look in shapes.items()]
     legend, height = _legend(keys, bottom + 50)
     return marks + legend, height
 
 
 def _grid(grid: Grid) -> tuple[list[str], float]:
     size = len(grid.labels)
-    names = [_short(label, 12) for label in grid.labels]
-    longest = 6.5 * max(map(len, names))
+    names = [_short(label, 20) for label in grid.labels]
+    longest = 6.5 * max(map(width_of, names))
     left, top = 26 + longest, 28
     width, height = (_RIGHT - left) / size, min(80, 240 / size)
     bottom = top + height * size
