@@ -13,6 +13,7 @@ from test_output import PLAIN, Page
 
 import honesteval as he
 from honesteval import checks, split
+from honesteval._inputs.labels import read_labels
 
 WORDS = ["fraud" if label else "ok" for label in TRUTH]
 
@@ -185,3 +186,44 @@ def test_a_split_of_the_same_rows_in_another_order_is_refused():
     for folds in (split.time_folds(by_day.day), split.kfold(by_day.y)):
         refuses(lambda folds=folds: he.cross_validate(Rule(), X, y, folds=folds), "another order")
     refuses(lambda: he.Study(pl.from_pandas(X).lazy(), y), ".collect()")
+
+
+@pytest.mark.parametrize("classes", [200, 257, 2000])
+@pytest.mark.parametrize("dtype", ["i2", ">i4", "u8"])
+def test_integer_arrays_are_coded_as_lists_are(classes, dtype):
+    y = (np.random.default_rng(0).integers(classes, size=9000) * 3 + 5).astype(dtype)
+    assert read_labels(y, "y") == read_labels(y.tolist(), "y")
+
+
+def test_overlap_of_arrays_agrees_with_lists():
+    a, b = np.random.default_rng(0).choice([0.0, -0.0, 0.5, np.nan, np.inf], (2, 300, 5))
+    expected = checks.overlap(a.tolist(), b.tolist())
+    assert 0 < len(expected) < 300
+    assert checks.overlap(a, b.astype("f")) == checks.overlap(pd.DataFrame(a), b) == expected
+
+
+def test_unusual_columns():
+    wide = pl.Series(TRUTH, dtype=pl.Int128)
+    for y in (np.array(TRUTH, "g"), wide, wide.to_frame(), pa.table({"y": TRUTH})):
+        assert he.count(y, SAID) == he.evaluate(y, SAID).counts == counts(4, 1, 1, 4)
+    refuses(lambda: he.count(sparse.csr_array(np.ones((2, 3))), [0, 1]), "multilabel")
+
+
+def test_unusual_tables():
+    views = pa.table({"a": pa.array(["x", "y"], pa.string_view())})
+    assert checks.overlap(split.take(views, [1]), views) == [1]
+    assert checks.overlap(sparse.dok_matrix(np.eye(2)), np.eye(2)[1:]) == [0]
+    names = ["schema", "tocsr", "column_names", "to_pylist", "iter_rows", "with_format", "tolist"]
+    frame = pd.DataFrame(np.eye(7), columns=names)
+    assert checks.overlap(frame[2:3], frame[names[::-1]]) == [2]
+    assert all(he.count(frame[[name]], frame[name]).tp == 1 for name in names)
+
+
+def test_times_in_two_units():
+    days = np.arange("2024-01-01", "2024-01-06", dtype="M8[D]")
+    for unit in ("s", "ns"):
+        times = days.astype(f"M8[{unit}]")
+        assert checks.overlap(days[1:2], times) == [1]
+        assert split.by_time(times, test=days[3], gap=np.timedelta64(1, "D")).train == [0, 1]
+    for kind in "Mm":
+        assert split.by_time(np.array([1001, 1000, 999], f"{kind}8[ns]"), test=0.34).test == [0]

@@ -237,14 +237,13 @@ def batches(**columns: Any) -> Iterator[tuple[int, list[Any]]]:
     for start in count(0, size):
         pieces = list(map(next, readers))
         sizes = list(map(len, pieces))
-        if min(sizes) < size == max(sizes):
-            names = list(columns)
+        if (least := min(sizes)) < (most := max(sizes)):
+            short, long = (list(columns)[sizes.index(rows)] for rows in (least, most))
             raise InputError(
-                f"{names[sizes.index(min(sizes))]} has {start + min(sizes):,} rows but "
-                f"{names[sizes.index(size)]} has at least {start + size:,}. Pass the same rows, "
+                f"{short} has {start + least:,} rows but {long} has "
+                f"{'at least ' if most == size else ''}{start + most:,} rows. Pass the same rows, "
                 "in the same order, to both. Two generators must not draw on one iterator."
             )
-        check_lengths(**{name: start + rows for name, rows in zip(columns, sizes)})
         yield start, pieces
         if sizes[0] < size:
             return

@@ -82,4 +82,6 @@ def _table(table: Table) -> str:
 
 def _header_cell(text: str, scope: str) -> str:
     kind = ' class="he-long"' if len(text) > 24 else ""
-    return f'<th scope="{scope}"{kind}>{escape(text)}</th>'
+    # On a narrow screen a long name may wrap between its words, so that figures stay in view.
+    shown = escape(text).replace("_", "_<wbr>") if kind else escape(text)
+    return f'<th scope="{scope}"{kind}>{shown}</th>'
