@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Iterable
 from contextlib import suppress
+from datetime import date, datetime
 from typing import Any
 from unicodedata import normalize
 
@@ -78,7 +79,7 @@ def settle_classes(
     return in_order(classes)
 
 
-def check_spelling(labels: Iterable[Label], name: str) -> None:
+def check_spelling(labels: Iterable[Label], name: str, way_out: str = _DECLARE) -> None:
     """Refuse labels that differ only in case, padding or type."""
     seen: dict[object, Label] = {}
     for label in labels:
@@ -86,11 +87,13 @@ def check_spelling(labels: Iterable[Label], name: str) -> None:
         if twin is not label:
             raise InputError(
                 f"The labels of {name} include both {quote(twin)} and {quote(label)}, "
-                f"which look like one class. Give it one type and spelling. {_DECLARE}"
+                f"which look like one class. Give it one type and spelling. {way_out}"
             )
 
 
 def _meaning(label: Label) -> object:
+    if type(label) is date:
+        return datetime(label.year, label.month, label.day)
     if isinstance(label, bytes):
         label = label.decode(errors="backslashreplace")
     if not isinstance(label, str):

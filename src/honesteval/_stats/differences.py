@@ -1,4 +1,4 @@
-"""Intervals for the difference of two models' metrics, from the rows' effects on it."""
+"""Intervals from the rows' effects on a figure, such as the difference of two models' metrics."""
 
 from __future__ import annotations
 
@@ -6,17 +6,22 @@ from collections.abc import Sequence
 from math import inf, isinf, isnan, sqrt
 from statistics import fmean, variance
 
-from .distributions import matched_beta_quantile, normal_quantile, t_quantile
+from .distributions import gamma_quantile, matched_beta_quantile, normal_quantile, t_quantile
 from .formulas import Pair
 
 
 def effect_limits(value: float, spread: float, new_rows: Pair, bounds: Pair, level: float) -> Pair:
-    """A Beta matched to a variance, after a new row that lowers the value or one that raises it."""
+    """A Beta, a Gamma or a normal, whichever fits the bounds, with the variance `spread`.
+
+    Each limit is taken after one new row, which lowers or raises the value by `new_rows`.
+    """
     lowest, highest = bounds
     tail, width = (1 - level) / 2, highest - lowest
 
     def limit(chance: float, new_row: float) -> float:
         mean, total = value + new_row, spread + new_row**2
+        if isinf(width) and lowest == 0:
+            return gamma_quantile(chance, mean, total)
         if isinf(width):
             return mean + normal_quantile(chance) * sqrt(total)
         return lowest + width * matched_beta_quantile(

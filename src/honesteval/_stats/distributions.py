@@ -86,6 +86,14 @@ def matched_beta_quantile(p: float, mean: float, variance: float) -> float:
     return beta_quantile(p, mean * size, (1 - mean) * size)
 
 
+def gamma_quantile(p: float, mean: float, variance: float) -> float:
+    """The quantile of the Gamma with this mean and variance, which is a Beta's limit."""
+    if not (0 < mean < inf and variance):
+        return max(mean, 0.0)
+    shape = max(mean * mean / variance, 0.001)
+    return beta_quantile(p, shape, 1e9 * (shape + 1)) * 1e9 * (shape + 1) / shape * mean
+
+
 def logistic(t: float) -> float:
     return 1 / (1 + exp(-t)) if t > 0 else exp(t) / (1 + exp(t))
 

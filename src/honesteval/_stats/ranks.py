@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, chain
-from math import fsum
+from math import fsum, inf
 from operator import add, mul, sub
 from typing import Any
 
 from .auc import Placements
-from .formulas import Table, class_factors, divide
+from .formulas import Pair, Table, class_factors, divide
+from .losses import Losses, brier_losses, log_losses, pool_losses, sum_losses
 from .scores import (
     Scores,
     all_thresholds,
+    as_threshold,
     from_column,
     from_weighted,
     locate,
@@ -141,6 +144,54 @@ class Ranks:
                 h + (tp and tp / (tp + fp)) for h, (_, tp, fp) in zip(heights[1:], found)
             ]
         return read_off(scores, positives, heights, at_ties=1)
+
+    def rows_flagged(self, threshold: float) -> float:
+        return sum(
+            s.rows[-1] - s.rows[s.first_flagged(threshold)]
+            for s in (self.positives, self.negatives)
+        )
+
+    def weight_flagged(self, threshold: float) -> float:
+        return sum(
+            s.total - s.below[s.first_flagged(threshold)] for s in (self.positives, self.negatives)
+        )
+
+    def thresholds_around(self, flagged: Callable[[float], float], most: float) -> Pair:
+        """The lowest threshold that flags at most so much, and the next one down, if any."""
+        fitting, exceeding = inf, -inf
+        for values in (self.positives.values, self.negatives.values):
+            first = bisect_left(values, True, key=lambda s: flagged(as_threshold(s)) <= most)
+            fitting = min([fitting, *map(as_threshold, values[first : first + 1])])
+            exceeding = max([exceeding, *map(as_threshold, values[max(first - 1, 0) : first])])
+        return fitting, fitting if exceeding == -inf else exceeding
+
+    @cached_property
+    def brier(self) -> Losses:
+        return self._summed(brier_losses)
+
+    @cached_property
+    def log_loss(self) -> Losses:
+        return self._summed(log_losses)
+
+    def _summed(self, loss: Callable[[Sequence[float], bool], list[float]]) -> Losses:
+        classes = []
+        for is_positive, scores in ((True, self.positives), (False, self.negatives)):
+            is_plain = isinstance(scores.below, range)
+            weights, squares = (
+                None if is_plain else [*steps(s)] for s in (scores.below, scores.squares)
+            )
+            classes.append(sum_losses(loss(scores.values, is_positive), weights, squares))
+        return pool_losses(classes)
+
+    def surprises(self) -> list[float]:
+        """For rows at even steps, the log loss if the less likely class were true."""
+        step = self.rows_flagged(-inf) // 1000 + 1
+        scores = [
+            s.values[bisect_right(s.rows, row) - 1]
+            for s in (self.positives, self.negatives)
+            for row in range(0, int(s.rows[-1]), int(step))
+        ]
+        return log_losses([min(score, 1 - score) for score in scores], is_positive=True)
 
     def ends(self) -> list[float]:
         """Each class's lowest and highest score."""

@@ -80,6 +80,12 @@ def array_like(model: Any, numbers: Sequence[float]) -> Any:
     return type(model)((len(held),), "d", held)
 
 
+def linear(column: Any, scale: float, shift: float) -> list[float]:
+    if is_array(column):
+        return list((column * scale + shift).tolist())
+    return [item * scale + shift for item in column]
+
+
 def select(column: Any, flags: bytes) -> Any:
     """A new column of the flagged rows."""
     if is_array(column):

@@ -78,6 +78,16 @@ def grouped_baseline_p(clusters: Clusters, savings: Form) -> float:
     return _t_test(*clusters.moments(savings))
 
 
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's step-down correction."""
+    adjusted, highest = [1.0] * len(p_values), 0.0
+    for passed, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        highest = adjusted[index] = min(
+            max(highest, (len(p_values) - passed) * p_values[index]), 1.0
+        )
+    return adjusted
+
+
 def _t_test(groups: float, total: float, squares: float, means: float = 1) -> float:
     """Each of the `means` that the sums were centred on costs a degree of freedom."""
     degrees = groups - max(means, 1)

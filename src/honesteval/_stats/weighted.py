@@ -54,6 +54,9 @@ class Weighed(NamedTuple):
         weights, squares, unseen = (table.scaled(factors) for table in self)
         return Weighed(weights, squares.scaled(factors), unseen)
 
+    def with_flags_turned(self) -> Weighed:
+        return Weighed(*(Table(tp=t.fn, fp=t.tn, fn=t.tp, tn=t.fp) for t in self))
+
     def swapped(self) -> Weighed:
         """With the other class as positive."""
         return Weighed(*(Table(*reversed(table)) for table in self))

@@ -1,0 +1,76 @@
+"""Scores with one column a class, and the classes that those columns stand for."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from ..errors import InputError
+from .arguments import quote_all
+from .classes import in_order
+from .columns import is_array, plain
+from .labels import Label, clean
+from .scores import read_scores
+
+MAX_CELLS = 200_000_000
+
+
+def table_width(values: Any) -> int:
+    """The number of columns, which is 1 for anything that is no table."""
+    if hasattr(values, "shape"):
+        return int(values.shape[1]) if len(values.shape) == 2 else 1
+    first = plain(values[0]) if isinstance(values, (list, tuple)) and values else None
+    return len(first) if isinstance(first, (list, tuple)) else 1
+
+
+def column_classes(
+    values: Any, name: str, declared: Sequence[Label] | None, truth: Collection[Label]
+) -> tuple[Label, ...] | None:
+    """Each column's class; or None for two unnamed columns, of which the user must take one."""
+    width = table_width(values)
+    names = [clean(n) for n in getattr(values, "column_names", getattr(values, "columns", ()))]
+    by_text = {str(label): label for label in declared or truth}
+    named = tuple(by_text.get(str(column), column) for column in names)
+    is_named = len(set(named)) == width and set(declared or truth) <= set(named)
+    # A frame that was given no names has these.
+    is_default = names == list(range(width))
+    if is_named and not is_default and len(declared or named) == width:
+        return named
+    if declared and len(declared) == width and not (is_named and named != tuple(declared)):
+        return tuple(declared)
+    if not declared and width == 2:
+        return None
+    if not declared and set(truth) == set(range(width)):
+        return tuple(range(width))
+    raise InputError(
+        f"{name} has {width:,} columns, and which class each is for cannot be told from "
+        f"{quote_all(declared or in_order(truth))}. Pass labels= with one class for each column, "
+        "in their order, such as a model's classes_; and for a frame, pass its .to_numpy()."
+    )
+
+
+def read_table(values: Any, name: str, order: Sequence[int]) -> Any:
+    """The columns in this order: as an array of numbers, or as a list of tuples of floats."""
+    rows = values.shape[0] if hasattr(values, "shape") else len(values)
+    if rows * len(order) > MAX_CELLS:
+        raise InputError(
+            f"{name} has {rows:,} rows of {len(order):,} scores, past the limit of {MAX_CELLS:,} "
+            "in all. Pass a random sample of the rows, or only the predicted labels."
+        )
+    if hasattr(values, "column_names"):
+        values = list(zip(*(column.to_pylist() for column in values.columns)))
+    elif hasattr(values, "to_numpy"):
+        values = values.to_numpy()
+    elif hasattr(values, "detach") and "bfloat" not in str(values.dtype):
+        values = values.detach().cpu().numpy()
+    # The least value is NaN if any is.
+    if is_array(values) and values.size and values.min() == values.min():
+        return values if list(order) == sorted(order) else values.take(order, axis=1)
+    table = list(map(plain, plain(values)))
+    for row, scores in enumerate(table):
+        if not isinstance(scores, (list, tuple)) or len(scores) != len(order):
+            raise InputError(
+                f"Row {row} of {name} is not {len(order)} scores. Give one for each class."
+            )
+    columns = list(zip(*table))
+    return list(zip(*(read_scores(columns[index], name) for index in order))) if table else []

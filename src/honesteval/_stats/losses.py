@@ -1,0 +1,64 @@
+"""Brier's loss and log loss: of each row, and summed for a mean and its variance."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from math import hypot, inf, log, log1p
+from operator import mul, neg
+from typing import NamedTuple
+
+from .formulas import divide
+from .tallies import dot
+
+
+class Losses(NamedTuple):
+    """Sums over some rows, each with the weight w and the loss l."""
+
+    weight: float
+    squares: float
+    total: float  # of w l
+    first: float  # of w^2 l
+    second: float  # of w^2 l^2
+    worst: float
+
+    @property
+    def mean(self) -> float:
+        return divide(self.total, self.weight)
+
+    def variance(self, centre: float) -> float:
+        """Of the mean."""
+        deviations = self.second - 2 * centre * self.first + centre * centre * self.squares
+        return max(deviations, 0) / self.weight**2
+
+
+def sum_losses(
+    losses: Sequence[float], weights: Sequence[float] | None, squares: Sequence[float] | None
+) -> Losses:
+    worst = max(losses, default=0.0)
+    if weights is None or squares is None:
+        total = sum(losses)
+        return Losses(len(losses), len(losses), total, total, hypot(*losses) ** 2, worst)
+    total = inf if worst == inf else dot(weights, losses)
+    second = dot(squares, map(mul, losses, losses))
+    return Losses(sum(weights), sum(squares), total, dot(squares, losses), second, worst)
+
+
+def pool_losses(parts: Iterable[Losses]) -> Losses:
+    *sums, worst = zip(*parts)
+    weight, squares, total, first, second = map(sum, sums)
+    return Losses(weight, squares, total, first, second, max(worst))
+
+
+def brier_losses(scores: Sequence[float], is_positive: bool) -> list[float]:
+    errors = [1 - score for score in scores] if is_positive else scores
+    return list(map(mul, errors, errors))
+
+
+def log_losses(scores: Sequence[float], is_positive: bool) -> list[float]:
+    """Never clipped: an outcome that was given no chance costs infinity."""
+    try:
+        return list(map(neg, map(log, scores) if is_positive else map(log1p, map(neg, scores))))
+    except ValueError:
+        if is_positive:
+            return [-log(score) if score > 0 else inf for score in scores]
+        return [-log1p(-score) if score < 1 else inf for score in scores]
