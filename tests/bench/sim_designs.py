@@ -28,6 +28,7 @@ SCHEMES = {
     "negatives 200": (1, 200, 1, 200),
     "unflagged 20": (1, 1, 20, 20),
     "misses 3": (1, 1, 3, 1),
+    "misses thinned": (1, 1, 3, 1),
     "sigma 0.5": 0.5,
     "sigma 1": 1.0,
     "sigma 1.5": 1.5,
@@ -53,12 +54,16 @@ def population_share(share, scheme):
 def weighted_counts(cell, rng, runs):
     rows, share, kind, scheme = cell
     chances = cell_chances(population_share(share, scheme), *CLASSIFIERS[kind])
+    if scheme == "misses 3":  # they weigh more, and are no rarer for it
+        chances = chances * SCHEMES[scheme]
+    # Thinned misses are often absent, and then nothing in the sample shows their weight.
+    family = "weights never seen" if scheme == "misses thinned" else "weighted counts"
     truths = binary_metrics(*chances)
     for _ in range(runs):
         y, flags, weights = weighted_rows(rng, rows, chances, scheme)
         report = he.evaluate(y, flags, weights=weights, costs=COSTS)
         for name, truth in truths.items():
-            yield from of_estimate(f"weighted counts: {name}", report[name], truth)
+            yield from of_estimate(f"{family}: {name}", report[name], truth)
         if len(own := weights[flags == 1]):
             size, value = own.sum() ** 2 / (own**2).sum(), report["precision"].value
             low = stats.beta.ppf(0.025, value * size, (1 - value) * size + 1) if value else 0
@@ -230,7 +235,14 @@ SCENARIOS = [
     (grouped_scores, [(*own, "good", 1) for own in LAYOUTS[:36:2]], 150),
     (
         weighted_claims,
-        [*product([50, 200, 1000], [0.1, 0.3], [*SCHEMES, "prevalence"], [0.1, 0.5])],
+        [
+            *product(
+                [50, 200, 1000],
+                [0.1, 0.3],
+                [*BY_SCORE, "unflagged 20", "misses 3", "prevalence"],
+                [0.1, 0.5],
+            )
+        ],
         300,
     ),
 ]

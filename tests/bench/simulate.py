@@ -81,7 +81,8 @@ def describe_widths(cells):
     for name, own in grouped(large, "series").items():
         ratios = [m.width / (2 * sim_intervals.Z * m.spread) for m in own]
         print(
-            f"    large samples, width / spread: median {np.median(ratios):.2f}, most {max(ratios):.2f}, {name}"
+            f"    large samples, width / spread: median {np.median(ratios):.2f}, "
+            f"most {max(ratios):.2f}, {name}"
         )
 
 
