@@ -6,7 +6,8 @@ Copyright (c) 2026 The honesteval authors. MIT licence: see LICENSE in this fold
 """
 
 from . import baselines, checks, counts, metrics, split
-from .comparison import Comparison, compare
+from .calibration import Calibration
+from .comparison import Comparison, compare, compare_results
 from .counts import ConfusionMatrix, Counts, confusion_matrix, count
 from .crossval import CrossValidation, Fold, cross_validate
 from .errors import HonestEvalError, InputError, LeakError
@@ -15,8 +16,10 @@ from .findings import Finding
 from .goals import MaxFlagged, MinPrecision, MinRecall, MinSpecificity
 from .intervals import Estimate
 from .metrics import Costs
+from .planning import rows_needed
 from .ranking import Curve, Ranking, Sweep, rank
 from .report import Report
+from .segments import Segments
 from .study import Study
 from .thresholds import Threshold, choose_threshold
 from .verdict import Verdict
@@ -24,6 +27,7 @@ from .verdict import Verdict
 __version__ = "0.1.0"
 
 __all__ = [
+    "Calibration",
     "Comparison",
     "ConfusionMatrix",
     "Costs",
@@ -42,6 +46,7 @@ __all__ = [
     "MinSpecificity",
     "Ranking",
     "Report",
+    "Segments",
     "Study",
     "Sweep",
     "Threshold",
@@ -50,6 +55,7 @@ __all__ = [
     "checks",
     "choose_threshold",
     "compare",
+    "compare_results",
     "confusion_matrix",
     "count",
     "counts",
@@ -58,5 +64,6 @@ __all__ = [
     "evaluate_counts",
     "metrics",
     "rank",
+    "rows_needed",
     "split",
 ]

@@ -74,8 +74,12 @@ def evaluate(
         prevalence=prevalence,
         invalid=invalid,
     )
-    rows, cut = rows.answered(said.get("y_pred"), scored.get("scores")), None
-    if rows.answers is None:
+    rows, cut = rows.answered(said.get("y_pred") or said.get("scores"), scored.get("scores")), None
+    if threshold is not None and not rows.task.is_binary:
+        raise InputError(
+            "threshold cuts the scores of two classes, and there are more. Leave it out."
+        )
+    if rows.answers is None or threshold is not None:
         cut = _read_threshold(threshold, rows.ranks)
         rows = rows.cut(cut)
     return _report(of_rows(rows), settings, name, train, threshold, cut)
@@ -121,7 +125,6 @@ def evaluate_counts(
         outcome=at_prevalence(table, prevalence) if isinstance(table, Counts) else table,
         positive=positive,
         ranks=[own.at_prevalence(prevalence) for own in ranks],
-        is_declared=isinstance(table, Counts) or table.is_declared,
     )
     return _report(evidence, settings, name, train, threshold, cut)
 

@@ -14,9 +14,9 @@ from typing import ParamSpec
 
 from ._core.catalogue import TWO_CLASSES, cost_per_row, value_of
 from ._core.costs import Costs, read_costs
-from ._inputs.arguments import quote, read_choice, read_positive_number, to_number
+from ._inputs.arguments import quote, quote_all, read_choice, read_positive_number, to_number
 from ._stats.formulas import Ratio, divide
-from .counts import Counts, Outcome, per_class
+from .counts import ConfusionMatrix, Counts, Outcome, per_class
 from .counts.two import cells_of
 from .errors import InputError
 
@@ -141,8 +141,16 @@ def mcc(counts: Outcome, *, undefined: float = nan) -> float:
 
 
 @_of_counts
-def kappa(counts: Outcome, *, undefined: float = nan) -> float:
-    """(accuracy - chance) / (1 - chance), from -1 to 1 (Cohen, 1960)."""
+def kappa(counts: Outcome, *, undefined: float = nan, weighting: str | None = None) -> float:
+    """(accuracy - chance) / (1 - chance), from -1 to 1 (Cohen, 1960).
+
+    With a "linear" or "quadratic" `weighting`, an error counts by its distance in `labels`.
+    """
+    if weighting is not None:
+        power = 1 if read_choice(weighting, "weighting", ("linear", "quadratic")) == "linear" else 2
+        if isinstance(counts, ConfusionMatrix) and len(counts.labels) > 2:
+            value = _weighted_kappa(counts, power)
+            return _stand_in(undefined) if isnan(value) else value
     return _of_table("kappa", counts, undefined)
 
 
@@ -207,6 +215,28 @@ def _average(ratio: Ratio, classes: list[Counts], how: str, undefined: float) ->
     values = (divide(*ratio(*table)) for table in tables)
     terms = (w * (undefined if isnan(v) else v) for w, v in zip(weights, values) if w)
     return divide(fsum(terms), fsum(weights))
+
+
+def _weighted_kappa(matrix: ConfusionMatrix, power: int) -> float:
+    if not matrix.is_declared and any(isinstance(label, str) for label in matrix.labels):
+        raise InputError(
+            f"weighting goes by the order of the labels, and {quote_all(matrix.labels)} are merely "
+            "sorted as text. Pass labels= in their real order when you count the rows."
+        )
+    grades = {label: grade for grade, label in enumerate(matrix.labels)}
+
+    def distance(true: object, said: object) -> float:
+        # An invalid answer is as far off as any can be.
+        return float(len(grades) - 1 if said is None else abs(grades[true] - grades[said])) ** power
+
+    classes = {label: matrix.one_vs_rest(label) for label in (*grades, None)}
+    seen = fsum(rows * distance(*cell) for cell, rows in matrix.cells.items())
+    by_chance = fsum(
+        classes[true].positives * (counts.tp + counts.fp) * distance(true, said)
+        for true in grades
+        for said, counts in classes.items()
+    )
+    return 1 - divide(seen * matrix.total, by_chance)
 
 
 def _stand_in(undefined: object) -> float:

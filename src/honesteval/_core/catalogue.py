@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from math import inf, sqrt
 from operator import attrgetter
@@ -144,6 +144,17 @@ AVERAGE_PRECISION = _ranked(
     of_scores=attrgetter("average_precision"),
     interval=Interval.PRECISIONS,
 )
+_loss = partial(_ranked, lower_is_better=True)
+BRIER = _loss(
+    name="brier", title="Brier", of_scores=attrgetter("brier.mean"), interval=Interval.BRIER
+)
+LOG_LOSS = _loss(
+    name="log_loss",
+    title="log loss",
+    of_scores=attrgetter("log_loss.mean"),
+    interval=Interval.LOG_LOSS,
+    bounds=_POSITIVE,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -152,11 +163,16 @@ class Kind:
 
     of_counts: tuple[Metric, ...]
     of_scores: tuple[Metric, ...]
+    # These need scores that are probabilities, so only calibrations and comparisons have them.
+    losses: tuple[Metric, ...]
     headline: str
     printed: tuple[str, ...]
     columns: tuple[str, ...]
     charted: tuple[str, ...]
     cell_names: tuple[str, ...]
+    shown_by_segment: tuple[str, ...]
+    # Only those that do not move with a segment's class shares, as far as there are such.
+    tested_by_segment: tuple[str, ...]
 
     def metrics(self, costs: Costs | None = None, *, scores: bool = False) -> list[Metric]:
         priced = [cost_per_row(costs)] if costs else []
@@ -169,20 +185,26 @@ class Kind:
 TWO_CLASSES = Kind(
     of_counts=_OF_TWO_CLASSES,
     of_scores=(ROC_AUC, AVERAGE_PRECISION),
+    losses=(BRIER, LOG_LOSS),
     headline="f1",
     printed=("precision", "recall", "f1", "specificity", "accuracy", "balanced_accuracy", "mcc"),
     columns=("accuracy", "precision", "recall", "f1"),
     charted=("accuracy", "balanced_accuracy", "precision", "recall", "f1"),
     cell_names=CELL_NAMES,
+    shown_by_segment=("recall", "specificity", "precision", "accuracy"),
+    tested_by_segment=("recall", "specificity"),
 )
 MANY_CLASSES = Kind(
     of_counts=_OF_MANY_CLASSES,
-    of_scores=(),
+    of_scores=(ROC_AUC,),
+    losses=(replace(BRIER, bounds=(0.0, 2.0)), LOG_LOSS),
     headline="macro_f1",
     printed=("accuracy", "balanced_accuracy", "macro_f1", "mcc"),
     columns=("accuracy", "balanced_accuracy", "macro_f1"),
     charted=("accuracy", "balanced_accuracy", "macro_f1"),
     cell_names=("right", "wrong"),
+    shown_by_segment=("accuracy",),
+    tested_by_segment=("accuracy",),
 )
 
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from math import isnan, nan
+from math import isnan
 from typing import Any
 
 from .._stats.formulas import mean_of
 from ..counts import Outcome, per_class
 from ..errors import InputError
-from ..intervals import Estimate
+from ..intervals.estimate import Estimate, estimate
 from .catalogue import find, kind_of
 from .evidence import Evidence, Settings
 from .limits import Limits
@@ -30,7 +30,7 @@ class Estimates(Mapping[str, Estimate]):
         self.stored_classes: list[Estimates] = []
         kind = kind_of(evidence.outcome)
         self._names = tuple(
-            stored or (m.name for m in kind.metrics(settings.costs, scores=bool(evidence.ranks)))
+            stored or (m.name for m in kind.metrics(settings.costs, scores=bool(evidence.scored)))
         )
 
     def metric(self, name: object) -> Metric:
@@ -38,10 +38,7 @@ class Estimates(Mapping[str, Estimate]):
         return find(name, [m for m in metrics if not m.of_scores or m.name in self._names])
 
     def __getitem__(self, name: str) -> Estimate:
-        metric = self.metric(name)
-        if metric.name not in self._known:
-            self._known[metric.name] = self._estimate(metric)
-        return self._known[metric.name]
+        return self.measure(self.metric(name))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._names)
@@ -85,22 +82,18 @@ class Estimates(Mapping[str, Estimate]):
 
     def value(self, metric: Metric) -> float:
         if metric.of_scores:
-            return mean_of(map(metric.of_scores, self.evidence.ranks))
+            return mean_of(map(metric.of_scores, self.evidence.scored))
         return metric.value(self.evidence.outcome)
 
-    def _estimate(self, metric: Metric) -> Estimate:
-        evidence, value = self.evidence, self.value(metric)
-        is_unknown = isnan(value) or self.lacks_groups
-        low, high = (nan, nan) if is_unknown else self.limits.of(metric, value)
-        top, bottom = (
-            metric.fraction(evidence.outcome) if metric.beside is Beside.FRACTION else (None, None)
-        )
-        return Estimate(
-            value=value,
-            low=low,
-            high=high,
-            numerator=top,
-            denominator=bottom,
-            level=self.settings.level,
-            method=self.limits.method(metric) + (", approximate" if evidence.is_folds else ""),
-        )
+    def measure(self, metric: Metric) -> Estimate:
+        """Of any metric, also one that a report does not list."""
+        if metric.name not in self._known:
+            evidence, value = self.evidence, self.value(metric)
+            self._known[metric.name] = estimate(
+                value,
+                None if isnan(value) or self.lacks_groups else self.limits.of(metric, value),
+                self.settings.level,
+                self.limits.method(metric) + (", approximate" if evidence.is_folds else ""),
+                metric.fraction(evidence.outcome) if metric.beside is Beside.FRACTION else None,
+            )
+        return self._known[metric.name]

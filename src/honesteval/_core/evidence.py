@@ -11,14 +11,21 @@ from operator import mul
 from typing import Any
 
 from .._inputs.labels import Label
+from .._stats.chances import Chances
 from .._stats.groups import Clusters, pool_clusters
 from .._stats.influence import Design
 from .._stats.ranks import Ranks
 from ..counts import Counts, Outcome, pool
+from ..counts.two import counts_at
 from ..errors import InputError
 from ..goals import Goal
 from .costs import Costs
 from .predictions import Predictions
+
+_NO_SCORES = (
+    "this result holds none. Pass scores= to evaluate, or use a model with predict_proba. "
+    "A report that was opened from JSON has no scores."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,8 +48,7 @@ class Evidence:
     is_folds: bool = False
     # How often a row was tested. The outcome is already divided by it.
     repeats: float = 1
-    # Whether the user listed the classes, and whether the model was fitted by this library.
-    is_declared: bool = True
+    # Whether this library fitted the model.
     is_fitted_here: bool = False
     # For one of many grouped classes against the rest, which has no rows of its own.
     own_clusters: Clusters | None = None
@@ -74,6 +80,37 @@ class Evidence:
     @property
     def is_grouped(self) -> bool:
         return self.own_clusters is not None or any(part.is_grouped for part in self.parts)
+
+    @property
+    def scored(self) -> Sequence[Ranks | Chances]:
+        return self.ranks or [part.chances for part in self.parts if part.scores is not None]
+
+    def check_probabilities(self, purpose: str) -> None:
+        if not (self.scored and self.outcome.total):
+            raise InputError(f"{purpose} needs scores, and {_NO_SCORES}")
+        if not all(fold.is_probability() for fold in self.scored):
+            fault = "do not all lie from 0 to 1" if self.ranks else "have rows that do not sum to 1"
+            raise InputError(
+                f"{purpose} needs probabilities, but these scores {fault}. If they are logits, "
+                "apply the sigmoid or softmax first."
+            )
+
+    def sole_ranks(self, purpose: str) -> Ranks:
+        if len(self.ranks) != 1 or not self.outcome.total:
+            raise InputError(f"{purpose} needs the scores of two classes, and {_NO_SCORES}")
+        return self.ranks[0]
+
+    def of_top_answers(self) -> Evidence:
+        """As two outcomes. Above two classes, those are a right and a wrong top answer."""
+        if self.ranks:
+            return self
+        return of_rows(*(part.by_top_answer() for part in self.parts), is_folds=self.is_folds)
+
+    def band(self, lowest: float, above: float) -> Evidence:
+        """For the rule that flags the scores from `lowest` up to `above`."""
+        parts = [part.cut(lowest, above) for part in self.parts] if self.is_grouped else []
+        outcome = pool([counts_at(ranks, lowest, above) for ranks in self.ranks], self.repeats)
+        return Evidence(outcome=outcome, parts=parts, is_folds=self.is_folds, repeats=self.repeats)
 
     def ungrouped(self) -> Evidence:
         return replace(self, parts=[replace(part, groups=None) for part in self.parts])
@@ -123,10 +160,9 @@ def of_rows(
         outcome=pool([part.outcome for part in parts], repeats),
         positive=parts[0].task.positive,
         parts=parts,
-        ranks=[part.ranks for part in parts if part.scores is not None],
+        ranks=[part.ranks for part in parts if part.scores is not None and part.task.is_binary],
         trained=trained,
         is_folds=is_folds,
-        is_declared=parts[0].task.is_declared,
         is_fitted_here=bool(trained),
         repeats=int(repeats) if repeats % 1 == 0 else repeats,
     )

@@ -6,12 +6,13 @@ from collections.abc import Hashable, Sequence
 from itertools import chain
 from math import isfinite, isnan
 from operator import add
-from typing import Any
 
+from .._inputs.columns import plain
 from .._stats.formulas import Ratio, Table, at_share, gradient
 from .._stats.influence import Influence
+from .._stats.losses import brier_losses, log_losses
 from .._stats.many_classes import Jackknife
-from .._stats.scores import is_array, select
+from .._stats.scores import linear, select
 from .._stats.tallies import dot
 from .._stats.weighted import Weighed
 from ..counts import ConfusionMatrix, weighed
@@ -22,6 +23,10 @@ from .metric import Interval, Metric
 def influence_of(metric: Metric, evidence: Evidence, value: float) -> Influence:
     """`value` is the metric's own, which must be defined."""
     outcome, design = evidence.outcome, evidence.design
+    if metric.interval in (Interval.BRIER, Interval.LOG_LOSS):
+        return _of_losses(metric, evidence, value)
+    if isinstance(outcome, ConfusionMatrix) and metric.of_scores:
+        return _of_mean_auc(evidence)
     if isinstance(outcome, ConfusionMatrix):
         return _of_many_classes(metric, evidence, outcome)
     if metric.ratio is None:
@@ -72,6 +77,30 @@ def _of_many_classes(metric: Metric, evidence: Evidence, matrix: ConfusionMatrix
     return evidence.design.influence([slopes], [(best - worst) / evidence.repeats])
 
 
+def _of_mean_auc(evidence: Evidence) -> Influence:
+    folds = [part.chances.mean_auc for part in evidence.parts]
+    slopes = [slope / len(folds) for fold in folds for slope in fold.slopes]
+    new_row = max(fold.new_row for fold in folds if not isnan(fold.value)) / len(folds)
+    return evidence.design.influence([slopes], [new_row])
+
+
+def _of_losses(metric: Metric, evidence: Evidence, value: float) -> Influence:
+    design, parts, is_brier = evidence.design, evidence.parts, metric.interval is Interval.BRIER
+    if evidence.ranks:
+        scores, loss = [plain(p.scores) for p in parts], brier_losses if is_brier else log_losses
+        losses = [loss(evidence.stratum(index, scores), not index) for index in range(2)]
+    else:
+        losses = [
+            [*chain(*(p.chances.row_brier if is_brier else p.chances.row_log_loss for p in parts))]
+        ]
+    total = sum(stratum.weight for stratum in design.strata)
+    slopes = [linear(own, 1 / total, -value / total) for own in losses]
+    if evidence.prevalence:
+        slopes = list(map(_centred, slopes, design.weights or ()))
+    worst = metric.bounds[1] if is_brier else max(chain(*losses))
+    return design.influence(slopes, [worst * stratum.scale / total for stratum in design.strata])
+
+
 def _of_ranks(metric: Metric, evidence: Evidence, value: float, is_positive: bool) -> list[float]:
     """Scores are placed within their own fold, and centred on the mean over the folds."""
     slopes: list[float] = []
@@ -83,21 +112,15 @@ def _of_ranks(metric: Metric, evidence: Evidence, value: float, is_positive: boo
             slopes += [0.0] * len(scores)
         elif metric.interval is Interval.PRECISIONS:
             shift = -value / positives if is_positive else 0
-            slopes += _linear(ranks.precision_effects(scores, is_positive), 1 / positives, shift)
+            slopes += linear(ranks.precision_effects(scores, is_positive), 1 / positives, shift)
         elif is_positive:
             scale = 1 / (ranks.negatives.total * weight)
-            slopes += _linear(ranks.outscored(scores, True), scale, -value / weight)
+            slopes += linear(ranks.outscored(scores, True), scale, -value / weight)
         else:
             scale = -1 / (ranks.positives.total * weight)
-            slopes += _linear(ranks.outscored(scores, False), scale, (1 - value) / weight)
+            slopes += linear(ranks.outscored(scores, False), scale, (1 - value) / weight)
     return slopes
 
 
-def _linear(column: Any, scale: float, shift: float) -> list[float]:
-    if is_array(column):
-        return list((column * scale + shift).tolist())
-    return [item * scale + shift for item in column]
-
-
 def _centred(slopes: Sequence[float], weights: Sequence[float]) -> list[float]:
-    return _linear(slopes, 1, -dot(slopes, weights) / (sum(weights) or 1))
+    return linear(slopes, 1, -dot(slopes, weights) / (sum(weights) or 1))

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 from math import inf
+from operator import sub
 from typing import Any
 
 from .._inputs.arguments import quote, read_choice
@@ -16,10 +17,19 @@ from .._inputs.classes import (
     read_declared,
     settle_classes,
 )
-from .._inputs.columns import Column, check_aligned, check_has_rows, check_lengths, index_keys
+from .._inputs.columns import (
+    Column,
+    check_aligned,
+    check_has_rows,
+    check_lengths,
+    index_keys,
+    plain,
+)
 from .._inputs.labels import MAX_LABELS, Coded, Label, read_groups, read_labels
+from .._inputs.probabilities import column_classes, read_table, table_width
 from .._inputs.scores import read_scores
 from .._inputs.weights import check_some_weight, read_prevalence, read_weights
+from .._stats.chances import column_of, is_distribution, top_columns
 from ..counts import Counts, Outcome
 from ..errors import InputError
 from .predictions import Predictions, true_rows
@@ -38,7 +48,10 @@ def read_columns(
     prevalence: float | None,
     invalid: str,
 ) -> tuple[Predictions, dict[str, Coded], dict[str, Column]]:
-    """The rows, then each column of answers and of scores, by the name that errors give it."""
+    """The rows, then each column of answers and of scores, by the name that errors give it.
+
+    Scores with a column for each class also give answers, under their own name.
+    """
     declared = read_declared(labels)
     is_lenient = read_choice(invalid, "invalid", ("refuse", "wrong")) == "wrong"
     if is_lenient and not answers:
@@ -51,7 +64,17 @@ def read_columns(
         name: read_labels(column, name, limit=limit, is_answer=True, keep_missing=is_lenient)
         for name, column in answers.items()
     }
-    scored = {name: read_scores(column, name) for name, column in scores.items()}
+    scores = {name: list(c) if isinstance(c, Iterator) else c for name, c in scores.items()}
+    wide = (name for name, column in scores.items() if table_width(column) > 1)
+    named = {name: column_classes(scores[name], name, declared, truth.values) for name in wide}
+    tables = {name: own for name, own in named.items() if own}
+    declared = declared or next(iter(tables.values()), None)
+    scored = {
+        name: read_table(column, name, _order(tables[name], declared or (), name))
+        if name in tables
+        else read_scores(column, name)
+        for name, column in scores.items()
+    }
     ids = None if groups is None else read_groups(groups)
     weighed = None if weights is None else read_weights(weights)
     others = {**said, **scored, "groups": ids, "weights": weighed}
@@ -65,15 +88,33 @@ def read_columns(
         classes.update(settle_classes(declared, y_true=true, **{name: predicted}))
         if declared is None:
             check_looks_predicted(true, predicted, name)
-    task = make_task(declared or in_order(classes), positive, two_only=bool(scored))
+    task = make_task(declared or in_order(classes), positive, two_only=len(tables) < len(scored))
     task = replace(task, is_declared=declared is not None)
     for name, column in (said if is_lenient else {}).items():
         check_answers([c for c in task.classes if c is not None], column.values, name)
+    for name in tables:
+        said[name] = Coded(list(task.labels), top_columns(scored[name]))
+        if task.is_binary:
+            scored[name] = _of_positive(scored[name], task.labels.index(task.positive))
     share, index = (
         read_prevalence(prevalence, task.is_binary),
         index_keys(y_true, *answers.values()),
     )
     return true_rows(task, truth, ids, weights=weighed, prevalence=share, index=index), said, scored
+
+
+def _order(columns: Sequence[Label], classes: Sequence[Label], name: str) -> list[int]:
+    if set(columns) != set(classes):
+        raise InputError(
+            f"{name} has columns for other classes than the first model's. Pass labels=."
+        )
+    return list(map(columns.index, classes))
+
+
+def _of_positive(table: Any, positive: int) -> Column:
+    """Of two probabilities, the positive class's. Of two logits, only their difference counts."""
+    own, other = column_of(table, positive), column_of(table, 1 - positive)
+    return own if is_distribution(table) else read_scores(list(map(sub, plain(own), plain(other))))
 
 
 def labels_held(column: Coded, weights: list[float] | None) -> list[Label]:

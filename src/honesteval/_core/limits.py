@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from math import isnan
+from math import inf, isnan, nan
+from statistics import median_low
 
 from .._stats.auc import AUC_METHODS, auc_limits, pool_placements
+from .._stats.differences import effect_limits
 from .._stats.formulas import Pair, at_share, bounded
+from .._stats.losses import pool_losses
 from .._stats.precision import precision_limits
 from .._stats.two_classes import (
     Tilted,
@@ -27,18 +30,25 @@ class Limits:
         self._evidence, self._settings, self._level = evidence, settings, settings.level
         # The latest draws, by their design effect. Several metrics can share them.
         self._draws: dict[float, Tilted | None] = {}
+        self._effects: dict[str, float] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
         return Limits, (self._evidence, self._settings)
 
     def method(self, metric: Metric) -> str:
-        if self._is_drawn(metric):
+        if self.is_drawn(metric):
             return "tilted Dirichlet"
         if metric.interval is Interval.PLACEMENTS:
             return AUC_METHODS[self._settings.method]
-        return "jackknife Beta" if metric.interval is Interval.JACKKNIFE else "Clopper-Pearson"
+        return {
+            Interval.JACKKNIFE: "jackknife Beta",
+            Interval.BRIER: "Beta with a pseudo-row",
+            Interval.LOG_LOSS: "Gamma with a pseudo-row",
+        }.get(metric.interval, "Clopper-Pearson")
 
     def of(self, metric: Metric, value: float) -> Pair:
+        if metric.of_scores and value == inf:
+            return nan, nan
         outcome, effect = self._evidence.outcome, self.design_effect(metric, value)
         if metric.of_scores:
             limits = self._of_scores(metric, value, effect * self._evidence.fold_effect)
@@ -51,16 +61,21 @@ class Limits:
         return limits if is_delong else bounded(value, limits, metric.bounds)
 
     def design_effect(self, metric: Metric, value: float) -> float:
-        evidence, outcome = self._evidence, self._evidence.outcome
-        if not evidence.is_grouped:
+        if not self._evidence.is_grouped:
             return 1
+        if metric.name not in self._effects:
+            self._effects[metric.name] = self._cost_of_groups(metric, value)
+        return self._effects[metric.name]
+
+    def _cost_of_groups(self, metric: Metric, value: float) -> float:
+        evidence, outcome = self._evidence, self._evidence.outcome
         if not (metric.ratio and isinstance(outcome, Counts)):
             return evidence.design.effect(self._level, influence_of(metric, evidence, value))
         table = weighed(outcome.sample)
         ratio = at_share(metric.ratio, None if metric.sole_class() else outcome.prevalence)
         return evidence.clusters[-1].design_effect(table, *cell_effects(ratio, table), self._level)
 
-    def _is_drawn(self, metric: Metric) -> bool:
+    def is_drawn(self, metric: Metric) -> bool:
         """At a fixed prevalence, only a share within one class is still binomial."""
         is_reweighted = self._evidence.prevalence and metric.ratio and not metric.sole_class()
         return metric.interval is Interval.DIRICHLET or bool(is_reweighted)
@@ -68,7 +83,7 @@ class Limits:
     def _of_two_classes(self, metric: Metric, counts: Counts, effect: float) -> Pair:
         assert metric.ratio
         table = weighed(counts.sample).clumped(effect)
-        if self._is_drawn(metric):
+        if self.is_drawn(metric):
             if effect not in self._draws:
                 self._draws = {effect: tilted_draws(table, self._level)}
             ratio = at_share(metric.ratio, counts.prevalence)
@@ -91,9 +106,33 @@ class Limits:
 
     def _of_scores(self, metric: Metric, value: float, shrink: float) -> Pair:
         assert metric.of_scores
+        if metric.interval in (Interval.BRIER, Interval.LOG_LOSS):
+            return self._of_losses(metric, value, shrink)
+        if not self._evidence.ranks:  # the mean over many classes
+            influence = influence_of(metric, self._evidence, value)
+            new_row, variance = influence.largest[0] * shrink, influence.variances()[0] * shrink
+            new_rows = new_row * value, new_row * (1 - value)
+            return effect_limits(value, variance, new_rows, metric.bounds, self._level)
         folds = [ranks for ranks in self._evidence.ranks if not isnan(metric.of_scores(ranks))]
         if metric.interval is Interval.PRECISIONS:
             return precision_limits(value, folds, shrink, self._level)
         classes = pool_placements([(ranks.sample or ranks).placements(value) for ranks in folds])
         spreads = [own.spread(shrink) for own in classes]
         return auc_limits(value, spreads, self._level, self._settings.method)
+
+    def _of_losses(self, metric: Metric, value: float, shrink: float) -> Pair:
+        """The imagined row has no loss, or the worst that is likely."""
+        folds, is_brier = self._evidence.scored, metric.interval is Interval.BRIER
+        losses, worst = (
+            pool_losses(f.brier if is_brier else f.log_loss for f in folds),
+            metric.bounds[1],
+        )
+        if not is_brier:
+            worst = max(losses.worst, median_low(loss for f in folds for loss in f.surprises()))
+        classes = weighed_classes(self._evidence.outcome)
+        row = max(table.gamma(["tp", "fn"]).scale for table in classes) * shrink
+        share = row / (losses.weight + row)
+        new_rows = value * share, (worst - value) * share
+        return effect_limits(
+            value, losses.variance(value) * shrink, new_rows, metric.bounds, self._level
+        )

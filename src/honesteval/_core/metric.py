@@ -23,6 +23,8 @@ class Interval(Enum):
     JACKKNIFE = auto()
     PLACEMENTS = auto()
     PRECISIONS = auto()
+    BRIER = auto()
+    LOG_LOSS = auto()
 
 
 class Beside(Enum):

@@ -17,7 +17,7 @@ from .._stats.tallies import pair_codes, tally_pairs
 from .._stats.two_classes import Agreement, paired_limits
 from .._stats.weighted import Gamma, chance_behind
 from ..counts import Counts, weighed
-from ..intervals import Estimate
+from ..intervals.estimate import Estimate, estimate
 from .estimates import Estimates
 from .influence import influence_of
 from .metric import Interval, Metric
@@ -53,21 +53,12 @@ class Paired:
         return self.first.value - self.second.value
 
     def estimate(self, level: float) -> Estimate:
-        low, high = self._limits(level)
         method = "Beta of the rows' effects"
         if self._is_drawn():
             method = "tilted Dirichlet"
         elif self._is_placed():
             method = self.first.estimates.limits.method(self.first.metric)
-        return Estimate(
-            value=self.value,
-            low=low,
-            high=high,
-            numerator=None,
-            denominator=None,
-            level=level,
-            method=f"paired {method}",
-        )
+        return estimate(self.value, self._limits(level), level, f"paired {method}")
 
     def first_leads(self, level: float) -> bool:
         """Whether the first is shown to be the better, at half of 1 - level."""

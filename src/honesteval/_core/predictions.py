@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress, count
 from math import inf
-from operator import mul
+from operator import eq, gt, mul
 from typing import Any
 
 from .._inputs.columns import Column, is_array
 from .._inputs.labels import Coded, Label
 from .._inputs.weights import check_some_weight
+from .._stats.chances import Chances, top_columns
 from .._stats.formulas import class_factors
 from .._stats.groups import Clusters, cluster
 from .._stats.ranks import Ranks, flipped, rank_scores
@@ -43,6 +44,7 @@ class Predictions:
     answers: Sequence[int] | None = None
     # Flags the answers that were no class, and count as wrong.
     invalid: bytes | None = None
+    # Above two classes, a row of scores for each row.
     scores: Column | None = None
 
     def __len__(self) -> int:
@@ -60,9 +62,12 @@ class Predictions:
         check_some_weight(max(self.weights), f" in a part of {len(self):,} rows")
         return rows.take(list(compress(count(), self.weights)))
 
-    def cut(self, threshold: float) -> Predictions:
-        """The same rows, flagged where the score reaches the threshold."""
-        flagged = replace(self, answers=flags_at(self.scores, threshold))
+    def cut(self, threshold: float, above: float = inf) -> Predictions:
+        """The same rows, flagged where the score reaches the threshold but not `above`."""
+        flags = flags_at(self.scores, threshold)
+        if above < inf:
+            flags = bytes(map(gt, flags, flags_at(self.scores, above)))
+        flagged = replace(self, answers=flags, invalid=None)
         if "ranks" in vars(self):  # sorting is the slow step
             vars(flagged)["ranks"] = self.ranks
         return flagged
@@ -85,15 +90,29 @@ class Predictions:
             {(labels[true], labels[answer]): n for (true, answer), n in cells.items()}
             for cells in tally_pairs(self.truth, said, len(labels), self.weights)
         ]
-        return make_matrix(by_label, self.task.labels)
+        return make_matrix(by_label, self.task.labels, is_declared=self.task.is_declared)
 
     @cached_property
     def ranks(self) -> Ranks:
         ranks = rank_scores(bytes(self.truth), self.scores, self.weights)
         return ranks.at_prevalence(self.prevalence)
 
+    @cached_property
+    def chances(self) -> Chances:
+        return Chances(self.scores, self.truth, self.weights)
+
+    @property
+    def scored(self) -> Ranks | Chances:
+        return self.ranks if self.task.is_binary else self.chances
+
+    def by_top_answer(self) -> Predictions:
+        """Many classes as two: is the top answer right, and how sure was it?"""
+        top, task = top_columns(self.scores), Task(labels=(0, 1), positive=1, negative=0)
+        right, confidence = bytes(map(eq, top, self.truth)), self.chances.scores_in(top)
+        return replace(self, task=task, truth=right, answers=None, invalid=None, scores=confidence)
+
     def value(self, metric: Metric) -> float:
-        return metric.of_scores(self.ranks) if metric.of_scores else metric.value(self.outcome)
+        return metric.of_scores(self.scored) if metric.of_scores else metric.value(self.outcome)
 
     @property
     def strata(self) -> list[bytes]:

@@ -46,7 +46,7 @@ def confusion_matrix(
     rows = 0
     for start, (true_part, said_part, *weighed) in batches(**columns):
         truth = read_labels(true_part, "y_true", start)
-        said = read_labels(said_part, "y_pred", start)
+        said = read_labels(said_part, "y_pred", start, is_answer=True)
         for name, coded in zip(seen, (truth, said)):
             seen[name].update(coded.values)
             if len(seen[name]) > MAX_LABELS:
@@ -73,7 +73,7 @@ def pool(outcomes: Sequence[Outcome], divisor: float) -> Outcome:
     layers = zip(*((m, m.rows, m.squares) if first.is_weighted else (m,) for m in matrices))
     totals = (add_cells(matrix.cells for matrix in layer) for layer in layers)
     divided: list[Cells] = [{pair: n / divisor for pair, n in cells.items()} for cells in totals]
-    return make_matrix(divided, first.labels)
+    return make_matrix(divided, first.labels, is_declared=first.is_declared)
 
 
 def per_class(outcome: Outcome) -> list[Counts]:

@@ -156,7 +156,9 @@ class ConfusionMatrix(Shown, Value):
         return layout.charts(self.labels, self.rows.cells)
 
 
-def make_matrix(layers: list[Cells], declared: tuple[Label, ...] | None) -> ConfusionMatrix:
+def make_matrix(
+    layers: list[Cells], declared: tuple[Label, ...] | None, *, is_declared: bool = True
+) -> ConfusionMatrix:
     """From checked cells: of rows alone, or of weights, rows and squared weights."""
     cells = layers[0]
     seen = dict.fromkeys(t for t, _ in cells), dict.fromkeys(p for _, p in cells if p is not None)
@@ -166,10 +168,12 @@ def make_matrix(layers: list[Cells], declared: tuple[Label, ...] | None) -> Conf
         matrix,
         labels=_settle(seen, declared),
         total=sum(held.values()),
-        is_declared=declared is not None,
+        is_declared=is_declared and declared is not None,
         _pile=Pile[Cells](held, add_cells, len),
         _seen=seen,
-        _layers=tuple(make_matrix([layer], declared) for layer in layers[1:]),
+        _layers=tuple(
+            make_matrix([layer], declared, is_declared=is_declared) for layer in layers[1:]
+        ),
     )
     return matrix
 

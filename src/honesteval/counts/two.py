@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from math import inf
 from operator import add
 
 from .._core.value import settle
@@ -128,6 +129,10 @@ def at_prevalence(counts: Counts, prevalence: float | None) -> Counts:
     return scaled
 
 
-def counts_at(ranks: Ranks, threshold: float) -> Counts:
-    """The counts when rows with `score >= threshold` are flagged."""
-    return at_prevalence(make_counts(*(ranks.sample or ranks).at(threshold)), ranks.prevalence)
+def counts_at(ranks: Ranks, threshold: float, above: float = inf) -> Counts:
+    """The counts when rows with `threshold <= score` are flagged, up to any `above`."""
+    layers = (ranks.sample or ranks).at(threshold)
+    if above < inf:
+        beyond = zip(layers, (ranks.sample or ranks).at(above))
+        layers = [Table(a.tp - b.tp, a.fp - b.fp, a.fn + b.tp, a.tn + b.fp) for a, b in beyond]
+    return at_prevalence(make_counts(*layers), ranks.prevalence)

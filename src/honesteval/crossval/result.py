@@ -18,8 +18,9 @@ from .._render.blocks import Block, Chart, Paragraph, Range, Ranges, Table
 from .._stats.formulas import mean_of
 from ..counts import Outcome
 from ..goals import Goal, describe_goal
-from ..report import layout, storage
+from ..report import Report, layout, storage
 from ..report.result import Result
+from ..segments import Segments, segments_of
 
 _MOST_FOLDS = 25
 
@@ -81,6 +82,10 @@ class CrossValidation(Result):
         centre = self.mean(name)
         squares = [(v - centre) ** 2 for v in self._values(name) if not isnan(v)]
         return sqrt(fsum(squares) / (len(squares) - 1)) if len(squares) > 1 else nan
+
+    def by(self, column: Any) -> Segments[Report]:
+        """The pooled result for each value of a column, such as a region."""
+        return segments_of(self, column, Report)
 
     def _values(self, name: str) -> list[float]:
         return [fold.rows.value(self.estimates.metric(name)) for fold in self.folds]

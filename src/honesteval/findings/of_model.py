@@ -7,9 +7,10 @@ from math import isnan
 
 from .._core.catalogue import ROC_AUC, kind_of, value_of
 from .._core.estimates import Estimates
+from .._core.forecasts import Forecasts
 from .._core.trivial import Baselines, loss_of
 from .._inputs.arguments import quote
-from .._render.figures import counted, fraction, p_value, ratio, span, tally
+from .._render.figures import amount, counted, fraction, p_value, ratio, span, tally
 from .._stats.formulas import mean_of
 from ..counts import Counts, Outcome, per_class, rows_right
 from ..goals import Goal, describe_goal, is_met, measure_goal
@@ -18,6 +19,8 @@ from . import Finding, note, warning
 
 _HIGH_ACCURACY = 0.8
 _WIDE_GAP = 0.05
+_FAR_OFF = 1.5
+_COLUMNS = "higher means likelier, and that the columns are in the order of labels="
 
 
 def of_counts(outcome: Outcome, baselines: Baselines, verdict: Verdict) -> Iterator[Finding]:
@@ -107,16 +110,34 @@ def of_scores(estimates: Estimates) -> Iterator[Finding]:
             "The scores are only 0 and 1, or all but, so ROC AUC and average precision describe "
             "one threshold and no ranking. Pass probabilities or logits, or pass these as y_pred.",
         )
+    elif folds and all(ranks.is_probability() for ranks in folds):
+        yield from _of_probabilities(Forecasts(estimates.evidence, estimates.settings.level))
+
+
+def _of_probabilities(forecasts: Forecasts) -> Iterator[Finding]:
+    least, most = sorted((forecasts.observed, forecasts.expected))
+    if (
+        most > _FAR_OFF * least
+        and not (seen := forecasts.observed_over_expected()).low <= 1 <= seen.high
+    ):
+        expected, observed = (amount(count or 0) for count in (seen.denominator, seen.numerator))
+        unit = " by weight" if forecasts.evidence.outcome.is_weighted else ""
+        yield note(
+            "miscalibrated",
+            f"Read as probabilities, the scores expect {expected} positives{unit}, and there are "
+            f"{observed}. They may still rank well; before you price with them, see calibration().",
+        )
 
 
 def of_direction(estimates: Estimates) -> Iterator[Finding]:
     evidence = estimates.evidence
-    is_low = mean_of(ranks.roc_auc for ranks in evidence.ranks) < 0.5
+    is_low = mean_of(ranks.roc_auc for ranks in evidence.scored) < 0.5
     if is_low and (auc := estimates[ROC_AUC.name]).high < 0.5:
+        check = f"the scores are for the class {quote(evidence.positive)}"
         yield warning(
             "reversed-scores",
             f"ROC AUC is {ratio(auc.value)} ({span(auc.low, auc.high)}): positives score lower "
-            f"than negatives. Check that the scores are for the class {quote(evidence.positive)}.",
+            f"than negatives. Check that {check if evidence.ranks else _COLUMNS}.",
         )
 
 

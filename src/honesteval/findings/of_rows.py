@@ -30,7 +30,7 @@ def of_labels(evidence: Evidence) -> Iterator[Finding]:
             f"{fraction(invalid, matrix.total)} answers ({invalid / matrix.total:.1%}) are missing "
             "or are none of the classes, and count as wrong.",
         )
-    if isinstance(matrix, Counts) or evidence.is_declared:
+    if isinstance(matrix, Counts) or matrix.is_declared:
         return
     classes = dict(zip(matrix.labels, per_class(matrix)))
     strays = [label for label, counts in classes.items() if counts.fp and not counts.positives]

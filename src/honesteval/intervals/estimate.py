@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from math import isnan
+from math import isnan, nan
 from typing import NoReturn
 
 from .._core.value import Value
@@ -54,3 +54,36 @@ class Estimate(Value):
             details.append(f"{figures.percent(self.level)} interval {interval}")
         value = figures.ratio(self.value)
         return f"{value} ({'; '.join(details)})" if details else value
+
+
+def estimate(
+    value: float,
+    limits: tuple[float, float] | None,
+    level: float,
+    method: str,
+    fraction: tuple[float, float] | None = None,
+) -> Estimate:
+    (low, high), (top, bottom) = limits or (nan, nan), fraction or (None, None)
+    return Estimate(
+        value=value,
+        low=low,
+        high=high,
+        numerator=top,
+        denominator=bottom,
+        level=level,
+        method=method,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class TopK(Estimate):
+    """The share of rows whose class is among the k highest. `baseline` is for the k most common."""
+
+    k: int
+    baseline: float
+
+    def __str__(self) -> str:
+        rule = (
+            f"the {self.k} most common classes get" if self.k > 1 else "the most common class gets"
+        )
+        return f"{super().__str__()}, where {rule} {figures.ratio(self.baseline)}"

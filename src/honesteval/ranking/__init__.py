@@ -27,14 +27,16 @@ from .._render.blocks import Block, Chart, Heading
 from .._stats.auc import AUC_METHODS
 from .._stats.ranks import Ranks, distinct_scores, merge_ranks, rank_scores
 from .._stats.scores import select
+from ..calibration import Calibration, calibrate
 from ..counts import Counts
 from ..counts.two import counts_at
 from ..errors import InputError
 from ..intervals import Estimate
 from . import charts
 from .curves import Curve, Sweep
+from .worth import SHARES, Gains, decision_curve_of, gains_of
 
-__all__ = ["Curve", "Ranking", "Sweep", "rank"]
+__all__ = ["Curve", "Gains", "Ranking", "Sweep", "rank"]
 
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
@@ -95,6 +97,18 @@ class Ranking(Shown, Value):
         """Precision (y) against recall (x): one point for each distinct score."""
         return Curve(ranks=self.ranks, thresholds=self.ranks.thresholds(), is_roc=False)
 
+    def calibration(self, level: float = 0.95) -> Calibration:
+        """Can the scores be read as probabilities?"""
+        return calibrate(estimates_of(self).evidence, read_level(level))
+
+    def gains(self, shares: Iterable[float] = SHARES, level: float = 0.95) -> Gains:
+        """What reviewing each share of the rows, from the highest score, would find."""
+        return gains_of(estimates_of(self).evidence, shares, read_level(level))
+
+    def decision_curve(self, thresholds: Iterable[float] | None = None) -> Curve:
+        """Net benefit at each ratio of costs, beside flagging everybody and nobody."""
+        return decision_curve_of(estimates_of(self).evidence, thresholds)
+
     def to_records(self) -> list[dict[str, Any]]:
         """One flat row for each distinct score, as in `sweep`."""
         return self.sweep().to_records()
@@ -150,11 +164,12 @@ def rank(y_true: Any, scores: Any, *, positive: Label = None, weights: Any = Non
     else:  # memory then grows with the distinct scores, and not with the rows
         parts = batches(**columns)
     labels: set[Label] = set()
+    seen: dict[float, Any] | None = None if isinstance(parts, list) else {}
     total, rows, heaviest = None, 0, 0.0
     for start, (true_part, score_part, *weighed) in parts:
         truth, column = (
             read_labels(true_part, "y_true", start),
-            read_scores(score_part, "scores", start),
+            read_scores(score_part, "scores", start, seen=seen),
         )
         own = read_weights(weighed[0], start) if weighed else None
         check_lengths(

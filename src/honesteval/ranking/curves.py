@@ -9,7 +9,7 @@ from typing import Any, TypeVar, overload
 
 from .._core.costs import Costs
 from .._core.layout import describe_rows, scoreboard
-from .._core.records import defined, flat_record
+from .._core.records import defined, flat_counts, flat_record
 from .._core.trivial import Baselines
 from .._core.value import Value
 from .._render import Shown, figures
@@ -127,7 +127,12 @@ class Curve(_AlongThresholds[Point]):
     def to_records(self) -> list[dict[str, Any]]:
         """One flat row for each point."""
         return [
-            {"threshold": p.threshold, "x": defined(p.x), "y": defined(p.y), **p.counts.to_dict()}
+            {
+                "threshold": p.threshold,
+                "x": defined(p.x),
+                "y": defined(p.y),
+                **flat_counts(p.counts),
+            }
             for p in self
         ]
 
@@ -137,7 +142,7 @@ class Curve(_AlongThresholds[Point]):
         axes = ("fp share", "recall") if self.is_roc else ("recall", "precision")
         rows = []
         for point in map(self._item, shown):
-            cells = map(figures.tally, cells_of(point.counts))
+            cells = map(figures.tally, cells_of(point.counts.rows))
             ratios = map(figures.ratio, (point.x, point.y))
             rows.append([self._short(point.threshold), *cells, *ratios])
         return [self._heading(title), Table(["threshold", *CELL_NAMES, *axes], rows), *remark]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
+from functools import partial
 from math import inf
 from typing import Any
 
@@ -15,7 +16,9 @@ from .._render.blocks import Block, Chart
 from ..counts import Counts, Outcome, per_class
 from ..errors import InputError
 from ..intervals import Estimate
-from ..ranking import charts
+from ..ranking import Curve, charts
+from ..ranking.worth import SHARES, Gains, decision_curve_of, gains_of
+from ..segments import Segments, segments_of
 from . import layout, storage
 from .result import Result
 
@@ -62,6 +65,18 @@ class Report(Result):
             raise InputError(
                 f"data is a damaged report ({error!r}). Restore the file, or evaluate again."
             ) from error
+
+    def by(self, column: Any) -> Segments[Report]:
+        """This report for each value of a column, such as a region. It spends no look."""
+        return segments_of(self, column, partial(Report, threshold=self.threshold))
+
+    def gains(self, shares: Iterable[float] = SHARES) -> Gains:
+        """As a `Ranking`'s, with this report's weights, prevalence and groups."""
+        return gains_of(self.estimates.evidence, shares, self.level)
+
+    def decision_curve(self, thresholds: Iterable[float] | None = None) -> Curve:
+        """As a `Ranking`'s, with this report's weights and prevalence."""
+        return decision_curve_of(self.estimates.evidence, thresholds)
 
     def to_records(self) -> list[dict[str, Any]]:
         """One flat row for each metric, with its counts; then those of each class."""

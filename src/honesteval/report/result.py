@@ -9,11 +9,13 @@ from typing import Any
 
 from .._core.assess import Assessment
 from .._core.estimates import Estimates
+from .._core.top_k import top_k_of
 from .._core.value import Value
 from .._inputs.labels import Label
 from .._render import Shown
+from ..calibration import Calibration, calibrate
 from ..counts import Counts
-from ..intervals import Estimate
+from ..intervals.estimate import Estimate, TopK
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -35,6 +37,14 @@ class Result(Shown, Value, Assessment):
 
     def get(self, name: str, default: Any = None) -> Any:
         return self.estimates.get(name, default)
+
+    def calibration(self) -> Calibration:
+        """Can the scores be read as probabilities?"""
+        return calibrate(self.estimates.evidence, self.level)
+
+    def top_k(self, k: int) -> TopK:
+        """How often the true class is among a row's k highest scores."""
+        return top_k_of(self.estimates, self.train or self.counts, k)
 
     @property
     def prevalence(self) -> float | None:

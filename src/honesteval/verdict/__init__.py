@@ -92,7 +92,7 @@ def skill_p_of(
 
 
 def scores_have_skill(estimates: Estimates) -> bool:
-    return bool(estimates.evidence.ranks) and estimates[ROC_AUC.name].low > 0.5
+    return bool(estimates.evidence.scored) and estimates[ROC_AUC.name].low > 0.5
 
 
 def _is_even(outcome: Outcome) -> bool:

@@ -1,0 +1,69 @@
+"""What a comparison found."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from .._core.catalogue import find, kind_of
+from .._core.costs import Costs
+from .._core.metric import Metric
+from ..counts import Outcome
+from ..findings import Finding
+from ..intervals import Estimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    name: str
+    estimate: Estimate
+    counts: Outcome | None
+    # This model minus the reference, unless it is the reference.
+    difference: Estimate | None
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Standings:
+    metric: str
+    entries: tuple[Entry, ...]
+    ranked: tuple[str, ...]
+    winner: str | None
+    contenders: tuple[str, ...]
+    reference: str
+    # These three are for two models only: the first minus the second, its p-value, and the
+    # rows that only the first got right and only the second.
+    difference: Estimate | None
+    p_value: float | None
+    disputed: tuple[float, float] | None
+    findings: tuple[Finding, ...]
+    costs: Costs | None
+    # Counts that give the classes' sizes.
+    sizes: Outcome
+    is_folds: bool
+
+    @property
+    def estimates(self) -> dict[str, Estimate]:
+        return {entry.name: entry.estimate for entry in self.entries}
+
+    @property
+    def counts(self) -> dict[str, Outcome]:
+        """Empty for scores without thresholds."""
+        return {entry.name: entry.counts for entry in self.entries if entry.counts is not None}
+
+    @property
+    def differences(self) -> dict[str, Estimate]:
+        """Each other model minus the reference. The intervals hold together."""
+        return {entry.name: entry.difference for entry in self.entries if entry.difference}
+
+    @property
+    def measure(self) -> Metric:
+        kind = kind_of(self.sizes)
+        return find(self.metric, [*kind.metrics(self.costs, scores=True), *kind.losses])
+
+    def lines(self) -> list[tuple[str, Estimate]]:
+        """The differences that are printed, by name."""
+        if self.difference and self.reference == self.entries[1].name:
+            return [(" minus ".join(self.estimates), self.difference)]
+        differences = self.differences
+        return [
+            (f"{n} minus {self.reference}", differences[n]) for n in self.ranked if n in differences
+        ]

@@ -1,0 +1,207 @@
+"""What scores are worth in use: the gains for a review budget, and a decision curve."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from math import inf
+from typing import Any, overload
+
+from .._core.estimates import Estimates
+from .._core.evidence import Evidence, Settings
+from .._core.layout import describe_rows, describe_weights
+from .._core.records import defined, flat_counts
+from .._core.value import Value
+from .._inputs.arguments import read_share
+from .._inputs.columns import as_column, plain
+from .._render import Shown
+from .._render.blocks import Block, Chart, Heading, Paragraph, Plot, Series, Table
+from .._render.figures import fraction, percent, ratio, span, tally
+from .._stats.formulas import divide
+from ..counts import Counts
+from ..counts.two import CELL_NAMES, cells_of
+from ..errors import InputError
+from ..intervals.estimate import Estimate, estimate
+from .curves import Curve, Point
+
+SHARES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gain:
+    """The most rows that fit a `budget` without dividing a tie, and the `share` that they are."""
+
+    budget: float
+    share: float
+    threshold: float
+    counts: Counts
+    precision: Estimate
+    recall: Estimate
+    lift: Estimate
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Gains(Shown, Value, Sequence[Gain]):
+    """What reviewing the highest scores would find, for each budget."""
+
+    _rows: tuple[Gain, ...]
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    @overload
+    def __getitem__(self, index: int) -> Gain: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Gain]: ...
+    def __getitem__(self, index: int | slice) -> Gain | Sequence[Gain]:
+        return self._rows[index]
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """One flat row for each budget."""
+        return [
+            {"budget": row.budget, "share": row.share, "threshold": row.threshold}
+            | flat_counts(row.counts)
+            | {
+                name + suffix: defined(getattr(getattr(row, name), end))
+                for name in ("precision", "recall", "lift")
+                for suffix, end in (("", "value"), ("_low", "low"), ("_high", "high"))
+            }
+            for row in self
+        ]
+
+    def _blocks(self) -> list[Block]:
+        rows = []
+        for row in self:
+            raw, caught = row.counts.rows, [f"{row.precision:.3f}", f"{row.recall:.3f}"]
+            found = [f"{row.share:.1%}", fraction(raw.tp, raw.tp + raw.fp)]
+            rows.append(
+                [
+                    percent(row.budget),
+                    *found,
+                    *caught,
+                    span(row.recall.low, row.recall.high),
+                    f"{row.lift:.1f}",
+                ]
+            )
+        interval, sizes = f"{percent(self[0].recall.level)} interval", self[0].counts
+        header = ["budget", "flagged", "tp/rows", "precision", "recall", f"its {interval}", "lift"]
+        remark = (
+            "Lift is recall over the share flagged: a random pick has 1. Tied scores are never "
+            "divided, so a budget may not be used up."
+        )
+        return [
+            Heading(f"Gains: {describe_rows(sizes)}"),
+            Table(header, rows),
+            Paragraph(" ".join([remark, *describe_weights(sizes)])),
+        ]
+
+    def _charts(self) -> list[Chart]:
+        rows = sorted(self, key=lambda row: row.share)
+        points, reach = [(row.share, row.recall.value) for row in rows], rows[-1].budget
+        model = Series(
+            "model, with intervals", points, bars=[(r.recall.low, r.recall.high) for r in rows]
+        )
+        chance = Series("a random pick", [(0, 0), (reach, reach)], True)
+        description = f"Recall by the share reviewed, on {describe_rows(rows[0].counts)}."
+        return [Plot("Gains", description, "share of rows reviewed", "recall", [chance, model])]
+
+
+def gains_of(evidence: Evidence, shares: Iterable[float], level: float) -> Gains:
+    ranks, rows, total = evidence.sole_ranks("gains"), [], evidence.outcome.total
+    for budget in _read_shares(shares, "shares", (1,)):
+        threshold, _ = ranks.thresholds_around(ranks.weight_flagged, budget * total * (1 + 1e-12))
+        flagged = Estimates(evidence.band(threshold, inf), Settings(level=level))
+        counts, recall = flagged.evidence.outcome, flagged["recall"]
+        assert isinstance(counts, Counts)
+        share = (counts.tp + counts.fp) / total
+        limits = (recall.low / share, recall.high / share) if share else None
+        lift = estimate(divide(recall.value, share), limits, level, recall.method)
+        rows.append(
+            Gain(
+                budget=budget,
+                share=share,
+                threshold=threshold,
+                counts=counts,
+                precision=flagged["precision"],
+                recall=recall,
+                lift=lift,
+            )
+        )
+    return Gains(tuple(rows))
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class DecisionCurve(Curve):
+    """Net benefit (y) by threshold (x): catches less false alarms at its odds, per row."""
+
+    def _item(self, threshold: float) -> Point:
+        counts = self._at(threshold)
+        benefit = _net_benefit(counts.tp, counts.fp, counts.total, threshold)
+        return Point(threshold=threshold, counts=counts, x=threshold, y=benefit)
+
+    def flag_all(self, threshold: float) -> float:
+        """The net benefit of flagging every row. That of flagging none is 0."""
+        sizes = self._at(inf)
+        return _net_benefit(sizes.positives, sizes.negatives, sizes.total, threshold)
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """One flat row for each threshold, with the two baselines."""
+        return [
+            r | {"flag_all": self.flag_all(r["x"]), "flag_none": 0.0} for r in super().to_records()
+        ]
+
+    def _blocks(self) -> list[Block]:
+        is_long, rows = len(self) > 24, []
+        for point in self[4::5] if is_long else self[:]:
+            benefits = map(ratio, (point.y, self.flag_all(point.x), 0))
+            rows.append([f"{point.x:g}", *map(tally, cells_of(point.counts.rows)), *benefits])
+        ahead = sum(point.y > max(self.flag_all(point.x), 0) + 1e-12 for point in self)
+        remark = (
+            f"On these rows the model's net benefit is above both baselines at {ahead} of "
+            f"{len(self)} thresholds. Read the row whose threshold is a false alarm's cost over "
+            "that of a false alarm and a miss together."
+        )
+        table = Table(["threshold", *CELL_NAMES, "model", "flag all", "flag none"], rows)
+        return [
+            self._heading("Decision curve"),
+            Paragraph(" ".join([remark, *describe_weights(self._at(inf))])),
+            table,
+        ]
+
+    def _charts(self) -> list[Chart]:
+        points, share = sorted((p.x, p.y) for p in self), self.flag_all(0)
+        series = [
+            Series("flag none", [(points[0][0], 0), (points[-1][0], 0)], True),
+            Series("flag all", [(x, self.flag_all(x)) for x, _ in points], True),
+            Series("model", points),
+        ]
+        description = f"Net benefit by threshold, on {describe_rows(self._at(inf))}."
+        return [
+            Plot(
+                "Decision curve",
+                description,
+                "threshold",
+                "net benefit",
+                series,
+                y_floor=-share / 4,
+            )
+        ]
+
+
+def decision_curve_of(evidence: Evidence, thresholds: Iterable[float] | None) -> DecisionCurve:
+    ranks = evidence.sole_ranks("A decision curve")
+    evidence.check_probabilities("A decision curve")
+    every_percent = (step / 100 for step in range(1, 100))
+    chosen = _read_shares(every_percent if thresholds is None else thresholds, "thresholds", (0,))
+    return DecisionCurve(ranks=ranks, thresholds=chosen, is_roc=False)
+
+
+def _net_benefit(tp: float, fp: float, total: float, threshold: float) -> float:
+    return (tp - fp * threshold / (1 - threshold)) / total
+
+
+def _read_shares(values: Iterable[float], name: str, ends: tuple[int, ...]) -> tuple[float, ...]:
+    given = plain(as_column(values, name))
+    if not given:
+        raise InputError(f"{name} is empty. Give at least one, such as [0.1].")
+    return tuple(read_share(value, f"One of {name}", 0.1, ends) for value in given)
