@@ -84,7 +84,7 @@ def test_scores_with_thresholds():
 
 def test_bad_pairs():
     scores = {"a": A, "b": B}
-    refuses(lambda: he.compare(Y, {"a": A}), "exactly two")
+    refuses(lambda: he.compare(Y, {"a": A}), "2 to 50")
     refuses(lambda: he.compare(Y, [A, B]), "dict")
     refuses(lambda: he.compare(Y, scores, scores=scores), "either")
     refuses(lambda: he.compare(Y, scores=scores, thresholds={"a": 1, "c": 1}), "'a', 'b'")

@@ -255,3 +255,29 @@ def test_results_are_standard_dataclasses():
     assert dataclasses.replace(undefined, value=float("nan")) == undefined
     with pytest.raises(dataclasses.FrozenInstanceError):
         PLAIN["report"].name = "other"
+
+
+def test_a_stored_class_keeps_its_stored_figures():
+    stored = PLAIN["many classes"].to_dict()
+    stored["per_class"][0]["recall"]["high"] = 0.123
+    assert he.Report.from_dict(stored).per_class["b"]["recall"].high == 0.123
+
+
+@each_result
+def test_a_result_hashes_as_its_copy_does(kind):
+    if kind != "leaderboard":
+        assert hash(pickle.loads(pickle.dumps(PLAIN[kind]))) == hash(PLAIN[kind])
+
+
+def test_a_results_mappings_behave_as_mappings():
+    report, comparison = PLAIN["many classes"], PLAIN["cut comparison"]
+    assert (
+        report.get("auc") is report.per_class["b"].get("auc") is report.baselines.get("x") is None
+    )
+    assert report.get("mcc") == dict(report)["mcc"] == report["mcc"]
+    before = str(report), str(comparison)
+    for mapping in (report.per_class, report.to_dict(), comparison.counts, comparison.estimates):
+        mapping.clear()
+    assert (str(report), str(comparison)) == before
+    with pytest.raises(TypeError, match=r"\.low.*\.value"):
+        assert report["mcc"] >= 0.8
