@@ -55,6 +55,7 @@ def test_nothing_meets_a_test_row_before_the_test():
     public = {name for name in dir(study) if not name.startswith("_")}
     assert public == {
         "add",
+        "audit",
         "best",
         "save",
         "test",
@@ -191,11 +192,15 @@ def test_a_damaged_line_counts_as_a_look(ledger, damage):
 
 
 def test_no_report_without_its_record(tmp_path):
-    study = study_of(0.5, 0.6, ledger=tmp_path / "absent" / "looks.jsonl")
+    folder = tmp_path / "absent"
+    for path in (folder / "looks.jsonl", tmp_path):
+        refuses(lambda path=path: study_of(ledger=path), "cannot be written")
+    folder.mkdir()
+    study = study_of(0.5, 0.6, ledger=folder / "looks.jsonl")
+    folder.rmdir()
     refuses(lambda: study.test("above 0.5"), "cannot be written")
-    (tmp_path / "absent").mkdir()
+    folder.mkdir()
     assert study.test("above 0.6").looks == 1
-    refuses(study_of(0.5, ledger=tmp_path).test, "cannot be written")
 
 
 def test_two_processes_lose_no_look(ledger):

@@ -6,6 +6,7 @@ Copyright (c) 2026 The honesteval authors. MIT licence: see LICENSE in this fold
 """
 
 from . import baselines, checks, counts, metrics, split
+from .audit import Audit
 from .comparison import Comparison, compare
 from .counts import ConfusionMatrix, Counts, confusion_matrix, count
 from .crossval import CrossValidation, Fold, cross_validate
@@ -24,6 +25,7 @@ from .verdict import Verdict
 __version__ = "0.1.0"
 
 __all__ = [
+    "Audit",
     "Comparison",
     "ConfusionMatrix",
     "Costs",

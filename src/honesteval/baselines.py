@@ -1,4 +1,4 @@
-"""Trivial rules. They go wherever a model goes, and read only the length of X."""
+"""Trivial rules. They go wherever a model goes, and all but `OneRule` read only X's length."""
 
 from __future__ import annotations
 
@@ -6,15 +6,17 @@ from bisect import bisect_right
 from itertools import accumulate
 from typing import Any, TypeVar
 
-from ._inputs.arguments import read_whole
+from ._inputs.arguments import quote, read_whole
 from ._inputs.classes import find_positive, in_order
-from ._inputs.columns import check_has_rows, check_lengths
+from ._inputs.columns import check_aligned, check_has_rows, check_lengths
+from ._inputs.features import column_names, read_column
 from ._inputs.labels import Label, read_labels
 from ._inputs.tables import as_table, row_count
+from ._protocol.one_column import Sample
 from ._stats.draws import stream
 from .errors import InputError
 
-__all__ = ["AlwaysOne", "Majority", "Random"]
+__all__ = ["AlwaysOne", "Majority", "OneRule", "Random"]
 
 _Self = TypeVar("_Self", bound="_Rule")
 
@@ -83,3 +85,55 @@ class Random(_Rule):
         edges = list(accumulate(1 if self.uniform else sizes[c] for c in labels))
         draw = stream("random baseline", self.seed)
         return [labels[bisect_right(edges, draw() * edges[-1])] for _ in range(rows)]
+
+
+class OneRule:
+    """The best cut or look-up table on one column, which `column` names after `fit`.
+
+    >>> rule = OneRule().fit([{"age": 30, "plan": plan} for plan in "ab" * 9], [0, 1] * 9)
+    >>> rule.column, rule.predict([{"age": 50, "plan": "b"}])
+    ('plan', [1])
+    """
+
+    column: Any = None
+
+    def fit(self, X: Any, y: Any) -> OneRule:
+        """Choose the column by its ROC AUC on rows held out, and learn its rule."""
+        check_aligned(X=X, y=y)
+        X, labels = as_table(X, "X"), read_labels(y, "y")
+        check_lengths(X=row_count(X), y=len(labels))
+        check_has_rows(len(labels), "X", "y")
+        sample = Sample(X, labels.codes, range(len(labels)))
+        if not sample.names:
+            raise InputError("X has no columns for OneRule to try. Pass a table of features.")
+        best = sample.best_trials()[0]
+        self._rule = best.learn(
+            sample.cells(sample.column(best.position), [True] * len(sample.rows))
+        )
+        self.column, self._position, self.classes_ = best.name, best.position, labels.values
+        return self
+
+    def predict(self, X: Any) -> list[Label]:
+        """One label for each row of X."""
+        cells = self._cells(X)
+        return [self.classes_[answer] for answer in self._rule.answers(cells)]
+
+    def decision_function(self, X: Any) -> list[float]:
+        """Of two classes, a score that is higher for the second of `classes_`."""
+        cells = self._cells(X)
+        return self._rule.scores(cells, len(self.classes_) - 1)
+
+    def _cells(self, X: Any) -> list[Any]:
+        if not hasattr(self, "classes_"):
+            raise InputError("OneRule() is not fitted. Call fit(X, y) first.")
+        X, position = as_table(X, "X"), self._position
+        if hasattr(X, "columns"):
+            names = list(column_names(X))
+            if self.column not in names:
+                raise InputError(f"X lacks the column {quote(self.column)}. Pass it, as in fit.")
+            if names[position : position + 1] != [self.column]:
+                position = names.index(self.column)
+        return read_column(X, position, self.column)
+
+    def __repr__(self) -> str:
+        return "OneRule()"

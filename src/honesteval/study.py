@@ -3,27 +3,32 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from math import inf, isnan
 from typing import Any
 
-from . import findings
 from ._core.assess import assess
 from ._core.costs import Costs
 from ._core.evidence import of_rows
 from ._core.layout import describe_rows, scoreboard
+from ._core.predictions import Predictions
 from ._core.records import flat_record
 from ._core.trivial import Baselines
 from ._inputs.arguments import quote, read_choice
 from ._inputs.labels import Label
 from ._inputs.tables import read_positions, take_rows
+from ._protocol import leaks
 from ._protocol.copies import Copies
 from ._protocol.ledger import Ledger, hash_look
 from ._protocol.models import Fitted, fresh_copy, has_scores
+from ._protocol.parts import looks_fitted
 from ._protocol.setup import read_setup
 from ._render import Shown
 from ._render.blocks import Block, Heading, Paragraph
+from .audit import Audit, audit_rows
 from .counts import Outcome
 from .errors import InputError
 from .goals import Goal, MinPrecision, MinRecall, describe_goal, merit
@@ -39,8 +44,10 @@ __all__ = ["Study"]
 class _Entry:
     fitted: Fitted
     train: Outcome
-    validation: Outcome
+    validation: Predictions
     merit: float
+    is_adopted: bool
+    is_refitted: bool
 
 
 class Study(Shown):
@@ -81,7 +88,7 @@ class Study(Shown):
             positive=positive,
             labels=labels,
             level=level,
-        )
+        ).detached()
         self._goal = setup.settings.goal or setup.task.kind.headline
         if parts is None:
             parts = holdout(setup.truth, validation=0.2, groups=setup.groups)
@@ -115,32 +122,64 @@ class Study(Shown):
         """The leader: its `name`, fitted `model`, `threshold` and `predict(X)`."""
         return self._entry(None).fitted
 
-    def add(self, name: str, model: Any) -> None:
+    def add(
+        self,
+        name: str,
+        model: Any,
+        *,
+        fitted: bool = False,
+        fit_params: Mapping[str, Any] | None = None,
+    ) -> None:
         """Fit a copy on train and choose its threshold on validation.
 
-        Adding a name again replaces that model.
+        With `fitted`, the model was fitted on `train` already, and is kept as it is. A value
+        of `fit_params` as long as y is cut to the rows. Adding a name again replaces that model.
         """
         if not isinstance(name, str) or not name.strip():
             raise InputError(f"name is {quote(name)}; give the model's name first, as text.")
         setup, who = self._setup, f"the model {quote(name)}"
-        in_use = (entry.fitted.model for entry in self._entries.values())
-        fitted = setup.fit(fresh_copy(model, who, in_use), name, who, self._train)
-        if has_scores(fitted.model, setup.task):
-            try:
-                fitted = setup.tuned(fitted, self._validation, self._goal)
-            except UnmetGoal:
-                if isinstance(self._goal, MinRecall):
-                    raise  # too few positives, which no other model can mend
-                nearest = "precision" if isinstance(self._goal, MinPrecision) else "f1"
-                fitted = setup.tuned(fitted, self._validation, nearest)
-        validation, train = (
-            setup.predictions(fitted, rows, with_scores=False).outcome
-            for rows in (self._validation, self._train)
-        )
+        params = setup.read_fit_params(fit_params)
+        if fitted and params:
+            raise InputError("With fitted=True nothing is fitted, so leave out fit_params.")
+        if fitted:
+            with suppress(Exception):  # a copy is safe from a later fit, but not all can be made
+                model = deepcopy(model)
+            ready = setup.adopt(model, name, who, self._train)
+        else:
+            in_use = (entry.fitted.model for entry in self._entries.values())
+            ready = setup.fit(fresh_copy(model, who, in_use), name, who, self._train, params)
+        ready = self._tuned(ready)
+        validation = setup.predictions(ready, self._validation)
+        if isinstance(self._goal, MinRecall) and not any(validation.truth):
+            raise InputError(
+                f"goal is {self._goal!r}, but the validation rows hold no positive, so recall "
+                "cannot be measured there. Use a stratified split, or more rows."
+            )
         self._entries[name] = _Entry(
-            fitted=fitted, train=train, validation=validation, merit=merit(self._goal, validation)
+            fitted=ready,
+            train=setup.predictions(ready, self._train, with_scores=False).outcome,
+            validation=validation,
+            merit=merit(self._goal, validation.outcome),
+            is_adopted=fitted,
+            is_refitted=not (fitted or ready.kept) and looks_fitted(model),
         )
         self._tried += 1
+
+    def _tuned(self, fitted: Fitted) -> Fitted:
+        if not has_scores(fitted.model, fitted.task):
+            return fitted
+        try:
+            return self._setup.tuned(fitted, self._validation, self._goal)
+        except UnmetGoal:
+            if isinstance(self._goal, MinRecall):
+                raise  # too few positives, which no other model can mend
+            nearest = "precision" if isinstance(self._goal, MinPrecision) else "f1"
+            return self._setup.tuned(fitted, self._validation, nearest)
+
+    def audit(self) -> Audit:
+        """What each column achieves alone, on the train and validation rows."""
+        models = {entry.fitted.name: entry.validation for entry in self._ranked()}
+        return audit_rows(self._setup, sorted(self._train + self._validation), models)
 
     def test(self, name: str | None = None, *, again: bool = False) -> Report:
         """The final report on the leader, or on the named model.
@@ -149,10 +188,18 @@ class Study(Shown):
         """
         setup, entry, rows = self._setup, self._entry(name), self._test
         fitted, look = entry.fitted, setup.predictions(entry.fitted, rows)
-        noted = findings.duplicates(Copies(setup.X).count(self._train, rows), len(rows))
-        looks = self._ledger.record(hash_look(look), fitted.name, again)
-        noted += findings.reused_rows(looks)
-        assessed = assess(of_rows(look, trained=[entry.train]), setup.settings, fitted.name, noted)
+        evidence, copies = of_rows(look, trained=[entry.train]), Copies(setup.X)
+        noted = [
+            *leaks.prefitted(fitted.kept, is_declared=entry.is_adopted),
+            *leaks.too_good(evidence, None if fitted.columns else self.audit),
+            *leaks.duplicates(evidence, [copies.flags(self._train, rows)], copies.ids),
+        ]
+        formerly = None
+        if fitted.is_turned:  # release 0.1.0 took a detector's scores as they came
+            unturned = self._tuned(replace(fitted, is_turned=False))
+            formerly = hash_look(setup.predictions(unturned, rows))
+        looks = self._ledger.record(hash_look(look), fitted.name, again, formerly)
+        assessed = assess(evidence, setup.settings, fitted.name, noted + leaks.reused_rows(looks))
         threshold = fitted.threshold.value if fitted.threshold else None
         return Report(**vars(assessed), threshold=threshold, looks=looks, tried=self._tried)
 
@@ -163,7 +210,7 @@ class Study(Shown):
                 "model": entry.fitted.name,
                 "threshold": entry.fitted.threshold and entry.fitted.threshold.value,
                 "meets_goal": not isnan(entry.merit),
-                **flat_record(entry.validation, self._setup.settings.costs),
+                **flat_record(entry.validation.outcome, self._setup.settings.costs),
             }
             for entry in self._ranked()
         ]
@@ -184,7 +231,7 @@ class Study(Shown):
             setup.rows.take(rows).outcome for rows in (self._train, self._validation)
         )
         rules = Baselines([(train, validation)]).standings()
-        rules += [(entry.fitted.name, entry.validation) for entry in ranked]
+        rules += [(entry.fitted.name, entry.validation.outcome) for entry in ranked]
         remarks = [f"Ranked for {describe_goal(self._goal)}."]
         remarks.append(
             f"The leader is {ranked[0].fitted.name}." if ranked else "No model is added yet."
@@ -198,6 +245,11 @@ class Study(Shown):
         ]
         if cuts:
             remarks.append(f"Thresholds: {', '.join(cuts)}.")
+        if refitted := [entry.fitted.name for entry in ranked if entry.is_refitted]:
+            remarks.append(
+                f"Given fitted, and refitted from the start: {', '.join(refitted)}. To keep a "
+                "model that was fitted on study.train, add it with fitted=True."
+            )
         advice = (
             f"These figures are tuned on these rows, so they flatter. Models are fitted on "
             f"{len(self._train):,} other rows, and test() judges one on {len(self._test):,} more."
@@ -206,5 +258,10 @@ class Study(Shown):
             Heading(f"Leaderboard on validation: {describe_rows(validation)}"),
             scoreboard(rules, setup.settings.costs, self._goal),
             Paragraph(" ".join(remarks)),
+            *(
+                Paragraph(f"{entry.fitted.name}: {finding}", True)
+                for entry in ranked
+                for finding in leaks.prefitted(entry.fitted.kept)
+            ),
             Paragraph(advice),
         ]

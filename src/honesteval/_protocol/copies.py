@@ -7,31 +7,59 @@ from collections.abc import Hashable, Iterable, Sequence
 from itertools import compress
 from typing import Any
 
+from .._inputs.arguments import quote_all
 from .._inputs.columns import is_array
+from .._inputs.features import column_names, is_whole_or_text, read_column
 from .._inputs.rows import row_keys
 from .._inputs.tables import row_count, take_rows
 
 
 class Copies:
-    """The equal rows of one table, found once for all its splits."""
+    """The equal rows of one table, found once for all its splits.
+
+    A column of `ids` would hide every copy, so it is left out.
+    """
 
     def __init__(self, X: Any) -> None:
         sparse = hasattr(X, "tocsr")
         suspects: Sequence[int] = range(row_count(X))
+        self.ids, others = ("", []) if sparse else _beside_ids(X)
+        keys: Iterable[Hashable]
         # Cheap passes clear most rows, so that few are ever held as Python values.
-        if (column := _most_varied_column(X)) is not None:
-            suspects = _repeated(suspects, column)
-        suspects = _repeated(suspects, map(hash, row_keys(X, sparse, suspects)))
+        if others:
+            suspects = _repeated(suspects, read_column(X, *others[0]))
+            taken = take_rows(X, suspects)
+            keys = zip(*(read_column(taken, *column) for column in others))
+        else:
+            if (column := _most_varied_column(X)) is not None:
+                suspects = _repeated(suspects, column)
+            suspects = _repeated(suspects, map(hash, row_keys(X, sparse, suspects)))
+            keys = row_keys(X, sparse, suspects)
         firsts: dict[Hashable, int] = {}
-        keys = row_keys(X, sparse, suspects)
         self._first_of = dict(zip(suspects, map(firsts.setdefault, keys, suspects)))
 
-    def count(self, train: Iterable[int], test: Iterable[int]) -> int:
-        """The number of test rows that also stand in train."""
+    def flags(self, train: Iterable[int], test: Sequence[int]) -> bytes:
+        """One byte for each test row: 1 where it also stands in train."""
         if not self._first_of:
-            return 0
+            return bytes(len(test))
         known = set(map(self._first_of.get, train)) - {None}
-        return sum(map(known.__contains__, map(self._first_of.get, test)))
+        return bytes(map(known.__contains__, map(self._first_of.get, test)))
+
+
+def _beside_ids(X: Any) -> tuple[str, list[tuple[int, Hashable]]]:
+    """The id columns' names and, if there are any, the others with the most varied first."""
+    if not (hasattr(X, "shape") or isinstance(X, (list, tuple))):
+        return "", []
+    sample = take_rows(X, list(range(min(row_count(X), 100))))
+    cells = {column: read_column(sample, *column) for column in enumerate(column_names(sample))}
+    variety = {column: len(set(values)) for column, values in cells.items()}
+    ids = [c for c in cells if variety[c] == len(cells[c]) and is_whole_or_text(cells[c])]
+    # Later rows of a list may have other columns than the first.
+    if not 0 < len(ids) < len(cells) or list(column_names(X)) != [name for _, name in cells]:
+        return "", []
+    ids = [column for column in ids if len(set(read_column(X, *column))) == row_count(X)]
+    others = sorted((c for c in cells if ids and c not in ids), key=lambda c: -variety[c])
+    return quote_all([name for _, name in ids]), others
 
 
 def _repeated(rows: Sequence[int], keys: Iterable[Hashable]) -> list[int]:

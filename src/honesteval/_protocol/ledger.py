@@ -26,28 +26,47 @@ class Ledger:
         # Absolute, so that a change of directory cannot start a new ledger.
         self._path = None if path is None else os.path.abspath(os.path.expanduser(path))
         self._seen: set[Hashable] = set()
+        if self._path is not None:
+            try:
+                if os.path.exists(self._path):
+                    open(self._path, "a+b").close()
+                else:  # tried beside it, as a study that never looks leaves no file
+                    from tempfile import TemporaryFile  # slow to import
 
-    def record(self, look: str, name: str, again: bool) -> int:
-        """Admit a look or refuse it. Returns the number of distinct looks so far."""
+                    TemporaryFile(dir=os.path.dirname(os.path.realpath(self._path))).close()
+            except OSError as error:
+                raise self._unwritable(error) from error
+
+    def _unwritable(self, error: OSError) -> InputError:
+        return InputError(
+            f"ledger is {self._path!r}, which cannot be written ({error.strerror}), so "
+            "the test rows stay sealed. Create its folder, or mend its permissions."
+        )
+
+    def record(self, look: str, name: str, again: bool, formerly: str | None = None) -> int:
+        """Admit a look or refuse it. Returns the number of distinct looks so far.
+
+        `formerly` is the hash that an earlier release gave the same model on these rows.
+        """
         if self._path is None:
             seen = self._admit(self._seen, look, again)
         else:
             try:
                 with open(self._path, "a+b") as file:
-                    seen = self._record_in(file, look, name, again)
+                    seen = self._record_in(file, look, name, again, formerly)
             except OSError as error:
-                raise InputError(
-                    f"ledger is {self._path!r}, which cannot be written ({error.strerror}), so "
-                    "the test rows stay sealed. Create its folder, or mend its permissions."
-                ) from error
+                raise self._unwritable(error) from error
         self._seen = seen
         return len(seen)
 
-    def _record_in(self, file: BinaryIO, look: str, name: str, again: bool) -> set[Hashable]:
+    def _record_in(
+        self, file: BinaryIO, look: str, name: str, again: bool, formerly: str | None
+    ) -> set[Hashable]:
         _lock(file)
         content = file.read()
         lines = enumerate(content.splitlines())
         stored = {_look_of(line, number) for number, line in lines if line.strip()}
+        look = formerly if formerly and formerly in stored and look not in stored else look
         seen = self._admit(self._seen | stored, look, again)
         if look not in stored:
             time = datetime.now(timezone.utc).isoformat(timespec="seconds")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -12,12 +12,14 @@ from typing import Any
 from .._core.predictions import flags_at
 from .._core.task import Task
 from .._inputs.arguments import quote, quote_all
-from .._inputs.columns import Column, is_array, plain
+from .._inputs.columns import Column, index_keys, is_array, is_reordered, plain
 from .._inputs.labels import Coded, Label, read_labels
 from .._inputs.scores import read_scores
 from .._inputs.tables import as_table, row_count
+from .._stats.ranks import rank_scores
 from ..errors import InputError
 from ..thresholds import Threshold
+from .parts import parts_of, tag
 
 
 def fresh_copy(model: Any, who: str, in_use: Iterable[object]) -> Any:
@@ -28,7 +30,9 @@ def fresh_copy(model: Any, who: str, in_use: Iterable[object]) -> Any:
         else:
             clone = getattr(model, "__sklearn_clone__", None)
             made = clone() if clone else deepcopy(model)
-    if not (hasattr(made, "fit") and hasattr(made, "predict")):
+            in_use = ()  # a frozen model is its own clone, which earns a finding
+    # A stack or a search has predict in its class, but shows it only once it is fitted.
+    if not (hasattr(made, "fit") and (hasattr(made, "predict") or hasattr(type(made), "predict"))):
         raise InputError(
             f"What was given for {who} is of type {type(made).__name__}, which lacks fit(X, y) "
             "or predict(X). Pass an object with both, or a class or function that makes one."
@@ -73,6 +77,12 @@ class Fitted:
     # How errors name it.
     who: str = field(repr=False)
     task: Task = field(repr=False)
+    # For a kernel or a distance matrix, the training rows, which are also its columns.
+    columns: Sequence[int] | None = field(default=None, repr=False)
+    # Whether its one score a row speaks for the negative class.
+    is_turned: bool = field(default=False, repr=False)
+    # The types of its parts that kept what they had learnt before.
+    kept: Sequence[str] = field(default=(), repr=False)
 
     def predict(self, X: Any) -> list[Label]:
         """One of the user's own labels for each row."""
@@ -85,10 +95,33 @@ class Fitted:
         wanted = with_scores and has_scores(self.model, self.task)
         return self._labels(X), self.scores(X) if wanted else None
 
+    def may_score_normality(self) -> bool:
+        """Whether it is or holds an outlier detector, and no classes_ says what it scores."""
+        if not has_scores(self.model, self.task) or hasattr(self.model, "classes_"):
+            return False
+        return any(tag(p, "estimator_type") == "outlier_detector" for p in parts_of(self.model))
+
+    def scores_the_negatives(self, X: Any) -> bool:
+        """Its own answers tell, as a wrapper may have turned a detector's scores already."""
+        positive = self.task.positive
+        flags = read_labels(self._ask("predict", X), f"predict() in {self.who}").flags(positive)
+        if 0 < sum(flags) < len(flags):
+            return rank_scores(flags, self.scores(X)).roc_auc < 0.5
+        # A detector scores the rows that it calls 1.
+        is_detector = tag(self.model, "estimator_type") == "outlier_detector"
+        return bool(is_detector and self.task.negative == 1)
+
     def _ask(self, method: str, X: Any) -> Any:
+        keys = index_keys(X)
         with blamed_on(self.who):
             answer = getattr(self.model, method)(X)
-            return list(answer) if isinstance(answer, Iterator) else answer
+            answer = list(answer) if isinstance(answer, Iterator) else answer
+        if is_reordered(keys, index_keys(answer)):
+            raise InputError(
+                f"{method}() in {self.who} returned X's index keys in another order. Return "
+                "answer.loc[X.index], or .to_numpy() if the rows are in the order of X."
+            )
+        return answer
 
     def _labels(self, X: Any) -> Coded:
         source = f"predict() in {self.who}"
@@ -108,18 +141,30 @@ class Fitted:
         method = "predict_proba" if is_probability else "decision_function"
         source = f"{method}() in {self.who}"
         answer = self._ask(method, X)
+        named = self._named_column(answer)
         answer = answer.to_numpy() if hasattr(answer, "to_numpy") else answer
         table = answer if is_array(answer) else plain(as_table(answer, source))
         _check_rows(len(table), X, source)
         first = plain(table[0]) if len(table) else 0.0
         width = len(first) if isinstance(first, (list, tuple)) else 1
-        column = self._positive_column(width, is_probability, source)
+        column = self._positive_column(width, is_probability, source) if named is None else named
         if width > 1:
             chosen = table[:, column] if is_array(table) else [row[column] for row in table]
             return read_scores(chosen, source)
         scores = read_scores(table, source)
         # A lone decision function speaks for the second of `classes_`.
-        return scores if column else [-score for score in plain(scores)]
+        return scores if column and not self.is_turned else [-score for score in plain(scores)]
+
+    def _named_column(self, answer: Any) -> int | None:
+        """The positive class's column in a frame whose columns are named after the classes."""
+        names: Any = getattr(answer, "column_names", getattr(answer, "columns", ()))
+        # pandas numbers the columns that nobody named.
+        if type(names).__name__ == "RangeIndex" and names.step == 1:
+            names = () if hasattr(self.model, "classes_") else names
+        for classes in (self.task.classes, tuple(map(str, self.task.classes))):
+            if len(names) == 2 and set(names) == set(classes):
+                return list(names).index(classes[1])
+        return None
 
     def _positive_column(self, width: int, is_probability: bool, source: str) -> int:
         positive, known = self.task.positive, getattr(self.model, "classes_", None)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from copy import copy
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,6 +13,7 @@ from .._core.task import Task, make_task
 from .._inputs.arguments import quote, read_level
 from .._inputs.classes import read_declared, settle_classes
 from .._inputs.columns import check_aligned, check_has_rows, check_lengths, index_keys, is_reordered
+from .._inputs.features import own_rows, snapshot
 from .._inputs.labels import Coded, Label, read_groups, read_labels
 from .._inputs.tables import as_table, row_count, take_rows
 from ..errors import InputError
@@ -22,6 +22,7 @@ from ..ranking import Ranking
 from ..split import Folds, Split
 from ..thresholds import tune
 from .models import Fitted, blamed_on
+from .parts import fit_and_find_kept, tag
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -39,12 +40,19 @@ class Setup:
     def task(self) -> Task:
         return self.rows.task
 
-    def features(self, rows: Sequence[int]) -> Any:
+    def detached(self) -> Setup:
+        """The same, with an X and y that the caller's later edits do not reach."""
+        return replace(self, X=snapshot(self.X), y=snapshot(self.y))
+
+    def features(self, rows: Sequence[int], columns: Sequence[int] | None = None) -> Any:
         """A copy, so that a model which edits its input spoils nothing."""
         taken = take_rows(self.X, rows)
-        if isinstance(taken, (list, tuple)) and taken and isinstance(taken[0], (list, dict)):
-            return type(taken)(map(copy, taken))
-        return taken
+        if columns is None:
+            return own_rows(taken)
+        if hasattr(taken, "shape"):
+            taken = taken.tocsr() if hasattr(taken, "tocsr") else taken
+            return getattr(taken, "iloc", taken)[:, columns]
+        return [take_rows(row, columns) for row in taken]
 
     def check_trainable(self, rows: Sequence[int], who: str) -> None:
         codes = self.truth.codes
@@ -55,15 +63,67 @@ class Setup:
                 ". Use a stratified split, or fewer parts, so that a model sees two classes."
             )
 
-    def fit(self, model: Any, name: str, who: str, rows: Sequence[int]) -> Fitted:
+    def fit(
+        self, model: Any, name: str, who: str, rows: Sequence[int], params: Mapping[str, Any]
+    ) -> Fitted:
         self.check_trainable(rows, who)
-        with blamed_on(who):
-            model.fit(self.features(rows), take_rows(self.y, rows))
-        return Fitted(name=name, model=model, threshold=None, who=who, task=self.task)
+        columns = self._columns(model, who, rows)
+
+        def fit(model: Any) -> None:
+            cut = {k: take_rows(v, rows) if self._is_by_row(v) else v for k, v in params.items()}
+            with blamed_on(who):
+                model.fit(self.features(rows, columns), take_rows(self.y, rows), **cut)
+
+        kept = fit_and_find_kept(model, fit)
+        return replace(self.adopt(model, name, who, rows), kept=kept)
+
+    def adopt(self, model: Any, name: str, who: str, rows: Sequence[int]) -> Fitted:
+        """A model that is fitted on these rows."""
+        if not hasattr(model, "predict") or isinstance(model, type):
+            raise InputError(f"There is no predict(X) in {who}. Pass a fitted classifier.")
+        columns = self._columns(model, who, rows)
+        fitted = Fitted(
+            name=name, model=model, threshold=None, who=who, task=self.task, columns=columns
+        )
+        if fitted.may_score_normality():
+            some = self.features(rows[:: len(rows) // 2000 + 1], columns)
+            return replace(fitted, is_turned=fitted.scores_the_negatives(some))
+        return fitted
+
+    def _columns(self, model: Any, who: str, rows: Sequence[int]) -> Sequence[int] | None:
+        if not tag(model, "input_tags", "pairwise"):
+            return None
+        width = self.X.shape[-1] if hasattr(self.X, "shape") else len(self.X[0])
+        if width != len(self.truth):
+            raise InputError(
+                f"X has {len(self.truth):,} rows and {width:,} columns, but {who} takes a "
+                "precomputed kernel or distances. Pass the square matrix of all rows."
+            )
+        return rows
+
+    def _is_by_row(self, value: Any) -> bool:
+        is_column = (
+            isinstance(value, Sequence)
+            or getattr(value, "shape", None)
+            or hasattr(value, "to_pylist")
+        )
+        return (
+            bool(is_column)
+            and not isinstance(value, (str, bytes))
+            and row_count(value) == len(self.truth)
+        )
+
+    def read_fit_params(self, params: Mapping[str, Any] | None) -> Mapping[str, Any]:
+        if not isinstance(params, (Mapping, type(None))):
+            raise InputError(f"fit_params is {quote(params)}; give a dict of fit's arguments.")
+        for name, value in (params or {}).items():
+            check_aligned(**{"X": self.X, "y": self.y, f"fit_params[{name!r}]": value})
+        return params or {}
 
     def tuned(self, fitted: Fitted, rows: Sequence[int], goal: Goal) -> Fitted:
         """The same model with a threshold chosen on these rows."""
-        ranks = self.rows.take(rows).answered(None, fitted.scores(self.features(rows))).ranks
+        scores = fitted.scores(self.features(rows, fitted.columns))
+        ranks = self.rows.take(rows).answered(None, scores).ranks
         ranking = Ranking(positive=self.task.positive, negative=self.task.negative, ranks=ranks)
         return replace(
             fitted, threshold=tune(ranking, goal, f"the validation rows of {fitted.who}")
@@ -72,7 +132,7 @@ class Setup:
     def predictions(
         self, fitted: Fitted, rows: Sequence[int], *, with_scores: bool = True
     ) -> Predictions:
-        answers = fitted.answer(self.features(rows), with_scores=with_scores)
+        answers = fitted.answer(self.features(rows, fitted.columns), with_scores=with_scores)
         return self.rows.take(rows).answered(*answers)
 
 

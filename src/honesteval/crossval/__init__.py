@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import compress
+from itertools import chain, compress
 from operator import not_
 from typing import TYPE_CHECKING, Any
 
-from .. import findings
 from .._core.assess import assess
 from .._core.costs import Costs
 from .._core.evidence import of_rows
 from .._inputs.arguments import quote
 from .._inputs.labels import Label
 from .._inputs.tables import read_positions
+from .._protocol import leaks
 from .._protocol.copies import Copies
-from .._protocol.models import fresh_copy, has_scores
+from .._protocol.models import Fitted, fresh_copy, has_scores
+from .._protocol.parts import carried_over, shared_parts, tag
 from .._protocol.setup import Setup, read_setup
 from .._stats.draws import stream
+from ..audit import audit_rows
 from ..errors import InputError
 from ..goals import Goal
 from ..split import Folds, kfold
@@ -37,6 +39,9 @@ __all__ = ["CrossValidation", "Fold", "cross_validate"]
 # Of a fold's training rows, the shares for fitting and for tuning the threshold.
 _INNER_SHARES = (0.75, 0.25)
 
+# A fold, and the types of its model's parts that kept what they had learnt before.
+_Done = tuple[Fold, Sequence[str]]
+
 
 def cross_validate(
     model: Any,
@@ -52,11 +57,13 @@ def cross_validate(
     level: float = 0.95,
     executor: Executor | None = None,
     progress: bool | None = None,
+    fit_params: Mapping[str, Any] | None = None,
 ) -> CrossValidation:
     """Fit a fresh copy of the model on each fold, and judge the pooled result.
 
     With a `goal` (by default the `costs`), each fold tunes its own threshold on a
     quarter of its training rows. An `executor` runs the folds side by side.
+    `fit_params` go to `fit`, and a value as long as y is cut to the training rows.
 
     >>> from honesteval.baselines import Majority
     >>> cv = cross_validate(Majority(), range(100), [0] * 90 + [1] * 10)
@@ -76,21 +83,28 @@ def cross_validate(
     )
     pairs = _read_folds(kfold(setup.truth, groups=setup.groups) if folds is None else folds, setup)
     times = folds.origin.times if isinstance(folds, Folds) else None
-    copies = Copies(setup.X)
-    repeated = []
+    params, copies = setup.read_fit_params(fit_params), Copies(setup.X)
+    made: Any = None
+    shared, copied = [], []
 
-    def jobs() -> Iterator[Callable[[], Fold]]:
-        made = None
+    def jobs() -> Iterator[Callable[[], _Done]]:
+        nonlocal made
         for number, (train, test) in enumerate(pairs, 1):
-            repeated.append(copies.count(train, test))
-            made = fresh_copy(model, f"fold {number}", [made])
-            yield partial(_run_fold, setup, made, f"fold {number}", train, test, times)
+            copied.append(copies.flags(train, test))
+            previous, made = made, fresh_copy(model, f"fold {number}", [made])
+            shared.extend(shared_parts(made, previous))
+            yield partial(_run_fold, setup, made, f"fold {number}", (train, test), times, params)
 
-    done = _run(jobs(), executor, Progress(progress, len(pairs)))
+    done, kept = zip(*_run(jobs(), executor, Progress(progress, len(pairs))))
     is_factory = isinstance(model, type) or not hasattr(model, "fit")
     name = getattr(model, "__name__", "model") if is_factory else type(model).__name__
     evidence = of_rows(*(f.rows for f in done), trained=[f.train for f in done], is_folds=True)
-    noted = findings.duplicates(sum(repeated) / evidence.repeats, evidence.outcome.total)
+    audit = partial(audit_rows, setup, range(len(setup.truth)), {})
+    noted = [
+        *leaks.prefitted(chain(*kept, carried_over(made, shared, executor is None))),
+        *leaks.too_good(evidence, None if tag(made, "input_tags", "pairwise") else audit),
+        *leaks.duplicates(evidence, copied, copies.ids),
+    ]
     assessed = assess(evidence, setup.settings, name if name.isidentifier() else "model", noted)
     return CrossValidation(
         **vars(assessed), folds=tuple(done), repeats=evidence.repeats, goal=setup.settings.goal
@@ -123,8 +137,8 @@ def _read_folds(folds: Any, setup: Setup) -> Sequence[TrainTest]:
 
 
 def _run(
-    jobs: Iterable[Callable[[], Fold]], executor: Executor | None, progress: Progress
-) -> list[Fold]:
+    jobs: Iterable[Callable[[], _Done]], executor: Executor | None, progress: Progress
+) -> list[_Done]:
     futures, done = [], []
     try:
         if executor is not None:
@@ -145,20 +159,32 @@ def _run_fold(
     setup: Setup,
     model: Any,
     who: str,
-    train: list[int],
-    test: list[int],
+    rows: TrainTest,
     times: Sequence[int] | None,
-) -> Fold:
-    goal = setup.settings.goal if has_scores(model, setup.task) else None
-    train, tuning = (train, []) if goal is None else _set_aside(setup, train, times, who)
-    fitted = setup.fit(model, who, who, train)
-    if goal is not None:
+    params: Mapping[str, Any],
+) -> _Done:
+    goal, test = setup.settings.goal, rows[1]
+
+    def fit(model: Any, tunes: bool) -> tuple[Fitted, list[int], list[int]]:
+        train, tuning = _set_aside(setup, rows[0], times, who) if tunes else (rows[0], [])
+        return setup.fit(model, who, who, train, params), train, tuning
+
+    is_hidden = setup.task.is_binary and not hasattr(model, "predict")
+    fitted, train, tuning = fit(
+        model, goal is not None and (is_hidden or has_scores(model, setup.task))
+    )
+    kept = fitted.kept
+    # Some models show only once they are fitted whether they have scores.
+    if goal is not None and has_scores(model, setup.task) != bool(tuning):
+        fitted, train, tuning = fit(fresh_copy(model, who, ()), not tuning)
+    if goal is not None and tuning and has_scores(fitted.model, setup.task):
         fitted = setup.tuned(fitted, tuning, goal)
-    return Fold(
+    fold = Fold(
         rows=setup.predictions(fitted, test),
         train=setup.predictions(fitted, train, with_scores=False).outcome,
         threshold=fitted.threshold.value if fitted.threshold else None,
     )
+    return fold, kept
 
 
 def _set_aside(setup: Setup, rows: list[int], times: Sequence[int] | None, who: str) -> TrainTest:

@@ -1,0 +1,121 @@
+"""Findings that take the features, the model or the ledger, which only the protocol has."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from operator import eq
+
+from .._core.evidence import Evidence
+from .._inputs.arguments import quote
+from .._render.figures import fraction, ratio
+from .._stats.distributions import hypergeometric_tail
+from ..audit import Audit
+from ..findings import Finding
+
+_TOO_GOOD_AUC = 0.999
+_TOO_GOOD_ROWS = 30
+_FLATTERING_GAP = 0.05
+_FLATTERING_P = 0.001
+_FEW_COPIES = 0.2
+_LEAST_COPIES = 10
+
+
+def reused_rows(looks: int) -> list[Finding]:
+    message = (
+        f"There have been {looks} different looks at test rows in this study. If any "
+        "guided a choice, these figures flatter: confirm them on new rows."
+    )
+    return [Finding("reused-rows", "warning", message)] if looks > 1 else []
+
+
+def prefitted(kept: Iterable[str], *, is_declared: bool = False) -> list[Finding]:
+    if is_declared:
+        message = (
+            "The model was added with fitted=True. These figures hold only if it learnt from "
+            "no validation or test row."
+        )
+        return [Finding("prefitted", "note", message)]
+    names = ", ".join(dict.fromkeys(kept))
+    message = (
+        f"The model keeps what it learnt before this fit, in {names}. If that came from any of "
+        "the test rows, these figures flatter. Build every part anew and unfitted; for a model "
+        "fitted on study.train alone, use study.add(..., fitted=True)."
+    )
+    return [Finding("prefitted", "warning", message)] if names else []
+
+
+def too_good(evidence: Evidence, audit: Callable[[], Audit] | None) -> list[Finding]:
+    """`audit` is None where X's columns are no features, as in a kernel."""
+    aucs = [ranks.roc_auc for ranks in evidence.ranks if ranks.roc_auc == ranks.roc_auc]
+    auc = sum(aucs) / len(aucs) if aucs else 0.0
+    is_flawless = all(all(map(eq, part.truth, part.answers or ())) for part in evidence.parts)
+    if auc < _TOO_GOOD_AUC and not is_flawless:
+        return []
+    sizes = Counter(true for part in evidence.parts for true in part.truth)
+    if len(sizes) < 2 or min(sizes.values()) < _TOO_GOOD_ROWS * evidence.repeats:
+        return []
+    audited = audit() if audit else None
+    found, result = audited.findings if audited else (), "X has no columns to audit."
+    if audited and audited.columns:
+        best = audited.columns[0]
+        result = f"The best column alone, {quote(best.name)}, has ROC AUC {ratio(best.roc_auc)}."
+    message = (
+        f"{'The model makes no error' if is_flawless else f'ROC AUC is {ratio(auc)}'}, which is "
+        f"rare without a leak. {result} Check that all of X is known before the outcome."
+    )
+    return [*found, Finding("too-good", "note", message)]
+
+
+def duplicates(evidence: Evidence, copied: Sequence[bytes], ids: str) -> list[Finding]:
+    """`copied` flags each part's rows that stand in its train, but for any columns of `ids`."""
+    if not any(map(any, copied)):
+        return []
+    seen: Counter[tuple[int, int, bool]] = Counter()
+    for part, flags in zip(evidence.parts, copied):
+        seen.update(zip(part.truth, flags, map(eq, part.truth, part.answers or ())))
+    # For each class: copies right and wrong, then the other rows right and wrong.
+    tables = {
+        true: [
+            seen[true, copy, right] / evidence.repeats for copy in (1, 0) for right in (True, False)
+        ]
+        for true in sorted({true for true, _, _ in seen})
+    }
+    right, wrong, other_right, other_wrong = map(sum, zip(*tables.values()))
+    copies, others = right + wrong, other_right + other_wrong
+    opening = (
+        f"{fraction(copies, copies + others)} test rows have the same features as a training row"
+        f"{f', but for the column {ids}' if ids else ''}."
+    )
+    flattered = [true for true, table in tables.items() if _does_better(table, len(tables))]
+    # Oversampling can make the rare class the larger, so every class is tried.
+    for true, table in tables.items():
+        rare_copies, rare_rows = sum(table[:2]), sum(table)
+        is_most = rare_copies > rare_rows / 2 and rare_copies >= _LEAST_COPIES
+        if is_most and copies - rare_copies < _FEW_COPIES * (copies + others - rare_rows):
+            flattered.append(true)
+    if not flattered:
+        advice = (
+            "With few, coarse features that can be chance; if they are the same cases, drop the "
+            "copies or pass groups=."
+        )
+        # Rows that differ in an id are no copies, unless they show it by flattering.
+        return [] if ids else [Finding("duplicates", "note", f"{opening} {advice}")]
+    label = evidence.parts[0].task.classes[flattered[0]]
+    hit, miss, other_hit, other_miss = tables[flattered[0]]
+    message = (
+        f"{opening} They flatter: in the class {quote(label)}, the model is right on "
+        f"{fraction(hit, hit + miss)} copies and {fraction(other_hit, other_hit + other_miss)} "
+        f"other rows ({fraction(other_right, others)} other rows in all classes). Oversample "
+        "only inside fit; if they are the same cases, drop the copies or pass groups=."
+    )
+    return [Finding("duplicates", "warning", message)]
+
+
+def _does_better(table: Sequence[float], classes: int) -> bool:
+    right, wrong, other_right, other_wrong = table
+    if not (right + wrong and other_right + other_wrong):
+        return False
+    gap = right / (right + wrong) - other_right / (other_right + other_wrong)
+    p = hypergeometric_tail(*map(round, table))
+    return gap > _FLATTERING_GAP and p < _FLATTERING_P / classes
