@@ -6,6 +6,7 @@ Copyright (c) 2026 The honesteval authors. MIT licence: see LICENSE in this fold
 """
 
 from . import baselines, checks, counts, metrics, split
+from .audit import Audit
 from .calibration import Calibration
 from .comparison import Comparison, compare, compare_results
 from .counts import ConfusionMatrix, Counts, confusion_matrix, count
@@ -27,6 +28,7 @@ from .verdict import Verdict
 __version__ = "0.1.0"
 
 __all__ = [
+    "Audit",
     "Calibration",
     "Comparison",
     "ConfusionMatrix",
