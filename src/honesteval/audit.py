@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
@@ -19,7 +19,7 @@ from ._render import Shown
 from ._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Table
 from ._render.figures import counted, ratio, tally
 from .counts import ConfusionMatrix, Counts, Outcome
-from .findings import Finding
+from .findings import Finding, warning
 
 __all__ = ["Audit", "AuditedColumn"]
 
@@ -127,7 +127,7 @@ def _leaky_column(leaky: Sequence[AuditedColumn]) -> tuple[Finding, ...]:
         f"{f' (and {_LEAKY_AUC} or more: {others})' if others else ''}. If it is made from the "
         "label, or known only after the outcome, drop it. If not, it needs no model."
     )
-    return (Finding("leaky-column", "warning", message),)
+    return (warning("leaky-column", message),)
 
 
 def _against_models(
@@ -144,11 +144,12 @@ def _against_models(
     remarks = []
     for name, answered in models.items():
         shared = answered.take([place[row] for row in sample.rows if row in place])
+        shared = replace(shared, weights=None, prevalence=None)  # as the column is judged
         if shared.scores is None:
             title, outcomes = "balanced accuracy", (shared.outcome, _outcome(pairs, task))
             model, column = (value_of("balanced_accuracy", outcome) for outcome in outcomes)
         else:
-            title, model, column = "ROC AUC", shared.ranks.roc_auc, auc
+            title, model, column = "ROC AUC", shared.scored.roc_auc, auc
         verb = "beats" if model > column + 1e-9 else "does not beat"
         remarks.append(
             f"On the validation rows, {name} {verb} "

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from math import ceil, isnan, log, nan
 from typing import ClassVar
 
-from ._core.catalogue import MANY_CLASSES, TWO_CLASSES, cost_per_row, find, value_of
+from ._core.catalogue import MANY_CLASSES, TWO_CLASSES, Kind, cost_per_row, find, value_of
 from ._core.costs import Costs, read_costs
+from ._core.metric import Metric
 from ._core.value import settle
 from ._inputs.arguments import quote, quote_all, read_share
 from ._render import figures
@@ -172,3 +173,12 @@ def describe_goal(goal: Goal) -> str:
         return f"the most recall with at most {figures.percent(goal.share)} of rows flagged"
     metric = find(goal, [*MANY_CLASSES.metrics(scores=True), *TWO_CLASSES.metrics(scores=True)])
     return f"the {'lowest' if metric.lower_is_better else 'highest'} {metric.title}"
+
+
+def metric_for(goal: Goal, kind: Kind) -> Metric:
+    """What models are compared on. Under a constraint, that is what it leaves to gain."""
+    if isinstance(goal, Costs):
+        return cost_per_row(goal)
+    if isinstance(goal, Constraint):
+        return kind["specificity" if isinstance(goal, MinRecall) else "recall"]
+    return kind[goal]

@@ -104,7 +104,9 @@ def rows_needed(
     if isinstance(expected, Assessment):
         more = rows - round(raw.total)
         sentence += (
-            f" That is {more:,} more than were tested." if more > 0 else " As many were tested."
+            f" That is {more:,} more than were tested."
+            if more > 0
+            else " At least that many were tested."
         )
     return Plan(rows=rows, positives=positives, sentence=sentence)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import chain
 from math import inf, isnan, isqrt
 from typing import Any
@@ -20,7 +20,7 @@ from ._inputs.columns import check_has_rows
 from ._inputs.labels import Label
 from ._inputs.scores import read_scores
 from ._inputs.weights import read_prevalence
-from ._render import Shown, figures
+from ._render import Shown, figures, jsonable
 from ._render.blocks import Block, Chart, Heading, Paragraph
 from ._stats.distributions import beta_quantile
 from ._stats.ranks import Ranks
@@ -30,10 +30,26 @@ from .counts.two import counts_at
 from .errors import InputError, LeakError
 from .findings import Finding
 from .findings.of_model import of_direction
-from .goals import Goal, MaxFlagged, MinPrecision, MinRecall, describe_goal, merits, read_goal
+from .goals import (
+    Goal,
+    MaxFlagged,
+    MinPrecision,
+    MinRecall,
+    MinSpecificity,
+    describe_goal,
+    merits,
+    read_goal,
+)
 from .ranking import Ranking, charts, estimates_of, rank
 
-__all__ = ["MaxFlagged", "MinPrecision", "MinRecall", "Threshold", "choose_threshold"]
+__all__ = [
+    "MaxFlagged",
+    "MinPrecision",
+    "MinRecall",
+    "MinSpecificity",
+    "Threshold",
+    "choose_threshold",
+]
 
 # Merits this close differ by rounding alone.
 _TIE = 1e-13
@@ -52,6 +68,8 @@ class Threshold(Shown, Value):
     goal: Goal
     findings: tuple[Finding, ...]
     positive: Label
+    # The value in the fewest digits that give the same counts on those rows.
+    short: str
     _negative: Label
     _fingerprint: str
     _untuned: charts.Step | None
@@ -68,6 +86,12 @@ class Threshold(Shown, Value):
     def to_records(self) -> list[dict[str, Any]]:
         """One flat row."""
         return [{"threshold": self.value, **flat_record(self.counts, self._costs())}]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The exact value, its goal and its counts, as strict JSON."""
+        data = {"kind": "threshold", "goal": describe_goal(self.goal), "positive": self.positive}
+        findings = list(map(asdict, self.findings))
+        return dict(jsonable({**data, **self.to_records()[0], "findings": findings}))
 
     def _costs(self) -> Costs | None:
         return self.goal if isinstance(self.goal, Costs) else None
@@ -90,7 +114,7 @@ class Threshold(Shown, Value):
             )
         remark = " (flag nobody)" if self.value == inf else ""
         return [
-            Heading(f"Threshold {self.value!r}{remark}"),
+            Heading(f"Threshold {self.short}{remark}"),
             Paragraph(f"Chosen for {describe_goal(self.goal)}, on {describe_rows(self.counts)}."),
             *(Paragraph(str(finding), True) for finding in self.findings),
             scoreboard(rules, self._costs(), self.goal),
@@ -150,6 +174,7 @@ def tune(ranking: Ranking, goal: Goal, rows: str) -> Threshold:
         goal=goal,
         findings=tuple(of_direction(estimates_of(ranking))),
         positive=ranking.positive,
+        short=ranking.ranks.shortest(value),
         _negative=ranking.negative,
         _fingerprint=_fingerprint(ranking.ranks),
         _untuned=untuned,

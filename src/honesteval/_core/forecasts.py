@@ -76,13 +76,13 @@ class Forecasts:
             (nan, nan),
             self.residual_shrink,
         )
-        if self.expected:
+        if self.expected > self.total * 1e-100:  # else the ratio's square overflows
             deviations = fsum(s.squares * (s.outcome - value * s.score) ** 2 for s in self.strands)
             # A new negative would score as the positives do, at worst.
             typical = divide(score_sum(self.ranks.positives), self.observed) if self.observed else 0
             down = min(value * typical * self.noise.negative * shrink / self.expected, value / 2)
             new_rows = down, self.noise.positive * shrink / self.expected
-            variance = deviations * shrink / self.expected**2
+            variance = deviations * shrink / self.expected / self.expected
             limits = bounded(
                 value, effect_limits(value, variance, new_rows, (0, inf), self.level), (0, inf)
             )

@@ -9,7 +9,7 @@ from decimal import Decimal
 from itertools import chain
 from typing import Any
 
-from .columns import is_missing, plain
+from .columns import has_method, is_missing, plain
 
 
 def column_names(X: Any) -> Sequence[Hashable]:
@@ -32,8 +32,8 @@ def read_column(X: Any, position: int, name: Hashable) -> list[Any]:
     if hasattr(X, "iloc") and hasattr(X, "columns"):
         cells = X.iloc[:, position].tolist()
     elif hasattr(X, "columns"):
-        cells = X[name].to_pylist() if hasattr(X, "to_pylist") else X[name].to_list()
-    elif hasattr(X, "tocsc"):
+        cells = X[name].to_pylist() if has_method(X, "to_pylist") else X[name].to_list()
+    elif has_method(X, "tocsc"):
         cells = X.tocsc()[:, [position]].toarray().ravel().tolist()
     elif len(getattr(X, "shape", ())) == 2:
         cells = X[:, position].tolist()

@@ -49,14 +49,17 @@ def column_classes(
     )
 
 
-def read_table(values: Any, name: str, order: Sequence[int]) -> Any:
-    """The columns in this order: as an array of numbers, or as a list of tuples of floats."""
-    rows = values.shape[0] if hasattr(values, "shape") else len(values)
-    if rows * len(order) > MAX_CELLS:
+def check_cells(rows: int, columns: int, name: str) -> None:
+    if rows * columns > MAX_CELLS:
         raise InputError(
-            f"{name} has {rows:,} rows of {len(order):,} scores, past the limit of {MAX_CELLS:,} "
+            f"{name} has {rows:,} rows of {columns:,} scores, past the limit of {MAX_CELLS:,} "
             "in all. Pass a random sample of the rows, or only the predicted labels."
         )
+
+
+def read_table(values: Any, name: str, order: Sequence[int]) -> Any:
+    """The columns in this order: as an array of numbers, or as a list of tuples of floats."""
+    check_cells(values.shape[0] if hasattr(values, "shape") else len(values), len(order), name)
     if hasattr(values, "column_names"):
         values = list(zip(*(column.to_pylist() for column in values.columns)))
     elif hasattr(values, "to_numpy"):

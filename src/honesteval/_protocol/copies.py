@@ -8,7 +8,7 @@ from itertools import compress
 from typing import Any
 
 from .._inputs.arguments import quote_all
-from .._inputs.columns import is_array
+from .._inputs.columns import has_method, is_array
 from .._inputs.features import column_names, is_whole_or_text, read_column
 from .._inputs.rows import row_keys
 from .._inputs.tables import row_count, take_rows
@@ -21,7 +21,7 @@ class Copies:
     """
 
     def __init__(self, X: Any) -> None:
-        sparse = hasattr(X, "tocsr")
+        sparse = has_method(X, "tocsr")
         suspects: Sequence[int] = range(row_count(X))
         self.ids, others = ("", []) if sparse else _beside_ids(X)
         keys: Iterable[Hashable]

@@ -8,10 +8,12 @@ from operator import eq
 
 from .._core.evidence import Evidence
 from .._inputs.arguments import quote
+from .._inputs.probabilities import MAX_CELLS
 from .._render.figures import fraction, ratio
 from .._stats.distributions import hypergeometric_tail
+from .._stats.formulas import mean_of
 from ..audit import Audit
-from ..findings import Finding
+from ..findings import Finding, note, warning
 
 _TOO_GOOD_AUC = 0.999
 _TOO_GOOD_ROWS = 30
@@ -26,7 +28,16 @@ def reused_rows(looks: int) -> list[Finding]:
         f"There have been {looks} different looks at test rows in this study. If any "
         "guided a choice, these figures flatter: confirm them on new rows."
     )
-    return [Finding("reused-rows", "warning", message)] if looks > 1 else []
+    return [warning("reused-rows", message)] if looks > 1 else []
+
+
+def unread_scores(is_unread: bool) -> list[Finding]:
+    message = (
+        "The model is judged by its predictions alone, with no ROC AUC. Its predict_proba must "
+        "give one number for each of the classes, in the order of its classes_, and at most "
+        f"{MAX_CELLS:,} in all."
+    )
+    return [note("unread-scores", message)] if is_unread else []
 
 
 def prefitted(kept: Iterable[str], *, is_declared: bool = False) -> list[Finding]:
@@ -35,22 +46,21 @@ def prefitted(kept: Iterable[str], *, is_declared: bool = False) -> list[Finding
             "The model was added with fitted=True. These figures hold only if it learnt from "
             "no validation or test row."
         )
-        return [Finding("prefitted", "note", message)]
+        return [note("prefitted", message)]
     names = ", ".join(dict.fromkeys(kept))
     message = (
         f"The model keeps what it learnt before this fit, in {names}. If that came from any of "
         "the test rows, these figures flatter. Build every part anew and unfitted; for a model "
         "fitted on study.train alone, use study.add(..., fitted=True)."
     )
-    return [Finding("prefitted", "warning", message)] if names else []
+    return [warning("prefitted", message)] if names else []
 
 
 def too_good(evidence: Evidence, audit: Callable[[], Audit] | None) -> list[Finding]:
     """`audit` is None where X's columns are no features, as in a kernel."""
-    aucs = [ranks.roc_auc for ranks in evidence.ranks if ranks.roc_auc == ranks.roc_auc]
-    auc = sum(aucs) / len(aucs) if aucs else 0.0
+    auc = mean_of(fold.roc_auc for fold in evidence.scored)
     is_flawless = all(all(map(eq, part.truth, part.answers or ())) for part in evidence.parts)
-    if auc < _TOO_GOOD_AUC and not is_flawless:
+    if not (auc >= _TOO_GOOD_AUC or is_flawless):
         return []
     sizes = Counter(true for part in evidence.parts for true in part.truth)
     if len(sizes) < 2 or min(sizes.values()) < _TOO_GOOD_ROWS * evidence.repeats:
@@ -64,7 +74,7 @@ def too_good(evidence: Evidence, audit: Callable[[], Audit] | None) -> list[Find
         f"{'The model makes no error' if is_flawless else f'ROC AUC is {ratio(auc)}'}, which is "
         f"rare without a leak. {result} Check that all of X is known before the outcome."
     )
-    return [*found, Finding("too-good", "note", message)]
+    return [*found, note("too-good", message)]
 
 
 def duplicates(evidence: Evidence, copied: Sequence[bytes], ids: str) -> list[Finding]:
@@ -100,7 +110,7 @@ def duplicates(evidence: Evidence, copied: Sequence[bytes], ids: str) -> list[Fi
             "copies or pass groups=."
         )
         # Rows that differ in an id are no copies, unless they show it by flattering.
-        return [] if ids else [Finding("duplicates", "note", f"{opening} {advice}")]
+        return [] if ids else [note("duplicates", f"{opening} {advice}")]
     label = evidence.parts[0].task.classes[flattered[0]]
     hit, miss, other_hit, other_miss = tables[flattered[0]]
     message = (
@@ -109,7 +119,7 @@ def duplicates(evidence: Evidence, copied: Sequence[bytes], ids: str) -> list[Fi
         f"other rows ({fraction(other_right, others)} other rows in all classes). Oversample "
         "only inside fit; if they are the same cases, drop the copies or pass groups=."
     )
-    return [Finding("duplicates", "warning", message)]
+    return [warning("duplicates", message)]
 
 
 def _does_better(table: Sequence[float], classes: int) -> bool:

@@ -6,17 +6,42 @@ import json
 import os
 import struct
 import sys
-from collections.abc import Hashable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from datetime import datetime, timezone
+from itertools import starmap
 from typing import BinaryIO
 
 from .._core.digest import digest
 from .._core.predictions import Predictions
 from .._inputs.columns import plain
 from .._inputs.labels import read_labels
+from .._stats.chances import column_of
 from ..errors import InputError, LeakError
 
 FORMAT = 1
+
+
+# Each model's two hashes; or the number of a damaged line.
+_Look = frozenset[tuple[str, str | None]] | int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sight:
+    """One model on the test rows. `formerly` is the hash that an earlier release gave it."""
+
+    name: str
+    look: str
+    probabilities: str | None
+    formerly: str | None
+
+    def matches(self, look: str, probabilities: str | None) -> bool:
+        is_rescaled = probabilities and self.probabilities not in (None, probabilities)
+        return look in (self.look, self.formerly) and not is_rescaled
+
+    def to_dict(self) -> dict[str, str]:
+        second = {"probabilities": self.probabilities} if self.probabilities else {}
+        return {"look": self.look, **second, "name": self.name}
 
 
 class Ledger:
@@ -25,7 +50,7 @@ class Ledger:
             raise InputError(f"ledger is {path!r}; give the path of a file, such as 'looks.jsonl'.")
         # Absolute, so that a change of directory cannot start a new ledger.
         self._path = None if path is None else os.path.abspath(os.path.expanduser(path))
-        self._seen: set[Hashable] = set()
+        self._seen: set[_Look] = set()
         if self._path is not None:
             try:
                 if os.path.exists(self._path):
@@ -43,42 +68,39 @@ class Ledger:
             "the test rows stay sealed. Create its folder, or mend its permissions."
         )
 
-    def record(self, look: str, name: str, again: bool, formerly: str | None = None) -> int:
-        """Admit a look or refuse it. Returns the number of distinct looks so far.
-
-        `formerly` is the hash that an earlier release gave the same model on these rows.
-        """
+    def record(self, sights: Sequence[Sight], again: bool) -> int:
+        """Admit a look at one model or two, or refuse it. Returns the distinct looks so far."""
         if self._path is None:
-            seen = self._admit(self._seen, look, again)
-        else:
-            try:
-                with open(self._path, "a+b") as file:
-                    seen = self._record_in(file, look, name, again, formerly)
-            except OSError as error:
-                raise self._unwritable(error) from error
-        self._seen = seen
-        return len(seen)
+            self._seen = self._admit(self._seen, sights, again)
+            return len(self._seen)
+        try:
+            with open(self._path, "a+b") as file:
+                self._seen = self._record_in(file, sights, again)
+        except OSError as error:
+            raise self._unwritable(error) from error
+        return len(self._seen)
 
-    def _record_in(
-        self, file: BinaryIO, look: str, name: str, again: bool, formerly: str | None
-    ) -> set[Hashable]:
+    def _record_in(self, file: BinaryIO, sights: Sequence[Sight], again: bool) -> set[_Look]:
         _lock(file)
         content = file.read()
         lines = enumerate(content.splitlines())
         stored = {_look_of(line, number) for number, line in lines if line.strip()}
-        look = formerly if formerly and formerly in stored and look not in stored else look
-        seen = self._admit(self._seen | stored, look, again)
-        if look not in stored:
+        seen = self._admit(self._seen | stored, sights, again)
+        if not _has_had(stored, sights):
             time = datetime.now(timezone.utc).isoformat(timespec="seconds")
-            line = json.dumps({"format": FORMAT, "look": look, "name": name, "time": time})
+            own, *rival = (sight.to_dict() for sight in sights)
+            against = {"against": rival[0]} if rival else {}
+            line = json.dumps({"format": FORMAT, **own, "time": time, **against})
             after_torn_line = "\n" if content[-1:] not in (b"", b"\n") else ""
             file.write(f"{after_torn_line}{line}\n".encode())
             file.flush()
             os.fsync(file.fileno())
         return seen
 
-    def _admit(self, seen: set[Hashable], look: str, again: bool) -> set[Hashable]:
-        if seen and look not in seen and not again:
+    def _admit(self, seen: set[_Look], sights: Sequence[Sight], again: bool) -> set[_Look]:
+        if _has_had(seen, sights):
+            return seen
+        if seen and not again:
             damaged = sum(isinstance(earlier, int) for earlier in seen)
             where = f" according to {self._path}" if self._path else ""
             where += f", counting {damaged} damaged line(s)" if damaged else ""
@@ -88,30 +110,52 @@ class Ledger:
                 "seed it (and use one thread) so that it predicts the same. To look anyway, "
                 "pass again=True; the report will say so."
             )
-        return seen | {look}
+        return seen | {frozenset((sight.look, sight.probabilities) for sight in sights)}
+
+
+def _has_had(looks: Iterable[_Look], sights: Sequence[Sight]) -> bool:
+    """Whether one of the looks took in all these models."""
+    whole = (look for look in looks if isinstance(look, frozenset))
+    return any(all(any(starmap(s.matches, look)) for s in sights) for look in whole)
 
 
 def hash_look(look: Predictions) -> str:
     """Ledgers store this: a later release must give the same look the same hash."""
     # Labels are numbered as they appear, so their type and spelling play no part.
     labels = read_labels([*look.truth, *(look.answers or ())], "y").codes
-    values = [] if look.scores is None else [score + 0.0 for score in plain(look.scores)]
-    # Scores keep 24 bits: a seeded model's threads may sum in any order.
-    bits = struct.unpack(f"<{len(values)}Q", struct.pack(f"<{len(values)}d", *values))
+    has_column = look.scores is not None and look.task.is_binary
     return digest(
         struct.pack(f"<{len(look)}q", *look.positions),
         struct.pack(f"<{len(labels)}H", *labels),
-        struct.pack(f"<{len(bits)}Q", *((b + (1 << 28)) >> 29 for b in bits)),
+        _rounded(plain(look.scores) if has_column else []),
     )
 
 
-def _look_of(line: bytes, number: int) -> Hashable:
-    """A line's hash. A damaged line counts as a look of its own, by its number."""
+def hash_probabilities(look: Predictions) -> str | None:
+    """Of many classes, the look's second hash. The same promise holds for it."""
+    if look.scores is None or look.task.is_binary:
+        return None
+    # Sorted, so that the order of the classes plays no part.
+    columns = (column_of(look.scores, index) for index in range(len(look.task.labels)))
+    return digest(*sorted(digest(_rounded(plain(column))).encode() for column in columns))
+
+
+def _rounded(scores: Sequence[float]) -> bytes:
+    """Scores keep 24 bits: a seeded model's threads may sum in any order."""
+    size = len(scores)
+    bits = struct.unpack(f"<{size}Q", struct.pack(f"<{size}d", *(s + 0.0 for s in scores)))
+    return struct.pack(f"<{size}Q", *((b + (1 << 28)) >> 29 for b in bits))
+
+
+def _look_of(line: bytes, number: int) -> _Look:
+    """A line's hashes. A damaged line counts as a look of its own, by its number."""
     try:
-        look = json.loads(line)["look"]
+        entry = json.loads(line)
+        models = [entry, entry["against"]] if "against" in entry else [entry]
+        look = frozenset((model["look"], model.get("probabilities")) for model in models)
     except (ValueError, KeyError, TypeError):
         return number
-    return look if isinstance(look, str) else number
+    return look if all(isinstance(own, str) for own, _ in look) else number
 
 
 def _lock(file: BinaryIO) -> None:

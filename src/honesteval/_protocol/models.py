@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,8 +12,10 @@ from typing import Any
 from .._core.predictions import flags_at
 from .._core.task import Task
 from .._inputs.arguments import quote, quote_all
+from .._inputs.classes import read_declared
 from .._inputs.columns import Column, index_keys, is_array, is_reordered, plain
 from .._inputs.labels import Coded, Label, read_labels
+from .._inputs.probabilities import check_cells, column_classes, read_table
 from .._inputs.scores import read_scores
 from .._inputs.tables import as_table, row_count
 from .._stats.ranks import rank_scores
@@ -88,12 +90,31 @@ class Fitted:
         """One of the user's own labels for each row."""
         return self.answer(as_table(X, "X"), with_scores=False)[0].rows()
 
+    def scores(self, X: Any) -> list[Any]:
+        """Each row's score for the positive class; above two classes, one for each in order."""
+        X = as_table(X, "X")
+        if has_scores(self.model, self.task):
+            return list(plain(self.score_column(X)))
+        if self.has_probabilities:
+            return list(map(list, plain(self._score_table(X))))
+        raise InputError(f"There is no predict_proba in {self.who}. Use predict(X).")
+
+    @property
+    def has_probabilities(self) -> bool:
+        return hasattr(self.model, "predict_proba")
+
     def answer(self, X: Any, *, with_scores: bool = True) -> tuple[Coded, Column | None]:
         if self.threshold is not None:
-            scores, task = self.scores(X), self.task
+            scores, task = self.score_column(X), self.task
             return Coded(list(task.classes), flags_at(scores, self.threshold.value)), scores
-        wanted = with_scores and has_scores(self.model, self.task)
-        return self._labels(X), self.scores(X) if wanted else None
+        labels = self._labels(X)
+        if with_scores and has_scores(self.model, self.task):
+            return labels, self.score_column(X)
+        if with_scores and self.has_probabilities:
+            # Many classes can be judged without scores, and a finding then says that they were.
+            with suppress(Exception):
+                return labels, self._score_table(X)
+        return labels, None
 
     def may_score_normality(self) -> bool:
         """Whether it is or holds an outlier detector, and no classes_ says what it scores."""
@@ -106,7 +127,7 @@ class Fitted:
         positive = self.task.positive
         flags = read_labels(self._ask("predict", X), f"predict() in {self.who}").flags(positive)
         if 0 < sum(flags) < len(flags):
-            return rank_scores(flags, self.scores(X)).roc_auc < 0.5
+            return rank_scores(flags, self.score_column(X)).roc_auc < 0.5
         # A detector scores the rows that it calls 1.
         is_detector = tag(self.model, "estimator_type") == "outlier_detector"
         return bool(is_detector and self.task.negative == 1)
@@ -136,8 +157,22 @@ class Fitted:
                 )
         return predicted
 
-    def scores(self, X: Any) -> Column:
-        is_probability = hasattr(self.model, "predict_proba")
+    def _score_table(self, X: Any) -> Any:
+        source, labels = f"predict_proba() in {self.who}", self.task.labels
+        check_cells(row_count(X), len(labels), source)
+        answer, known = self._ask("predict_proba", X), getattr(self.model, "classes_", None)
+        declared = None if known is None else read_declared(known)
+        # Without classes_, only a frame's names can tell the columns.
+        is_told = declared or hasattr(answer, "columns")
+        columns = column_classes(answer, source, declared, labels) if is_told else None
+        if set(columns or ()) != set(labels):
+            raise InputError(f"{source} must give a column for each class. Set classes_ in fit.")
+        table = read_table(answer, source, list(map((columns or ()).index, labels)))
+        _check_rows(len(table), X, source)
+        return table
+
+    def score_column(self, X: Any) -> Column:
+        is_probability = self.has_probabilities
         method = "predict_proba" if is_probability else "decision_function"
         source = f"{method}() in {self.who}"
         answer = self._ask(method, X)

@@ -11,6 +11,7 @@ from itertools import accumulate, compress, pairwise
 from math import inf
 from typing import Any
 
+from .._inputs.columns import has_method
 from .._inputs.features import column_names, is_whole_or_text, read_column
 from .._inputs.tables import take_rows
 from .._stats.draws import stream
@@ -115,7 +116,7 @@ class Sample:
         units = range(len(self.rows)) if groups is None else [groups[row] for row in self.rows]
         fold_of = {unit: number % _FOLDS for number, unit in enumerate(dict.fromkeys(units))}
         self.folds = [[fold_of[unit] == fold for unit in units] for fold in range(_FOLDS)]
-        self.X = take_rows(X.tocsr() if hasattr(X, "tocsr") else X, self.rows)
+        self.X = take_rows(X.tocsr() if has_method(X, "tocsr") else X, self.rows)
         self.names = column_names(self.X)
 
     def column(self, position: int) -> list[Any]:
@@ -130,7 +131,7 @@ class Sample:
     def best_trials(self) -> list[Trial]:
         """Each column's best rule, the best column first."""
         positions: Sequence[int] = range(len(self.names))
-        if hasattr(self.X, "tocsc") and positions:
+        if has_method(self.X, "tocsc") and positions:
             # A column that is nearly all 0 cannot tell the classes apart.
             self.X = self.X.tocsc()
             filled = [end - start for start, end in pairwise(self.X.indptr.tolist())]

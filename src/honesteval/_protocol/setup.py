@@ -12,10 +12,18 @@ from .._core.predictions import Predictions, true_rows
 from .._core.task import Task, make_task
 from .._inputs.arguments import quote, read_level
 from .._inputs.classes import read_declared, settle_classes
-from .._inputs.columns import check_aligned, check_has_rows, check_lengths, index_keys, is_reordered
+from .._inputs.columns import (
+    check_aligned,
+    check_has_rows,
+    check_lengths,
+    has_method,
+    index_keys,
+    is_reordered,
+)
 from .._inputs.features import own_rows, snapshot
 from .._inputs.labels import Coded, Label, read_groups, read_labels
 from .._inputs.tables import as_table, row_count, take_rows
+from .._inputs.weights import check_some_weight, read_prevalence, read_weights
 from ..errors import InputError
 from ..goals import Goal, read_goal
 from ..ranking import Ranking
@@ -50,9 +58,14 @@ class Setup:
         if columns is None:
             return own_rows(taken)
         if hasattr(taken, "shape"):
-            taken = taken.tocsr() if hasattr(taken, "tocsr") else taken
+            taken = taken.tocsr() if has_method(taken, "tocsr") else taken
             return getattr(taken, "iloc", taken)[:, columns]
         return [take_rows(row, columns) for row in taken]
+
+    def judged(self, rows: Sequence[int]) -> Sequence[int]:
+        """Those that have some weight."""
+        weights = self.rows.weights
+        return rows if weights is None else [row for row in rows if weights[row]]
 
     def check_trainable(self, rows: Sequence[int], who: str) -> None:
         codes = self.truth.codes
@@ -105,7 +118,7 @@ class Setup:
         is_column = (
             isinstance(value, Sequence)
             or getattr(value, "shape", None)
-            or hasattr(value, "to_pylist")
+            or has_method(value, "to_pylist")
         )
         return (
             bool(is_column)
@@ -122,7 +135,7 @@ class Setup:
 
     def tuned(self, fitted: Fitted, rows: Sequence[int], goal: Goal) -> Fitted:
         """The same model with a threshold chosen on these rows."""
-        scores = fitted.scores(self.features(rows, fitted.columns))
+        scores = fitted.score_column(self.features(rows, fitted.columns))
         ranks = self.rows.take(rows).answered(None, scores).ranks
         ranking = Ranking(positive=self.task.positive, negative=self.task.negative, ranks=ranks)
         return replace(
@@ -147,10 +160,12 @@ def read_setup(
     positive: Label,
     labels: Iterable[Label] | None,
     level: float,
+    weights: Any,
+    prevalence: float | None,
 ) -> Setup:
     """`parts` is a split or folds, which may remember groups."""
     level, declared = read_level(level), read_declared(labels)
-    check_aligned(X=X, y=y, groups=groups)
+    check_aligned(X=X, y=y, groups=groups, weights=weights)
     X, y = as_table(X, "X"), as_table(y, "y")
     truth = read_labels(y, "y")
     check_lengths(X=row_count(X), y=len(truth))
@@ -160,13 +175,17 @@ def read_setup(
         groups = parts.origin.groups if groups is None else groups
     ids = None if groups is None else read_groups(groups)
     check_lengths(y=len(truth), groups=len(truth if ids is None else ids))
+    weighed = None if weights is None else read_weights(weights)
+    check_lengths(y=len(truth), weights=len(truth if weighed is None else weighed))
+    check_some_weight(max(weighed or [1]))
     classes = settle_classes(declared, y=truth.values)
     if len(classes) > max(len(truth) / 2, 20) and declared is None:
         raise InputError(
             f"y has {len(classes):,} distinct labels in {len(truth):,} rows. These look like "
             "continuous values or ids. Pass each row's class."
         )
-    task = make_task(classes, positive)
+    task = replace(make_task(classes, positive), is_declared=declared is not None)
+    share, index = read_prevalence(prevalence, task.is_binary), index_keys(X, y)
     costs = read_costs(costs, len(classes))
     goal = costs if goal is None else read_goal(goal, costs, len(classes))
     if costs is None and isinstance(goal, Costs):
@@ -176,7 +195,7 @@ def read_setup(
         y=y,
         truth=truth,
         groups=ids,
-        rows=true_rows(task, truth, ids),
+        rows=true_rows(task, truth, ids, weights=weighed, prevalence=share, index=index),
         settings=Settings(level=level, costs=costs, goal=goal),
     )
 

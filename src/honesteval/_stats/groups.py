@@ -14,7 +14,7 @@ from .formulas import Table
 from .tallies import dot, pair_codes
 from .weighted import Weighed
 
-# Errors not yet seen may come in clumps, so each class has this many imagined ones.
+# Errors not yet seen may come in clumps, so each class has at least this many imagined ones.
 _IMAGINED = 3
 
 
@@ -40,8 +40,10 @@ def design_effect(
     groups = min(clump.groups for _, clump in used)
     if groups < 2:
         return most
-    clumped = max(between, 0) + _IMAGINED * sum(square * clump.size for square, clump in used)
-    independent = within + _IMAGINED * sum(square for square, _ in used)
+    # Where errors are seen to clump, the next clump may fall in a larger group than any yet.
+    imagined = max(_IMAGINED, 2 * min(between / within, most)) if within else _IMAGINED
+    clumped = max(between, 0) + imagined * sum(square * clump.size for square, clump in used)
+    independent = within + imagined * sum(square for square, _ in used)
     tail = (1 - level) / 2
     few = groups / (groups - 1) * (t_quantile(tail, groups - 1) / normal_quantile(tail)) ** 2
     return max(min(clumped / independent * few, most), 1.0)

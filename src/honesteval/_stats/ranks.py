@@ -6,6 +6,7 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from functools import cached_property
 from itertools import accumulate, chain
 from math import fsum, inf
@@ -144,6 +145,16 @@ class Ranks:
                 h + (tp and tp / (tp + fp)) for h, (_, tp, fp) in zip(heights[1:], found)
             ]
         return read_off(scores, positives, heights, at_ties=1)
+
+    def shortest(self, threshold: float) -> str:
+        """The threshold in as few digits as still flag the same rows; a short one as it is."""
+        exact = Decimal(repr(threshold))
+        for digits in range(2, 17) if len(exact.as_tuple().digits) > 4 else ():
+            for rounding in (ROUND_HALF_EVEN, ROUND_FLOOR, ROUND_CEILING):
+                rounded = float(Context(digits, rounding).plus(exact))
+                if self.rows_flagged(rounded) == self.rows_flagged(threshold):
+                    return repr(rounded).removesuffix(".0")
+        return repr(threshold).removesuffix(".0")
 
     def rows_flagged(self, threshold: float) -> float:
         return sum(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import isnan, sqrt
+from math import inf, isnan, sqrt
 
 from .._core.layout import describe_rows, describe_weights
 from .._render.blocks import Block, Chart, Heading, Paragraph, Plot, Series, Table
@@ -106,6 +106,8 @@ def blocks(result: Figures) -> list[Block]:
             f"Log loss is infinite, as the true class has probability 0 in "
             f"{counted(result.impossible_rows, 'row')}."
         )
+    elif measured["log_loss"].high == inf:
+        remarks.append("Log loss has no upper limit, as most scores leave no room for an error.")
     if isnan(measured["slope"].value):
         remarks.append("No slope can be fitted where a score is 0 or 1, or the outcomes separate.")
     if not is_binary:

@@ -19,8 +19,8 @@ def sentence(result: Standings) -> str:
     if count > 2:
         if result.winner is not None:
             return (
-                f"The winner on {title} is {result.winner}: it is shown to beat all "
-                f"{count - 1} others."
+                f"The winner on {title} is {result.winner}: it is shown to beat each of the "
+                f"other {count - 1}."
             )
         leader, *rivals = result.contenders
         running = (

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain, compress
 from operator import not_
@@ -13,6 +14,7 @@ from .._core.costs import Costs
 from .._core.evidence import of_rows
 from .._inputs.arguments import quote
 from .._inputs.labels import Label
+from .._inputs.probabilities import MAX_CELLS
 from .._inputs.tables import read_positions
 from .._protocol import leaks
 from .._protocol.copies import Copies
@@ -25,9 +27,9 @@ from ..errors import InputError
 from ..goals import Goal
 from ..split import Folds, kfold
 from ..split.grouped import assign_groups
-from ..split.parts import TrainTest, check_parts
+from ..split.parts import Origin, TrainTest, check_parts
 from ..split.stratified import assign_rows, part_sizes, plan_parts
-from ..split.timed import assign_times
+from ..split.timed import assign_times, leave_gap
 from .progress import Progress
 from .result import CrossValidation, Fold
 
@@ -39,8 +41,9 @@ __all__ = ["CrossValidation", "Fold", "cross_validate"]
 # Of a fold's training rows, the shares for fitting and for tuning the threshold.
 _INNER_SHARES = (0.75, 0.25)
 
-# A fold, and the types of its model's parts that kept what they had learnt before.
-_Done = tuple[Fold, Sequence[str]]
+# A fold, and the types of its model's parts that kept what they had learnt before,
+# and whether it has probabilities that could not be read.
+_Done = tuple[Fold, Sequence[str], bool]
 
 
 def cross_validate(
@@ -58,12 +61,15 @@ def cross_validate(
     executor: Executor | None = None,
     progress: bool | None = None,
     fit_params: Mapping[str, Any] | None = None,
+    weights: Any = None,
+    prevalence: float | None = None,
 ) -> CrossValidation:
     """Fit a fresh copy of the model on each fold, and judge the pooled result.
 
     With a `goal` (by default the `costs`), each fold tunes its own threshold on a
     quarter of its training rows. An `executor` runs the folds side by side.
     `fit_params` go to `fit`, and a value as long as y is cut to the training rows.
+    `weights` and `prevalence` are for tuning and judging, and never reach `fit`.
 
     >>> from honesteval.baselines import Majority
     >>> cv = cross_validate(Majority(), range(100), [0] * 90 + [1] * 10)
@@ -80,9 +86,11 @@ def cross_validate(
         positive=positive,
         labels=labels,
         level=level,
+        weights=weights,
+        prevalence=prevalence,
     )
     pairs = _read_folds(kfold(setup.truth, groups=setup.groups) if folds is None else folds, setup)
-    times = folds.origin.times if isinstance(folds, Folds) else None
+    origin = folds.origin if isinstance(folds, Folds) else Origin()
     params, copies = setup.read_fit_params(fit_params), Copies(setup.X)
     made: Any = None
     shared, copied = [], []
@@ -90,12 +98,14 @@ def cross_validate(
     def jobs() -> Iterator[Callable[[], _Done]]:
         nonlocal made
         for number, (train, test) in enumerate(pairs, 1):
-            copied.append(copies.flags(train, test))
+            copied.append(copies.flags(train, setup.judged(test)))
             previous, made = made, fresh_copy(model, f"fold {number}", [made])
             shared.extend(shared_parts(made, previous))
-            yield partial(_run_fold, setup, made, f"fold {number}", (train, test), times, params)
+            yield partial(_run_fold, setup, made, f"fold {number}", (train, test), origin, params)
 
-    done, kept = zip(*_run(jobs(), executor, Progress(progress, len(pairs))))
+    done, kept, are_unread = zip(*_run(jobs(), executor, Progress(progress, len(pairs))))
+    if any(are_unread):
+        done = tuple(replace(fold, rows=replace(fold.rows, scores=None)) for fold in done)
     is_factory = isinstance(model, type) or not hasattr(model, "fit")
     name = getattr(model, "__name__", "model") if is_factory else type(model).__name__
     evidence = of_rows(*(f.rows for f in done), trained=[f.train for f in done], is_folds=True)
@@ -104,6 +114,7 @@ def cross_validate(
         *leaks.prefitted(chain(*kept, carried_over(made, shared, executor is None))),
         *leaks.too_good(evidence, None if tag(made, "input_tags", "pairwise") else audit),
         *leaks.duplicates(evidence, copied, copies.ids),
+        *leaks.unread_scores(any(are_unread)),
     ]
     assessed = assess(evidence, setup.settings, name if name.isidentifier() else "model", noted)
     return CrossValidation(
@@ -156,17 +167,12 @@ def _run(
 
 
 def _run_fold(
-    setup: Setup,
-    model: Any,
-    who: str,
-    rows: TrainTest,
-    times: Sequence[int] | None,
-    params: Mapping[str, Any],
+    setup: Setup, model: Any, who: str, rows: TrainTest, origin: Origin, params: Mapping[str, Any]
 ) -> _Done:
     goal, test = setup.settings.goal, rows[1]
 
     def fit(model: Any, tunes: bool) -> tuple[Fitted, list[int], list[int]]:
-        train, tuning = _set_aside(setup, rows[0], times, who) if tunes else (rows[0], [])
+        train, tuning = _set_aside(setup, rows[0], origin, who) if tunes else (rows[0], [])
         return setup.fit(model, who, who, train, params), train, tuning
 
     is_hidden = setup.task.is_binary and not hasattr(model, "predict")
@@ -179,19 +185,20 @@ def _run_fold(
         fitted, train, tuning = fit(fresh_copy(model, who, ()), not tuning)
     if goal is not None and tuning and has_scores(fitted.model, setup.task):
         fitted = setup.tuned(fitted, tuning, goal)
+    fits_limit = len(setup.truth) * len(setup.task.labels) <= MAX_CELLS
     fold = Fold(
-        rows=setup.predictions(fitted, test),
+        rows=setup.predictions(fitted, test, with_scores=fits_limit),
         train=setup.predictions(fitted, train, with_scores=False).outcome,
         threshold=fitted.threshold.value if fitted.threshold else None,
     )
-    return fold, kept
+    return fold, kept, fitted.has_probabilities and fold.rows.scores is None
 
 
-def _set_aside(setup: Setup, rows: list[int], times: Sequence[int] | None, who: str) -> TrainTest:
+def _set_aside(setup: Setup, rows: list[int], origin: Origin, who: str) -> TrainTest:
     """Divide a fold's training rows into those for fitting and those for tuning."""
     truth, draw = setup.truth.take(rows), stream("tuning")
     groups = setup.groups and setup.groups.take(rows)
-    ranks = times and [times[row] for row in rows]
+    ranks = origin.times and [origin.times[row] for row in rows]
     if (
         min(truth.sizes()) < 2
         or (groups and len(groups.values) < 2)
@@ -208,4 +215,5 @@ def _set_aside(setup: Setup, rows: list[int], times: Sequence[int] | None, who: 
         assigned = assign_groups(truth, groups, _INNER_SHARES, draw)
     else:
         assigned = assign_rows(truth, plan_parts(truth.sizes(), _INNER_SHARES), draw)
-    return list(compress(rows, map(not_, assigned))), list(compress(rows, assigned))
+    fitting, tuning = list(compress(rows, map(not_, assigned))), list(compress(rows, assigned))
+    return leave_gap(origin.gap, fitting, tuning, f"fitting in {who}"), tuning

@@ -46,19 +46,20 @@ class Fold(Value):
         return self.rows.labels_of(self.rows.answers)
 
     @property
-    def scores(self) -> list[float] | None:
+    def scores(self) -> list[Any] | None:
         return None if self.rows.scores is None else list(plain(self.rows.scores))
 
     @property
     def roc_auc(self) -> float:
-        return nan if self.rows.scores is None else self.rows.ranks.roc_auc
+        return nan if self.rows.scores is None else self.rows.scored.roc_auc
 
     @property
     def average_precision(self) -> float:
-        return nan if self.rows.scores is None else self.rows.ranks.average_precision
+        has_ranks = self.rows.scores is not None and self.rows.task.is_binary
+        return self.rows.ranks.average_precision if has_ranks else nan
 
     def _key(self) -> tuple[object, ...]:
-        columns = self.positions, self.predictions, self.scores or ()
+        columns = self.positions, self.predictions, map(repr, self.scores or ())
         return self.train, self.test, self.threshold, *map(tuple, columns)
 
     def __repr__(self) -> str:
@@ -139,7 +140,7 @@ class CrossValidation(Result):
             "Mean and sd are over folds. The intervals are approximate, and are for these fits: "
             "a model trained on other rows can fall outside them."
         )
-        if self.estimates.evidence.ranks:
+        if self.estimates.evidence.scored:
             remark += " Scores of different fits do not pool, so their metrics are means."
         undefined = {m.title: sum(map(isnan, self._values(m.name))) for m in metrics}
         if any(undefined.values()):

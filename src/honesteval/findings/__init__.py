@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .._render.figures import fraction
-
 __all__ = ["Finding"]
 
 
@@ -27,12 +25,3 @@ def note(code: str, message: str, *, is_warning: bool = False) -> Finding:
 
 def warning(code: str, message: str) -> Finding:
     return note(code, message, is_warning=True)
-
-
-def duplicates(repeated: float, rows: float) -> list[Finding]:
-    message = f"{fraction(repeated, rows)} test rows have the same features as a training row."
-    return [note("duplicates", message)] if repeated else []
-
-
-def reused_rows(looks: int) -> list[Finding]:
-    return [warning("reused-rows", f"There have been {looks} looks.")] if looks > 1 else []

@@ -68,11 +68,6 @@ class _AlongThresholds(Shown, Value, Sequence[_Item]):
     def _outline(self) -> list[charts.Step]:
         return charts.outline(self.ranks)
 
-    def _short(self, threshold: float) -> str:
-        """The threshold in as few digits as still flag the same rows."""
-        texts = (f"{threshold:.{digits}g}" for digits in range(3, 18))
-        return next(text for text in texts if self._at(float(text)) == self._at(threshold))
-
     def _heading(self, title: str) -> Heading:
         return Heading(f"{title}: {describe_rows(self._at(inf))}")
 
@@ -103,7 +98,7 @@ class Sweep(_AlongThresholds[Row]):
         shown, remark = (self.thresholds, []) if self.is_chosen else self._sample()
         sizes = self._at(inf)
         rules = Baselines([(sizes, sizes)]).standings() if sizes.total else []
-        write = repr if self.is_chosen else self._short
+        write = repr if self.is_chosen else self.ranks.shortest
         rules += [(f">= {write(t)}", self._at(t)) for t in shown]
         priced = f"Here {self.costs}. " if self.costs else ""
         advice = "A threshold picked from this table is tuned on these rows: test it on others."
@@ -144,7 +139,7 @@ class Curve(_AlongThresholds[Point]):
         for point in map(self._item, shown):
             cells = map(figures.tally, cells_of(point.counts.rows))
             ratios = map(figures.ratio, (point.x, point.y))
-            rows.append([self._short(point.threshold), *cells, *ratios])
+            rows.append([self.ranks.shortest(point.threshold), *cells, *ratios])
         return [self._heading(title), Table(["threshold", *CELL_NAMES, *axes], rows), *remark]
 
     def _charts(self) -> list[Chart]:

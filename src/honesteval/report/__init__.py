@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from copy import deepcopy
+from dataclasses import asdict, dataclass, field
 from functools import partial
 from math import inf
 from typing import Any
@@ -13,6 +14,7 @@ from .._core.records import defined, flat_counts
 from .._inputs.arguments import quote
 from .._render import figures
 from .._render.blocks import Block, Chart
+from ..comparison.result import Comparison
 from ..counts import Counts, Outcome, per_class
 from ..errors import InputError
 from ..intervals import Estimate
@@ -30,18 +32,28 @@ class Report(Result):
     """What `evaluate` and `Study.test` return. `report["recall"]` is an `Estimate`.
 
     From a `Study`, `looks` counts the distinct looks at test rows so far and `tried`
-    the models that were added. Elsewhere both are None.
+    the models that were added. Elsewhere both are None. `comparison` is from `test(against=)`.
     """
 
     threshold: float | None = None
     looks: int | None = None
     tried: int | None = None
+    comparison: Comparison | None = None
+    # What JSON keeps of the comparison, and of the threshold's shortest spelling.
+    stored: Mapping[str, Any] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the curves, as strict JSON. `from_dict` reads it back."""
-        return storage.dump(
-            self, "report", threshold=self.threshold, looks=self.looks, tried=self.tried
-        )
+        setting = {"threshold": self.threshold, "looks": self.looks, "tried": self.tried}
+        return storage.dump(self, "report", **setting, **self._extras())
+
+    def _extras(self) -> dict[str, Any]:
+        extras = dict(self.stored)
+        if self.comparison:
+            extras["comparison"] = self.comparison.to_dict()
+        for ranks in self.estimates.evidence.ranks if self.threshold is not None else ():
+            extras["short_threshold"] = ranks.shortest(self.threshold or 0.0)
+        return extras
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Report:
@@ -60,6 +72,9 @@ class Report(Result):
                 looks=data["looks"],
                 tried=data["tried"],
                 stored_format=data["format"],
+                stored={
+                    k: deepcopy(data[k]) for k in ("comparison", "short_threshold") if k in data
+                },
             )
         except (KeyError, TypeError, AttributeError, ValueError) as error:
             raise InputError(
@@ -99,16 +114,19 @@ class Report(Result):
         return {**names, **measured, **flat_counts(counts)}
 
     def _blocks(self) -> list[Block]:
-        setting = []
+        setting, extras = [], self._extras()
         if self.threshold == inf:
             setting.append("The threshold is inf: no row is flagged.")
         elif self.threshold is not None:
-            setting.append(f"Rows are flagged where score >= {self.threshold!r}.")
+            cut = extras.get("short_threshold", self.threshold)
+            setting.append(f"Rows are flagged where score >= {cut}.")
         if self.tried and self.looks:
             setting.append(
                 f"{figures.counted(self.tried, 'model')} tried on validation; "
                 f"{figures.counted(self.looks, 'look')} at the test rows."
             )
+        if "comparison" in extras:
+            setting.append(extras["comparison"]["sentence"])
         estimates = [(metric, self[metric.name]) for metric in layout.printed_metrics(self)]
         return [
             *layout.opening(self, setting),

@@ -139,7 +139,8 @@ def _remarks(view: View, shown: Sequence[Label]) -> list[str]:
     ]
     if small:
         remarks.append(
-            f"A figure rests on under {_FEW_ROWS} rows, and so on much luck, in {', '.join(small)}."
+            f"Too small to read closely, with a figure on under {_FEW_ROWS} rows: "
+            f"{', '.join(small)}."
         )
     return remarks
 

@@ -6,55 +6,50 @@ import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import inf, isnan
 from typing import Any
 
-from ._core.assess import assess
-from ._core.costs import Costs
-from ._core.evidence import of_rows
-from ._core.layout import describe_rows, scoreboard
-from ._core.predictions import Predictions
-from ._core.records import flat_record
-from ._core.trivial import Baselines
-from ._inputs.arguments import quote, read_choice
-from ._inputs.labels import Label
-from ._inputs.tables import read_positions, take_rows
-from ._protocol import leaks
-from ._protocol.copies import Copies
-from ._protocol.ledger import Ledger, hash_look
-from ._protocol.models import Fitted, fresh_copy, has_scores
-from ._protocol.parts import looks_fitted
-from ._protocol.setup import read_setup
-from ._render import Shown
-from ._render.blocks import Block, Heading, Paragraph
-from .audit import Audit, audit_rows
-from .counts import Outcome
-from .errors import InputError
-from .goals import Goal, MinPrecision, MinRecall, describe_goal, merit
-from .report import Report
-from .split import Split, holdout
-from .split.parts import PART_NAMES, check_parts
-from .thresholds import UnmetGoal
+from .._core.assess import assess
+from .._core.catalogue import TWO_CLASSES
+from .._core.costs import Costs
+from .._core.evidence import Evidence, of_rows
+from .._core.intake import check_reweighted
+from .._core.layout import describe_rows
+from .._core.metric import Metric
+from .._core.records import defined, flat_record
+from .._core.trivial import Baselines
+from .._inputs.arguments import quote, read_choice
+from .._inputs.labels import Label
+from .._inputs.tables import read_positions, take_rows
+from .._protocol import leaks
+from .._protocol.copies import Copies
+from .._protocol.ledger import Ledger, Sight, hash_look, hash_probabilities
+from .._protocol.models import Fitted, fresh_copy, has_scores
+from .._protocol.parts import looks_fitted
+from .._protocol.setup import read_setup
+from .._render import Shown
+from .._render.blocks import Block, Heading, Paragraph
+from ..audit import Audit, audit_rows
+from ..comparison.contest import contest
+from ..errors import InputError
+from ..findings import Finding
+from ..goals import Goal, MinPrecision, MinRecall, merit, metric_for
+from ..report import Report
+from ..split import Split, holdout
+from ..split.parts import PART_NAMES, check_parts
+from ..thresholds import UnmetGoal
+from . import leaderboard
+from .leaderboard import Entry
 
 __all__ = ["Study"]
-
-
-@dataclass(frozen=True)
-class _Entry:
-    fitted: Fitted
-    train: Outcome
-    validation: Predictions
-    merit: float
-    is_adopted: bool
-    is_refitted: bool
 
 
 class Study(Shown):
     """Models compete on validation rows; the test rows stay sealed until `test`.
 
     It prints as its leaderboard. `ledger` is a file that remembers looks at the test
-    rows across restarts.
+    rows across restarts. `weights` and `prevalence` are for judging, and never reach `fit`.
 
     >>> from honesteval.baselines import Majority
     >>> study = Study(range(100), [0] * 90 + [1] * 10)
@@ -76,20 +71,27 @@ class Study(Shown):
         labels: Iterable[Label] | None = None,
         level: float = 0.95,
         ledger: str | os.PathLike[str] | None = None,
+        weights: Any = None,
+        prevalence: float | None = None,
     ) -> None:
+        is_ranking = isinstance(goal, str) and goal in [m.name for m in TWO_CLASSES.of_scores]
         self._ledger = Ledger(ledger)
         self._setup = setup = read_setup(
             X,
             y,
             groups=groups,
             parts=parts,
-            goal=goal,
+            goal=None if is_ranking else goal,
             costs=costs,
             positive=positive,
             labels=labels,
             level=level,
+            weights=weights,
+            prevalence=prevalence,
         ).detached()
-        self._goal = setup.settings.goal or setup.task.kind.headline
+        self._tuned_for = setup.settings.goal or setup.task.kind.headline
+        self._goal = goal if goal and is_ranking else self._tuned_for
+        metric_for(self._goal, setup.task.kind)  # refuses one that these classes lack
         if parts is None:
             parts = holdout(setup.truth, validation=0.2, groups=setup.groups)
         if not isinstance(parts, Split) or not parts.validation:
@@ -104,8 +106,12 @@ class Study(Shown):
         check_parts(rows, setup.groups)
         self._train, self._validation, self._test = rows.values()
         setup.check_trainable(self._train, "the study")
-        self._entries: dict[str, _Entry] = {}
+        self._entries: dict[str, Entry] = {}
         self._tried = 0
+
+    @property
+    def _metric(self) -> Metric:
+        return metric_for(self._goal, self._setup.task.kind)
 
     @property
     def train(self) -> tuple[Any, Any]:
@@ -119,8 +125,13 @@ class Study(Shown):
 
     @property
     def best(self) -> Fitted:
-        """The leader: its `name`, fitted `model`, `threshold` and `predict(X)`."""
+        """The leader: its `name`, fitted `model`, `threshold`, `predict(X)` and `scores(X)`."""
         return self._entry(None).fitted
+
+    @property
+    def models(self) -> dict[str, Fitted]:
+        """Every model by name, as `best` is, with the leader first."""
+        return {entry.name: entry.fitted for entry in self._ranked()}
 
     def add(
         self,
@@ -155,11 +166,18 @@ class Study(Shown):
                 f"goal is {self._goal!r}, but the validation rows hold no positive, so recall "
                 "cannot be measured there. Use a stratified split, or more rows."
             )
-        self._entries[name] = _Entry(
+        if self._metric.of_scores and validation.scores is None:
+            raise InputError(
+                f"goal is {self._goal!r}, which ranks by scores, and {who} gives none. Give it "
+                "predict_proba and classes_, or choose a goal of counts."
+            )
+        self._entries[name] = Entry(
             fitted=ready,
             train=setup.predictions(ready, self._train, with_scores=False).outcome,
             validation=validation,
-            merit=merit(self._goal, validation.outcome),
+            merit=validation.value(self._metric)
+            if self._metric.of_scores
+            else merit(self._goal, validation.outcome),
             is_adopted=fitted,
             is_refitted=not (fitted or ready.kept) and looks_fitted(model),
         )
@@ -169,7 +187,7 @@ class Study(Shown):
         if not has_scores(fitted.model, fitted.task):
             return fitted
         try:
-            return self._setup.tuned(fitted, self._validation, self._goal)
+            return self._setup.tuned(fitted, self._validation, self._tuned_for)
         except UnmetGoal:
             if isinstance(self._goal, MinRecall):
                 raise  # too few positives, which no other model can mend
@@ -178,47 +196,91 @@ class Study(Shown):
 
     def audit(self) -> Audit:
         """What each column achieves alone, on the train and validation rows."""
-        models = {entry.fitted.name: entry.validation for entry in self._ranked()}
+        models = {entry.name: entry.validation for entry in self._ranked()}
         return audit_rows(self._setup, sorted(self._train + self._validation), models)
 
-    def test(self, name: str | None = None, *, again: bool = False) -> Report:
+    def test(
+        self, name: str | None = None, *, again: bool = False, against: str | None = None
+    ) -> Report:
         """The final report on the leader, or on the named model.
 
-        The same look again is free. A different one is a `LeakError`, unless `again`.
+        `against` names a champion to compare it with, in the same look; the leader is then the
+        best of the others. The same look again is free. Any other is a `LeakError`, unless `again`.
         """
-        setup, entry, rows = self._setup, self._entry(name), self._test
-        fitted, look = entry.fitted, setup.predictions(entry.fitted, rows)
+        entries = [self._entry(name)] if against is None else self._pair(name, against)
+        looked = [self._look_at(entry) for entry in entries]
+        looks = self._ledger.record([sight for sight, _, _ in looked], again)
+        assessed = {
+            sight.name: assess(
+                evidence, self._setup.settings, sight.name, [*noted, *leaks.reused_rows(looks)]
+            )
+            for sight, evidence, noted in looked
+        }
+        fitted = entries[0].fitted
+        return Report(
+            **vars(assessed[fitted.name]),
+            threshold=fitted.threshold.value if fitted.threshold else None,
+            looks=looks,
+            tried=self._tried,
+            comparison=None if against is None else contest(assessed, self._metric, against),
+        )
+
+    def _pair(self, name: str | None, against: str) -> list[Entry]:
+        self._entry(name)
+        champion = self._entries[read_choice(against, "against", self._entries)]
+        others = [e for e in self._ranked() if e is not champion and name in (None, e.name)]
+        if not others:
+            raise InputError(
+                f"against is {quote(against)}, which leaves no challenger. Add or name "
+                f"another model."
+            )
+        return [others[0], champion]
+
+    def _look_at(self, entry: Entry) -> tuple[Sight, Evidence, list[Finding]]:
+        setup, fitted, rows = self._setup, entry.fitted, self._test
+        look, formerly = setup.predictions(fitted, rows), None
         evidence, copies = of_rows(look, trained=[entry.train]), Copies(setup.X)
+        check_reweighted(look.outcome)  # before the look is spent
         noted = [
             *leaks.prefitted(fitted.kept, is_declared=entry.is_adopted),
             *leaks.too_good(evidence, None if fitted.columns else self.audit),
-            *leaks.duplicates(evidence, [copies.flags(self._train, rows)], copies.ids),
+            *leaks.duplicates(evidence, [copies.flags(self._train, look.positions)], copies.ids),
+            *leaks.unread_scores(fitted.has_probabilities and look.scores is None),
         ]
-        formerly = None
         if fitted.is_turned:  # release 0.1.0 took a detector's scores as they came
             unturned = self._tuned(replace(fitted, is_turned=False))
             formerly = hash_look(setup.predictions(unturned, rows))
-        looks = self._ledger.record(hash_look(look), fitted.name, again, formerly)
-        assessed = assess(evidence, setup.settings, fitted.name, noted + leaks.reused_rows(looks))
-        threshold = fitted.threshold.value if fitted.threshold else None
-        return Report(**vars(assessed), threshold=threshold, looks=looks, tried=self._tried)
+        return (
+            Sight(
+                name=entry.name,
+                formerly=formerly,
+                look=hash_look(look),
+                probabilities=hash_probabilities(look),
+            ),
+            evidence,
+            noted,
+        )
 
     def to_records(self) -> list[dict[str, Any]]:
         """The leaderboard: one flat row for each model, on the validation rows."""
+        ranked, settings = self._ranked(), self._setup.settings
+        close = leaderboard.close_to_leader(ranked, self._metric, settings)
         return [
             {
-                "model": entry.fitted.name,
+                "model": entry.name,
                 "threshold": entry.fitted.threshold and entry.fitted.threshold.value,
                 "meets_goal": not isnan(entry.merit),
-                **flat_record(entry.validation.outcome, self._setup.settings.costs),
+                **flat_record(entry.validation.outcome, settings.costs),
+                **{name: defined(v) for name, v in entry.of_scores(self._metric).items()},
+                "in_the_running": entry is ranked[0] or entry.name in close,
             }
-            for entry in self._ranked()
+            for entry in ranked
         ]
 
-    def _ranked(self) -> list[_Entry]:
+    def _ranked(self) -> list[Entry]:
         return sorted(self._entries.values(), key=lambda e: inf if isnan(e.merit) else -e.merit)
 
-    def _entry(self, name: str | None) -> _Entry:
+    def _entry(self, name: str | None) -> Entry:
         if not self._entries:
             raise InputError("The study has no model yet. Call add(name, model) first.")
         if name is None:
@@ -231,35 +293,17 @@ class Study(Shown):
             setup.rows.take(rows).outcome for rows in (self._train, self._validation)
         )
         rules = Baselines([(train, validation)]).standings()
-        rules += [(entry.fitted.name, entry.validation.outcome) for entry in ranked]
-        remarks = [f"Ranked for {describe_goal(self._goal)}."]
-        remarks.append(
-            f"The leader is {ranked[0].fitted.name}." if ranked else "No model is added yet."
-        )
-        if tied := [e.fitted.name for e in ranked[1:] if e.merit == ranked[0].merit]:
-            remarks.append(f"It ties with {', '.join(tied)}, and leads only as it was added first.")
-        if unmet := [entry.fitted.name for entry in ranked if isnan(entry.merit)]:
-            remarks.append(f"The goal is not met by {', '.join(unmet)}.")
-        cuts = [
-            f"{e.fitted.name} {e.fitted.threshold.value:.4g}" for e in ranked if e.fitted.threshold
-        ]
-        if cuts:
-            remarks.append(f"Thresholds: {', '.join(cuts)}.")
-        if refitted := [entry.fitted.name for entry in ranked if entry.is_refitted]:
-            remarks.append(
-                f"Given fitted, and refitted from the start: {', '.join(refitted)}. To keep a "
-                "model that was fitted on study.train, add it with fitted=True."
-            )
+        remarks = leaderboard.remarks(ranked, self._goal, self._metric, setup.settings)
         advice = (
             f"These figures are tuned on these rows, so they flatter. Models are fitted on "
             f"{len(self._train):,} other rows, and test() judges one on {len(self._test):,} more."
         )
         return [
             Heading(f"Leaderboard on validation: {describe_rows(validation)}"),
-            scoreboard(rules, setup.settings.costs, self._goal),
+            *leaderboard.table(rules, ranked, self._metric, setup.settings),
             Paragraph(" ".join(remarks)),
             *(
-                Paragraph(f"{entry.fitted.name}: {finding}", True)
+                Paragraph(f"{entry.name}: {finding}", True)
                 for entry in ranked
                 for finding in leaks.prefitted(entry.fitted.kept)
             ),

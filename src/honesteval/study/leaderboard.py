@@ -1,0 +1,92 @@
+"""A study's models on the validation rows: their order, and what those rows can tell."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import isnan
+
+from .._core.catalogue import ROC_AUC
+from .._core.estimates import Estimates
+from .._core.evidence import Settings, of_rows
+from .._core.layout import describe_weights, scoreboard
+from .._core.metric import Metric, Standing
+from .._core.paired import Paired, Rival
+from .._core.predictions import Predictions
+from .._protocol.models import Fitted
+from .._render.blocks import Table
+from .._render.figures import ratio
+from ..counts import Outcome
+from ..goals import Goal, describe_goal
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    fitted: Fitted
+    train: Outcome
+    validation: Predictions
+    # Higher is better, and nan fails the goal.
+    merit: float
+    is_adopted: bool
+    is_refitted: bool
+
+    @property
+    def name(self) -> str:
+        return self.fitted.name
+
+    def of_scores(self, metric: Metric) -> dict[str, float]:
+        """ROC AUC, and the metric too if it is of scores, where the model has any."""
+        metrics = [] if self.validation.scores is None else [ROC_AUC, metric]
+        return {own.name: self.validation.value(own) for own in metrics if own.of_scores}
+
+
+def table(
+    rules: Sequence[tuple[str, Standing]],
+    ranked: Sequence[Entry],
+    metric: Metric,
+    settings: Settings,
+) -> list[Table]:
+    """The counts beside the rules', then each model's threshold and how its scores rank."""
+    models = [(entry.name, entry.validation.outcome) for entry in ranked]
+    tables = [scoreboard([*rules, *models], settings.costs, metric.name)]
+    titles = dict.fromkeys(own.title for own in (ROC_AUC, metric) if own.of_scores)
+    rows = [
+        [entry.name, *map(ratio, values.values()), *([cut.short] if cut else [])]
+        for entry in ranked
+        for values, cut in [(entry.of_scores(metric), entry.fitted.threshold)]
+        if values
+    ]
+    return tables + ([Table(["", *titles, "threshold"][: len(rows[0])], rows)] if rows else [])
+
+
+def remarks(ranked: Sequence[Entry], goal: Goal, metric: Metric, settings: Settings) -> list[str]:
+    found = [f"Ranked for {describe_goal(goal)}."]
+    if not ranked:
+        return [*found, "No model is added yet."]
+    leader, *others = ranked
+    found.append(f"The leader is {leader.name}.")
+    if tied := [entry.name for entry in others if entry.merit == leader.merit]:
+        found.append(f"It ties with {', '.join(tied)}, and leads only as it was added first.")
+    if close := [name for name in close_to_leader(ranked, metric, settings) if name not in tied]:
+        found.append(f"These rows cannot tell it from {', '.join(close)}.")
+    if unmet := [entry.name for entry in ranked if isnan(entry.merit)]:
+        found.append(f"The goal is not met by {', '.join(unmet)}.")
+    if refitted := [entry.name for entry in ranked if entry.is_refitted]:
+        found.append(
+            f"Given fitted, and refitted from the start: {', '.join(refitted)}. To keep a "
+            "model that was fitted on study.train, add it with fitted=True."
+        )
+    return found + describe_weights(leader.validation.outcome)
+
+
+def close_to_leader(ranked: Sequence[Entry], metric: Metric, settings: Settings) -> list[str]:
+    """The other models that meet the goal, and that the leader is not shown to beat."""
+    rivals = {
+        entry.name: Rival(Estimates(of_rows(entry.validation), settings), metric)
+        for entry in ranked
+        if not isnan(entry.merit)
+    }
+    leader, *others = rivals or [""]
+    level = 1 - (1 - settings.level) / (len(others) or 1)
+    pairs = ((name, Paired(rivals[leader], rivals[name], len(others) == 1)) for name in others)
+    return [name for name, pair in pairs if not pair.first_leads(level)]
