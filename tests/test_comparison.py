@@ -4,7 +4,7 @@ from statistics import NormalDist, mean, variance
 
 import pytest
 from pytest import approx
-from support import COSTS, assert_tails, counts, flat, refuses, scored_rows
+from support import COSTS, assert_tails, codes, counts, flat, refuses, scored_rows
 from test_ranking import placements
 
 import honesteval as he
@@ -101,7 +101,8 @@ def test_scores_for_the_wrong_class_are_named():
         ("hard-labels", "For flags"),
     ]
     assert flat(result).index("Warning (reversed-scores)") < flat(result).index("The winner")
-    assert not he.compare(y, scores={"a": scores, "b": [round(s, 1) for s in scores]}).findings
+    sound = he.compare(y, scores={"a": scores, "b": [round(s, 1) for s in scores]})
+    assert codes(sound) == {"miscalibrated": "note"}
 
 
 @pytest.mark.parametrize("method", ["beta", "delong"])

@@ -52,7 +52,14 @@ def by_every_entry_point(scores, **design):
     return results, comparison
 
 
-DESIGNS = {"plain": {}}
+WEIGHTS, GROUPS = [row % 4 * 1.5 for row in range(400)], [row // 4 for row in range(400)]
+DESIGNS = {
+    "plain": {},
+    "weights": {"weights": WEIGHTS},
+    "prevalence": {"prevalence": 0.05},
+    "groups": {"groups": GROUPS},
+    "all three": {"weights": WEIGHTS, "prevalence": 0.05, "groups": GROUPS},
+}
 
 
 @pytest.mark.parametrize("design", DESIGNS)

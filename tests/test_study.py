@@ -57,6 +57,8 @@ def test_nothing_meets_a_test_row_before_the_test():
         "add",
         "audit",
         "best",
+        "models",
+        "to_latex",
         "save",
         "test",
         "to_html",
@@ -142,7 +144,7 @@ def test_bad_studies():
     refuses(lambda: he.Study(X, Y).test(), "add(")
     refuses(lambda: study_of(0.5).test("other"), "'above 0.5'")
     refuses(lambda: he.Study(X, Y, parts=split.holdout(Y)), "validation")
-    refuses(lambda: he.Study(X, Y, goal="roc_auc"), "'f1'")
+    refuses(lambda: he.Study(X, Y, goal="brier"), "'f1'")
     refuses(lambda: he.Study(X, Y, parts=PARTS, groups=[0, 1] * 150), "group", error=he.LeakError)
     own = split.Split(train=[0, 2], validation=[1], test=[3])
     refuses(lambda: he.Study(X, Y, parts=own), "one class")

@@ -326,7 +326,7 @@ def test_a_threshold_that_flags_everybody_hides_no_skill_of_the_scores():
     y, scores = scored_rows(0, 400, shift=0.25)
     report = he.evaluate(y, scores=scores, threshold=0, train=he.count(y, [1] * 400))
     assert (
-        codes(report) == {"always-fires": "warning", "undefined": "note"}
+        codes(report) == {"always-fires": "warning", "undefined": "note", "miscalibrated": "note"}
         and not report.verdict.has_skill
     )
     assert str(report.verdict).startswith("The scores have skill (ROC AUC 0.7")

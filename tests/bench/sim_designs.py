@@ -171,7 +171,7 @@ def weighted_claims(cell, rng, runs):
     rows, share, scheme, rate = cell
     world = population_share(share, "negatives 20" if scheme == "prevalence" else scheme)
 
-    def verdict(chances):
+    def report(chances):
         y, flags, weights = weighted_rows(
             rng, rows, chances, scheme.replace("prevalence", "negatives 20")
         )
@@ -180,15 +180,19 @@ def weighted_claims(cell, rng, runs):
             if scheme == "prevalence" and 0 < y.sum() < rows
             else {"weights": weights}
         )
-        return he.evaluate(y, flags, costs=COSTS, **design).verdict
+        return he.evaluate(y, flags, costs=COSTS, **design)
 
     for _ in range(runs):
-        yield "false with weights: skill", verdict(cell_chances(world, rate, rate)).has_skill
-        tied = verdict(tie_chances(world, 1 - rate, MISS_COST))
-        yield "false with weights: beats the baselines", tied.beats_baselines
+        yield "false with weights: skill", report(cell_chances(world, rate, rate)).verdict.has_skill
+        tied = report(tie_chances(world, 1 - rate, MISS_COST))
+        wins = tied.verdict.beats_baselines
+        if scheme == "misses 3":  # a sample with no miss has equal weights, and is judged so
+            yield "weights never seen: beats the baselines", wins
+            wins = wins and tied.counts.fn > 0
+        yield "false with weights: beats the baselines", wins
         if rate == 0.1 and share == 0.3 and scheme in ("negatives 20", "sigma 1"):
-            good = verdict(cell_chances(world, *CLASSIFIERS["good"]))
-            yield f"power: skill, {scheme}, {rows} rows", good.has_skill
+            good = report(cell_chances(world, *CLASSIFIERS["good"]))
+            yield f"power: skill, {scheme}, {rows} rows", good.verdict.has_skill
 
 
 LAYOUTS = [

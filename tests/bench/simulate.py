@@ -13,11 +13,13 @@ from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
+import sim_choices
 import sim_claims
 import sim_designs
 import sim_intervals
+import sim_probabilities
 
-MODULES = sim_intervals, sim_designs, sim_claims
+MODULES = sim_intervals, sim_designs, sim_claims, sim_probabilities, sim_choices
 FLOORS = {
     name: bound for module in MODULES for name, bound in getattr(module, "FLOORS", {}).items()
 }
