@@ -235,3 +235,11 @@ def test_combinations_that_cannot_work():
     for design in ({"weights": scores}, {"groups": [0, 1] * 100}):
         refuses(lambda d=design: he.evaluate(y, scores=scores, method="delong", **d), "unweighted")
     assert he.evaluate(y, scores=scores, method="delong")["roc_auc"].method == "DeLong"
+
+
+def test_a_few_light_rows_do_not_hide_heavy_ones():
+    # The negatives show that a row can weigh 50, so an unseen miss may, and not just 1 or 2.
+    y, weights = [1, 1] + [0] * 40, [1, 2] + [1] * 36 + [50] * 4
+    assert he.evaluate(y, [0] * 42, weights=weights)["npv"].low < 0.6
+    # Positives of one weight were sampled so, and have shown it.
+    assert he.evaluate(y, [0] * 42, weights=[1, 1, *weights[2:]])["npv"].low > 0.9

@@ -10,6 +10,7 @@ import sys
 import zlib
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -67,8 +68,14 @@ def measure(scenario, cell, runs):
     return results
 
 
+@cache
+def started(pool, *job):
+    """Families often share their worst cells."""
+    return pool.submit(measure, *job)
+
+
 def run(pool, scenario, jobs):
-    futures = [pool.submit(measure, scenario, cell, runs) for cell, runs in jobs]
+    futures = [started(pool, scenario, cell, runs) for cell, runs in jobs]
     return [measured for future in futures for measured in future.result()]
 
 

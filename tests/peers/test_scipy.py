@@ -8,7 +8,7 @@ from scipy import stats
 
 from honesteval._stats import distributions
 from honesteval._stats.formulas import Table
-from honesteval._stats.lattice import Lattice
+from honesteval._stats.lattice import lattice_columns
 from honesteval._stats.weighted import Gamma, chance_unrelated, weigh
 
 SIZES = [0, 1, 2, 7, 100, 12_345, 10**6, 10**8, 10**10]
@@ -80,8 +80,11 @@ def test_t_and_normal(t, degrees):
 
 @pytest.mark.parametrize("shape", [0.05, 0.5, 1, 1.2, 7, 30, 31, 9999, 10**10])
 def test_the_lattice_holds_gamma_quantiles(shape):
-    (column,) = Lattice(0.95).columns([Gamma(3 * shape, 9 * shape)])
-    assert stats.kstest(column, stats.gamma(shape, scale=3).cdf).statistic < 0.001
+    (column,) = lattice_columns([Gamma(3 * shape, 9 * shape)], 0.95)
+    cdf = stats.gamma(shape, scale=3).cdf
+    # No value is under 1e-30 of the scale, which keeps a cell from looking empty.
+    chances = [max((point + 0.5) / len(column), cdf(3e-30)) for point in range(len(column))]
+    assert list(cdf(sorted(column))) == approx(chances, abs=0.0015 if shape < 0.1 else 0.0005)
 
 
 @pytest.mark.parametrize("p, degrees", list(product([1e-6, 0.025], [1, 2.5, 11, 10**6])))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from math import inf, isclose, isfinite, isnan, nan
@@ -47,6 +47,7 @@ class Paired:
     first: Rival
     second: Rival
     may_draw: bool
+    _known: dict[float, Pair] = field(default_factory=dict)
 
     @property
     def value(self) -> float:
@@ -108,6 +109,11 @@ class Paired:
         )
 
     def _limits(self, level: float) -> Pair:
+        if level not in self._known:
+            self._known[level] = self._find_limits(level)
+        return self._known[level]
+
+    def _find_limits(self, level: float) -> Pair:
         metric, evidence, value = self.first.metric, self.first.evidence, self.value
         if not isfinite(value):
             return nan, nan

@@ -102,7 +102,9 @@ def _logit_quantile(p: float, a: float, b: float) -> float:
     # On the logit scale log F is concave, so Newton's method closes in from one
     # side; the bracket catches steps that overshoot into underflow.
     low, high = -700.0, 700.0
-    t = log(a / b) - sqrt(1 / a + 1 / b)
+    t = log(a / b) + normal_quantile(p) * sqrt(1 / a + 1 / b)
+    # After a step this small, what is left is of its square's size.
+    close = 1e-7 * min(sqrt(1 / a + 1 / b), 1)
     for _ in range(200):
         if not low < t < high:
             t = (low + high) / 2
@@ -110,9 +112,11 @@ def _logit_quantile(p: float, a: float, b: float) -> float:
         cdf, slope = beta_cdf(x, y, a, b), beta_kernel(x, y, a, b)
         low, high = (t, high) if cdf < p else (low, t)
         step = log(cdf / p) * cdf / slope if cdf and slope else inf
-        if abs(step) < 1e-12 or high - low < 1e-12:
+        if high - low < 1e-12:
             break
         t -= step
+        if abs(step) < max(close, 1e-12):
+            break
     return t
 
 

@@ -40,13 +40,16 @@ def design_effect(
     groups = min(clump.groups for _, clump in used)
     if groups < 2:
         return most
-    # Where errors are seen to clump, the next clump may fall in a larger group than any yet.
-    imagined = max(_IMAGINED, 2 * min(between / within, most)) if within else _IMAGINED
-    clumped = max(between, 0) + imagined * sum(square * clump.size for square, clump in used)
-    independent = within + imagined * sum(square for square, _ in used)
+    clumped, apart = sum(s * clump.size for s, clump in used), sum(s for s, _ in used)
+    # Where errors are seen to clump, the next clumps may fall in larger groups than any yet.
+    seen = min(between / within, most) if within else 0
+    effect = max(
+        (max(between, 0) + rows * clumped) / (within + rows * apart)
+        for rows in (_IMAGINED, max(_IMAGINED, 2 * seen))
+    )
     tail = (1 - level) / 2
     few = groups / (groups - 1) * (t_quantile(tail, groups - 1) / normal_quantile(tail)) ** 2
-    return max(min(clumped / independent * few, most), 1.0)
+    return max(min(effect * few, most), 1.0)
 
 
 def group_sums(groups: Iterable[int], values: Iterable[float], count: int) -> list[float]:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterable
-from itertools import accumulate
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from itertools import accumulate, repeat
 from math import exp, log, sqrt
+from operator import itemgetter
 from statistics import NormalDist
 
 from .weighted import Gamma
@@ -19,42 +21,44 @@ _NORMAL_SHAPE = 30.4
 _GRID = 300
 
 
-class Lattice:
-    """Enough points for 25 to fall in each tail at this level, where there are that many."""
+def lattice_columns(cells: Iterable[Gamma], level: float) -> list[list[float]]:
+    """Each cell's values on an axis of its own, at enough points for 25 to fall in each tail."""
+    size, multiplier = next((rule for rule in _RULES if rule[0] * (1 - level) >= 50), _RULES[-1])
+    return [
+        list(_axis(size, pow(multiplier, axis, size), axis)(_quantiles(cell, size)))
+        for axis, cell in enumerate(cells)
+    ]
 
-    def __init__(self, level: float) -> None:
-        rule = next((rule for rule in _RULES if rule[0] * (1 - level) >= 50), _RULES[-1])
-        self._size, self._multiplier = rule
-        self._chances = [(point + 0.5) / self._size for point in range(self._size)]
-        self._normals = list(map(NormalDist().inv_cdf, self._chances))
 
-    def columns(self, cells: Iterable[Gamma]) -> list[list[float]]:
-        """Each cell's values at the points, on an axis of its own."""
-        columns, size = [], self._size
-        for axis, cell in enumerate(cells):
-            stride, values = pow(self._multiplier, axis, size), self._quantiles(cell)
-            # The shift keeps the first point off the corner where every cell is least.
-            start = int(size * (axis * 0.6180339887 % 1))
-            columns.append([values[i % size] for i in range(start, start + size * stride, stride)])
-        return columns
+@lru_cache(16)
+def _axis(size: int, stride: int, number: int) -> Callable[[list[float]], Iterable[float]]:
+    # The shift keeps the first point off the corner where every cell is least.
+    start = int(size * (number * 0.6180339887 % 1))
+    return itemgetter(*(i % size for i in range(start, start + size * stride, stride)))
 
-    def _quantiles(self, cell: Gamma) -> list[float]:
-        shape = cell.shape
-        if not shape:
-            return [float(cell.weight)] * self._size
-        if shape > _NORMAL_SHAPE:  # Wilson and Hilferty
-            centre, spread = 1 - 1 / (9 * shape), 1 / (3 * sqrt(shape))
-            return [cell.weight * (centre + spread * z) ** 3 for z in self._normals]
-        # This root of a Gamma has a bounded density, which a grid can sum and invert.
-        root = max(3, 1 / shape)
-        step, power = (shape + 7 * sqrt(shape) + 12) ** (1 / root) / _GRID, shape * root - 1
-        middles = [(slot + 0.5) * step for slot in range(_GRID)]
-        density = [exp(power * log(y) - y**root) for y in middles]
-        upto = list(accumulate(density))
-        wanted, scale = [upto[-1] * chance for chance in self._chances], cell.scale
-        # The small term keeps a cell that holds rows from underflowing to empty.
-        return [
-            scale * (((slot + 1 - (upto[slot] - mass) / density[slot]) * step) ** root + 1e-30)
-            for mass in wanted
-            for slot in [bisect_left(upto, mass)]
-        ]
+
+@lru_cache(2)
+def _normals(size: int) -> list[float]:
+    return list(map(NormalDist().inv_cdf, ((point + 0.5) / size for point in range(size))))
+
+
+def _quantiles(cell: Gamma, size: int) -> list[float]:
+    shape, weight = cell.shape, float(cell.weight)
+    if not shape:
+        return [weight] * size
+    if shape > _NORMAL_SHAPE:  # Wilson and Hilferty
+        centre, spread = 1 - 1 / (9 * shape), 1 / (3 * sqrt(shape))
+        return [weight * (centre + spread * z) ** 3 for z in _normals(size)]
+    # This root of a Gamma has a bounded density, which a grid can sum and invert.
+    root = max(3, 1 / shape)
+    step, power = (shape + 7 * sqrt(shape) + 12) ** (1 / root) / _GRID, shape * root - 1
+    middles = [(slot + 0.5) * step for slot in range(_GRID)]
+    density = [exp(power * log(y) - y**root) for y in middles]
+    upto = list(accumulate(density))
+    each, scale = upto[-1] / size, cell.scale
+    wanted = [(point + 0.5) * each for point in range(size)]
+    # The small term keeps a cell that holds rows from underflowing to empty.
+    return [
+        scale * (((slot + 1 - (upto[slot] - mass) / density[slot]) * step) ** root + 1e-30)
+        for mass, slot in zip(wanted, map(bisect_left, repeat(upto), wanted))
+    ]

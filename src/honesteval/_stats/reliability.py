@@ -169,9 +169,12 @@ def logistic_fit(strands: Sequence[Strand], noise: Noise, *, has_slope: bool) ->
             return slope if has_slope else intercept, noise.variance(
                 zip(strands, chances, factors), or_seen=True
             )
-        share, before = min(1, 20 / (abs(rise) or 1)), loss(intercept, slope) * (1 + 1e-12)
+        # A step that moves no log odds by as much as 1 is sure to lower the loss.
+        reach = abs(rise) + abs(tilt) * max(map(abs, centred))
+        share = min(1, 20 / (abs(rise) or 1))
+        before = loss(intercept, slope) if reach > 1 else inf
         while (
-            share > 1e-9
+            share * reach > 1
             and loss(intercept + share * (rise - tilt * centre), slope + share * tilt) > before
         ):
             share /= 2

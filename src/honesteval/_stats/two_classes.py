@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from .distributions import beta_quantile
 from .formulas import Pair, Ratio, apply
-from .lattice import HIGHEST_LEVEL, Lattice
+from .lattice import HIGHEST_LEVEL, lattice_columns
 from .weighted import Gamma, Weighed
 
 Draws = Sequence[float]
@@ -76,13 +76,11 @@ def f1_limits(table: Weighed, level: float) -> Pair:
 def tilted_draws(table: Weighed, level: float) -> Tilted | None:
     if level > HIGHEST_LEVEL:
         return None
-    lattice, cells = Lattice(level), table.weights._fields
-    return Tilted(
-        *(
-            lattice.columns(table.gamma([cell], imagined=cell in gaining) for cell in cells)
-            for gaining in (("fp", "fn"), ("tp", "tn"))
-        )
+    pessimistic, optimistic = (
+        [table.gamma([cell], imagined=cell in gaining) for cell in table.weights._fields]
+        for gaining in (("fp", "fn"), ("tp", "tn"))
     )
+    return Tilted(lattice_columns(pessimistic, level), lattice_columns(optimistic, level))
 
 
 def tilted_limits(ratio: Ratio, draws: Tilted | None, level: float, lower_is_better: bool) -> Pair:
@@ -98,12 +96,11 @@ def paired_limits(
     """Limits of a metric's difference, first minus second, where both judged the same rows."""
     if level > HIGHEST_LEVEL:
         return nan, nan
-    # Eight cells need more points than four.
-    lattice = Lattice(max(level, 0.975))
 
     def differences(favours_first: bool) -> Iterable[float]:
         cells = zip(_tilt(positives, favours_first), _tilt(negatives, favours_first))
-        drawn = lattice.columns(cell for pair in cells for cell in pair)
+        # Eight cells need more points than four.
+        drawn = lattice_columns((cell for pair in cells for cell in pair), max(level, 0.975))
         models = zip(_right_and_wrong(*drawn[::2]), _right_and_wrong(*drawn[1::2]))
         return map(sub, *(apply(ratio, tp, fp, fn, tn) for (tp, fn), (tn, fp) in models))
 

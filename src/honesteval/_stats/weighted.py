@@ -62,7 +62,7 @@ class Weighed(NamedTuple):
         return Weighed(*(Table(*reversed(table)) for table in self))
 
 
-def weigh(weights: Table, squares: Table) -> Weighed:
+def weigh(weights: Table, squares: Table, rows: Table | None = None) -> Weighed:
     """An unseen row weighs what its cell's rows do, and at least what its class's do."""
     if weights == squares:
         return Weighed(weights, squares, Table(1, 1, 1, 1))
@@ -73,11 +73,27 @@ def weigh(weights: Table, squares: Table) -> Weighed:
         stand_in = right / wrong if tp and tn else wrong / right
     else:
         stand_in = max(typical)
-    positives = Gamma(weights.tp + weights.fn, squares.tp + squares.fn).scale
-    negatives = Gamma(weights.fp + weights.tn, squares.fp + squares.tn).scale
+    positives, negatives = (
+        _class_weight(weights, squares, rows, own) for own in (slice(0, 4, 2), slice(1, 4, 2))
+    )
     of_class = Table(positives, negatives, positives, negatives)
     unseen = (max(own or stand_in, least) for own, least in zip(typical, of_class))
     return Weighed(weights, squares, Table(*unseen))
+
+
+def _class_weight(weights: Table, squares: Table, rows: Table | None, cells: slice) -> float:
+    """A class's typical weight. Where its weights vary, a few rows miss the heaviest.
+
+    The scatter within all four cells then says how far above their mean those may lie, up to
+    what is typical of all rows.
+    """
+    own = Gamma(sum(weights[cells]), sum(squares[cells]))
+    if rows is None or own.shape >= sum(rows[cells]) * (1 - 1e-9):
+        return own.scale
+    each = zip(rows, map(Gamma, weights, squares))
+    scatter = sum(n * n / cell.shape for n, cell in each if cell.shape) / sum(rows)
+    heaviest = own.weight / sum(rows[cells]) * scatter**2
+    return max(own.scale, min(heaviest, sum(squares) / sum(weights)))
 
 
 def chance_behind(ahead: Gamma, behind: Gamma, price: float = 1) -> float:

@@ -85,7 +85,7 @@ def per_class(outcome: Outcome) -> list[Counts]:
 
 def weighed(counts: Counts) -> Weighed:
     """The counts as intervals and tests read them."""
-    sample = weigh(cells_of(counts.sample), cells_of(counts.sample.squares))
+    sample = weigh(*map(cells_of, (counts.sample, counts.sample.squares, counts.rows)))
     return sample if counts.prevalence is None else sample.at_prevalence(counts.prevalence)
 
 
