@@ -43,6 +43,14 @@ def every_result(name, positive):
         "cv": he.cross_validate(Echo(positive), X, y, positive=positive, costs=COSTS),
         "cv of many": he.cross_validate(Rule(str), three, three),
         "leaderboard": study,
+        "audit": he.Study([{name: x} for x in X], y, positive=positive).audit(),
+        "calibration": ranking.calibration(),
+        "gains": ranking.gains(),
+        "decision curve": ranking.decision_curve(),
+        "selection": study.test().select("ppv", "lr_positive"),
+        "segments": study.test().by([(name, "b", None)[row % 3] for row in range(200)]),
+        "five models": he.compare(Y, scores={**scores, **dict.fromkeys("abc", X)}),
+        "weighted": he.evaluate(Y, scores=X, weights=X, prevalence=0.01, costs=COSTS, name=name),
     }
 
 
@@ -120,6 +128,7 @@ def test_styles_are_scoped():
 
 def test_the_charts_of_a_report():
     assert re.findall("<svg[^>]*><title>(.*?)<", PLAIN["report"].to_html()) == [
+        "Against the baselines (lower is better)",
         "Against the baselines",
         "Confusion matrix",
         "ROC curve",

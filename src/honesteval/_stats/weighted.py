@@ -87,12 +87,13 @@ def _class_weight(weights: Table, squares: Table, rows: Table | None, cells: sli
     The scatter within all four cells then says how far above their mean those may lie, up to
     what is typical of all rows.
     """
-    own = Gamma(sum(weights[cells]), sum(squares[cells]))
-    if rows is None or own.shape >= sum(rows[cells]) * (1 - 1e-9):
+    weight, square, count = (sum(tuple(layer)[cells]) for layer in (weights, squares, rows or ()))
+    own = Gamma(weight, square)
+    if rows is None or own.shape >= count * (1 - 1e-9):
         return own.scale
     each = zip(rows, map(Gamma, weights, squares))
     scatter = sum(n * n / cell.shape for n, cell in each if cell.shape) / sum(rows)
-    heaviest = own.weight / sum(rows[cells]) * scatter**2
+    heaviest = weight / count * scatter**2
     return max(own.scale, min(heaviest, sum(squares) / sum(weights)))
 
 

@@ -109,7 +109,7 @@ class CrossValidation(Result):
         """The pooled result and each fold's counts, as strict JSON."""
         return storage.dump(self, "cross_validation", repeats=self.repeats, folds=self.to_records())
 
-    def _blocks(self) -> list[Block]:
+    def _setting(self) -> list[str]:
         divided = (
             "" if self.repeats == 1 else f" and divided by {figures.amount(self.repeats)} repeats"
         )
@@ -121,7 +121,13 @@ class CrossValidation(Result):
             )
         elif self.goal is not None:
             setting.append("No threshold was tuned: the model is taken at its predictions.")
-        setting.append("The train row below is the mean of the folds' training counts.")
+        return setting
+
+    def _blocks(self) -> list[Block]:
+        setting = [
+            *self._setting(),
+            "The train row below is the mean of the folds' training counts.",
+        ]
         return [
             *layout.opening(self, setting),
             *self._metric_blocks(),
@@ -175,4 +181,4 @@ class CrossValidation(Result):
         spread = Ranges(
             "Spread over folds", description, "value", "pooled, with its interval", rows
         )
-        return [spread, layout.baseline_chart(self), *matrix_charts(self.counts)]
+        return [spread, *layout.baseline_charts(self), *matrix_charts(self.counts)]

@@ -13,7 +13,7 @@ from .._core.layout import estimate_table, matrix_charts
 from .._core.records import defined, flat_counts
 from .._inputs.arguments import quote
 from .._render import figures
-from .._render.blocks import Block, Chart
+from .._render.blocks import Block, Chart, Paragraph
 from ..comparison.result import Comparison
 from ..counts import Counts, Outcome, per_class
 from ..errors import InputError
@@ -113,7 +113,7 @@ class Report(Result):
         names = {"model": self.name, "class": label, "metric": name}
         return {**names, **measured, **flat_counts(counts)}
 
-    def _blocks(self) -> list[Block]:
+    def _setting(self) -> list[str]:
         setting, extras = [], self._extras()
         if self.threshold == inf:
             setting.append("The threshold is inf: no row is flagged.")
@@ -125,17 +125,20 @@ class Report(Result):
                 f"{figures.counted(self.tried, 'model')} tried on validation; "
                 f"{figures.counted(self.looks, 'look')} at the test rows."
             )
-        if "comparison" in extras:
-            setting.append(extras["comparison"]["sentence"])
+        return setting
+
+    def _blocks(self) -> list[Block]:
         estimates = [(metric, self[metric.name]) for metric in layout.printed_metrics(self)]
+        compared = self._extras().get("comparison")
         return [
-            *layout.opening(self, setting),
+            *layout.opening(self, self._setting()),
+            *([Paragraph(compared["sentence"])] if compared else []),
             estimate_table(estimates, self.counts),
             *layout.closing(self),
         ]
 
     def _charts(self) -> list[Chart]:
-        drawn = [layout.baseline_chart(self), *matrix_charts(self.counts)]
+        drawn = [*layout.baseline_charts(self), *matrix_charts(self.counts)]
         steps = [step for ranks in self.estimates.evidence.ranks for step in charts.outline(ranks)]
         if steps and isinstance(self.counts, Counts):
             chosen = None if self.threshold is None else (self.threshold, self.counts)

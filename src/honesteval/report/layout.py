@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from .._core.catalogue import kind_of, value_of
+from .._core.costs import Costs
 from .._core.layout import counts_behind, describe_rows, describe_weights, scoreboard
 from .._core.metric import Metric
 from .._core.records import raw_counts
@@ -13,6 +14,7 @@ from .._render import figures
 from .._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Table
 from ..counts import ConfusionMatrix, Outcome
 from ..counts.layout import grid
+from ..goals import Constraint, MaxFlagged, metric_for
 from .result import Result
 
 _MOST_CLASSES = 20
@@ -83,10 +85,26 @@ def _classes(result: Result, matrix: ConfusionMatrix) -> list[Block]:
     return [*remark, Table(header, rows), *grid(matrix.labels, matrix.rows.cells)]
 
 
-def baseline_chart(result: Result) -> Chart:
+def baseline_charts(result: Result) -> list[Chart]:
+    """The user's own criterion comes first; on a chart of its own, if it is no share."""
+    kind, goal = kind_of(result.counts), result.estimates.settings.goal
+    own = [
+        metric_for(aim, kind)
+        for aim in (result.costs, None if isinstance(goal, Costs) else goal)
+        if aim
+    ]
+    if isinstance(goal, Constraint) and not isinstance(goal, MaxFlagged):
+        own.insert(-1, kind[goal.bound])
+    metrics = {m.name: m for m in (*own, *map(kind.__getitem__, kind.charted))}.values()
+    apart = [metric for metric in metrics if metric.lower_is_better or metric.bounds[1] > 1]
+    shares = [metric for metric in metrics if metric not in apart]
+    return [_against_baselines(result, each) for each in (*([m] for m in apart), shares)]
+
+
+def _against_baselines(result: Result, metrics: Sequence[Metric]) -> Chart:
     rules = result.baselines.standings()
     rows = []
-    for metric in map(result.estimates.metric, kind_of(result.counts).charted):
+    for metric in metrics:
         estimate = result[metric.name]
         caption = f"{estimate:.3f} ({counts_behind(metric, result.counts)})"
         others = [(rule, metric.value(standing)) for rule, standing in rules]
@@ -94,7 +112,7 @@ def baseline_chart(result: Result) -> Chart:
             Range(metric.title, caption, estimate.value, estimate.low, estimate.high, others)
         )
     return Ranges(
-        "Against the baselines",
+        "Against the baselines" + (" (lower is better)" if metrics[0].lower_is_better else ""),
         "; ".join(f"{row.label} {row.caption}" for row in rows),
         f"value, with its {figures.percent(result.level)} interval",
         result.name,

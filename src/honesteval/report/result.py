@@ -9,13 +9,17 @@ from typing import Any
 
 from .._core.assess import Assessment
 from .._core.estimates import Estimates
+from .._core.records import flat_counts
 from .._core.top_k import top_k_of
 from .._core.value import Value
 from .._inputs.labels import Label
 from .._render import Shown
+from .._render.blocks import Block, Paragraph
 from ..calibration import Calibration, calibrate
 from ..counts import Counts
 from ..intervals.estimate import Estimate, TopK
+from . import prose
+from .selection import Selection
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -37,6 +41,31 @@ class Result(Shown, Value, Assessment):
 
     def get(self, name: str, default: Any = None) -> Any:
         return self.estimates.get(name, default)
+
+    def select(self, *names: str) -> Selection:
+        """A table of just these metrics, in every format."""
+        for name in names or [None]:
+            self.estimates.metric(name)
+        return Selection(self, names)
+
+    def to_flat(self, prefix: str = "") -> dict[str, float]:
+        """Names to floats, for an experiment tracker: each metric, its limits, and the counts."""
+        ends = {"": "value", "_low": "low", "_high": "high"}
+        flat = {n + suffix: getattr(self[n], end) for n in self for suffix, end in ends.items()}
+        flat |= {"rows": self.counts.rows.total, **flat_counts(self.counts)}
+        flat |= {"has_skill": self.verdict.has_skill, "beats_baselines": bool(self.verdict)}
+        return {f"{prefix}{name}": float(value) for name, value in flat.items()}
+
+    def methods(self) -> str:
+        """A paragraph for a paper: what was measured and how, with sources."""
+        return prose.methods(self, self._setting())
+
+    def _setting(self) -> list[str]:
+        """Sentences on how the rows were answered."""
+        raise NotImplementedError
+
+    def _lead(self) -> list[Block]:
+        return list(map(Paragraph, prose.plain_answer(self)))
 
     def calibration(self) -> Calibration:
         """Can the scores be read as probabilities?"""

@@ -1,0 +1,48 @@
+"""Some of a result's metrics, as a table of their own."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from .._core.assess import Assessment
+from .._core.layout import describe_rows, describe_weights, estimate_table
+from .._core.records import defined, flat_counts
+from .._core.value import Value
+from .._render import Shown, jsonable
+from .._render.blocks import Block, Heading, Paragraph
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Selection(Shown, Value):
+    """The result's warnings stay with it."""
+
+    _result: Assessment
+    names: tuple[str, ...]
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """One flat row for each metric, with the counts."""
+        return [
+            {"model": self._result.name, "metric": name}
+            | {key: defined(own) for key, own in asdict(self._result.estimates[name]).items()}
+            | flat_counts(self._result.counts)
+            for name in self.names
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The same, as strict JSON."""
+        return dict(jsonable({"kind": "selection", "metrics": self.to_records()}))
+
+    def _blocks(self) -> list[Block]:
+        result, rows = self._result, []
+        for name in self.names:
+            metric = result.estimates.metric(name)
+            # Under the name that was asked for.
+            title = metric.title if name == metric.name else name.upper() if len(name) < 4 else name
+            rows.append((replace(metric, title=title), result.estimates[name]))
+        return [
+            Heading(f"{result.name}: {describe_rows(result.counts)}"),
+            *(Paragraph(str(f), True) for f in result.findings if f.severity == "warning"),
+            estimate_table(rows, result.counts),
+            *map(Paragraph, describe_weights(result.counts)),
+        ]
