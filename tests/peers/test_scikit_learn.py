@@ -95,3 +95,8 @@ def test_the_pipeline_example(capsys):
 @pytest.mark.parametrize("name", sorted(PEER_PAGES))
 def test_page(name):
     run_page(ROOT / "docs" / name)
+
+
+def test_the_digits_example(capsys):
+    printed = run_example("digits.py", capsys)
+    assert "Top 2" in printed and "overconfident" in printed.split("And naive Bayes")[1]

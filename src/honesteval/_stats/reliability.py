@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, count, pairwise, takewhile
+from itertools import accumulate, count, groupby, pairwise, takewhile
 from math import floor, fsum, inf, log, log1p, nan
-from operator import mul, sub
+from operator import attrgetter, mul, sub
 from typing import NamedTuple
 
 from .distributions import beta_kernel, logistic, normal_tail
@@ -16,6 +16,7 @@ from .scores import Scores, pick, steps
 from .tallies import dot
 
 _FINE_BINS = 1000
+_SCORE = attrgetter("score")
 
 
 class Strand(NamedTuple):
@@ -91,6 +92,32 @@ def residual_range(ranks: Ranks) -> float:
     before, after = (pick(lost, indexes) for indexes in ranks.located)
     sums = [0.0, gained[-1] - lost[-1], *map(sub, gained, before), *map(sub, gained[1:], after)]
     return max(sums) - min(sums)
+
+
+class Stretch(NamedTuple):
+    """A range of scores, with the positives that it expects and holds."""
+
+    lowest: float
+    highest: float
+    expected: float
+    observed: float
+
+
+def worst_stretch(strands: Sequence[Strand], repeats: float) -> Stretch:
+    """Where the running sum of residuals goes from one of its extremes to the other."""
+    by_score = [list(own) for _, own in groupby(sorted(strands, key=_SCORE), _SCORE)]
+    sums = [
+        *accumulate(
+            (sum(s.weight * (s.outcome - s.score) for s in own) for own in by_score), initial=0.0
+        )
+    ]
+    start, end = sorted((sums.index(min(sums)), sums.index(max(sums))))
+    within = [strand for own in by_score[start:end] or by_score for strand in own]
+    expected, observed = (
+        fsum(s.weight * s.score for s in within),
+        fsum(s.weight * s.outcome for s in within),
+    )
+    return Stretch(within[0].lowest, within[-1].score, expected / repeats, observed / repeats)
 
 
 def brownian_range_tail(x: float) -> float:

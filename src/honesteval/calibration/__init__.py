@@ -19,7 +19,7 @@ from .._render import Shown, jsonable
 from .._render.blocks import Block, Chart
 from .._stats.differences import effect_limits
 from .._stats.losses import pool_losses, sum_losses
-from .._stats.reliability import mean_deviation
+from .._stats.reliability import mean_deviation, worst_stretch
 from ..counts import Counts, per_class
 from ..intervals.estimate import Estimate, estimate
 from . import layout
@@ -113,6 +113,7 @@ def calibrate(evidence: Evidence, level: float) -> Calibration:
         is_miscalibrated=p_value <= 1 - level,
         bins=tuple(bins),
         ece_by_chance=by_chance,
+        worst=worst_stretch(forecasts.strands, evidence.repeats),
         impossible_rows=_impossible_rows(evidence, forecasts),
     )
 

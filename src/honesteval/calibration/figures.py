@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from .._stats.reliability import Stretch
 from ..counts import Outcome
 from ..intervals import Estimate
 
@@ -32,6 +33,7 @@ class Figures:
     # The ECE that perfectly calibrated scores would get on these rows, on average.
     ece_by_chance: float
     impossible_rows: float
+    worst: Stretch
 
     @property
     def baseline(self) -> dict[str, float]:

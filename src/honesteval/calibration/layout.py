@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from math import inf, isnan, sqrt
+from math import inf, isnan
 
 from .._core.layout import describe_rows, describe_weights
 from .._render.blocks import Block, Chart, Heading, Paragraph, Plot, Series, Table
 from .._render.figures import amount, counted, fraction, p_value, percent, ratio, span, tally
 from ..counts import Counts
-from .figures import Bin, Figures
+from .figures import Figures
 
 _TITLES = {
     "brier": "Brier",
@@ -32,12 +32,12 @@ def sentence(result: Figures) -> str:
         return (
             f"These scores cannot be taken at face value as probabilities ({p}): they are "
             f"{faults or 'off in part of their range'}, so recalibrate them on validation rows, "
-            f"as by {remedy}, or use them only to rank. {_worst_bin(result)}"
+            f"as by {remedy}, or use them only to rank. {_worst(result)}"
         )
     if faults:
         return (
-            f"These scores are doubtful as probabilities: the overall test shows no fault ({p}), "
-            f"but they look {faults}, so recalibrate them, as by {remedy}, before you rely on them."
+            f"The test does not show these scores to be miscalibrated ({p}), but they look "
+            f"{faults}, so check them on more rows before you rely on them."
         )
     return (
         f"These rows do not show the scores to be miscalibrated ({p}), so they may serve as "
@@ -52,12 +52,8 @@ def _faults(result: Figures) -> str:
     is_binary = isinstance(result.sizes, Counts)
     if level.high < 1 or level.low > 1:
         way = ("too high", "too low") if is_binary else ("overconfident", "underconfident")
-        noun = "positives" if is_binary else "right answers"
-        unit = " by weight" if result.sizes.is_weighted else ""
-        expected, seen = (amount(count or 0) for count in (level.denominator, level.numerator))
-        faults.append(
-            f"{way[level.low > 1]} (they expect {expected} {noun}{unit}, and there are {seen})"
-        )
+        totals = _expect(result, level.denominator or 0, level.numerator or 0)
+        faults.append(f"{way[level.low > 1]} ({totals})")
     if slope.high < 1 or slope.low > 1:
         shape = "reversed" if slope.high < 0 else "too extreme" if slope.high < 1 else "too timid"
         faults.append(f"{shape} (slope {ratio(slope.value, 2)}, where 1 is right)")
@@ -68,16 +64,26 @@ def _faults(result: Figures) -> str:
     return " and ".join(faults)
 
 
-def _worst_bin(result: Figures) -> str:
-    def surprise(own: Bin) -> float:
-        spread = own.predicted * (1 - own.predicted) / own.rows + own.rows**-2
-        return abs(own.observed.value - own.predicted) / sqrt(spread)
-
-    worst = max(result.bins, key=surprise)
-    return (
-        f"Where they say {ratio(worst.predicted)} on average, the share is "
-        f"{ratio(worst.observed.value)} ({fraction(worst.positives, worst.rows)} rows)."
+def _worst(result: Figures) -> str:
+    lowest, highest, expected, seen = result.worst
+    where = (
+        f"At {_chance(lowest)}"
+        if lowest == highest
+        else f"From {_chance(lowest)} to {_chance(highest)}"
     )
+    return f"{where} {_expect(result, expected, seen)}."
+
+
+def _expect(result: Figures, expected: float, seen: float) -> str:
+    noun = "positives" if isinstance(result.sizes, Counts) else "right answers"
+    unit = " by weight" if result.sizes.is_weighted else ""
+    return f"they expect {amount(expected)} {noun}{unit}, and there are {amount(seen)}"
+
+
+def _chance(score: float) -> str:
+    if 0 < 1 - score < 0.001:
+        return f"1 - {1 - score:.1e}"
+    return f"{score:.1e}" if 0 < score < 0.001 else f"{score:.3f}"
 
 
 def blocks(result: Figures) -> list[Block]:
@@ -114,10 +120,10 @@ def blocks(result: Figures) -> list[Block]:
         remarks.append("All but the two losses are for the confidence in the top answer.")
     bins = [
         [
-            f"{own.lowest:.3g}" if own.lowest < 0.5 else ratio(own.lowest),
+            _chance(own.lowest),
             tally(own.rows),
             tally(own.positives),
-            ratio(own.predicted),
+            _chance(own.predicted),
             ratio(own.observed.value),
             span(own.observed.low, own.observed.high),
         ]
