@@ -108,6 +108,7 @@ def rows_needed(
             if more > 0
             else " At least that many were tested."
         )
+        sentence += " A flawless figure seldom lasts: plan for less too." if value == 1 else ""
     return Plan(rows=rows, positives=positives, sentence=sentence)
 
 

@@ -1,12 +1,29 @@
 """scikit-learn's conventions, and the leaks that its models can carry."""
 
 import numpy as np
-from sklearn.ensemble import IsolationForest, StackingClassifier
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from scipy import sparse
+from sklearn.base import BaseEstimator, OutlierMixin
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.covariance import EllipticEnvelope
+from sklearn.ensemble import IsolationForest, StackingClassifier, VotingClassifier
 from sklearn.frozen import FrozenEstimator
-from sklearn.model_selection import cross_val_predict
-from sklearn.svm import SVC
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import (
+    FixedThresholdClassifier,
+    GridSearchCV,
+    GroupKFold,
+    cross_val_predict,
+)
+from sklearn.neighbors import LocalOutlierFactor
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.svm import SVC, OneClassSVM
 from sklearn.tree import DecisionTreeClassifier as Tree
-from support import codes, flat
+from support import codes, flat, refuses
 
 import honesteval as he
 
@@ -46,3 +63,113 @@ def test_oversampling_beside_an_id():
     rows = [*range(400), *list(range(360, 400)) * 7]
     ids = np.random.default_rng(0).permutation(len(rows))
     assert codes(he.cross_validate(Tree(), np.c_[ids, X[rows]], Y[rows]))["duplicates"] == "warning"
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda frozen: make_pipeline(FunctionTransformer(), frozen),
+        lambda frozen: CalibratedClassifierCV(frozen, cv=2),
+        lambda frozen: FixedThresholdClassifier(frozen),
+        lambda frozen: VotingClassifier([("frozen", frozen)], voting="soft"),
+    ],
+)
+def test_a_frozen_model_inside_another(wrap):
+    model = wrap(FrozenEstimator(Tree(random_state=0).fit(X, Y)))
+    study = he.Study(X, Y)
+    study.add("wrapped", model)
+    for result in (study.test(), he.cross_validate(model, X, Y)):
+        assert codes(result)["prefitted"] == "warning"
+
+
+@pytest.mark.parametrize(
+    "detector",
+    [
+        OneClassSVM(nu=0.1, gamma=0.01),
+        EllipticEnvelope(random_state=0),
+        LocalOutlierFactor(novelty=True, n_neighbors=60),
+        make_pipeline(StandardScaler(), IsolationForest(n_estimators=20, random_state=0)),
+    ],
+)
+@pytest.mark.parametrize("positive", [-1, 1])
+def test_other_detectors(detector, positive):
+    rows = np.where(Y[:, None], 30 * X / np.linalg.norm(X, axis=1, keepdims=True), X)
+    assert he.cross_validate(detector, rows, 1 - 2 * Y, positive=positive)["roc_auc"].value > 0.95
+
+
+def test_a_ledger_of_the_first_release_knows_a_detector(tmp_path):
+    ledger = tmp_path / "looks"
+    ledger.write_text(f'{{"format": 1, "look": "{OLD_LOOK}"}}\n')
+    study = he.Study([[row] for row in range(400)], 1 - 2 * Y, positive=-1, ledger=ledger)
+    study.add("detector", Detector())
+    report = study.test()
+    assert report.looks == 1 and report["roc_auc"].value == 1
+
+
+class Detector(OutlierMixin, BaseEstimator):
+    def fit(self, X, y):
+        return self
+
+    def decision_function(self, X):
+        return [359.5 - row[0] for row in X]
+
+    def predict(self, X):
+        return [1 if score > 0 else -1 for score in self.decision_function(X)]
+
+
+# As release 0.1.0 wrote it, from the scores as they came.
+OLD_LOOK = "0d0535c7f54ff8824c5e214571f95d23e451d02980d80a1cc4ac4870b798a2f9"
+
+
+def test_models_that_show_their_methods_late():
+    pipeline = Pipeline([("model", "passthrough")])
+    search = GridSearchCV(
+        pipeline, {"model": [LogisticRegression()]}, cv=GroupKFold(2), scoring="f1"
+    )
+    params = {"groups": np.arange(400) % 8}
+    cv = he.cross_validate(search, X + Y[:, None], Y, goal="f1", fit_params=params)
+    assert cv["roc_auc"].low > 0.7 and cv.folds[0].threshold is not None
+
+
+class Framed(LogisticRegression):
+    def predict_proba(self, X):
+        return pd.DataFrame(super().predict_proba(X), index=X.index)[[1, 0]]
+
+
+class Shuffled(LogisticRegression):
+    def predict(self, X):
+        return pd.Series(super().predict(X), index=X.index).iloc[::-1]
+
+
+@pytest.mark.filterwarnings("ignore:The inplace keyword")
+def test_frames_are_read_by_name_and_kept_from_edits():
+    frame = pd.DataFrame(X + 9 * Y[:, None])
+    assert he.cross_validate(Framed(), frame, Y)["roc_auc"].value == 1
+    refuses(lambda: he.cross_validate(Shuffled(), frame, Y), "another order")
+    study = he.Study(frame, Y)
+    frame.sort_values(0, ascending=False, inplace=True)
+    study.add("model", LogisticRegression())
+    assert study.test()["roc_auc"].value == 1
+
+
+@pytest.mark.parametrize(
+    "hold",
+    [
+        np.asarray,
+        sparse.csr_matrix,
+        sparse.dok_array,
+        lambda table: pd.DataFrame(table, columns=[0, "schema", "tocsr", 3]),
+        lambda table: pl.DataFrame(table),
+        lambda table: pa.table(list(table.T), names=list("abcd")),
+    ],
+)
+@pytest.mark.parametrize("y", [Y, np.arange(400) % 3])
+def test_the_audit_of_any_table(hold, y):
+    table = np.c_[X + y[:, None], y]
+    ours, plain = (he.Study(own, y).audit() for own in (hold(table), table.tolist()))
+    assert [c.roc_auc for c in ours.columns] == [c.roc_auc for c in plain.columns]
+    assert ours.columns[0].roc_auc == 1 and codes(ours) == {"leaky-column": "warning"}
+
+
+def test_images_are_no_table():
+    assert "no table" in flat(he.Study(np.zeros((400, 4, 4)), Y).audit())

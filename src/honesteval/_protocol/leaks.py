@@ -71,8 +71,8 @@ def too_good(evidence: Evidence, audit: Callable[[], Audit] | None) -> list[Find
         best = audited.columns[0]
         result = f"The best column alone, {quote(best.name)}, has ROC AUC {ratio(best.roc_auc)}."
     message = (
-        f"{'The model makes no error' if is_flawless else f'ROC AUC is {ratio(auc)}'}, which is "
-        f"rare without a leak. {result} Check that all of X is known before the outcome."
+        f"{'The model makes no error' if is_flawless else f'ROC AUC is {ratio(auc)}'}, which can "
+        f"mean a leak. {result} Check that all of X is known before the outcome."
     )
     return [*found, note("too-good", message)]
 
@@ -113,11 +113,16 @@ def duplicates(evidence: Evidence, copied: Sequence[bytes], ids: str) -> list[Fi
         return [] if ids else [note("duplicates", f"{opening} {advice}")]
     label = evidence.parts[0].task.classes[flattered[0]]
     hit, miss, other_hit, other_miss = tables[flattered[0]]
+    rest = (
+        f"{fraction(other_hit, other_hit + other_miss)} other rows"
+        if other_hit + other_miss
+        else "meets no other row"
+    )
     message = (
         f"{opening} They flatter: in the class {quote(label)}, the model is right on "
-        f"{fraction(hit, hit + miss)} copies and {fraction(other_hit, other_hit + other_miss)} "
-        f"other rows ({fraction(other_right, others)} other rows in all classes). Oversample "
-        "only inside fit; if they are the same cases, drop the copies or pass groups=."
+        f"{fraction(hit, hit + miss)} copies and {rest}. In all classes, it is right on "
+        f"{fraction(other_right, others)} other rows. Oversample only inside fit; if they are the "
+        "same cases, drop the copies or pass groups=."
     )
     return [warning("duplicates", message)]
 

@@ -128,20 +128,13 @@ def _remarks(view: View, shown: Sequence[Label]) -> list[str]:
         remarks.append(
             "Precision and accuracy move with the share of positives, so they are not tested."
         )
-    small = [
-        name_of(label)
-        for label in shown
-        if min(
-            kind[n].fraction(view.segments[label].evidence.outcome.rows)[1]
-            for n in kind.tested_by_segment
-        )
-        < _FEW_ROWS
-    ]
-    if small:
-        remarks.append(
-            f"Too small to read closely, with a figure on under {_FEW_ROWS} rows: "
-            f"{', '.join(small)}."
-        )
+    for metric in map(kind.__getitem__, kind.tested_by_segment):
+        sizes = {c: metric.fraction(view.segments[c].evidence.outcome.rows)[1] for c in shown}
+        if small := [name_of(label) for label in shown if sizes[label] < _FEW_ROWS]:
+            remarks.append(
+                f"{metric.title.capitalize()} rests on under {_FEW_ROWS} rows, so read only its "
+                f"interval, for: {', '.join(small)}."
+            )
     return remarks
 
 

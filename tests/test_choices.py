@@ -1,0 +1,246 @@
+"""Many models, release checks, a study's champion, segments and planning."""
+
+import json
+from itertools import count
+from math import comb
+from random import Random
+
+import pytest
+from pytest import approx
+from support import COSTS, Echo, Rule, at_least, codes, counts, flat, refuses, rows_of, scored_rows
+
+import honesteval as he
+
+Y = [1, 0] * 200
+
+
+def wrong_on(rows, y=Y):
+    return [label ^ (row in rows) for row, label in enumerate(y)]
+
+
+MODELS = {"a": wrong_on(range(20)), "b": wrong_on(range(10, 33)), "c": wrong_on(range(120))}
+
+
+def test_who_is_in_the_running():
+    result = he.compare(Y, MODELS, metric="accuracy")
+    assert (result.winner, result.contenders, result.reference) == (None, ("a", "b"), "a")
+    assert {n: gap.value for n, gap in result.differences.items()} == approx(
+        {"b": -0.0075, "c": -0.25}
+    )
+    # Three pairs share the error, so this is near Wald's interval at 2.39 standard errors.
+    margin = 2.394 * (0.25 * 0.75 / 400) ** 0.5
+    gap = result.differences["c"]
+    assert (gap.low, gap.high) == approx((-0.25 - margin, -0.25 + margin), abs=0.004)
+    assert "b could be the best too" in flat(result)
+    assert he.compare(Y, {**MODELS, "d": Y}, metric="accuracy").contenders == ("d",)
+    refuses(lambda: he.compare(Y, dict.fromkeys(map(str, range(51)), Y)), "2 to 50")
+
+
+def test_four_disputed_rows_make_no_winner():
+    y = [1] * 50 + [0] * 50
+    result = he.compare(y, {"a": y, "b": wrong_on(range(4), y)}, metric="recall")
+    assert result.winner is None and result.p_value == approx(0.125)
+
+
+def test_many_classes_go_by_accuracy():
+    y = list("abc") * 40
+    result = he.compare(y, {"right": y, "off": y[1:13] + y[12:]})
+    assert (result.metric, result.winner, result.p_value) == ("accuracy", "right", approx(2**-11))
+
+
+def test_groups_take_away_a_winner():
+    models, groups = {"a": Y, "b": wrong_on(range(40))}, [row // 20 for row in range(400)]
+    assert he.compare(Y, models, metric="accuracy").winner == "a"
+    assert he.compare(Y, models, metric="accuracy", groups=groups).winner is None
+
+
+def test_a_release_check_is_true_only_when_shown():
+    result = he.compare(Y, MODELS, metric="accuracy", against="a")
+    assert result.no_worse("b", by=0.05) and "Yes" in str(result.no_worse("b", by=0.05))
+    unknown, worse = result.no_worse("b", by=0.01), result.no_worse("c", by=0.01)
+    assert not unknown and not unknown.is_worse and "too few rows to say" in str(unknown)
+    assert not worse and worse.is_worse and "shown to be worse" in str(worse)
+    on_cost = he.compare(Y, MODELS, costs=COSTS, against="c")
+    assert on_cost.no_worse("a") and not he.compare(Y, MODELS, costs=COSTS, against="a").no_worse(
+        "c"
+    )
+    refuses(lambda: result.no_worse("a"), "reference itself")
+    refuses(lambda: result.no_worse("b", by=-1), "by is -1")
+    refuses(lambda: he.compare(Y, MODELS).no_worse("b"), "against=")
+
+
+@pytest.mark.parametrize("metric", ["roc_auc", "average_precision", "brier", "log_loss"])
+def test_scores_are_compared_in_their_own_direction(metric):
+    y, noise = scored_rows(0, 600, shift=0)
+    scores = {"noise": [0.01 + s * 0.98 for s in noise]}
+    scores["sharp"] = [0.05 + 0.5 * s + 0.4 * label for s, label in zip(noise, y)]
+    assert he.compare(y, scores=scores, metric=metric).winner == "sharp"
+
+
+def test_results_compare_as_their_rows_do():
+    reports = {name: he.evaluate(Y, said) for name, said in MODELS.items()}
+    assert he.compare_results(reports) == he.compare(Y, MODELS)
+    for other, words in [
+        (he.evaluate(Y[::-1], Y), "rows or folds"),
+        (he.evaluate(Y, Y, weights=range(1, 401)), "weights"),
+        (he.Report.from_dict(reports["a"].to_dict()), "JSON"),
+    ]:
+        refuses(lambda other=other: he.compare_results({**reports, "other": other}), words)
+
+
+def test_across_folds_the_lead_must_hold_from_fold_to_fold():
+    folds = [
+        ([r for r in range(400) if r // 80 != k], range(80 * k, 80 * k + 80)) for k in range(5)
+    ]
+
+    def tested(said):
+        return he.cross_validate(Rule(said.__getitem__), range(400), Y, folds=folds)
+
+    def gap(rows):
+        return he.compare_results({"a": tested(Y), "b": tested(wrong_on(rows))}, metric="accuracy")
+
+    assert gap(range(0, 400, 10)).winner == "a" and gap(range(40)).winner is None
+    # The folds' differences are 0.5, 0, 0, 0 and 0; t is 2.776.
+    assert gap(range(40)).difference.high == approx(0.1 + 2.7764 * (0.05 * 0.45) ** 0.5, abs=1e-4)
+    other = he.cross_validate(Rule(Y.__getitem__), range(400), Y)
+    refuses(lambda: he.compare_results({"a": tested(Y), "b": other}), "folds")
+
+
+TRUTH, SCORES = scored_rows(1, 1000)
+
+
+class Blurred(Echo):
+    def __init__(self, digits):
+        super().__init__()
+        self.digits = digits
+
+    def predict_proba(self, X):
+        return super().predict_proba([round(x, self.digits) for x in X])
+
+
+def study_of(**settings):
+    study = he.Study(SCORES, TRUTH, **settings)
+    for name, model in ("fine", Echo()), ("near", Blurred(2)), ("backward", Echo(0)):
+        study.add(name, model)
+    return study
+
+
+def test_the_leaderboard_says_who_cannot_be_told_apart():
+    study = study_of(goal="roc_auc")
+    X, y = study.validation
+    rows = {row["model"]: row for row in study.to_records()}
+    assert rows["fine"]["roc_auc"] == he.rank(y, X).roc_auc()
+    assert [name for name in rows if not rows[name]["in_the_running"]] == ["backward"]
+    assert "highest ROC AUC" in flat(study) and "cannot tell it from" in flat(study)
+    assert study.models["fine"].threshold == he.choose_threshold(y, X, "f1")
+    priced = study_of(goal="average_precision", costs=COSTS)
+    assert priced.models["fine"].threshold == he.choose_threshold(y, X, COSTS)
+    assert study.models["fine"].scores([0.25]) == [0.25]
+    refuses(lambda: study.add("rule", Rule(round)), "ranks by scores")
+    refuses(lambda: he.cross_validate(Echo, X, y, goal="roc_auc"), "'f1'")
+
+
+def test_a_champion_and_a_challenger_are_one_look(tmp_path):
+    ledger = tmp_path / "looks"
+    report = study_of(ledger=ledger, goal="roc_auc").test("fine", against="backward")
+    assert report.looks == 1 and report.comparison.winner == "fine"
+    assert report.comparison.reference == "backward" and report.comparison.no_worse("fine")
+    reopened = he.Report.from_dict(json.loads(json.dumps(report.to_dict())))
+    assert str(reopened) == str(report) and "The winner on ROC AUC is fine" in flat(report)
+    restarted = study_of(ledger=ledger)
+    assert restarted.test("backward").looks == restarted.test("fine").looks == 1
+    assert len(ledger.read_text().splitlines()) == 1
+    refuses(lambda: restarted.test("near"), error=he.LeakError)
+    plain = study_of()
+    plain.test("fine")
+    refuses(lambda: plain.test("fine", against="backward"), error=he.LeakError)
+    refuses(lambda: plain.test("fine", against="fine"), "no challenger")
+
+
+def by_segment(**tables):
+    columns = [(*rows_of(table), [name] * table.total) for name, table in tables.items()]
+    y, said, names = ([cell for own in column for cell in own] for column in zip(*columns))
+    return he.evaluate(y, said).by(names)
+
+
+def test_segments_by_hand():
+    found = by_segment(north=counts(45, 10, 5, 90), south=counts(25, 10, 25, 90))
+    assert found["south"].counts == counts(25, 10, 25, 90) and list(found) == ["north", "south"]
+    assert set(found.differs) == {("north", "recall"), ("south", "recall")}
+    fisher = sum(comb(70, k) * comb(30, 50 - k) for k in range(45, 51)) / comb(100, 50)
+    assert found.p_values["north", "recall"] == approx(4 * 2 * fisher)
+    # Newcombe's interval, from those of 45/50 (0.782 to 0.967) and 25/50 (0.355 to 0.645).
+    gap = found.gap("recall")
+    assert (gap.value, gap.low, gap.high) == approx((0.4, 0.213, 0.559), abs=0.001)
+    assert codes(found) == {"segment-gap": "note"}
+    refuses(lambda: found["west"], "'north'")
+
+
+def test_small_segments_are_not_over_read():
+    found = by_segment(big=counts(90, 10, 10, 90), tiny=counts(1, 0, 1, 2))
+    assert not found.differs and "under 30 rows, so read only its interval, for: tiny" in flat(
+        found
+    )
+    assert found.gap("recall").low == 0
+
+
+def test_skill_that_only_tells_segments_apart():
+    blind = by_segment(risky=counts(160, 40, 40, 10), safe=counts(10, 40, 40, 160))
+    assert "skill-from-segments" in codes(blind)
+    real = by_segment(risky=counts(160, 10, 40, 40), safe=counts(40, 40, 10, 160))
+    assert not real.findings
+
+
+def test_segments_of_studies_folds_and_many():
+    column, study = [None if row % 2 else "even" for row in range(1000)], study_of()
+    report, cv = study.test(), he.cross_validate(Echo, SCORES, TRUTH)
+    for result in (report, cv):
+        found = result.by(column)
+        assert found["even"].counts + found[None].counts == result.counts
+    assert study.test().looks == 1
+    assert cv.by(column)["even"].counts == he.evaluate(TRUTH[::2], scores=SCORES[::2]).counts
+    assert len(str(cv.by(range(1000))).splitlines()) < 75
+    refuses(lambda: report.by(column[:200]), "Pass it whole")
+    refuses(lambda: he.evaluate(Y * 3, Y * 3).by(range(1200)), "1,000")
+    refuses(lambda: he.evaluate_counts(report.counts).by(column), "totals")
+    assert "report.by" in flat(he.evaluate(Y, Y, groups=[0] * 200 + [1] * 200))
+
+
+def test_segments_keep_weights_and_groups():
+    rng, halves = Random(0), [row // 200 for row in range(400)]
+    weights, groups, said = (
+        [rng.random() for _ in Y],
+        [row // 20 for row in range(400)],
+        MODELS["c"],
+    )
+    found = he.evaluate(Y, said, weights=weights, groups=groups).by(halves)
+    alone = he.evaluate(Y[:200], said[:200], weights=weights[:200], groups=groups[:200])
+    assert found[0]["recall"] == alone["recall"]
+    few = wrong_on(range(40))
+    assert he.evaluate(Y, few).by(halves).differs
+    assert not he.evaluate(Y, few, groups=groups).by(halves).differs
+
+
+def test_rows_needed():
+    expected = counts(9, 5, 1, 85)
+    plan = he.rows_needed(expected, "recall", width=0.1)
+    assert (plan.positives, plan.rows) == (158, 1580)
+    assert he.rows_needed(counts(0.09, 0.05, 0.01, 0.85), "recall", width=0.1).rows == 1580
+    assert he.rows_needed(expected, "sensitivity", above=0.8).positives == 113
+
+    def power(rows):
+        least = next(hits for hits in count() if at_least(hits, rows, 0.8) <= 0.025)
+        return at_least(least, rows, 0.9)
+
+    assert power(112) < 0.8 <= min(map(power, range(113, 135)))
+    assert "1,030 more" in str(he.rows_needed(he.evaluate_counts(expected), "recall", above=0.8))
+    refuses(lambda: he.rows_needed(expected, "recall", above=0.9), "no number of rows")
+    refuses(lambda: he.rows_needed(expected, "recall"), "width=")
+    refuses(lambda: he.rows_needed(expected, "mcc", above=0.1), "width=")
+    refuses(lambda: he.rows_needed(expected, "recall", width=1e-9), "1,000,000,000")
+
+
+def test_a_plan_takes_groups_to_go_on():
+    y, said = rows_of(counts(90, 50, 10, 850))
+    copies = he.evaluate(y * 3, said * 3, groups=[*range(1000)] * 3)
+    assert he.rows_needed(copies, "recall", width=0.1).positives == 3 * 158
