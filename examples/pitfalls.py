@@ -1,4 +1,4 @@
-"""Five ways to fool yourself, each beside its honest version. Standard library only."""
+"""Seven ways to fool yourself, each beside its honest version. Standard library only."""
 
 from random import Random
 from textwrap import fill
@@ -40,11 +40,10 @@ def memoriser():
     study = he.Study(ids, y)
     study.add("memoriser", Memoriser())
     report = study.test()
-    overfit = next(finding for finding in report.findings if finding.code == "overfit")
     show(
         "2. The memoriser, on coin tosses",
         f"accuracy on its training rows {seen['accuracy']}",
-        f"accuracy on test rows {report['accuracy']}. {overfit}",
+        f"accuracy on test rows {report['accuracy']}. {warning(report, 'overfit')}",
     )
 
 
@@ -112,9 +111,55 @@ def features_selected_first():
     )
 
 
+def warning(result, code):
+    return next(finding for finding in result.findings if finding.code == code)
+
+
+def leaky_column():
+    y = coins(1000, 0.2)
+    X = [{"spend": draw() + 0.3 * left, "closing fee": left * 25} for left in y]
+    leaky = he.cross_validate(he.baselines.OneRule(), X, y)
+    honest = he.cross_validate(he.baselines.OneRule(), [{"spend": row["spend"]} for row in X], y)
+    show(
+        "6. A column that is filled in only once a customer has left",
+        f"with it, ROC AUC {leaky['roc_auc']}. {warning(leaky, 'leaky-column')}",
+        f"without it, ROC AUC {honest['roc_auc']}",
+    )
+
+
+def oversampled(X, y):
+    rows = [*range(len(y)), *[row for row, label in enumerate(y) if label] * 7]
+    return split.take(X, rows), split.take(y, rows)
+
+
+class Nearest:
+    def __init__(self, prepare=lambda X, y: (X, y)):
+        self.prepare = prepare
+
+    def fit(self, X, y):
+        self.known = list(zip(*self.prepare(X, y)))
+
+    def predict(self, X):
+        return [min(self.known, key=lambda row: abs(row[0] - x))[1] for x in X]
+
+
+def oversampled_first():
+    y = coins(300, 0.1)
+    X = [draw() + 0.3 * label for label in y]
+    leaky = he.cross_validate(Nearest(), *oversampled(X, y))
+    honest = he.cross_validate(Nearest(oversampled), X, y)
+    show(
+        "7. The rare class copied before splitting",
+        f"copied first, recall {leaky['recall']}. {warning(leaky, 'duplicates')}",
+        f"copied inside each fold, recall {honest['recall']}",
+    )
+
+
 if __name__ == "__main__":
     accuracy_paradox()
     memoriser()
     sorted_export()
     threshold_tuned_on_test()
     features_selected_first()
+    leaky_column()
+    oversampled_first()

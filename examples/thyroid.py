@@ -15,10 +15,14 @@ import honesteval as he
 FEATURES = ("TSH", "T3", "TT4", "T4U", "FTI")
 
 
-def load():
+def read_records():
     with open(Path(__file__).parent / "data" / "hypothyroid.csv", newline="") as file:
-        rows = list(csv.DictReader(file))
-    X = [[log(float(row[name]) + 0.1) if row[name] else None for name in FEATURES] for row in rows]
+        return list(csv.DictReader(file))
+
+
+def load():
+    rows = read_records()
+    X = [{f: log(float(row[f]) + 0.1) if row[f] else None for f in FEATURES} for row in rows]
     return X, [int(row["label"]) for row in rows]
 
 
@@ -26,7 +30,7 @@ class NaiveBayes:
     """A normal curve for each class and each of the chosen features."""
 
     def __init__(self, features):
-        self.columns = [FEATURES.index(name) for name in features]
+        self.columns = features
 
     def fit(self, X, y):
         self.classes_ = [0, 1]
@@ -65,7 +69,8 @@ def main():
     answer = "\n\n".join([question, fill(str(report.verdict), 79), choice])
     aside = "Most of those duplicates are patients with no blood tests, so their rows look alike."
     print(answer, study, report, sep="\n\n" + "-" * 79 + "\n\n")
-    print("", fill(aside, 79), sep="\n")
+    print("", fill(aside, 79), "", "Can its probabilities be trusted?", "", sep="\n")
+    print(report.calibration())
 
 
 if __name__ == "__main__":

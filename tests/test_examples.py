@@ -40,6 +40,15 @@ def test_thyroid(capsys):
     printed = run_example("thyroid.py", capsys)
     assert "beats every trivial rule on cost" in printed[:200]
     assert "2 models tried on validation; 1 look" in printed and " gap " in printed
+    assert "Can its probabilities be trusted? Calibration: 633 rows" in printed
+
+
+def test_model_review(capsys, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    printed = run_example("model_review.py", capsys)
+    for part in ("Audit", "1 look", "challenger against champion", "(missing)", "released? Yes"):
+        assert part in printed
+    assert "more than were tested" in printed
 
 
 def test_churn(capsys):
@@ -50,6 +59,8 @@ def test_churn(capsys):
 
 def test_pitfalls(capsys):
     printed = run_example("pitfalls.py", capsys)
-    assert printed.count("flattering:") == printed.count("honest:") == 5
+    assert printed.count("flattering:") == printed.count("honest:") == 7
+    assert "Warning (leaky-column): The column 'closing fee'" in printed
+    assert "Warning (duplicates)" in printed
     leaky, honest = map(float, re.findall(r"selected [\w ]+, accuracy ([\d.]+)", printed))
     assert leaky > 0.8 and honest < 0.6 and "LeakError" in printed and "(overfit)" in printed
