@@ -32,6 +32,48 @@ def grouped(rows):
     return *labels(rows), rng.integers(100_000, size=rows).tolist()
 
 
+def weighted(rows):
+    return *map(np.array, labels(rows)), rng.lognormal(size=rows)
+
+
+def chances(rows):
+    scores = rng.beta(0.5, 9.5, size=rows)
+    return rng.random(rows) < scores, scores
+
+
+def softmax(rows, classes):
+    y, odds = rng.integers(classes, size=rows), rng.random((rows, classes))
+    odds[np.arange(rows), y] += 0.5
+    odds /= odds.sum(axis=1, keepdims=True)
+    return y, odds
+
+
+def rivals(rows, count):
+    y = rng.random(rows) < 0.05
+    return y, {f"model {n}": y + rng.normal(size=rows) for n in range(count)}
+
+
+def study(rows):
+    y = 1 * (rng.random(rows) < 0.05)
+    return [he.Study(rng.normal(size=(rows, 50)) + 0.2 * y[:, None], y)]
+
+
+def batches(size, *columns):
+    return [
+        [[c[start : start + size] for c in columns] for start in range(0, len(columns[0]), size)]
+    ]
+
+
+def summed(work):
+    def add_up(batches):
+        total = work(*batches[0])
+        for batch in batches[1:]:
+            total += work(*batch)
+        return total
+
+    return add_up
+
+
 # How to make the input, and the work to measure.
 WORK = {
     "`count`": (labels, he.count),
@@ -57,7 +99,62 @@ WORK = {
         he.checks.overlap,
     ),
 }
+WORK |= {
+    "a report with weights": (weighted, lambda y, p, w: str(he.evaluate(y, p, weights=w))),
+    "calibration (sorts)": (chances, lambda y, s: str(he.rank(y, s).calibration())),
+    "gains and the decision curve (sorts)": (
+        chances,
+        lambda y, s: [(str(r.gains()), str(r.decision_curve())) for r in [he.rank(y, s)]],
+    ),
+    "a report from 10 columns of probabilities (sorts)": (
+        lambda n: softmax(n, 10),
+        lambda y, p: str(he.evaluate(y, scores=p)),
+    ),
+    "the same, 1,000 columns": (
+        lambda n: softmax(n, 1000),
+        lambda y, p: str(he.evaluate(y, scores=p)),
+    ),
+    "`compare`, 2 models' ROC AUC (sorts)": (
+        lambda n: rivals(n, 2),
+        lambda y, s: str(he.compare(y, scores=s)),
+    ),
+    "the same, 20 models": (lambda n: rivals(n, 20), lambda y, s: str(he.compare(y, scores=s))),
+    "10 segments": (
+        lambda n: (*labels(n), rng.integers(10, size=n)),
+        lambda y, p, by: str(he.evaluate(y, p).by(by)),
+    ),
+    "1,000 segments": (
+        lambda n: (*labels(n), rng.integers(1000, size=n)),
+        lambda y, p, by: str(he.evaluate(y, p).by(by)),
+    ),
+    "`audit`, 50 columns": (study, lambda study: str(study.audit())),
+    "rankings summed in batches of 64 (sorts)": (
+        lambda n: batches(64, *scored(n)),
+        lambda parts: summed(he.rank)(parts).roc_auc(),
+    ),
+    "matrices of 1,000 classes summed in batches of 32": (
+        lambda n: batches(32, *labels(n, 1000)),
+        lambda parts: he.metrics.accuracy(summed(he.confusion_matrix)(parts)),
+    ),
+}
+# Rows in the smaller and the larger run, where they are not a million and ten million.
+SIZES = {
+    "a report from 10 columns of probabilities (sorts)": (100_000, 10**6),
+    "the same, 1,000 columns": (20_000, 200_000),
+    "the same, 20 models": (100_000, 10**6),
+    "10 segments": (100_000, 10**6),
+    "1,000 segments": (100_000, 10**6),
+    "`audit`, 50 columns": (50_000, 10**6),
+    "rankings summed in batches of 64 (sorts)": (100_000, 10**6),
+    "matrices of 1,000 classes summed in batches of 32": (50_000, 500_000),
+}
 PAST_A_LIMIT = {
+    "a billion probabilities": (
+        lambda n: (np.arange(n) % 1000, np.broadcast_to(0.001, (n, 1000))),
+        lambda y, p: he.evaluate(y, scores=p),
+    ),
+    "51 models": (lambda n: rivals(n, 51), lambda y, s: he.compare(y, scores=s)),
+    "ids as segments": (lambda n: (he.evaluate(*labels(n)), np.arange(n)), he.Report.by),
     "ids as labels": (lambda n: [list(range(n))] * 2, he.confusion_matrix),
     "text ids as labels": (lambda n: [[f"id {i}" for i in range(n)]] * 2, he.evaluate),
     "scores as predictions": (scored, he.evaluate),
@@ -78,7 +175,7 @@ def measure(name, rows):
         resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
     Path("/proc/self/clear_refs").write_text("5")  # forget the peak so far
     before, times, refused = megabytes("VmRSS"), [], False
-    for _ in range(3):
+    while len(times) < 3 and sum(times) < 20:
         start = perf_counter()
         try:
             work(*columns)
@@ -94,11 +191,15 @@ def in_a_process(name, rows):
 
 
 def main():
-    print("| Work | 1M rows, s | MB | 10M rows, s | MB | time ratio |\n|---|--:|--:|--:|--:|--:|")
+    print("| Work | rows | s | MB | rows | s | MB | time ratio |\n|---|" + "--:|" * 7)
     for name in WORK:
-        (small, used), (large, more) = (in_a_process(name, rows) for rows in (10**6, 10**7))
-        figures = f"{small:.2f} | {used:.0f} | {large:.2f} | {more:.0f} | {large / small:.1f}"
-        print(f"| {name.strip()} | {figures} |", flush=True)
+        sizes = SIZES.get(name, (10**6, 10**7))
+        runs = [in_a_process(name, rows) for rows in sizes]
+        cells = (
+            f"{rows:,} | {seconds:.2f} | {mb:,.0f}" for rows, (seconds, mb) in zip(sizes, runs)
+        )
+        ratio = runs[1][0] / runs[0][0]
+        print(f"| {name.strip()} | {' | '.join(cells)} | {ratio:.1f} |", flush=True)
     print("\n| Refused at 1M rows, with 200 MB to spare | s |\n|---|--:|")
     for name in PAST_A_LIMIT:
         print(f"| {name} | {in_a_process(name, 10**6)[0]:.2f} |")

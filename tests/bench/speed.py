@@ -7,12 +7,16 @@ import os
 import subprocess
 import sys
 from importlib.metadata import version
+from itertools import chain
 from time import perf_counter
 
 import numpy as np
+import pandas as pd
 import pycm
+from fairlearn.metrics import MetricFrame
 from rapidstats import metrics as rapid
 from sklearn import metrics, model_selection
+from sklearn.calibration import calibration_curve
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -20,6 +24,8 @@ from sklearn.preprocessing import StandardScaler
 import honesteval as he
 
 ROWS, ROUNDS = 1_000_000, 7
+# A call is not timed again once it has had this many seconds in all.
+PATIENCE = 20
 PEERS = ("scikit-learn", "rapidstats", "PyCM")
 rng = np.random.default_rng(0)
 
@@ -57,7 +63,100 @@ def importing(module):
     )
 
 
-def rows():
+def classes(count, rows=ROWS):
+    y = rng.integers(count, size=rows)
+    return y, np.where(rng.random(rows) < 0.8, y, rng.integers(count, size=rows))
+
+
+def softmax(rows, count):
+    y, logits = rng.integers(count, size=rows), rng.normal(size=(rows, count))
+    logits[np.arange(rows), y] += 3
+    odds = np.exp(logits)
+    return y, odds / odds.sum(axis=1, keepdims=True)
+
+
+def reporting(y, said, weights=None, groups=None):
+    return (
+        lambda: str(he.evaluate(y, said, weights=weights, groups=groups)),
+        lambda: metrics.classification_report(y, said, sample_weight=weights, zero_division=0),
+    )
+
+
+def report_rows():
+    for rows in (200, ROWS):
+        y, scores = scored(0.2 if rows == 200 else 0.05, rows)
+        said = (scores >= 0.5).astype(np.int64)
+        yield f"a printed report, {rows:,} rows, arrays", *reporting(y, said)
+    yield "a printed report with weights", *reporting(y, said, rng.lognormal(size=ROWS))
+    groups = rng.integers(100_000, size=ROWS)
+    yield "a printed report with 100,000 groups, against none", *reporting(y, said, None, groups)
+    ten = classes(10)
+    yield (
+        "`confusion_matrix`, 10 classes",
+        lambda: he.confusion_matrix(*ten),
+        lambda: metrics.confusion_matrix(*ten),
+    )
+    yield "a printed report, 1,000 classes", *reporting(*classes(1000))
+    yield (
+        "a printed calibration, against Brier, log loss and curve",
+        lambda: str(he.rank(y, scores).calibration()),
+        lambda: (
+            metrics.brier_score_loss(y, scores),
+            metrics.log_loss(y, scores),
+            calibration_curve(y, scores, n_bins=10, strategy="quantile"),
+        ),
+    )
+    for shape in ((100_000, 10), (50_000, 1000)):
+        truth, table = softmax(*shape)
+        yield (
+            "a printed report from {:,} x {:,} probabilities, against AUC".format(*shape),
+            lambda y=truth, p=table: str(he.evaluate(y, scores=p)),
+            lambda y=truth, p=table: metrics.roc_auc_score(y, p, multi_class="ovr"),
+        )
+
+
+def rivals(count, rows):
+    y = scored(0.05, rows)[0]
+    return y, {f"model {n}": y * (1.5 + n / 50) + rng.normal(size=rows) for n in range(count)}
+
+
+def choice_rows():
+    for count, rows in ((2, ROWS), (20, 100_000)):
+        y, scores = rivals(count, rows)
+        yield (
+            f"`compare`, {count} models' ROC AUC, {rows:,} rows",
+            lambda y=y, s=scores: str(he.compare(y, scores=s)),
+            lambda y=y, s=scores: [metrics.roc_auc_score(y, own) for own in s.values()],
+        )
+    answers = {name: (own > 2).astype(np.int64) for name, own in scores.items()}
+    yield (
+        "`compare`, 20 models' answers, 100,000 rows",
+        lambda: str(he.compare(y, answers)),
+        lambda: [metrics.classification_report(y, own) for own in answers.values()],
+    )
+    said, region = answers["model 0"], rng.integers(10, size=len(y))
+    measures = {"recall": metrics.recall_score, "precision": metrics.precision_score}
+    yield (
+        "10 printed segments of 100,000 rows, against fairlearn with 100 resamples",
+        lambda: str(he.evaluate(y, said).by(region)),
+        lambda: MetricFrame(
+            metrics=measures,
+            y_true=y,
+            y_pred=said,
+            sensitive_features=region,
+            n_boot=100,
+            ci_quantiles=[0.025, 0.975],
+        ),
+    )
+    train, test = np.split(rng.random((200_000, 10)), [160_000])
+    yield (
+        "`overlap`, 200,000 x 10 floats, against a pandas merge",
+        lambda: he.checks.overlap(train, test),
+        lambda: len(pd.DataFrame(test).merge(pd.DataFrame(train).drop_duplicates())),
+    )
+
+
+def basic_rows():
     """Each row's name, then our call and each peer's."""
     array, scores = scored(0.05)
     flags = (scores >= 0.5).astype(np.int64)
@@ -113,7 +212,7 @@ def best_times(calls):
     times = [[] for _ in calls]
     for _ in range(ROUNDS):
         for call, own in zip(calls, times):
-            if call:
+            if call and sum(own) < PATIENCE:
                 start = perf_counter()
                 call()
                 own.append(perf_counter() - start)
@@ -123,11 +222,14 @@ def best_times(calls):
 def main(wanted):
     print(f"Python {sys.version.split()[0]},", ", ".join(f"{p} {version(p)}" for p in PEERS))
     print(f"\n| Work | ms | {' | '.join(PEERS)} |\n|---|--:|--:|--:|--:|")
-    for name, *calls in rows():
+    for name, *calls in chain(basic_rows(), report_rows(), choice_rows()):
         if wanted in name:
             ours, *theirs = best_times([*calls, None, None][:4])
-            ratios = (f"{seconds / ours:.1f}x" if seconds else "" for seconds in theirs)
-            print(f"| {name} | {ours * 1000:.0f} | {' | '.join(ratios)} |", flush=True)
+            ratios = (
+                f"{seconds / ours:.{1 if seconds > ours else 2}f}x" if seconds else ""
+                for seconds in theirs
+            )
+            print(f"| {name} | {ours * 1000:,.0f} | {' | '.join(ratios)} |", flush=True)
     for share in (0.05, 0.5) if wanted in "threshold" else ():
         y, scores = scored(share)
         calls = [lambda y=y, s=scores: he.rank(y, s)]
