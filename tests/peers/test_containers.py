@@ -1,5 +1,8 @@
 """Real NumPy, pandas, polars, Arrow and SciPy objects at the door."""
 
+import pickle
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -227,3 +230,16 @@ def test_times_in_two_units():
         assert split.by_time(times, test=days[3], gap=np.timedelta64(1, "D")).train == [0, 1]
     for kind in "Mm":
         assert split.by_time(np.array([1001, 1000, 999], f"{kind}8[ns]"), test=0.34).test == [0]
+
+
+@pytest.mark.parametrize("kind", ["int16", "uint32", "int64"])
+def test_hundreds_of_classes_in_arrays_count_as_in_lists(kind):
+    rng = np.random.default_rng(0)
+    y = rng.integers(400, size=5000).astype(kind) * 3
+    said = np.where(rng.random(5000) < 0.6, y, rng.permutation(y))
+    by_hand = Counter(zip(y.tolist(), said.tolist()))
+    report, plain = he.evaluate(y, said), he.evaluate(y.tolist(), said.tolist())
+    assert dict(he.confusion_matrix(y, said).cells) == dict(report.counts.cells) == by_hand
+    assert str(report) == str(plain) == str(pickle.loads(pickle.dumps(report)))
+    assert report["macro_f1"].low == pytest.approx(plain["macro_f1"].low, abs=1e-12)
+    assert b"numpy" not in pickle.dumps(report)

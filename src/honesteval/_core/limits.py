@@ -94,8 +94,9 @@ class Limits:
 
     def _of_many_classes(self, metric: Metric, matrix: ConfusionMatrix, effect: float) -> Pair:
         if metric.interval is Interval.JACKKNIFE:
-            squares = {cell: square * effect for cell, square in matrix.squares.cells.items()}
-            return jackknife_of(metric, matrix, effect).limits(squares, metric.bounds, self._level)
+            jackknife = jackknife_of(metric, matrix, effect)
+            variance = jackknife.variance(*matrix.squares.confusions, effect)
+            return jackknife.limits(variance, metric.bounds, self._level)
         classes = [table.clumped(effect) for table in weighed_classes(matrix)]
         hits, misses = (
             Gamma(*map(sum, zip(*(c.gamma([cell]) for c in classes)))) for cell in ("tp", "fn")

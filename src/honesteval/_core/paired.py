@@ -85,7 +85,7 @@ class Paired:
 
     def disputed(self) -> Pair:
         """The raw rows that only the first got right, and only the second."""
-        rows = tally_pairs(self.first.right, self.second.right, 2)[0]
+        rows = tally_pairs(self.first.right, self.second.right)[0]
         return rows.get((1, 0), 0), rows.get((0, 1), 0)
 
     def _is_drawn(self) -> bool:
@@ -166,7 +166,10 @@ class Paired:
         if evidence.outcome.is_weighted:
             weights = list(chain.from_iterable(part.reweighted() or () for part in evidence.parts))
         layers = tally_pairs(
-            bytes(pair_codes(in_first, self.first.right, 2)), self.second.right, 4, weights
+            bytes(pair_codes(in_first, self.first.right, 2)),
+            self.second.right,
+            weights,
+            (range(4), range(2)),
         )
         unseen = zip(_unseen_errors(self.first), _unseen_errors(self.second))
 

@@ -20,7 +20,7 @@ from .._stats.groups import Clusters, cluster
 from .._stats.ranks import Ranks, flipped, rank_scores
 from .._stats.tallies import tally_pairs
 from ..counts import Counts, Outcome
-from ..counts.matrix import Cells, make_matrix
+from ..counts.matrix import make_matrix
 from ..counts.two import BINARY_PAIRS, at_prevalence, make_counts
 from .metric import Metric
 from .task import Task
@@ -80,16 +80,13 @@ class Predictions:
         """The counts. Without answers, every row is taken as the first class."""
         said = self.answers or bytes(len(self))
         if self.task.is_binary:
-            layers = tally_pairs(self.truth, said, 2, self.weights)
+            layers = tally_pairs(self.truth, said, self.weights)
             counts = make_counts(
                 *([cells.get(pair, 0) for pair in BINARY_PAIRS] for cells in layers)
             )
             return at_prevalence(counts, self.prevalence)
         labels = (*self.task.labels, None)
-        by_label: list[Cells] = [
-            {(labels[true], labels[answer]): n for (true, answer), n in cells.items()}
-            for cells in tally_pairs(self.truth, said, len(labels), self.weights)
-        ]
+        by_label = tally_pairs(self.truth, said, self.weights, (labels, labels))
         return make_matrix(by_label, self.task.labels, is_declared=self.task.is_declared)
 
     @cached_property

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from .._inputs.classes import find_positive
-from .._inputs.labels import Coded, Label, recode
+from .._inputs.labels import ArrayCodes, Coded, Label, recode
 from .catalogue import MANY_CLASSES, TWO_CLASSES, Kind
 
 
@@ -40,6 +40,8 @@ class Task:
         table = [numbers.get(label, len(numbers)) for label in column.values]
         if len(numbers) < 256:
             return recode(column.codes, table)
+        if isinstance(column.codes, ArrayCodes):
+            return column.codes.recoded(table)
         return list(map(table.__getitem__, column.codes))
 
     def mark(self, answers: Coded, truth: Sequence[int]) -> tuple[Sequence[int], bytes | None]:

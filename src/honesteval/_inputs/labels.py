@@ -62,6 +62,27 @@ class Coded:
         return Coded([self.values[code] for code in coded.values], coded.codes)
 
 
+class ArrayCodes(list[int]):
+    """Codes too large for bytes, beside the array they came from, whose own loops are faster."""
+
+    array: Any
+
+    @classmethod
+    def looked_up(cls, table: Any, slots: Any) -> ArrayCodes:
+        # As objects, the rows share their integers.
+        codes = cls(table.astype("O").take(slots).tolist())
+        codes.array = table.take(slots)
+        return codes
+
+    def recoded(self, table: Sequence[int]) -> ArrayCodes:
+        numbers = self.array[:1].repeat(len(table))
+        numbers[:] = table
+        return self.looked_up(numbers, self.array)
+
+    def __reduce__(self) -> tuple[object, ...]:  # a pickle needs no array library
+        return list, (), None, iter(self)
+
+
 def recode(codes: Sequence[int], table: Sequence[int]) -> bytes:
     """`table[code]` for each code; the table's entries must fit in a byte."""
     if isinstance(codes, bytes):
@@ -130,8 +151,7 @@ def _code_integers(column: Column) -> Coded | None:
     table[slots[firsts]] = countdown[::-1][: len(firsts)]
     if len(firsts) <= 256:
         return Coded(column[firsts].tolist(), table.astype("B").take(slots).tobytes())
-    # As objects, the rows share their integers.
-    return Coded(column[firsts].tolist(), table.astype("O").take(slots).tolist())
+    return Coded(column[firsts].tolist(), ArrayCodes.looked_up(table, slots))
 
 
 def read_groups(values: Any) -> Coded:

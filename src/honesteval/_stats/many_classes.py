@@ -7,8 +7,9 @@ one row that would hurt the metric most (for the lower limit) or help it most.
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
+from itertools import repeat
 from math import fsum, isnan
-from operator import add
+from operator import add, mul
 from typing import NamedTuple
 
 from .distributions import matched_beta_quantile
@@ -57,11 +58,20 @@ class Jackknife:
         worst += min(effect.of_new_row for effect in self._alarm.values())
         return worst, max(self._hit[key].of_new_row for key in true)
 
-    def limits(
-        self, squares: Mapping[tuple[Hashable, Hashable], float], bounds: Pair, level: float
-    ) -> Pair:
-        """`squares` are the cells' squared weights."""
-        variance = fsum(square * self.effect(*cell) ** 2 for cell, square in squares.items())
+    def variance(
+        self,
+        true: Sequence[Hashable],
+        said: Sequence[Hashable],
+        squares: Sequence[float],
+        design_effect: float,
+    ) -> float:
+        """From the wrong cells' columns. The classes' own tables hold the design effect already."""
+        miss, alarm = ({c: e.of_weight for c, e in of.items()} for of in (self._miss, self._alarm))
+        effects = list(map(add, map(miss.__getitem__, true), map(alarm.get, said, repeat(0.0))))
+        of_hits = (c.squares.tp * self._hit[key].of_weight ** 2 for key, c in self._classes.items())
+        return fsum(of_hits) + design_effect * fsum(map(mul, map(mul, effects, effects), squares))
+
+    def limits(self, variance: float, bounds: Pair, level: float) -> Pair:
         bias = fsum(e.bias for of in (self._hit, self._alarm, self._miss) for e in of.values())
         unseen_bias = (
             _small_class_bias([*self._classes.values()]) if self._metric.is_biased_low else 0

@@ -4,24 +4,37 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import repeat
+from itertools import compress, repeat
 from math import fsum
-from operator import add, mul
-
-Cells = Mapping[tuple[int, int], float]
+from operator import add, floordiv, mod, mul, sub
+from typing import Any
 
 
 def tally_pairs(
-    truth: Sequence[int], said: Sequence[int], classes: int, weights: Sequence[float] | None = None
-) -> list[Cells]:
-    """The rows of each pair; or, with weights, its weight, its rows and its squared weight."""
+    truth: Sequence[int],
+    said: Sequence[int],
+    weights: Sequence[float] | None = None,
+    names: tuple[Sequence[Any], Sequence[Any]] = ((0, 1), (0, 1)),
+) -> list[dict[tuple[Any, Any], float]]:
+    """The rows of each pair; or, with weights, its weight, its rows and its squared weight.
+
+    `names` says what the codes of each column stand for.
+    """
+    classes = max(map(len, names))
+
+    def named(codes: Iterable[int]) -> Iterable[tuple[Any, Any]]:
+        halves = (map(half, codes, repeat(classes)) for half in (floordiv, mod))
+        return zip(*(map(own.__getitem__, half) for own, half in zip(names, halves)))
+
     if weights is None:
         counted = _count(truth, said, classes)
-        return [{divmod(code, classes): rows for code, rows in counted.items() if rows}]
+        return [
+            dict(zip(named([*compress(counted, counted.values())]), filter(None, counted.values())))
+        ]
     buckets: dict[int, list[float]] = defaultdict(list)
     codes = pair_codes(truth, said, classes)
     deque(map(list.append, map(buckets.__getitem__, codes), weights), maxlen=0)
-    held = {divmod(code, classes): own for code, own in buckets.items() if any(own)}
+    held = {pair: own for pair, own in zip(named(buckets), buckets.values()) if any(own)}
     return [
         {pair: fsum(own) for pair, own in held.items()},
         {pair: len(own) - own.count(0.0) for pair, own in held.items()},
@@ -49,6 +62,11 @@ def _count(truth: Sequence[int], said: Sequence[int], classes: int) -> Mapping[i
         tp = (true & flagged).bit_count()
         fn, fp = true.bit_count() - tp, flagged.bit_count() - tp
         return dict(enumerate((len(truth) - tp - fn - fp, fp, fn, tp)))
+    if hasattr(truth, "array") and hasattr(said, "array"):  # codes that came from arrays
+        pairs = truth.array * classes + said.array
+        pairs.sort()
+        ends = [*(pairs[1:] != pairs[:-1]).nonzero()[0].tolist(), len(pairs) - 1]
+        return dict(zip(pairs.take(ends).tolist(), map(sub, ends, [-1, *ends])))
     codes = pair_codes(truth, said, classes)
     if not isinstance(codes, bytes):
         return Counter(codes)

@@ -40,8 +40,12 @@ class Weighed(NamedTuple):
 
     def gamma(self, cells: Iterable[str], *, imagined: bool = False) -> Gamma:
         """Some cells together, perhaps with one imagined row of the heaviest."""
-        weights, squares, unseen = zip(*([getattr(t, cell) for t in self] for cell in cells))
-        return Gamma(sum(weights), sum(squares)).plus(max(unseen) if imagined else 0)
+        weight = squares = heaviest = 0.0
+        for cell in cells:
+            weight += getattr(self.weights, cell)
+            squares += getattr(self.squares, cell)
+            heaviest = max(heaviest, getattr(self.unseen, cell))
+        return Gamma(weight, squares).plus(heaviest) if imagined else Gamma(weight, squares)
 
     def clumped(self, design_effect: float) -> Weighed:
         """As if the rows were fewer and heavier, by this factor."""

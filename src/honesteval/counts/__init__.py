@@ -51,10 +51,10 @@ def confusion_matrix(
             seen[name].update(coded.values)
             if len(seen[name]) > MAX_LABELS:
                 raise too_many_labels(name, seen[name])
-        classes, rows = max(len(truth.values), len(said.values)), rows + len(truth)
+        names, rows = (truth.values, said.values), rows + len(truth)
         own = read_weights(weighed[0], start) if weighed else None
-        for total, cells in zip(layers, tally_pairs(truth.codes, said.codes, classes, own)):
-            total.update({(truth.values[t], said.values[p]): n for (t, p), n in cells.items()})
+        for total, cells in zip(layers, tally_pairs(truth.codes, said.codes, own, names)):
+            total.update(cells)
     if rows and weights is not None:
         check_some_weight(max(layers[0].values(), default=0))
     return make_matrix(layers, read_declared(labels))

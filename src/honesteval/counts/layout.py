@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from heapq import nlargest, nsmallest
+from itertools import compress, repeat
+from operator import ge
 
 from .._inputs.labels import Label
 from .._render import figures
@@ -26,11 +29,16 @@ def grid(labels: Sequence[Label], cells: _Cells, unit: str = "rows") -> list[Blo
         rows = [[str(t), *(write(cells.get((t, p), 0)) for p in columns)] for t in labels]
         corner = "true / predicted" if unit == "rows" else f"by {unit}"
         return [Table([corner, *map(_name, columns)], rows)]
-    errors = [pair for pair in cells if pair[0] != pair[1]]
-    worst = sorted(errors, key=cells.__getitem__, reverse=True)[:10]
+    largest = nlargest(len(labels) + 10, cells.values())
+    common = compress(cells, map(ge, cells.values(), repeat(min(largest, default=0))))
+    order = {label: index for index, label in enumerate((*labels, None))}
+    worst = nsmallest(
+        10, ((t, p) for t, p in common if t != p), lambda c: (-cells[c], order[c[0]], order[c[1]])
+    )
+    kinds = len(cells) - sum((label, label) in cells for label in labels)
     summary = Paragraph(
         f"{_right(labels, cells)} {'rows are' if unit == 'rows' else 'of the weight is'} right. "
-        f"The {len(worst)} most common of {figures.counted(len(errors), 'kind')} of error "
+        f"The {len(worst)} most common of {figures.counted(kinds, 'kind')} of error "
         "follow; the matrix's to_records() has every cell."
     )
     rows = [[str(t), _name(p), write(cells[t, p])] for t, p in worst]

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sized
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress, starmap
+from operator import itemgetter, ne
 from types import MappingProxyType
 from typing import Any
 
@@ -26,6 +28,7 @@ from .two import Counts, make_counts
 Cells = Mapping[tuple[Label, Label], float]
 # The labels that stand in the truth and in the predictions.
 Seen = tuple[dict[Label, None], dict[Label, None]]
+_TRUE, _SAID = itemgetter(0), itemgetter(1)
 
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
@@ -85,6 +88,15 @@ class ConfusionMatrix(Shown, Value):
                 "For a class that may have no rows, declare it with labels=."
             )
         return self._per_class[label]
+
+    @cached_property
+    def confusions(self) -> tuple[list[Label], list[Label], list[float]]:
+        """The cells off the diagonal, as columns: the truth, the answer and the total."""
+        cells = self._pile.whole()
+        is_wrong = bytes(map(bool, starmap(ne, cells)))
+        columns = map(_TRUE, cells), map(_SAID, cells), cells.values()
+        true, said, totals = (list(compress(column, is_wrong)) for column in columns)
+        return true, said, totals
 
     @cached_property
     def _tables(self) -> dict[Label, Table]:
@@ -157,12 +169,16 @@ class ConfusionMatrix(Shown, Value):
 
 
 def make_matrix(
-    layers: list[Cells], declared: tuple[Label, ...] | None, *, is_declared: bool = True
+    layers: Sequence[Cells], declared: tuple[Label, ...] | None, *, is_declared: bool = True
 ) -> ConfusionMatrix:
     """From checked cells: of rows alone, or of weights, rows and squared weights."""
     cells = layers[0]
-    seen = dict.fromkeys(t for t, _ in cells), dict.fromkeys(p for _, p in cells if p is not None)
-    held = {pair: int(n) if n % 1 == 0 else n for pair, n in cells.items() if n}
+    seen = dict.fromkeys(map(_TRUE, cells)), dict.fromkeys(map(_SAID, cells))
+    seen[1].pop(None, None)
+    if all(cells.values()) and set(map(type, cells.values())) == {int}:
+        held = dict(cells)
+    else:
+        held = {pair: int(n) if n % 1 == 0 else n for pair, n in cells.items() if n}
     matrix = ConfusionMatrix.__new__(ConfusionMatrix)
     settle(
         matrix,
