@@ -1,6 +1,6 @@
 """Probabilities of two classes and of many, gains and decision curves."""
 
-from math import inf, isnan, log, pi, sqrt
+from math import hypot, inf, isnan, log, pi, sqrt
 from random import Random
 from statistics import fmean
 
@@ -216,3 +216,19 @@ def test_weighted_kappa():
     assert he.metrics.kappa(matrix, weighting="linear") == approx(1 - 3 / (28 / 8 + 2 * 16 / 8))
     assert he.metrics.kappa(matrix, weighting="quadratic") == approx(1 - 5 / (28 / 8 + 4 * 16 / 8))
     refuses(lambda: he.metrics.kappa(matrix_of(grid), weighting="linear"), "labels=")
+
+
+def test_heavy_negatives_widen_the_recall_within_a_budget():
+    # Each of 40 steps holds five positives, then one negative that weighs 20.
+    y, scores = [1, 1, 1, 1, 1, 0] * 40, range(240, 0, -1)
+    weights = [1 if label else 20 for label in y]
+    gain = he.rank(y, scores, weights=weights).gains([0.25])[0]
+    at_the_cut = he.evaluate(y, scores=scores, threshold=gain.threshold, weights=weights)
+    # 10 of 40 negatives are flagged, from 0.127 to 0.412: 5 of them fewer, or 6.5 more. Each
+    # 25 of weight holds five of the 200 positives.
+    excess, fixed = sqrt(1 - 1 / 20), at_the_cut["recall"]
+    assert gain.recall.value == fixed.value == 0.25
+    assert gain.recall.low == pytest.approx(0.25 - hypot(0.25 - fixed.low, excess * 25 / 200))
+    assert gain.recall.high == pytest.approx(0.25 + hypot(fixed.high - 0.25, excess * 20 / 200))
+    plain = he.rank(y, scores).gains([0.25])[0]
+    assert plain.recall == he.evaluate_counts(plain.counts)["recall"]

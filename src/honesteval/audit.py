@@ -150,7 +150,7 @@ def _against_models(
             model, column = (value_of("balanced_accuracy", outcome) for outcome in outcomes)
         else:
             title, model, column = "ROC AUC", shared.scored.roc_auc, auc
-        verb = "is ahead of" if model > column + 1e-9 else "does not beat"
+        verb = "is ahead of" if round(model, 3) > round(column, 3) else "does not beat"
         remarks.append(
             f"On the validation rows, {name} {verb} "
             f"the column {quote(best.name)} alone: {title} {ratio(model)} against {ratio(column)}."

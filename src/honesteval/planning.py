@@ -70,8 +70,8 @@ def rows_needed(
     if chosen.of_scores or isnan(value := chosen.value(outcome)) or known.lacks_groups:
         raise InputError(
             f"{chosen.title} cannot be planned for from these counts: it needs scores or "
-            f"groups, or "
-            "is undefined. Plan for a metric of counts, with counts in which it has a value."
+            "groups, or is undefined. Plan for a metric of counts, with counts in which it has "
+            "a value."
         )
     # Sizes go by the rows that the metric rests on, such as the positives for recall.
     is_share = chosen.interval is Interval.SHARE and chosen.beside is Beside.FRACTION
@@ -118,7 +118,7 @@ def _least(is_enough: Callable[[int], bool]) -> int:
         if most > MAX_ROWS:
             raise InputError(
                 f"That would take more than {MAX_ROWS:,} rows, if any number would do. "
-                f"Ask for less."
+                "Ask for less."
             )
         most *= 2
     return bisect_left(range(most + 1), True, lo=most // 2 + 1, key=is_enough)
@@ -136,8 +136,7 @@ def _growth_to_show(
     if value <= bar:
         raise InputError(
             f"{metric.title} is expected to be {ratio(value)}, so no number of rows can "
-            f"show that it "
-            f"is over {bar:g}. Lower the bar, or improve the model."
+            f"show that it is over {bar:g}. Lower the bar, or improve the model."
         )
     trials = Gamma(outcome.total, outcome.squares.total)
     if isinstance(outcome, Counts):

@@ -80,12 +80,6 @@ def calibration(cell, rng, runs):
             yield from of_estimate(
                 f"calibration{kind}: a bin", middle.observed, chance[within].mean()
             )
-        gain = report.gains([0.1])[0]
-        if gain.share:
-            top = chance[-max(round(gain.share * len(chance)), 1) :]
-            yield from of_estimate("gains: precision", gain.precision, top.mean())
-            yield from of_estimate("gains: recall", gain.recall, top.sum() / chance.sum())
-            yield from of_estimate("gains: lift", gain.lift, top.mean() / chance.mean())
         if design == "plain":
             errors = (y - scores) ** 2
             margin = Z * errors.std() / len(y) ** 0.5
@@ -93,6 +87,17 @@ def calibration(cell, rng, runs):
             yield from judged("usual: Wald, Brier", *limits, truths["brier"])
             if fault != "calibrated" and risk == "common":
                 yield f"power: {fault}, {rows} rows", found.is_miscalibrated
+
+
+def gains(cell, rng, runs):
+    chance, _ = population(*cell[1:3])
+    for _ in range(runs):
+        gain = draw_report(rng, *cell)[0].gains([0.1])[0]
+        if gain.share:
+            top = chance[-max(round(gain.share * len(chance)), 1) :]
+            yield from of_estimate("gains: precision", gain.precision, top.mean())
+            yield from of_estimate("gains: recall", gain.recall, top.sum() / chance.sum())
+            yield from of_estimate("gains: lift", gain.lift, top.mean() / chance.mean())
 
 
 def calibrated(cell, rng, runs):
@@ -183,6 +188,7 @@ SIZES = [50, 200, 1000]
 SCENARIOS = [
     (calibration, [*product(SIZES, RISKS, FAULTS, ["plain"])], 200),
     (calibration, [*product(SIZES[1:], RISKS, ["calibrated", "too high"], DESIGNS[1:])], 100),
+    (gains, [*product(SIZES, RISKS, ["calibrated"], DESIGNS)], 200),
     (calibrated, [*product(SIZES, RISKS, ["calibrated"], DESIGNS)], 250),
     (tied_brier, [*product(SIZES, [0.1, 0.5])], 500),
     (

@@ -41,7 +41,7 @@ def divide_rows(evidence: Evidence, column: Any) -> dict[Label, Evidence]:
     except TooManyLabels:
         raise InputError(
             f"column has more than {MAX_SEGMENTS:,} distinct values. Bin it first, as "
-            f"into age bands."
+            "into age bands."
         ) from None
     if len(coded) != first.length:
         raise InputError(

@@ -53,7 +53,7 @@ class Comparison(Shown, Value, Standings):
         if name == self.reference:
             raise InputError(
                 f"{quote(name)} is the reference itself. Name another model, or pass "
-                f"against= to compare."
+                "against= to compare."
             )
         gap = self.differences[name]
         most, least = (gap.high, gap.low) if self.measure.lower_is_better else (-gap.low, -gap.high)

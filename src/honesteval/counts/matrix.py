@@ -90,12 +90,12 @@ class ConfusionMatrix(Shown, Value):
         return self._per_class[label]
 
     @cached_property
-    def confusions(self) -> tuple[list[Label], list[Label], list[float]]:
+    def confusions(self) -> tuple[Sequence[Label], Sequence[Label], Sequence[float]]:
         """The cells off the diagonal, as columns: the truth, the answer and the total."""
         cells = self._pile.whole()
         is_wrong = bytes(map(bool, starmap(ne, cells)))
         columns = map(_TRUE, cells), map(_SAID, cells), cells.values()
-        true, said, totals = (list(compress(column, is_wrong)) for column in columns)
+        true, said, totals = (tuple(compress(column, is_wrong)) for column in columns)
         return true, said, totals
 
     @cached_property

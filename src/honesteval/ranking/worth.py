@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from math import inf
+from dataclasses import dataclass, replace
+from math import hypot, inf, sqrt
 from typing import Any, overload
 
 from .._core.estimates import Estimates
@@ -18,8 +18,10 @@ from .._render import Shown
 from .._render.blocks import Block, Chart, Heading, Paragraph, Plot, Series, Table
 from .._render.figures import fraction, percent, ratio, span, tally
 from .._stats.formulas import divide
+from .._stats.ranks import Ranks
+from .._stats.weighted import Gamma
 from ..counts import Counts
-from ..counts.two import CELL_NAMES, cells_of
+from ..counts.two import CELL_NAMES, cells_of, counts_at
 from ..errors import InputError
 from ..intervals.estimate import Estimate, estimate
 from .curves import Curve, Point
@@ -111,8 +113,9 @@ def gains_of(evidence: Evidence, shares: Iterable[float], level: float) -> Gains
     for budget in _read_shares(shares, "shares", (1,)):
         threshold, _ = ranks.thresholds_around(ranks.weight_flagged, budget * total * (1 + 1e-12))
         flagged = Estimates(evidence.band(threshold, inf), Settings(level=level))
-        counts, recall = flagged.evidence.outcome, flagged["recall"]
+        counts = flagged.evidence.outcome
         assert isinstance(counts, Counts)
+        recall = _recall_within_budget(flagged, counts, ranks)
         share = (counts.tp + counts.fp) / total
         limits = (recall.low / share, recall.high / share) if share else None
         lift = estimate(divide(recall.value, share), limits, level, recall.method)
@@ -198,6 +201,28 @@ def decision_curve_of(evidence: Evidence, thresholds: Iterable[float] | None) ->
 
 def _net_benefit(tp: float, fp: float, total: float, threshold: float) -> float:
     return (tp - fp * threshold / (1 - threshold)) / total
+
+
+def _recall_within_budget(flagged: Estimates, counts: Counts, ranks: Ranks) -> Estimate:
+    """Where negatives are the heavier, a few of them decide how far a budget reaches.
+
+    The interval then widens by how far recall moves with the false alarms at their own limits.
+    """
+    recall, spared = flagged["recall"], flagged["specificity"]
+    positive = Gamma(counts.positives, counts.squares.positives).scale
+    negative = Gamma(counts.negatives, counts.squares.negatives).scale
+    if not positive or negative <= positive * (1 + 1e-9):
+        return recall
+    excess = sqrt(1 - positive / negative)
+
+    def moved(specificity: float) -> float:
+        reach = counts.tp + counts.fp + (specificity - spared.value) * counts.negatives
+        threshold, _ = ranks.thresholds_around(ranks.weight_flagged, reach * (1 + 1e-12))
+        return (counts_at(ranks, threshold).tp / counts.positives - recall.value) * excess
+
+    low = recall.value - hypot(recall.value - recall.low, moved(spared.low))
+    high = recall.value + hypot(recall.high - recall.value, moved(spared.high))
+    return replace(recall, low=max(low, 0.0), high=min(high, 1.0))
 
 
 def _read_shares(values: Iterable[float], name: str, ends: tuple[int, ...]) -> tuple[float, ...]:

@@ -62,15 +62,16 @@ def methods(result: Assessment, setting: list[str]) -> str:
     sentences = [f"The model was evaluated with honesteval on {describe_rows(counts)}.", *setting]
     if goal := estimates.settings.goal:
         sentences.append(f"The goal was {describe_goal(goal)}.")
-    intervals = "; ".join(f"for {', '.join(own)}, {source}" for source, own in by_method.items())
-    sentences.append(f"Two-sided {percent(result.level)} intervals come from: {intervals}.")
+    sentences.append(f"Intervals are two-sided, at {percent(result.level)}.")
+    for source, (*others, last) in by_method.items():
+        titles = f"{', '.join(others)} and {last}" if others else last
+        sentences.append(f"For {titles}, they come from {source}.")
     if counts.is_weighted:
         share = evidence.prevalence
+        known = f", to a prevalence of {percent(share)} taken as known" if share else ""
         sentences.append(
-            f"Rows were "
-            f"weighted{f', to a prevalence of {percent(share)} taken as known' if share else ''}. "
-            "Each weighted count is taken as a Gamma with its mean and variance (Fay and "
-            "Feuer, 1997)."
+            f"Rows were weighted{known}. Each weighted count is taken as a Gamma with its mean "
+            "and variance (Fay and Feuer, 1997)."
         )
     is_grouped = evidence.is_grouped or estimates.lacks_groups
     if is_grouped:
@@ -80,8 +81,7 @@ def methods(result: Assessment, setting: list[str]) -> str:
     price = f" ({result.costs})" if result.costs else ""
     sentences.append(
         f"Skill was tested by {test}, and the lead on {result.verdict.criterion}{price} "
-        f"over always "
-        f"giving one class by a sign test on the rows in dispute. Both are one-sided"
+        "over always giving one class by a sign test on the rows in dispute. Both are one-sided"
         f"{', adapted to the weights' if counts.is_weighted else ''}"
         f"{', and must also hold by a t test over the groups' if is_grouped else ''}."
     )

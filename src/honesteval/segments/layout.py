@@ -102,8 +102,8 @@ def blocks(view: View, findings: Sequence[Finding]) -> list[Block]:
     if view.differs:
         count = len({label for label, _ in view.differs})
         opening = (
-            f"{count:,} of {len(view.segments):,} segments differ from the rest on {tested}, "
-            f"where marked *."
+            f"{count:,} of {len(view.segments):,} segments {'differs' if count == 1 else 'differ'} "
+            f"from the rest on {tested}, where marked *."
         )
     return [
         Heading(
@@ -122,7 +122,7 @@ def _remarks(view: View, shown: Sequence[Label]) -> list[str]:
     if len(shown) < len(view.segments):
         remarks.append(
             f"Shown are the {len(shown)} segments that differ most surely, or are largest; "
-            f"to_records() has all."
+            "to_records() has all."
         )
     if isinstance(outcome, Counts):
         remarks.append(

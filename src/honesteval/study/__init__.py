@@ -232,7 +232,7 @@ class Study(Shown):
         if not others:
             raise InputError(
                 f"against is {quote(against)}, which leaves no challenger. Add or name "
-                f"another model."
+                "another model."
             )
         return [others[0], champion]
 
