@@ -1,13 +1,26 @@
 """Many models, release checks, a study's champion, segments and planning."""
 
 import json
+import shutil
 from itertools import count
 from math import comb
 from random import Random
 
 import pytest
 from pytest import approx
-from support import COSTS, Echo, Rule, at_least, codes, counts, flat, refuses, rows_of, scored_rows
+from support import (
+    COSTS,
+    ROOT,
+    Echo,
+    Rule,
+    at_least,
+    codes,
+    counts,
+    flat,
+    refuses,
+    rows_of,
+    scored_rows,
+)
 
 import honesteval as he
 
@@ -244,3 +257,35 @@ def test_a_plan_takes_groups_to_go_on():
     y, said = rows_of(counts(90, 50, 10, 850))
     copies = he.evaluate(y * 3, said * 3, groups=[*range(1000)] * 3)
     assert he.rows_needed(copies, "recall", width=0.1).positives == 3 * 158
+
+
+class Three:
+    """Its answer is the row itself, with this much confidence."""
+
+    def __init__(self, confidence):
+        self.confidence = confidence
+
+    def fit(self, X, y):
+        self.classes_ = [0, 1, 2]
+
+    def predict(self, X):
+        return list(X)
+
+    def predict_proba(self, X):
+        rest = (1 - self.confidence) / 2
+        return [[self.confidence if c == row else rest for c in self.classes_] for row in X]
+
+
+def study_of_three(ledger):
+    """The study that wrote the sample ledger."""
+    study = he.Study([0, 1, 2, 2] * 15, [0, 1, 2] * 20, ledger=ledger)
+    for name, confidence in {"sure": 0.75, "unsure": 0.5, "certain": 0.875}.items():
+        study.add(name, Three(confidence))
+    return study
+
+
+def test_the_sample_ledger_of_a_pair_is_still_understood(tmp_path):
+    ledger = shutil.copy(ROOT / "tests" / "samples" / "ledger-1-pair.jsonl", tmp_path)
+    study = study_of_three(ledger)
+    assert study.test("unsure").looks == study.test("sure", against="unsure").looks == 1
+    refuses(lambda: study.test("certain"), error=he.LeakError)

@@ -245,7 +245,9 @@ def test_json_of_what_is_undefined():
     refuses(lambda: he.Report.from_dict("report.json"), "json.load")
 
 
-@pytest.mark.parametrize("name", ["report-1.json", "report-1-classes.json"])
+@pytest.mark.parametrize(
+    "name", ["report-1.json", "report-1-classes.json", "report-2.json", "report-2-classes.json"]
+)
 def test_the_sample_reports_open_whole(name):
     stored = json.loads((ROOT / "tests" / "samples" / name).read_bytes())
 

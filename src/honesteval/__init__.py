@@ -25,7 +25,7 @@ from .study import Study
 from .thresholds import Threshold, choose_threshold
 from .verdict import Verdict
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Audit",

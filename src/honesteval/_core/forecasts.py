@@ -21,6 +21,8 @@ from .._stats.reliability import (
     score_sum,
     strands_of,
 )
+from ..counts import weighed
+from ..counts.two import counts_at
 from ..intervals.estimate import Estimate, estimate
 from .evidence import Evidence
 
@@ -81,7 +83,8 @@ class Forecasts:
             # A new negative would score as the positives do, at worst.
             typical = divide(score_sum(self.ranks.positives), self.observed) if self.observed else 0
             down = min(value * typical * self.noise.negative * shrink / self.expected, value / 2)
-            new_rows = down, self.noise.positive * shrink / self.expected
+            unseen = weighed(counts_at(self.ranks, inf)).unseen.fn
+            new_rows = down, max(self.noise.positive, unseen) * shrink / self.expected
             variance = deviations * shrink / self.expected / self.expected
             limits = bounded(
                 value, effect_limits(value, variance, new_rows, (0, inf), self.level), (0, inf)
