@@ -7,7 +7,7 @@ import runpy
 import pytest
 from support import ROOT, flat
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These pages need other libraries, so tests/peers runs them.
 PEER_PAGES = {"from-scikit-learn.md"}
 
