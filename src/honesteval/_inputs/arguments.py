@@ -14,9 +14,9 @@ MAX_COUNT = 1e30
 
 
 def quote(value: object) -> str:
-    """A value as a message shows it: its repr, cut short."""
+    """A value as a message shows it: its repr, less the middle of a long one."""
     text = repr(value)
-    return text if len(text) <= 60 else text[:57] + "..."
+    return text if len(text) <= 60 else f"{text[:38]}...{text[-19:]}"
 
 
 def quote_all(values: Collection[object], most: int = 8) -> str:

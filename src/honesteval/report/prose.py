@@ -24,8 +24,8 @@ def plain_answer(result: Assessment) -> list[str]:
     rule = "a trivial rule, such as always giving the same answer"
     answer = "These rows do not show that the model does better than guessing."
     if verdict.has_skill and isinstance(goal, Constraint) and isinstance(counts, Counts):
-        kept = "keeps" if is_met(goal, counts) else "does not keep"
-        answer = f"The model does better than guessing, and here it {kept} to the limit set for it."
+        kept = "and here it keeps" if is_met(goal, counts) else "but here it does not keep"
+        answer = f"The model does better than guessing, {kept} to the limit set for it."
     elif verdict.beats_baselines:
         answer = f"The model does better than guessing, and is shown to {fewer} than {rule}."
     elif verdict.has_skill:
