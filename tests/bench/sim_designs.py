@@ -115,6 +115,8 @@ def weighted_classes(cell, rng, runs):
     for _ in range(runs):
         ids, _, latent = draw_groups(rng, layout) if layout else (None, None, rng.normal(size=rows))
         true = rng.choice(classes, len(latent), p=None if scheme == "by class" else shares)
+        if layout and layout[2] == "by group":
+            true = true[np.searchsorted(ids, ids)]
         said = order[true, (ndtr(latent)[:, None] > edges[true, :-1]).sum(1)]
         weights = (
             shares[true]
@@ -123,8 +125,10 @@ def weighted_classes(cell, rng, runs):
         )
         report = he.evaluate(true, said, labels=range(classes), weights=weights, groups=ids)
         family = "many classes, grouped" if layout else "many classes, weighted"
+        # With a class absent by luck, a mean over the others is another quantity.
         for name, truth in truths.items():
-            yield from of_estimate(f"{family}: {name}", report[name], truth)
+            if name == "accuracy" or not layout or len(set(true)) == classes:
+                yield from of_estimate(f"{family}: {name}", report[name], truth)
         yield from of_estimate(
             f"{family}: a class's recall", report.per_class[1]["recall"], given[1, 1]
         )
@@ -218,15 +222,7 @@ SCENARIOS = [
     ),
     (
         weighted_classes,
-        [
-            *product(
-                [3, 10],
-                [0],
-                ["good", "near-perfect"],
-                [None],
-                [own for own in LAYOUTS[:36] if "by row" in own][1::2],
-            )
-        ],
+        [*product([3, 10], [0], ["good", "near-perfect"], [None], LAYOUTS[1:36:2])],
         150,
     ),
     (

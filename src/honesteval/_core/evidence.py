@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, chain, compress
 from operator import mul
+from statistics import median_low
 from typing import Any
 
 from .._inputs.labels import Label
@@ -85,13 +86,22 @@ class Evidence:
     def scored(self) -> Sequence[Ranks | Chances]:
         return self.ranks or [part.chances for part in self.parts if part.scores is not None]
 
+    @property
+    def surprise(self) -> float:
+        """The log loss that a typical row would have, if its likelier answer were wrong."""
+        return median_low(loss for fold in self.scored for loss in fold.surprises())
+
     def check_probabilities(self, purpose: str) -> None:
         if not (self.scored and self.outcome.total):
             raise InputError(f"{purpose} needs scores, and {_NO_SCORES}")
         if not all(fold.is_probability() for fold in self.scored):
-            fault = "do not all lie from 0 to 1" if self.ranks else "have rows that do not sum to 1"
+            fault = "do not all lie from 0 to 1."
+            if not self.ranks:
+                fault = (
+                    "have rows that do not sum to 1. If they were rounded, divide each by its sum."
+                )
             raise InputError(
-                f"{purpose} needs probabilities, but these scores {fault}. If they are logits, "
+                f"{purpose} needs probabilities, but these scores {fault} If they are logits, "
                 "apply the sigmoid or softmax first."
             )
 

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from itertools import chain
-from math import isfinite, isnan
+from math import inf, isfinite, isnan
 from operator import add
 
 from .._inputs.columns import plain
 from .._stats.formulas import Ratio, Table, at_share, gradient
+from .._stats.groups import Form
 from .._stats.influence import Influence
 from .._stats.losses import brier_losses, log_losses
 from .._stats.many_classes import Jackknife
 from .._stats.scores import linear, select
 from .._stats.tallies import dot
 from .._stats.weighted import Weighed
-from ..counts import ConfusionMatrix, weighed
+from ..counts import ConfusionMatrix, per_class, weighed
 from .evidence import Evidence
 from .metric import Interval, Metric
 
@@ -25,10 +27,13 @@ def influence_of(metric: Metric, evidence: Evidence, value: float) -> Influence:
     outcome, design = evidence.outcome, evidence.design
     if metric.interval in (Interval.BRIER, Interval.LOG_LOSS):
         return _of_losses(metric, evidence, value)
-    if isinstance(outcome, ConfusionMatrix) and metric.of_scores:
-        return _of_mean_auc(evidence)
     if isinstance(outcome, ConfusionMatrix):
-        return _of_many_classes(metric, evidence, outcome)
+        found = (
+            _of_mean_auc(evidence)
+            if metric.of_scores
+            else _of_many_classes(metric, evidence, outcome)
+        )
+        return replace(found, clump=_rare_clump(metric, evidence, found.largest[0]))
     if metric.ratio is None:
         slopes = [_of_ranks(metric, evidence, value, is_positive) for is_positive in (True, False)]
         if outcome.prevalence:  # each class's total is fixed
@@ -77,6 +82,26 @@ def _of_many_classes(metric: Metric, evidence: Evidence, matrix: ConfusionMatrix
     return evidence.design.influence([slopes], [(best - worst) / evidence.repeats])
 
 
+def _rare_clump(metric: Metric, evidence: Evidence, largest: float) -> float:
+    """In a mean over classes, the largest effect is a rare class's, and few groups are full of it.
+
+    A group counts for its share of all the rows, or for its share of a class if that is more.
+    """
+    if not (evidence.is_grouped and largest > 0):
+        return inf
+    design, (lowest, highest) = evidence.design, metric.bounds
+    sizes = [
+        (own, c) for own, c in zip(evidence.clusters, per_class(evidence.outcome)) if c.positives
+    ]
+    fewest = min(counts.positives for _, counts in sizes)
+    of_a_class = max(
+        own.moments(Form(tp=1, fn=1))[2] / counts.squares.positives * fewest / counts.positives
+        for own, counts in sizes
+    )
+    even_effect = (highest - lowest) / design.strata[0].shape
+    return max(of_a_class, design.group_size * even_effect / largest)
+
+
 def _of_mean_auc(evidence: Evidence) -> Influence:
     folds = [part.chances.mean_auc for part in evidence.parts]
     slopes = [slope / len(folds) for fold in folds for slope in fold.slopes]
@@ -98,7 +123,11 @@ def _of_losses(metric: Metric, evidence: Evidence, value: float) -> Influence:
     if evidence.prevalence:
         slopes = list(map(_centred, slopes, design.weights or ()))
     worst = metric.bounds[1] if is_brier else max(chain(*losses))
-    return design.influence(slopes, [worst * stratum.scale / total for stratum in design.strata])
+    found = design.influence(slopes, [worst * stratum.scale / total for stratum in design.strata])
+    if is_brier or not (evidence.is_grouped and worst):
+        return found
+    # A group may be wrong throughout, but not at the worst loss of all in every row.
+    return replace(found, clump=max(design.group_size * evidence.surprise / worst, 1))
 
 
 def _of_ranks(metric: Metric, evidence: Evidence, value: float, is_positive: bool) -> list[float]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from math import inf, isnan, nan
-from statistics import median_low
 
 from .._stats.auc import AUC_METHODS, auc_limits, pool_placements
 from .._stats.differences import effect_limits
@@ -129,7 +128,7 @@ class Limits:
             metric.bounds[1],
         )
         if not is_brier:
-            worst = max(losses.worst, median_low(loss for f in folds for loss in f.surprises()))
+            worst = max(losses.worst, self._evidence.surprise)
         classes = weighed_classes(self._evidence.outcome)
         row = max(table.gamma(["tp", "fn"]).scale for table in classes) * shrink
         share = row / (losses.weight + row)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, repeat
-from math import dist, hypot
+from math import dist, hypot, inf
 from operator import add, mul
 
 from .groups import Clump, design_effect, group_sums
@@ -20,6 +20,8 @@ class Influence:
     rows: Sequence[Sequence[float]]
     largest: Sequence[float]
     by_group: Sequence[float]
+    # How many rows of the largest effect a group can add up to, unless more are seen to clump.
+    clump: float = inf
 
     def variances(self, other: Influence | None = None) -> list[float]:
         """Each stratum's sum of squared effects on the metric, or on its lead over another's."""
@@ -71,5 +73,8 @@ class Design:
             return 1.0
         between = dist(own.by_group, other.by_group) if other else hypot(*own.by_group)
         largest = map(max, own.largest, (other or own).largest)
-        classes = zip((effect * self.repeats**0.5 for effect in largest), self._clumps)
-        return design_effect(between**2, sum(own.variances(other)), classes, self.group_size, level)
+        within = sum(own.variances(other))
+        most = max(own.clump, (other or own).clump, between**2 / within if within else inf)
+        clumps = (Clump(min(size, most), groups) for size, groups in self._clumps)
+        classes = zip((effect * self.repeats**0.5 for effect in largest), clumps)
+        return design_effect(between**2, within, classes, self.group_size, level)
