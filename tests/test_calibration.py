@@ -41,7 +41,9 @@ def test_by_hand():
     assert [b.predicted for b in found.bins] == approx([0.2, 0.8])
     assert found.bins[0].observed == he.evaluate_counts(counts(10, 90, 1, 1))["precision"]
     assert found.is_miscalibrated and "too high (they expect 100 positives" in flat(found)
-    assert "From 0.200 to 0.800 they expect 100 positives, and there are 60." in flat(found)
+    assert flat(found).count("they expect") == 1
+    one_off = he.rank(Y[:100] + [1] * 80 + [0] * 20, [0.3] * 100 + [0.7] * 100).calibration()
+    assert "At 0.300 they expect 30 positives, and there are 10." in flat(one_off)
 
 
 def test_the_test_against_simulated_brownian_motion():
@@ -232,3 +234,32 @@ def test_heavy_negatives_widen_the_recall_within_a_budget():
     assert gain.recall.high == pytest.approx(0.25 + hypot(fixed.high - 0.25, excess * 20 / 200))
     plain = he.rank(y, scores).gains([0.25])[0]
     assert plain.recall == he.evaluate_counts(plain.counts)["recall"]
+
+
+def test_decorated_column_names_must_agree_with_the_labels():
+    class Frame(list):
+        columns = ("p_b", "p_a", "p_c")
+
+    table = Frame([[0.1, 0.8, 0.1], [0.8, 0.1, 0.1], [0.1, 0.1, 0.8]])
+    assert he.evaluate(list("abc"), scores=table, labels=list("bac"))["accuracy"].value == 1
+    refuses(lambda: he.evaluate(list("abc"), scores=table, labels=list("abc")), "cannot be told")
+    table.columns = ("1_prob", "0_prob", "2_prob")
+    refuses(lambda: he.evaluate([0, 1, 2], scores=table), "cannot be told")
+
+
+def test_harmless_groups_cost_a_mean_over_classes_little():
+    draw = Random(0).random
+    y = [(row % 25 > 0) + (row % 25 > 4) for row in range(2500)]
+    table = [[draw() + 0.5 * (true == column) for column in range(3)] for true in y]
+
+    def width(name, groups=None):
+        found = he.evaluate(y, scores=table, groups=groups)[name]
+        return found.high - found.low
+
+    # Each of 100 groups holds one row of the rare class, or else four groups hold them all.
+    mixed, by_class = (
+        [row // 25 for row in range(2500)],
+        [row % 25 * 4 + row % 4 for row in range(2500)],
+    )
+    for name in ("roc_auc", "balanced_accuracy"):
+        assert width(name) < width(name, mixed) < 1.5 * width(name) < width(name, by_class) / 2

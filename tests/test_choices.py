@@ -289,3 +289,20 @@ def test_the_sample_ledger_of_a_pair_is_still_understood(tmp_path):
     study = study_of_three(ledger)
     assert study.test("unsure").looks == study.test("sure", against="unsure").looks == 1
     refuses(lambda: study.test("certain"), error=he.LeakError)
+
+
+def test_a_margin_that_anything_would_pass_is_refused():
+    refuses(lambda: he.compare(Y, MODELS, against="a").no_worse("c", by=1), "from 0 to 1")
+
+
+def test_the_disputed_rows_are_those_that_were_tested():
+    pair = {"a": wrong_on(range(20)), "b": wrong_on(range(10, 33))}
+    assert he.compare(Y, pair, metric="accuracy").disputed == (13, 10)
+    assert "on 12 positives: a is right on 7 of" in flat(he.compare(Y, pair, metric="recall"))
+    assert he.compare(Y, pair, metric="specificity").disputed == (6, 5)
+
+
+def test_a_page_and_the_methods_speak_of_the_champion():
+    report = study_of(goal="roc_auc").test("backward", against="fine")
+    assert "It is shown to be worse than fine." in report.to_html()
+    assert "compared row by row with fine" in report.methods()

@@ -2,6 +2,7 @@
 
 import json
 import re
+from math import ceil
 
 from support import COSTS, FRAUD, Echo, counts, flat, matrix_of, refuses, scored_rows
 
@@ -80,3 +81,19 @@ def test_methods_name_what_was_done():
     folded = he.cross_validate(Echo, X, Y, groups=groups, prevalence=0.01).methods()
     for words in ("5 folds", "design effect", "prevalence of 1%", "Mantel"):
         assert words in folded
+
+
+def test_groups_and_invalid_answers_go_wherever_the_figures_do():
+    y, said = [1, 0] * 50, [1, 0] * 45 + [None] * 10
+    report = he.evaluate(y, said, groups=[row // 5 for row in range(100)], invalid="wrong")
+    for text in (report.methods(), flat(report.select("recall"))):
+        assert "20 groups" in text and "10/100 answers" in text
+    plan = he.rows_needed(report, "recall", width=0.1)
+    assert f"in {ceil(plan.rows / 5)} groups" in str(plan)
+    stored = report.to_dict()
+    refuses(lambda: he.rows_needed(he.Report.from_dict(stored), "recall", width=0.1), "JSON")
+    refuses(lambda: he.Report.from_dict({**stored, "name": None}), "damaged")
+
+
+def test_rounding_noise_is_not_printed():
+    assert "0.0000000" not in str(he.choose_threshold([0, 0, 1] * 7, range(21), "youden"))

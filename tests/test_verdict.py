@@ -370,3 +370,10 @@ def test_the_verdict_speaks_to_the_goal_first():
     )
     screening = str(he.evaluate_counts(counts(87, 171, 13, 1729)).verdict)
     assert screening.index("Recall is 0.870 and specificity 0.910") < screening.index("accuracy")
+
+
+def test_one_good_class_among_swapped_ones_is_no_skill():
+    swapped = he.ConfusionMatrix({("a", "a"): 30, ("b", "c"): 100, ("c", "b"): 100})
+    assert not he.evaluate_counts(swapped).verdict.has_skill
+    guessed = {(true, said): 50 for true in "bc" for said in "bc"}
+    assert he.evaluate_counts(he.ConfusionMatrix({("a", "a"): 30, **guessed})).verdict.has_skill

@@ -141,7 +141,7 @@ def _against_models(
     auc, pairs = sample.held_out(best.learn, sample.column(best.position), [fold])
     if len({true for true, _ in pairs}) < 2:
         return []
-    remarks = []
+    remarks, which = [], "validation" if sum(fold) == len(place) else "sampled validation"
     for name, answered in models.items():
         shared = answered.take([place[row] for row in sample.rows if row in place])
         shared = replace(shared, weights=None, prevalence=None)  # as the column is judged
@@ -152,7 +152,7 @@ def _against_models(
             title, model, column = "ROC AUC", shared.scored.roc_auc, auc
         verb = "is ahead of" if round(model, 3) > round(column, 3) else "does not beat"
         remarks.append(
-            f"On the validation rows, {name} {verb} "
+            f"On the {which} rows, {name} {verb} "
             f"the column {quote(best.name)} alone: {title} {ratio(model)} against {ratio(column)}."
         )
     return remarks

@@ -67,11 +67,14 @@ def rows_needed(
         level=known.settings.level if level is None else read_level(level),
         costs=known.settings.costs,
     )
-    if chosen.of_scores or isnan(value := chosen.value(outcome)) or known.lacks_groups:
+    if known.lacks_groups:
         raise InputError(
-            f"{chosen.title} cannot be planned for from these counts: it needs scores or "
-            "groups, or is undefined. Plan for a metric of counts, with counts in which it has "
-            "a value."
+            "expected was opened from JSON, which lacks its groups. Evaluate the rows again."
+        )
+    if chosen.of_scores or isnan(value := chosen.value(outcome)):
+        raise InputError(
+            f"{chosen.title} {'is a metric of scores' if chosen.of_scores else 'is undefined here'}"
+            ". Plan for a metric of counts, such as recall, with counts in which it has a value."
         )
     # Sizes go by the rows that the metric rests on, such as the positives for recall.
     is_share = chosen.interval is Interval.SHARE and chosen.beside is Beside.FRACTION
@@ -100,6 +103,9 @@ def rows_needed(
     rows, raw = ceil(growth * outcome.rows.total - 1e-9), outcome.rows
     positives = ceil(growth * raw.positives - 1e-9) if isinstance(raw, Counts) else None
     among = "" if positives is None else f", with {counted(positives, 'positive')},"
+    if known.evidence.is_grouped:
+        groups = ceil(growth * known.evidence.clusters[0].groups - 1e-9)
+        among = f" in {counted(groups, 'group')}{among}"
     sentence = f"If {chosen.title} is {ratio(value)}, it takes {counted(rows, 'row')}{among} {aim}."
     if isinstance(expected, Assessment):
         more = rows - round(raw.total)

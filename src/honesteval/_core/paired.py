@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
 from math import inf, isclose, isfinite, isnan, nan
 from operator import eq
 
@@ -84,8 +84,12 @@ class Paired:
         return 2 * normal_tail(abs(self.value) / error if error else inf if self.value else 0)
 
     def disputed(self) -> Pair:
-        """The raw rows that only the first got right, and only the second."""
-        rows = tally_pairs(self.first.right, self.second.right)[0]
+        """Of the metric's own rows, those that only the first got right, and only the second."""
+        columns = self.first.right, self.second.right
+        if hits := self.first.metric.sole_class():
+            flags = self.first.evidence.parts[0].strata[hits == "tn"]
+            columns = bytes(compress(columns[0], flags)), bytes(compress(columns[1], flags))
+        rows = tally_pairs(*columns)[0]
         return rows.get((1, 0), 0), rows.get((0, 1), 0)
 
     def _is_drawn(self) -> bool:

@@ -12,6 +12,7 @@ from typing import Any
 from .._inputs.classes import check_spelling, in_order
 from .._inputs.columns import index_keys, is_reordered
 from .._inputs.labels import Label, TooManyLabels, read_labels
+from .._inputs.probabilities import table_width
 from .._stats.distributions import normal_quantile
 from .._stats.formulas import Pair, Table, divide
 from .._stats.significance import holm, skill_p
@@ -32,6 +33,10 @@ def divide_rows(evidence: Evidence, column: Any) -> dict[Label, Evidence]:
         raise InputError(
             "by needs the rows, and a result from totals or from JSON holds none. Evaluate the "
             "rows again, or count each segment on its own."
+        )
+    if table_width(column) > 1 and hasattr(column, "shape"):
+        raise InputError(
+            "column is a table. Pass one column; to cross two, pass list(zip(first, second))."
         )
     try:
         coded, first = (

@@ -36,17 +36,30 @@ def column_classes(
     is_default = names == list(range(width))
     if is_named and not is_default and len(declared or named) == width:
         return named
-    if declared and len(declared) == width and not (is_named and named != tuple(declared)):
-        return tuple(declared)
+    by_position = tuple(declared or range(width))
+    is_at_odds = (is_named and named != by_position) or _spell_other_order(names, by_position)
+    if declared and len(declared) == width and not is_at_odds:
+        return by_position
     if not declared and width == 2:
         return None
-    if not declared and set(truth) == set(range(width)):
-        return tuple(range(width))
+    if not declared and set(truth) == set(by_position) and not is_at_odds:
+        return by_position
     raise InputError(
         f"{name} has {width:,} columns, and which class each is for cannot be told from "
         f"{quote_all(declared or in_order(truth))}. Pass labels= with one class for each column, "
         "in their order, such as a model's classes_; and for a frame, pass its .to_numpy()."
     )
+
+
+def _spell_other_order(names: Sequence[Label], classes: Sequence[Label]) -> bool:
+    """Whether names such as "p_cat" and "p_dog" give the classes in another order."""
+    texts, first = list(map(str, names)), str(names[0]) if names else ""
+    for label in map(str, classes):
+        for start in (n for n in range(len(first)) if first.startswith(label, n)):
+            spelt = [f"{first[:start]}{own}{first[start + len(label) :]}" for own in classes]
+            if set(spelt) == set(texts):
+                return spelt != texts
+    return False
 
 
 def check_cells(rows: int, columns: int, name: str) -> None:

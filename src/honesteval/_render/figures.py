@@ -11,6 +11,8 @@ def ratio(value: float, digits: int = 3) -> str:
     """Three decimals, or more where rounding would claim exactly none or all."""
     if isnan(value):
         return UNDEFINED
+    if abs(value - (nearest := round(value, 0))) < 5e-13 and digits < 12:  # rounding noise
+        value = nearest
     while round(abs(value), digits) in (0, 1) and abs(value) not in (0, 1) and digits < 12:
         digits += 1
     return f"{round(value, digits) + 0.0:,.{digits}f}"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import inf, isnan
+from math import ceil, inf, isnan, log10
 
 from .._core.layout import describe_rows, describe_weights
 from .._render.blocks import Block, Chart, Heading, Paragraph, Plot, Series, Table
@@ -32,7 +32,7 @@ def sentence(result: Figures) -> str:
         return (
             f"These scores cannot be taken at face value as probabilities ({p}): they are "
             f"{faults or 'off in part of their range'}, so recalibrate them on validation rows, "
-            f"as by {remedy}, or use them only to rank. {_worst(result)}"
+            f"as by {remedy}, or use them only to rank.{_worst(result, faults)}"
         )
     if faults:
         return (
@@ -50,10 +50,12 @@ def _faults(result: Figures) -> str:
     measured, faults = dict(result.measured), []
     level, slope = measured["observed_over_expected"], measured["slope"]
     is_binary = isinstance(result.sizes, Counts)
+    way = ("too high", "too low") if is_binary else ("overconfident", "underconfident")
     if level.high < 1 or level.low > 1:
-        way = ("too high", "too low") if is_binary else ("overconfident", "underconfident")
         totals = _expect(result, level.denominator or 0, level.numerator or 0)
         faults.append(f"{way[level.low > 1]} ({totals})")
+    elif (shift := measured["intercept"]).high < 0 or shift.low > 0:
+        faults.append(f"{way[shift.low > 0]} (intercept {ratio(shift.value, 2)}, where 0 is right)")
     if slope.high < 1 or slope.low > 1:
         shape = "reversed" if slope.high < 0 else "too extreme" if slope.high < 1 else "too timid"
         faults.append(f"{shape} (slope {ratio(slope.value, 2)}, where 1 is right)")
@@ -64,14 +66,15 @@ def _faults(result: Figures) -> str:
     return " and ".join(faults)
 
 
-def _worst(result: Figures) -> str:
+def _worst(result: Figures, faults: str) -> str:
     lowest, highest, expected, seen = result.worst
     where = (
         f"At {_chance(lowest)}"
         if lowest == highest
         else f"From {_chance(lowest)} to {_chance(highest)}"
     )
-    return f"{where} {_expect(result, expected, seen)}."
+    totals = _expect(result, expected, seen)
+    return "" if totals in faults else f" {where} {totals}."
 
 
 def _expect(result: Figures, expected: float, seen: float) -> str:
@@ -82,7 +85,7 @@ def _expect(result: Figures, expected: float, seen: float) -> str:
 
 def _chance(score: float) -> str:
     if 0 < 1 - score < 0.001:
-        return f"1 - {1 - score:.1e}"
+        return f"{score:.{min(ceil(-log10(1 - score)) + 1, 16)}f}"
     return f"{score:.1e}" if 0 < score < 0.001 else f"{score:.3f}"
 
 

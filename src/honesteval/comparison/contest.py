@@ -85,9 +85,11 @@ def contest(models: Mapping[str, Assessment], metric: Metric, against: str | Non
 def _findings(models: Mapping[str, Assessment]) -> tuple[Finding, ...]:
     """Each is named for its model, unless all the models share it."""
     shared = Counter(finding for own in models.values() for finding in own.findings)
+    first = next(iter(models))
     found = dict.fromkeys(
         f if shared[f] == len(models) else replace(f, message=f"For {name}: {f.message}")
         for name, own in models.items()
         for f in own.findings
+        if name == first or f.code != "grouped-rows"  # the groups are the same for all
     )
     return tuple(sorted(found, key=lambda finding: finding.severity != "warning"))

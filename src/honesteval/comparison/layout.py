@@ -16,6 +16,7 @@ _MOST_NOTES = 3
 
 def sentence(result: Standings) -> str:
     title, count = result.measure.title, len(result.entries)
+    title += " (lower is better)" if result.measure.lower_is_better else ""
     if count > 2:
         if result.winner is not None:
             return (
@@ -95,9 +96,16 @@ def _remarks(result: Standings) -> list[str]:
     remarks = describe_weights(result.sizes)
     if result.disputed:
         (first, second), (only_first, only_second) = result.estimates, result.disputed
+        noun = {"tp": "positive", "tn": "negative", None: "row"}[result.measure.sole_class()]
         remarks.append(
-            f"Just one of them is right on {counted(only_first + only_second, 'row')}: {first} is "
+            f"Just one of them is right on {counted(only_first + only_second, noun)}: {first} is "
             f"right on {only_first:,} of them and {second} on {only_second:,}."
+        )
+    gaps = result.differences.items()
+    if out := [n for n, gap in gaps if gap.low <= 0 <= gap.high and n not in result.contenders]:
+        remarks.append(
+            "A model is out if any other beats it, so it can be while its wider interval against "
+            f"{result.reference} holds 0: {', '.join(out)}."
         )
     if result.is_folds:
         remarks.append("The differences also allow for the luck of fitting, as the folds show it.")

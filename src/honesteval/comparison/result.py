@@ -45,6 +45,12 @@ class Comparison(Shown, Value, Standings):
         name, margin = read_choice(str(name), "name", self.estimates), to_number(by)
         if not 0 <= margin < inf:
             raise InputError(f"by is {quote(by)}; give the loss that you can bear, such as 0.01.")
+        lowest, highest = self.measure.bounds
+        if margin >= highest - lowest:
+            raise InputError(
+                f"by is {quote(by)}, but {self.measure.title} runs from {lowest:g} to {highest:g}, "
+                "so every model would pass. Give the margin on that scale, such as 0.01."
+            )
         if not self.is_planned:
             raise InputError(
                 "Among more than two models, the reference was picked by these rows. Name the "

@@ -133,7 +133,7 @@ def of_direction(estimates: Estimates) -> Iterator[Finding]:
     evidence = estimates.evidence
     is_low = mean_of(ranks.roc_auc for ranks in evidence.scored) < 0.5
     if is_low and (auc := estimates[ROC_AUC.name]).high < 0.5:
-        check = f"the scores are for the class {quote(evidence.positive)}"
+        check = f"high scores mean the class {quote(evidence.positive)}; if low ones do, negate"
         yield warning(
             "reversed-scores",
             f"ROC AUC is {ratio(auc.value)} ({span(auc.low, auc.high)}): positives score lower "

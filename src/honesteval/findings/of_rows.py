@@ -78,25 +78,20 @@ def of_groups(estimates: Estimates) -> Iterator[Finding]:
     groups = len(set().union(*(part.groups or () for part in evidence.parts)))
     kind, alone = kind_of(evidence.outcome), Estimates(evidence.ungrouped(), estimates.settings)
     names = [name for name in kind.columns if kind[name].beside is Beside.FRACTION]
-    pairs = [
-        (estimates[n], alone[n])
-        for n in (names if evidence.has_answers else [kind.of_scores[0].name])
-    ]
+    names = names if evidence.has_answers else [kind.of_scores[0].name]
+    pairs = [(estimates[name], alone[name]) for name in names]
     widths = [
         (own.high - own.low) / (other.high - other.low)
         for own, other in pairs
         if own.low < own.high
     ]
     times = " to ".join(dict.fromkeys(f"{pick(widths):.1f}" for pick in (min, max) if widths))
+    titles = ", ".join(kind[name].title for name in names)
     yield note(
         "grouped-rows",
-        f"The {counted(rows, 'row')} come in {counted(groups, 'group')}, and every interval and "
-        "claim allows for that."
-        + (
-            f" The main intervals are {times} times as wide as for independent rows."
-            if times
-            else ""
-        ),
+        f"The {counted(rows, 'row')} come in {counted(groups, 'group')}, and every claim and "
+        "interval allows for that."
+        + (f" For {titles}, that makes it {times} times as wide." if times else ""),
     )
 
 

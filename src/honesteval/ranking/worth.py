@@ -226,7 +226,7 @@ def _recall_within_budget(flagged: Estimates, counts: Counts, ranks: Ranks) -> E
 
 
 def _read_shares(values: Iterable[float], name: str, ends: tuple[int, ...]) -> tuple[float, ...]:
-    given = plain(as_column(values, name))
+    given = [values] if isinstance(values, (int, float)) else plain(as_column(values, name))
     if not given:
         raise InputError(f"{name} is empty. Give at least one, such as [0.1].")
     return tuple(read_share(value, f"One of {name}", 0.1, ends) for value in given)

@@ -127,6 +127,24 @@ class Report(Result):
             )
         return setting
 
+    def methods(self) -> str:
+        """A paragraph for a paper: what was measured and how, with sources."""
+        compared = self._extras().get("comparison")
+        if not compared:
+            return super().methods()
+        return (
+            f"{super().methods()} In the same look, it was compared row by row with "
+            f"{compared['reference']}. {compared['sentence']}"
+        )
+
+    def _lead(self) -> list[Block]:
+        if not (compared := self._extras().get("comparison")):
+            return super()._lead()
+        champion, winner = compared["reference"], compared["winner"]
+        answer = f"It is shown to be {'worse' if winner == champion else 'better'} than {champion}."
+        undecided = f"These rows do not show whether it is better than {champion}."
+        return [*super()._lead(), Paragraph(undecided if winner is None else answer)]
+
     def _blocks(self) -> list[Block]:
         estimates = [(metric, self[metric.name]) for metric in layout.printed_metrics(self)]
         compared = self._extras().get("comparison")

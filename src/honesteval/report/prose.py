@@ -16,6 +16,8 @@ _SOURCES = {
     "(1988), with a pseudo-row",
     "DeLong": "the method of DeLong, DeLong and Clarke-Pearson (1988)",
 }
+# What a reader must know of the rows, wherever their figures go.
+DESIGN_FINDINGS = ("grouped-rows", "invalid-answers")
 
 
 def plain_answer(result: Assessment) -> list[str]:
@@ -60,6 +62,7 @@ def methods(result: Assessment, setting: list[str]) -> str:
         method = estimates[name].method.removesuffix(", approximate")
         by_method.setdefault(_SOURCES.get(method, method), []).append(estimates.metric(name).title)
     sentences = [f"The model was evaluated with honesteval on {describe_rows(counts)}.", *setting]
+    sentences += [f.message for f in result.findings if f.code in DESIGN_FINDINGS]
     if goal := estimates.settings.goal:
         sentences.append(f"The goal was {describe_goal(goal)}.")
     sentences.append(f"Intervals are two-sided, at {percent(result.level)}.")

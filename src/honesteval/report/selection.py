@@ -11,6 +11,7 @@ from .._core.records import defined, flat_counts
 from .._core.value import Value
 from .._render import Shown, jsonable
 from .._render.blocks import Block, Heading, Paragraph
+from .prose import DESIGN_FINDINGS
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,4 +46,5 @@ class Selection(Shown, Value):
             *(Paragraph(str(f), True) for f in result.findings if f.severity == "warning"),
             estimate_table(rows, result.counts),
             *map(Paragraph, describe_weights(result.counts)),
+            *(Paragraph(f.message) for f in result.findings if f.code in DESIGN_FINDINGS),
         ]

@@ -81,6 +81,8 @@ def dump_counts(outcome: Outcome) -> dict[str, Any]:
 
 def load(data: Mapping[str, Any]) -> Assessment:
     """What was stored is kept, and not computed again."""
+    if not isinstance(data["name"], str):
+        raise TypeError("its name is no text")
     counts = _load_counts(data["counts"])
     train = data["train"] and _load_counts(data["train"])
     costs = data["costs"] and Costs(**data["costs"])

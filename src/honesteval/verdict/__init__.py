@@ -81,6 +81,8 @@ def skill_p_of(
     tested = [fold.rows for fold in samples] if all(map(_is_even, samples)) else samples
     first = 1 if isinstance(folds[0], Counts) else 0
     by_class, as_weighted = (list(zip(*map(per_class, own)))[first:] for own in (tested, samples))
+    if not first and sum(map(_right_beyond_chance, tested)) <= 0:
+        return 1.0  # one good class does not make up for others that are swapped
     smallest = 1.0
     for index, tables in enumerate(by_class):
         p = skill_p(list(map(weighed, tables)), repeats)
@@ -89,6 +91,10 @@ def skill_p_of(
             p = max(p, grouped_skill_p(list(map(cells_of, as_weighted[index])), own, repeats))
         smallest = min(smallest, p)
     return min(smallest * len(by_class), 1.0)
+
+
+def _right_beyond_chance(outcome: Outcome) -> float:
+    return sum(c.tp - c.positives * (c.tp + c.fp) / c.total for c in per_class(outcome))
 
 
 def scores_have_skill(estimates: Estimates) -> bool:
