@@ -42,9 +42,11 @@ def test_what_an_unseen_row_weighs():
     assert weighed([2], [], [], [30]).unseen == approx((2, 30, 30, 30))
     # The light cell of each class takes the class's typical weight.
     assert weighed([1], [3], [4], [1]).unseen == approx((17 / 5, 3, 4, 10 / 4))
-    # The rows' scatter is (2 + 1 + 4 x 4 x 148 / 20^2 + 1) / 8, and the positives' mean is 4 / 3.
+    # The rows' scatter is (2 + 4 x 4 x 168 / 20^2 + 1 + 1) / 8, and the positives' mean is 4 / 3.
     scattered = weighed([1, 1], [2, 2, 4, 12], [2], [9])
     assert scattered.unseen.tp == approx(4 / 3 * ((4 + 16 * 168 / 400) / 8) ** 2)
+    # One row cannot show that its class's weights are even.
+    assert weighed([1], [], [], [1, 1, 6]).unseen.tp == approx(((1 + 9 * 38 / 64) / 4) ** 2)
     assert weighed([8, 8], [1, 1, 1, 9], [9], [1]).unseen.tp == approx(209 / 25)
     assert weighed([3, 3], [1] * 6 + [7], [4], [1]).unseen.tp == approx(90 / 24)
 

@@ -86,14 +86,14 @@ def weigh(weights: Table, squares: Table, rows: Table | None = None) -> Weighed:
 
 
 def _class_weight(weights: Table, squares: Table, rows: Table | None, cells: slice) -> float:
-    """A class's typical weight. Where its weights vary, a few rows miss the heaviest.
+    """A class's typical weight. Where its weights may vary, a few rows miss the heaviest.
 
     The scatter within all four cells then says how far above their mean those may lie, up to
     what is typical of all rows.
     """
     weight, square, count = (sum(tuple(layer)[cells]) for layer in (weights, squares, rows or ()))
     own = Gamma(weight, square)
-    if rows is None or own.shape >= count * (1 - 1e-9):
+    if rows is None or not count or 1 < count <= own.shape * (1 + 1e-9):
         return own.scale
     each = zip(rows, map(Gamma, weights, squares))
     scatter = sum(n * n / cell.shape for n, cell in each if cell.shape) / sum(rows)
