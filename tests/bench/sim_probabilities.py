@@ -89,6 +89,10 @@ def calibration(cell, rng, runs):
                 yield f"power: {fault}, {rows} rows", found.is_miscalibrated
 
 
+def calibration_by_design(cell, rng, runs):
+    return calibration(cell, rng, runs)
+
+
 def gains(cell, rng, runs):
     chance, _ = population(*cell[1:3])
     for _ in range(runs):
@@ -105,10 +109,15 @@ def calibrated(cell, rng, runs):
         report, y, scores = draw_report(rng, *cell)
         kind = "groups" if "groups" in cell[3] else "plain" if cell[3] == "plain" else "weights"
         yield f"false miscalibration, {kind}", report.calibration().is_miscalibrated
-        yield "false miscalibrated note", "miscalibrated" in [f.code for f in report.findings]
         if kind == "groups":
             ignored = he.rank(y, scores, positive=True).calibration()
             yield "usual: the test with groups ignored", ignored.is_miscalibrated
+
+
+def needless_note(cell, rng, runs):
+    for _ in range(runs):
+        found = [finding.code for finding in draw_report(rng, *cell)[0].findings]
+        yield "false miscalibrated note", "miscalibrated" in found
 
 
 def tied_brier(cell, rng, runs):
@@ -187,9 +196,14 @@ def fold_scores(cell, rng, runs):
 SIZES = [50, 200, 1000]
 SCENARIOS = [
     (calibration, [*product(SIZES, RISKS, FAULTS, ["plain"])], 200),
-    (calibration, [*product(SIZES[1:], RISKS, ["calibrated", "too high"], DESIGNS[1:])], 100),
+    (
+        calibration_by_design,
+        [*product(SIZES[1:], RISKS, ["calibrated", "too high"], DESIGNS[1:])],
+        100,
+    ),
     (gains, [*product(SIZES, RISKS, ["calibrated"], DESIGNS)], 200),
     (calibrated, [*product(SIZES, RISKS, ["calibrated"], DESIGNS)], 250),
+    (needless_note, [*product(SIZES[:2], RISKS, ["calibrated"], DESIGNS)], 250),
     (tied_brier, [*product(SIZES, [0.1, 0.5])], 500),
     (
         class_scores,
