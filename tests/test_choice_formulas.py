@@ -1,14 +1,14 @@
 """Calibration, comparisons, segments and plans, against the formulas worked row by row."""
 
 from itertools import accumulate, permutations
-from math import ceil, comb, exp, hypot, log, sqrt
+from math import ceil, comb, exp, hypot, inf, log, sqrt
 from statistics import fmean, median_low, stdev
 
 import plain
 import pytest
 from plain import Z, beta_limits, design_effect, effects, grouped_rows, limits
 from pytest import approx
-from support import Rule, at_least, counts, rows_of
+from support import COSTS, Echo, Rule, at_least, counts, refuses, rows_of, scored_rows
 
 import honesteval as he
 from honesteval._stats.distributions import (
@@ -17,7 +17,9 @@ from honesteval._stats.distributions import (
     normal_quantile,
     t_quantile,
 )
+from honesteval._stats.losses import log_losses
 from honesteval._stats.reliability import brownian_range_tail
+from honesteval._stats.significance import holm
 
 GROUPS, Y, TABLE = grouped_rows(1, count=24)
 SCORES, ONES = [row[1] for row in TABLE], [1] * len(Y)
@@ -147,8 +149,10 @@ def test_the_lead_on_brier_turns_where_its_limit_does(classes):
         < 0
     )
     for tail, is_shown in (turn * 1.13, True), (turn, False):
-        report = he.evaluate(y, scores=table, labels=range(classes), level=1 - 2 * tail)
-        assert report.calibration().beats_baseline is is_shown
+        for copies in (1, 3):
+            setting = {"labels": range(classes), "groups": [*range(len(y))] * copies}
+            report = he.evaluate(y * copies, scores=table * copies, level=1 - 2 * tail, **setting)
+            assert report.calibration().beats_baseline is is_shown
 
 
 def answers(cut):
@@ -279,3 +283,96 @@ def test_a_plan_for_a_width_is_the_least_that_reaches_it():
     plan = he.rows_needed(report, "precision", width=0.2, level=0.9)
     assert (plan.rows, plan.positives) == (ceil(least * 2.5), ceil(least * 1.1))
     assert f"{plan.rows - 50} more" in str(plan)
+
+
+def test_holms_correction():
+    assert holm([0.04, 0.01, 0.012, 0.6, 0.7]) == approx([0.12, 0.05, 0.05, 1, 1])
+
+
+@pytest.mark.parametrize("metric", ["roc_auc", "recall", "f1"])
+def test_copies_in_groups_tell_two_models_apart_no_better(metric):
+    models = {"a": SCORES, "b": [*SCORES[1:], SCORES[0]]}
+
+    def difference(copies):
+        scores = {name: own * copies for name, own in models.items()}
+        setting = {"thresholds": {"a": 0.5, "b": 0.5}, "groups": [*range(len(Y))] * copies}
+        return he.compare(Y * copies, scores=scores, metric=metric, **setting).difference
+
+    assert limits(difference(4)) == approx(limits(difference(1)), abs=1e-6)
+
+
+def test_a_small_lead_on_a_loss_wins_and_mcnemar_can_stop_one():
+    y = [1, 0] * 500
+    erring = {n: [t ^ (row < n) for row, t in enumerate(y)] for n in (0, 5, 6, 30)}
+    assert he.compare(y, {"a": erring[30], "b": erring[0]}, costs=COSTS).winner == "b"
+    # Five rows one way give p = 0.0625, and six 0.031.
+    for rows, winner in (5, None), (6, "a"):
+        result = he.compare(y, {"a": erring[0], "b": erring[rows]}, metric="accuracy")
+        assert (result.winner, result.p_value, result.disputed) == (
+            winner,
+            approx(2 / 2**rows),
+            (rows, 0),
+        )
+
+
+def test_an_impossible_row_leaves_the_others_losses_alone():
+    assert log_losses([0, 0.5, 1], is_positive=True) == [inf, log(2), 0]
+    assert log_losses([0, 0.5, 1], is_positive=False) == [0, log(2), inf]
+
+
+@pytest.mark.parametrize("rows, sizes", [(30, [15] * 2), (100, [20] * 5), (3000, [300] * 10)])
+def test_bins_hold_equal_rows(rows, sizes):
+    y, scores = scored_rows(0, rows)
+    found, ordered = he.rank(y, scores).calibration(), sorted(scores)
+    assert [own.rows for own in found.bins] == sizes
+    means = [fmean(ordered[start : start + sizes[0]]) for start in range(0, rows, sizes[0])]
+    assert [own.predicted for own in found.bins] == approx(means)
+
+
+def test_a_bin_ends_at_the_nearer_side_of_a_tie():
+    for top, sizes in (18, [22, 18]), (12, [18, 22]):
+        scores = [0.9] * top + [0.5] * 10 + [0.1] * (30 - top)
+        assert [own.rows for own in he.rank([0, 1] * 20, scores).calibration().bins] == sizes
+
+
+def test_a_row_of_probabilities_has_no_negative_one():
+    table = [[0.6, 0.6, -0.2], [0.1, 0.8, 0.1], [0.1, 0.1, 0.8]]
+    refuses(he.evaluate([0, 1, 2], scores=table).calibration, "needs probabilities")
+
+
+def test_a_model_without_a_value_ranks_last():
+    result = he.compare(Y, {"idle": [0] * len(Y), "a": answers(0.5)}, metric="precision")
+    assert result.ranked == ("a", "idle")
+
+
+def test_a_fold_of_one_class_adds_nothing_to_a_difference_in_auc():
+    y, rows = [*Y, *Y, 0, 0, 0], range(2 * len(Y))
+    halves = [rows[: len(Y)], rows[len(Y) :]]
+    folds = [halves, halves[::-1], (rows, range(len(rows), len(y)))]
+
+    def difference(folds):
+        columns = {"a": [*SCORES * 2, 0, 0, 0], "b": [*SCORES[::-1] * 2, 0, 0, 0]}
+        results = {name: he.cross_validate(Echo, X, y, folds=folds) for name, X in columns.items()}
+        return he.compare_results(results, metric="roc_auc").difference
+
+    assert limits(difference(folds)) == approx(limits(difference(folds[:2])), abs=0.003)
+
+
+def test_a_plan_counts_its_groups():
+    report = he.evaluate(Y, answers(0.5), groups=GROUPS)
+    plan = he.rows_needed(report, "accuracy", width=0.05)
+    assert f"in {ceil(plan.rows / len(Y) * 24):,} groups, with {plan.positives:,} pos" in str(plan)
+    assert he.rows_needed(counts(1, 0, 0, 0), "recall", above=0.02).positives == 1
+
+
+def test_lift_and_the_default_decision_curve():
+    ranking = he.rank(Y, SCORES)
+    (gain,) = ranking.gains(0.3)
+    assert limits(gain.lift) == approx([end / gain.share for end in limits(gain.recall)])
+    assert [point.x for point in ranking.decision_curve()] == [n / 100 for n in range(1, 100)]
+
+
+def test_repeats_do_not_multiply_the_impossible_rows():
+    folds = he.split.kfold(Y, 2, repeats=3)
+    cv = he.cross_validate(Echo, [1 - Y[0], 1 - Y[1], *SCORES[2:]], Y, folds=folds)
+    assert cv.calibration().impossible_rows == 2

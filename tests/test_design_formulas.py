@@ -1,6 +1,6 @@
 """Weights and groups, against the formulas worked row by row."""
 
-from math import log, sqrt
+from math import hypot, log, sqrt
 from random import Random
 from statistics import fmean, median_low, stdev
 
@@ -8,13 +8,14 @@ import plain
 import pytest
 from plain import beta_limits, cells, design_effect, effects, grouped_rows, limits
 from pytest import approx
-from support import Echo, at_least, counts, rows_of
+from support import Echo, at_least, counts, rows_of, scored_rows
 
 import honesteval as he
 from honesteval._core.catalogue import LOG_LOSS
 from honesteval._core.influence import influence_of
-from honesteval._stats.distributions import beta_quantile, normal_tail, t_tail
+from honesteval._stats.distributions import beta_quantile, gamma_quantile, normal_tail, t_tail
 from honesteval._stats.formulas import Table
+from honesteval._stats.lattice import lattice_columns
 from honesteval._stats.significance import skill_p
 from honesteval._stats.weighted import Gamma, chance_behind, chance_unrelated, weigh
 
@@ -209,6 +210,11 @@ def test_repeating_the_same_folds_adds_nothing():
     for name in ("recall", "specificity", "mcc", "roc_auc", "average_precision"):
         assert limits(twice[name]) == approx(limits(once[name]), abs=1e-6)
     assert twice.verdict.skill_p == approx(once.verdict.skill_p)
+    assert twice.verdict.baseline_p == approx(once.verdict.baseline_p)
+    assert twice.calibration().worst == approx(once.calibration().worst)
+    levels = [cv.calibration()["observed_over_expected"] for cv in (once, twice)]
+    assert [own.numerator for own in levels] == [sum(y)] * 2
+    assert [own.denominator for own in levels] == approx([sum(scores)] * 2)
     for name, estimate in dict(once.calibration()).items():
         found = twice.calibration()[name]
         assert (found.value, *limits(found)) == approx(
@@ -216,35 +222,96 @@ def test_repeating_the_same_folds_adds_nothing():
         )
 
 
-def test_folds_halve_the_evidence_in_scores():
-    _, y, scores, _ = two_classes(7)
-    rows = range(len(y))
-    halves = [list(rows), [row + len(y) for row in rows]]
-    cv = he.cross_validate(Echo, scores * 2, y * 2, folds=[halves, halves[::-1]])
-    once = he.evaluate(y, scores=scores)
-    for name in ("roc_auc", "average_precision"):
-        assert limits(cv[name]) == approx(limits(once[name]))
+@pytest.mark.parametrize("repeats", [1, 2])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_folds_halve_the_evidence_in_scores_and_differences(classes, repeats):
+    """So two folds that hold the same rows are worth those rows once."""
+    _, y, table = grouped_rows(7, classes)
+    weights, halves = [5 - 2 * t for t in y], [range(len(y)), range(len(y), 2 * len(y))]
+    tables = {"a": table, "b": [*table[5:], *table[:5]], "c": table[::-1]}
+    setting = {"folds": [halves, halves[::-1]] * repeats, "weights": weights * 2}
+    results = {
+        n: he.cross_validate(Columns, own * 2, y * 2, **setting) for n, own in tables.items()
+    }
+    once = {
+        n: he.evaluate(y, Columns().predict(t), scores=t, weights=weights, labels=range(classes))
+        for n, t in tables.items()
+    }
+    for name in ("roc_auc", "average_precision")[: 4 - classes]:
+        assert limits(results["a"][name]) == approx(limits(once["a"][name]), abs=0.002)
+    for name in ("roc_auc", "accuracy", "brier"):
+        found, expected = (
+            he.compare_results(own, metric=name, against="b") for own in (results, once)
+        )
+        assert limits(found.differences["a"]) == approx(
+            limits(expected.differences["a"]), abs=0.002
+        )
+
+
+class Columns:
+    """Each row of X is its own probabilities."""
+
+    def fit(self, X, y):
+        self.classes_ = sorted(set(y))
+
+    def predict_proba(self, X):
+        return X
+
+    def predict(self, X):
+        return [row.index(max(row)) for row in X]
+
+
+def test_grouped_skill_is_a_t_test_on_the_groups():
+    groups, y, _, said = two_classes(8)
+    agreement = [(t - fmean(y)) * (p - fmean(said)) for t, p in zip(y, said)]
+    expected = t_test(by_group(groups, agreement))
+    assert he.evaluate(y, said).verdict.skill_p < expected
+    assert he.evaluate(y, said, groups=groups).verdict.skill_p == approx(expected)
+
+
+def test_groups_cost_a_class_s_own_share_the_same_at_any_prevalence():
+    groups, y, _, said = two_classes(0)
+    reports = [he.evaluate(y, said, groups=groups, prevalence=p) for p in (None, 0.01, 0.9)]
+    assert len({round(effect_of(report, "recall"), 6) for report in reports}) == 1
+    assert len({round(effect_of(report, "accuracy"), 6) for report in reports}) == 3
+
+
+def test_the_unseen_row_of_many_classes_is_of_the_heaviest():
+    y, said = list("a" * 20 + "b" * 5 + "c" * 5), list("a" * 16 + "b" * 9 + "c" * 5)
+    found = he.evaluate(y, said, weights=[1] * 25 + [6] * 5)["accuracy"]
+    # Hits weigh 51 with squares of 201. Misses, with one more of weight 6, have 10 and 40.
+    q = beta_quantile(0.025, 51**2 / 201, 10**2 / 40)
+    assert found.low == approx(201 / 51 * q / (201 / 51 * q + 4 * (1 - q)))
+    q = beta_quantile(0.975, 57**2 / 237, 4)
+    assert found.high == approx(237 / 57 * q / (237 / 57 * q + 1 - q))
+
+
+@pytest.mark.parametrize("shape", [0.2, 1, 7, 30, 31, 500])
+def test_the_lattice_holds_a_gammas_quantiles(shape):
+    for level, size in (0.95, 1021), (0.99, 8191):
+        (column,) = lattice_columns([Gamma(3 * shape, 9 * shape)], level)
+        assert len(column) == size
+        for place in (size // 4, size // 2, size - 26):
+            exact = gamma_quantile((place + 0.5) / size, 3 * shape, 9 * shape)
+            assert sorted(column)[place] == approx(exact, rel=0.002)
 
 
 def test_heavy_negatives_widen_average_precision():
-    y, weights = [0, 1, 0, 0, 1, 1, 0, 1], [4, 1, 4, 4, 1, 1, 4, 1]
-    found = he.rank(y, range(8), weights=weights).average_precision_interval()
-    value, excess = found.value, sqrt(1 - 1 / 4)
+    y, scores = scored_rows(0, rows=120, share=0.4)
+    weights, cuts = [2 if t else 8 for t in y], sorted(s for t, s in zip(y, scores) if t)[::-1]
+    found = he.rank(y, scores, weights=weights).average_precision_interval()
+    value, excess, rows = found.value, sqrt(1 - 2 / 8), len(cuts)
 
-    def with_alarms(imagined, z):
-        """The positives have 0, 1, 1 and 3 negatives above them."""
-        shapes = [n + imagined for n in (0, 1, 1, 3)]
-        alarms = [n and 4 * n * max(1 - 1 / (9 * n) + z / (3 * sqrt(n)), 0) ** 3 for n in shapes]
-        return fmean(tp / (tp + fp) for tp, fp in enumerate(alarms, 1))
+    def with_alarms(imagined, chance):
+        shapes = [imagined + sum(s > cut for t, s in zip(y, scores) if not t) for cut in cuts]
+        alarms = [gamma_quantile(chance, 8 * n, 64 * n) for n in shapes]
+        return fmean(2 * tp / (2 * tp + fp) for tp, fp in enumerate(alarms, 1))
 
-    low = value - beta_quantile(0.025, 4 * value, 4 - 4 * value + 1)
-    high = beta_quantile(0.975, 4 * value + 1, 4 - 4 * value) - value
-    fall, rise = (
-        (value - with_alarms(1, plain.Z)) * excess,
-        (with_alarms(0, -plain.Z) - value) * excess,
-    )
-    expected = max(value - sqrt(low**2 + fall**2), 0), min(value + sqrt(high**2 + rise**2), 1)
-    assert limits(found) == approx(expected)
+    hits, misses = rows * value, rows * (1 - value)
+    low, high = beta_quantile(0.025, hits, misses + 1), beta_quantile(0.975, hits + 1, misses)
+    fall, rise = value - with_alarms(1, 0.975), with_alarms(0, 0.025) - value
+    expected = value - hypot(value - low, fall * excess), value + hypot(high - value, rise * excess)
+    assert limits(found) == approx(expected, abs=3e-4)
 
 
 def test_weights_by_class_keep_a_class_s_own_shares():
