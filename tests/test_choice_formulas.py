@@ -376,3 +376,27 @@ def test_repeats_do_not_multiply_the_impossible_rows():
     folds = he.split.kfold(Y, 2, repeats=3)
     cv = he.cross_validate(Echo, [1 - Y[0], 1 - Y[1], *SCORES[2:]], Y, folds=folds)
     assert cv.calibration().impossible_rows == 2
+
+
+def test_a_segment_is_tested_both_ways():
+    found = segmented([counts(18, 10, 2, 90), counts(10, 10, 10, 90)]).p_values
+    fisher = sum(comb(28, k) * comb(12, 20 - k) for k in range(18, 21)) / comb(40, 20)
+    assert [found[0, "recall"], found[1, "recall"]] == approx([4 * 2 * fisher] * 2)
+    assert found[0, "specificity"] == 1
+
+
+def test_a_difference_in_the_log_loss_of_many_classes():
+    _, y, table = grouped_rows(5, classes=3)
+    found = he.compare(y, scores={"a": table, "b": table[::-1]}, metric="log_loss").difference
+    losses = [[-log(row[t]) for t, row in zip(y, own)] for own in (table, table[::-1])]
+    rows = [(a - b - found.value) / len(y) for a, b in zip(*losses)]
+    new_row = max(map(max, losses)) / len(y)
+    assert found.high - found.value == approx(new_row + Z * hypot(new_row, *rows))
+
+
+def test_two_folds_that_disagree_show_no_winner():
+    y, X = [1, 0] * 100, range(200)
+    folds = [(X[:100], X[100:]), (X[100:], X[:100])]
+    rules = {"a": Rule(lambda r: y[r]), "b": Rule(lambda r: y[r] ^ (r < 60))}
+    results = {name: he.cross_validate(rule, X, y, folds=folds) for name, rule in rules.items()}
+    assert he.compare_results(results, metric="accuracy").winner is None

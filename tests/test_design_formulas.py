@@ -322,3 +322,31 @@ def test_weights_by_class_keep_a_class_s_own_shares():
     # A catch weighs 0.05 / 38, and a false alarm 0.95 / 62.
     odds = (0.95 / 62) / (0.05 / 38)
     assert reweighted.verdict.baseline_p == approx(at_least(30, 40, odds / (1 + odds)))
+
+
+def test_across_grouped_folds_each_mean_costs_a_degree_of_freedom():
+    groups, y, scores, said = two_classes(3)
+    folds, sums = list(he.split.kfold(y, 2, groups=groups)), []
+    for _, rows in folds:
+        ids, true, flags = ([column[row] for row in rows] for column in (groups, y, said))
+        sums += by_group(ids, [(t - fmean(true)) * (p - fmean(flags)) for t, p in zip(true, flags)])
+    expected = t_tail(fmean(sums) / stdev(sums) * sqrt(16 * 14 / 15), 14)
+    found = he.cross_validate(Echo, scores, y, folds=folds, groups=groups).verdict.skill_p
+    assert found == approx(expected)
+
+
+def test_a_class_of_one_row_takes_its_spread_from_the_other_classes():
+    table = [[9, 0, 0], [8, 0, 2], [0, 9, 2], [0, 8, 2], [0, 0, 1]]
+    found = he.evaluate([0, 0, 1, 1, 2], scores=table)["roc_auc"]
+    # Two AUCs are 1. The lone row beats one of four, whose placements are 1, 0, 0 and 0.
+    effects = [0.75 / 4, -0.25 / 4, -0.25 / 4, -0.25 / 4, 0.25 - 0.75]
+    variance = sum((u / 3) ** 2 for u in effects)
+    assert limits(found) == approx(beta_limits(0.75, variance, 0.75 / 6, 0.25 / 6))
+
+
+def test_invalid_answers_are_a_column_of_the_matrix():
+    y, said = list("abc") * 30, list("abc" * 20 + "bca" * 4 + "z" * 18)
+    as_wrong = he.evaluate(y, said, invalid="wrong")
+    as_class = he.evaluate(y, said, labels=list("abcz"))
+    for name in ("mcc", "kappa"):
+        assert limits(as_wrong[name]) == approx(limits(as_class[name]))
