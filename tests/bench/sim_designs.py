@@ -51,19 +51,25 @@ def population_share(share, scheme):
     return share / (share + factor * (1 - share))
 
 
+def shows_its_weights(report, scheme):
+    """Where only misses are heavy, a sample with none has equal weights, and must be judged so."""
+    return not scheme.startswith("misses") or report.counts.fn > 0
+
+
 def weighted_counts(cell, rng, runs):
     rows, share, kind, scheme = cell
     chances = cell_chances(population_share(share, scheme), *CLASSIFIERS[kind])
     if scheme == "misses 3":  # they weigh more, and are no rarer for it
         chances = chances * SCHEMES[scheme]
-    # Thinned misses are often absent, and then nothing in the sample shows their weight.
-    family = "weights never seen" if scheme == "misses thinned" else "weighted counts"
     truths = binary_metrics(*chances)
     for _ in range(runs):
         y, flags, weights = weighted_rows(rng, rows, chances, scheme)
         report = he.evaluate(y, flags, weights=weights, costs=COSTS)
         for name, truth in truths.items():
-            yield from of_estimate(f"{family}: {name}", report[name], truth)
+            if scheme.startswith("misses"):
+                yield from of_estimate(f"weights never seen, all runs: {name}", report[name], truth)
+            if shows_its_weights(report, scheme):
+                yield from of_estimate(f"weighted counts: {name}", report[name], truth)
         if len(own := weights[flags == 1]):
             size, value = own.sum() ** 2 / (own**2).sum(), report["precision"].value
             low = stats.beta.ppf(0.025, value * size, (1 - value) * size + 1) if value else 0
@@ -187,13 +193,16 @@ def weighted_claims(cell, rng, runs):
         return he.evaluate(y, flags, costs=COSTS, **design)
 
     for _ in range(runs):
-        yield "false with weights: skill", report(cell_chances(world, rate, rate)).verdict.has_skill
+        guess = report(cell_chances(world, rate, rate))
         tied = report(tie_chances(world, 1 - rate, MISS_COST))
-        wins = tied.verdict.beats_baselines
-        if scheme == "misses 3":  # a sample with no miss has equal weights, and is judged so
-            yield "weights never seen: beats the baselines", wins
-            wins = wins and tied.counts.fn > 0
-        yield "false with weights: beats the baselines", wins
+        claims = (
+            ("skill", guess, guess.verdict.has_skill),
+            ("beats the baselines", tied, bool(tied.verdict)),
+        )
+        for name, own, is_claimed in claims:
+            if scheme.startswith("misses"):
+                yield f"weights never seen, all runs: {name}", is_claimed
+            yield f"false with weights: {name}", is_claimed and shows_its_weights(own, scheme)
         if rate == 0.1 and share == 0.3 and scheme in ("negatives 20", "sigma 1"):
             good = report(cell_chances(world, *CLASSIFIERS["good"]))
             yield f"power: skill, {scheme}, {rows} rows", good.verdict.has_skill
