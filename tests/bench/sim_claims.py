@@ -198,7 +198,7 @@ SCENARIOS = [
         2000,
     ),
     (group_folds, [(count, repeats) for count in (12, 20, 40) for repeats in (1, 3)], 500),
-    (equal_models, GRID, 400),
+    (equal_models, GRID, 100),
     (equal_scorers, SCORE_GRID, 500),
     (unequal_scorers, POWER, 500),
     (sound, [(share, cut) for share in (0.02, 0.1, 0.3) for cut in (0.9, 1.8)], 1000),

@@ -106,6 +106,18 @@ def two_classes(cell, rng, runs):
             yield from of_resamples(f"usual: bootstrap, {name}", resampled[name], truths[name])
 
 
+def likelihood_ratios(cell, rng, runs):
+    rows, share, kind = cell
+    recall, alarm = CLASSIFIERS[kind]
+    truths = {"lr_positive": recall / alarm, "lr_negative": (1 - recall) / (1 - alarm)}
+    for tp, fp, fn, tn in rng.multinomial(rows, cell_chances(share, recall, alarm), runs).tolist():
+        report = he.evaluate_counts(he.Counts(tp=tp, fp=fp, fn=fn, tn=tn))
+        for name, truth in truths.items():
+            found = report[name]
+            if not np.isnan(found.low):  # an infinite limit has no width to average
+                yield f"likelihood ratios: {name}", found.low <= truth <= found.high
+
+
 def many_classes(cell, rng, runs):
     classes, rows, skew, kind = cell
     chances = matrix_chances(classes, skew, kind)
@@ -197,6 +209,7 @@ SCENARIOS = [
     (enumerated, GRID + LARGE, 0),
     (two_classes, GRID, 2000),
     (two_classes, LARGE, 500),
+    (likelihood_ratios, GRID, 200),
     (many_classes, _matrix_cells(FEW), 500),
     (many_classes, _matrix_cells([(100, 200), (100, 1100), (100, 10_000)]), 500),
     (many_classes, _matrix_cells([(1000, 2000), (1000, 15_000)]), 200),
@@ -214,6 +227,7 @@ SCENARIOS = [
 FLOORS = {
     "exact": 0.95,
     "two classes": 0.94,
+    "likelihood ratios": 0.92,
     "3 to 10 classes": 0.92,
     "a class absent": 0.92,
     "a class never predicted": 0.92,
