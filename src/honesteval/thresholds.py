@@ -168,11 +168,14 @@ def tune(ranking: Ranking, goal: Goal, rows: str) -> Threshold:
     if isinstance(goal, Costs) and ranking.ranks.is_probability():
         by_costs = goal.fp / (goal.fp + goal.fn)
         untuned = by_costs, ranking.at(by_costs)
+    counts = ranking.at(value)
+    # ROC AUC is at least recall times specificity, which mostly saves working it out.
+    may_be_reversed = 2 * counts.tp * counts.tn < counts.positives * counts.negatives
     return Threshold(
         value=value,
-        counts=ranking.at(value),
+        counts=counts,
         goal=goal,
-        findings=tuple(of_direction(estimates_of(ranking))),
+        findings=tuple(of_direction(estimates_of(ranking))) if may_be_reversed else (),
         positive=ranking.positive,
         short=ranking.ranks.shortest(value),
         _negative=ranking.negative,
