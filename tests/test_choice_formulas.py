@@ -1,7 +1,7 @@
 """Calibration, comparisons, segments and plans, against the formulas worked row by row."""
 
 from itertools import accumulate, permutations
-from math import ceil, comb, exp, hypot, inf, log, sqrt
+from math import ceil, comb, exp, hypot, inf, log, pi, sqrt
 from statistics import fmean, median_low, stdev
 
 import plain
@@ -18,7 +18,7 @@ from honesteval._stats.distributions import (
     t_quantile,
 )
 from honesteval._stats.losses import log_losses
-from honesteval._stats.reliability import brownian_range_tail
+from honesteval._stats.reliability import brownian_range_tail, mean_deviation
 from honesteval._stats.significance import holm
 
 GROUPS, Y, TABLE = grouped_rows(1, count=24)
@@ -127,6 +127,13 @@ def test_ece_by_chance_is_the_binomials_mean_gap():
     for weights in (None, [3] * 60):
         found = he.rank(y, scores, weights=weights).calibration()
         assert found.ece_by_chance == approx((gap(40, 0.1) + gap(20, 0.7)) / 60)
+
+
+def test_ece_by_chance_keeps_its_digits_beside_0_and_1():
+    for share in (2**-53, 1 - 2**-53):
+        # Over ten rows, so rare an outcome is twice its chance from it on average.
+        assert mean_deviation(share, 2**-53 / 10) == approx(2**-52, rel=1e-6, abs=0)
+    assert mean_deviation(0.5, 1e-40) == approx(1e-20 * (2 / pi) ** 0.5, abs=0)
 
 
 @pytest.mark.parametrize("classes", [2, 3])

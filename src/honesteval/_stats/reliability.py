@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, count, groupby, pairwise, takewhile
-from math import floor, fsum, inf, log, log1p, nan
+from math import floor, fsum, inf, log, log1p, nan, pi, sqrt
 from operator import attrgetter, mul, sub
 from typing import NamedTuple
 
@@ -156,7 +156,10 @@ def mean_deviation(share: float, variance: float) -> float:
     """The mean distance of a binomial share from its chance (de Moivre), at this variance."""
     if not (0 < share < 1 and variance > 0):
         return 0.0
+    share = min(share, 1 - share)  # the same distance, with its digits kept
     rows = share * (1 - share) / variance
+    if rows * share > 1e9:  # as good as normal
+        return sqrt(2 * variance / pi)
     least = floor(rows * share) + 1
     return 2 * beta_kernel(share, 1 - share, least, rows - least + 1) / rows
 
