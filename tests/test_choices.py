@@ -234,6 +234,72 @@ def test_segments_keep_weights_and_groups():
     assert not he.evaluate(Y, few, groups=groups).by(halves).differs
 
 
+def test_segments_of_folds_are_compared_with_the_luck_of_fitting():
+    folds = [
+        ([r for r in range(400) if r // 80 != k], range(80 * k, 80 * k + 80)) for k in range(5)
+    ]
+    halves = [row // 2 % 2 for row in range(400)]
+    results = {
+        name: he.cross_validate(Rule(said.__getitem__), range(400), Y, folds=folds).by(halves)[0]
+        for name, said in (("a", Y), ("b", wrong_on(range(40))))
+    }
+    # The folds' differences are 0.5, 0, 0, 0 and 0, and each tests a quarter of what it trains on.
+    gap = he.compare_results(results, metric="accuracy").difference
+    assert gap.high == approx(0.1 + 2.7764 * (0.05 * (1 / 5 + 1 / 4)) ** 0.5, abs=1e-4)
+
+
+def test_a_segment_of_folds_is_one_pooled_report():
+    cv = he.cross_validate(Echo, SCORES, TRUTH, folds=he.split.kfold(TRUTH, repeats=2))
+    rows = [row for row in range(1000) if TRUTH[row]][:9]
+    rows += [row for row in range(1000) if not TRUTH[row]][:11]
+    segment = cv.by([row in rows for row in range(1000)])[True]
+    # No trivial rule may know which class each fold's few rows favour.
+    assert segment.baselines["majority"] == counts(0, 0, 9, 11)
+    assert he.Report.from_dict(json.loads(json.dumps(segment.to_dict()))) == segment
+    assert "folds and divided by 2 repeats" in flat(segment)
+    assert "ROC curve" in he.evaluate(TRUTH, scores=SCORES).to_html()
+    assert "ROC curve" not in segment.to_html()
+    refuses(segment.gains, "folds do not pool")
+
+
+def test_segments_at_a_prevalence_are_paired_and_keep_delong():
+    rng, halves = Random(0), [row % 2 for row in range(1000)]
+    design = {"weights": [rng.random() for _ in TRUTH], "prevalence": 0.02}
+    reports = {
+        cut: he.evaluate(TRUTH, scores=SCORES, threshold=cut / 20, **design).by(halves)[0]
+        for cut in range(5, 15)
+    }
+    assert he.compare_results(reports, metric="roc_auc").differences["6"].value == 0
+    found = he.evaluate(TRUTH, scores=SCORES, prevalence=0.02, method="delong").by(halves)[0]
+    auc, alone = found["roc_auc"], he.rank(TRUTH[::2], SCORES[::2]).roc_auc_interval(0.95, "delong")
+    assert (auc.value, auc.low, auc.high) == approx((alone.value, alone.low, alone.high))
+
+
+def test_segments_keep_the_warnings_of_the_whole():
+    study = study_of()
+    study.test("fine")
+    found = study.test("backward", again=True).by([row % 2 for row in range(1000)])
+    assert codes(found)["reused-rows"] == codes(found[0])["reused-rows"] == "warning"
+    assert "Warning (reused-rows)" in str(found)
+
+
+def test_a_class_that_a_segment_lacks_is_no_stray():
+    y, column = list("ab" * 30 + "abc" * 20), [0] * 60 + [1] * 60
+    assert "stray-labels" not in codes(he.evaluate(y, ["c", *y[1:]]).by(column)[0])
+    assert "stray-labels" in codes(he.evaluate(y, ["?", *y[1:]]).by(column)[0])
+
+
+def test_delongs_p_is_for_roc_auc_alone():
+    scores = {"a": SCORES, "b": [round(score, 1) for score in SCORES]}
+    reports = {name: he.evaluate(TRUTH, scores=s, method="delong") for name, s in scores.items()}
+    for metric in ("f1", "average_precision", "brier"):
+        assert he.compare_results(reports, metric=metric).p_value is None
+    published = he.compare(TRUTH, scores=scores, method="delong").p_value
+    assert he.compare_results(reports, metric="roc_auc").p_value == published
+    mixed = {**reports, "b": he.evaluate(TRUTH, scores=SCORES)}
+    refuses(lambda: he.compare_results(mixed), "method")
+
+
 def test_rows_needed():
     expected = counts(9, 5, 1, 85)
     plan = he.rows_needed(expected, "recall", width=0.1)

@@ -35,13 +35,13 @@ def assess(
     evidence: Evidence, settings: Settings, name: str, noted: Iterable[Finding] = ()
 ) -> Assessment:
     """`noted` are the findings that only the caller could make, such as of a leak."""
-    outcome, trained, tested = evidence.outcome, evidence.trained, evidence.outcomes
+    outcome, trained = evidence.outcome, evidence.trained
     check_reweighted(outcome)
-    check_method(
-        settings, evidence.is_grouped or any((r.sample or r).is_weighted for r in evidence.ranks)
-    )
-    train = pool(trained, len(trained)) if trained else None
-    baselines = Baselines(zip(trained or tested, tested), evidence.repeats)
+    check_method(settings, evidence)
+    train, baselines = None, Baselines([(outcome, outcome)])
+    if trained:
+        train = pool(trained, len(trained))
+        baselines = Baselines(zip(trained, evidence.outcomes), evidence.repeats)
     estimates = Estimates(evidence, settings)
     verdict = judge(estimates, baselines)
     found = [*of_rows.of_labels(evidence)]

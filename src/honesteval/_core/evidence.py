@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, chain, compress
+from math import inf
 from operator import mul
 from statistics import median_low
 from typing import Any
@@ -16,7 +17,7 @@ from .._stats.chances import Chances
 from .._stats.groups import Clusters, pool_clusters
 from .._stats.influence import Design
 from .._stats.ranks import Ranks
-from ..counts import Counts, Outcome, pool
+from ..counts import Counts, Outcome, is_even, pool
 from ..counts.two import counts_at
 from ..errors import InputError
 from ..goals import Goal
@@ -49,6 +50,8 @@ class Evidence:
     is_folds: bool = False
     # How often a row was tested. The outcome is already divided by it.
     repeats: float = 1
+    # The folds' test rows over their training rows. A segment keeps that of the whole.
+    test_over_train: float = 0
     # Whether this library fitted the model.
     is_fitted_here: bool = False
     # For one of many grouped classes against the rest, which has no rows of its own.
@@ -106,7 +109,12 @@ class Evidence:
             )
 
     def sole_ranks(self, purpose: str) -> Ranks:
-        if len(self.ranks) != 1 or not self.outcome.total:
+        if len(self.ranks) > 1:
+            raise InputError(
+                f"{purpose} needs the scores of one model, and those of {len(self.ranks):,} folds "
+                "do not pool. Use a Study, or evaluate one fold's scores."
+            )
+        if not (self.ranks and self.outcome.total):
             raise InputError(f"{purpose} needs the scores of two classes, and {_NO_SCORES}")
         return self.ranks[0]
 
@@ -174,13 +182,14 @@ def of_rows(
         trained=trained,
         is_folds=is_folds,
         is_fitted_here=bool(trained),
+        test_over_train=sum(map(len, parts)) / (sum(own.rows.total for own in trained) or inf),
         repeats=int(repeats) if repeats % 1 == 0 else repeats,
     )
 
 
-def check_method(settings: Settings, is_weighted_or_grouped: bool) -> None:
-    if settings.method == "delong" and is_weighted_or_grouped:
+def check_method(settings: Settings, evidence: Evidence) -> None:
+    if settings.method == "delong" and (evidence.is_grouped or not is_even(evidence.outcome)):
         raise InputError(
             "method 'delong' is the published interval for independent, unweighted rows, and "
-            "these have weights or groups. Leave method out."
+            "these have groups, or weights that vary within a class. Leave method out."
         )

@@ -79,7 +79,8 @@ class Paired:
             rows = self._rows_concerned()
             is_even = isclose(_pooled(rows).shape, self._raw_rows_concerned())
             return self._mcnemar(level) if is_even else None
-        if settings.method != "delong" or isnan(error := standard_error(*self._spreads(1))):
+        is_delong = settings.method == "delong" and self._is_placed()
+        if not is_delong or isnan(error := standard_error(*self._spreads(1))):
             return None
         return 2 * normal_tail(abs(self.value) / error if error else inf if self.value else 0)
 
@@ -158,8 +159,7 @@ class Paired:
         metric, evidence = self.first.metric, self.first.evidence
         folds = zip(evidence.parts, self.second.evidence.parts)
         by_fold = [own.value(metric) - other.value(metric) for own, other in folds]
-        trained = sum(outcome.rows.total for outcome in evidence.trained)
-        return corrected_t_limits(by_fold, sum(map(len, evidence.parts)) / trained, level)
+        return corrected_t_limits(by_fold, evidence.test_over_train, level)
 
     @cached_property
     def _agreements(self) -> list[Agreement]:

@@ -6,8 +6,8 @@ from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress, count
-from math import inf
+from itertools import compress, count, repeat
+from math import fsum, inf
 from operator import eq, gt, mul
 from typing import Any
 
@@ -19,7 +19,7 @@ from .._stats.formulas import class_factors
 from .._stats.groups import Clusters, cluster
 from .._stats.ranks import Ranks, flipped, rank_scores
 from .._stats.tallies import tally_pairs
-from ..counts import Counts, Outcome
+from ..counts import Outcome
 from ..counts.matrix import make_matrix
 from ..counts.two import BINARY_PAIRS, at_prevalence, make_counts
 from .metric import Metric
@@ -120,10 +120,11 @@ class Predictions:
 
     def reweighted(self) -> Sequence[float] | None:
         """Each row's weight, with the prevalence worked in."""
-        if self.prevalence is None or not isinstance(counts := self.outcome, Counts):
+        if self.prevalence is None:
             return self.weights
-        sample = counts.sample
-        by_class = class_factors(sample.positives, sample.negatives, self.prevalence)[::-1]
+        # Not from the counts, whose rounding would differ from one model to the next.
+        positives, negatives = (fsum(compress(self.weights or repeat(1), s)) for s in self.strata)
+        by_class = class_factors(positives, negatives, self.prevalence)[::-1]
         factors = map(by_class.__getitem__, self.truth)
         return list(factors if self.weights is None else map(mul, factors, self.weights))
 

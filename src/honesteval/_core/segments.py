@@ -59,15 +59,18 @@ def divide_rows(evidence: Evidence, column: Any) -> dict[Label, Evidence]:
             "column.loc[y.index]."
         )
     check_spelling(coded.values, "column", "If they really are two segments, rename one.")
-    parts = defaultdict(list)
+    # A class that one segment lacks is still a class.
+    parts, task = defaultdict(list), replace(first.task, is_declared=True)
     for part in evidence.parts:
-        rows, members = replace(part, weights=part.reweighted(), prevalence=None), defaultdict(list)
+        rows = replace(part, task=task, weights=part.reweighted(), prevalence=None)
+        members = defaultdict(list)
         for row, code in enumerate(map(coded.codes.__getitem__, part.positions)):
             members[code].append(row)
         for code, own in members.items():
             parts[coded.values[code]].append(rows.take(own))
     order = [*in_order(parts.keys() - {None}), *parts.keys() & {None}]
-    return {label: of_rows(*parts[label], is_folds=evidence.is_folds) for label in order}
+    folds, ratio = evidence.is_folds, evidence.test_over_train
+    return {c: replace(of_rows(*parts[c], is_folds=folds), test_over_train=ratio) for c in order}
 
 
 def differing(

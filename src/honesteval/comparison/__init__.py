@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, SupportsFloat
 
 from .._core.assess import Assessment, assess
@@ -128,8 +129,8 @@ def _mismatch(first: Assessment, second: Assessment) -> str:
             return "groups"
         if (own.weights, own.prevalence) != (other.weights, other.prevalence):
             return "weights or prevalence"
-    same_settings = (first.level, first.costs) == (second.level, second.costs)
-    return "" if same_settings else "level or costs"
+    settings = {replace(result.estimates.settings, goal=None) for result in (first, second)}
+    return "" if len(settings) == 1 else "level, costs or method"
 
 
 def _same_rows(own: Predictions, other: Predictions) -> bool:

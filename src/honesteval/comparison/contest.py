@@ -78,7 +78,7 @@ def contest(models: Mapping[str, Assessment], metric: Metric, against: str | Non
         findings=_findings(models),
         costs=models[first].costs,
         sizes=evidence.outcome,
-        is_folds=evidence.is_folds,
+        is_folds=len(evidence.parts) > 1,
     )
 
 

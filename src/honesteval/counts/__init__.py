@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from math import isclose
 from typing import Any
 
 from .._inputs.classes import find_positive, read_declared
@@ -93,6 +94,13 @@ def weighed_classes(outcome: Outcome) -> list[Weighed]:
     if isinstance(outcome, Counts):
         return [weighed(outcome).swapped(), weighed(outcome)]
     return list(map(weighed, per_class(outcome)))
+
+
+def is_even(outcome: Outcome) -> bool:
+    """Whether the rows of each true class all weigh the same."""
+    return not outcome.is_weighted or all(
+        isclose(c.positives**2, c.rows.positives * c.squares.positives) for c in per_class(outcome)
+    )
 
 
 def rows_right(outcome: Outcome) -> float:

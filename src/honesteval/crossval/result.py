@@ -110,10 +110,7 @@ class CrossValidation(Result):
         return storage.dump(self, "cross_validation", repeats=self.repeats, folds=self.to_records())
 
     def _setting(self) -> list[str]:
-        divided = (
-            "" if self.repeats == 1 else f" and divided by {figures.amount(self.repeats)} repeats"
-        )
-        setting = [f"Counts are summed over {figures.counted(len(self.folds), 'fold')}{divided}."]
+        setting = super()._setting()
         if self.goal is not None and self.folds[0].threshold is not None:
             aim = "the lowest cost" if self.goal == self.costs else describe_goal(self.goal)
             setting.append(

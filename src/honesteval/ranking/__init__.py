@@ -143,8 +143,8 @@ class Ranking(Shown, Value):
 
 def estimates_of(ranking: Ranking, level: float = 0.95, method: str = "beta") -> Estimates:
     settings = Settings(level=read_level(level), method=read_choice(method, "method", AUC_METHODS))
-    check_method(settings, ranking.ranks.is_weighted)
     evidence = Evidence(outcome=ranking.at(inf), positive=ranking.positive, ranks=[ranking.ranks])
+    check_method(settings, evidence)
     return Estimates(evidence, settings)
 
 

@@ -114,7 +114,7 @@ class Report(Result):
         return {**names, **measured, **flat_counts(counts)}
 
     def _setting(self) -> list[str]:
-        setting, extras = [], self._extras()
+        setting, extras = super()._setting(), self._extras()
         if self.threshold == inf:
             setting.append("The threshold is inf: no row is flagged.")
         elif self.threshold is not None:
@@ -157,7 +157,8 @@ class Report(Result):
 
     def _charts(self) -> list[Chart]:
         drawn = [*layout.baseline_charts(self), *matrix_charts(self.counts)]
-        steps = [step for ranks in self.estimates.evidence.ranks for step in charts.outline(ranks)]
+        folds = self.estimates.evidence.ranks
+        steps = charts.outline(folds[0]) if len(folds) == 1 else []
         if steps and isinstance(self.counts, Counts):
             chosen = None if self.threshold is None else (self.threshold, self.counts)
             drawn += [charts.roc_chart(steps, chosen), charts.pr_chart(steps, chosen)]

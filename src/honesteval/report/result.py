@@ -15,6 +15,7 @@ from .._core.value import Value
 from .._inputs.labels import Label
 from .._render import Shown
 from .._render.blocks import Block, Paragraph
+from .._render.figures import amount, counted
 from ..calibration import Calibration, calibrate
 from ..counts import Counts
 from ..intervals.estimate import Estimate, TopK
@@ -62,7 +63,11 @@ class Result(Shown, Value, Assessment):
 
     def _setting(self) -> list[str]:
         """Sentences on how the rows were answered."""
-        raise NotImplementedError
+        evidence = self.estimates.evidence
+        pooled = f"Counts are summed over {counted(len(evidence.parts), 'fold')}"
+        if evidence.repeats != 1:
+            pooled += f" and divided by {amount(evidence.repeats)} repeats"
+        return [f"{pooled}."] if evidence.is_folds else []
 
     def _lead(self) -> list[Block]:
         return list(map(Paragraph, prose.plain_answer(self)))

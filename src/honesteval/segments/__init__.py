@@ -25,6 +25,15 @@ from . import layout
 __all__ = ["Segments"]
 
 _Report = TypeVar("_Report")
+# Warnings that spoil every segment's figures, and that its own rows cannot show.
+_OF_THE_WHOLE = (
+    "stray-labels",
+    "odd-labels",
+    "reused-rows",
+    "prefitted",
+    "leaky-column",
+    "duplicates",
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -43,8 +52,9 @@ class Segments(Shown, Value, Generic[_Report]):
             raise InputError(
                 f"There is no segment {quote(segment)}; choose from {quote_all(segments)}."
             )
-        own = segments[label]
-        return self._make_report(**vars(assess(own.evidence, own.settings, layout.name_of(label))))
+        own, name = segments[label], layout.name_of(label)
+        noted = [finding for finding in self.findings if finding.code in _OF_THE_WHOLE]
+        return self._make_report(**vars(assess(own.evidence, own.settings, name, noted)))
 
     def __iter__(self) -> Iterator[Label]:
         return iter(self._view.segments)
@@ -118,7 +128,8 @@ def segments_of(
     view = layout.View(
         name=result.name, whole=whole, segments=segments, p_values=p_values, differs=differs
     )
-    found = [layout.gap_finding(view)] if differs else []
+    found = [f for f in result.findings if f.code in _OF_THE_WHOLE and f.severity == "warning"]
+    found += [layout.gap_finding(view)] if differs else []
     if result.verdict.has_skill and isinstance(result.counts, Counts):
         overall, (within, most) = (
             value_of("youden", result.counts),

@@ -110,7 +110,7 @@ def blocks(view: View, findings: Sequence[Finding]) -> list[Block]:
             f"{view.name} in {counted(len(view.segments), 'segment')}: {describe_rows(outcome)}"
         ),
         Paragraph(opening),
-        *(Paragraph(str(finding)) for finding in findings),
+        *(Paragraph(str(finding), finding.severity == "warning") for finding in findings),
         *tables,
         *(Paragraph(remark) for remark in [" ".join(_remarks(view, shown))] if remark),
     ]

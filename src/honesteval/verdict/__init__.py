@@ -14,7 +14,7 @@ from .._core.trivial import Baselines, loss_of
 from .._stats.formulas import Table, class_factors
 from .._stats.groups import Clusters, Form, form_of
 from .._stats.significance import baseline_ps, grouped_baseline_p, grouped_skill_p, skill_p
-from ..counts import Counts, Outcome, per_class, weighed, weighed_classes
+from ..counts import Counts, Outcome, is_even, per_class, weighed, weighed_classes
 from ..counts.two import cells_of
 from .layout import Claims, sentence
 
@@ -78,7 +78,7 @@ def skill_p_of(
     """The p-value of skill: that of the best class against the rest, times the classes tried."""
     samples = [fold.sample if isinstance(fold, Counts) else fold for fold in folds]
     # Weights that depend on the class alone tell nothing of skill, and the raw rows are exact.
-    tested = [fold.rows for fold in samples] if all(map(_is_even, samples)) else samples
+    tested = [fold.rows for fold in samples] if all(map(is_even, samples)) else samples
     first = 1 if isinstance(folds[0], Counts) else 0
     by_class, as_weighted = (list(zip(*map(per_class, own)))[first:] for own in (tested, samples))
     if not first and sum(map(_right_beyond_chance, tested)) <= 0:
@@ -99,13 +99,6 @@ def _right_beyond_chance(outcome: Outcome) -> float:
 
 def scores_have_skill(estimates: Estimates) -> bool:
     return bool(estimates.evidence.scored) and estimates[ROC_AUC.name].low > 0.5
-
-
-def _is_even(outcome: Outcome) -> bool:
-    """Whether the rows of each true class all weigh the same."""
-    return not outcome.is_weighted or all(
-        isclose(c.positives**2, c.rows.positives * c.squares.positives) for c in per_class(outcome)
-    )
 
 
 def _baseline_p(evidence: Evidence, costs: Costs | None) -> float:
