@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 from pytest import approx
-from support import COSTS, codes, counts, flat, refuses, rows_of, scored_rows
+from support import COSTS, Echo, codes, counts, flat, refuses, rows_of, scored_rows
 
 import honesteval as he
 
@@ -243,3 +243,25 @@ def test_a_few_light_rows_do_not_hide_heavy_ones():
     assert he.evaluate(y, [0] * 42, weights=weights)["npv"].low < 0.6
     # Positives of one weight were sampled so, and have shown it.
     assert he.evaluate(y, [0] * 42, weights=[1, 1, *weights[2:]])["npv"].low > 0.9
+
+
+def test_a_sure_recall_counts_groups_and_not_their_copies():
+    def threshold(copies, goal, *, is_grouped=True):
+        patients = [patient for patient in range(120) for _ in range(copies)]
+        y, rows = [patient % 2 for patient in patients], range(120 * copies)
+        parts = he.split.Split(
+            train=rows[: 10 * copies],
+            test=rows[10 * copies : 20 * copies],
+            validation=rows[20 * copies :],
+        )
+        X, groups = [patient / 120 for patient in patients], patients if is_grouped else None
+        study = he.Study(X, y, parts=parts, goal=goal, groups=groups)
+        study.add("echo", Echo())
+        return study.best.threshold.value
+
+    # Of 50 positives, 45 show a recall of 0.8 (p = 0.048) and 44 do not (p = 0.103).
+    goal = he.MinRecall(0.8, confidence=0.95)
+    assert threshold(1, goal) == threshold(10, goal) == 31 / 120
+    assert threshold(10, goal, is_grouped=False) > 31 / 120
+    with pytest.warns(UserWarning, match="too few groups to promise"):
+        assert threshold(10, he.MinRecall(0.95, confidence=0.95)) == 21 / 120

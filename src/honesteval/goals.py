@@ -41,11 +41,11 @@ class MinRecall:
         ends = () if self.confidence else (1,)
         settle(self, target=read_share(self.target, "The target recall", 0.9, ends))
 
-    def is_sure(self, counts: Counts) -> bool:
+    def is_sure(self, counts: Counts, design_effect: float = 1) -> bool:
         """Whether recall, or its lower bound at the confidence, reaches the target."""
         if self.confidence is None or not counts.tp:
             return is_met(self, counts)
-        table = weighed(counts.sample)
+        table = weighed(counts.sample).clumped(design_effect)
         caught, missed = table.gamma(["tp"]), table.gamma(["fn"], imagined=True)
         odds = self.target / (1 - self.target)
         return chance_behind(caught, missed, odds) <= (1 - self.confidence) * (1 + _ROUNDING)

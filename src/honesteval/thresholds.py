@@ -7,11 +7,15 @@ from dataclasses import asdict, dataclass
 from itertools import chain
 from math import inf, isnan, isqrt
 from typing import Any
+from warnings import warn
 
+from ._core.catalogue import TWO_CLASSES
 from ._core.costs import Costs
 from ._core.digest import digest
+from ._core.estimates import Estimates
+from ._core.evidence import Settings, of_rows
 from ._core.layout import describe_rows, scoreboard
-from ._core.predictions import flags_at
+from ._core.predictions import Predictions, flags_at
 from ._core.records import flat_record
 from ._core.trivial import Baselines
 from ._core.value import Value
@@ -152,8 +156,8 @@ def choose_threshold(
     )
 
 
-def tune(ranking: Ranking, goal: Goal, rows: str) -> Threshold:
-    """The best threshold for a ranking, whose `rows` are named in errors."""
+def tune(ranking: Ranking, goal: Goal, rows: str, scored: Predictions | None = None) -> Threshold:
+    """The best threshold for a ranking. Errors name its `rows`; `scored` has their groups."""
     sizes = ranking.at(inf)
     if not (sizes.positives and sizes.negatives):
         raise InputError(
@@ -164,6 +168,8 @@ def tune(ranking: Ranking, goal: Goal, rows: str) -> Threshold:
     if value is None:
         remedy = _remedy(goal, ranking)
         raise UnmetGoal(f"goal is {goal!r}, which no threshold meets on {rows}. {remedy}")
+    if isinstance(goal, MinRecall) and goal.confidence and scored and scored.is_grouped:
+        value = _surest_in_groups(scored, goal, value, rows)
     untuned = None
     if isinstance(goal, Costs) and ranking.ranks.is_probability():
         by_costs = goal.fp / (goal.fp + goal.fn)
@@ -190,6 +196,26 @@ def _surest(ranking: Ranking, goal: MinRecall) -> float | None:
     scores = ranking.ranks.positives.values
     enough = bisect_left(scores, True, key=lambda s: not goal.is_sure(ranking.at(as_threshold(s))))
     return as_threshold(scores[enough - 1]) if enough else None
+
+
+def _surest_in_groups(scored: Predictions, goal: MinRecall, highest: float, rows: str) -> float:
+    """Misses that come a group at a time can only lower the threshold."""
+    recall = TWO_CLASSES[goal.bound]
+
+    def falls_short(threshold: float) -> bool:
+        estimates = Estimates(of_rows(scored.cut(threshold)), Settings())
+        effect = estimates.limits.design_effect(recall, estimates.value(recall))
+        return not goal.is_sure(counts_at(scored.ranks, threshold), effect)
+
+    cuts = [cut for cut in map(as_threshold, scored.ranks.positives.values) if cut <= highest]
+    if falls_short(cuts[0]):
+        warn(
+            f"The positives in {rows} come in too few groups to promise {goal!r}, so the "
+            "threshold catches them all. Use more groups, or ask for less.",
+            UserWarning,
+            stacklevel=2,
+        )
+    return cuts[bisect_left(cuts, True, lo=1, key=falls_short) - 1]
 
 
 def _best(ranking: Ranking, goal: Goal) -> float | None:

@@ -136,11 +136,10 @@ class Setup:
     def tuned(self, fitted: Fitted, rows: Sequence[int], goal: Goal) -> Fitted:
         """The same model with a threshold chosen on these rows."""
         scores = fitted.score_column(self.features(rows, fitted.columns))
-        ranks = self.rows.take(rows).answered(None, scores).ranks
-        ranking = Ranking(positive=self.task.positive, negative=self.task.negative, ranks=ranks)
-        return replace(
-            fitted, threshold=tune(ranking, goal, f"the validation rows of {fitted.who}")
-        )
+        scored, task = self.rows.take(rows).answered(None, scores), self.task
+        ranking = Ranking(positive=task.positive, negative=task.negative, ranks=scored.ranks)
+        threshold = tune(ranking, goal, f"the validation rows of {fitted.who}", scored)
+        return replace(fitted, threshold=threshold)
 
     def predictions(
         self, fitted: Fitted, rows: Sequence[int], *, with_scores: bool = True
