@@ -133,7 +133,7 @@ def test_ece_by_chance_keeps_its_digits_beside_0_and_1():
     for share in (2**-53, 1 - 2**-53):
         # Over ten rows, so rare an outcome is twice its chance from it on average.
         assert mean_deviation(share, 2**-53 / 10) == approx(2**-52, rel=1e-6, abs=0)
-    assert mean_deviation(0.5, 1e-40) == approx(1e-20 * (2 / pi) ** 0.5, abs=0)
+    assert mean_deviation(0.5, 1e-40) == approx(1e-20 * (2 / pi) ** 0.5, 1e-6, 0)
 
 
 @pytest.mark.parametrize("classes", [2, 3])

@@ -84,8 +84,8 @@ def test_weighted_skill_across_folds_is_mantel_and_haenszels():
     assert skill_p(folds) == approx(expected) == skill_p(folds * 2, repeats=2)
 
 
-def two_classes(seed):
-    groups, y, table = grouped_rows(seed)
+def two_classes(seed, count=16):
+    groups, y, table = grouped_rows(seed, count=count)
     scores = [row[1] for row in table]
     return groups, y, scores, [int(score >= 0.5) for score in scores]
 
@@ -187,7 +187,7 @@ def by_group(groups, values):
 
 
 def test_each_of_many_grouped_classes_is_that_class_against_the_rest():
-    groups, y, table = grouped_rows(5, classes=3)
+    groups, y, table = grouped_rows(5, classes=3, count=200)
     said, weights = [row.index(max(row)) for row in table], [1 + g % 2 for g in groups]
     report = he.evaluate(y, said, groups=groups, weights=weights)
     for c in range(3):
@@ -198,7 +198,7 @@ def test_each_of_many_grouped_classes_is_that_class_against_the_rest():
     saved = ([w * ((t == p) - (t == c)) for t, p, w in zip(y, said, weights)] for c in range(3))
     expected = max(t_test(by_group(groups, own)) for own in saved)
     ungrouped = he.evaluate(y, said, weights=weights).verdict.baseline_p
-    assert report.verdict.baseline_p == approx(max(expected, ungrouped)) and expected > ungrouped
+    assert report.verdict.baseline_p == approx(expected, 1e-6, 0) and expected > ungrouped
 
 
 def test_repeating_the_same_folds_adds_nothing():
@@ -325,14 +325,14 @@ def test_weights_by_class_keep_a_class_s_own_shares():
 
 
 def test_across_grouped_folds_each_mean_costs_a_degree_of_freedom():
-    groups, y, scores, said = two_classes(3)
+    groups, y, scores, said = two_classes(3, count=200)
     folds, sums = list(he.split.kfold(y, 2, groups=groups)), []
     for _, rows in folds:
         ids, true, flags = ([column[row] for row in rows] for column in (groups, y, said))
         sums += by_group(ids, [(t - fmean(true)) * (p - fmean(flags)) for t, p in zip(true, flags)])
-    expected = t_tail(fmean(sums) / stdev(sums) * sqrt(16 * 14 / 15), 14)
+    expected = t_tail(fmean(sums) / stdev(sums) * sqrt(200 * 198 / 199), 198)
     found = he.cross_validate(Echo, scores, y, folds=folds, groups=groups).verdict.skill_p
-    assert found == approx(expected)
+    assert found == approx(expected, 1e-6, 0)
 
 
 def test_a_class_of_one_row_takes_its_spread_from_the_other_classes():

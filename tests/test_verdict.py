@@ -120,15 +120,16 @@ def test_the_majority_rule_comes_from_training():
 @pytest.mark.parametrize("seed", range(5))
 def test_grouped_rows_take_the_t_test_on_group_sums(seed):
     rng = Random(seed)
-    groups = [group for group in range(30) for _ in range(rng.randint(10, 30))]
-    ill = [int(rng.random() < 0.4) for _ in range(30)]
-    called = [label if rng.random() < 0.75 else 1 - label for label in ill]
+    groups = [group for group in range(400) for _ in range(rng.randint(2, 6))]
+    ill = [int(rng.random() < 0.4) for _ in range(400)]
+    called = [label if rng.random() < 0.56 else 1 - label for label in ill]
     y, said = ([source[g] ^ (rng.random() < 0.05) for g in groups] for source in (ill, called))
 
     def p_of(term):
-        return t_test(
-            [sum(term(t, p) for t, p, g in zip(y, said, groups) if g == k) for k in range(30)]
-        )
+        sums = [0] * 400
+        for true, flag, group in zip(y, said, groups):
+            sums[group] += term(true, flag)
+        return t_test(sums)
 
     costs = he.Costs(fn=3, fp=2)
     report, plain = (he.evaluate(y, said, groups=g, costs=costs) for g in (groups, None))
@@ -182,7 +183,7 @@ def test_folds_are_tested_within_themselves(repeats):
 
 
 def test_centring_groups_in_a_fold_costs_a_degree_of_freedom():
-    y = [0] * 10 + [1] * 10
+    y = [0, 1] * 10
     halves = [(range(60), range(60, 120)), (range(60, 120), range(60))]
     cv = he.cross_validate(Rule(), y * 6, y * 6, folds=halves, groups=[i // 10 for i in range(120)])
     assert cv.verdict.skill_p == 0.5**11

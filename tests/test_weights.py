@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from math import comb
 from random import Random
 
 import pytest
@@ -265,3 +266,33 @@ def test_a_sure_recall_counts_groups_and_not_their_copies():
     assert threshold(10, goal, is_grouped=False) > 31 / 120
     with pytest.warns(UserWarning, match="too few groups to promise"):
         assert threshold(10, he.MinRecall(0.95, confidence=0.95)) == 21 / 120
+
+
+@pytest.mark.parametrize(
+    ("table", "costs", "p"),
+    [
+        # Fisher's p: all 8 rows that are not flagged are negative.
+        (counts(20, 72, 0, 8), COSTS, {"skill_p": comb(80, 8) / comb(100, 8)}),
+        # All 8 disputed rows are won, each with the chance 10 in 11.
+        (counts(20, 72, 0, 8), COSTS, {"baseline_p": (10 / 11) ** 8}),
+        (counts(4, 0, 6, 90), None, {"baseline_p": 0.5**4}),
+    ],
+)
+def test_groups_that_show_no_error_of_one_kind_prove_no_more_than_rows(table, costs, p):
+    y, said, groups = ([c for c in own for _ in range(10)] for own in (*rows_of(table), range(100)))
+    verdict = he.evaluate(y, said, groups=groups, costs=costs).verdict
+    assert {name: getattr(verdict, name) for name in p} == approx(p, rel=1e-4)
+    assert not verdict.beats_baselines
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_copies_in_a_group_never_strengthen_a_verdict(seed):
+    rng, classes = Random(seed), range(2 + seed % 2)
+    y = [*classes, *rng.choices(classes, [8, 1, 1][: len(classes)], k=40)]
+    usual, skill = rng.choice(classes), rng.random()
+    said = [true if rng.random() < skill else usual for true in y]
+    settings = {} if seed % 2 else rng.choice([{}, {"costs": COSTS}, {"prevalence": 0.3}])
+    alone = he.evaluate(y, said, **settings).verdict
+    copied = he.evaluate(y * 5, said * 5, groups=[*range(len(y))] * 5, **settings).verdict
+    assert copied.skill_p >= alone.skill_p * 0.999
+    assert copied.baseline_p >= alone.baseline_p * 0.999

@@ -2,8 +2,10 @@
 
 import warnings
 from functools import cache
+from itertools import product
 
 import numpy as np
+from scipy.special import ndtr
 from sim_grid import (
     CLASSIFIERS,
     GRID,
@@ -13,6 +15,7 @@ from sim_grid import (
     NearestMean,
     cell_chances,
     draw_features,
+    draw_groups,
     draw_scores,
 )
 
@@ -113,6 +116,64 @@ def groups(cell, rng, runs):
         yield "usual: groups ignored", he.evaluate(y, flags).verdict.has_skill
 
 
+def rare_groups(cell, rng, runs):
+    """Labels go by group, and flags are correlated within it. Often no group shows some error."""
+    count, size, share, rho, flagged, miss = cell
+    ids, costs = np.repeat(np.arange(count), size), he.Costs(fn=miss, fp=1)
+    rates = [flagged, flagged]
+    if miss > 1:  # it ties flagging everybody
+        rates[1] = 1 - (1 - flagged) * (1 - share) / (share * miss)
+    elif flagged < 0.5:  # it ties flagging nobody
+        rates[1] = flagged * (1 - share) / share
+
+    def judged(chances):
+        y = (rng.random(count) < share).astype(int)[ids]
+        noise = rho**0.5 * rng.normal(size=count)[ids] + (1 - rho) ** 0.5 * rng.normal(size=len(y))
+        return he.evaluate(y, ndtr(noise) < np.take(chances, y), groups=ids, costs=costs).verdict
+
+    for _ in range(runs):
+        yield "false with groups: rare errors, skill", judged([flagged, flagged]).has_skill
+        yield "false win with groups: rare errors", judged(rates).beats_baselines
+
+
+def group_power(cell, rng, runs):
+    layout, kind = cell[:-1], cell[-1]
+    for _ in range(runs):
+        ids, y, noise = draw_groups(rng, layout)
+        flags = ndtr(noise) < np.where(y, *CLASSIFIERS[kind])
+        verdict = he.evaluate(y, flags, groups=ids).verdict
+        yield f"power: skill, {cell}", verdict.has_skill
+        yield f"power: beats the baselines, {cell}", verdict.beats_baselines
+
+
+def sure_recall(cell, rng, runs):
+    """The threshold is tuned on `count` groups of each class, and promises a recall of 0.8."""
+    count, size, rho = cell
+    ids = np.repeat(np.arange(2 * count + 4), size)
+    y, rows = ids % 2, range(len(ids))
+    parts = he.split.Split(
+        train=rows[: 2 * size], test=rows[2 * size : 4 * size], validation=rows[4 * size :]
+    )
+    for _ in range(runs):
+        shared, own = rng.normal(size=2 * count + 4)[ids], rng.normal(size=len(ids))
+        X = 2 * y + rho**0.5 * shared + (1 - rho) ** 0.5 * own
+        for series, given in ("false promise: recall", ids), ("usual: recall, no groups", None):
+            study = he.Study(X, y, parts=parts, groups=given, goal=he.MinRecall(0.8, 0.95))
+            study.add("as it is", AsItIs())
+            yield series, ndtr(2 - study.best.threshold.value) < 0.8
+
+
+class AsItIs:
+    def fit(self, X, y):
+        return self
+
+    def decision_function(self, X):
+        return X
+
+    def predict(self, X):
+        return (X > 1).astype(int)
+
+
 def group_folds(cell, rng, runs):
     count, repeats = cell
     ids = np.repeat(np.arange(count), 10)
@@ -197,6 +258,21 @@ SCENARIOS = [
         [(g, s, u, f) for g in (6, 12, 40) for s in (0.2, 0.5) for u in (0, 1) for f in (0, 0.1)],
         2000,
     ),
+    (
+        rare_groups,
+        [
+            (*own, *rule)
+            for own in product([20, 60, 200], [3, 10], [0.1, 0.3], [0.4, 1])
+            for rule in ((0.02, 1), (0.85, 1), (0.7, 10), (0.85, 20))
+        ],
+        200,
+    ),
+    (
+        group_power,
+        [*product(["8 groups", "30 groups"], [30], ["by row", "by group"], [0.4], ["good"])],
+        500,
+    ),
+    (sure_recall, [*product([15, 40, 100], [3, 10], [0.4, 0.9])], 200),
     (group_folds, [(count, repeats) for count in (12, 20, 40) for repeats in (1, 3)], 500),
     (equal_models, GRID, 100),
     (equal_scorers, SCORE_GRID, 500),
@@ -210,6 +286,8 @@ CEILINGS = {
     "false win": 0.03,
     "false in folds": 0.05,
     "false with groups": 0.05,
+    "false win with groups": 0.05,
+    "false promise": 0.06,
     "false winner": 0.06,
     "needless warning": 0.01,
 }

@@ -26,12 +26,17 @@ class Clump(NamedTuple):
 
 
 def design_effect(
-    between: float, within: float, classes: Iterable[tuple[float, Clump]], most: float, level: float
+    between: float,
+    within: float,
+    classes: Iterable[tuple[float, Clump]],
+    most: float,
+    level: float | None,
 ) -> float:
     """The factor by which groups divide the evidence.
 
     `between` and `within` are the sums of squared effects, by group and by row. Each class
     comes with the largest effect of one of its rows. `most` is the size of a whole group.
+    With a `level`, it also allows for having few groups to judge the clumping by.
     """
     used = [(effect**2, clump) for effect, clump in classes if effect > 0 and clump.groups]
     if not used:
@@ -47,9 +52,10 @@ def design_effect(
         (max(between, 0) + rows * clumped) / (within + rows * apart)
         for rows in (_IMAGINED, max(_IMAGINED, 2 * seen))
     )
-    tail = (1 - level) / 2
-    few = groups / (groups - 1) * (t_quantile(tail, groups - 1) / normal_quantile(tail)) ** 2
-    return max(min(effect * few, most), 1.0)
+    if level is not None:
+        tail, degrees = (1 - level) / 2, groups - 1
+        effect *= groups / degrees * (t_quantile(tail, degrees) / normal_quantile(tail)) ** 2
+    return max(min(effect, most), 1.0)
 
 
 def group_sums(groups: Iterable[int], values: Iterable[float], count: int) -> list[float]:
@@ -89,7 +95,9 @@ class Clusters:
         squares = dot((a * b for a in form for b in form), self.products)
         return self.groups, dot(form, self.sums), squares
 
-    def design_effect(self, table: Weighed, effects: Table, largest: Table, level: float) -> float:
+    def design_effect(
+        self, table: Weighed, effects: Table, largest: Table, level: float | None
+    ) -> float:
         """For a metric with these effects of a unit of weight, and of one unseen row."""
         squares = table.squares
 

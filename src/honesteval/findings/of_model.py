@@ -14,7 +14,8 @@ from .._render.figures import amount, counted, fraction, p_value, ratio, span, t
 from .._stats.formulas import mean_of
 from ..counts import Counts, Outcome, per_class, rows_right
 from ..goals import Goal, describe_goal, is_met, measure_goal
-from ..verdict import Verdict, scores_have_skill, skill_p_of
+from ..verdict import Verdict, scores_have_skill
+from ..verdict.p_values import skill_p_of
 from . import Finding, note, warning
 
 _HIGH_ACCURACY = 0.8
