@@ -2,7 +2,7 @@
 
 import json
 import pickle
-from math import comb
+from math import comb, log
 from random import Random
 
 import pytest
@@ -296,3 +296,33 @@ def test_copies_in_a_group_never_strengthen_a_verdict(seed):
     copied = he.evaluate(y * 5, said * 5, groups=[*range(len(y))] * 5, **settings).verdict
     assert copied.skill_p >= alone.skill_p * 0.999
     assert copied.baseline_p >= alone.baseline_p * 0.999
+
+
+def two_folds(first, second, **settings):
+    """Each fold is a list of (label, score), and both train on 20 other rows."""
+    y, scores = zip(*[(1, 0.9), (0, 0.1)] * 10, *first, *second)
+    middle = 20 + len(first)
+    folds = [(range(20), range(20, middle)), (range(20), range(middle, len(y)))]
+    cv = he.cross_validate(Echo, scores, y, folds=folds, **settings)
+    return cv, he.evaluate(y[20:], scores=scores[20:], **settings)
+
+
+@pytest.mark.parametrize("positives", [0, 2])
+def test_a_prevalence_holds_over_all_folds_together(positives):
+    first = [(1, 0.9)] * positives + [(0, 0.1)] * (100 - positives)
+    second = [(1, 0.9)] * 20 + [(1, 0.1)] * 30 + [(0, 0.1)] * 50
+    cv, pooled = two_folds(first, second, prevalence=0.1)
+    assert cv.baselines["majority"].fn == approx(20) and cv.verdict.beats_baselines
+    recall = (20 + positives) / (50 + positives)
+    assert cv.by([0] * 220)[0]["recall"].value == approx(recall)
+    level = cv.calibration()["observed_over_expected"]
+    assert (level.numerator, level.denominator) == approx((20, 20 + 16 * recall))
+    for name in ("brier", "log_loss", "slope", "ece"):
+        own, other = (result.calibration()[name].value for result in (cv, pooled))
+        assert own == approx(other, nan_ok=True)
+
+
+def test_losses_pool_over_folds_of_unequal_size():
+    cv, _ = two_folds([(1, 0.9), (0, 0.1)] * 450, [(1, 0.1), (0, 0.9)] * 10)
+    assert cv.calibration()["brier"].value == approx((900 * 0.01 + 20 * 0.81) / 920)
+    assert cv.calibration()["log_loss"].value == approx(-(900 * log(0.9) + 20 * log(0.1)) / 920)

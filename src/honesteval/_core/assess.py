@@ -38,9 +38,10 @@ def assess(
     outcome, trained = evidence.outcome, evidence.trained
     check_reweighted(outcome)
     check_method(settings, evidence)
-    train, baselines = None, Baselines([(outcome, outcome)])
-    if trained:
-        train = pool(trained, len(trained))
+    train = pool(trained, len(trained)) if trained else None
+    baselines = Baselines([(train or outcome, outcome)])
+    # A prevalence holds over all the folds together, of which one may lack a class.
+    if trained and evidence.prevalence is None:
         baselines = Baselines(zip(trained, evidence.outcomes), evidence.repeats)
     estimates = Estimates(evidence, settings)
     verdict = judge(estimates, baselines)

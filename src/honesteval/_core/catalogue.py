@@ -144,17 +144,16 @@ AVERAGE_PRECISION = _ranked(
     of_scores=attrgetter("average_precision"),
     interval=Interval.PRECISIONS,
 )
-_loss = partial(_ranked, lower_is_better=True)
-BRIER = _loss(
-    name="brier", title="Brier", of_scores=attrgetter("brier.mean"), interval=Interval.BRIER
-)
-LOG_LOSS = _loss(
-    name="log_loss",
-    title="log loss",
-    of_scores=attrgetter("log_loss.mean"),
-    interval=Interval.LOG_LOSS,
-    bounds=_POSITIVE,
-)
+
+
+def _loss(name: str, title: str, interval: Interval, bounds: Pair) -> Metric:
+    mean, losses = attrgetter(f"{name}.mean"), attrgetter(name)
+    found = _ranked(name=name, title=title, interval=interval, bounds=bounds, of_scores=mean)
+    return replace(found, losses=losses, lower_is_better=True)
+
+
+BRIER = _loss("brier", "Brier", Interval.BRIER, (0.0, 1.0))
+LOG_LOSS = _loss("log_loss", "log loss", Interval.LOG_LOSS, _POSITIVE)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -81,6 +81,8 @@ class Estimates(Mapping[str, Estimate]):
         ]
 
     def value(self, metric: Metric) -> float:
+        if metric.losses:
+            return self.evidence.losses(metric.losses).mean
         if metric.of_scores:
             return mean_of(map(metric.of_scores, self.evidence.scored))
         return metric.value(self.evidence.outcome)

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, chain, compress
-from math import inf
+from math import fsum, inf
 from operator import mul
 from statistics import median_low
 from typing import Any
 
 from .._inputs.labels import Label
 from .._stats.chances import Chances
+from .._stats.formulas import class_factors
 from .._stats.groups import Clusters, pool_clusters
 from .._stats.influence import Design
-from .._stats.ranks import Ranks
+from .._stats.losses import Losses, pool_losses
+from .._stats.ranks import Ranks, merge_ranks
 from ..counts import Counts, Outcome, is_even, pool
 from ..counts.two import counts_at
 from ..errors import InputError
@@ -58,7 +60,11 @@ class Evidence:
     own_clusters: Clusters | None = None
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: item for name, item in vars(self).items() if name != "design"}
+        return {
+            name: item
+            for name, item in vars(self).items()
+            if name not in ("design", "pooled_ranks")
+        }
 
     @property
     def prevalence(self) -> float | None:
@@ -88,6 +94,27 @@ class Evidence:
     @property
     def scored(self) -> Sequence[Ranks | Chances]:
         return self.ranks or [part.chances for part in self.parts if part.scores is not None]
+
+    @cached_property
+    def pooled_ranks(self) -> Ranks:
+        """Probabilities mean the same in every fold, so they can be judged together."""
+        if len(self.ranks) == 1:
+            return self.ranks[0]
+        return merge_ranks([own.sample or own for own in self.ranks]).at_prevalence(self.prevalence)
+
+    def losses(self, of_scores: Callable[..., Losses]) -> Losses:
+        return pool_losses(map(of_scores, [self.pooled_ranks] if self.ranks else self.scored))
+
+    def weights(self) -> list[Sequence[float] | None]:
+        """Each fold's weights, with the classes reweighted to the prevalence over all folds."""
+        if self.prevalence is None:
+            return [part.weights for part in self.parts]
+        given = [part.weights or [1] * len(part) for part in self.parts]
+        # Not from the counts, whose rounding would differ from one model to the next.
+        positives, negatives = (fsum(self.stratum(index, given)) for index in range(2))
+        by_class = class_factors(positives, negatives, self.prevalence)[::-1]
+        factors = (map(by_class.__getitem__, part.truth) for part in self.parts)
+        return [list(map(mul, *pair)) for pair in zip(factors, given)]
 
     @property
     def surprise(self) -> float:
@@ -152,7 +179,7 @@ class Evidence:
         sizes = [sum(part.strata[index].count(1) for part in self.parts) for index in strata]
         weights = groups = None
         if self.outcome.is_weighted:
-            columns = [part.reweighted() for part in self.parts]
+            columns = self.weights()
             weights = [self.stratum(index, columns) for index in strata]
         if self.is_grouped:
             numbers = [part.group_numbers for part in self.parts]

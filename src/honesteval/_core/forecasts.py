@@ -10,7 +10,6 @@ from .._inputs.columns import plain
 from .._stats.differences import effect_limits
 from .._stats.distributions import normal_quantile
 from .._stats.formulas import bounded, divide
-from .._stats.ranks import merge_ranks
 from .._stats.reliability import (
     Noise,
     Strand,
@@ -32,7 +31,7 @@ _MOST_BINS, _ROWS_A_BIN = 10, 20
 class Forecasts:
     def __init__(self, evidence: Evidence, level: float) -> None:
         self.evidence, self.level = evidence, level
-        self.ranks = evidence.ranks[0] if len(evidence.ranks) == 1 else merge_ranks(evidence.ranks)
+        self.ranks = evidence.pooled_ranks
         self.observed = self.ranks.positives.total
         self.total = self.observed + self.ranks.negatives.total
         self.expected = score_sum(self.ranks.positives) + score_sum(self.ranks.negatives)

@@ -25,7 +25,7 @@ from .metric import Interval, Metric
 def influence_of(metric: Metric, evidence: Evidence, value: float) -> Influence:
     """`value` is the metric's own, which must be defined."""
     outcome, design = evidence.outcome, evidence.design
-    if metric.interval in (Interval.BRIER, Interval.LOG_LOSS):
+    if metric.losses:
         return _of_losses(metric, evidence, value)
     if isinstance(outcome, ConfusionMatrix):
         found = (

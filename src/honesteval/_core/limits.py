@@ -7,7 +7,6 @@ from math import inf, isnan, nan
 from .._stats.auc import AUC_METHODS, auc_limits, pool_placements
 from .._stats.differences import effect_limits
 from .._stats.formulas import Pair, at_share, bounded
-from .._stats.losses import pool_losses
 from .._stats.precision import precision_limits
 from .._stats.two_classes import (
     Tilted,
@@ -106,7 +105,7 @@ class Limits:
 
     def _of_scores(self, metric: Metric, value: float, shrink: float) -> Pair:
         assert metric.of_scores
-        if metric.interval in (Interval.BRIER, Interval.LOG_LOSS):
+        if metric.losses:
             return self._of_losses(metric, value, shrink)
         if not self._evidence.ranks:  # the mean over many classes
             influence = influence_of(metric, self._evidence, value)
@@ -122,12 +121,9 @@ class Limits:
 
     def _of_losses(self, metric: Metric, value: float, shrink: float) -> Pair:
         """The imagined row has no loss, or the worst that is likely."""
-        folds, is_brier = self._evidence.scored, metric.interval is Interval.BRIER
-        losses, worst = (
-            pool_losses(f.brier if is_brier else f.log_loss for f in folds),
-            metric.bounds[1],
-        )
-        if not is_brier:
+        assert metric.losses
+        losses, worst = self._evidence.losses(metric.losses), metric.bounds[1]
+        if metric.interval is Interval.LOG_LOSS:
             worst = max(losses.worst, self._evidence.surprise)
         classes = weighed_classes(self._evidence.outcome)
         row = max(table.gamma(["tp", "fn"]).scale for table in classes) * shrink

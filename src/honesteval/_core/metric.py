@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from .._stats.formulas import Pair, Ratio, Summed, divide
+from .._stats.losses import Losses
 from ..counts import ConfusionMatrix, Counts, Outcome, per_class
 from ..counts.two import CELL_NAMES, cells_of
 
@@ -47,6 +48,8 @@ class Metric:
     ratio: Ratio | None = None
     summed: Summed | None = None
     of_scores: Callable[..., float] | None = None
+    # Of a loss, the sums that pool over folds. Other metrics of scores are means over them.
+    losses: Callable[..., Losses] | None = None
     aliases: tuple[str, ...] = ()
     bounds: Pair = (0.0, 1.0)
     lower_is_better: bool = False

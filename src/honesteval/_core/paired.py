@@ -168,7 +168,7 @@ class Paired:
         in_first = b"".join(part.strata[0] for part in evidence.parts)
         weights = None
         if evidence.outcome.is_weighted:
-            weights = list(chain.from_iterable(part.reweighted() or () for part in evidence.parts))
+            weights = list(chain.from_iterable(own or () for own in evidence.weights()))
         layers = tally_pairs(
             bytes(pair_codes(in_first, self.first.right, 2)),
             self.second.right,

@@ -6,16 +6,15 @@ from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress, count, repeat
-from math import fsum, inf
-from operator import eq, gt, mul
+from itertools import compress, count
+from math import inf
+from operator import eq, gt
 from typing import Any
 
 from .._inputs.columns import Column, is_array
 from .._inputs.labels import Coded, Label
 from .._inputs.weights import check_some_weight
 from .._stats.chances import Chances, top_columns
-from .._stats.formulas import class_factors
 from .._stats.groups import Clusters, cluster
 from .._stats.ranks import Ranks, flipped, rank_scores
 from .._stats.tallies import tally_pairs
@@ -117,16 +116,6 @@ class Predictions:
         if self.task.is_binary:
             return [bytes(self.truth), flipped(bytes(self.truth))]
         return [b"\1" * len(self)]
-
-    def reweighted(self) -> Sequence[float] | None:
-        """Each row's weight, with the prevalence worked in."""
-        if self.prevalence is None:
-            return self.weights
-        # Not from the counts, whose rounding would differ from one model to the next.
-        positives, negatives = (fsum(compress(self.weights or repeat(1), s)) for s in self.strata)
-        by_class = class_factors(positives, negatives, self.prevalence)[::-1]
-        factors = map(by_class.__getitem__, self.truth)
-        return list(factors if self.weights is None else map(mul, factors, self.weights))
 
     @cached_property
     def group_numbers(self) -> Sequence[int]:

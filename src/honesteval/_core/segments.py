@@ -61,8 +61,8 @@ def divide_rows(evidence: Evidence, column: Any) -> dict[Label, Evidence]:
     check_spelling(coded.values, "column", "If they really are two segments, rename one.")
     # A class that one segment lacks is still a class.
     parts, task = defaultdict(list), replace(first.task, is_declared=True)
-    for part in evidence.parts:
-        rows = replace(part, task=task, weights=part.reweighted(), prevalence=None)
+    for part, weights in zip(evidence.parts, evidence.weights()):
+        rows = replace(part, task=task, weights=weights, prevalence=None)
         members = defaultdict(list)
         for row, code in enumerate(map(coded.codes.__getitem__, part.positions)):
             members[code].append(row)
