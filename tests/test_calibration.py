@@ -211,6 +211,22 @@ def test_models_give_their_probabilities(tmp_path):
     assert codes(unread)["unread-scores"] == "note" and "roc_auc" not in list(unread)
 
 
+def test_a_class_that_training_lacked_has_no_chance():
+    cv = he.cross_validate(Table(), TABLE * 20, TRUTH * 20, labels=list("axbc"))
+    assert cv.folds[0].scores[0][1] == 0 and "unread-scores" not in codes(cv)
+    assert (
+        cv["roc_auc"].value == he.cross_validate(Table(), TABLE * 20, TRUTH * 20)["roc_auc"].value
+    )
+
+
+def test_two_columns_that_are_nearly_probabilities_are_refused():
+    y, table = [0, 0, 1, 1], [[0.85, 0.1], [0.8, 0.2], [0.6, 0.4], [0.1, 0.9]]
+    refuses(lambda: he.evaluate(y, scores=table, labels=[0, 1]), "sum to 1", "alone")
+    assert (
+        he.evaluate(y, scores=[[0.9, 0.1], *table[1:]], labels=[0, 1], threshold=0.3).counts.tp == 2
+    )
+
+
 def test_weighted_kappa():
     grid = [[2, 1, 1], [0, 2, 0], [0, 0, 2]]
     matrix = he.ConfusionMatrix(grid, labels=["low", "mid", "high"])

@@ -29,7 +29,7 @@ from .._inputs.labels import MAX_LABELS, Coded, Label, read_groups, read_labels
 from .._inputs.probabilities import column_classes, read_table, table_width
 from .._inputs.scores import read_scores
 from .._inputs.weights import check_some_weight, read_prevalence, read_weights
-from .._stats.chances import column_of, is_distribution, top_columns
+from .._stats.chances import are_shares, column_of, is_distribution, top_columns
 from ..counts import Counts, Outcome
 from ..errors import InputError
 from .predictions import Predictions, true_rows
@@ -95,7 +95,7 @@ def read_columns(
     for name in tables:
         said[name] = Coded(list(task.labels), top_columns(scored[name]))
         if task.is_binary:
-            scored[name] = _of_positive(scored[name], task.labels.index(task.positive))
+            scored[name] = _of_positive(scored[name], task.labels.index(task.positive), name)
     share, index = (
         read_prevalence(prevalence, task.is_binary),
         index_keys(y_true, *answers.values()),
@@ -111,10 +111,18 @@ def _order(columns: Sequence[Label], classes: Sequence[Label], name: str) -> lis
     return list(map(columns.index, classes))
 
 
-def _of_positive(table: Any, positive: int) -> Column:
+def _of_positive(table: Any, positive: int, name: str) -> Column:
     """Of two probabilities, the positive class's. Of two logits, only their difference counts."""
     own, other = column_of(table, positive), column_of(table, 1 - positive)
-    return own if is_distribution(table) else read_scores(list(map(sub, plain(own), plain(other))))
+    if is_distribution(table):
+        return own
+    if are_shares(table):
+        raise InputError(
+            f"{name} has two columns from 0 to 1 whose rows do not all sum to 1, so they could be "
+            "probabilities or logits. Pass the positive class's probabilities alone, or the "
+            "difference of the logits."
+        )
+    return read_scores(list(map(sub, plain(own), plain(other))))
 
 
 def labels_held(column: Coded, weights: list[float] | None) -> list[Label]:

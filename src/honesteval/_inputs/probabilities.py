@@ -90,3 +90,15 @@ def read_table(values: Any, name: str, order: Sequence[int]) -> Any:
             )
     columns = list(zip(*table))
     return list(zip(*(read_scores(columns[index], name) for index in order))) if table else []
+
+
+def with_zero_columns(table: Any, is_given: Sequence[bool]) -> Any:
+    """The table's columns where `is_given`, and zeros between them."""
+    if all(is_given):
+        return table
+    if not is_array(table):
+        rows = map(iter, table)
+        return [tuple(next(row) if given else 0.0 for given in is_given) for row in rows]
+    wider = table[:, :1].repeat(len(is_given), axis=1)
+    wider[:], wider[:, list(is_given)] = 0, table
+    return wider

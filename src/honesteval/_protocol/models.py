@@ -15,7 +15,7 @@ from .._inputs.arguments import quote, quote_all
 from .._inputs.classes import read_declared
 from .._inputs.columns import Column, index_keys, is_array, is_reordered, plain
 from .._inputs.labels import Coded, Label, read_labels
-from .._inputs.probabilities import check_cells, column_classes, read_table
+from .._inputs.probabilities import check_cells, column_classes, read_table, with_zero_columns
 from .._inputs.scores import read_scores
 from .._inputs.tables import as_table, row_count
 from .._stats.ranks import rank_scores
@@ -165,11 +165,13 @@ class Fitted:
         # Without classes_, only a frame's names can tell the columns.
         is_told = declared or hasattr(answer, "columns")
         columns = column_classes(answer, source, declared, labels) if is_told else None
-        if set(columns or ()) != set(labels):
+        if not columns or not set(columns) <= set(labels):
             raise InputError(f"{source} must give a column for each class. Set classes_ in fit.")
-        table = read_table(answer, source, list(map((columns or ()).index, labels)))
+        place = {label: index for index, label in enumerate(columns)}
+        table = read_table(answer, source, [place[label] for label in labels if label in place])
         _check_rows(len(table), X, source)
-        return table
+        # A class that the training rows lacked is given no chance.
+        return with_zero_columns(table, [label in place for label in labels])
 
     def score_column(self, X: Any) -> Column:
         is_probability = self.has_probabilities

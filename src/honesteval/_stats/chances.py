@@ -34,14 +34,19 @@ def top_columns(table: Any) -> list[int]:
     return [row.index(max(row)) for row in table]
 
 
+def are_shares(table: Any) -> bool:
+    if is_array(table):
+        return bool(table.min() >= 0 and table.max() <= 1)
+    return all(min(row) >= 0 and max(row) <= 1 for row in table)
+
+
 def is_distribution(table: Any) -> bool:
     """Whether every row is probabilities that sum to 1."""
+    if not are_shares(table):
+        return False
     if is_array(table):
-        is_share = table.min() >= 0 and table.max() <= 1
-        return bool(is_share and abs(table.sum(axis=1, dtype="d") - 1).max() <= _SUM_TOLERANCE)
-    return all(
-        min(row) >= 0 and max(row) <= 1 and abs(sum(row) - 1) <= _SUM_TOLERANCE for row in table
-    )
+        return bool(abs(table.sum(axis=1, dtype="d") - 1).max() <= _SUM_TOLERANCE)
+    return all(abs(sum(row) - 1) <= _SUM_TOLERANCE for row in table)
 
 
 def column_of(table: Any, index: int) -> Any:
