@@ -326,3 +326,18 @@ def test_losses_pool_over_folds_of_unequal_size():
     cv, _ = two_folds([(1, 0.9), (0, 0.1)] * 450, [(1, 0.1), (0, 0.9)] * 10)
     assert cv.calibration()["brier"].value == approx((900 * 0.01 + 20 * 0.81) / 920)
     assert cv.calibration()["log_loss"].value == approx(-(900 * log(0.9) + 20 * log(0.1)) / 920)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_weighted_matrix_reopens_to_the_last_digit(seed):
+    rng = Random(seed)
+    y, said = (rng.choices("abcd", k=60) for _ in range(2))
+    report = he.evaluate(y, said, labels=list("dbca"), weights=[rng.random() for _ in y])
+    assert he.Report.from_dict(json.loads(json.dumps(report.to_dict()))) == report
+
+
+def test_totals_keep_their_invalid_answers():
+    report = he.evaluate(list("abc") * 20, list("abc") * 18 + [None] * 6, invalid="wrong")
+    again = he.evaluate_counts(report.counts)
+    assert again.invalid == 6 and "invalid-answers" in codes(again)
+    assert again.to_dict()["format"] == 2

@@ -72,6 +72,8 @@ class Evidence:
 
     @property
     def invalid(self) -> int:
+        if not isinstance(self.outcome, Counts):
+            return round(self.outcome.rows.one_vs_rest(None).fp)
         return sum(sum(part.invalid or ()) for part in self.parts)
 
     @property

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import asdict, fields
 from math import inf, nan
-from typing import Any
+from typing import Any, get_args
 
 from .._core.assess import Assessment
 from .._core.costs import Costs
@@ -20,12 +20,14 @@ from ..counts import ConfusionMatrix, Counts, Outcome, per_class
 from ..counts.matrix import Cells, make_matrix
 from ..counts.two import CELL_NAMES, at_prevalence, make_counts
 from ..findings import Finding
+from ..goals import Constraint, Goal, read_goal
 from ..intervals import Estimate
 from ..verdict import Verdict
 from .result import Result
 
 FORMATS = (1, 2)
 CLASS_METRICS = ("precision", "recall", "f1")
+_GOALS = {kind.__name__: kind for kind in (Costs, *get_args(Constraint))}
 
 
 def dump(result: Result, kind: str, **extras: object) -> dict[str, Any]:
@@ -52,10 +54,22 @@ def dump(result: Result, kind: str, **extras: object) -> dict[str, Any]:
             },
             "findings": list(map(asdict, result.findings)),
             **({"invalid": result.invalid} if result.invalid else {}),
+            **({"goal": _dump_goal(goal)} if (goal := result.estimates.settings.goal) else {}),
             **extras,
         }
     )
     return data
+
+
+def _dump_goal(goal: Goal) -> object:
+    return goal if isinstance(goal, str) else {"kind": type(goal).__name__, **asdict(goal)}
+
+
+def _load_goal(data: Any) -> Goal | None:
+    if data is None or isinstance(data, str):
+        return data
+    kind = _GOALS[data["kind"]]
+    return read_goal(kind(**_fields_of(kind, data)))
 
 
 def _format_of(result: Result) -> int:
@@ -67,9 +81,13 @@ def _format_of(result: Result) -> int:
 
 def dump_counts(outcome: Outcome) -> dict[str, Any]:
     if isinstance(outcome, ConfusionMatrix):
-        cells, squares = outcome.to_records(), outcome.squares.cells
-        for cell in cells if outcome.is_weighted else ():
-            cell["squares"] = squares[cell["true"], cell["predicted"]]
+        cells = outcome.to_records()
+        if outcome.is_weighted:  # in the order of summing, so that a copy rounds the same
+            by_pair, squares = (
+                {(c["true"], c["predicted"]): c for c in cells},
+                outcome.squares.cells,
+            )
+            cells = [by_pair[pair] | {"squares": squares[pair]} for pair in outcome.cells]
         return {"labels": list(outcome.labels), "cells": cells}
     stored: dict[str, Any] = outcome.to_dict()
     if outcome.is_weighted:
@@ -90,9 +108,8 @@ def load(data: Mapping[str, Any]) -> Assessment:
     verdict = _fields_of(Verdict, data["verdict"])
     verdict["break_even"] = verdict["break_even"] and tuple(map(float, verdict["break_even"]))
     found = tuple(Finding(**_fields_of(Finding, finding)) for finding in data["findings"])
-    estimates = Estimates(
-        Evidence(outcome=counts), Settings(level=data["level"], costs=costs), stored
-    )
+    settings = Settings(level=data["level"], costs=costs, goal=_load_goal(data.get("goal")))
+    estimates = Estimates(Evidence(outcome=counts), settings, stored)
     classes = [] if isinstance(counts, Counts) else per_class(counts)
     for table, item in zip(classes, data["per_class"], strict=True):
         kept = {name: _load_estimate(item[name]) for name in CLASS_METRICS}
