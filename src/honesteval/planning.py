@@ -101,6 +101,7 @@ def rows_needed(
         aim = f"to show that it is over {bar:g}, in {percent(sure)} of such tests"
     growth = ceil(size * known.limits.design_effect(chosen, value) - 1e-9) / units
     rows, raw = ceil(growth * outcome.rows.total - 1e-9), outcome.rows
+    _check_reachable(rows)
     positives = ceil(growth * raw.positives - 1e-9) if isinstance(raw, Counts) else None
     among = "" if positives is None else f", with {counted(positives, 'positive')},"
     if known.evidence.is_grouped:
@@ -118,14 +119,17 @@ def rows_needed(
     return Plan(rows=rows, positives=positives, sentence=sentence)
 
 
+def _check_reachable(rows: float) -> None:
+    if rows > MAX_ROWS:
+        raise InputError(
+            f"That would take more than {MAX_ROWS:,} rows, if any number would do. Ask for less."
+        )
+
+
 def _least(is_enough: Callable[[int], bool]) -> int:
     most = 1
     while not is_enough(most):
-        if most > MAX_ROWS:
-            raise InputError(
-                f"That would take more than {MAX_ROWS:,} rows, if any number would do. "
-                "Ask for less."
-            )
+        _check_reachable(most)
         most *= 2
     return bisect_left(range(most + 1), True, lo=most // 2 + 1, key=is_enough)
 
@@ -136,8 +140,9 @@ def _growth_to_show(
     """How many times the expected rows it takes."""
     outcome, value = known.evidence.outcome, known.value(metric)
     if known.limits.is_drawn(metric) or metric.interval is Interval.JACKKNIFE:
+        where = " at a prevalence" if known.evidence.prevalence else ""
         raise InputError(
-            f"above= is for plain shares and F1, and {metric.title} is none here. Use width=."
+            f"above= is for plain shares and F1, and {metric.title}{where} is neither. Use width=."
         )
     if value <= bar:
         raise InputError(

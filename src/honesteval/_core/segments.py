@@ -10,7 +10,7 @@ from statistics import fmean
 from typing import Any
 
 from .._inputs.classes import check_spelling, in_order
-from .._inputs.columns import index_keys, is_reordered
+from .._inputs.columns import as_column, index_keys, is_array, is_missing, is_reordered
 from .._inputs.labels import Label, TooManyLabels, read_labels
 from .._inputs.probabilities import table_width
 from .._stats.distributions import normal_quantile
@@ -38,11 +38,11 @@ def divide_rows(evidence: Evidence, column: Any) -> dict[Label, Evidence]:
         raise InputError(
             "column is a table. Pass one column; to cross two, pass list(zip(first, second))."
         )
+    first, keys = evidence.parts[0], as_column(column, "column")
+    if not is_array(keys) and tuple in set(map(type, keys)):
+        keys = list(map(_crossed, keys))
     try:
-        coded, first = (
-            read_labels(column, "column", limit=MAX_SEGMENTS, keep_missing=True),
-            evidence.parts[0],
-        )
+        coded = read_labels(keys, "column", limit=MAX_SEGMENTS, keep_missing=True)
     except TooManyLabels:
         raise InputError(
             f"column has more than {MAX_SEGMENTS:,} distinct values. Bin it first, as "
@@ -71,6 +71,11 @@ def divide_rows(evidence: Evidence, column: Any) -> dict[Label, Evidence]:
     order = [*in_order(parts.keys() - {None}), *parts.keys() & {None}]
     folds, ratio = evidence.is_folds, evidence.test_over_train
     return {c: replace(of_rows(*parts[c], is_folds=folds), test_over_train=ratio) for c in order}
+
+
+def _crossed(key: Any) -> Any:
+    """Where one of two crossed columns has no value, the other still tells segments apart."""
+    return tuple(None if is_missing(p) else p for p in key) if isinstance(key, tuple) else key
 
 
 def differing(
