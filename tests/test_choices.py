@@ -170,6 +170,57 @@ def test_a_champion_and_a_challenger_are_one_look(tmp_path):
     refuses(lambda: plain.test("fine", against="fine"), "no challenger")
 
 
+@pytest.mark.parametrize(
+    ("goal", "rule"),
+    [
+        (he.MinRecall(0.9), lambda score: 0),
+        (he.MaxFlagged(0.1), lambda score: 1),
+        (he.MinSpecificity(0.9), lambda score: int(score > 0.3)),
+        (he.MinPrecision(0.8), lambda score: 1),
+    ],
+)
+def test_a_model_that_breaks_the_limit_neither_wins_nor_passes(goal, rule):
+    study = study_of(goal=goal)
+    study.add("rule", Rule(rule))
+    for name, champion in ("rule", "fine"), ("fine", "rule"):
+        report = study.test(name, against=champion)
+        found, check = report.comparison, report.comparison.no_worse(name, by=0.5)
+        assert (found.winner, found.contenders, found.over_limit) == (None, ("fine",), ("rule",))
+        assert not check and not check.is_worse and "broken by rule" in str(check)
+        assert "better than fine" not in report.to_html() and "broken by rule" in flat(report)
+    assert not study.test("fine", against="near", again=True).comparison.over_limit
+
+
+@pytest.mark.parametrize("goal", [he.MinRecall(0.9), he.MaxFlagged(0.5)])
+@pytest.mark.parametrize(("moved", "over_limit"), [(12, ()), (30, ("new",))])
+def test_a_limit_that_held_on_validation_breaks_only_beyond_chance(goal, moved, over_limit):
+    # The test rows hold 100 of each class. A recall of 0.88 or a share of 0.56 may be luck.
+    wrong = range(200 + isinstance(goal, he.MaxFlagged), 200 + 2 * moved, 2)
+    parts = he.split.Split(train=range(100), validation=range(100, 200), test=range(200, 400))
+    study = he.Study(range(400), Y, parts=parts, goal=goal)
+    study.add("old", Rule(Y.__getitem__))
+    study.add("new", Rule(wrong_on(wrong).__getitem__))
+    assert study.test("new", against="old").comparison.over_limit == over_limit
+
+
+def test_the_champions_warnings_are_printed():
+    study = study_of()
+    study.add("idle", Rule(lambda score: 0))
+    report = study.test("fine", against="idle")
+    assert "Warning (never-fires): For idle:" in flat(report)
+    assert "better than idle, but see the warning on that model" in report.to_html()
+
+
+@pytest.mark.parametrize(
+    "goal", ["mcc", "roc_auc", COSTS, he.MaxFlagged(0.2), he.MinRecall(0.5, confidence=0.9)]
+)
+def test_a_stored_report_keeps_its_goal(goal):
+    report = study_of(goal=goal).test()
+    reopened = he.Report.from_dict(json.loads(json.dumps(report.to_dict())))
+    assert reopened == report and reopened.methods() == report.methods()
+    assert ("ranked by ROC AUC" in reopened.methods()) == (goal == "roc_auc")
+
+
 def by_segment(**tables):
     columns = [(*rows_of(table), [name] * table.total) for name, table in tables.items()]
     y, said, names = ([cell for own in column for cell in own] for column in zip(*columns))
@@ -280,7 +331,15 @@ def test_segments_keep_the_warnings_of_the_whole():
     study.test("fine")
     found = study.test("backward", again=True).by([row % 2 for row in range(1000)])
     assert codes(found)["reused-rows"] == codes(found[0])["reused-rows"] == "warning"
-    assert "Warning (reused-rows)" in str(found)
+    report = study.test("backward")
+    for shown in (found, report.calibration(), report.gains(), report.decision_curve()):
+        assert "Warning (reused-rows)" in str(shown)
+
+
+def test_crossed_segments_keep_the_column_that_has_a_value():
+    for missing in (None, float("nan")):
+        keys = zip(["old", missing] * 200, ["north"] * 200 + ["south"] * 200)
+        assert he.evaluate(Y, Y).by(keys)[None, "north"].counts.total == 100
 
 
 def test_a_class_that_a_segment_lacks_is_no_stray():
@@ -317,6 +376,12 @@ def test_rows_needed():
     refuses(lambda: he.rows_needed(expected, "recall"), "width=")
     refuses(lambda: he.rows_needed(expected, "mcc", above=0.1), "width=")
     refuses(lambda: he.rows_needed(expected, "recall", width=1e-9), "1,000,000,000")
+
+
+def test_a_plan_names_its_limits():
+    refuses(lambda: he.rows_needed(counts(9, 9, 1, 81), "recall", width=0.0001), "1,000,000,000")
+    report = he.evaluate_counts(counts(9, 9, 1, 81), prevalence=0.3)
+    refuses(lambda: he.rows_needed(report, "precision", above=0.5), "at a prevalence", "width=")
 
 
 def test_a_plan_takes_groups_to_go_on():
@@ -370,5 +435,5 @@ def test_the_disputed_rows_are_those_that_were_tested():
 
 def test_a_page_and_the_methods_speak_of_the_champion():
     report = study_of(goal="roc_auc").test("backward", against="fine")
-    assert "It is shown to be worse than fine." in report.to_html()
+    assert "On ROC AUC, it is shown to be worse than fine." in report.to_html()
     assert "compared row by row with fine" in report.methods()

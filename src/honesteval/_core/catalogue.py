@@ -88,6 +88,12 @@ _OF_TWO_CLASSES = (
         lower_is_better=True,
     ),
 )
+# No metric of a report, but what `MaxFlagged` limits.
+SHARE_FLAGGED = _share(
+    name="share_flagged",
+    title="the share flagged",
+    ratio=lambda tp, fp, fn, tn: (tp + fp, tp + fp + fn + tn),
+)
 
 
 def cost_per_row(costs: Costs) -> Metric:

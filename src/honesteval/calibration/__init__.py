@@ -16,11 +16,12 @@ from .._core.records import defined
 from .._core.value import Value
 from .._inputs.arguments import read_choice
 from .._render import Shown, jsonable
-from .._render.blocks import Block, Chart
+from .._render.blocks import Block, Chart, Paragraph
 from .._stats.differences import effect_limits
 from .._stats.losses import pool_losses, sum_losses
 from .._stats.reliability import mean_deviation, worst_stretch
 from ..counts import Counts, per_class
+from ..findings import Finding
 from ..intervals.estimate import Estimate, estimate
 from . import layout
 from .figures import Bin, Figures
@@ -31,6 +32,8 @@ __all__ = ["Bin", "Calibration"]
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Calibration(Shown, Value, Figures):
     """`c["brier"]` is an `Estimate`. Of many classes, the bins and test are for the top answer."""
+
+    findings: tuple[Finding, ...] = ()
 
     def __getitem__(self, name: str) -> Estimate:
         by_name = dict(self.measured)
@@ -57,13 +60,15 @@ class Calibration(Shown, Value, Figures):
     def to_dict(self) -> dict[str, Any]:
         """Every figure, as strict JSON."""
         names = "baseline beats_baseline p_value is_miscalibrated ece_by_chance impossible_rows"
-        data = {"kind": "calibration", "sentence": layout.sentence(self)}
+        data: dict[str, Any] = {"kind": "calibration", "sentence": layout.sentence(self)}
         data |= {name: getattr(self, name) for name in names.split()}
+        data["findings"] = list(map(asdict, self.findings))
         metrics = {name: asdict(own) for name, own in self.measured}
         return dict(jsonable({**data, "metrics": metrics, "bins": self.to_records()}))
 
     def _blocks(self) -> list[Block]:
-        return layout.blocks(self)
+        heading, *rest = layout.blocks(self)
+        return [heading, *(Paragraph(str(f), True) for f in self.findings), *rest]
 
     def _charts(self) -> list[Chart]:
         return [layout.reliability_chart(self)]

@@ -16,6 +16,11 @@ _MOST_NOTES = 3
 
 def sentence(result: Standings) -> str:
     title, count = result.measure.title, len(result.entries)
+    if result.over_limit:
+        return (
+            f"No winner is shown: the goal's limit is broken by {' and '.join(result.over_limit)}, "
+            f"and {title} counts only within that limit."
+        )
     title += " (lower is better)" if result.measure.lower_is_better else ""
     if count > 2:
         if result.winner is not None:
@@ -47,6 +52,8 @@ def release(result: Standings, name: str, margin: float, loss: Pair) -> str:
     """`loss` is the least and the most by which the model may be worse."""
     claim = f"more than {margin:g} worse than {result.reference} on {result.measure.title}"
     measured = f"{name} minus {result.reference} is {result.differences[name]}"
+    if result.over_limit:
+        return sentence(result).replace("No winner is shown", "Not shown")
     if loss[1] <= margin:
         return f"Yes: {name} is shown to be no {claim}; {measured}."
     if loss[0] > margin:

@@ -63,6 +63,7 @@ class Comparison(Shown, Value, Standings):
             )
         gap = self.differences[name]
         most, least = (gap.high, gap.low) if self.measure.lower_is_better else (-gap.low, -gap.high)
+        most, least = (inf, -inf) if self.over_limit else (most, least)
         words = layout.release(self, name, margin, (least, most))
         return ReleaseCheck(
             is_no_worse=most <= margin, is_worse=least > margin, difference=gap, sentence=words
@@ -92,6 +93,7 @@ class Comparison(Shown, Value, Standings):
             "sentence": layout.sentence(self),
             **{name: getattr(self, name) for name in ("metric", "winner", "reference", "p_value")},
             "contenders": list(self.contenders),
+            "over_limit": list(self.over_limit),
             "estimates": {name: asdict(own) for name, own in self.estimates.items()},
             "differences": {name: asdict(own) for name, own in self.differences.items()},
             "counts": {name: flat_counts(own) for name, own in self.counts.items()},

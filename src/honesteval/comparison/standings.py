@@ -39,6 +39,8 @@ class Standings:
     # Counts that give the classes' sizes.
     sizes: Outcome
     is_folds: bool
+    # In a study, the models that break the goal's limit. The metric then settles nothing.
+    over_limit: tuple[str, ...] = ()
 
     @property
     def estimates(self) -> dict[str, Estimate]:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 __all__ = ["Finding"]
+
+_SPOILING = ("stray-labels", "odd-labels", "reused-rows", "prefitted", "leaky-column", "duplicates")
 
 
 @dataclass(frozen=True)
@@ -25,3 +28,8 @@ def note(code: str, message: str, *, is_warning: bool = False) -> Finding:
 
 def warning(code: str, message: str) -> Finding:
     return note(code, message, is_warning=True)
+
+
+def inherited(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """The warnings that also spoil what is worked out from a result, such as its segments."""
+    return tuple(f for f in findings if f.severity == "warning" and f.code in _SPOILING)

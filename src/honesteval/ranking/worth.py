@@ -23,6 +23,7 @@ from .._stats.weighted import Gamma
 from ..counts import Counts
 from ..counts.two import CELL_NAMES, cells_of, counts_at
 from ..errors import InputError
+from ..findings import Finding
 from ..intervals.estimate import Estimate, estimate
 from .curves import Curve, Point
 
@@ -47,6 +48,7 @@ class Gains(Shown, Value, Sequence[Gain]):
     """What reviewing the highest scores would find, for each budget."""
 
     _rows: tuple[Gain, ...]
+    findings: tuple[Finding, ...] = ()
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -93,6 +95,7 @@ class Gains(Shown, Value, Sequence[Gain]):
         )
         return [
             Heading(f"Gains: {describe_rows(sizes)}"),
+            *(Paragraph(str(finding), True) for finding in self.findings),
             Table(header, rows),
             Paragraph(" ".join([remark, *describe_weights(sizes)])),
         ]
@@ -137,6 +140,8 @@ def gains_of(evidence: Evidence, shares: Iterable[float], level: float) -> Gains
 class DecisionCurve(Curve):
     """Net benefit (y) by threshold (x): catches less false alarms at its odds, per row."""
 
+    findings: tuple[Finding, ...] = ()
+
     def _item(self, threshold: float) -> Point:
         counts = self._at(threshold)
         benefit = _net_benefit(counts.tp, counts.fp, counts.total, threshold)
@@ -167,6 +172,7 @@ class DecisionCurve(Curve):
         table = Table(["threshold", *CELL_NAMES, "model", "flag all", "flag none"], rows)
         return [
             self._heading("Decision curve"),
+            *(Paragraph(str(finding), True) for finding in self.findings),
             Paragraph(" ".join([remark, *describe_weights(self._at(inf))])),
             table,
         ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from math import inf
 from typing import Any
@@ -17,14 +17,17 @@ from .._render.blocks import Block, Chart, Paragraph
 from ..comparison.result import Comparison
 from ..counts import Counts, Outcome, per_class
 from ..errors import InputError
+from ..findings import inherited
 from ..intervals import Estimate
 from ..ranking import Curve, charts
 from ..ranking.worth import SHARES, Gains, decision_curve_of, gains_of
 from ..segments import Segments, segments_of
-from . import layout, storage
+from . import layout, prose, storage
 from .result import Result
 
 __all__ = ["Report"]
+
+_EXTRAS = ("ranked_by", "comparison", "short_threshold")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -39,7 +42,7 @@ class Report(Result):
     looks: int | None = None
     tried: int | None = None
     comparison: Comparison | None = None
-    # What JSON keeps of the comparison, and of the threshold's shortest spelling.
+    # What JSON keeps of the comparison, the threshold's shortest spelling and a study's ranking.
     stored: Mapping[str, Any] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -72,9 +75,7 @@ class Report(Result):
                 looks=data["looks"],
                 tried=data["tried"],
                 stored_format=data["format"],
-                stored={
-                    k: deepcopy(data[k]) for k in ("comparison", "short_threshold") if k in data
-                },
+                stored={key: deepcopy(data[key]) for key in _EXTRAS if key in data},
             )
         except (KeyError, TypeError, AttributeError, ValueError) as error:
             raise InputError(
@@ -87,11 +88,13 @@ class Report(Result):
 
     def gains(self, shares: Iterable[float] = SHARES) -> Gains:
         """As a `Ranking`'s, with this report's weights, prevalence and groups."""
-        return gains_of(self.estimates.evidence, shares, self.level)
+        found = gains_of(self.estimates.evidence, shares, self.level)
+        return replace(found, findings=inherited(self.findings))
 
     def decision_curve(self, thresholds: Iterable[float] | None = None) -> Curve:
         """As a `Ranking`'s, with this report's weights and prevalence."""
-        return decision_curve_of(self.estimates.evidence, thresholds)
+        found = decision_curve_of(self.estimates.evidence, thresholds)
+        return replace(found, findings=inherited(self.findings))
 
     def to_records(self) -> list[dict[str, Any]]:
         """One flat row for each metric, with its counts; then those of each class."""
@@ -120,6 +123,8 @@ class Report(Result):
         elif self.threshold is not None:
             cut = extras.get("short_threshold", self.threshold)
             setting.append(f"Rows are flagged where score >= {cut}.")
+        if "ranked_by" in extras:
+            setting.append(f"Models were ranked by {extras['ranked_by']}.")
         if self.tried and self.looks:
             setting.append(
                 f"{figures.counted(self.tried, 'model')} tried on validation; "
@@ -140,20 +145,16 @@ class Report(Result):
     def _lead(self) -> list[Block]:
         if not (compared := self._extras().get("comparison")):
             return super()._lead()
-        champion, winner = compared["reference"], compared["winner"]
-        answer = f"It is shown to be {'worse' if winner == champion else 'better'} than {champion}."
-        undecided = f"These rows do not show whether it is better than {champion}."
-        return [*super()._lead(), Paragraph(undecided if winner is None else answer)]
+        answer = prose.against_champion(compared, self.estimates.metric(compared["metric"]).title)
+        return [*super()._lead(), Paragraph(answer)]
 
     def _blocks(self) -> list[Block]:
         estimates = [(metric, self[metric.name]) for metric in layout.printed_metrics(self)]
-        compared = self._extras().get("comparison")
-        return [
-            *layout.opening(self, self._setting()),
-            *([Paragraph(compared["sentence"])] if compared else []),
-            estimate_table(estimates, self.counts),
-            *layout.closing(self),
-        ]
+        blocks = layout.opening(self, self._setting())
+        if compared := self._extras().get("comparison"):
+            blocks.append(Paragraph(compared["sentence"]))
+            blocks += [Paragraph(str(f), True) for f in prose.warnings_on_champion(compared)]
+        return [*blocks, estimate_table(estimates, self.counts), *layout.closing(self)]
 
     def _charts(self) -> list[Chart]:
         drawn = [*layout.baseline_charts(self), *matrix_charts(self.counts)]

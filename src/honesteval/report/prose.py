@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from typing import Any
+
 from .._core.assess import Assessment
 from .._core.layout import describe_rows
 from .._render.figures import counted, percent
 from ..counts import Counts, Outcome, rows_right
+from ..findings import Finding
 from ..goals import Constraint, describe_goal, is_met
 
 _SOURCES = {
@@ -35,6 +39,21 @@ def plain_answer(result: Assessment) -> list[str]:
     if warnings := sum(finding.severity == "warning" for finding in result.findings):
         answer += f" Read the {counted(warnings, 'warning')} below before you use any figure."
     return [answer, _among_cases(counts)]
+
+
+def against_champion(compared: Mapping[str, Any], title: str) -> str:
+    """`compared` is a comparison as JSON has it."""
+    champion, winner = compared["reference"], compared["winner"]
+    answer = f"On {title}, it is shown to be {'worse' if winner == champion else 'better'} than"
+    if winner is None:
+        answer = "These rows do not show whether it is better than"
+    caution = ", but see the warning on that model" if warnings_on_champion(compared) else ""
+    return compared["sentence"] if compared.get("over_limit") else f"{answer} {champion}{caution}."
+
+
+def warnings_on_champion(compared: Mapping[str, Any]) -> list[Finding]:
+    found, opening = (Finding(**f) for f in compared["findings"]), f"For {compared['reference']}: "
+    return [f for f in found if f.severity == "warning" and f.message.startswith(opening)]
 
 
 def _among_cases(counts: Outcome) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,6 +18,7 @@ from .._render.blocks import Block, Paragraph
 from .._render.figures import amount, counted
 from ..calibration import Calibration, calibrate
 from ..counts import Counts
+from ..findings import inherited
 from ..intervals.estimate import Estimate, TopK
 from . import prose
 from .selection import Selection
@@ -74,7 +75,8 @@ class Result(Shown, Value, Assessment):
 
     def calibration(self) -> Calibration:
         """Can the scores be read as probabilities?"""
-        return calibrate(self.estimates.evidence, self.level)
+        found = calibrate(self.estimates.evidence, self.level)
+        return replace(found, findings=inherited(self.findings))
 
     def top_k(self, k: int) -> TopK:
         """How often the true class is among a row's k highest scores."""

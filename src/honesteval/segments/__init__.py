@@ -18,22 +18,13 @@ from .._render import Shown, jsonable
 from .._render.blocks import Block, Chart
 from ..counts import Counts
 from ..errors import InputError
-from ..findings import Finding
+from ..findings import Finding, inherited
 from ..intervals.estimate import Estimate, estimate
 from . import layout
 
 __all__ = ["Segments"]
 
 _Report = TypeVar("_Report")
-# Warnings that spoil every segment's figures, and that its own rows cannot show.
-_OF_THE_WHOLE = (
-    "stray-labels",
-    "odd-labels",
-    "reused-rows",
-    "prefitted",
-    "leaky-column",
-    "duplicates",
-)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -53,7 +44,7 @@ class Segments(Shown, Value, Generic[_Report]):
                 f"There is no segment {quote(segment)}; choose from {quote_all(segments)}."
             )
         own, name = segments[label], layout.name_of(label)
-        noted = [finding for finding in self.findings if finding.code in _OF_THE_WHOLE]
+        noted = inherited(self.findings)
         return self._make_report(**vars(assess(own.evidence, own.settings, name, noted)))
 
     def __iter__(self) -> Iterator[Label]:
@@ -128,8 +119,7 @@ def segments_of(
     view = layout.View(
         name=result.name, whole=whole, segments=segments, p_values=p_values, differs=differs
     )
-    found = [f for f in result.findings if f.code in _OF_THE_WHOLE and f.severity == "warning"]
-    found += [layout.gap_finding(view)] if differs else []
+    found = [*inherited(result.findings), *([layout.gap_finding(view)] if differs else [])]
     if result.verdict.has_skill and isinstance(result.counts, Counts):
         overall, (within, most) = (
             value_of("youden", result.counts),

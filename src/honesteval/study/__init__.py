@@ -31,7 +31,6 @@ from .._protocol.setup import read_setup
 from .._render import Shown
 from .._render.blocks import Block, Heading, Paragraph
 from ..audit import Audit, audit_rows
-from ..comparison.contest import contest
 from ..errors import InputError
 from ..findings import Finding
 from ..goals import Goal, MinPrecision, MinRecall, merit, metric_for
@@ -40,6 +39,7 @@ from ..split import Split, holdout
 from ..split.parts import PART_NAMES, check_parts
 from ..thresholds import UnmetGoal
 from . import leaderboard
+from .champion import challenge
 from .leaderboard import Entry
 
 __all__ = ["Study"]
@@ -216,13 +216,14 @@ class Study(Shown):
             )
             for sight, evidence, noted in looked
         }
-        fitted = entries[0].fitted
+        fitted, unmet = entries[0].fitted, [e.name for e in entries if isnan(e.merit)]
         return Report(
             **vars(assessed[fitted.name]),
             threshold=fitted.threshold.value if fitted.threshold else None,
             looks=looks,
             tried=self._tried,
-            comparison=None if against is None else contest(assessed, self._metric, against),
+            comparison=None if against is None else challenge(assessed, against, self._goal, unmet),
+            stored={"ranked_by": self._metric.title} if self._metric.of_scores else {},
         )
 
     def _pair(self, name: str | None, against: str) -> list[Entry]:

@@ -1,0 +1,35 @@
+"""A challenger against a champion, on the test rows and within the goal's limit."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from .._core.assess import Assessment
+from .._core.catalogue import SHARE_FLAGGED, kind_of
+from ..comparison.contest import contest
+from ..comparison.result import Comparison
+from ..counts import Counts
+from ..goals import Constraint, Goal, MaxFlagged, is_met, metric_for
+
+
+def challenge(
+    models: Mapping[str, Assessment], champion: str, goal: Goal, unmet: Collection[str]
+) -> Comparison:
+    """`unmet` names the models that missed the goal on validation."""
+    comparison = contest(models, metric_for(goal, kind_of(models[champion].counts)), champion)
+    broken = tuple(name for name, own in models.items() if _breaks(goal, own, name in unmet))
+    if not broken:
+        return comparison
+    sound = tuple(name for name in models if name not in broken)
+    return replace(comparison, winner=None, contenders=sound, over_limit=broken)
+
+
+def _breaks(goal: Goal, model: Assessment, missed_before: bool) -> bool:
+    """A tuned threshold often misses its limit by luck, so one near miss does not count."""
+    counts = model.counts
+    if not (isinstance(goal, Constraint) and isinstance(counts, Counts)) or is_met(goal, counts):
+        return False
+    if isinstance(goal, MaxFlagged):
+        return missed_before or model.estimates.measure(SHARE_FLAGGED).low > goal.share
+    return missed_before or model.estimates[goal.bound].high < goal.target
