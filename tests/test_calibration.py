@@ -227,6 +227,11 @@ def test_two_columns_that_are_nearly_probabilities_are_refused():
     )
 
 
+def test_grouped_losses_too_small_to_square():
+    found = he.evaluate([0, 1] * 10, scores=[1e-200, 1] * 10, groups=[r // 4 for r in range(20)])
+    assert found.calibration()["log_loss"].value == approx(5e-201, 1e-6, 0)
+
+
 def test_weighted_kappa():
     grid = [[2, 1, 1], [0, 2, 0], [0, 0, 2]]
     matrix = he.ConfusionMatrix(grid, labels=["low", "mid", "high"])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -104,7 +105,7 @@ def _rare_clump(metric: Metric, evidence: Evidence, largest: float) -> float:
 
 def _of_mean_auc(evidence: Evidence) -> Influence:
     folds = [part.chances.mean_auc for part in evidence.parts]
-    slopes = [slope / len(folds) for fold in folds for slope in fold.slopes]
+    slopes = array("d", (slope / len(folds) for fold in folds for slope in fold.slopes))
     new_row = max(fold.new_row for fold in folds if not isnan(fold.value)) / len(folds)
     return evidence.design.influence([slopes], [new_row])
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from array import array
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,7 +25,7 @@ _BLOCK_CELLS = 1 << 18
 class MeanAuc(NamedTuple):
     value: float
     # Its change for a unit of each row's weight, and the most that one new row can move it.
-    slopes: list[float]
+    slopes: Sequence[float]
     new_row: float
 
 
@@ -130,9 +132,9 @@ class Chances:
     @cached_property
     def mean_auc(self) -> MeanAuc:
         """Over the classes that the truth holds, each against the rest."""
-        members: dict[int, list[int]] = {}
+        members: dict[int, array[int]] = defaultdict(lambda: array("q"))
         for row, true in enumerate(self.truth):
-            members.setdefault(true, []).append(row)
+            members[true].append(row)
         slopes: Any = [0.0] * len(self.truth)
         if len(members) < 2:
             return MeanAuc(nan, slopes, nan)
@@ -148,7 +150,10 @@ class Chances:
             if len(rows) == 1:  # it shows no spread of its own, so that between classes stands in
                 slopes[rows[0]] += (auc - value) / size.weight
         rarest = min((size.shape for size in sizes), default=inf)
-        return MeanAuc(value, linear(slopes, 1 / len(aucs), 0), 1 / (len(aucs) * (rarest + 1)))
+        held = (
+            (slopes / len(aucs)).tobytes() if is_array(slopes) else linear(slopes, 1 / len(aucs), 0)
+        )
+        return MeanAuc(value, array("d", held), 1 / (len(aucs) * (rarest + 1)))
 
     def _one_against_rest(self, index: int, rows: Sequence[int]) -> tuple[float, Gamma, Any]:
         flags, scores = bytearray(len(self.truth)), column_of(self.table, index)

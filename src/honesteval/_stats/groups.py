@@ -38,7 +38,7 @@ def design_effect(
     comes with the largest effect of one of its rows. `most` is the size of a whole group.
     With a `level`, it also allows for having few groups to judge the clumping by.
     """
-    used = [(effect**2, clump) for effect, clump in classes if effect > 0 and clump.groups]
+    used = [(effect**2, clump) for effect, clump in classes if effect**2 > 0 and clump.groups]
     if not used:
         return most
     most = max(most, *(clump.size for _, clump in used))
