@@ -88,15 +88,11 @@ def rows_needed(
             )
             return found.high - found.low <= wanted
 
-        size, aim = (
-            float(_least(is_narrow)),
-            f"for a {percent(settings.level)} interval at most {wanted:g} wide",
-        )
+        size = float(_least(is_narrow))
+        aim = f"for a {percent(settings.level)} interval at most {wanted:g} wide"
     else:
-        bar, sure = (
-            read_share(above, "above", 0.8),
-            read_share(0.8 if power is None else power, "power", 0.8),
-        )
+        bar = read_share(above, "above", 0.8)
+        sure = read_share(0.8 if power is None else power, "power", 0.8)
         size = units * _growth_to_show(chosen, known, bar, sure, settings.level)
         aim = f"to show that it is over {bar:g}, in {percent(sure)} of such tests"
     growth = ceil(size * known.limits.design_effect(chosen, value) - 1e-9) / units

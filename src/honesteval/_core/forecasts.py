@@ -72,11 +72,9 @@ class Forecasts:
         return brownian_range_tail(reach / error) if error else float(not reach)
 
     def observed_over_expected(self) -> Estimate:
-        value, limits, shrink = (
-            divide(self.observed, self.expected),
-            (nan, nan),
-            self.residual_shrink,
-        )
+        value = divide(self.observed, self.expected)
+        limits = nan, nan
+        shrink = self.residual_shrink
         if self.expected > self.total * 1e-100:  # else the ratio's square overflows
             deviations = fsum(s.squares * (s.outcome - value * s.score) ** 2 for s in self.strands)
             # A new negative would score as the positives do, at worst.

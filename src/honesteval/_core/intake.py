@@ -96,10 +96,8 @@ def read_columns(
         said[name] = Coded(list(task.labels), top_columns(scored[name]))
         if task.is_binary:
             scored[name] = _of_positive(scored[name], task.labels.index(task.positive), name)
-    share, index = (
-        read_prevalence(prevalence, task.is_binary),
-        index_keys(y_true, *answers.values()),
-    )
+    share = read_prevalence(prevalence, task.is_binary)
+    index = index_keys(y_true, *answers.values())
     return true_rows(task, truth, ids, weights=weighed, prevalence=share, index=index), said, scored
 
 

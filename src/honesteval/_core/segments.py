@@ -109,10 +109,8 @@ def differing(
 
 def _hits_and_misses(metric: Metric, estimates: Estimates) -> tuple[Gamma, Gamma]:
     outcome = estimates.evidence.outcome
-    (hits, rows), (hit_squares, squares) = (
-        metric.fraction(outcome),
-        metric.fraction(outcome.squares),
-    )
+    hits, rows = metric.fraction(outcome)
+    hit_squares, squares = metric.fraction(outcome.squares)
     return Gamma(hits, hit_squares), Gamma(max(rows - hits, 0), max(squares - hit_squares, 0))
 
 
@@ -153,10 +151,8 @@ def youden_within(segments: Sequence[Estimates], level: float) -> Pair:
         if isinstance(counts, Counts) and (
             weight := counts.positives * counts.negatives / counts.total
         ):
-            total, weighted = (
-                total + weight,
-                weighted + weight * TWO_CLASSES["youden"].value(counts),
-            )
+            total += weight
+            weighted += weight * TWO_CLASSES["youden"].value(counts)
             for metric in map(TWO_CLASSES.__getitem__, TWO_CLASSES.tested_by_segment):
                 rows = Gamma(*map(sum, zip(*_hits_and_misses(metric, own)))).shape / _design_effect(
                     metric, own

@@ -161,11 +161,9 @@ class Chances:
             flags[row] = 1
         ranks = rank_scores(bytes(flags), scores, self.weights)
         auc, positives, negatives = ranks.roc_auc, ranks.positives.total, ranks.negatives.total
-        under, scale, shift = (
-            ranks.outscored(scores, False),
-            -1 / (positives * negatives),
-            (1 - auc) / negatives,
-        )
+        under = ranks.outscored(scores, False)
+        scale = -1 / (positives * negatives)
+        shift = (1 - auc) / negatives
         slopes = under * scale + shift if is_array(under) else linear(under, scale, shift)
         # A small class's deviations from its own mean are too small by this much.
         unbiased = sqrt(len(rows) / max(len(rows) - 1, 1)) / positives

@@ -68,10 +68,8 @@ def bin_edges(ranks: Ranks, bins: int) -> list[float]:
         if taken < total:
             wanted = taken + (total - taken) / left
             fitting, exceeding = ranks.thresholds_around(ranks.rows_flagged, wanted)
-            short, over = (
-                wanted - ranks.rows_flagged(fitting),
-                ranks.rows_flagged(exceeding) - wanted,
-            )
+            short = wanted - ranks.rows_flagged(fitting)
+            over = ranks.rows_flagged(exceeding) - wanted
             is_nearer = short <= abs(over) and ranks.rows_flagged(fitting) > taken
             edges.append(fitting if is_nearer else exceeding)
             taken = ranks.rows_flagged(edges[-1])
@@ -113,10 +111,8 @@ def worst_stretch(strands: Sequence[Strand], repeats: float) -> Stretch:
     ]
     start, end = sorted((sums.index(min(sums)), sums.index(max(sums))))
     within = [strand for own in by_score[start:end] or by_score for strand in own]
-    expected, observed = (
-        fsum(s.weight * s.score for s in within),
-        fsum(s.weight * s.outcome for s in within),
-    )
+    expected = fsum(s.weight * s.score for s in within)
+    observed = fsum(s.weight * s.outcome for s in within)
     return Stretch(within[0].lowest, within[-1].score, expected / repeats, observed / repeats)
 
 
@@ -178,11 +174,8 @@ def logistic_fit(strands: Sequence[Strand], noise: Noise, *, has_slope: bool) ->
             s.weight * (max(-m, 0) - log(logistic(abs(m)))) for s, m in zip(strands, margins)
         )
 
-    intercept, slope = (
-        logit(fsum(s.weight * s.outcome for s in strands) / total),
-        float(not has_slope),
-    )
-    intercept *= has_slope
+    intercept = logit(fsum(s.weight * s.outcome for s in strands) / total) if has_slope else 0.0
+    slope = 0.0 if has_slope else 1.0
     for _ in range(200):  # Newton's method, with x centred so that the two steps part
         chances = [logistic(intercept + slope * x) for x in xs]
         curvature = [s.weight * c * (1 - c) for s, c in zip(strands, chances)]

@@ -167,10 +167,8 @@ def rank(y_true: Any, scores: Any, *, positive: Label = None, weights: Any = Non
     seen: dict[float, Any] | None = None if isinstance(parts, list) else {}
     total, rows, heaviest = None, 0, 0.0
     for start, (true_part, score_part, *weighed) in parts:
-        truth, column = (
-            read_labels(true_part, "y_true", start),
-            read_scores(score_part, "scores", start, seen=seen),
-        )
+        truth = read_labels(true_part, "y_true", start)
+        column = read_scores(score_part, "scores", start, seen=seen)
         own = read_weights(weighed[0], start) if weighed else None
         check_lengths(
             y_true=len(truth), scores=len(column), weights=len(truth if own is None else own)

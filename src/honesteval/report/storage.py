@@ -83,10 +83,8 @@ def dump_counts(outcome: Outcome) -> dict[str, Any]:
     if isinstance(outcome, ConfusionMatrix):
         cells = outcome.to_records()
         if outcome.is_weighted:  # in the order of summing, so that a copy rounds the same
-            by_pair, squares = (
-                {(c["true"], c["predicted"]): c for c in cells},
-                outcome.squares.cells,
-            )
+            by_pair = {(c["true"], c["predicted"]): c for c in cells}
+            squares = outcome.squares.cells
             cells = [by_pair[pair] | {"squares": squares[pair]} for pair in outcome.cells]
         return {"labels": list(outcome.labels), "cells": cells}
     stored: dict[str, Any] = outcome.to_dict()

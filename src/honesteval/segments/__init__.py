@@ -121,10 +121,8 @@ def segments_of(
     )
     found = [*inherited(result.findings), *([layout.gap_finding(view)] if differs else [])]
     if result.verdict.has_skill and isinstance(result.counts, Counts):
-        overall, (within, most) = (
-            value_of("youden", result.counts),
-            youden_within([*segments.values()], result.level),
-        )
+        overall = value_of("youden", result.counts)
+        within, most = youden_within([*segments.values()], result.level)
         found += [layout.skill_finding(overall, within, most)] if most < overall / 2 else []
     return Segments(
         differs=tuple(differs), findings=tuple(found), _view=view, _make_report=make_report
