@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import compress
+from statistics import median_low
 from typing import Any
 
 from .._inputs.arguments import quote_all
@@ -44,6 +45,27 @@ class Copies:
             return bytes(len(test))
         known = set(map(self._first_of.get, train)) - {None}
         return bytes(map(known.__contains__, map(self._first_of.get, test)))
+
+    def come_by_chance(self, truth: Sequence[int]) -> bool:
+        """Coarse features repeat of themselves, under several labels or with one row far ahead.
+
+        A copy keeps its label. Rows of the commonest class would mostly share theirs anyway.
+        """
+        by_first = defaultdict(list)
+        for row, first in self._first_of.items():
+            by_first[first].append(truth[row])
+        repeated, distinct = [own for own in by_first.values() if len(own) > 1], Counter(truth)
+        for labels in repeated:
+            distinct.subtract(labels)
+            distinct.update(set(labels))
+        commonest = {distinct.most_common(1)[0][0]}
+        telling = [labels for labels in map(set, repeated) if labels != commonest]
+        mixed = sum(len(labels) > 1 for labels in telling)
+        if mixed < len(telling) / 5:
+            return False
+        sizes = sorted(map(len, repeated))
+        is_one_ahead = 2 * sizes[-1] > sum(sizes) or sizes[-1] >= 5 * median_low(sizes)
+        return is_one_ahead or mixed >= len(repeated) / 100
 
 
 def _beside_ids(X: Any) -> tuple[str, list[tuple[int, Hashable]]]:

@@ -14,6 +14,7 @@ from .._stats.distributions import hypergeometric_tail
 from .._stats.formulas import mean_of
 from ..audit import Audit
 from ..findings import Finding, note, warning
+from .copies import Copies
 
 _TOO_GOOD_AUC = 0.999
 _TOO_GOOD_ROWS = 30
@@ -77,10 +78,13 @@ def too_good(evidence: Evidence, audit: Callable[[], Audit] | None) -> list[Find
     return [*found, note("too-good", message)]
 
 
-def duplicates(evidence: Evidence, copied: Sequence[bytes], ids: str) -> list[Finding]:
-    """`copied` flags each part's rows that stand in its train, but for any columns of `ids`."""
+def duplicates(
+    evidence: Evidence, copied: Sequence[bytes], equal_rows: Copies, truth: Sequence[int]
+) -> list[Finding]:
+    """`copied` flags each part's rows that stand in its train. `truth` is of the whole table."""
     if not any(map(any, copied)):
         return []
+    ids = equal_rows.ids
     seen: Counter[tuple[int, int, bool]] = Counter()
     for part, flags in zip(evidence.parts, copied):
         seen.update(zip(part.truth, flags, map(eq, part.truth, part.answers or ())))
@@ -104,7 +108,7 @@ def duplicates(evidence: Evidence, copied: Sequence[bytes], ids: str) -> list[Fi
         is_most = rare_copies > rare_rows / 2 and rare_copies >= _LEAST_COPIES
         if is_most and copies - rare_copies < _FEW_COPIES * (copies + others - rare_rows):
             flattered.append(true)
-    if not flattered:
+    if not flattered or equal_rows.come_by_chance(truth):
         advice = (
             "With few, coarse features that can be chance; if they are the same cases, drop the "
             "copies or pass groups=."

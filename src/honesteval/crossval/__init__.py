@@ -113,7 +113,7 @@ def cross_validate(
     noted = [
         *leaks.prefitted(chain(*kept, carried_over(made, shared, executor is None))),
         *leaks.too_good(evidence, None if tag(made, "input_tags", "pairwise") else audit),
-        *leaks.duplicates(evidence, copied, copies.ids),
+        *leaks.duplicates(evidence, copied, copies, setup.rows.truth),
         *leaks.unread_scores(any(are_unread)),
     ]
     assessed = assess(evidence, setup.settings, name if name.isidentifier() else "model", noted)

@@ -241,11 +241,12 @@ class Study(Shown):
         setup, fitted, rows = self._setup, entry.fitted, self._test
         look, formerly = setup.predictions(fitted, rows), None
         evidence, copies = of_rows(look, trained=[entry.train]), Copies(setup.X)
+        copied = [copies.flags(self._train, look.positions)]
         check_reweighted(look.outcome)  # before the look is spent
         noted = [
             *leaks.prefitted(fitted.kept, is_declared=entry.is_adopted),
             *leaks.too_good(evidence, None if fitted.columns else self.audit),
-            *leaks.duplicates(evidence, [copies.flags(self._train, look.positions)], copies.ids),
+            *leaks.duplicates(evidence, copied, copies, setup.rows.truth),
             *leaks.unread_scores(fitted.has_probabilities and look.scores is None),
         ]
         if fitted.is_turned:  # release 0.1.0 took a detector's scores as they came
