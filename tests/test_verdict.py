@@ -378,3 +378,10 @@ def test_one_good_class_among_swapped_ones_is_no_skill():
     assert not he.evaluate_counts(swapped).verdict.has_skill
     guessed = {(true, said): 50 for true in "bc" for said in "bc"}
     assert he.evaluate_counts(he.ConfusionMatrix({("a", "a"): 30, **guessed})).verdict.has_skill
+
+
+def test_across_folds_a_sparse_table_needs_the_exact_test_too():
+    # Two catches and no false alarm, of five positives in 500 rows.
+    y = [1] * 5 + [0] * 495
+    verdict = he.cross_validate(Rule(lambda row: int(row < 2)), range(500), y).verdict
+    assert verdict.skill_p == approx(comb(5, 2) / comb(500, 2))

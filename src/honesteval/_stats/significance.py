@@ -10,6 +10,8 @@ from .formulas import Table
 from .groups import Clusters, Form, form_of
 from .weighted import Gamma, Weighed, chance_behind, chance_unrelated, weigh
 
+_ENOUGH_EXPECTED = 5
+
 
 def skill_p(folds: Sequence[Weighed], repeats: float = 1) -> float:
     """Are the flags related to the truth, within each fold?"""
@@ -23,14 +25,20 @@ def skill_p(folds: Sequence[Weighed], repeats: float = 1) -> float:
     excess, variance = (fsum(column) / repeats for column in zip(*moments))
     half_a_row = max(max(fold.unseen) for fold in folds) / 2
     p = normal_tail((excess - half_a_row) / sqrt(variance)) if variance else 1.0
-    if is_plain:
+    if is_plain and _least_expected([f.weights for f in folds]) >= _ENOUGH_EXPECTED * repeats:
         return p
-    # Heavy rows are too skewed for a normal tail, so the pooled table must agree.
+    # Heavy rows and sparse tables are too skewed for a normal tail, so the pooled one must agree.
     weights, squares = (
         Table(*(fsum(cell) / repeats for cell in zip(*layer)))
         for layer in ([f.weights for f in folds], [f.squares for f in folds])
     )
     return max(p, chance_unrelated(weigh(weights, squares)))
+
+
+def _least_expected(tables: Sequence[Table]) -> float:
+    """The rows that the emptiest cell would hold, if the flags were unrelated to the truth."""
+    expected = ([abs(chance) * sum(t) for chance in _agreement(t)] for t in tables)
+    return min(map(fsum, zip(*expected)))
 
 
 def _agreement(table: Table) -> Table:
