@@ -194,6 +194,28 @@ def test_a_difference_in_log_loss_is_normal():
     assert limits(found) == approx((found.value - margin, found.value + margin), abs=1e-6)
 
 
+def test_a_bold_model_may_yet_make_a_costly_error():
+    # Neither model errs here, but one wrong row would cost the bold one log(1e9).
+    y = [1, 0] * 50
+    scores = {n: [1 - p if t else p for t in y] for n, p in (("bold", 1e-9), ("timid", 0.05))}
+    result = he.compare(y, scores=scores, metric="log_loss")
+    margin = (1 + Z) * log(1e9) / 100
+    assert result.difference.high - result.difference.value == approx(margin, abs=1e-6)
+    assert result.winner is None
+
+
+def test_two_heavy_negatives_decide_no_winner():
+    # The models differ in two negatives, which stand for 100 each and are ranked first or last.
+    y, ranked = [1] * 300 + [0] * 100, list(range(400, 0, -1))
+    scores = {"lucky": ranked, "unlucky": [*ranked[:-2], 999, 999]}
+    for design in {"weights": [1 if t else 100 for t in y]}, {"prevalence": 300 / 10_300}:
+        result = he.compare(y, scores=scores, metric="average_precision", **design)
+        lead = 1 - fmean(hits / (hits + 200) for hits in range(1, 301))
+        assert result.difference.value == approx(lead) and result.winner is None
+        worst = {**scores, "unlucky": [-score for score in ranked]}
+        assert he.compare(y, scores=worst, metric="average_precision", **design).winner == "lucky"
+
+
 def test_a_model_is_ruled_out_at_its_share_of_the_error():
     y = [1, 0] * 500
 

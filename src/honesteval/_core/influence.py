@@ -10,7 +10,7 @@ from math import inf, isfinite, isnan
 from operator import add
 
 from .._inputs.columns import plain
-from .._stats.formulas import Ratio, Table, at_share, gradient
+from .._stats.formulas import Ratio, Table, at_share, gradient, mean_of
 from .._stats.groups import Form
 from .._stats.influence import Influence
 from .._stats.losses import brier_losses, log_losses
@@ -21,6 +21,10 @@ from .._stats.weighted import Weighed
 from ..counts import ConfusionMatrix, per_class, weighed
 from .evidence import Evidence
 from .metric import Interval, Metric
+
+# That of the least probability above 0.
+_LARGEST_LOG_LOSS = 745.0
+_UNSEEN_NEGATIVES = 3
 
 
 def influence_of(metric: Metric, evidence: Evidence, value: float) -> Influence:
@@ -40,6 +44,8 @@ def influence_of(metric: Metric, evidence: Evidence, value: float) -> Influence:
         if outcome.prevalence:  # each class's total is fixed
             slopes = list(map(_centred, slopes, design.weights or ()))
         largest = [max(value, 1 - value) / (stratum.shape or 1) for stratum in design.strata]
+        if metric.interval is Interval.PRECISIONS:
+            largest[1] = max(largest[1], _of_heavy_negative(evidence))
         return design.influence(slopes, largest)
     effects, flips = cell_effects(at_share(metric.ratio, outcome.prevalence), weighed(outcome))
     effects = effects.scaled((1 / evidence.repeats, 1 / evidence.repeats))
@@ -123,12 +129,29 @@ def _of_losses(metric: Metric, evidence: Evidence, value: float) -> Influence:
     slopes = [linear(own, 1 / total, -value / total) for own in losses]
     if evidence.prevalence:
         slopes = list(map(_centred, slopes, design.weights or ()))
-    worst = metric.bounds[1] if is_brier else max(chain(*losses))
+    surprise = 0 if is_brier else min(evidence.surprise, _LARGEST_LOG_LOSS)
+    worst = metric.bounds[1] if is_brier else max(chain(*losses, [surprise]))
     found = design.influence(slopes, [worst * stratum.scale / total for stratum in design.strata])
     if is_brier or not (evidence.is_grouped and worst):
         return found
     # A group may be wrong throughout, but not at the worst loss of all in every row.
-    return replace(found, clump=max(design.group_size * evidence.surprise / worst, 1))
+    return replace(found, clump=max(design.group_size * surprise / worst, 1))
+
+
+def _of_heavy_negative(evidence: Evidence) -> float:
+    """How far average precision falls if a new negative outscores all, for its excess weight.
+
+    A limit lies about three such rows away, and each costs less than the last.
+    """
+    positive, negative = (stratum.scale for stratum in evidence.design.strata)
+    if negative <= positive * (1 + 1e-9):
+        return 0.0
+    excess = _UNSEEN_NEGATIVES * (negative - positive)
+    falls = (
+        ranks.average_precision - ranks.precision_with(n + excess for n in ranks.false_alarms())
+        for ranks in evidence.ranks
+    )
+    return mean_of(falls) / _UNSEEN_NEGATIVES / len(evidence.ranks)
 
 
 def _of_ranks(metric: Metric, evidence: Evidence, value: float, is_positive: bool) -> list[float]:
