@@ -249,6 +249,18 @@ def test_a_plan_takes_groups_to_go_on():
     assert he.rows_needed(copies, "recall", width=0.1).positives == 3 * 158
 
 
+def test_a_plan_for_fewer_groups_than_the_pilot_allows_for_that():
+    def judged(groups):
+        """Each group has ten rows of each class, and one error."""
+        y = [1, 0] * 10 * groups
+        said = [t ^ (row % 40 in (0, 21)) for row, t in enumerate(y)]
+        return he.evaluate(y, said, groups=[row // 20 for row in range(len(y))])
+
+    plan = he.rows_needed(judged(500), "accuracy", width=0.1)
+    smaller, planned = (judged(plan.rows // 20 + n)["accuracy"] for n in (-1, 1))
+    assert smaller.high - smaller.low > 0.1 >= planned.high - planned.low
+
+
 class Three:
     """Its answer is the row itself, with this much confidence."""
 

@@ -10,6 +10,7 @@ from math import ceil, isnan
 from ._core.assess import Assessment
 from ._core.estimates import Estimates
 from ._core.evidence import Evidence, Settings
+from ._core.limits import Limits
 from ._core.metric import Beside, Interval, Metric
 from ._inputs.arguments import quote, read_level, read_positive_number, read_share
 from ._render.figures import counted, percent, ratio
@@ -95,7 +96,10 @@ def rows_needed(
         sure = read_share(0.8 if power is None else power, "power", 0.8)
         size = units * _growth_to_show(chosen, known, bar, sure, settings.level)
         aim = f"to show that it is over {bar:g}, in {percent(sure)} of such tests"
-    growth = ceil(size * known.limits.design_effect(chosen, value) - 1e-9) / units
+    if known.evidence.is_grouped:  # fewer groups than were tested cost more
+        effect_at, alone = Limits(known.evidence, settings).cost_of_groups(chosen, value), size
+        size = _least(lambda grouped: grouped >= alone * effect_at(grouped / units) - 1e-9)
+    growth = ceil(size - 1e-9) / units
     rows, raw = ceil(growth * outcome.rows.total - 1e-9), outcome.rows
     _check_reachable(rows)
     positives = ceil(growth * raw.positives - 1e-9) if isinstance(raw, Counts) else None

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from math import inf, isnan, nan
 
 from .._stats.auc import AUC_METHODS, auc_limits, pool_placements
@@ -62,16 +64,19 @@ class Limits:
         if not self._evidence.is_grouped:
             return 1
         if metric.name not in self._effects:
-            self._effects[metric.name] = self._cost_of_groups(metric, value)
+            self._effects[metric.name] = self.cost_of_groups(metric, value)(1)
         return self._effects[metric.name]
 
-    def _cost_of_groups(self, metric: Metric, value: float) -> float:
+    def cost_of_groups(self, metric: Metric, value: float) -> Callable[[float], float]:
+        """The design effect, for any multiple of these groups."""
         evidence, outcome = self._evidence, self._evidence.outcome
         if not (metric.ratio and isinstance(outcome, Counts)):
-            return evidence.design.effect(self._level, influence_of(metric, evidence, value))
+            influence = influence_of(metric, evidence, value)
+            return partial(evidence.design.effect, self._level, influence, None)
         table = weighed(outcome.sample)
         ratio = at_share(metric.ratio, None if metric.sole_class() else outcome.prevalence)
-        return evidence.clusters[-1].design_effect(table, *cell_effects(ratio, table), self._level)
+        effects = cell_effects(ratio, table)
+        return partial(evidence.clusters[-1].design_effect, table, *effects, self._level)
 
     def is_drawn(self, metric: Metric) -> bool:
         """At a fixed prevalence, only a share within one class is still binomial."""

@@ -31,18 +31,21 @@ def design_effect(
     classes: Iterable[tuple[float, Clump]],
     most: float,
     level: float | None,
+    growth: float = 1,
 ) -> float:
     """The factor by which groups divide the evidence.
 
     `between` and `within` are the sums of squared effects, by group and by row. Each class
     comes with the largest effect of one of its rows. `most` is the size of a whole group.
-    With a `level`, it also allows for having few groups to judge the clumping by.
+    With a `level`, it also allows for having few groups to judge the clumping by. `growth` gives
+    the effect that so many times the groups would show.
     """
     used = [(effect**2, clump) for effect, clump in classes if effect**2 > 0 and clump.groups]
     if not used:
         return most
     most = max(most, *(clump.size for _, clump in used))
-    groups = min(clump.groups for _, clump in used)
+    groups = min(clump.groups for _, clump in used) * growth
+    between, within = between * growth, within * growth
     if groups < 2:
         return most
     clumped, apart = sum(s * clump.size for s, clump in used), sum(s for s, _ in used)
@@ -96,7 +99,7 @@ class Clusters:
         return self.groups, dot(form, self.sums), squares
 
     def design_effect(
-        self, table: Weighed, effects: Table, largest: Table, level: float | None
+        self, table: Weighed, effects: Table, largest: Table, level: float | None, growth: float = 1
     ) -> float:
         """For a metric with these effects of a unit of weight, and of one unseen row."""
         squares = table.squares
@@ -108,7 +111,7 @@ class Clusters:
         negatives = Clump(size(Table(tp=0, fp=1, fn=0, tn=1)), self.with_negatives)
         classes = (max(largest.tp, largest.fn), positives), (max(largest.fp, largest.tn), negatives)
         between, within = self.moments(form_of(effects))[2], dot((e * e for e in effects), squares)
-        return design_effect(between, within, classes, size(Table(1, 1, 1, 1)), level)
+        return design_effect(between, within, classes, size(Table(1, 1, 1, 1)), level, growth)
 
 
 def pool_clusters(folds: Sequence[Clusters], divisor: float) -> Clusters:

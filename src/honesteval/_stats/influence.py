@@ -67,7 +67,9 @@ class Design:
             by_group = group_sums(chain(*self.groups), chain(*rows), self._count)
         return Influence(rows=rows, largest=largest, by_group=by_group)
 
-    def effect(self, level: float, own: Influence, other: Influence | None = None) -> float:
+    def effect(
+        self, level: float, own: Influence, other: Influence | None = None, growth: float = 1
+    ) -> float:
         """The design effect of the groups, on a metric or on its lead over another's."""
         if self.groups is None:
             return 1.0
@@ -77,4 +79,4 @@ class Design:
         most = max(own.clump, (other or own).clump, between**2 / within if within else inf)
         clumps = (Clump(min(size, most), groups) for size, groups in self._clumps)
         classes = zip((effect * self.repeats**0.5 for effect in largest), clumps)
-        return design_effect(between**2, within, classes, self.group_size, level)
+        return design_effect(between**2, within, classes, self.group_size, level, growth)
