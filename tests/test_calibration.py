@@ -1,6 +1,6 @@
 """Probabilities of two classes and of many, gains and decision curves."""
 
-from math import hypot, inf, isnan, log, pi, sqrt
+from math import exp, hypot, inf, isnan, log, pi, sqrt
 from random import Random
 from statistics import fmean
 
@@ -241,20 +241,38 @@ def test_weighted_kappa():
     refuses(lambda: he.metrics.kappa(matrix_of(grid), weighting="linear"), "labels=")
 
 
-def test_heavy_negatives_widen_the_recall_within_a_budget():
-    # Each of 40 steps holds five positives, then one negative that weighs 20.
+def test_gains_allow_for_where_the_cut_falls():
     y, scores = [1, 1, 1, 1, 1, 0] * 40, range(240, 0, -1)
-    weights = [1 if label else 20 for label in y]
-    gain = he.rank(y, scores, weights=weights).gains([0.25])[0]
-    at_the_cut = he.evaluate(y, scores=scores, threshold=gain.threshold, weights=weights)
-    # 10 of 40 negatives are flagged, from 0.127 to 0.412: 5 of them fewer, or 6.5 more. Each
-    # 25 of weight holds five of the 200 positives.
-    excess, fixed = sqrt(1 - 1 / 20), at_the_cut["recall"]
-    assert gain.recall.value == fixed.value == 0.25
-    assert gain.recall.low == pytest.approx(0.25 - hypot(0.25 - fixed.low, excess * 25 / 200))
-    assert gain.recall.high == pytest.approx(0.25 + hypot(fixed.high - 0.25, excess * 20 / 200))
-    plain = he.rank(y, scores).gains([0.25])[0]
-    assert plain.recall == he.evaluate_counts(plain.counts)["recall"]
+    (gain,) = he.rank(y, scores).gains([0.25])
+    fixed = he.evaluate_counts(gain.counts)
+    recall, precision = fixed["recall"], fixed["precision"]
+    # 60 of 240 rows are flagged, from 47.2 to 74.3 by Clopper-Pearson. The first 47 rows hold 40
+    # positives, and the first 74 hold 62.
+    assert (gain.recall.value, gain.precision.value) == (50 / 200, 50 / 60)
+    assert gain.recall.low == approx(0.25 - hypot(0.25 - recall.low, 10 / 200))
+    assert gain.recall.high == approx(0.25 + hypot(recall.high - 0.25, 12 / 200))
+    assert gain.precision.low == approx(precision.low)
+    assert gain.precision.high == approx(5 / 6 + hypot(precision.high - 5 / 6, 40 / 47 - 5 / 6))
+    (everyone,) = he.rank(y, scores).gains([1])
+    assert everyone.precision == he.evaluate_counts(everyone.counts)["precision"]
+
+
+def test_gains_at_a_prevalence_move_with_both_classes():
+    # At a prevalence of 0.2, a step of five positives and one negative holds 1/40 of the weight.
+    y, scores = [1, 1, 1, 1, 1, 0] * 40, range(240, 0, -1)
+    (gain,) = he.evaluate(y, y, scores=scores, prevalence=0.2).gains([0.25])
+    recall = he.evaluate_counts(counts(50, 10, 150, 30))["recall"]
+    # 50/200 is from 0.192 to 0.316, and 10/40 from 0.127 to 0.412. At weights of 0.2 and 0.8, the
+    # share flagged is from 0.151 to 0.380: that takes in 30 positives, or 80.
+    assert gain.recall.low == approx(0.25 - hypot(0.25 - recall.low, 20 / 200))
+    assert gain.recall.high == approx(0.25 + hypot(recall.high - 0.25, 30 / 200))
+
+
+def test_one_rare_event_is_no_proof_of_miscalibration():
+    # 0.1 events are expected, so one or more come in 1 - exp(-0.1) of runs.
+    once, thrice = (he.rank([1] * n + [0] * (100 - n), [0.001] * 100).calibration() for n in (1, 3))
+    assert once.p_value == approx(1 - exp(-0.1), rel=0.002) and not once.is_miscalibrated
+    assert thrice.p_value == approx(1 - exp(-0.1) * (1 + 0.1 + 0.005), rel=0.005)
 
 
 def test_decorated_column_names_must_agree_with_the_labels():

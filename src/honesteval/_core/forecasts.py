@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from math import fsum, inf, nan, sqrt
+from math import ceil, fsum, inf, nan, sqrt
 
 from .._inputs.columns import plain
 from .._stats.differences import effect_limits
-from .._stats.distributions import normal_quantile
+from .._stats.distributions import normal_quantile, poisson_tail
 from .._stats.formulas import bounded, divide
 from .._stats.reliability import (
     Noise,
@@ -69,7 +69,12 @@ class Forecasts:
     def p_value(self) -> float:
         """Of Kuiper's test, which needs no bins."""
         reach, error = residual_range(self.ranks), sqrt(self.null_variance(self.strands))
-        return brownian_range_tail(reach / error) if error else float(not reach)
+        p = brownian_range_tail(reach / error) if error else float(not reach)
+        row = self.noise.positive * self.residual_shrink
+        if self.noise.is_even and 0 < error < row:
+            # Less than one surprise is expected, and those come in whole rows.
+            p = max(p, poisson_tail(ceil(reach / row - 1e-9), (error / row) ** 2))
+        return p
 
     def observed_over_expected(self) -> Estimate:
         value = divide(self.observed, self.expected)

@@ -37,6 +37,11 @@ def binomial_tail(wins: float, losses: float, p: float) -> float:
     return beta_cdf(p, 1 - p, wins, losses + 1) if wins else 1.0
 
 
+def poisson_tail(events: float, mean: float) -> float:
+    """P[Poisson(mean) >= events], as a binomial's limit."""
+    return binomial_tail(events, 1e9 * (events + 1), mean / (1e9 * (events + 1)))
+
+
 def hypergeometric_moments(a: float, b: float, c: float, d: float) -> tuple[float, float]:
     """How far `a` is above its mean in the table [[a, b], [c, d]], and its variance."""
     n = a + b + c + d

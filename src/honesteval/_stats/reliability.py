@@ -131,7 +131,7 @@ class Noise:
         typical = [s.squares[-1] / s.total if s.total else 0 for s in classes]
         self.positive, self.negative = (own or max(typical) for own in typical)
         weight, rows = sum(s.total for s in classes), sum(s.rows[-1] for s in classes)
-        self._is_even = weight**2 >= rows * sum(s.squares[-1] for s in classes) * (1 - 1e-9)
+        self.is_even = weight**2 >= rows * sum(s.squares[-1] for s in classes) * (1 - 1e-9)
 
     def variance(
         self, terms: Iterable[tuple[Strand, float, float]], *, or_seen: bool = False
@@ -145,7 +145,7 @@ class Noise:
             sampled = self.positive * (1 - chance) + self.negative * chance
             expected += strand.weight * chance * (1 - chance) * sampled * factor**2
             seen += strand.squares * ((strand.outcome - chance) * factor) ** 2
-        return max(expected, seen) if or_seen or not self._is_even else expected
+        return max(expected, seen) if or_seen or not self.is_even else expected
 
 
 def mean_deviation(share: float, variance: float) -> float:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from math import hypot, inf, sqrt
+from math import hypot, inf, isnan
 from typing import Any, overload
 
+from .._core.catalogue import SHARE_FLAGGED, value_of
 from .._core.estimates import Estimates
 from .._core.evidence import Evidence, Settings
 from .._core.layout import describe_rows, describe_weights
@@ -19,7 +20,6 @@ from .._render.blocks import Block, Chart, Heading, Paragraph, Plot, Series, Tab
 from .._render.figures import fraction, percent, ratio, span, tally
 from .._stats.formulas import divide
 from .._stats.ranks import Ranks
-from .._stats.weighted import Gamma
 from ..counts import Counts
 from ..counts.two import CELL_NAMES, cells_of, counts_at
 from ..errors import InputError
@@ -114,11 +114,13 @@ class Gains(Shown, Value, Sequence[Gain]):
 def gains_of(evidence: Evidence, shares: Iterable[float], level: float) -> Gains:
     ranks, rows, total = evidence.sole_ranks("gains"), [], evidence.outcome.total
     for budget in _read_shares(shares, "shares", (1,)):
-        threshold, _ = ranks.thresholds_around(ranks.weight_flagged, budget * total * (1 + 1e-12))
+        reach = budget * total * (1 + 1e-12)
+        threshold, _ = ranks.thresholds_around(ranks.weight_flagged, reach)
         flagged = Estimates(evidence.band(threshold, inf), Settings(level=level))
         counts = flagged.evidence.outcome
         assert isinstance(counts, Counts)
-        recall = _recall_within_budget(flagged, counts, ranks)
+        nearby = _nearby_cuts(flagged, ranks, reach) if budget < 1 else []
+        precision, recall = (_within_budget(n, flagged, nearby) for n in ("precision", "recall"))
         share = (counts.tp + counts.fp) / total
         limits = (recall.low / share, recall.high / share) if share else None
         lift = estimate(divide(recall.value, share), limits, level, recall.method)
@@ -128,7 +130,7 @@ def gains_of(evidence: Evidence, shares: Iterable[float], level: float) -> Gains
                 share=share,
                 threshold=threshold,
                 counts=counts,
-                precision=flagged["precision"],
+                precision=precision,
                 recall=recall,
                 lift=lift,
             )
@@ -209,26 +211,33 @@ def _net_benefit(tp: float, fp: float, total: float, threshold: float) -> float:
     return (tp - fp * threshold / (1 - threshold)) / total
 
 
-def _recall_within_budget(flagged: Estimates, counts: Counts, ranks: Ranks) -> Estimate:
-    """Where negatives are the heavier, a few of them decide how far a budget reaches.
+def _nearby_cuts(flagged: Estimates, ranks: Ranks, reach: float) -> list[Counts]:
+    """Other rows would put the cut elsewhere. These are the counts at its two likely ends."""
+    counts = flagged.evidence.outcome
+    assert isinstance(counts, Counts)
+    if counts.prevalence is None:
+        share = flagged.measure(SHARE_FLAGGED)
+        moves = [(end - share.value) * counts.total for end in (share.low, share.high)]
+    else:
+        (less, more), (more_alarms, less_alarms) = (
+            [(end - own.value) * size for end in (own.low, own.high)]
+            for own, size in (
+                (flagged["recall"], counts.positives),
+                (flagged["specificity"], counts.negatives),
+            )
+        )
+        moves = [-hypot(less, less_alarms), hypot(more, more_alarms)]
+    cuts = (ranks.thresholds_around(ranks.weight_flagged, reach + move)[0] for move in moves)
+    return [counts_at(ranks, cut) for cut in cuts]
 
-    The interval then widens by how far recall moves with the false alarms at their own limits.
-    """
-    recall, spared = flagged["recall"], flagged["specificity"]
-    positive = Gamma(counts.positives, counts.squares.positives).scale
-    negative = Gamma(counts.negatives, counts.squares.negatives).scale
-    if not positive or negative <= positive * (1 + 1e-9):
-        return recall
-    excess = sqrt(1 - positive / negative)
 
-    def moved(specificity: float) -> float:
-        reach = counts.tp + counts.fp + (specificity - spared.value) * counts.negatives
-        threshold, _ = ranks.thresholds_around(ranks.weight_flagged, reach * (1 + 1e-12))
-        return (counts_at(ranks, threshold).tp / counts.positives - recall.value) * excess
-
-    low = recall.value - hypot(recall.value - recall.low, moved(spared.low))
-    high = recall.value + hypot(recall.high - recall.value, moved(spared.high))
-    return replace(recall, low=max(low, 0.0), high=min(high, 1.0))
+def _within_budget(name: str, flagged: Estimates, nearby: Sequence[Counts]) -> Estimate:
+    """The interval at a fixed cut, widened by how far the value moves with the cut."""
+    found = flagged[name]
+    moves = [move for own in nearby if not isnan(move := value_of(name, own) - found.value)]
+    low = found.value - hypot(found.value - found.low, min([0, *moves]))
+    high = found.value + hypot(found.high - found.value, max([0, *moves]))
+    return replace(found, low=max(low, 0.0), high=min(high, 1.0))
 
 
 def _read_shares(values: Iterable[float], name: str, ends: tuple[int, ...]) -> tuple[float, ...]:
