@@ -17,10 +17,11 @@ import numpy as np
 import sim_choices
 import sim_claims
 import sim_designs
+import sim_extremes
 import sim_intervals
 import sim_probabilities
 
-MODULES = sim_intervals, sim_designs, sim_claims, sim_probabilities, sim_choices
+MODULES = sim_intervals, sim_designs, sim_claims, sim_probabilities, sim_choices, sim_extremes
 FLOORS = {
     name: bound for module in MODULES for name, bound in getattr(module, "FLOORS", {}).items()
 }
