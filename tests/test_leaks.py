@@ -72,24 +72,23 @@ def test_copies_that_flatter_and_copies_that_do_not():
     assert codes(coarse)["duplicates"] == "note"
 
 
-class Summer(Rule):
-    def predict(self, X):
-        return [int(sum(row) > 0) for row in X]
+def summing():
+    return Rule(lambda row: int(sum(row) > 0))
 
 
 def test_rows_that_repeat_of_themselves_get_a_note():
     # Most negatives are all zeros and easy; each other row is unique, and hard.
     rows = [[0, 0]] * 300 + [[x, 1] for x in X]
     for zeros in ([0] * 300, [1] * 3 + [0] * 297):
-        assert codes(he.cross_validate(Summer(), rows, zeros + Y))["duplicates"] == "note"
+        assert codes(he.cross_validate(summing(), rows, zeros + Y))["duplicates"] == "note"
     copies = [[x, 1] for x, y in zip(X, Y) if y] * 7
-    oversampled = he.cross_validate(Summer(), rows + copies, [0] * 300 + Y + [1] * len(copies))
+    oversampled = he.cross_validate(summing(), rows + copies, [0] * 300 + Y + [1] * len(copies))
     assert codes(oversampled)["duplicates"] == "warning"
 
 
 def test_one_mixed_row_among_many_that_repeat_by_chance():
     rows = [[0, 0]] * 60 + [[-n, 0] for n in range(1, 151)] * 2 + [[x, 1] for x in X]
-    found = he.cross_validate(Summer(), rows, [1] + [0] * 359 + Y)
+    found = he.cross_validate(summing(), rows, [1] + [0] * 359 + Y)
     assert codes(found)["duplicates"] == "note"
 
 

@@ -6,9 +6,9 @@ from itertools import product
 import numpy as np
 from scipy import optimize
 from scipy.special import expit, ndtr, ndtri
-from sim_grid import NearestMean
+from sim_claims import FirstColumn
 from sim_intervals import of_estimate
-from sim_probabilities import NORMALS
+from sim_probabilities import NORMALS, Scorer
 
 import honesteval as he
 
@@ -50,22 +50,12 @@ def bold_and_timid(cell, rng, runs):
         yield "false winner, few errors: log loss", found.winner is not None
 
 
-class Guesser:
-    """Each row of X is its own answer."""
-
-    def fit(self, X, y):
-        return self
-
-    def predict(self, X):
-        return X
-
-
 def tiny_classes(cell, rng, runs):
     classes, rows = cell
     y = np.repeat(np.arange(classes), rows)
     for _ in range(runs):
         cv = he.cross_validate(
-            Guesser(), rng.integers(classes, size=len(y)), y, labels=range(classes)
+            FirstColumn(), rng.integers(classes, size=len(y)), y, labels=range(classes)
         )
         yield "false skill, tiny classes in folds", cv.verdict.has_skill
 
@@ -106,11 +96,6 @@ def grouped_plan(cell, rng, runs):
     plan = he.rows_needed(judged(groups), "accuracy", above=bar)
     for _ in range(runs):
         yield "a grouped plan falls short", judged(-(-plan.rows // size))["accuracy"].low <= bar
-
-
-class Scorer(NearestMean):
-    def decision_function(self, X):
-        return X @ self.direction
 
 
 def coarse_features(cell, rng, runs):

@@ -119,7 +119,7 @@ def gains_of(evidence: Evidence, shares: Iterable[float], level: float) -> Gains
         flagged = Estimates(evidence.band(threshold, inf), Settings(level=level))
         counts = flagged.evidence.outcome
         assert isinstance(counts, Counts)
-        nearby = _nearby_cuts(flagged, ranks, reach) if budget < 1 else []
+        nearby = _nearby_cuts(flagged, counts, ranks, reach) if budget < 1 else []
         precision, recall = (_within_budget(n, flagged, nearby) for n in ("precision", "recall"))
         share = (counts.tp + counts.fp) / total
         limits = (recall.low / share, recall.high / share) if share else None
@@ -211,10 +211,8 @@ def _net_benefit(tp: float, fp: float, total: float, threshold: float) -> float:
     return (tp - fp * threshold / (1 - threshold)) / total
 
 
-def _nearby_cuts(flagged: Estimates, ranks: Ranks, reach: float) -> list[Counts]:
+def _nearby_cuts(flagged: Estimates, counts: Counts, ranks: Ranks, reach: float) -> list[Counts]:
     """Other rows would put the cut elsewhere. These are the counts at its two likely ends."""
-    counts = flagged.evidence.outcome
-    assert isinstance(counts, Counts)
     if counts.prevalence is None:
         share = flagged.measure(SHARE_FLAGGED)
         moves = [(end - share.value) * counts.total for end in (share.low, share.high)]
