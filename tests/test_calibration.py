@@ -257,6 +257,17 @@ def test_gains_allow_for_where_the_cut_falls():
     assert everyone.precision == he.evaluate_counts(everyone.counts)["precision"]
 
 
+def test_weighted_gains_move_by_weight():
+    y, scores, weights = [1, 1, 1, 1, 1, 0] * 40, range(240, 0, -1), [1, 1, 1, 1, 1, 3] * 40
+    (gain,) = he.rank(y, scores, weights=weights).gains([0.25])
+    recall = he.evaluate_counts(counts(50, 10, 150, 30))["recall"]
+    # The weight flagged is 80 of 320, with squares of 140 and 420. As two Gammas, with an imagined
+    # row of 3, that is from 60.2 to 103.3: the first 60 hold 39 positives, and the first 103, 65.
+    assert (gain.recall.value, gain.precision.value) == (50 / 200, 50 / 80)
+    assert gain.recall.low == approx(0.25 - hypot(0.25 - recall.low, 11 / 200))
+    assert gain.recall.high == approx(0.25 + hypot(recall.high - 0.25, 15 / 200))
+
+
 def test_gains_at_a_prevalence_move_with_both_classes():
     # At a prevalence of 0.2, a step of five positives and one negative holds 1/40 of the weight.
     y, scores = [1, 1, 1, 1, 1, 0] * 40, range(240, 0, -1)
