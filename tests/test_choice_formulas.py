@@ -2,7 +2,7 @@
 
 from itertools import accumulate, permutations
 from math import ceil, comb, exp, hypot, inf, log, pi, sqrt
-from statistics import fmean, median_low, stdev
+from statistics import correlation, fmean, median_low, stdev
 
 import plain
 import pytest
@@ -182,6 +182,44 @@ def test_a_difference_among_three_models(groups):
     unplanned = he.compare(Y, models, metric="accuracy", groups=groups, level=0.85)
     assert unplanned.reference == "b"
     assert limits(unplanned.differences["a"]) == approx(expected, abs=1e-5)
+
+
+def quotient_limits(top, bottom):
+    """Donner and Zou's closed form, from two (hits, rows)."""
+    (a, a_low, a_high), (b, b_low, b_high) = (
+        (x / n, beta_quantile(0.025, x, n - x + 1), beta_quantile(0.975, x + 1, n - x))
+        for x, n in (top, bottom)
+    )
+
+    def limit(own, other, sign):
+        root = sqrt((a * b) ** 2 - own * (2 * a - own) * other * (2 * b - other))
+        return (a * b + sign * root) / (other * (2 * b - other))
+
+    return limit(a_low, b_high, -1), a / b, limit(a_high, b_low, 1)
+
+
+@pytest.mark.parametrize("metric", ["lr_positive", "lr_negative"])
+def test_a_difference_of_likelihood_ratios_is_as_skewed_as_they_are(metric):
+    y = [1] * 30 + [0] * 70
+    flags = {"a": [*range(24), 30, 31], "b": [*range(3, 28), *range(31, 45)], "c": range(60)}
+    models = {name: [int(row in own) for row in range(100)] for name, own in flags.items()}
+    # With every flag turned, LR- is what LR+ was.
+    said = {n: [flag ^ (metric == "lr_negative") for flag in own] for n, own in models.items()}
+    found = he.compare(y, said, metric=metric, against="b", level=0.9).differences["a"]
+
+    def ratio(name, weights):
+        tp, fp, fn, tn = plain.cells(y, models[name], weights)
+        return tp / (tp + fn) / (fp / (fp + tn))
+
+    own, other = (effects(lambda w, name=name: ratio(name, w), [1] * 100) for name in "ab")
+    r = correlation(own, other)
+    _, value, high = quotient_limits((24, 30), (2, 70))
+    low, reference, _ = quotient_limits((25, 30), (14, 70))
+    up, down = high - value, reference - low
+    assert found.value == approx(28 - 25 / 6)
+    assert found.high == approx(found.value + sqrt(up**2 + down**2 - 2 * r * up * down), rel=0.002)
+    # Two false alarms in 70 cannot rule out a ratio of 200.
+    assert found.high > 200 and found.low < 0
 
 
 def test_a_difference_in_log_loss_is_normal():

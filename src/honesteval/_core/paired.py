@@ -5,16 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, compress
-from math import inf, isclose, isfinite, isnan, nan
+from math import inf, isclose, isfinite, isnan, nan, prod, sqrt
 from operator import eq
 
 from .._stats.auc import Spread, auc_limits, standard_error
-from .._stats.differences import corrected_t_limits, effect_limits
+from .._stats.differences import corrected_t_limits, effect_limits, recovered_limits
 from .._stats.distributions import normal_tail
-from .._stats.formulas import Pair, at_share, bounded
+from .._stats.formulas import Pair, Ratio, at_share, bounded, hull
 from .._stats.influence import Influence
 from .._stats.tallies import pair_codes, tally_pairs
-from .._stats.two_classes import Agreement, paired_limits
+from .._stats.two_classes import Agreement, ellipse_limits, paired_limits
 from .._stats.weighted import Gamma, chance_behind
 from ..counts import Counts, weighed
 from ..intervals.estimate import Estimate, estimate
@@ -140,14 +140,27 @@ class Paired:
             limits = effect_limits(
                 value, sum(self._variances) * shrink, (new_row, new_row), (-width, width), level
             )
+            if metric.ratio and width == inf:
+                limits = hull(limits, self._of_quotients(metric.ratio, level, shrink))
         if len(evidence.parts) > 1:
-            low, high = self._across_folds(level)
-            limits = min(limits[0], low), max(limits[1], high)
+            limits = hull(limits, self._across_folds(level))
         return bounded(value, limits, (-width, width))
 
     @cached_property
     def _variances(self) -> list[float]:
         return self.first.influence.variances(self.second.influence)
+
+    def _of_quotients(self, ratio: Ratio, level: float, shrink: float) -> Pair:
+        """A few rows under the line make a ratio far too skewed for its variance to tell."""
+        sides, variances = [], []
+        for rival in (self.first, self.second):
+            assert isinstance(counts := rival.evidence.outcome, Counts)
+            table = weighed(counts.sample).clumped(shrink / rival.evidence.repeats)
+            low, high = ellipse_limits(ratio, table, level)
+            sides.append((low, rival.value, high))
+            variances.append(sum(rival.influence.variances()))
+        covariance = (sum(variances) - sum(self._variances)) / 2
+        return recovered_limits(sides[0], sides[1], covariance / (sqrt(prod(variances)) or inf))
 
     def _spreads(self, shrink: float) -> list[Spread]:
         sizes = [stratum.shape for stratum in self.first.evidence.design.strata]

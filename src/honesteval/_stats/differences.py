@@ -9,6 +9,8 @@ from statistics import fmean, variance
 from .distributions import gamma_quantile, matched_beta_quantile, normal_quantile, t_quantile
 from .formulas import Pair
 
+Triple = tuple[float, float, float]
+
 
 def effect_limits(value: float, spread: float, new_rows: Pair, bounds: Pair, level: float) -> Pair:
     """A Beta, a Gamma or a normal, whichever fits the bounds, with the variance `spread`.
@@ -29,6 +31,20 @@ def effect_limits(value: float, spread: float, new_rows: Pair, bounds: Pair, lev
         )
 
     return limit(tail, -new_rows[0]), limit(1 - tail, new_rows[1])
+
+
+def recovered_limits(first: Triple, second: Triple, correlation: float) -> Pair:
+    """Of a difference, from each side's (low, value, high), however skewed (Zou and Donner)."""
+
+    def margin(own: float, other: float) -> float:
+        square = own * own + other * other - 2 * correlation * own * other
+        return inf if isnan(square) else sqrt(max(square, 0))
+
+    (low, value, high), (other_low, other, other_high) = first, second
+    return (
+        value - other - margin(value - low, other_high - other),
+        value - other + margin(high - value, other - other_low),
+    )
 
 
 def corrected_t_limits(by_fold: Sequence[float], test_over_train: float, level: float) -> Pair:

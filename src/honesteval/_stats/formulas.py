@@ -121,3 +121,7 @@ def bounded(value: float, limits: Pair, bounds: Pair = (0.0, 1.0)) -> Pair:
     lowest, highest = map(float, bounds)
     low, high = max(min(low, value), lowest), min(max(high, value), highest)
     return (nextafter(low, lowest), nextafter(high, highest)) if low == high else (low, high)
+
+
+def hull(first: Pair, second: Pair) -> Pair:
+    return min(first[0], second[0]), max(first[1], second[1])

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from math import inf, nan
+from math import cos, inf, nan, sin, tau
 from operator import add, sub
 from typing import NamedTuple
 
 from .distributions import beta_quantile
-from .formulas import Pair, Ratio, apply
+from .formulas import Pair, Ratio, Table, apply, divide
 from .lattice import HIGHEST_LEVEL, lattice_columns
 from .weighted import Gamma, Weighed
 
 Draws = Sequence[float]
+_ANGLES = 96
 
 
 class Tilted(NamedTuple):
@@ -71,6 +72,22 @@ def f1_limits(table: Weighed, level: float) -> Pair:
     """F1 is a rising function of tp / (tp + fp + fn), which is a binomial share."""
     low, high = cell_limits(table, ["tp"], ["fp", "fn"], level)
     return 2 * low / (1 + low), 2 * high / (1 + high)
+
+
+def ellipse_limits(ratio: Ratio, table: Weighed, level: float) -> Pair:
+    """Without draws: the extremes on the ellipse that recall's and specificity's limits span.
+
+    For a quotient of the two, these are Fieller's limits.
+    """
+    tp, fp, fn, tn = table.weights
+    rates, values = (tp / (tp + fn), tn / (tn + fp)), []
+    ends = cell_limits(table, ["tp"], ["fn"], level), cell_limits(table, ["tn"], ["fp"], level)
+    for angle in (tau * step / _ANGLES for step in range(_ANGLES)):
+        moves = zip(rates, ends, (cos(angle), sin(angle)))
+        recall, specificity = (rate + abs(x) * (own[x > 0] - rate) for rate, own, x in moves)
+        cells = Table(tp=recall, fp=1 - specificity, fn=1 - recall, tn=specificity)
+        values.append(divide(*ratio(*cells.scaled((tp + fn, tn + fp)))))
+    return _tails(values, values, level=1)
 
 
 def tilted_draws(table: Weighed, level: float) -> Tilted | None:
