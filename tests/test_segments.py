@@ -27,6 +27,8 @@ def test_segments_by_hand():
     gap = found.gap("recall")
     assert (gap.value, gap.low, gap.high) == approx((0.4, 0.213, 0.559), abs=0.001)
     assert codes(found) == {"segment-gap": "note"}
+    assert found.findings[0].message.endswith("north is 0.900 (45/50) against 0.500 (25/50).")
+    assert found.findings[0].message.count("against") == 1
     refuses(lambda: found["west"], "'north'")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -34,8 +35,12 @@ def name_of(label: Label) -> str:
 
 
 def gap_finding(view: View) -> Finding:
+    # Of two segments, each is the other's rest, so one sentence tells both.
+    tested, gaps = Counter(name for _, name in view.p_values), dict[object, tuple[Label, str]]()
+    for label, name in view.differs:
+        gaps.setdefault(name if tested[name] == 2 else (label, name), (label, name))
     named = []
-    for label, name in view.differs[:_MOST_NAMED]:
+    for label, name in list(gaps.values())[:_MOST_NAMED]:
         metric, own = view.whole.metric(name), view.segments[label].evidence.outcome
         whole = view.whole.evidence.outcome
         rest = divide(*(a - b for a, b in zip(metric.fraction(whole), metric.fraction(own))))
@@ -44,7 +49,7 @@ def gap_finding(view: View) -> Finding:
             f"{metric.title} in {name_of(label)} is {ratio(metric.value(own))} "
             f"({counts_behind(metric, own)}) against {ratio(rest)} ({fraction(*rest_rows)})"
         )
-    more = len(view.differs) - len(named)
+    more = len(gaps) - len(named)
     tail = f"; and {more:,} more in .differs" if more else ""
     return note("segment-gap", f"Beyond chance, and beside the rest: {'; '.join(named)}{tail}.")
 
