@@ -133,3 +133,10 @@ def test_a_constraint_that_fails_on_new_rows_is_noted(goal, met, missed, words):
     good, bad = (he.evaluate([1, 1, 0, 0], scores=s, threshold=chosen) for s in (met, missed))
     assert "goal-missed" not in flat(good)
     assert "Note (goal-missed)" in flat(bad) and words in flat(bad)
+
+
+def test_a_legend_gives_a_threshold_that_flags_the_same_rows():
+    y, scores = [0, 0, 1, 1], [0.99991, 0.99992, 0.99997, 0.99999]
+    chosen = he.choose_threshold(y, scores, he.MinRecall(1))
+    for result in (chosen, he.evaluate(y, scores=scores, threshold=0.99997)):
+        assert "at 0.99997: tp 2, fp 0" in result.to_html()

@@ -126,7 +126,8 @@ class Threshold(Shown, Value):
         ]
 
     def _charts(self) -> list[Chart]:
-        return charts.threshold_charts(self._outline, self._costs(), (self.value, self.counts))
+        chosen = self.value, self.counts, self.short
+        return charts.threshold_charts(self._outline, self._costs(), chosen)
 
 
 def choose_threshold(

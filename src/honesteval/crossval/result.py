@@ -159,10 +159,12 @@ class CrossValidation(Result):
             blocks.append(
                 Paragraph(f"These are the first {len(shown)} folds; to_records() has all.")
             )
-        if cuts := [fold.threshold for fold in self.folds if fold.threshold is not None]:
-            blocks.append(
-                Paragraph(f"The folds' thresholds run from {min(cuts):.4g} to {max(cuts):.4g}.")
+        if cuts := {f.threshold: f.rows for f in self.folds if f.threshold is not None}:
+            low, high = (
+                cut if cuts[cut].scores is None else cuts[cut].ranks.shortest(cut)
+                for cut in (min(cuts), max(cuts))
             )
+            blocks.append(Paragraph(f"The folds' thresholds run from {low} to {high}."))
         return blocks
 
     def _charts(self) -> list[Chart]:

@@ -18,6 +18,8 @@ from ..counts.two import counts_at
 
 # A threshold and its counts.
 Step = tuple[float, Counts]
+# The same, and the threshold as it is printed.
+Chosen = tuple[float, Counts, str]
 
 
 def outline(ranks: Ranks) -> list[Step]:
@@ -35,7 +37,7 @@ def pr_point(counts: Counts) -> Pair:
     return value_of("recall", counts), value_of("precision", counts)
 
 
-def roc_chart(steps: Sequence[Step], chosen: Step | None = None) -> Chart:
+def roc_chart(steps: Sequence[Step], chosen: Chosen | None = None) -> Chart:
     curve = Series("model", [(0.0, 0.0), *(roc_point(counts) for _, counts in steps)])
     chance = Series("chance", [(0, 0), (1, 1)], True)
     marked = [Series(_caption(chosen), [roc_point(chosen[1])])] if chosen else []
@@ -48,7 +50,7 @@ def roc_chart(steps: Sequence[Step], chosen: Step | None = None) -> Chart:
     )
 
 
-def pr_chart(steps: Sequence[Step], chosen: Step | None = None) -> Chart:
+def pr_chart(steps: Sequence[Step], chosen: Chosen | None = None) -> Chart:
     # Steps, as a straight line between two points would promise too much.
     stairs: list[Pair] = []
     for recall, precision in (pr_point(counts) for _, counts in steps):
@@ -66,7 +68,7 @@ def pr_chart(steps: Sequence[Step], chosen: Step | None = None) -> Chart:
 
 
 def threshold_charts(
-    steps: Sequence[Step], costs: Costs | None, chosen: Step | None = None
+    steps: Sequence[Step], costs: Costs | None, chosen: Chosen | None = None
 ) -> list[Chart]:
     """Precision and recall, and perhaps cost, against the threshold."""
     drawn = [step for step in steps if abs(step[0]) < 1e300]
@@ -99,6 +101,6 @@ def _sizes(steps: Sequence[Step]) -> str:
     return f"on {describe_rows(steps[0][1])}"
 
 
-def _caption(chosen: Step) -> str:
-    threshold, counts = chosen
-    return f"at {threshold:.4g}: tp {figures.tally(counts.tp)}, fp {figures.tally(counts.fp)}"
+def _caption(chosen: Chosen) -> str:
+    _, counts, short = chosen
+    return f"at {short}: tp {figures.tally(counts.tp)}, fp {figures.tally(counts.fp)}"

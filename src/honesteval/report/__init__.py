@@ -161,7 +161,8 @@ class Report(Result):
         folds = self.estimates.evidence.ranks
         steps = charts.outline(folds[0]) if len(folds) == 1 else []
         if steps and isinstance(self.counts, Counts):
-            chosen = None if self.threshold is None else (self.threshold, self.counts)
+            cut = self.threshold
+            chosen = None if cut is None else (cut, self.counts, folds[0].shortest(cut))
             drawn += [charts.roc_chart(steps, chosen), charts.pr_chart(steps, chosen)]
             drawn += charts.threshold_charts(steps, self.costs, chosen)
         return drawn
