@@ -92,6 +92,11 @@ def test_thresholds_are_tuned_inside_each_fold():
     assert cv.verdict.criterion == "cost"
 
 
+def test_the_folds_thresholds_print_in_digits_that_keep_their_counts():
+    cv = he.cross_validate(Echo, [0.99991, 0.99997] * 20, [0, 1] * 20, goal="f1")
+    assert "run from 0.99997 to 0.99997." in flat(cv)
+
+
 def test_time_folds_tune_on_their_latest_rows():
     calls, time = [], {x: -row for row, x in enumerate(X)}
     he.cross_validate(spy(calls), X, Y, folds=split.time_folds(time.values(), 3), goal="f1")
