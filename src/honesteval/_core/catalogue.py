@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from math import inf, sqrt
 from operator import attrgetter
@@ -155,7 +155,7 @@ AVERAGE_PRECISION = _ranked(
 def _loss(name: str, title: str, interval: Interval, bounds: Pair) -> Metric:
     mean, losses = attrgetter(f"{name}.mean"), attrgetter(name)
     found = _ranked(name=name, title=title, interval=interval, bounds=bounds, of_scores=mean)
-    return replace(found, losses=losses, lower_is_better=True)
+    return found._replace(losses=losses, lower_is_better=True)
 
 
 BRIER = _loss("brier", "Brier", Interval.BRIER, (0.0, 1.0))
@@ -202,7 +202,7 @@ TWO_CLASSES = Kind(
 MANY_CLASSES = Kind(
     of_counts=_OF_MANY_CLASSES,
     of_scores=(ROC_AUC,),
-    losses=(replace(BRIER, bounds=(0.0, 2.0)), LOG_LOSS),
+    losses=(BRIER._replace(bounds=(0.0, 2.0)), LOG_LOSS),
     headline="macro_f1",
     printed=("accuracy", "balanced_accuracy", "macro_f1", "mcc"),
     columns=("accuracy", "balanced_accuracy", "macro_f1"),

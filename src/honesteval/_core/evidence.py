@@ -10,7 +10,7 @@ from itertools import accumulate, chain, compress
 from math import fsum, inf
 from operator import mul
 from statistics import median_low
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._inputs.labels import Label
 from .._stats.chances import Chances
@@ -32,8 +32,7 @@ _NO_SCORES = (
 )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Settings:
+class Settings(NamedTuple):
     level: float = 0.95
     costs: Costs | None = None
     goal: Goal | None = None

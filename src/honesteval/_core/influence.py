@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 from itertools import chain
 from math import inf, isfinite, isnan
 from operator import add
@@ -38,7 +37,7 @@ def influence_of(metric: Metric, evidence: Evidence, value: float) -> Influence:
             if metric.of_scores
             else _of_many_classes(metric, evidence, outcome)
         )
-        return replace(found, clump=_rare_clump(metric, evidence, found.largest[0]))
+        return found._replace(clump=_rare_clump(metric, evidence, found.largest[0]))
     if metric.ratio is None:
         slopes = [_of_ranks(metric, evidence, value, is_positive) for is_positive in (True, False)]
         if outcome.prevalence:  # each class's total is fixed
@@ -135,7 +134,7 @@ def _of_losses(metric: Metric, evidence: Evidence, value: float) -> Influence:
     if is_brier or not (evidence.is_grouped and worst):
         return found
     # A group may be wrong throughout, but not at the worst loss of all in every row.
-    return replace(found, clump=max(design.group_size * surprise / worst, 1))
+    return found._replace(clump=max(design.group_size * surprise / worst, 1))
 
 
 def _of_heavy_negative(evidence: Evidence) -> float:

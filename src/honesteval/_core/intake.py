@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import compress
 from math import inf
 from operator import sub
@@ -89,7 +88,7 @@ def read_columns(
         if declared is None:
             check_looks_predicted(true, predicted, name)
     task = make_task(declared or in_order(classes), positive, two_only=len(tables) < len(scored))
-    task = replace(task, is_declared=declared is not None)
+    task = task._replace(is_declared=declared is not None)
     for name, column in (said if is_lenient else {}).items():
         check_answers([c for c in task.classes if c is not None], column.values, name)
     for name in tables:

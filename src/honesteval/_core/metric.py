@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 from .._stats.formulas import Pair, Ratio, Summed, divide
 from .._stats.losses import Losses
@@ -37,8 +37,7 @@ class Beside(Enum):
     CLASS_SIZES = auto()
 
 
-@dataclass(frozen=True, kw_only=True)
-class Metric:
+class Metric(NamedTuple):
     """It has one formula: a `ratio` of two classes, `summed` over many, or `of_scores`."""
 
     name: str

@@ -154,7 +154,8 @@ class Paired:
         """A few rows under the line make a ratio far too skewed for its variance to tell."""
         sides, variances = [], []
         for rival in (self.first, self.second):
-            assert isinstance(counts := rival.evidence.outcome, Counts)
+            counts = rival.evidence.outcome
+            assert isinstance(counts, Counts)
             table = weighed(counts.sample).clumped(shrink / rival.evidence.repeats)
             low, high = ellipse_limits(ratio, table, level)
             sides.append((low, rival.value, high))

@@ -60,7 +60,7 @@ def divide_rows(evidence: Evidence, column: Any) -> dict[Label, Evidence]:
         )
     check_spelling(coded.values, "column", "If they really are two segments, rename one.")
     # A class that one segment lacks is still a class.
-    parts, task = defaultdict(list), replace(first.task, is_declared=True)
+    parts, task = defaultdict(list), first.task._replace(is_declared=True)
     for part, weights in zip(evidence.parts, evidence.weights()):
         rows = replace(part, task=task, weights=weights, prevalence=None)
         members = defaultdict(list)
@@ -129,7 +129,7 @@ def gap_of(metric: Metric, segments: Sequence[Estimates], level: float) -> tuple
     stretch = normal_quantile((1 - together) / 2) / normal_quantile((1 - reached) / 2)
     margins = []
     for own in known:
-        found = Estimates(own.evidence, replace(own.settings, level=reached)).measure(metric)
+        found = Estimates(own.evidence, own.settings._replace(level=reached)).measure(metric)
         ends = (found.value - found.low, found.high - found.value)
         margins.append((found.value, *(inf if isnan(end) else end * stretch for end in ends)))
     lowest = highest = 0.0

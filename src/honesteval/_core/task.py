@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from .._inputs.classes import find_positive
 from .._inputs.labels import ArrayCodes, Coded, Label, recode
 from .catalogue import MANY_CLASSES, TWO_CLASSES, Kind
 
 
-@dataclass(frozen=True, kw_only=True)
-class Task:
+class Task(NamedTuple):
     """With two classes, `positive` is set, and `negative` if it was seen."""
 
     labels: tuple[Label, ...]

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import InputError
 from .arguments import quote, to_number
@@ -30,8 +29,7 @@ _CUT_OFFS = {
 }
 
 
-@dataclass(frozen=True)
-class Times:
+class Times(NamedTuple):
     """Each row's rank among the distinct `instants`, which are nanoseconds or plain numbers."""
 
     kind: str

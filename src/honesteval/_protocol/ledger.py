@@ -7,10 +7,9 @@ import os
 import struct
 import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from datetime import datetime, timezone
 from itertools import starmap
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from .._core.digest import digest
 from .._core.predictions import Predictions
@@ -26,8 +25,7 @@ FORMAT = 1
 _Look = frozenset[tuple[str, str | None]] | int
 
 
-@dataclass(frozen=True, kw_only=True)
-class Sight:
+class Sight(NamedTuple):
     """One model on the test rows. `formerly` is the hash that an earlier release gave it."""
 
     name: str

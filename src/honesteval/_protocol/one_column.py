@@ -5,11 +5,10 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate, compress, pairwise
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._inputs.columns import has_method
 from .._inputs.features import column_names, is_whole_or_text, read_column
@@ -83,8 +82,7 @@ def _best_edge(low: list[float], high: list[float]) -> float:
     return high[gains.index(max(gains))]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Trial:
+class Trial(NamedTuple):
     """One kind of rule on one column, with its answers for rows that were held out."""
 
     name: Hashable

@@ -183,7 +183,7 @@ def read_setup(
             f"y has {len(classes):,} distinct labels in {len(truth):,} rows. These look like "
             "continuous values or ids. Pass each row's class."
         )
-    task = replace(make_task(classes, positive), is_declared=declared is not None)
+    task = make_task(classes, positive)._replace(is_declared=declared is not None)
     share, index = read_prevalence(prevalence, task.is_binary), index_keys(X, y)
     costs = read_costs(costs, len(classes))
     goal = costs if goal is None else read_goal(goal, costs, len(classes))

@@ -3,32 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 Pair = tuple[float, float]
 
 
-@dataclass(frozen=True)
-class Heading:
+class Heading(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True)
-class Paragraph:
+class Paragraph(NamedTuple):
     text: str
     is_warning: bool = False
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(NamedTuple):
     """The first column names each row; the others hold figures."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
 
 
-@dataclass(frozen=True)
-class Series:
+class Series(NamedTuple):
     """A line, or a marker where there is one point. `bars` makes it dots with (low, high)."""
 
     name: str
@@ -37,8 +33,7 @@ class Series:
     bars: Sequence[Pair] = ()
 
 
-@dataclass(frozen=True)
-class Plot:
+class Plot(NamedTuple):
     """Lines over two axes, which start at 0 and end at 1 unless the data differ."""
 
     title: str
@@ -49,8 +44,7 @@ class Plot:
     y_floor: float | None = None  # lines are cut off below it
 
 
-@dataclass(frozen=True)
-class Range:
+class Range(NamedTuple):
     """A value with its interval, beside other named values on the same scale."""
 
     label: str
@@ -61,8 +55,7 @@ class Range:
     others: Sequence[tuple[str, float]]
 
 
-@dataclass(frozen=True)
-class Ranges:
+class Ranges(NamedTuple):
     title: str
     description: str
     axis_label: str
@@ -70,8 +63,7 @@ class Ranges:
     rows: Sequence[Range]
 
 
-@dataclass(frozen=True)
-class Grid:
+class Grid(NamedTuple):
     """A square of counts, shaded by each cell's share of its row."""
 
     title: str

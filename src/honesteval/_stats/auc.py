@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import nan, sqrt
 from typing import NamedTuple
 
@@ -14,8 +13,7 @@ AUC_METHODS = {"beta": "Beta with a pseudo-row", "delong": "DeLong"}
 _PSEUDO_ROW = 0.5
 
 
-@dataclass(frozen=True)
-class Spread:
+class Spread(NamedTuple):
     """A class's size, and the sum of squared deviations of its placements."""
 
     rows: float

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from math import fsum, inf, isnan, nan, nextafter
 from typing import NamedTuple
 
@@ -74,8 +73,7 @@ def mean_of(values: Iterable[float]) -> float:
     return divide(fsum(known), len(known))
 
 
-@dataclass(frozen=True)
-class Summed:
+class Summed(NamedTuple):
     """`finish` applied to the sums of each class's `terms` of its tp, fp and fn.
 
     In this form the effect of one row can be found without visiting every class.

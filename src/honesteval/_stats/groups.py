@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import repeat
 from operator import add
 from typing import NamedTuple
@@ -84,8 +83,7 @@ def form_of(effects: Table) -> Form:
     return Form(tp=tp - tn, fp=fp - tn, fn=fn - tn, total=tn)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Clusters:
+class Clusters(NamedTuple):
     """The groups' totals, boiled down to what gives any `Form`'s sum and sum of squares."""
 
     groups: float

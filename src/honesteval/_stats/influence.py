@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import chain, repeat
 from math import dist, hypot, inf
 from operator import add, mul
+from typing import NamedTuple
 
 from .groups import Clump, design_effect, group_sums
 from .tallies import dot
 from .weighted import Gamma
 
 
-@dataclass(frozen=True, kw_only=True)
-class Influence:
+class Influence(NamedTuple):
     """By stratum, each row's effect and the largest that a row could have; then each group's."""
 
     rows: Sequence[Sequence[float]]

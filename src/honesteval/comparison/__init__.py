@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, SupportsFloat
 
 from .._core.assess import Assessment, assess
@@ -129,7 +128,7 @@ def _mismatch(first: Assessment, second: Assessment) -> str:
             return "groups"
         if (own.weights, own.prevalence) != (other.weights, other.prevalence):
             return "weights or prevalence"
-    settings = {replace(result.estimates.settings, goal=None) for result in (first, second)}
+    settings = {result.estimates.settings._replace(goal=None) for result in (first, second)}
     return "" if len(settings) == 1 else "level, costs or method"
 
 

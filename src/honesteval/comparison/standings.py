@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from .._core.catalogue import find, kind_of
 from .._core.costs import Costs
@@ -12,8 +13,7 @@ from ..findings import Finding
 from ..intervals import Estimate
 
 
-@dataclass(frozen=True, kw_only=True)
-class Entry:
+class Entry(NamedTuple):
     name: str
     estimate: Estimate
     counts: Outcome | None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from .._core.assess import Assessment
@@ -40,7 +40,7 @@ class Selection(Shown, Value):
             metric = result.estimates.metric(name)
             # Under the name that was asked for.
             title = metric.title if name == metric.name else name.upper() if len(name) < 4 else name
-            rows.append((replace(metric, title=title), result.estimates[name]))
+            rows.append((metric._replace(title=title), result.estimates[name]))
         return [
             Heading(f"{result.name}: {describe_rows(result.counts)}"),
             *(Paragraph(str(f), True) for f in result.findings if f.severity == "warning"),

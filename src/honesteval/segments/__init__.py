@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any, Generic, TypeVar
 
 from .._core.assess import Assessment, assess
@@ -107,7 +107,7 @@ def segments_of(
     result: Assessment, column: Any, make_report: Callable[..., _Report]
 ) -> Segments[_Report]:
     whole = result.estimates
-    settings = replace(whole.settings, goal=None)
+    settings = whole.settings._replace(goal=None)
     segments = {
         label: Estimates(own, settings)
         for label, own in divide_rows(whole.evidence, column).items()

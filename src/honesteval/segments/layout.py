@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from .._core.catalogue import kind_of
 from .._core.estimates import Estimates
@@ -20,8 +20,7 @@ from ..findings import Finding, note
 _MOST_SHOWN, _MOST_NAMED, _FEW_ROWS = 12, 4, 30
 
 
-@dataclass(frozen=True, kw_only=True)
-class View:
+class View(NamedTuple):
     name: str
     whole: Estimates
     segments: Mapping[Label, Estimates]

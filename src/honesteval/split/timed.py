@@ -5,8 +5,8 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import accumulate
+from typing import NamedTuple
 
 from .._inputs.arguments import to_number
 from .._inputs.labels import pack
@@ -14,8 +14,7 @@ from .._inputs.times import Times
 from ..errors import InputError
 
 
-@dataclass(frozen=True)
-class Gap:
+class Gap(NamedTuple):
     """How long before a later part the earlier rows must end."""
 
     times: Times

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import isnan
+from typing import NamedTuple
 
 from .._core.catalogue import ROC_AUC
 from .._core.estimates import Estimates
@@ -20,8 +20,7 @@ from ..counts import Outcome
 from ..goals import Goal, describe_goal
 
 
-@dataclass(frozen=True, kw_only=True)
-class Entry:
+class Entry(NamedTuple):
     fitted: Fitted
     train: Outcome
     validation: Predictions
