@@ -114,6 +114,38 @@ def test_every_public_name_exists():
         assert all(hasattr(module, name) for name in module.__all__)
 
 
+FIRST_USE = """
+import sys, threading
+from concurrent.futures import ThreadPoolExecutor
+sys.path.insert(0, sys.argv[1])
+import honesteval as he
+str(he.evaluate([0, 1] * 9, scores=[0.2, 0.7] * 9))
+assert not {"honesteval.split", "honesteval._protocol"} & set(sys.modules)
+names = "Study cross_validate split Audit baselines checks rows_needed study crossval".split()
+assert set(names) <= set(dir(he)) and not hasattr(he, "Stduy")
+sys.setswitchinterval(1e-6)
+start = threading.Barrier(len(names))
+def use(name):
+    start.wait()
+    return getattr(he, name).__name__.split(".")[-1]
+print(list(ThreadPoolExecutor(len(names)).map(use, names)) == names)
+"""
+
+
+def test_fitting_loads_on_first_use_even_from_many_threads():
+    printed = subprocess.check_output([sys.executable, "-I", "-S", "-c", FIRST_USE, SOURCE.parent])
+    assert printed.strip() == b"True"
+
+
+def test_what_loads_later_takes_a_package_before_its_parts():
+    """In the other order, two threads can each hold the import lock that the other needs."""
+    for path in FILES:
+        used = imports(path)[1]
+        for package in {own.parent for own in used} - {path.parent}:
+            if package.name in he._LATER:
+                assert package / "__init__.py" in used, path
+
+
 def split_digests():
     def digest(*parts):
         return sha256(repr(parts).encode()).hexdigest()[:12]

@@ -5,25 +5,54 @@ Start with `evaluate(y_true, y_pred)`, or with `Study` to fit and choose models.
 Copyright (c) 2026 The honesteval authors. MIT licence: see LICENSE in this folder.
 """
 
-from . import baselines, checks, counts, metrics, split
-from .audit import Audit
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING
+
+from . import counts, metrics
 from .calibration import Calibration
 from .comparison import Comparison, compare, compare_results
 from .counts import ConfusionMatrix, Counts, confusion_matrix, count
-from .crossval import CrossValidation, Fold, cross_validate
 from .errors import HonestEvalError, InputError, LeakError
 from .evaluation import evaluate, evaluate_counts
 from .findings import Finding
 from .goals import MaxFlagged, MinPrecision, MinRecall, MinSpecificity
 from .intervals import Estimate
 from .metrics import Costs
-from .planning import rows_needed
 from .ranking import Curve, Ranking, Sweep, rank
 from .report import Report
 from .segments import Segments
-from .study import Study
 from .thresholds import Threshold, choose_threshold
 from .verdict import Verdict
+
+# What splits rows, fits models or plans a test loads on first use, as no report needs it.
+_LATER = {
+    "audit": ["Audit"],
+    "baselines": [],
+    "checks": [],
+    "crossval": ["CrossValidation", "Fold", "cross_validate"],
+    "planning": ["rows_needed"],
+    "split": [],
+    "study": ["Study"],
+}
+
+if TYPE_CHECKING:
+    from . import baselines, checks, split
+    from .audit import Audit
+    from .crossval import CrossValidation, Fold, cross_validate
+    from .planning import rows_needed
+    from .study import Study
+else:
+
+    def __getattr__(name: str) -> object:
+        for home, names in _LATER.items():
+            if name in (home, *names):
+                module = _import_module(f".{home}", __name__)
+                return globals().setdefault(name, module if name == home else getattr(module, name))
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__, *_LATER} - {"TYPE_CHECKING"})
+
 
 __version__ = "0.2.0"
 

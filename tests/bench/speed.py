@@ -56,11 +56,15 @@ def ranking(y, scores):
     )
 
 
-def importing(module):
+FIRST_REPORT = (
+    "import honesteval as he; str(he.evaluate([0, 1] * 99, [0, 1, 1] * 66))",
+    "import sklearn.metrics as m; m.classification_report([0, 1] * 99, [0, 1, 1] * 66)",
+)
+
+
+def starting(code):
     settings = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
-    return lambda: subprocess.run(
-        [sys.executable, "-c", f"import {module}"], check=True, env=settings
-    )
+    return lambda: subprocess.run([sys.executable, "-c", code], check=True, env=settings)
 
 
 def classes(count, rows=ROWS):
@@ -204,7 +208,15 @@ def basic_rows():
     )
     yield (
         "start Python and import",
-        *map(importing, ("honesteval", "sklearn.metrics", "rapidstats.metrics", "pycm")),
+        *(
+            starting(f"import {module}")
+            for module in ("honesteval", "sklearn.metrics", "rapidstats.metrics", "pycm")
+        ),
+    )
+    yield "start Python and print a first report", *map(starting, FIRST_REPORT)
+    yield (
+        "start Python and import everything, against model selection",
+        *(starting(f"from {m} import *") for m in ("honesteval", "sklearn.model_selection")),
     )
 
 
