@@ -19,7 +19,7 @@ from ._render import Shown
 from ._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Table
 from ._render.figures import counted, ratio, tally
 from .counts import ConfusionMatrix, Counts, Outcome
-from .findings import Finding, warning
+from .findings import Finding, paragraphs, warning
 
 __all__ = ["Audit", "AuditedColumn"]
 
@@ -55,7 +55,7 @@ class Audit(Shown):
 
     def _blocks(self) -> list[Block]:
         blocks: list[Block] = [Heading("Audit: what each column achieves alone")]
-        blocks += [Paragraph(str(finding), True) for finding in self.findings]
+        blocks += paragraphs(self.findings)
         if shown := self.columns[:_MOST_SHOWN]:
             rows = [
                 [str(c.name), c.rule, ratio(c.roc_auc), *map(tally, raw_counts(c.counts))]

@@ -32,7 +32,7 @@ from ._stats.scores import as_threshold
 from .counts import Counts
 from .counts.two import counts_at
 from .errors import InputError, LeakError
-from .findings import Finding
+from .findings import Finding, paragraphs
 from .findings.of_model import of_direction
 from .goals import (
     Goal,
@@ -120,7 +120,7 @@ class Threshold(Shown, Value):
         return [
             Heading(f"Threshold {self.short}{remark}"),
             Paragraph(f"Chosen for {describe_goal(self.goal)}, on {describe_rows(self.counts)}."),
-            *(Paragraph(str(finding), True) for finding in self.findings),
+            *paragraphs(self.findings),
             scoreboard(rules, self._costs(), self.goal),
             Paragraph(advice),
         ]

@@ -101,9 +101,7 @@ class Limits:
             variance = jackknife.variance(*matrix.squares.confusions, effect)
             return jackknife.limits(variance, metric.bounds, self._level)
         classes = [table.clumped(effect) for table in weighed_classes(matrix)]
-        hits, misses = (
-            Gamma(*map(sum, zip(*(c.gamma([cell]) for c in classes)))) for cell in ("tp", "fn")
-        )
+        hits, misses = (Gamma.of_all(c.gamma([cell]) for c in classes) for cell in ("tp", "fn"))
         heaviest = max(table.gamma(["tp", "fn"]).scale for table in classes)
         unseen = max(hits.scale, heaviest), max(misses.scale, heaviest)
         return share_limits(hits, misses, unseen, self._level)

@@ -217,17 +217,15 @@ class Paired:
         """The two-sided sign test on the rows in dispute."""
         classes = [own.clumped(self._shrink(level)) for own in self._rows_concerned()]
         fewer, more = sorted(
-            Gamma(*map(sum, zip(*side)))
-            for side in zip(*((c.only_first, c.only_second) for c in classes))
+            map(Gamma.of_all, zip(*((c.only_first, c.only_second) for c in classes)))
         )
         return min(2 * chance_behind(more, fewer.plus(max(c.unseen for c in classes))), 1.0)
 
 
 def _pooled(classes: list[Agreement]) -> Gamma:
-    cells = [
-        cell for own in classes for cell in (own.both, own.only_first, own.only_second, own.neither)
-    ]
-    return Gamma(*map(sum, zip(*cells)))
+    return Gamma.of_all(
+        cell for c in classes for cell in (c.both, c.only_first, c.only_second, c.neither)
+    )
 
 
 def _unseen_errors(rival: Rival) -> list[float]:

@@ -87,7 +87,7 @@ def differing(
         own = {label: _hits_and_misses(metric, estimates) for label, estimates in segments.items()}
         held = {label: cells for label, cells in own.items() if cells[0].weight + cells[1].weight}
         effects = {label: _design_effect(metric, segments[label]) for label in held}
-        totals = [Gamma(*map(sum, zip(*side))) for side in zip(*held.values())]
+        totals = list(map(Gamma.of_all, zip(*held.values())))
         for label, (hits, misses) in held.items() if len(held) > 1 else ():
             rest_hits, rest_misses = (
                 Gamma(*(max(a - b, 0) for a, b in zip(*pair)))
@@ -154,9 +154,8 @@ def youden_within(segments: Sequence[Estimates], level: float) -> Pair:
             total += weight
             weighted += weight * TWO_CLASSES["youden"].value(counts)
             for metric in map(TWO_CLASSES.__getitem__, TWO_CLASSES.tested_by_segment):
-                rows = Gamma(*map(sum, zip(*_hits_and_misses(metric, own)))).shape / _design_effect(
-                    metric, own
-                )
+                rows = Gamma.of_all(_hits_and_misses(metric, own)).shape
+                rows /= _design_effect(metric, own)
                 share = (metric.value(counts) * rows + 1) / (rows + 2)
                 variance += weight**2 * share * (1 - share) / rows
     margin = -normal_quantile((1 - level) / 2) * sqrt(variance)

@@ -26,6 +26,10 @@ class Gamma(NamedTuple):
         """How many rows of that weight they are worth."""
         return self.weight / self.scale if self.scale else 0.0
 
+    @classmethod
+    def of_all(cls, parts: Iterable[Gamma]) -> Gamma:
+        return cls(*map(sum, zip(*parts)))
+
     def plus(self, row: float, share: float = 1) -> Gamma:
         """With an imagined row of this weight, or a share of one."""
         return Gamma(self.weight + share * row, self.squares + share * row * row)

@@ -16,12 +16,12 @@ from .._core.records import defined
 from .._core.value import Value
 from .._inputs.arguments import read_choice
 from .._render import Shown, jsonable
-from .._render.blocks import Block, Chart, Paragraph
+from .._render.blocks import Block, Chart
 from .._stats.differences import effect_limits
 from .._stats.losses import pool_losses, sum_losses
 from .._stats.reliability import mean_deviation, worst_stretch
 from ..counts import Counts, per_class
-from ..findings import Finding
+from ..findings import Finding, paragraphs
 from ..intervals.estimate import Estimate, estimate
 from . import layout
 from .figures import Bin, Figures
@@ -68,7 +68,7 @@ class Calibration(Shown, Value, Figures):
 
     def _blocks(self) -> list[Block]:
         heading, *rest = layout.blocks(self)
-        return [heading, *(Paragraph(str(f), True) for f in self.findings), *rest]
+        return [heading, *paragraphs(self.findings), *rest]
 
     def _charts(self) -> list[Chart]:
         return [layout.reliability_chart(self)]

@@ -9,6 +9,7 @@ from .._core.trivial import Baselines
 from .._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Table
 from .._render.figures import counted, p_value, percent, ratio, span
 from .._stats.formulas import Pair
+from ..findings import paragraphs
 from .standings import Standings
 
 _MOST_NOTES = 3
@@ -92,7 +93,7 @@ def blocks(result: Standings) -> list[Block]:
     title = " against ".join(estimates) if is_pair else f"{len(estimates)} models"
     return [
         Heading(f"{title}: {describe_rows(result.sizes)}"),
-        *(Paragraph(str(f), True) for f in result.findings if f.severity == "warning"),
+        *paragraphs(result.findings, only="warning"),
         Paragraph(sentence(result)),
         *tables,
         *map(Paragraph, _remarks(result)),

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from .._render.blocks import Paragraph
+
 __all__ = ["Finding"]
 
 _SPOILING = ("stray-labels", "odd-labels", "reused-rows", "prefitted", "leaky-column", "duplicates")
@@ -28,6 +30,12 @@ def note(code: str, message: str, *, is_warning: bool = False) -> Finding:
 
 def warning(code: str, message: str) -> Finding:
     return note(code, message, is_warning=True)
+
+
+def paragraphs(findings: Iterable[Finding], only: str | None = None) -> list[Paragraph]:
+    """Warnings stand out. `only` keeps one severity."""
+    kept = (finding for finding in findings if only in (None, finding.severity))
+    return [Paragraph(str(finding), finding.severity == "warning") for finding in kept]
 
 
 def inherited(findings: Iterable[Finding]) -> tuple[Finding, ...]:

@@ -23,7 +23,7 @@ from .._stats.ranks import Ranks
 from ..counts import Counts
 from ..counts.two import CELL_NAMES, cells_of, counts_at
 from ..errors import InputError
-from ..findings import Finding
+from ..findings import Finding, paragraphs
 from ..intervals.estimate import Estimate, estimate
 from .curves import Curve, Point
 
@@ -95,7 +95,7 @@ class Gains(Shown, Value, Sequence[Gain]):
         )
         return [
             Heading(f"Gains: {describe_rows(sizes)}"),
-            *(Paragraph(str(finding), True) for finding in self.findings),
+            *paragraphs(self.findings),
             Table(header, rows),
             Paragraph(" ".join([remark, *describe_weights(sizes)])),
         ]
@@ -174,7 +174,7 @@ class DecisionCurve(Curve):
         table = Table(["threshold", *CELL_NAMES, "model", "flag all", "flag none"], rows)
         return [
             self._heading("Decision curve"),
-            *(Paragraph(str(finding), True) for finding in self.findings),
+            *paragraphs(self.findings),
             Paragraph(" ".join([remark, *describe_weights(self._at(inf))])),
             table,
         ]

@@ -17,7 +17,7 @@ from .._render.blocks import Block, Chart, Paragraph
 from ..comparison.result import Comparison
 from ..counts import Counts, Outcome, per_class
 from ..errors import InputError
-from ..findings import inherited
+from ..findings import inherited, paragraphs
 from ..intervals import Estimate
 from ..ranking import Curve, charts
 from ..ranking.worth import SHARES, Gains, decision_curve_of, gains_of
@@ -153,7 +153,7 @@ class Report(Result):
         blocks = layout.opening(self, self._setting())
         if compared := self._extras().get("comparison"):
             blocks.append(Paragraph(compared["sentence"]))
-            blocks += [Paragraph(str(f), True) for f in prose.warnings_on_champion(compared)]
+            blocks += paragraphs(prose.warnings_on_champion(compared))
         return [*blocks, estimate_table(estimates, self.counts), *layout.closing(self)]
 
     def _charts(self) -> list[Chart]:

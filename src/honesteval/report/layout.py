@@ -14,6 +14,7 @@ from .._render import figures
 from .._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Table
 from ..counts import ConfusionMatrix, Outcome
 from ..counts.layout import grid
+from ..findings import paragraphs
 from ..goals import Constraint, MaxFlagged, metric_for
 from .result import Result
 
@@ -40,7 +41,7 @@ def opening(result: Result, setting: Sequence[str]) -> list[Block]:
     return [
         Heading(title),
         Paragraph(result.verdict.sentence),
-        *(Paragraph(str(f), True) for f in result.findings if f.severity == "warning"),
+        *paragraphs(result.findings, only="warning"),
         scoreboard(rules, result.costs),
         *([Paragraph(" ".join(setting))] if setting else []),
     ]
@@ -51,7 +52,7 @@ def closing(result: Result) -> list[Block]:
     blocks = _classes(result, result.counts) if isinstance(result.counts, ConfusionMatrix) else []
     if result.train is not None:
         blocks.append(_gap(result.train, result.counts))
-    return blocks + [Paragraph(str(f)) for f in result.findings if f.severity == "note"]
+    return blocks + paragraphs(result.findings, only="note")
 
 
 def _gap(train: Outcome, test: Outcome) -> Table:

@@ -11,6 +11,7 @@ from .._core.records import defined, flat_counts
 from .._core.value import Value
 from .._render import Shown, jsonable
 from .._render.blocks import Block, Heading, Paragraph
+from ..findings import paragraphs
 from .prose import DESIGN_FINDINGS
 
 
@@ -43,7 +44,7 @@ class Selection(Shown, Value):
             rows.append((metric._replace(title=title), result.estimates[name]))
         return [
             Heading(f"{result.name}: {describe_rows(result.counts)}"),
-            *(Paragraph(str(f), True) for f in result.findings if f.severity == "warning"),
+            *paragraphs(result.findings, only="warning"),
             estimate_table(rows, result.counts),
             *map(Paragraph, describe_weights(result.counts)),
             *(Paragraph(f.message) for f in result.findings if f.code in DESIGN_FINDINGS),

@@ -15,7 +15,7 @@ from .._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Ta
 from .._render.figures import counted, fraction, percent, ratio, span, tally
 from .._stats.formulas import divide
 from ..counts import Counts
-from ..findings import Finding, note
+from ..findings import Finding, note, paragraphs
 
 _MOST_SHOWN, _MOST_NAMED, _FEW_ROWS = 12, 4, 30
 
@@ -114,7 +114,7 @@ def blocks(view: View, findings: Sequence[Finding]) -> list[Block]:
             f"{view.name} in {counted(len(view.segments), 'segment')}: {describe_rows(outcome)}"
         ),
         Paragraph(opening),
-        *(Paragraph(str(finding), finding.severity == "warning") for finding in findings),
+        *paragraphs(findings),
         *tables,
         *(Paragraph(remark) for remark in [" ".join(_remarks(view, shown))] if remark),
     ]
