@@ -98,6 +98,18 @@ def grouped_plan(cell, rng, runs):
         yield "a grouped plan falls short", judged(-(-plan.rows // size))["accuracy"].low <= bar
 
 
+def huge_groups(cell, rng, runs):
+    """One group in fifty has 100 rows where the others have 3, and three times their errors."""
+    (groups,) = cell
+    truth = 1 - (0.02 * 100 * 0.3 + 0.98 * 3 * 0.1) / (0.02 * 100 + 0.98 * 3)
+    for _ in range(runs):
+        is_huge = rng.random(groups) < 0.02
+        ids = np.repeat(np.arange(groups), np.where(is_huge, 100, 3))
+        y, is_wrong = (rng.random(len(ids)) < p for p in (0.4, np.where(is_huge, 0.3, 0.1)[ids]))
+        found = he.evaluate(y, y ^ is_wrong, groups=ids)["accuracy"]
+        yield from of_estimate(f"rare, huge groups among {groups}: accuracy", found, truth)
+
+
 def coarse_features(cell, rng, runs):
     """Independent rows that repeat by chance; and the same study, oversampled before the split."""
     rows, columns, kind, base = cell
@@ -142,6 +154,7 @@ SCENARIOS = [
         [(300, 30, 0.15, 0.95, 0.9), (1000, 10, 0.25, 0.9, 0.8), (1000, 10, 0.25, 0.9, 0.85)],
         150,
     ),
+    (huge_groups, [(50,), (200,), (1000,)], 1000),
     (coarse_features, [*product([1000, 4000], [4, 15, 30], ["flags", "amounts"], [-1, -4])], 40),
 ]
 FLOORS = {"sharp gains": 0.92}
