@@ -11,6 +11,7 @@ from pytest import approx
 from support import COSTS, Echo, Rule, at_least, counts, refuses, rows_of, scored_rows
 
 import honesteval as he
+from honesteval._stats.differences import recovered_limits
 from honesteval._stats.distributions import (
     beta_quantile,
     gamma_quantile,
@@ -20,6 +21,8 @@ from honesteval._stats.distributions import (
 from honesteval._stats.losses import log_losses
 from honesteval._stats.reliability import brownian_range_tail, mean_deviation
 from honesteval._stats.significance import holm
+from honesteval._stats.two_classes import ellipse_limits
+from honesteval.counts import weighed
 
 GROUPS, Y, TABLE = grouped_rows(1, count=24)
 SCORES, ONES = [row[1] for row in TABLE], [1] * len(Y)
@@ -198,10 +201,37 @@ def quotient_limits(top, bottom):
     return limit(a_low, b_high, -1), a / b, limit(a_high, b_low, 1)
 
 
+def test_margins_add_as_the_sides_of_a_triangle():
+    first, second = (7, 10, 18), (-1, 2, 10)
+    # 3 and 8 at 60 degrees leave a side of 7.
+    assert recovered_limits(first, second, 0.5) == approx((8 - 7, 8 + 7))
+    assert recovered_limits((7, 10, 15), (-10, 2, 6), 0) == approx((8 - 5, 8 + 13))
+    assert recovered_limits((7, 10, inf), (1, 2, 5), 1) == (8, inf)
+
+
+def test_the_ellipse_of_a_sum_adds_its_margins_in_squares():
+    def youden(tp, fp, fn, tn):
+        return tp / (tp + fn) - fp / (fp + tn), 1
+
+    table = counts(24, 2, 6, 68)
+    own = [he.evaluate_counts(table)[name] for name in ("recall", "specificity")]
+    down, up = hypot(*(e.value - e.low for e in own)), hypot(*(e.high - e.value for e in own))
+    value = 24 / 30 - 2 / 70
+    found = ellipse_limits(youden, weighed(table), 0.95)
+    assert found == approx((value - down, value + up), abs=1e-4)
+    tp_share = ellipse_limits(lambda tp, fp, fn, tn: (tp, tn + fp), weighed(table), 0.95)
+    assert tp_share == approx([end * 30 / 70 for end in limits(own[0])])
+
+
 @pytest.mark.parametrize("metric", ["lr_positive", "lr_negative"])
-def test_a_difference_of_likelihood_ratios_is_as_skewed_as_they_are(metric):
+@pytest.mark.parametrize("alarms", [2, 6])
+def test_a_difference_of_likelihood_ratios_is_as_skewed_as_they_are(metric, alarms):
     y = [1] * 30 + [0] * 70
-    flags = {"a": [*range(24), 30, 31], "b": [*range(3, 28), *range(31, 45)], "c": range(60)}
+    flags = {
+        "a": [*range(24), *range(30, 30 + alarms)],
+        "b": [*range(3, 28), *range(31, 45)],
+        "c": range(60),
+    }
     models = {name: [int(row in own) for row in range(100)] for name, own in flags.items()}
     # With every flag turned, LR- is what LR+ was.
     said = {n: [flag ^ (metric == "lr_negative") for flag in own] for n, own in models.items()}
@@ -213,13 +243,27 @@ def test_a_difference_of_likelihood_ratios_is_as_skewed_as_they_are(metric):
 
     own, other = (effects(lambda w, name=name: ratio(name, w), [1] * 100) for name in "ab")
     r = correlation(own, other)
-    _, value, high = quotient_limits((24, 30), (2, 70))
+    _, value, high = quotient_limits((24, 30), (alarms, 70))
     low, reference, _ = quotient_limits((25, 30), (14, 70))
     up, down = high - value, reference - low
-    assert found.value == approx(28 - 25 / 6)
+    assert found.value == approx(56 / alarms - 25 / 6)
     assert found.high == approx(found.value + sqrt(up**2 + down**2 - 2 * r * up * down), rel=0.002)
-    # Two false alarms in 70 cannot rule out a ratio of 200.
-    assert found.high > 200 and found.low < 0
+    if alarms == 2:  # two false alarms in 70 cannot rule out a ratio of 200
+        assert found.high > 200 and found.low < 0
+    turned = he.compare(y, said, metric=metric, against="a", level=0.9).differences["b"]
+    assert limits(turned) == approx((-found.high, -found.low))
+
+
+def test_repeats_do_not_narrow_a_difference_of_likelihood_ratios():
+    y, X = [1, 0] * 100, range(200)
+    rules = {"a": Rule(lambda r: y[r] ^ (r % 19 == 0)), "b": Rule(lambda r: y[r] ^ (r % 5 == 0))}
+    folds = [([r for r in X if r // 50 != k], [r for r in X if r // 50 == k]) for k in range(4)]
+
+    def difference(folds):
+        results = {name: he.cross_validate(rule, X, y, folds=folds) for name, rule in rules.items()}
+        return he.compare_results(results, metric="lr_positive").difference
+
+    assert difference(folds * 3).high == approx(difference(folds).high)
 
 
 def test_a_difference_in_log_loss_is_normal():
