@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, compress
-from math import inf, isclose, isfinite, isnan, nan, prod, sqrt
+from math import inf, isclose, isfinite, isnan, nan, sqrt
 from operator import eq
 
 from .._stats.auc import Spread, auc_limits, standard_error
-from .._stats.differences import corrected_t_limits, effect_limits, recovered_limits
+from .._stats.differences import Triple, corrected_t_limits, effect_limits, recovered_limits
 from .._stats.distributions import normal_tail
-from .._stats.formulas import Pair, Ratio, at_share, bounded, hull
+from .._stats.formulas import Pair, at_share, bounded, hull
 from .._stats.influence import Influence
 from .._stats.tallies import pair_codes, tally_pairs
 from .._stats.two_classes import Agreement, ellipse_limits, paired_limits
@@ -29,10 +29,25 @@ class Rival:
     def __init__(self, estimates: Estimates, metric: Metric) -> None:
         self.estimates, self.evidence, self.metric = estimates, estimates.evidence, metric
         self.value = estimates.value(metric)
+        self._quotients: dict[Pair, Triple] = {}
 
     @cached_property
     def influence(self) -> Influence:
         return influence_of(self.metric, self.evidence, self.value)
+
+    @cached_property
+    def variance(self) -> float:
+        return sum(self.influence.variances())
+
+    def quotient(self, level: float, shrink: float) -> Triple:
+        """A likelihood ratio between its own limits."""
+        if (level, shrink) not in self._quotients:
+            counts, ratio = self.evidence.outcome, self.metric.ratio
+            assert isinstance(counts, Counts) and ratio
+            table = weighed(counts.sample).clumped(shrink / self.evidence.repeats)
+            low, high = ellipse_limits(ratio, table, level)
+            self._quotients[level, shrink] = low, self.value, high
+        return self._quotients[level, shrink]
 
     @cached_property
     def right(self) -> bytes:
@@ -141,7 +156,7 @@ class Paired:
                 value, sum(self._variances) * shrink, (new_row, new_row), (-width, width), level
             )
             if metric.ratio and width == inf:
-                limits = hull(limits, self._of_quotients(metric.ratio, level, shrink))
+                limits = hull(limits, self._of_quotients(level, shrink))
         if len(evidence.parts) > 1:
             limits = hull(limits, self._across_folds(level))
         return bounded(value, limits, (-width, width))
@@ -150,18 +165,14 @@ class Paired:
     def _variances(self) -> list[float]:
         return self.first.influence.variances(self.second.influence)
 
-    def _of_quotients(self, ratio: Ratio, level: float, shrink: float) -> Pair:
+    def _of_quotients(self, level: float, shrink: float) -> Pair:
         """A few rows under the line make a ratio far too skewed for its variance to tell."""
-        sides, variances = [], []
-        for rival in (self.first, self.second):
-            counts = rival.evidence.outcome
-            assert isinstance(counts, Counts)
-            table = weighed(counts.sample).clumped(shrink / rival.evidence.repeats)
-            low, high = ellipse_limits(ratio, table, level)
-            sides.append((low, rival.value, high))
-            variances.append(sum(rival.influence.variances()))
-        covariance = (sum(variances) - sum(self._variances)) / 2
-        return recovered_limits(sides[0], sides[1], covariance / (sqrt(prod(variances)) or inf))
+        own, other = self.first, self.second
+        covariance = (own.variance + other.variance - sum(self._variances)) / 2
+        correlation = covariance / (sqrt(own.variance * other.variance) or inf)
+        return recovered_limits(
+            own.quotient(level, shrink), other.quotient(level, shrink), correlation
+        )
 
     def _spreads(self, shrink: float) -> list[Spread]:
         sizes = [stratum.shape for stratum in self.first.evidence.design.strata]
