@@ -8,6 +8,7 @@ import sys
 from graphlib import TopologicalSorter
 from hashlib import sha256
 from random import Random
+from unittest import mock
 
 import pytest
 from support import ROOT
@@ -135,6 +136,12 @@ print(list(ThreadPoolExecutor(len(names)).map(use, names)) == names)
 def test_fitting_loads_on_first_use_even_from_many_threads():
     printed = subprocess.check_output([sys.executable, "-I", "-S", "-c", FIRST_USE, SOURCE.parent])
     assert printed.strip() == b"True"
+
+
+def test_a_patch_of_what_loads_later_ends_with_its_block():
+    with mock.patch("honesteval.planning.rows_needed"), mock.patch("honesteval.rows_needed"):
+        assert isinstance(he.rows_needed, mock.Mock)
+    assert he.rows_needed.__name__ == "rows_needed" and "rows_needed" not in vars(he)
 
 
 def test_what_loads_later_takes_a_package_before_its_parts():

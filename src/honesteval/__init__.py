@@ -47,7 +47,8 @@ else:
         for home, names in _LATER.items():
             if name in (home, *names):
                 module = _import_module(f".{home}", __name__)
-                return globals().setdefault(name, module if name == home else getattr(module, name))
+                # Not kept, or a mock that was in place at first use would stay for good.
+                return module if name == home else getattr(module, name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:
