@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from .._core.catalogue import find, kind_of
 from .._core.costs import Costs
@@ -13,7 +12,8 @@ from ..findings import Finding
 from ..intervals import Estimate
 
 
-class Entry(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Entry:
     name: str
     estimate: Estimate
     counts: Outcome | None
