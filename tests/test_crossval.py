@@ -94,7 +94,11 @@ def test_thresholds_are_tuned_inside_each_fold():
 
 def test_the_folds_thresholds_print_in_digits_that_keep_their_counts():
     cv = he.cross_validate(Echo, [0.99991, 0.99997] * 20, [0, 1] * 20, goal="f1")
-    assert "run from 0.99997 to 0.99997." in flat(cv)
+    assert "thresholds are at or near 0.99997." in flat(cv)
+    halves = range(40), range(40, 80)
+    X, y = [0.1, 0.6] * 20 + [0.2, 0.7] * 20, [0, 1] * 40
+    cv = he.cross_validate(Echo, X, y, folds=[halves, halves[::-1]], goal="f1")
+    assert "thresholds run from 0.6 to 0.7." in flat(cv)
 
 
 def test_time_folds_tune_on_their_latest_rows():

@@ -164,7 +164,9 @@ class CrossValidation(Result):
                 cut if cuts[cut].scores is None else cuts[cut].ranks.shortest(cut)
                 for cut in (min(cuts), max(cuts))
             )
-            blocks.append(Paragraph(f"The folds' thresholds run from {low} to {high}."))
+            is_wide = float(low) < float(high)
+            extent = f"run from {low} to {high}" if is_wide else f"are at or near {low}"
+            blocks.append(Paragraph(f"The folds' thresholds {extent}."))
         return blocks
 
     def _charts(self) -> list[Chart]:
