@@ -17,11 +17,20 @@ import numpy as np
 import sim_choices
 import sim_claims
 import sim_designs
+import sim_differences
 import sim_extremes
 import sim_intervals
 import sim_probabilities
 
-MODULES = sim_intervals, sim_designs, sim_claims, sim_probabilities, sim_choices, sim_extremes
+MODULES = (
+    sim_intervals,
+    sim_designs,
+    sim_claims,
+    sim_probabilities,
+    sim_choices,
+    sim_differences,
+    sim_extremes,
+)
 FLOORS = {
     name: bound for module in MODULES for name, bound in getattr(module, "FLOORS", {}).items()
 }
@@ -81,6 +90,8 @@ def run(pool, scenario, jobs):
 
 
 def describe_widths(cells):
+    if np.isnan([m.width for m in cells]).all():
+        return
     by_series = grouped(cells, "series")
     means = (
         f"{name.split(': ')[-1]} {np.mean([m.width for m in own]):.3f}"
