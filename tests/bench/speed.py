@@ -216,7 +216,8 @@ def basic_rows():
     yield "start Python and print a first report", *map(starting, FIRST_REPORT)
     yield (
         "start Python and import everything, against model selection",
-        *(starting(f"from {m} import *") for m in ("honesteval", "sklearn.model_selection")),
+        starting("from honesteval import *"),
+        starting("import sklearn.model_selection"),
     )
 
 
