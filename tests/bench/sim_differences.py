@@ -41,8 +41,7 @@ def all_cover(series, reports, metric, truths):
 
 
 def true_counts(share, recall, alarm):
-    with np.errstate(all="ignore"):
-        ratios = {"lr_positive": recall / alarm, "lr_negative": (1 - recall) / (1 - alarm)}
+    ratios = {"lr_positive": recall / alarm, "lr_negative": (1 - recall) / (1 - alarm)}
     return binary_metrics(*cell_chances(share, recall, alarm)) | ratios
 
 
