@@ -35,7 +35,8 @@ def name_of(label: Label) -> str:
 
 def gap_finding(view: View) -> Finding:
     # Of two segments, each is the other's rest, so one sentence tells both.
-    tested, gaps = Counter(name for _, name in view.p_values), dict[object, tuple[Label, str]]()
+    tested = Counter(name for _, name in view.p_values)
+    gaps: dict[object, tuple[Label, str]] = {}
     for label, name in view.differs:
         gaps.setdefault(name if tested[name] == 2 else (label, name), (label, name))
     named = []
