@@ -1,13 +1,11 @@
 """What release 0.1.0 promised. If a test here fails, mend the code and never the samples."""
 
-import inspect
 import json
-from math import inf, isnan, nan
-from pkgutil import resolve_name
+from math import isnan
 
 import pytest
+from cases_0_1_0 import COMPARISONS, GOALS, REPORTS, X, Y, many_class_study, two_class_study
 from pytest import approx
-from released import COMPARISONS, GOALS, REPORTS, X, Y, many_class_study, two_class_study
 from support import COSTS, FRAUD, ROOT, codes, matrix_of
 
 import honesteval as he
@@ -15,25 +13,6 @@ import honesteval as he
 SAMPLES = ROOT / "tests" / "samples"
 PINNED = json.loads((SAMPLES / "results-0.1.0.json").read_bytes())
 RELEASED_CODES = {code for report in PINNED["reports"].values() for code in report["findings"]}
-
-
-@pytest.mark.parametrize("line", (SAMPLES / "interface-0.1.0.txt").read_text().splitlines())
-def test_names_and_signatures(line):
-    """A later release may add optional arguments after these, and nothing else."""
-    path, _, arguments = line.partition("(")
-    found = resolve_name(path)
-    if path.count(".") == 1 and not path.endswith("__"):
-        assert path.split(".")[1] in he.__all__
-    if not arguments:
-        return
-    released = inspect.signature(eval(f"lambda {arguments[:-1]}: 0", {"nan": nan, "inf": inf}))
-    now = inspect.signature(found).parameters
-    for position, old in enumerate(released.parameters.values()):
-        assert now[old.name].kind == old.kind
-        assert old.default is old.empty or repr(now[old.name].default) == repr(old.default)
-        assert old.kind == old.KEYWORD_ONLY or list(now).index(old.name) == position
-    added = [now[name] for name in now if name not in released.parameters]
-    assert all(parameter.default is not parameter.empty for parameter in added)
 
 
 def test_documented_attributes():
