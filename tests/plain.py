@@ -9,7 +9,7 @@ from math import log
 from random import Random
 from statistics import NormalDist
 
-from honesteval._stats.distributions import beta_quantile, t_quantile
+from honesteval._numerics.distributions import beta_quantile, t_quantile
 
 Z = NormalDist().inv_cdf(0.975)
 

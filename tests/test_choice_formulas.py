@@ -11,18 +11,18 @@ from pytest import approx
 from support import COSTS, Echo, Rule, at_least, counts, refuses, rows_of, scored_rows
 
 import honesteval as he
-from honesteval._stats.differences import recovered_limits
-from honesteval._stats.distributions import (
+from honesteval._numerics.distributions import (
     beta_quantile,
     gamma_quantile,
     normal_quantile,
     t_quantile,
 )
-from honesteval._stats.losses import log_losses
-from honesteval._stats.reliability import brownian_range_tail, mean_deviation
-from honesteval._stats.significance import holm
-from honesteval._stats.two_classes import ellipse_limits
-from honesteval.counts import weighed
+from honesteval._numerics.losses import log_losses
+from honesteval._numerics.matched_limits import recovered_limits
+from honesteval._numerics.proportions import ellipse_limits
+from honesteval._numerics.reliability import brownian_range_tail, mean_deviation
+from honesteval._numerics.significance import holm
+from honesteval.counts.confusion import weighted_table
 
 GROUPS, Y, TABLE = grouped_rows(1, count=24)
 SCORES, ONES = [row[1] for row in TABLE], [1] * len(Y)
@@ -217,9 +217,9 @@ def test_the_ellipse_of_a_sum_adds_its_margins_in_squares():
     own = [he.evaluate_counts(table)[name] for name in ("recall", "specificity")]
     down, up = hypot(*(e.value - e.low for e in own)), hypot(*(e.high - e.value for e in own))
     value = 24 / 30 - 2 / 70
-    found = ellipse_limits(youden, weighed(table), 0.95)
+    found = ellipse_limits(youden, weighted_table(table), 0.95)
     assert found == approx((value - down, value + up), abs=1e-4)
-    tp_share = ellipse_limits(lambda tp, fp, fn, tn: (tp, tn + fp), weighed(table), 0.95)
+    tp_share = ellipse_limits(lambda tp, fp, fn, tn: (tp, tn + fp), weighted_table(table), 0.95)
     assert tp_share == approx([end * 30 / 70 for end in limits(own[0])])
 
 

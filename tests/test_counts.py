@@ -8,7 +8,7 @@ import pytest
 from support import counts, matrix_of, refuses, scored_rows
 
 import honesteval as he
-from honesteval._stats import ranks
+from honesteval._numerics import ranks
 
 
 class Pet(enum.Enum):

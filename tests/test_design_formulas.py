@@ -11,13 +11,13 @@ from pytest import approx
 from support import Echo, at_least, counts, rows_of, scored_rows
 
 import honesteval as he
-from honesteval._core.catalogue import LOG_LOSS
-from honesteval._core.influence import influence_of
-from honesteval._stats.distributions import beta_quantile, gamma_quantile, normal_tail, t_tail
-from honesteval._stats.formulas import Table
-from honesteval._stats.lattice import lattice_columns
-from honesteval._stats.significance import skill_p
-from honesteval._stats.weighted import Gamma, chance_behind, chance_unrelated, weigh
+from honesteval._inference.influence import influence_of
+from honesteval._metrics.catalogue import LOG_LOSS
+from honesteval._numerics.distributions import beta_quantile, gamma_quantile, normal_tail, t_tail
+from honesteval._numerics.formulas import Table
+from honesteval._numerics.lattice import lattice_columns
+from honesteval._numerics.significance import skill_p
+from honesteval._numerics.weights import WeightMoments, chance_behind, chance_unrelated, weigh
 
 RATIOS = {
     "recall": lambda tp, fp, fn, tn: tp / (tp + fn),
@@ -28,47 +28,51 @@ RATIOS = {
 }
 
 
-def weighed(*each):
+def weighted_table(*each):
     """From each cell's weights."""
     return weigh(*(Table(*(sum(w**n for w in own) for own in each)) for n in (1, 2, 0)))
 
 
 def test_what_an_unseen_row_weighs():
     # Three cells imply the fourth: here 2 x 30 / 3 for a miss, and 3 x 20 / 2 for a tn.
-    assert weighed([2], [3], [], [30]).unseen.fn == approx(20)
-    assert weighed([2], [3], [20], []).unseen.tn == approx(30)
-    assert weighed([2], [], [5], [30]).unseen.fp == approx(30)
-    assert weighed([], [6], [5], [3]).unseen.tp == approx(10)
-    assert weighed([30], [], [5], [3]).unseen.fp == approx(18)
-    assert weighed([2], [], [], [30]).unseen == approx((2, 30, 30, 30))
+    assert weighted_table([2], [3], [], [30]).pseudo.fn == approx(20)
+    assert weighted_table([2], [3], [20], []).pseudo.tn == approx(30)
+    assert weighted_table([2], [], [5], [30]).pseudo.fp == approx(30)
+    assert weighted_table([], [6], [5], [3]).pseudo.tp == approx(10)
+    assert weighted_table([30], [], [5], [3]).pseudo.fp == approx(18)
+    assert weighted_table([2], [], [], [30]).pseudo == approx((2, 30, 30, 30))
     # The light cell of each class takes the class's typical weight.
-    assert weighed([1], [3], [4], [1]).unseen == approx((17 / 5, 3, 4, 10 / 4))
+    assert weighted_table([1], [3], [4], [1]).pseudo == approx((17 / 5, 3, 4, 10 / 4))
     # The rows' scatter is (2 + 4 x 4 x 168 / 20^2 + 1 + 1) / 8, and the positives' mean is 4 / 3.
-    scattered = weighed([1, 1], [2, 2, 4, 12], [2], [9])
-    assert scattered.unseen.tp == approx(4 / 3 * ((4 + 16 * 168 / 400) / 8) ** 2)
+    scattered = weighted_table([1, 1], [2, 2, 4, 12], [2], [9])
+    assert scattered.pseudo.tp == approx(4 / 3 * ((4 + 16 * 168 / 400) / 8) ** 2)
     # One row cannot show that its class's weights are even.
-    assert weighed([1], [], [], [1, 1, 6]).unseen.tp == approx(((1 + 9 * 38 / 64) / 4) ** 2)
-    assert weighed([8, 8], [1, 1, 1, 9], [9], [1]).unseen.tp == approx(209 / 25)
-    assert weighed([3, 3], [1] * 6 + [7], [4], [1]).unseen.tp == approx(90 / 24)
+    assert weighted_table([1], [], [], [1, 1, 6]).pseudo.tp == approx(((1 + 9 * 38 / 64) / 4) ** 2)
+    assert weighted_table([8, 8], [1, 1, 1, 9], [9], [1]).pseudo.tp == approx(209 / 25)
+    assert weighted_table([3, 3], [1] * 6 + [7], [4], [1]).pseudo.tp == approx(90 / 24)
 
 
 @pytest.mark.parametrize("table", [(8, 3, 2, 9), (1, 1, 4, 3), (300, 2, 40, 5), (90, 10, 12, 400)])
 def test_with_equal_weights_the_integral_is_fishers_test(table):
     exact = he.evaluate_counts(counts(*table)).verdict.skill_p
-    assert chance_unrelated(weighed(*([3] * rows for rows in table))) == approx(exact, 1e-4, 0)
+    assert chance_unrelated(weighted_table(*([3] * rows for rows in table))) == approx(
+        exact, 1e-4, 0
+    )
 
 
 def test_weighted_skill_against_draws():
-    table, draw = weighed([2] * 9, [5] * 4, [7] * 2, [11] * 8), Random(0).gammavariate
-    fp, fn = (table.gamma([cell], imagined=True) for cell in ("fp", "fn"))
+    table, draw = weighted_table([2] * 9, [5] * 4, [7] * 2, [11] * 8), Random(0).gammavariate
+    fp, fn = (table.moments([cell], with_pseudo=True) for cell in ("fp", "fn"))
     behind = fmean(
         draw(9, 2) * draw(8, 11) <= draw(fp.shape, fp.scale) * draw(fn.shape, fn.scale)
         for _ in range(10_000)
     )
     assert chance_unrelated(table) == approx(behind, abs=0.012)
-    assert chance_unrelated(weighed([], [1], [2], [3])) == 1
-    assert chance_unrelated(weighed([2], [2] * 300, [2] * 300, [2])) == approx(1)
-    assert chance_behind(Gamma(20, 40), Gamma(8, 16), price=2) == approx(at_least(10, 13, 2 / 3))
+    assert chance_unrelated(weighted_table([], [1], [2], [3])) == 1
+    assert chance_unrelated(weighted_table([2], [2] * 300, [2] * 300, [2])) == approx(1)
+    assert chance_behind(WeightMoments(20, 40), WeightMoments(8, 16), price=2) == approx(
+        at_least(10, 13, 2 / 3)
+    )
 
 
 def test_weighted_skill_across_folds_is_mantel_and_haenszels():
@@ -77,7 +81,7 @@ def test_weighted_skill_across_folds_is_mantel_and_haenszels():
     variance = sum(
         (a + b) * (c + d) * (a + c) * (b + d) / (a + b + c + d) ** 3 for a, b, c, d in tables
     )
-    folds = [weighed(*([3] * rows for rows in table)) for table in tables]
+    folds = [weighted_table(*([3] * rows for rows in table)) for table in tables]
     pooled = he.evaluate_counts(counts(23, 14, 9, 32)).verdict.skill_p
     expected = max(normal_tail((excess - 0.5) / sqrt(variance)), pooled)
     assert expected > pooled
@@ -289,7 +293,7 @@ def test_the_unseen_row_of_many_classes_is_of_the_heaviest():
 @pytest.mark.parametrize("shape", [0.2, 1, 7, 30, 31, 500])
 def test_the_lattice_holds_a_gammas_quantiles(shape):
     for level, size in (0.95, 1021), (0.99, 8191):
-        (column,) = lattice_columns([Gamma(3 * shape, 9 * shape)], level)
+        (column,) = lattice_columns([WeightMoments(3 * shape, 9 * shape)], level)
         assert len(column) == size
         for place in (size // 4, size // 2, size - 26):
             exact = gamma_quantile((place + 0.5) / size, 3 * shape, 9 * shape)
@@ -302,8 +306,8 @@ def test_heavy_negatives_widen_average_precision():
     found = he.rank(y, scores, weights=weights).average_precision_interval()
     value, excess, rows = found.value, sqrt(1 - 2 / 8), len(cuts)
 
-    def with_alarms(imagined, chance):
-        shapes = [imagined + sum(s > cut for t, s in zip(y, scores) if not t) for cut in cuts]
+    def with_alarms(with_pseudo, chance):
+        shapes = [with_pseudo + sum(s > cut for t, s in zip(y, scores) if not t) for cut in cuts]
         alarms = [gamma_quantile(chance, 8 * n, 64 * n) for n in shapes]
         return fmean(2 * tp / (2 * tp + fp) for tp, fp in enumerate(alarms, 1))
 

@@ -6,8 +6,8 @@ import re
 import pytest
 
 import honesteval as he
-from honesteval._render import Shown
 from honesteval._render.blocks import Heading, Paragraph, Plot, Range, Ranges, Series
+from honesteval._render.shown import Shown
 from honesteval._render.svg import to_svg
 
 

@@ -9,8 +9,8 @@ from pytest import approx
 from support import COSTS, FRAUD, assert_tails, at_least, counts, matrix_of
 
 import honesteval as he
-from honesteval._stats import distributions
-from honesteval._stats.formulas import bounded
+from honesteval._numerics import distributions
+from honesteval._numerics.formulas import bounded
 
 
 def limits(estimate):

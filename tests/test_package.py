@@ -48,7 +48,7 @@ def test_imports_never_run_in_a_circle():
 
 def test_the_statistics_and_the_edges_stand_alone():
     for folder, allowed in {
-        "_stats": [],
+        "_numerics": [],
         "_inputs": ["errors.py"],
         "_render": ["errors.py"],
     }.items():
@@ -121,7 +121,7 @@ from concurrent.futures import ThreadPoolExecutor
 sys.path.insert(0, sys.argv[1])
 import honesteval as he
 str(he.evaluate([0, 1] * 9, scores=[0.2, 0.7] * 9))
-assert not {"honesteval.split", "honesteval._protocol"} & set(sys.modules)
+assert not {"honesteval.split", "honesteval._fitting"} & set(sys.modules)
 names = "Study cross_validate split Audit baselines checks rows_needed study crossval".split()
 assert set(names) <= set(dir(he)) and not hasattr(he, "Stduy")
 sys.setswitchinterval(1e-6)

@@ -19,7 +19,7 @@ from support import (
 )
 
 import honesteval as he
-from honesteval._stats.distributions import t_tail
+from honesteval._numerics.distributions import t_tail
 
 
 def t_test(sums):

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 from . import counts, metrics
 from .calibration import Calibration
 from .comparison import Comparison, compare, compare_results
+from .costs import Costs
 from .counts import ConfusionMatrix, Counts, confusion_matrix, count
 from .errors import HonestEvalError, InputError, LeakError
 from .evaluation import evaluate, evaluate_counts
 from .findings import Finding
 from .goals import MaxFlagged, MinPrecision, MinRecall, MinSpecificity
 from .intervals import Estimate
-from .metrics import Costs
 from .ranking import Curve, Ranking, Sweep, rank
 from .report import Report
 from .segments import Segments

@@ -6,14 +6,14 @@ from bisect import bisect_right
 from itertools import accumulate
 from typing import Any, TypeVar
 
+from ._fitting.one_column import Sample
 from ._inputs.arguments import quote, read_whole
 from ._inputs.classes import find_positive, in_order
 from ._inputs.columns import check_aligned, check_has_rows, check_lengths
 from ._inputs.features import column_names, read_column
 from ._inputs.labels import Label, read_labels
 from ._inputs.tables import as_table, row_count
-from ._protocol.one_column import Sample
-from ._stats.draws import stream
+from ._numerics.draws import stream
 from .errors import InputError
 
 __all__ = ["AlwaysOne", "Majority", "OneRule", "Random"]

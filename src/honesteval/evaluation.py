@@ -7,21 +7,23 @@ from dataclasses import replace
 from math import inf
 from typing import Any, SupportsFloat
 
-from ._core.assess import assess
-from ._core.costs import Costs, read_costs
-from ._core.evidence import Evidence, Settings, of_rows
-from ._core.intake import read_columns
+from ._inference.assess import assess
+from ._inference.model_findings import default_threshold
 from ._inputs.arguments import quote, read_choice, read_level
 from ._inputs.classes import check_spelling, coding_error
 from ._inputs.columns import check_has_rows
 from ._inputs.labels import Label
 from ._inputs.weights import read_prevalence
-from ._stats.auc import AUC_METHODS
-from ._stats.ranks import Ranks
-from .counts import ConfusionMatrix, Counts, Outcome, to_counts
-from .counts.two import at_prevalence, cells_of
+from ._numerics.auc import AUC_METHODS
+from ._numerics.ranks import Ranks
+from ._sampling.evidence import Evidence, Settings, of_rows
+from ._sampling.reader import read_columns
+from .costs import Costs, read_costs
+from .counts import ConfusionMatrix, Counts
+from .counts.confusion import ConfusionCounts
+from .counts.counting import to_counts
+from .counts.two_classes import at_prevalence, cells_of
 from .errors import InputError
-from .findings.of_model import default_threshold
 from .ranking import Ranking
 from .report import Report
 from .thresholds import Threshold, guarded_value, positive_for
@@ -39,7 +41,7 @@ def evaluate(
     labels: Iterable[Label] | None = None,
     costs: Costs | None = None,
     groups: Any = None,
-    train: Outcome | Ranking | None = None,
+    train: ConfusionCounts | Ranking | None = None,
     level: float = 0.95,
     name: str = "model",
     weights: Any = None,
@@ -63,7 +65,7 @@ def evaluate(
         raise InputError("There is nothing to evaluate. Pass y_pred, or scores=.")
     if threshold is not None and y_pred is not None:
         raise InputError("threshold cuts scores into predictions. Pass scores= and no y_pred.")
-    rows, said, scored = read_columns(
+    rows, predicted, scored = read_columns(
         y_true,
         {} if y_pred is None else {"y_pred": y_pred},
         {} if scores is None else {"scores": scores},
@@ -74,24 +76,29 @@ def evaluate(
         prevalence=prevalence,
         invalid=invalid,
     )
-    rows, cut = rows.answered(said.get("y_pred") or said.get("scores"), scored.get("scores")), None
-    if threshold is not None and not rows.task.is_binary:
+    rows, cut = (
+        rows.with_predictions(
+            predicted.get("y_pred") or predicted.get("scores"), scored.get("scores")
+        ),
+        None,
+    )
+    if threshold is not None and not rows.classes.is_binary:
         raise InputError(
             "threshold cuts the scores of two classes, and there are more. Leave it out."
         )
-    if rows.answers is None or threshold is not None:
+    if rows.predicted is None or threshold is not None:
         cut = _read_threshold(threshold, rows.ranks)
         rows = rows.cut(cut)
     return _report(of_rows(rows), settings, name, train, threshold, cut)
 
 
 def evaluate_counts(
-    table: Outcome | Ranking,
+    table: ConfusionCounts | Ranking,
     *,
     threshold: SupportsFloat | None = None,
     positive: Label = None,
     costs: Costs | None = None,
-    train: Outcome | Ranking | None = None,
+    train: ConfusionCounts | Ranking | None = None,
     level: float = 0.95,
     name: str = "model",
     prevalence: float | None = None,
@@ -122,7 +129,7 @@ def evaluate_counts(
         table, positive = to_counts(table, positive)
     prevalence = read_prevalence(prevalence, isinstance(table, Counts))
     evidence = Evidence(
-        outcome=at_prevalence(table, prevalence) if isinstance(table, Counts) else table,
+        counts=at_prevalence(table, prevalence) if isinstance(table, Counts) else table,
         positive=positive,
         ranks=[own.at_prevalence(prevalence) for own in ranks],
     )
@@ -138,15 +145,15 @@ def _report(
     evidence: Evidence,
     settings: Settings,
     name: str,
-    train: Outcome | Ranking | None,
+    train: ConfusionCounts | Ranking | None,
     threshold: object,
     cut: float | None,
 ) -> Report:
     """`threshold` is as the user gave it, and `cut` is where scores were cut, if they were."""
-    outcome = evidence.outcome
-    read_costs(settings.costs, 2 if isinstance(outcome, Counts) else len(outcome.labels))
+    confusion = evidence.counts
+    read_costs(settings.costs, 2 if isinstance(confusion, Counts) else len(confusion.labels))
     if train is not None:
-        trained = _read_train(train, outcome, evidence.positive, cut)
+        trained = _read_train(train, confusion, evidence.positive, cut)
         if isinstance(trained, Counts):
             trained = at_prevalence(trained, evidence.prevalence)
         evidence = replace(evidence, trained=[trained])
@@ -189,8 +196,11 @@ def _check_whole_rows(table: object, name: str) -> None:
 
 
 def _read_train(
-    train: Outcome | Ranking, test: Outcome, positive: Label, threshold: float | None
-) -> Outcome:
+    train: ConfusionCounts | Ranking,
+    test: ConfusionCounts,
+    positive: Label,
+    threshold: float | None,
+) -> ConfusionCounts:
     if isinstance(train, Ranking):
         if threshold is None or train.positive != positive:
             raise InputError(

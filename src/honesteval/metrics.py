@@ -12,12 +12,13 @@ from functools import wraps
 from math import fsum, isnan, nan
 from typing import ParamSpec
 
-from ._core.catalogue import TWO_CLASSES, cost_per_row, value_of
-from ._core.costs import Costs, read_costs
 from ._inputs.arguments import quote, quote_all, read_choice, read_positive_number, to_number
-from ._stats.formulas import Ratio, divide
-from .counts import ConfusionMatrix, Counts, Outcome, per_class
-from .counts.two import cells_of
+from ._metrics.catalogue import TWO_CLASSES, cost_per_row, value_of
+from ._numerics.formulas import Ratio, divide
+from .costs import Costs, read_costs
+from .counts import ConfusionMatrix, Counts
+from .counts.confusion import ConfusionCounts, per_class
+from .counts.two_classes import cells_of
 from .errors import InputError
 
 __all__ = [
@@ -50,7 +51,7 @@ def _of_counts(metric: Callable[_Arguments, float]) -> Callable[_Arguments, floa
     @wraps(metric)
     def checked(*given: _Arguments.args, **named: _Arguments.kwargs) -> float:
         counts, name = given[0] if given else named.get("counts"), metric.__name__
-        if not isinstance(counts, Outcome):
+        if not isinstance(counts, ConfusionCounts):
             raise InputError(
                 f"counts is of type {type(counts).__name__}, but a metric reads Counts or a "
                 f"ConfusionMatrix. Count the rows first, as in metrics.{name}(count(y, p)), or "
@@ -62,7 +63,7 @@ def _of_counts(metric: Callable[_Arguments, float]) -> Callable[_Arguments, floa
 
 
 @_of_counts
-def accuracy(counts: Outcome, *, undefined: float = nan) -> float:
+def accuracy(counts: ConfusionCounts, *, undefined: float = nan) -> float:
     """The share of rows that are right, from 0 to 1.
 
     >>> accuracy(Counts(tp=0, fp=0, fn=1, tn=99))  # and it catches nothing
@@ -72,7 +73,9 @@ def accuracy(counts: Outcome, *, undefined: float = nan) -> float:
 
 
 @_of_counts
-def precision(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
+def precision(
+    counts: ConfusionCounts, *, average: str | None = None, undefined: float = nan
+) -> float:
     """tp / (tp + fp): the share of flagged rows that are positive, from 0 to 1.
 
     >>> precision(Counts(tp=0, fp=0, fn=1, tn=99))
@@ -82,25 +85,27 @@ def precision(counts: Outcome, *, average: str | None = None, undefined: float =
 
 
 @_of_counts
-def recall(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
+def recall(counts: ConfusionCounts, *, average: str | None = None, undefined: float = nan) -> float:
     """tp / (tp + fn): the share of positives that are caught, from 0 to 1."""
     return _of_class(TWO_CLASSES["recall"].ratio, counts, average, undefined)
 
 
 @_of_counts
-def specificity(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
+def specificity(
+    counts: ConfusionCounts, *, average: str | None = None, undefined: float = nan
+) -> float:
     """tn / (tn + fp): the share of negatives that are left alone, from 0 to 1."""
     return _of_class(TWO_CLASSES["specificity"].ratio, counts, average, undefined)
 
 
 @_of_counts
-def npv(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
+def npv(counts: ConfusionCounts, *, average: str | None = None, undefined: float = nan) -> float:
     """tn / (tn + fn): the share of unflagged rows that are negative, from 0 to 1."""
     return _of_class(TWO_CLASSES["npv"].ratio, counts, average, undefined)
 
 
 @_of_counts
-def f1(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
+def f1(counts: ConfusionCounts, *, average: str | None = None, undefined: float = nan) -> float:
     """2 tp / (2 tp + fp + fn), from 0 to 1 (van Rijsbergen, 1979).
 
     >>> f1(Counts(tp=2, fp=4, fn=0, tn=14))
@@ -111,7 +116,7 @@ def f1(counts: Outcome, *, average: str | None = None, undefined: float = nan) -
 
 @_of_counts
 def fbeta(
-    counts: Outcome, beta: float, *, average: str | None = None, undefined: float = nan
+    counts: ConfusionCounts, beta: float, *, average: str | None = None, undefined: float = nan
 ) -> float:
     """F1 with a miss weighing beta squared false alarms, from 0 to 1."""
     weight = read_positive_number(beta, "beta") ** 2
@@ -123,7 +128,7 @@ def fbeta(
 
 
 @_of_counts
-def balanced_accuracy(counts: Outcome, *, undefined: float = nan) -> float:
+def balanced_accuracy(counts: ConfusionCounts, *, undefined: float = nan) -> float:
     """The mean of the classes' recalls, from 0 to 1. Guessing gets 1 / classes.
 
     For a matrix the mean is over the classes that occur in the truth.
@@ -132,7 +137,7 @@ def balanced_accuracy(counts: Outcome, *, undefined: float = nan) -> float:
 
 
 @_of_counts
-def mcc(counts: Outcome, *, undefined: float = nan) -> float:
+def mcc(counts: ConfusionCounts, *, undefined: float = nan) -> float:
     """The correlation of truth and prediction, from -1 to 1. Guessing gets 0.
 
     Matthews (1975), and Gorodkin (2004) above two classes.
@@ -141,7 +146,9 @@ def mcc(counts: Outcome, *, undefined: float = nan) -> float:
 
 
 @_of_counts
-def kappa(counts: Outcome, *, undefined: float = nan, weighting: str | None = None) -> float:
+def kappa(
+    counts: ConfusionCounts, *, undefined: float = nan, weighting: str | None = None
+) -> float:
     """(accuracy - chance) / (1 - chance), from -1 to 1 (Cohen, 1960).
 
     With a "linear" or "quadratic" `weighting`, an error counts by its distance in `labels`.
@@ -155,19 +162,23 @@ def kappa(counts: Outcome, *, undefined: float = nan, weighting: str | None = No
 
 
 @_of_counts
-def youden(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
+def youden(counts: ConfusionCounts, *, average: str | None = None, undefined: float = nan) -> float:
     """Recall + specificity - 1, from -1 to 1. Guessing gets 0."""
     return _of_class(TWO_CLASSES["youden"].ratio, counts, average, undefined)
 
 
 @_of_counts
-def lr_positive(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
+def lr_positive(
+    counts: ConfusionCounts, *, average: str | None = None, undefined: float = nan
+) -> float:
     """Recall / (1 - specificity): how a flag multiplies the odds. It can be infinite."""
     return _of_class(TWO_CLASSES["lr_positive"].ratio, counts, average, undefined)
 
 
 @_of_counts
-def lr_negative(counts: Outcome, *, average: str | None = None, undefined: float = nan) -> float:
+def lr_negative(
+    counts: ConfusionCounts, *, average: str | None = None, undefined: float = nan
+) -> float:
     """(1 - recall) / specificity: how no flag multiplies the odds. Lower is better."""
     return _of_class(TWO_CLASSES["lr_negative"].ratio, counts, average, undefined)
 
@@ -189,13 +200,15 @@ def cost(counts: Counts, costs: Costs) -> float:
     return float(cost_per_row(costs).fraction(counts)[0])
 
 
-def _of_table(name: str, counts: Outcome, undefined: float) -> float:
+def _of_table(name: str, counts: ConfusionCounts, undefined: float) -> float:
     stand_in = _stand_in(undefined)
     value = value_of(name, counts)
     return stand_in if isnan(value) else value
 
 
-def _of_class(ratio: Ratio | None, counts: Outcome, average: str | None, undefined: float) -> float:
+def _of_class(
+    ratio: Ratio | None, counts: ConfusionCounts, average: str | None, undefined: float
+) -> float:
     assert ratio
     stand_in = _stand_in(undefined)
     if average is None and isinstance(counts, Counts):
@@ -225,16 +238,19 @@ def _weighted_kappa(matrix: ConfusionMatrix, power: int) -> float:
         )
     grades = {label: grade for grade, label in enumerate(matrix.labels)}
 
-    def distance(true: object, said: object) -> float:
+    def distance(true: object, predicted: object) -> float:
         # An invalid answer is as far off as any can be.
-        return float(len(grades) - 1 if said is None else abs(grades[true] - grades[said])) ** power
+        return (
+            float(len(grades) - 1 if predicted is None else abs(grades[true] - grades[predicted]))
+            ** power
+        )
 
     classes = {label: matrix.one_vs_rest(label) for label in (*grades, None)}
     seen = fsum(rows * distance(*cell) for cell, rows in matrix.cells.items())
     by_chance = fsum(
-        classes[true].positives * (counts.tp + counts.fp) * distance(true, said)
+        classes[true].positives * (counts.tp + counts.fp) * distance(true, predicted)
         for true in grades
-        for said, counts in classes.items()
+        for predicted, counts in classes.items()
     )
     return 1 - divide(seen * matrix.total, by_chance)
 

@@ -7,16 +7,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil, isnan
 
-from ._core.assess import Assessment
-from ._core.estimates import Estimates
-from ._core.evidence import Evidence, Settings
-from ._core.limits import Limits
-from ._core.metric import Beside, Interval, Metric
+from ._inference.assess import Assessment
+from ._inference.estimates import Estimates
+from ._inference.limits import Limits
 from ._inputs.arguments import quote, read_level, read_positive_number, read_share
+from ._metrics.metric import Beside, Interval, Metric
+from ._numerics.distributions import binomial_tail
+from ._numerics.weights import WeightMoments
 from ._render.figures import counted, percent, ratio
-from ._stats.distributions import binomial_tail
-from ._stats.weighted import Gamma
-from .counts import Counts, Outcome, pool, weighed
+from ._sampling.evidence import Evidence, Settings
+from .counts import Counts
+from .counts.confusion import ConfusionCounts, pool, weighted_table
 from .errors import InputError
 
 __all__ = ["Plan", "rows_needed"]
@@ -39,7 +40,7 @@ class Plan:
 
 
 def rows_needed(
-    expected: Outcome | Assessment,
+    expected: ConfusionCounts | Assessment,
     metric: str,
     *,
     width: float | None = None,
@@ -61,9 +62,9 @@ def rows_needed(
     known = (
         expected.estimates
         if isinstance(expected, Assessment)
-        else Estimates(Evidence(outcome=expected), Settings())
+        else Estimates(Evidence(counts=expected), Settings())
     )
-    chosen, outcome = known.metric(metric), known.evidence.outcome
+    chosen, confusion = known.metric(metric), known.evidence.counts
     settings = Settings(
         level=known.settings.level if level is None else read_level(level),
         costs=known.settings.costs,
@@ -72,19 +73,19 @@ def rows_needed(
         raise InputError(
             "expected was opened from JSON, which lacks its groups. Evaluate the rows again."
         )
-    if chosen.of_scores or isnan(value := chosen.value(outcome)):
+    if chosen.of_scores or isnan(value := chosen.value(confusion)):
         raise InputError(
             f"{chosen.title} {'is a metric of scores' if chosen.of_scores else 'is undefined here'}"
             ". Plan for a metric of counts, such as recall, with counts in which it has a value."
         )
     # Sizes go by the rows that the metric rests on, such as the positives for recall.
     is_share = chosen.interval is Interval.SHARE and chosen.beside is Beside.FRACTION
-    units = chosen.fraction(outcome.rows)[1] if is_share else outcome.rows.total
+    units = chosen.fraction(confusion.rows)[1] if is_share else confusion.rows.total
     if width is not None:
         wanted = read_positive_number(width, "width")
 
         def is_narrow(size: int) -> bool:
-            found = Estimates(Evidence(outcome=pool([outcome], units / size)), settings).measure(
+            found = Estimates(Evidence(counts=pool([confusion], units / size)), settings).measure(
                 chosen
             )
             return found.high - found.low <= wanted
@@ -100,7 +101,7 @@ def rows_needed(
         effect_at, alone = Limits(known.evidence, settings).cost_of_groups(chosen, value), size
         size = _least(lambda grouped: grouped >= alone * effect_at(grouped / units) - 1e-9)
     growth = ceil(size - 1e-9) / units
-    rows, raw = ceil(growth * outcome.rows.total - 1e-9), outcome.rows
+    rows, raw = ceil(growth * confusion.rows.total - 1e-9), confusion.rows
     _check_reachable(rows)
     positives = ceil(growth * raw.positives - 1e-9) if isinstance(raw, Counts) else None
     among = "" if positives is None else f", with {counted(positives, 'positive')},"
@@ -138,7 +139,7 @@ def _growth_to_show(
     metric: Metric, known: Estimates, bar: float, power: float, level: float
 ) -> float:
     """How many times the expected rows it takes."""
-    outcome, value = known.evidence.outcome, known.value(metric)
+    confusion, value = known.evidence.counts, known.value(metric)
     if known.limits.is_drawn(metric) or metric.interval is Interval.JACKKNIFE:
         where = " at a prevalence" if known.evidence.prevalence else ""
         raise InputError(
@@ -149,13 +150,13 @@ def _growth_to_show(
             f"{metric.title} is expected to be {ratio(value)}, so no number of rows can "
             f"show that it is over {bar:g}. Lower the bar, or improve the model."
         )
-    trials = Gamma(outcome.total, outcome.squares.total)
-    if isinstance(outcome, Counts):
+    trials = WeightMoments(confusion.total, confusion.squares.total)
+    if isinstance(confusion, Counts):
         hits, misses = metric.hits_and_misses()
-        trials = weighed(outcome).gamma([*hits, *misses])
+        trials = weighted_table(confusion).moments([*hits, *misses])
     if metric.interval is Interval.F1:  # which rises with the share tp / (tp + fp + fn)
         value, bar = value / (2 - value), bar / (2 - bar)
-    return _trials_to_show(value, bar, power, (1 - level) / 2) / trials.shape
+    return _trials_to_show(value, bar, power, (1 - level) / 2) / trials.effective_size
 
 
 def _trials_to_show(chance: float, bar: float, power: float, tail: float) -> int:

@@ -9,42 +9,35 @@ from math import inf, isnan, isqrt
 from typing import Any
 from warnings import warn
 
-from ._core.catalogue import TWO_CLASSES
-from ._core.costs import Costs
-from ._core.digest import digest
-from ._core.estimates import Estimates
-from ._core.evidence import Settings, of_rows
-from ._core.layout import describe_rows, scoreboard
-from ._core.predictions import Predictions, flags_at
-from ._core.records import flat_record
-from ._core.trivial import Baselines
-from ._core.value import Value
+from ._inference.estimates import Estimates
+from ._inference.model_findings import of_direction
 from ._inputs.arguments import quote, read_threshold
 from ._inputs.columns import check_has_rows
 from ._inputs.labels import Label
 from ._inputs.scores import read_scores
 from ._inputs.weights import read_prevalence
-from ._render import Shown, figures, jsonable
+from ._metrics.catalogue import TWO_CLASSES
+from ._numerics.distributions import beta_quantile
+from ._numerics.equality import Value, digest
+from ._numerics.ranks import Ranks
+from ._numerics.sorted_scores import as_threshold
+from ._render import figures
 from ._render.blocks import Block, Chart, Heading, Paragraph
-from ._stats.distributions import beta_quantile
-from ._stats.ranks import Ranks
-from ._stats.scores import as_threshold
+from ._render.shown import Shown, jsonable
+from ._sampling.evidence import Settings, of_rows
+from ._sampling.predictions import Predictions, flags_at
+from ._tasks.goals import describe_goal, merits, read_goal
+from ._tasks.records import flat_record
+from ._tasks.tables import describe_rows, scoreboard
+from ._tasks.trivial_rules import Baselines
+from .costs import Costs
 from .counts import Counts
-from .counts.two import counts_at
+from .counts.two_classes import counts_at
 from .errors import InputError, LeakError
 from .findings import Finding, paragraphs
-from .findings.of_model import of_direction
-from .goals import (
-    Goal,
-    MaxFlagged,
-    MinPrecision,
-    MinRecall,
-    MinSpecificity,
-    describe_goal,
-    merits,
-    read_goal,
-)
-from .ranking import Ranking, charts, estimates_of, rank
+from .goals import Goal, MaxFlagged, MinPrecision, MinRecall, MinSpecificity
+from .ranking import Ranking, charts, rank
+from .ranking.ranking import estimates_of
 
 __all__ = [
     "MaxFlagged",

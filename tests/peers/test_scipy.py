@@ -6,10 +6,10 @@ import pytest
 from pytest import approx
 from scipy import stats
 
-from honesteval._stats import distributions
-from honesteval._stats.formulas import Table
-from honesteval._stats.lattice import lattice_columns
-from honesteval._stats.weighted import Gamma, chance_unrelated, weigh
+from honesteval._numerics import distributions
+from honesteval._numerics.formulas import Table
+from honesteval._numerics.lattice import lattice_columns
+from honesteval._numerics.weights import WeightMoments, chance_unrelated, weigh
 
 SIZES = [0, 1, 2, 7, 100, 12_345, 10**6, 10**8, 10**10]
 
@@ -80,7 +80,7 @@ def test_t_and_normal(t, degrees):
 
 @pytest.mark.parametrize("shape", [0.05, 0.5, 1, 1.2, 7, 30, 31, 9999, 10**10])
 def test_the_lattice_holds_gamma_quantiles(shape):
-    (column,) = lattice_columns([Gamma(3 * shape, 9 * shape)], 0.95)
+    (column,) = lattice_columns([WeightMoments(3 * shape, 9 * shape)], 0.95)
     cdf = stats.gamma(shape, scale=3).cdf
     # No value is under 1e-30 of the scale, which keeps a cell from looking empty.
     chances = [max((point + 0.5) / len(column), cdf(3e-30)) for point in range(len(column))]

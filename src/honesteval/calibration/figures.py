@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .._stats.reliability import Stretch
-from ..counts import Outcome
+from .._numerics.reliability import Stretch
+from ..counts.confusion import ConfusionCounts
 from ..intervals import Estimate
 
 
@@ -22,7 +22,7 @@ class Bin:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Figures:
-    sizes: Outcome
+    sizes: ConfusionCounts
     measured: tuple[tuple[str, Estimate], ...]
     baseline_brier: float
     baseline_log_loss: float

@@ -8,12 +8,12 @@ from dataclasses import replace
 from functools import cache
 from math import comb, inf, isnan
 
-from .._core.assess import Assessment
-from .._core.metric import Metric
-from .._core.paired import Paired, Rival
+from .._inference.assess import Assessment
+from .._inference.paired import Paired, Rival
 from .._inputs.arguments import read_choice
+from .._metrics.metric import Metric
 from ..findings import Finding
-from .result import Comparison
+from .comparison import Comparison
 from .standings import Entry
 
 MAX_MODELS = 50
@@ -54,7 +54,7 @@ def contest(models: Mapping[str, Assessment], metric: Metric, against: str | Non
         Entry(
             name=name,
             estimate=own.estimates.measure(metric),
-            counts=own.counts if evidence.has_answers else None,
+            counts=own.counts if evidence.has_predictions else None,
             difference=None
             if name == reference
             else replace(paired(name, reference).estimate(together), level=level),
@@ -73,11 +73,11 @@ def contest(models: Mapping[str, Assessment], metric: Metric, against: str | Non
         difference=pair.estimate(level) if pair else None,
         p_value=pair.p_value(level) if pair else None,
         disputed=pair.disputed()
-        if pair and evidence.has_answers and not evidence.is_folds
+        if pair and evidence.has_predictions and not evidence.is_folds
         else None,
         findings=_findings(models),
         costs=models[first].costs,
-        sizes=evidence.outcome,
+        sizes=evidence.counts,
         is_folds=len(evidence.parts) > 1,
     )
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .._core.catalogue import find, kind_of
-from .._core.costs import Costs
-from .._core.metric import Metric
-from ..counts import Outcome
+from .._metrics.catalogue import find, kind_of
+from .._metrics.metric import Metric
+from ..costs import Costs
+from ..counts.confusion import ConfusionCounts
 from ..findings import Finding
 from ..intervals import Estimate
 
@@ -16,7 +16,7 @@ from ..intervals import Estimate
 class Entry:
     name: str
     estimate: Estimate
-    counts: Outcome | None
+    counts: ConfusionCounts | None
     # This model minus the reference, unless it is the reference.
     difference: Estimate | None
 
@@ -37,7 +37,7 @@ class Standings:
     findings: tuple[Finding, ...]
     costs: Costs | None
     # Counts that give the classes' sizes.
-    sizes: Outcome
+    sizes: ConfusionCounts
     is_folds: bool
     # In a study, the models that break the goal's limit. The metric then settles nothing.
     over_limit: tuple[str, ...] = ()
@@ -47,7 +47,7 @@ class Standings:
         return {entry.name: entry.estimate for entry in self.entries}
 
     @property
-    def counts(self) -> dict[str, Outcome]:
+    def counts(self) -> dict[str, ConfusionCounts]:
         """Empty for scores without thresholds."""
         return {entry.name: entry.counts for entry in self.entries if entry.counts is not None}
 

@@ -11,24 +11,24 @@ from operator import itemgetter, ne
 from types import MappingProxyType
 from typing import Any
 
-from .._core.pile import Pile
-from .._core.value import Value, settle
 from .._inputs.arguments import quote, quote_all, read_count
 from .._inputs.classes import read_declared, settle_classes
 from .._inputs.columns import plain
 from .._inputs.labels import Label, read_labels
-from .._render import Shown
+from .._numerics.deferred_sum import DeferredSum
+from .._numerics.equality import Value, settle
+from .._numerics.formulas import Table
 from .._render.blocks import Block, Chart
-from .._stats.formulas import Table
+from .._render.shown import Shown
 from ..errors import InputError
-from . import layout
-from .two import Counts, make_counts
+from . import matrix_tables
+from .two_classes import Counts, make_counts
 
 # By true and predicted label. An invalid answer is predicted as None.
 Cells = Mapping[tuple[Label, Label], float]
 # The labels that stand in the truth and in the predictions.
 Seen = tuple[dict[Label, None], dict[Label, None]]
-_TRUE, _SAID = itemgetter(0), itemgetter(1)
+_TRUE, _PREDICTED = itemgetter(0), itemgetter(1)
 
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
@@ -45,7 +45,7 @@ class ConfusionMatrix(Shown, Value):
     labels: tuple[Label, ...]
     total: float
     is_declared: bool
-    _pile: Pile[Cells]
+    _pile: DeferredSum[Cells]
     _seen: Seen
     # The raw rows and the squared weights, if the cells hold weights.
     _layers: tuple[ConfusionMatrix, ...]
@@ -94,9 +94,9 @@ class ConfusionMatrix(Shown, Value):
         """The cells off the diagonal, as columns: the truth, the answer and the total."""
         cells = self._pile.whole()
         is_wrong = bytes(map(bool, starmap(ne, cells)))
-        columns = map(_TRUE, cells), map(_SAID, cells), cells.values()
-        true, said, totals = (tuple(compress(column, is_wrong)) for column in columns)
-        return true, said, totals
+        columns = map(_TRUE, cells), map(_PREDICTED, cells), cells.values()
+        true, predicted, totals = (tuple(compress(column, is_wrong)) for column in columns)
+        return true, predicted, totals
 
     @cached_property
     def _tables(self) -> dict[Label, Table]:
@@ -154,18 +154,20 @@ class ConfusionMatrix(Shown, Value):
         order = {label: index for index, label in enumerate((*self.labels, None))}
         weights, rows = self.cells, self.rows.cells
         return [
-            {"true": true, "predicted": said, "rows": rows[true, said]}
-            | ({"weight": weights[true, said]} if self.is_weighted else {})
-            for true, said in sorted(rows, key=lambda pair: (order[pair[0]], order[pair[1]]))
+            {"true": true, "predicted": predicted, "rows": rows[true, predicted]}
+            | ({"weight": weights[true, predicted]} if self.is_weighted else {})
+            for true, predicted in sorted(rows, key=lambda pair: (order[pair[0]], order[pair[1]]))
         ]
 
     def _blocks(self) -> list[Block]:
-        blocks = [layout.heading(self.labels, self.rows.total)]
-        blocks += layout.grid(self.labels, self.rows.cells)
-        return blocks + (layout.grid(self.labels, self.cells, "weight") if self._layers else [])
+        blocks = [matrix_tables.heading(self.labels, self.rows.total)]
+        blocks += matrix_tables.grid(self.labels, self.rows.cells)
+        return blocks + (
+            matrix_tables.grid(self.labels, self.cells, "weight") if self._layers else []
+        )
 
     def _charts(self) -> list[Chart]:
-        return layout.charts(self.labels, self.rows.cells)
+        return matrix_tables.charts(self.labels, self.rows.cells)
 
 
 def make_matrix(
@@ -173,7 +175,7 @@ def make_matrix(
 ) -> ConfusionMatrix:
     """From checked cells: of rows alone, or of weights, rows and squared weights."""
     cells = layers[0]
-    seen = dict.fromkeys(map(_TRUE, cells)), dict.fromkeys(map(_SAID, cells))
+    seen = dict.fromkeys(map(_TRUE, cells)), dict.fromkeys(map(_PREDICTED, cells))
     seen[1].pop(None, None)
     if all(cells.values()) and set(map(type, cells.values())) == {int}:
         held = dict(cells)
@@ -185,7 +187,7 @@ def make_matrix(
         labels=_settle(seen, declared),
         total=sum(held.values()),
         is_declared=is_declared and declared is not None,
-        _pile=Pile[Cells](held, add_cells, len),
+        _pile=DeferredSum[Cells](held, add_cells, len),
         _seen=seen,
         _layers=tuple(
             make_matrix([layer], declared, is_declared=is_declared) for layer in layers[1:]
@@ -223,11 +225,11 @@ def _read_cells(cells: Any, declared: tuple[Label, ...] | None) -> Cells:
             "expected, such as {('cat', 'dog'): 3}; or a square array whose rows are the truth, "
             "with labels= to name them all."
         )
-    truth, said = (
+    truth, predicted = (
         read_labels(side, "cells").rows() for side in ([p[i] for p, _ in items] for i in (0, 1))
     )
     totals: dict[tuple[Label, Label], float] = {}
-    for pair, (_, rows) in zip(zip(truth, said), items):
+    for pair, (_, rows) in zip(zip(truth, predicted), items):
         totals[pair] = totals.get(pair, 0) + read_count(rows, "a value of cells")
     return totals
 

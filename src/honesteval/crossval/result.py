@@ -6,21 +6,23 @@ from dataclasses import dataclass
 from math import fsum, isnan, nan, sqrt
 from typing import Any
 
-from .._core.catalogue import kind_of
-from .._core.layout import estimate_table, matrix_charts, scoreboard
-from .._core.predictions import Predictions
-from .._core.records import defined, flat_counts, flat_record
-from .._core.value import Value
 from .._inputs.columns import plain
 from .._inputs.labels import Label
+from .._metrics.catalogue import kind_of
+from .._numerics.equality import Value
+from .._numerics.formulas import mean_of
 from .._render import figures
 from .._render.blocks import Block, Chart, Paragraph, Range, Ranges, Table
-from .._stats.formulas import mean_of
-from ..counts import Outcome
-from ..goals import Goal, describe_goal
-from ..report import Report, layout, storage
+from .._sampling.predictions import Predictions
+from .._tasks.goals import describe_goal
+from .._tasks.records import defined, flat_counts, flat_record
+from .._tasks.tables import estimate_table, matrix_charts, scoreboard
+from ..counts.confusion import ConfusionCounts
+from ..goals import Goal
+from ..report import Report, sections, storage
 from ..report.result import Result
-from ..segments import Segments, segments_of
+from ..segments import Segments
+from ..segments.segments import segments_of
 
 _MOST_FOLDS = 25
 
@@ -30,12 +32,12 @@ class Fold(Value):
     """One fit: its counts in training and testing, and its answer for each test row."""
 
     rows: Predictions
-    train: Outcome
+    train: ConfusionCounts
     threshold: float | None
 
     @property
-    def test(self) -> Outcome:
-        return self.rows.outcome
+    def test(self) -> ConfusionCounts:
+        return self.rows.counts
 
     @property
     def positions(self) -> list[int]:
@@ -43,7 +45,7 @@ class Fold(Value):
 
     @property
     def predictions(self) -> list[Label]:
-        return self.rows.labels_of(self.rows.answers)
+        return self.rows.labels_of(self.rows.predicted)
 
     @property
     def scores(self) -> list[Any] | None:
@@ -55,7 +57,7 @@ class Fold(Value):
 
     @property
     def average_precision(self) -> float:
-        has_ranks = self.rows.scores is not None and self.rows.task.is_binary
+        has_ranks = self.rows.scores is not None and self.rows.classes.is_binary
         return self.rows.ranks.average_precision if has_ranks else nan
 
     def _key(self) -> tuple[object, ...]:
@@ -126,14 +128,14 @@ class CrossValidation(Result):
             "The train row below is the mean of the folds' training counts.",
         ]
         return [
-            *layout.opening(self, setting),
+            *sections.opening(self, setting),
             *self._metric_blocks(),
             *self._fold_blocks(),
-            *layout.closing(self),
+            *sections.closing(self),
         ]
 
     def _metric_blocks(self) -> list[Block]:
-        metrics = layout.printed_metrics(self)
+        metrics = sections.printed_metrics(self)
         table = estimate_table([(metric, self[metric.name]) for metric in metrics], self.counts)
         rows = []
         for metric, cells in zip(metrics, table.rows):
@@ -182,4 +184,4 @@ class CrossValidation(Result):
         spread = Ranges(
             "Spread over folds", description, "value", "pooled, with its interval", rows
         )
-        return [spread, *layout.baseline_charts(self), *matrix_charts(self.counts)]
+        return [spread, *sections.baseline_charts(self), *matrix_charts(self.counts)]

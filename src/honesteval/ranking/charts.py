@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import inf
 
-from .._core.catalogue import value_of
-from .._core.costs import Costs
-from .._core.layout import describe_rows
-from .._core.trivial import loss_of
+from .._metrics.catalogue import value_of
+from .._numerics.formulas import Pair, divide
+from .._numerics.ranks import Ranks
 from .._render import figures
 from .._render.blocks import Chart, Plot, Series
-from .._stats.formulas import Pair, divide
-from .._stats.ranks import Ranks
+from .._tasks.tables import describe_rows
+from .._tasks.trivial_rules import loss_of
+from ..costs import Costs
 from ..counts import Counts
-from ..counts.two import counts_at
+from ..counts.two_classes import counts_at
 
 # A threshold and its counts.
 Step = tuple[float, Counts]

@@ -7,16 +7,17 @@ from dataclasses import dataclass
 from math import inf
 from typing import Any, TypeVar, overload
 
-from .._core.costs import Costs
-from .._core.layout import describe_rows, scoreboard
-from .._core.records import defined, flat_counts, flat_record
-from .._core.trivial import Baselines
-from .._core.value import Value
-from .._render import Shown, figures
+from .._numerics.equality import Value
+from .._numerics.ranks import Ranks
+from .._render import figures
 from .._render.blocks import Block, Chart, Heading, Paragraph, Table
-from .._stats.ranks import Ranks
+from .._render.shown import Shown
+from .._tasks.records import defined, flat_counts, flat_record
+from .._tasks.tables import describe_rows, scoreboard
+from .._tasks.trivial_rules import Baselines
+from ..costs import Costs
 from ..counts import Counts
-from ..counts.two import CELL_NAMES, cells_of, counts_at
+from ..counts.two_classes import CELL_NAMES, cells_of, counts_at
 from . import charts
 
 _Item = TypeVar("_Item")

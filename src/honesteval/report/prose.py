@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from .._core.assess import Assessment
-from .._core.layout import describe_rows
+from .._inference.assess import Assessment
 from .._render.figures import counted, percent
-from ..counts import Counts, Outcome, rows_right
+from .._tasks.goals import describe_goal, is_met
+from .._tasks.tables import describe_rows
+from ..counts import Counts
+from ..counts.confusion import ConfusionCounts, rows_right
 from ..findings import Finding
-from ..goals import Constraint, describe_goal, is_met
+from ..goals import Constraint
 
 _SOURCES = {
     "Clopper-Pearson": "Clopper and Pearson's method (1934)",
@@ -56,7 +58,7 @@ def warnings_on_champion(compared: Mapping[str, Any]) -> list[Finding]:
     return [f for f in found if f.severity == "warning" and f.message.startswith(opening)]
 
 
-def _among_cases(counts: Outcome) -> str:
+def _among_cases(counts: ConfusionCounts) -> str:
     unit = ", by weight" if counts.is_weighted else ""
     if not isinstance(counts, Counts):
         right = round(1000 * rows_right(counts) / counts.total)

@@ -7,19 +7,20 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from .._core.assess import Assessment
-from .._core.estimates import Estimates
-from .._core.records import flat_counts
-from .._core.top_k import top_k_of
-from .._core.value import Value
+from .._inference.assess import Assessment
+from .._inference.estimates import Estimates
+from .._inference.top_k import top_k_of
 from .._inputs.labels import Label
-from .._render import Shown
+from .._numerics.equality import Value
 from .._render.blocks import Block, Paragraph
 from .._render.figures import amount, counted
-from ..calibration import Calibration, calibrate
+from .._render.shown import Shown
+from .._tasks.records import flat_counts
+from ..calibration import Calibration
+from ..calibration.calibration import calibrate
 from ..counts import Counts
 from ..findings import inherited
-from ..intervals.estimate import Estimate, TopK
+from ..intervals import Estimate, TopK
 from . import prose
 from .selection import Selection
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from .._core.assess import Assessment
-from .._core.layout import describe_rows, describe_weights, estimate_table
-from .._core.records import defined, flat_counts
-from .._core.value import Value
-from .._render import Shown, jsonable
+from .._inference.assess import Assessment
+from .._numerics.equality import Value
 from .._render.blocks import Block, Heading, Paragraph
+from .._render.shown import Shown, jsonable
+from .._tasks.records import defined, flat_counts
+from .._tasks.tables import describe_rows, describe_weights, estimate_table
 from ..findings import paragraphs
 from .prose import DESIGN_FINDINGS
 

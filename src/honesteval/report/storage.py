@@ -7,20 +7,22 @@ from dataclasses import asdict, fields
 from math import inf, nan
 from typing import Any, get_args
 
-from .._core.assess import Assessment
-from .._core.costs import Costs
-from .._core.estimates import Estimates
-from .._core.evidence import Evidence, Settings
-from .._core.records import flat_counts
-from .._core.trivial import Baselines
+from .._inference.assess import Assessment
+from .._inference.estimates import Estimates
 from .._inputs.classes import read_declared
 from .._inputs.weights import read_prevalence
-from .._render import jsonable
-from ..counts import ConfusionMatrix, Counts, Outcome, per_class
+from .._render.shown import jsonable
+from .._sampling.evidence import Evidence, Settings
+from .._tasks.goals import read_goal
+from .._tasks.records import flat_counts
+from .._tasks.trivial_rules import Baselines
+from ..costs import Costs
+from ..counts import ConfusionMatrix, Counts
+from ..counts.confusion import ConfusionCounts, per_class
 from ..counts.matrix import Cells, make_matrix
-from ..counts.two import CELL_NAMES, at_prevalence, make_counts
+from ..counts.two_classes import CELL_NAMES, at_prevalence, make_counts
 from ..findings import Finding
-from ..goals import Constraint, Goal, read_goal
+from ..goals import Constraint, Goal
 from ..intervals import Estimate
 from ..verdict import Verdict
 from .result import Result
@@ -79,19 +81,19 @@ def _format_of(result: Result) -> int:
     return 2 if is_weighted or (result.per_class and (result.invalid or is_grouped)) else 1
 
 
-def dump_counts(outcome: Outcome) -> dict[str, Any]:
-    if isinstance(outcome, ConfusionMatrix):
-        cells = outcome.to_records()
-        if outcome.is_weighted:  # in the order of summing, so that a copy rounds the same
+def dump_counts(confusion: ConfusionCounts) -> dict[str, Any]:
+    if isinstance(confusion, ConfusionMatrix):
+        cells = confusion.to_records()
+        if confusion.is_weighted:  # in the order of summing, so that a copy rounds the same
             by_pair = {(c["true"], c["predicted"]): c for c in cells}
-            squares = outcome.squares.cells
-            cells = [by_pair[pair] | {"squares": squares[pair]} for pair in outcome.cells]
-        return {"labels": list(outcome.labels), "cells": cells}
-    stored: dict[str, Any] = outcome.to_dict()
-    if outcome.is_weighted:
-        stored |= {"rows": outcome.rows.to_dict(), "squares": outcome.squares.to_dict()}
-    if outcome.prevalence:
-        stored |= {"prevalence": outcome.prevalence, "sample": dump_counts(outcome.sample)}
+            squares = confusion.squares.cells
+            cells = [by_pair[pair] | {"squares": squares[pair]} for pair in confusion.cells]
+        return {"labels": list(confusion.labels), "cells": cells}
+    stored: dict[str, Any] = confusion.to_dict()
+    if confusion.is_weighted:
+        stored |= {"rows": confusion.rows.to_dict(), "squares": confusion.squares.to_dict()}
+    if confusion.prevalence:
+        stored |= {"prevalence": confusion.prevalence, "sample": dump_counts(confusion.sample)}
     return stored
 
 
@@ -107,7 +109,7 @@ def load(data: Mapping[str, Any]) -> Assessment:
     verdict["break_even"] = verdict["break_even"] and tuple(map(float, verdict["break_even"]))
     found = tuple(Finding(**_fields_of(Finding, finding)) for finding in data["findings"])
     settings = Settings(level=data["level"], costs=costs, goal=_load_goal(data.get("goal")))
-    estimates = Estimates(Evidence(outcome=counts), settings, stored)
+    estimates = Estimates(Evidence(counts=counts), settings, stored)
     classes = [] if isinstance(counts, Counts) else per_class(counts)
     for table, item in zip(classes, data["per_class"], strict=True):
         kept = {name: _load_estimate(item[name]) for name in CLASS_METRICS}
@@ -129,7 +131,7 @@ def load(data: Mapping[str, Any]) -> Assessment:
     )
 
 
-def _load_counts(data: Mapping[str, Any]) -> Outcome:
+def _load_counts(data: Mapping[str, Any]) -> ConfusionCounts:
     if "sample" in data:
         sample = _load_counts(data["sample"])
         assert isinstance(sample, Counts)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from math import floor, fsum
 
 from .._inputs.labels import Coded, pack
-from .._stats.draws import Draw
+from .._numerics.draws import Draw
 from ..errors import InputError
 
 TOLERANCE = 0.25

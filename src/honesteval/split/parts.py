@@ -8,14 +8,15 @@ from dataclasses import dataclass
 from itertools import combinations, compress, pairwise
 from typing import Any, overload
 
-from .._core.value import Value, settle
 from .._inputs.arguments import quote
 from .._inputs.classes import in_order
 from .._inputs.labels import Coded, recode
 from .._inputs.tables import read_positions
-from .._render import Shown, figures
+from .._numerics.draws import stream
+from .._numerics.equality import Value, settle
+from .._render import figures
 from .._render.blocks import Block, Heading, Paragraph, Table
-from .._stats.draws import stream
+from .._render.shown import Shown
 from ..errors import InputError, LeakError
 from .stratified import assign_rows, plan_folds
 from .timed import Gap, leave_gap

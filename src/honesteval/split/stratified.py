@@ -8,7 +8,7 @@ from itertools import pairwise, permutations
 from math import ceil, floor
 
 from .._inputs.labels import Coded, pack
-from .._stats.draws import Draw, deal
+from .._numerics.draws import Draw, deal
 
 # Rows by class, then by part.
 Plan = list[list[int]]

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from .._core.assess import Assessment
-from .._core.catalogue import SHARE_FLAGGED, kind_of
+from .._inference.assess import Assessment
+from .._metrics.catalogue import SHARE_FLAGGED, kind_of
+from .._tasks.goals import is_met, metric_for
+from ..comparison.comparison import Comparison
 from ..comparison.contest import contest
-from ..comparison.result import Comparison
 from ..counts import Counts
-from ..goals import Constraint, Goal, MaxFlagged, is_met, metric_for
+from ..goals import Constraint, Goal, MaxFlagged
 
 
 def challenge(

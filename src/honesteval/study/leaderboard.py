@@ -6,23 +6,24 @@ from collections.abc import Sequence
 from math import isnan
 from typing import NamedTuple
 
-from .._core.catalogue import ROC_AUC
-from .._core.estimates import Estimates
-from .._core.evidence import Settings, of_rows
-from .._core.layout import describe_weights, scoreboard
-from .._core.metric import Metric, Standing
-from .._core.paired import Paired, Rival
-from .._core.predictions import Predictions
-from .._protocol.models import Fitted
+from .._fitting.models import Fitted
+from .._inference.estimates import Estimates
+from .._inference.paired import Paired, Rival
+from .._metrics.catalogue import ROC_AUC
+from .._metrics.metric import Metric, RuleCounts
 from .._render.blocks import Table
 from .._render.figures import ratio
-from ..counts import Outcome
-from ..goals import Goal, describe_goal
+from .._sampling.evidence import Settings, of_rows
+from .._sampling.predictions import Predictions
+from .._tasks.goals import describe_goal
+from .._tasks.tables import describe_weights, scoreboard
+from ..counts.confusion import ConfusionCounts
+from ..goals import Goal
 
 
 class Entry(NamedTuple):
     fitted: Fitted
-    train: Outcome
+    train: ConfusionCounts
     validation: Predictions
     # Higher is better, and nan fails the goal.
     merit: float
@@ -40,13 +41,13 @@ class Entry(NamedTuple):
 
 
 def table(
-    rules: Sequence[tuple[str, Standing]],
+    rules: Sequence[tuple[str, RuleCounts]],
     ranked: Sequence[Entry],
     metric: Metric,
     settings: Settings,
 ) -> list[Table]:
     """The counts beside the rules', then each model's threshold and how its scores rank."""
-    models = [(entry.name, entry.validation.outcome) for entry in ranked]
+    models = [(entry.name, entry.validation.counts) for entry in ranked]
     tables = [scoreboard([*rules, *models], settings.costs, metric.name)]
     titles = dict.fromkeys(own.title for own in (ROC_AUC, metric) if own.of_scores)
     rows = [
@@ -75,7 +76,7 @@ def remarks(ranked: Sequence[Entry], goal: Goal, metric: Metric, settings: Setti
             f"Given fitted, and refitted from the start: {', '.join(refitted)}. To keep a "
             "model that was fitted on study.train, add it with fitted=True."
         )
-    return found + describe_weights(leader.validation.outcome)
+    return found + describe_weights(leader.validation.counts)
 
 
 def close_to_leader(ranked: Sequence[Entry], metric: Metric, settings: Settings) -> list[str]:

@@ -1,0 +1,112 @@
+"""Try each column alone, and set the models against the best one."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from .._inputs.arguments import quote
+from .._metrics.catalogue import value_of
+from .._render.figures import counted, ratio
+from .._sampling.classes import Classes
+from .._sampling.predictions import Predictions
+from ..audit import MOST_SHOWN, Audit, AuditedColumn
+from ..counts.confusion import ConfusionCounts
+from ..counts.matrix import ConfusionMatrix
+from ..counts.two_classes import Counts
+from ..findings import Finding, warning
+from .one_column import Sample, Trial
+from .setup import Setup
+
+_LEAKY_AUC = 0.995
+
+
+_LEAST_ROWS = 20
+
+
+def audit_rows(setup: Setup, rows: Sequence[int], models: Mapping[str, Predictions]) -> Audit:
+    """Audit these ascending rows. `models` holds each model's answers on the validation rows."""
+    truth = setup.rows.truth
+    sample = Sample(setup.X, truth, rows, setup.rows.groups)
+    trials = sample.best_trials()
+    remarks = ["X is no table of numbers or text, so it has no columns to try."]
+    if trials:
+        read = counted(len(sample.rows), "row")
+        if len(sample.rows) < len(rows):
+            read += f", sampled evenly by class from {len(rows):,}"
+        remarks = [f"Each rule is judged on rows that it was not fitted on, over {read}."]
+        if len(trials) < len(sample.names):
+            remarks.append(
+                f"Of {len(sample.names):,} columns, the {len(trials)} fullest are tried."
+            )
+        if len(trials) > MOST_SHOWN:
+            remarks.append(f"These are the best of {len(trials):,} columns; to_records() has all.")
+        remarks += _against_models(sample, trials[0], models, setup.classes)
+    sizes = Counter(sample.truth)
+    has_enough = len(sizes) > 1 and min(sizes.values()) >= _LEAST_ROWS
+    runs = zip(range(len(sizes) + 1), groupby(map(truth.__getitem__, rows)))
+    if min(sizes.values()) >= 5 and len(list(runs)) == len(sizes):
+        remarks.append(
+            "The rows are sorted by class, so a row number or an id given in order would give "
+            "the label away. Keep such columns out, and never split by position."
+        )
+    columns = tuple(
+        AuditedColumn(
+            name=t.name, rule=t.kind, roc_auc=t.roc_auc, counts=_outcome(t.pairs, setup.classes)
+        )
+        for t in trials
+    )
+    leaky = [column for column in columns if column.roc_auc >= _LEAKY_AUC and has_enough]
+    return Audit(columns=columns, findings=_leaky_column(leaky), remarks=tuple(remarks))
+
+
+def _outcome(pairs: Counter[tuple[int, int]], classes: Classes) -> ConfusionCounts:
+    if classes.is_binary:
+        return Counts(tp=pairs[1, 1], fp=pairs[0, 1], fn=pairs[1, 0], tn=pairs[0, 0])
+    cells = {
+        (classes.numbered[true], classes.numbered[predicted]): n
+        for (true, predicted), n in pairs.items()
+    }
+    return ConfusionMatrix(cells, labels=classes.numbered)
+
+
+def _leaky_column(leaky: Sequence[AuditedColumn]) -> tuple[Finding, ...]:
+    if not leaky:
+        return ()
+    others = ", ".join(quote(column.name) for column in leaky[1:MOST_SHOWN])
+    message = (
+        f"The column {quote(leaky[0].name)} alone has ROC AUC {ratio(leaky[0].roc_auc)}"
+        f"{f' (and {_LEAKY_AUC} or more: {others})' if others else ''}. If it is made from the "
+        "label, or known only after the outcome, drop it. If not, it needs no model."
+    )
+    return (warning("leaky-column", message),)
+
+
+def _against_models(
+    sample: Sample, best: Trial, models: Mapping[str, Predictions], classes: Classes
+) -> list[str]:
+    """Set each model against the best column, on the same validation rows."""
+    if not models:
+        return []
+    place = {row: n for n, row in enumerate(next(iter(models.values())).positions)}
+    fold = [row in place for row in sample.rows]
+    auc, pairs = sample.held_out(best.learn, sample.column(best.position), [fold])
+    if len({true for true, _ in pairs}) < 2:
+        return []
+    remarks, which = [], "validation" if sum(fold) == len(place) else "sampled validation"
+    for name, with_predictions in models.items():
+        shared = with_predictions.take([place[row] for row in sample.rows if row in place])
+        shared = replace(shared, weights=None, prevalence=None)  # as the column is judged
+        if shared.scores is None:
+            title, outcomes = "balanced accuracy", (shared.counts, _outcome(pairs, classes))
+            model, column = (value_of("balanced_accuracy", confusion) for confusion in outcomes)
+        else:
+            title, model, column = "ROC AUC", shared.scored.roc_auc, auc
+        verb = "is ahead of" if round(model, 3) > round(column, 3) else "does not beat"
+        remarks.append(
+            f"On the {which} rows, {name} {verb} "
+            f"the column {quote(best.name)} alone: {title} {ratio(model)} against {ratio(column)}."
+        )
+    return remarks

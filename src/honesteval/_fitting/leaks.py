@@ -1,0 +1,72 @@
+"""Findings that take the features, the model or the ledger, which only the protocol has."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from operator import eq
+
+from .._inputs.arguments import quote
+from .._inputs.probabilities import MAX_CELLS
+from .._numerics.formulas import mean_of
+from .._render.figures import ratio
+from .._sampling.evidence import Evidence
+from ..audit import Audit
+from ..findings import Finding, note, warning
+
+_TOO_GOOD_AUC = 0.999
+_TOO_GOOD_ROWS = 30
+
+
+def reused_rows(looks: int) -> list[Finding]:
+    message = (
+        f"There have been {looks} different looks at test rows in this study. If any "
+        "guided a choice, these figures flatter: confirm them on new rows."
+    )
+    return [warning("reused-rows", message)] if looks > 1 else []
+
+
+def unread_scores(is_unread: bool) -> list[Finding]:
+    message = (
+        "The model is judged by its predictions alone, with no ROC AUC. Its predict_proba must "
+        "give one number for each of the classes, in the order of its classes_, and at most "
+        f"{MAX_CELLS:,} in all."
+    )
+    return [note("unread-scores", message)] if is_unread else []
+
+
+def prefitted(kept: Iterable[str], *, is_declared: bool = False) -> list[Finding]:
+    if is_declared:
+        message = (
+            "The model was added with fitted=True. These figures hold only if it learnt from "
+            "no validation or test row."
+        )
+        return [note("prefitted", message)]
+    names = ", ".join(dict.fromkeys(kept))
+    message = (
+        f"The model keeps what it learnt before this fit, in {names}. If that came from any of "
+        "the test rows, these figures flatter. Build every part anew and unfitted; for a model "
+        "fitted on study.train alone, use study.add(..., fitted=True)."
+    )
+    return [warning("prefitted", message)] if names else []
+
+
+def too_good(evidence: Evidence, audit: Callable[[], Audit] | None) -> list[Finding]:
+    """`audit` is None where X's columns are no features, as in a kernel."""
+    auc = mean_of(fold.roc_auc for fold in evidence.scored)
+    is_flawless = all(all(map(eq, part.truth, part.predicted or ())) for part in evidence.parts)
+    if not (auc >= _TOO_GOOD_AUC or is_flawless):
+        return []
+    sizes = Counter(true for part in evidence.parts for true in part.truth)
+    if len(sizes) < 2 or min(sizes.values()) < _TOO_GOOD_ROWS * evidence.repeats:
+        return []
+    audited = audit() if audit else None
+    found, result = audited.findings if audited else (), "X has no columns to audit."
+    if audited and audited.columns:
+        best = audited.columns[0]
+        result = f"The best column alone, {quote(best.name)}, has ROC AUC {ratio(best.roc_auc)}."
+    message = (
+        f"{'The model makes no error' if is_flawless else f'ROC AUC is {ratio(auc)}'}, which can "
+        f"mean a leak. {result} Check that all of X is known before the outcome."
+    )
+    return [*found, note("too-good", message)]

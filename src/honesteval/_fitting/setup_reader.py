@@ -1,0 +1,93 @@
+"""The arguments of a cross-validation or a study, checked and kept as a `Setup`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from .._inputs.arguments import read_level
+from .._inputs.classes import read_declared, settle_classes
+from .._inputs.columns import check_aligned, check_has_rows, check_lengths, index_keys, is_reordered
+from .._inputs.labels import Coded, Label, read_groups, read_labels
+from .._inputs.tables import as_table, row_count
+from .._inputs.weights import check_some_weight, read_prevalence, read_weights
+from .._sampling.classes import make_classes
+from .._sampling.evidence import Settings
+from .._sampling.predictions import true_rows
+from .._tasks.goals import read_goal
+from ..costs import Costs, read_costs
+from ..errors import InputError
+from ..goals import Goal
+from ..split.parts import Folds, Split
+from .setup import Setup
+
+
+def read_setup(
+    X: Any,
+    y: Any,
+    *,
+    groups: Any,
+    parts: object,
+    goal: Goal | None,
+    costs: Costs | None,
+    positive: Label,
+    labels: Iterable[Label] | None,
+    level: float,
+    weights: Any,
+    prevalence: float | None,
+) -> Setup:
+    """`parts` is a split or folds, which may remember groups."""
+    level, declared = read_level(level), read_declared(labels)
+    check_aligned(X=X, y=y, groups=groups, weights=weights)
+    X, y = as_table(X, "X"), as_table(y, "y")
+    truth = read_labels(y, "y")
+    check_lengths(X=row_count(X), y=len(truth))
+    check_has_rows(len(truth), "X", "y")
+    if isinstance(parts, (Split, Folds)):
+        _check_same_rows(parts, truth, index_keys(X, y), groups is None)
+        groups = parts.origin.groups if groups is None else groups
+    ids = None if groups is None else read_groups(groups)
+    check_lengths(y=len(truth), groups=len(truth if ids is None else ids))
+    weighed = None if weights is None else read_weights(weights)
+    check_lengths(y=len(truth), weights=len(truth if weighed is None else weighed))
+    check_some_weight(max(weighed or [1]))
+    known_labels = settle_classes(declared, y=truth.values)
+    if len(known_labels) > max(len(truth) / 2, 20) and declared is None:
+        raise InputError(
+            f"y has {len(known_labels):,} distinct labels in {len(truth):,} rows. These look like "
+            "continuous values or ids. Pass each row's class."
+        )
+    classes = make_classes(known_labels, positive)._replace(is_declared=declared is not None)
+    share, index = read_prevalence(prevalence, classes.is_binary), index_keys(X, y)
+    costs = read_costs(costs, len(known_labels))
+    goal = costs if goal is None else read_goal(goal, costs, len(known_labels))
+    if costs is None and isinstance(goal, Costs):
+        costs = goal
+    return Setup(
+        X=X,
+        y=y,
+        truth=truth,
+        groups=ids,
+        rows=true_rows(classes, truth, ids, weights=weighed, prevalence=share, index=index),
+        settings=Settings(level=level, costs=costs, goal=goal),
+    )
+
+
+def _check_same_rows(parts: Split | Folds, truth: Coded, index: Any, uses_groups: bool) -> None:
+    """A split holds positions, which mean other rows once the data is reordered."""
+    check_lengths(**{"y": len(truth), "the data that was split": parts.origin.rows or len(truth)})
+    if is_reordered(index, parts.origin.index):
+        raise InputError(
+            "The split was made from these index keys in another order, so its positions "
+            "would pick other rows. Split again, from the rows in the order of X and y."
+        )
+    if (
+        uses_groups
+        and parts.origin.groups
+        and parts.origin.classes
+        and parts.origin.classes.codes != truth.codes
+    ):
+        raise InputError(
+            "The split was made from other labels than y, or from y in another order, so its "
+            "groups may not be these rows'. Split again, or pass groups= to have it checked."
+        )

@@ -1,0 +1,1 @@
+"""From evidence to estimates, differences, tests and findings."""

@@ -1,0 +1,1 @@
+"""The metrics, one file for each family. Each knows its value and its influence values."""

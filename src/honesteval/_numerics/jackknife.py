@@ -1,0 +1,124 @@
+"""Intervals above two classes, in time linear in the cells that hold rows.
+
+A Beta distribution is matched to the metric's jackknife variance, after adding the
+one row that would hurt the metric most (for the lower limit) or help it most.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping, Sequence
+from itertools import repeat
+from math import fsum, isnan
+from operator import add, mul
+from typing import NamedTuple
+
+from .distributions import matched_beta_quantile
+from .formulas import Pair, Summed
+from .weights import WeightedTable, WeightMoments
+
+# A class that the truth lacks may be missing by luck only if another is nearly as rare.
+_RARE_ROWS = 10
+
+
+class _Effect(NamedTuple):
+    """How the metric answers to one of a class's three counts."""
+
+    of_weight: float
+    of_new_row: float
+    bias: float
+
+
+class Jackknife:
+    """The effect on a metric of each class's hits, false alarms and misses."""
+
+    def __init__(self, metric: Summed, classes: Mapping[Hashable, WeightedTable]) -> None:
+        self._metric, self._sums = metric, metric.sums([c.weights for c in classes.values()])
+        self._classes = {key: c for key, c in classes.items() if any(c.weights[:3])}
+        self._hit, self._alarm, self._miss = (
+            {key: _effect(metric, self._sums, table, cell) for key, table in self._classes.items()}
+            for cell in ("tp", "fp", "fn")
+        )
+        self._sizes = {
+            key: c.moments(["tp", "fn"]).effective_size for key, c in self._classes.items()
+        }
+
+    def effect(self, true: Hashable, predicted: Hashable) -> float:
+        """Of a unit of weight in one cell."""
+        if true == predicted:
+            return self._hit[true].of_weight
+        return self._miss[true].of_weight + (
+            self._alarm[predicted].of_weight if predicted in self._alarm else 0
+        )
+
+    def new_rows(self) -> Pair:
+        """The effects of the most harmful row that could be added, and of the most helpful."""
+        may_lack_one = min(filter(None, self._sizes.values())) < _RARE_ROWS - 1e-6
+        true = [
+            key for key, rows in self._sizes.items() if rows or (may_lack_one and key is not None)
+        ]
+        worst = min(self._miss[key].of_new_row for key in true)
+        worst += min(effect.of_new_row for effect in self._alarm.values())
+        return worst, max(self._hit[key].of_new_row for key in true)
+
+    def variance(
+        self,
+        true: Sequence[Hashable],
+        predicted: Sequence[Hashable],
+        squares: Sequence[float],
+        design_effect: float,
+    ) -> float:
+        """From the wrong cells' columns. The classes' own tables hold the design effect already."""
+        miss, alarm = ({c: e.of_weight for c, e in of.items()} for of in (self._miss, self._alarm))
+        effects = list(
+            map(add, map(miss.__getitem__, true), map(alarm.get, predicted, repeat(0.0)))
+        )
+        of_hits = (c.squares.tp * self._hit[key].of_weight ** 2 for key, c in self._classes.items())
+        return fsum(of_hits) + design_effect * fsum(map(mul, map(mul, effects, effects), squares))
+
+    def limits(self, variance: float, bounds: Pair, level: float) -> Pair:
+        bias = fsum(e.bias for of in (self._hit, self._alarm, self._miss) for e in of.values())
+        unseen_bias = (
+            _small_class_bias([*self._classes.values()]) if self._metric.is_biased_low else 0
+        )
+        (lowest, highest), (worst, best) = bounds, self.new_rows()
+        width, value = highest - lowest, self._metric.finish(*self._sums)
+
+        def limit(tail: float, shift: float, new_row: float) -> float:
+            mean = (value + shift + new_row - lowest) / width
+            spread = (variance + new_row**2) / width**2
+            return lowest + width * matched_beta_quantile(tail, mean, spread)
+
+        tail, table = (1 - level) / 2, next(iter(self._classes.values()))
+        one_row = 1 / (table.moments(table.weights._fields).effective_size + 1)
+        worst = min(worst, -one_row * (value - lowest) / width)
+        best = max(best, one_row * (highest - value) / width)
+        return limit(tail, min(-bias, 0), worst), limit(1 - tail, max(-bias, 0) + unseen_bias, best)
+
+
+def _effect(metric: Summed, sums: Sequence[float], table: WeightedTable, cell: str) -> _Effect:
+    own = {"tp": table.weights.tp, "fp": table.weights.fp, "fn": table.weights.fn}
+    rest = [total - term for total, term in zip(sums, metric.terms(*own.values()))]
+    held, pseudo = table.moments([cell]), getattr(table.pseudo, cell)
+
+    def value_with(change: float) -> float:
+        weight = held.weight + change
+        own[cell] = weight if weight > held.weight * 1e-9 else 0
+        value = metric.finish(*map(add, rest, metric.terms(*own.values())))
+        # Without its last row, a class drops out of a mean.
+        return metric.finish(*rest) if isnan(value) and metric.is_mean else value
+
+    # Among millions of rows, the effect of one would drown in rounding.
+    rows, value = max(1, (held.effective_size + 1e-6) // 10_000), value_with(0)
+    step = rows * (held.typical or pseudo)
+    up = (value_with(step) - value) / step
+    down = (value - value_with(-step)) / step if held.effective_size > 1 - 1e-9 else up
+    if isnan(down):
+        down = up
+    new_row = up * pseudo if step == rows * pseudo else (value_with(rows * pseudo) - value) / rows
+    return _Effect(down, new_row, held.weight * (up - down) / rows / 2)
+
+
+def _small_class_bias(classes: Sequence[WeightedTable]) -> float:
+    """F1 of a class with a row or two is too low by more than its counts can show."""
+    sizes: list[WeightMoments] = [table.moments(["tp", "tp", "fp", "fn"]) for table in classes]
+    return fsum((size.effective_size + 1) ** -2 for size in sizes) / len(sizes) / 2

@@ -1,0 +1,248 @@
+"""Two classes' sorted scores set against each other, for ROC AUC and average precision."""
+
+from __future__ import annotations
+
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
+from functools import cached_property
+from itertools import accumulate, chain
+from math import fsum, inf
+from operator import add, mul, sub
+from typing import Any
+
+from .auc import Placements
+from .formulas import Pair, Table, class_factors, divide
+from .losses import Losses, brier_losses, log_losses, pool_losses, sum_losses
+from .sorted_scores import (
+    Scores,
+    all_thresholds,
+    as_threshold,
+    from_column,
+    from_weighted,
+    locate,
+    merge,
+    pick,
+    read_off,
+    select,
+    some_thresholds,
+    steps,
+)
+
+# Scores this near 0 or 1 are hard labels but for rounding.
+_SATURATED = 1e-12
+
+
+@dataclass(frozen=True)
+class Ranks:
+    positives: Scores
+    negatives: Scores
+    # Where the classes were reweighted: to what share of positives, and from what.
+    prevalence: float | None = None
+    sample: Ranks | None = None
+
+    @property
+    def is_weighted(self) -> bool:
+        return self.positives.is_weighted or self.negatives.is_weighted
+
+    @cached_property
+    def located(self) -> tuple[Sequence[int], Sequence[int]]:
+        """For each distinct positive score, the distinct negative ones below it and at most it."""
+        return self.sample.located if self.sample else locate(self.positives, self.negatives)
+
+    @cached_property
+    def _negatives_under(self) -> list[Sequence[float]]:
+        return [pick(self.negatives.below, indexes) for indexes in self.located]
+
+    def at_prevalence(self, prevalence: float | None) -> Ranks:
+        if prevalence is None:
+            return self
+        factors = class_factors(self.positives.total, self.negatives.total, prevalence)
+        return Ranks(
+            self.positives.scaled(factors[0]), self.negatives.scaled(factors[1]), prevalence, self
+        )
+
+    def thresholds(self) -> array[float]:
+        return all_thresholds((self.positives, self.negatives))
+
+    def some_thresholds(self, each: int) -> list[float]:
+        return some_thresholds((self.positives, self.negatives), each)
+
+    def at(self, threshold: float) -> list[Table]:
+        """The rows; or, with weights, the weight, the rows and the squared weight."""
+        fn, tn = (scores.first_flagged(threshold) for scores in (self.positives, self.negatives))
+        layers = [(s.below, s.rows, s.squares) for s in (self.positives, self.negatives)]
+        tables = [Table(p[-1] - p[fn], n[-1] - n[tn], p[fn], n[tn]) for p, n in zip(*layers)]
+        return tables if self.is_weighted else tables[:1]
+
+    def flagged_at(self, indexes: Sequence[int]) -> tuple[list[float], list[float]]:
+        """tp and fp with the threshold at some of the positives' distinct scores."""
+        missed, (cleared, _) = self.positives.below, self._negatives_under
+        positives, negatives = self.positives.total, self.negatives.total
+        return [positives - missed[i] for i in indexes], [negatives - cleared[i] for i in indexes]
+
+    @cached_property
+    def roc_auc(self) -> float:
+        doubled = sum(map(mul, self.positives.sizes(), map(add, *self._negatives_under)))
+        return min(divide(doubled, 2 * self.positives.total * self.negatives.total), 1.0)
+
+    @cached_property
+    def average_precision(self) -> float:
+        return self.precision_with(self.false_alarms())
+
+    def false_alarms(self) -> list[float]:
+        """At each of the positives' distinct scores."""
+        negatives = self.negatives.total
+        return [negatives - cleared for cleared in self._negatives_under[0]]
+
+    def precision_with(self, false_alarms: Iterable[float]) -> float:
+        """Average precision, given the false alarms at each of the positives' distinct scores."""
+        positives = self.positives.total
+        found = zip(self.positives.sizes(), self.positives.below, false_alarms)
+        precisions = [n * (tp := positives - fn) / (tp + fp) for n, fn, fp in found if n]
+        return min(divide(fsum(precisions), positives), 1.0)
+
+    def placements(self, centre: float) -> tuple[Placements, Placements]:
+        """How the positives' and the negatives' placements vary about an AUC."""
+        positives, negatives = self.positives, self.negatives
+        below, at_most = (pick(negatives.squares, indexes) for indexes in self.located)
+
+        def deviations(squares: Iterable[float], doubled: Iterable[float], total: float) -> float:
+            return fsum(
+                [n * (d / (2 * total) - centre) ** 2 for n, d in zip(squares, doubled) if n]
+            )
+
+        # Negatives between two neighbouring positive scores share one placement.
+        between = map(sub, chain(below, negatives.squares[-1:]), chain([0], at_most))
+        above = [positives.total - weight for weight in positives.below]
+        of_negatives = deviations(between, map(add, above, above), positives.total)
+        of_negatives += deviations(
+            map(sub, at_most, below), map(add, above, above[1:]), positives.total
+        )
+        under = map(add, *self._negatives_under)
+        of_positives = deviations(steps(positives.squares), under, negatives.total)
+        return (
+            Placements(positives.total, positives.squares[-1], of_positives),
+            Placements(negatives.total, negatives.squares[-1], of_negatives),
+        )
+
+    def outscored(self, scores: Any, is_positive: bool) -> Any:
+        """For scores of one class, the other class's weight below each, with ties as half."""
+        other = self.negatives if is_positive else self.positives
+        return read_off(scores, other, other.below, at_ties=0.5)
+
+    def precision_effects(self, scores: Any, is_positive: bool) -> Any:
+        """How more weight at each score moves the sum of the positives' precisions."""
+        positives = self.positives
+        caught = [positives.total - missed for missed in positives.below]
+        found = list(zip(positives.sizes(), caught, self.false_alarms()))
+        moves = [n and n * (fp if is_positive else -tp) / (tp + fp) ** 2 for n, tp, fp in found]
+        heights = list(accumulate(moves, initial=0.0))
+        if is_positive:  # which also brings a precision of its own
+            heights[1:] = [
+                h + (tp and tp / (tp + fp)) for h, (_, tp, fp) in zip(heights[1:], found)
+            ]
+        return read_off(scores, positives, heights, at_ties=1)
+
+    def shortest(self, threshold: float) -> str:
+        """The threshold in as few digits as still flag the same rows; a short one as it is."""
+        exact = Decimal(repr(threshold))
+        for digits in range(2, 17) if len(exact.as_tuple().digits) > 4 else ():
+            for rounding in (ROUND_HALF_EVEN, ROUND_FLOOR, ROUND_CEILING):
+                rounded = float(Context(digits, rounding).plus(exact))
+                if self.rows_flagged(rounded) == self.rows_flagged(threshold):
+                    return repr(rounded).removesuffix(".0")
+        return repr(threshold).removesuffix(".0")
+
+    def rows_flagged(self, threshold: float) -> float:
+        return sum(
+            s.rows[-1] - s.rows[s.first_flagged(threshold)]
+            for s in (self.positives, self.negatives)
+        )
+
+    def weight_flagged(self, threshold: float) -> float:
+        return sum(
+            s.total - s.below[s.first_flagged(threshold)] for s in (self.positives, self.negatives)
+        )
+
+    def thresholds_around(self, flagged: Callable[[float], float], most: float) -> Pair:
+        """The lowest threshold that flags at most so much, and the next one down, if any."""
+        fitting, exceeding = inf, -inf
+        for values in (self.positives.values, self.negatives.values):
+            first = bisect_left(values, True, key=lambda s: flagged(as_threshold(s)) <= most)
+            fitting = min([fitting, *map(as_threshold, values[first : first + 1])])
+            exceeding = max([exceeding, *map(as_threshold, values[max(first - 1, 0) : first])])
+        return fitting, fitting if exceeding == -inf else exceeding
+
+    @cached_property
+    def brier(self) -> Losses:
+        return self._summed(brier_losses)
+
+    @cached_property
+    def log_loss(self) -> Losses:
+        return self._summed(log_losses)
+
+    def _summed(self, loss: Callable[[Sequence[float], bool], list[float]]) -> Losses:
+        classes = []
+        for is_positive, scores in ((True, self.positives), (False, self.negatives)):
+            is_plain = isinstance(scores.below, range)
+            weights, squares = (
+                None if is_plain else [*steps(s)] for s in (scores.below, scores.squares)
+            )
+            classes.append(sum_losses(loss(scores.values, is_positive), weights, squares))
+        return pool_losses(classes)
+
+    def surprises(self) -> list[float]:
+        """For rows at even steps, the log loss if the less likely class were true."""
+        step = self.rows_flagged(-inf) // 1000 + 1
+        scores = [
+            s.values[bisect_right(s.rows, row) - 1]
+            for s in (self.positives, self.negatives)
+            for row in range(0, int(s.rows[-1]), int(step))
+        ]
+        return log_losses([min(score, 1 - score) for score in scores], is_positive=True)
+
+    def ends(self) -> list[float]:
+        """Each class's lowest and highest score."""
+        return [s.values[i] for s in (self.positives, self.negatives) if s.values for i in (0, -1)]
+
+    def is_probability(self) -> bool:
+        return all(0 <= score <= 1 for score in self.ends())
+
+    def is_hard_labels(self) -> bool:
+        """Whether every score is all but 0 or 1, and most of them tie."""
+        classes, distinct = (self.positives, self.negatives), set[float]()
+        for scores in classes:
+            low, high = (scores.first_flagged(cut) for cut in (_SATURATED, 1 - _SATURATED))
+            if low < high or max(map(abs, map((0.5).__sub__, self.ends()))) > 0.5 + _SATURATED:
+                return False
+            distinct.update(scores.values)
+        return distinct <= {0, 1} or 2 * len(distinct) < sum(s.rows[-1] for s in classes)
+
+
+def rank_scores(is_positive: bytes, scores: Any, weights: Sequence[float] | None = None) -> Ranks:
+    classes = is_positive, flipped(is_positive)
+    if weights is None:
+        positives, negatives = (from_column(select(scores, flags)) for flags in classes)
+    else:
+        positives, negatives = (
+            from_weighted(select(scores, f), select(weights, f)) for f in classes
+        )
+    ranks = Ranks(positives, negatives)
+    if hasattr(scores, "dtype"):  # while the array is at hand
+        vars(ranks)["located"] = locate(ranks.positives, ranks.negatives, scores)
+    return ranks
+
+
+def flipped(flags: bytes) -> bytes:
+    return flags.translate(b"\1".ljust(256, b"\0"))
+
+
+def merge_ranks(parts: Sequence[Ranks]) -> Ranks:
+    return Ranks(merge([part.positives for part in parts]), merge([p.negatives for p in parts]))
+
+
+def distinct_scores(ranks: Ranks) -> int:
+    return len(ranks.positives.values) + len(ranks.negatives.values)

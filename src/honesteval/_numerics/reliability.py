@@ -1,0 +1,205 @@
+"""Do scores between 0 and 1 match how often rows are positive? A test, bins and a fit."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, count, groupby, pairwise, takewhile
+from math import floor, fsum, inf, log, log1p, nan, pi, sqrt
+from operator import attrgetter, mul, sub
+from typing import NamedTuple
+
+from .distributions import beta_kernel, logistic, normal_tail
+from .formulas import Pair
+from .ranks import Ranks
+from .sorted_scores import Scores, pick, steps
+from .tallies import dot
+
+_FINE_BINS = 1000
+_SCORE = attrgetter("score")
+
+
+class Strand(NamedTuple):
+    """Rows of one class whose scores are equal, or so near that their mean stands for all."""
+
+    label: int
+    score: float
+    weight: float
+    squares: float
+    lowest: float
+
+
+def strands_of(ranks: Ranks, cuts: Sequence[float] = ()) -> list[Strand]:
+    """None straddles one of the `cuts`. Up to 1,000 distinct scores a class, nothing is merged."""
+    strands = []
+    for label, scores in ((1, ranks.positives), (0, ranks.negatives)):
+        values, size = scores.values, len(scores.values)
+        edges = {*range(0, size, size // _FINE_BINS + 1), size, bisect_right(values, 0)}
+        if size >= _FINE_BINS:
+            edges.update(bisect_left(values, cut) for cut in (*cuts, *_logit_grid(), 1))
+        for start, end in pairwise(sorted(edges)):
+            weight, squares = (own[end] - own[start] for own in (scores.below, scores.squares))
+            if weight:
+                mean = min(
+                    max(score_sum(scores, start, end) / weight, values[start]), values[end - 1]
+                )
+                strands.append(Strand(label, mean, weight, squares, values[start]))
+    return strands
+
+
+def _logit_grid() -> list[float]:
+    far = takewhile((745.0).__gt__, (10 * 1.005**step for step in count()))
+    return [
+        logistic(sign * x) for x in (*(step / 20 for step in range(200)), *far) for sign in (1, -1)
+    ]
+
+
+def score_sum(scores: Scores, start: int = 0, end: int | None = None) -> float:
+    """The positives that some scores expect."""
+    if isinstance(scores.below, range):
+        return sum(scores.values[start:end])
+    return dot(scores.values[start:end], steps(scores.below[start : end and end + 1]))
+
+
+def bin_edges(ranks: Ranks, bins: int) -> list[float]:
+    """Each bin's lowest score, from the highest bin. They hold about equal numbers of rows."""
+    total, edges, taken = ranks.rows_flagged(-inf), [], 0.0
+    for left in range(bins, 0, -1):
+        if taken < total:
+            wanted = taken + (total - taken) / left
+            fitting, exceeding = ranks.thresholds_around(ranks.rows_flagged, wanted)
+            short = wanted - ranks.rows_flagged(fitting)
+            over = ranks.rows_flagged(exceeding) - wanted
+            is_nearer = short <= abs(over) and ranks.rows_flagged(fitting) > taken
+            edges.append(fitting if is_nearer else exceeding)
+            taken = ranks.rows_flagged(edges[-1])
+    return edges
+
+
+def residual_range(ranks: Ranks) -> float:
+    """The range of the running sum of (outcome - score), in order of score, read between ties."""
+    positives, negatives = ranks.positives, ranks.negatives
+    gains = map(mul, positives.sizes(), map((1.0).__sub__, positives.values))
+    losses = (
+        negatives.values
+        if isinstance(negatives.below, range)
+        else map(mul, negatives.sizes(), negatives.values)
+    )
+    gained, lost = (list(accumulate(terms, initial=0.0)) for terms in (gains, losses))
+    # The sum only falls between positives, so its extremes lie just before and after them.
+    before, after = (pick(lost, indexes) for indexes in ranks.located)
+    sums = [0.0, gained[-1] - lost[-1], *map(sub, gained, before), *map(sub, gained[1:], after)]
+    return max(sums) - min(sums)
+
+
+class Stretch(NamedTuple):
+    """A range of scores, with the positives that it expects and holds."""
+
+    lowest: float
+    highest: float
+    expected: float
+    observed: float
+
+
+def worst_stretch(strands: Sequence[Strand], repeats: float) -> Stretch:
+    """Where the running sum of residuals goes from one of its extremes to the other."""
+    by_score = [list(own) for _, own in groupby(sorted(strands, key=_SCORE), _SCORE)]
+    sums = [
+        *accumulate(
+            (sum(s.weight * (s.label - s.score) for s in own) for own in by_score), initial=0.0
+        )
+    ]
+    start, end = sorted((sums.index(min(sums)), sums.index(max(sums))))
+    within = [strand for own in by_score[start:end] or by_score for strand in own]
+    expected = fsum(s.weight * s.score for s in within)
+    observed = fsum(s.weight * s.label for s in within)
+    return Stretch(within[0].lowest, within[-1].score, expected / repeats, observed / repeats)
+
+
+def brownian_range_tail(x: float) -> float:
+    """P[the range of Brownian motion over one unit of time >= x] (Feller, 1951)."""
+    if x < 0.3:
+        return 1.0
+    return min(8 * fsum((-1) ** (k - 1) * k * normal_tail(k * x) for k in range(1, 40)), 1.0)
+
+
+class Noise:
+    """The variance of sums of weighted residuals, where the chances are right."""
+
+    def __init__(self, ranks: Ranks) -> None:
+        classes = ranks.positives, ranks.negatives
+        typical = [s.squares[-1] / s.total if s.total else 0 for s in classes]
+        self.positive, self.negative = (own or max(typical) for own in typical)
+        weight, rows = sum(s.total for s in classes), sum(s.rows[-1] for s in classes)
+        self.is_even = weight**2 >= rows * sum(s.squares[-1] for s in classes) * (1 - 1e-9)
+
+    def variance(
+        self, terms: Iterable[tuple[Strand, float, float]], *, or_seen: bool = False
+    ) -> float:
+        """Each strand comes with its chance, and with the factor on its residuals.
+
+        With unequal weights, or if asked, it is at least what the residuals themselves show.
+        """
+        expected = seen = 0.0
+        for strand, chance, factor in terms:
+            sampled = self.positive * (1 - chance) + self.negative * chance
+            expected += strand.weight * chance * (1 - chance) * sampled * factor**2
+            seen += strand.squares * ((strand.label - chance) * factor) ** 2
+        return max(expected, seen) if or_seen or not self.is_even else expected
+
+
+def mean_deviation(share: float, variance: float) -> float:
+    """The mean distance of a binomial share from its chance (de Moivre), at this variance."""
+    if not (0 < share < 1 and variance > 0):
+        return 0.0
+    share = min(share, 1 - share)  # the same distance, with its digits kept
+    rows = share * (1 - share) / variance
+    if rows * share > 1e9:  # as good as normal
+        return sqrt(2 * variance / pi)
+    least = floor(rows * share) + 1
+    return 2 * beta_kernel(share, 1 - share, least, rows - least + 1) / rows
+
+
+def logit(chance: float) -> float:
+    return log(chance) - log1p(-chance)
+
+
+def logistic_fit(strands: Sequence[Strand], noise: Noise, *, has_slope: bool) -> Pair:
+    """The slope on the logit, or the intercept with the slope held at 1; and its variance."""
+    xs, total = [logit(s.score) for s in strands], fsum(s.weight for s in strands)
+
+    def loss(intercept: float, slope: float) -> float:
+        margins = ((intercept + slope * x) * (2 * s.label - 1) for s, x in zip(strands, xs))
+        return fsum(
+            s.weight * (max(-m, 0) - log(logistic(abs(m)))) for s, m in zip(strands, margins)
+        )
+
+    intercept = logit(fsum(s.weight * s.label for s in strands) / total) if has_slope else 0.0
+    slope = 0.0 if has_slope else 1.0
+    for _ in range(200):  # Newton's method, with x centred so that the two steps part
+        chances = [logistic(intercept + slope * x) for x in xs]
+        curvature = [s.weight * c * (1 - c) for s, c in zip(strands, chances)]
+        residuals = [s.weight * (s.label - c) for s, c in zip(strands, chances)]
+        if not (information := fsum(curvature)):
+            break
+        centre = dot(curvature, xs) / information
+        centred = [x - centre for x in xs]
+        if not (spread := dot(curvature, map(mul, centred, centred)) if has_slope else inf):
+            break
+        rise, tilt = fsum(residuals) / information, dot(residuals, centred) / spread
+        if abs(rise) + abs(tilt) * (1 + abs(centre)) < 1e-7:
+            factors = [x / spread if has_slope else 1 / information for x in centred]
+            return slope if has_slope else intercept, noise.variance(
+                zip(strands, chances, factors), or_seen=True
+            )
+        # A step that moves no log odds by as much as 1 is sure to lower the loss.
+        reach = abs(rise) + abs(tilt) * max(map(abs, centred))
+        share = min(1, 20 / (abs(rise) or 1))
+        before = loss(intercept, slope) if reach > 1 else inf
+        while (
+            share * reach > 1
+            and loss(intercept + share * (rise - tilt * centre), slope + share * tilt) > before
+        ):
+            share /= 2
+        intercept, slope = intercept + share * (rise - tilt * centre), slope + share * tilt
+    return nan, nan

@@ -1,0 +1,75 @@
+"""Rows, and their weights, summed by pairs of small codes."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress, repeat
+from math import fsum
+from operator import add, floordiv, mod, mul, sub
+from typing import Any
+
+
+def tally_pairs(
+    truth: Sequence[int],
+    predicted: Sequence[int],
+    weights: Sequence[float] | None = None,
+    names: tuple[Sequence[Any], Sequence[Any]] = ((0, 1), (0, 1)),
+) -> list[dict[tuple[Any, Any], float]]:
+    """The rows of each pair; or, with weights, its weight, its rows and its squared weight.
+
+    `names` says what the codes of each column stand for.
+    """
+    classes = max(map(len, names))
+
+    def named(codes: Iterable[int]) -> Iterable[tuple[Any, Any]]:
+        halves = (map(half, codes, repeat(classes)) for half in (floordiv, mod))
+        return zip(*(map(own.__getitem__, half) for own, half in zip(names, halves)))
+
+    if weights is None:
+        counted = _count(truth, predicted, classes)
+        return [
+            dict(zip(named([*compress(counted, counted.values())]), filter(None, counted.values())))
+        ]
+    buckets: dict[int, list[float]] = defaultdict(list)
+    codes = pair_codes(truth, predicted, classes)
+    deque(map(list.append, map(buckets.__getitem__, codes), weights), maxlen=0)
+    held = {pair: own for pair, own in zip(named(buckets), buckets.values()) if any(own)}
+    return [
+        {pair: fsum(own) for pair, own in held.items()},
+        {pair: len(own) - own.count(0.0) for pair, own in held.items()},
+        {pair: dot(own, own) for pair, own in held.items()},
+    ]
+
+
+def dot(first: Iterable[float], second: Iterable[float]) -> float:
+    total: float = sum(map(mul, first, second))
+    return total
+
+
+def pair_codes(first: Sequence[int], second: Sequence[int], classes: int) -> Iterable[int]:
+    """`first * classes + second` for each row."""
+    if classes > 16:
+        return map(add, map(mul, first, repeat(classes)), second)
+    # With a byte per row, a column is one big integer, and no byte carries over.
+    high, low = (int.from_bytes(codes, "little") for codes in (first, second))
+    return (high * classes + low).to_bytes(len(first), "little")
+
+
+def _count(truth: Sequence[int], predicted: Sequence[int], classes: int) -> Mapping[int, int]:
+    if classes == 2:
+        true, flagged = (int.from_bytes(codes, "little") for codes in (truth, predicted))
+        tp = (true & flagged).bit_count()
+        fn, fp = true.bit_count() - tp, flagged.bit_count() - tp
+        return dict(enumerate((len(truth) - tp - fn - fp, fp, fn, tp)))
+    if hasattr(truth, "array") and hasattr(predicted, "array"):  # codes that came from arrays
+        pairs = truth.array * classes + predicted.array
+        pairs.sort()
+        ends = [*(pairs[1:] != pairs[:-1]).nonzero()[0].tolist(), len(pairs) - 1]
+        return dict(zip(pairs.take(ends).tolist(), map(sub, ends, [-1, *ends])))
+    codes = pair_codes(truth, predicted, classes)
+    if not isinstance(codes, bytes):
+        return Counter(codes)
+    # Most rows are right, and a scan for one byte is far quicker than a Counter.
+    diagonal = bytes(range(0, classes * classes, classes + 1))
+    return {**Counter(codes.translate(None, diagonal)), **{c: codes.count(c) for c in diagonal}}

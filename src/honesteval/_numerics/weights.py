@@ -1,0 +1,147 @@
+"""A table of weighted rows, in which each cell is a Gamma with its mean and variance."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from math import log, sqrt
+from typing import NamedTuple
+
+from .distributions import beta_cdf, beta_kernel, logistic
+from .formulas import Table, class_factors
+
+
+class WeightMoments(NamedTuple):
+    """Some rows' summed weight, and summed squared weight."""
+
+    weight: float
+    squares: float
+
+    @property
+    def typical(self) -> float:
+        """Their typical weight."""
+        return self.squares / self.weight if self.weight else 0.0
+
+    @property
+    def effective_size(self) -> float:
+        """How many rows of that weight they are worth."""
+        return self.weight / self.typical if self.typical else 0.0
+
+    @classmethod
+    def of_all(cls, parts: Iterable[WeightMoments]) -> WeightMoments:
+        return cls(*map(sum, zip(*parts)))
+
+    def plus(self, row: float, share: float = 1) -> WeightMoments:
+        """With an imagined row of this weight, or a share of one."""
+        return WeightMoments(self.weight + share * row, self.squares + share * row * row)
+
+
+class WeightedTable(NamedTuple):
+    """`unseen` is what a further row of each cell would weigh."""
+
+    weights: Table
+    squares: Table
+    pseudo: Table
+
+    def moments(self, cells: Iterable[str], *, with_pseudo: bool = False) -> WeightMoments:
+        """Some cells together, perhaps with one imagined row of the heaviest."""
+        weight = squares = heaviest = 0.0
+        for cell in cells:
+            weight += getattr(self.weights, cell)
+            squares += getattr(self.squares, cell)
+            heaviest = max(heaviest, getattr(self.pseudo, cell))
+        return (
+            WeightMoments(weight, squares).plus(heaviest)
+            if with_pseudo
+            else WeightMoments(weight, squares)
+        )
+
+    def with_design_effect(self, design_effect: float) -> WeightedTable:
+        """As if the rows were fewer and heavier, by this factor."""
+        both = design_effect, design_effect
+        return WeightedTable(self.weights, self.squares.scaled(both), self.pseudo.scaled(both))
+
+    def at_prevalence(self, prevalence: float) -> WeightedTable:
+        tp, fp, fn, tn = self.weights
+        factors = class_factors(tp + fn, fp + tn, prevalence)
+        weights, squares, pseudo = (table.scaled(factors) for table in self)
+        return WeightedTable(weights, squares.scaled(factors), pseudo)
+
+    def with_flags_turned(self) -> WeightedTable:
+        return WeightedTable(*(Table(tp=t.fn, fp=t.tn, fn=t.tp, tn=t.fp) for t in self))
+
+    def swapped(self) -> WeightedTable:
+        """With the other class as positive."""
+        return WeightedTable(*(Table(*reversed(table)) for table in self))
+
+
+def weigh(weights: Table, squares: Table, rows: Table | None = None) -> WeightedTable:
+    """An unseen row weighs what its cell's rows do, and at least what its class's do."""
+    if weights == squares:
+        return WeightedTable(weights, squares, Table(1, 1, 1, 1))
+    tp, fp, fn, tn = typical = [WeightMoments(*cell).typical for cell in zip(weights, squares)]
+    if typical.count(0) == 1:
+        # Rows are sampled by their class or by their flag, so three cells imply the fourth.
+        right, wrong = (tp or 1) * (tn or 1), (fp or 1) * (fn or 1)
+        stand_in = right / wrong if tp and tn else wrong / right
+    else:
+        stand_in = max(typical)
+    positives, negatives = (
+        _class_weight(weights, squares, rows, own) for own in (slice(0, 4, 2), slice(1, 4, 2))
+    )
+    of_class = Table(positives, negatives, positives, negatives)
+    pseudo = (max(own or stand_in, least) for own, least in zip(typical, of_class))
+    return WeightedTable(weights, squares, Table(*pseudo))
+
+
+def _class_weight(weights: Table, squares: Table, rows: Table | None, cells: slice) -> float:
+    """A class's typical weight. Where its weights may vary, a few rows miss the heaviest.
+
+    The scatter within all four cells then says how far above their mean those may lie, up to
+    what is typical of all rows.
+    """
+    weight, square, count = (sum(tuple(layer)[cells]) for layer in (weights, squares, rows or ()))
+    own = WeightMoments(weight, square)
+    if rows is None or not count or 1 < count <= own.effective_size * (1 + 1e-9):
+        return own.typical
+    each = zip(rows, map(WeightMoments, weights, squares))
+    scatter = sum(n * n / cell.effective_size for n, cell in each if cell.effective_size) / sum(
+        rows
+    )
+    heaviest = weight / count * scatter**2
+    return max(own.typical, min(heaviest, sum(squares) / sum(weights)))
+
+
+def chance_behind(ahead: WeightMoments, behind: WeightMoments, price: float = 1) -> float:
+    """P[ahead <= price x behind]. For equal weights this is the sign test."""
+    if not ahead.typical:
+        return 1.0
+    own, other = ahead.typical, price * behind.typical
+    return beta_cdf(
+        other / (own + other), own / (own + other), ahead.effective_size, behind.effective_size
+    )
+
+
+def chance_unrelated(table: WeightedTable) -> float:
+    """P[tp x tn <= fp x fn] with an imagined error in each class: Fisher's p, for weights."""
+    tp, tn = table.moments(["tp"]), table.moments(["tn"])
+    fp, fn = (table.moments([cell], with_pseudo=True) for cell in ("fp", "fn"))
+    if not (tp.typical and tn.typical):
+        return 1.0
+    # On the logit scale, two Betas must sum to at most this. Integrate over the narrower.
+    limit = log(fn.typical / tp.typical) + log(fp.typical / tn.typical)
+    shapes = [(tp.effective_size, fn.effective_size), (tn.effective_size, fp.effective_size)]
+    (a, b), (c, d) = sorted(shapes, key=lambda pair: 1 / pair[0] + 1 / pair[1])
+    narrow, wide = 1 / a + 1 / b, 1 / c + 1 / d
+    shortfall = min(limit - log(a / b) - log(c / d), 0)
+    peak, step = log(a / b) + shortfall * narrow / (narrow + wide), min(sqrt(narrow) / 2, 0.5)
+    total = 0.0
+    for direction in (step, -step):
+        t = peak + direction / 2
+        # The integrand is log-concave, so once it has dwindled it never returns.
+        while abs(t) < 600:
+            density = beta_kernel(logistic(t), logistic(-t), a, b)
+            term = density * beta_cdf(logistic(limit - t), logistic(t - limit), c, d)
+            total, t = total + term, t + direction
+            if term <= total * 1e-11:
+                break
+    return min(total * step, 1.0)

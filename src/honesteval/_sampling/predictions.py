@@ -1,0 +1,173 @@
+"""Checked rows, kept together. A fold or a segment is some of them."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress, count
+from math import inf
+from operator import eq, gt
+from typing import Any
+
+from .._inputs.columns import Column, is_array
+from .._inputs.labels import Coded, Label
+from .._inputs.weights import check_some_weight
+from .._metrics.metric import Metric
+from .._numerics.class_scores import ClassScores, top_columns
+from .._numerics.clusters import Clusters, cluster
+from .._numerics.ranks import Ranks, flipped, rank_scores
+from .._numerics.tallies import tally_pairs
+from ..counts.confusion import ConfusionCounts
+from ..counts.matrix import make_matrix
+from ..counts.two_classes import BINARY_PAIRS, at_prevalence, make_counts
+from .classes import Classes
+
+_COLUMNS = ("truth", "positions", "groups", "weights", "predicted", "invalid", "scores")
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Predictions:
+    """Aligned columns, none of them the caller's. Classes go by the task's numbers."""
+
+    classes: Classes
+    truth: Sequence[int]
+    # Where each row stands in the caller's columns, how long those are, and their pandas index.
+    positions: Sequence[int]
+    length: int
+    index: Any = None
+    groups: Sequence[int] | None = None
+    weights: Sequence[float] | None = None
+    prevalence: float | None = None
+    predicted: Sequence[int] | None = None
+    # Flags the answers that were no class, and count as wrong.
+    invalid: bytes | None = None
+    # Above two classes, a row of scores for each row.
+    scores: Column | None = None
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    def take(self, rows: Sequence[int]) -> Predictions:
+        return replace(self, **{name: _take(getattr(self, name), rows) for name in _COLUMNS})
+
+    def with_predictions(self, answers: Coded | None, scores: Column | None = None) -> Predictions:
+        """These rows with one model's answers, its scores, or both. Rows of no weight drop out."""
+        numbered, invalid = (
+            (None, None) if answers is None else self.classes.mark(answers, self.truth)
+        )
+        rows = replace(self, predicted=numbered, invalid=invalid, scores=_copy(scores))
+        if self.weights is None or all(self.weights):
+            return rows
+        check_some_weight(max(self.weights), f" in a part of {len(self):,} rows")
+        return rows.take(list(compress(count(), self.weights)))
+
+    def cut(self, threshold: float, above: float = inf) -> Predictions:
+        """The same rows, flagged where the score reaches the threshold but not `above`."""
+        flags = flags_at(self.scores, threshold)
+        if above < inf:
+            flags = bytes(map(gt, flags, flags_at(self.scores, above)))
+        flagged = replace(self, predicted=flags, invalid=None)
+        if "ranks" in vars(self):  # sorting is the slow step
+            vars(flagged)["ranks"] = self.ranks
+        return flagged
+
+    def labels_of(self, numbers: Sequence[int] | None) -> list[Label]:
+        return list(map(self.classes.numbered.__getitem__, numbers or ()))
+
+    @cached_property
+    def counts(self) -> ConfusionCounts:
+        """The counts. Without answers, every row is taken as the first class."""
+        predicted = self.predicted or bytes(len(self))
+        if self.classes.is_binary:
+            layers = tally_pairs(self.truth, predicted, self.weights)
+            counts = make_counts(
+                *([cells.get(pair, 0) for pair in BINARY_PAIRS] for cells in layers)
+            )
+            return at_prevalence(counts, self.prevalence)
+        labels = (*self.classes.labels, None)
+        by_label = tally_pairs(self.truth, predicted, self.weights, (labels, labels))
+        return make_matrix(by_label, self.classes.labels, is_declared=self.classes.is_declared)
+
+    @cached_property
+    def ranks(self) -> Ranks:
+        ranks = rank_scores(bytes(self.truth), self.scores, self.weights)
+        return ranks.at_prevalence(self.prevalence)
+
+    @cached_property
+    def class_scores(self) -> ClassScores:
+        return ClassScores(self.scores, self.truth, self.weights)
+
+    @property
+    def scored(self) -> Ranks | ClassScores:
+        return self.ranks if self.classes.is_binary else self.class_scores
+
+    def by_top_answer(self) -> Predictions:
+        """Many classes as two: is the top answer right, and how sure was it?"""
+        top, classes = top_columns(self.scores), Classes(labels=(0, 1), positive=1, negative=0)
+        right, confidence = bytes(map(eq, top, self.truth)), self.class_scores.scores_in(top)
+        return replace(
+            self, classes=classes, truth=right, predicted=None, invalid=None, scores=confidence
+        )
+
+    def value(self, metric: Metric) -> float:
+        return metric.of_scores(self.scored) if metric.of_scores else metric.value(self.counts)
+
+    @property
+    def strata(self) -> list[bytes]:
+        """Flags for the positives and for the negatives; or, of many classes, for all rows."""
+        if self.classes.is_binary:
+            return [bytes(self.truth), flipped(bytes(self.truth))]
+        return [b"\1" * len(self)]
+
+    @cached_property
+    def group_numbers(self) -> Sequence[int]:
+        """The groups numbered from 0, with no number left out. Without any, each row is one."""
+        if self.groups is None or len(self) == self.length:
+            return self.groups or range(len(self))
+        numbers = dict(zip(dict.fromkeys(self.groups), count()))
+        return list(map(numbers.__getitem__, self.groups))
+
+    @cached_property
+    def is_grouped(self) -> bool:
+        return self.groups is not None and max(self.group_numbers) + 1 < len(self)
+
+    @cached_property
+    def clusters(self) -> list[Clusters]:
+        predicted, classes = self.predicted or bytes(len(self)), len(self.classes.numbered)
+        return cluster(self.group_numbers, self.truth, predicted, self.weights, classes)
+
+
+def true_rows(classes: Classes, truth: Coded, groups: Coded | None, **design: Any) -> Predictions:
+    """Rows that no model has answered yet. `design` may give weights, prevalence and index."""
+    return Predictions(
+        classes=classes,
+        truth=classes.number(truth),
+        positions=range(len(truth)),
+        length=len(truth),
+        groups=None if groups is None else groups.codes,
+        **design,
+    )
+
+
+def flags_at(scores: Column, threshold: float) -> bytes:
+    """One byte a row: 1 where it is flagged. The threshold `inf` flags nobody."""
+    if threshold == inf:
+        return bytes(len(scores))
+    if is_array(scores):
+        return bytes((scores >= threshold).tobytes())
+    return bytes(map(threshold.__le__, scores))
+
+
+def _copy(column: Any) -> Any:
+    return None if column is None else column.copy() if is_array(column) else list(column)
+
+
+def _take(column: Any, rows: Sequence[int]) -> Any:
+    if column is None:
+        return None
+    if is_array(column):
+        return column.take(array("q", rows), axis=0)
+    taken = map(column.__getitem__, rows)
+    return bytes(taken) if isinstance(column, bytes) else list(taken)

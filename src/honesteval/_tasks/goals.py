@@ -1,0 +1,113 @@
+"""Goals as metrics: what each one ranks thresholds and models by."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import isnan, nan
+
+from .._inputs.arguments import quote, quote_all
+from .._metrics.catalogue import MANY_CLASSES, TWO_CLASSES, Kind, cost_per_row, find, value_of
+from .._metrics.metric import Metric
+from .._numerics.formulas import apply
+from .._render import figures
+from ..costs import Costs, read_costs
+from ..counts.confusion import ConfusionCounts
+from ..counts.two_classes import Counts
+from ..errors import InputError
+from ..goals import Constraint, Goal, MaxFlagged, MinPrecision, MinRecall, MinSpecificity
+
+# Sums of weights that differ by this share are equal but for rounding.
+_ROUNDING = 1e-12
+
+
+def read_goal(goal: object, costs: Costs | None = None, classes: int = 2) -> Goal:
+    """The `goal=` argument. The name "cost" stands for the costs, where given."""
+    if isinstance(goal, Costs):
+        read_costs(goal, classes)
+        return goal
+    if classes <= 2 and isinstance(goal, Constraint):
+        return goal
+    kind = TWO_CLASSES if classes <= 2 else MANY_CLASSES
+    names = [name for metric in kind.of_counts for name in (metric.name, *metric.aliases)]
+    if isinstance(goal, str) and goal in names:
+        return kind[goal].name
+    if goal == "cost" and costs:
+        return costs
+    kinds = "Costs, MinRecall, MinPrecision, MinSpecificity, MaxFlagged or " if classes <= 2 else ""
+    raise InputError(
+        f"goal is {quote(goal)}. For {max(classes, 2)} classes, give {kinds}one of the "
+        f"names {quote_all(names, 20)}."
+    )
+
+
+def merits(goal: Goal, tp: Sequence[float], fp: Sequence[float], rows: Counts) -> list[float]:
+    """How good each (tp, fp) is among these rows: higher is better, and nan fails the goal."""
+    if isinstance(goal, MinRecall):
+        least = goal.target * rows.positives * (1 - _ROUNDING)
+        return [-alarms if caught >= least else nan for caught, alarms in zip(tp, fp)]
+    if isinstance(goal, MinPrecision):
+        least = goal.target * (1 - _ROUNDING)
+        return [t if t and t / (t + f) >= least else nan for t, f in zip(tp, fp)]
+    if isinstance(goal, MinSpecificity):
+        most = (1 - goal.target + _ROUNDING) * rows.negatives
+        return [caught if alarms <= most else nan for caught, alarms in zip(tp, fp)]
+    if isinstance(goal, MaxFlagged):
+        most = goal.share * rows.total * (1 + _ROUNDING)
+        return [t if t + f <= most else nan for t, f in zip(tp, fp)]
+    fn, tn = map(float(rows.positives).__sub__, tp), map(float(rows.negatives).__sub__, fp)
+    metric = cost_per_row(goal) if isinstance(goal, Costs) else TWO_CLASSES[goal]
+    assert metric.ratio
+    values = apply(metric.ratio, tp, fp, fn, tn)
+    return [-value for value in values] if metric.lower_is_better else values
+
+
+def merit(goal: Goal, confusion: ConfusionCounts) -> float:
+    """How good one outcome is, on the same scale."""
+    if not isinstance(confusion, Counts):
+        return value_of(str(goal), confusion)
+    if isinstance(goal, MinRecall) and not goal.is_sure(confusion):
+        return nan
+    return merits(goal, [confusion.tp], [confusion.fp], confusion)[0]
+
+
+def is_met(goal: Goal, counts: Counts) -> bool:
+    """Whether a constraint holds on these very rows."""
+    return not (
+        isinstance(goal, Constraint) and isnan(merits(goal, [counts.tp], [counts.fp], counts)[0])
+    )
+
+
+def measure_goal(goal: Goal, counts: Counts) -> str:
+    """What a constraint limits, as these rows have it."""
+    assert isinstance(goal, Constraint)
+    unit = " by weight" if counts.is_weighted else ""
+    if isinstance(goal, MaxFlagged):
+        flagged = counts.tp + counts.fp
+        share = f"{flagged / counts.total:.1%}"
+        return f"{figures.fraction(flagged, counts.total)} are flagged{unit} ({share})"
+    metric = TWO_CLASSES[goal.bound]
+    value = figures.ratio(metric.value(counts))
+    return f"{metric.title} is {figures.fraction(*metric.fraction(counts))}{unit} ({value})"
+
+
+def describe_goal(goal: Goal) -> str:
+    if isinstance(goal, Costs):
+        return f"the lowest cost ({goal})"
+    if isinstance(goal, MinRecall):
+        sure = f", with {figures.percent(goal.confidence)} confidence" if goal.confidence else ""
+        return f"the fewest false alarms at a recall of at least {goal.target:g}{sure}"
+    if isinstance(goal, (MinPrecision, MinSpecificity)):
+        return f"the most recall at a {goal.bound} of at least {goal.target:g}"
+    if isinstance(goal, MaxFlagged):
+        return f"the most recall with at most {figures.percent(goal.share)} of rows flagged"
+    metric = find(goal, [*MANY_CLASSES.metrics(scores=True), *TWO_CLASSES.metrics(scores=True)])
+    return f"the {'lowest' if metric.lower_is_better else 'highest'} {metric.title}"
+
+
+def metric_for(goal: Goal, kind: Kind) -> Metric:
+    """What models are compared on. Under a constraint, that is what it leaves to gain."""
+    if isinstance(goal, Costs):
+        return cost_per_row(goal)
+    if isinstance(goal, Constraint):
+        return kind["specificity" if isinstance(goal, MinRecall) else "recall"]
+    return kind[goal]

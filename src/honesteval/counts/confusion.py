@@ -1,0 +1,65 @@
+"""What two-class counts and a confusion matrix have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import isclose
+
+from .._numerics.weights import WeightedTable, weigh
+from .matrix import Cells, ConfusionMatrix, add_cells, make_matrix
+from .two_classes import Counts, at_prevalence, cells_of, combine
+
+# What a set of predictions comes down to.
+ConfusionCounts = Counts | ConfusionMatrix
+
+
+def pool(outcomes: Sequence[ConfusionCounts], divisor: float) -> ConfusionCounts:
+    """The sum of some counts, divided."""
+    first = outcomes[0]
+    if len(outcomes) == divisor == 1:
+        return first
+    if isinstance(first, Counts):
+        samples = [counts.sample for counts in outcomes if isinstance(counts, Counts)]
+        total = combine(lambda *t: [sum(c) / divisor for c in zip(*map(cells_of, t))], *samples)
+        return at_prevalence(total, first.prevalence)
+    matrices = [matrix for matrix in outcomes if isinstance(matrix, ConfusionMatrix)]
+    layers = zip(*((m, m.rows, m.squares) if first.is_weighted else (m,) for m in matrices))
+    totals = (add_cells(matrix.cells for matrix in layer) for layer in layers)
+    divided: list[Cells] = [{pair: n / divisor for pair, n in cells.items()} for cells in totals]
+    return make_matrix(divided, first.labels, is_declared=first.is_declared)
+
+
+def per_class(confusion: ConfusionCounts) -> list[Counts]:
+    """Each class against the rest; for `Counts`, the negative class first."""
+    if isinstance(confusion, Counts):
+        return [combine(lambda counts: reversed(cells_of(counts)), confusion), confusion]
+    return list(map(confusion.one_vs_rest, confusion.labels))
+
+
+def weighted_table(counts: Counts) -> WeightedTable:
+    """The counts as intervals and tests read them."""
+    sample = weigh(*map(cells_of, (counts.sample, counts.sample.squares, counts.rows)))
+    return sample if counts.prevalence is None else sample.at_prevalence(counts.prevalence)
+
+
+def weighted_tables(confusion: ConfusionCounts) -> list[WeightedTable]:
+    if isinstance(confusion, Counts):
+        return [weighted_table(confusion).swapped(), weighted_table(confusion)]
+    return list(map(weighted_table, per_class(confusion)))
+
+
+def is_even(confusion: ConfusionCounts) -> bool:
+    """Whether the rows of each true class all weigh the same."""
+    return not confusion.is_weighted or all(
+        isclose(c.positives**2, c.rows.positives * c.squares.positives)
+        for c in per_class(confusion)
+    )
+
+
+def rows_right(confusion: ConfusionCounts) -> float:
+    return sum(counts.tp for counts in per_class(confusion))
+
+
+def effective_size(confusion: ConfusionCounts) -> float:
+    """How many equally weighted rows these are worth (Kish's effective size)."""
+    return confusion.total**2 / confusion.squares.total if confusion.total else 0

@@ -1,0 +1,62 @@
+"""Columns of labels to counts, in batches."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from .._inputs.classes import find_positive, read_declared
+from .._inputs.columns import batches
+from .._inputs.labels import MAX_LABELS, Label, read_labels, too_many_labels
+from .._inputs.weights import check_some_weight, read_weights
+from .._numerics.tallies import tally_pairs
+from .matrix import ConfusionMatrix, make_matrix
+from .two_classes import Counts, make_counts
+
+
+def count(y_true: Any, y_pred: Any, *, positive: Label = None, weights: Any = None) -> Counts:
+    """Count a two-class rule's outcomes. `positive` is inferred for 0/1 and -1/1.
+
+    >>> count([1, 1, 0, 0], [1, 0, 0, 0])
+    Counts(tp=1, fp=0, fn=1, tn=2)
+    """
+    return to_counts(confusion_matrix(y_true, y_pred, weights=weights), positive)[0]
+
+
+def confusion_matrix(
+    y_true: Any, y_pred: Any, *, labels: Iterable[Label] | None = None, weights: Any = None
+) -> ConfusionMatrix:
+    """Count rows by true and predicted class. `labels` declares classes and order.
+
+    >>> confusion_matrix(["a", "b", "c"], ["a", "c", "c"])["b", "c"]
+    1
+    """
+    columns = {"y_true": y_true, "y_pred": y_pred} | (
+        {} if weights is None else {"weights": weights}
+    )
+    layers: list[Any] = [Counter() for _ in range(1 if weights is None else 3)]
+    seen: dict[str, set[Label]] = {"y_true": set(), "y_pred": set()}
+    rows = 0
+    for start, (true_part, predicted_part, *weighed) in batches(**columns):
+        truth = read_labels(true_part, "y_true", start)
+        predicted = read_labels(predicted_part, "y_pred", start, is_answer=True)
+        for name, coded in zip(seen, (truth, predicted)):
+            seen[name].update(coded.values)
+            if len(seen[name]) > MAX_LABELS:
+                raise too_many_labels(name, seen[name])
+        names, rows = (truth.values, predicted.values), rows + len(truth)
+        own = read_weights(weighed[0], start) if weighed else None
+        for total, cells in zip(layers, tally_pairs(truth.codes, predicted.codes, own, names)):
+            total.update(cells)
+    if rows and weights is not None:
+        check_some_weight(max(layers[0].values(), default=0))
+    return make_matrix(layers, read_declared(labels))
+
+
+def to_counts(matrix: ConfusionMatrix, positive: Label) -> tuple[Counts, Label]:
+    """A matrix of at most two classes as `Counts`, with its positive label."""
+    positive, negative = find_positive(matrix.labels, positive)
+    pairs = (positive, positive), (negative, positive), (positive, negative), (negative, negative)
+    layers = (matrix, matrix.rows, matrix.squares) if matrix.is_weighted else (matrix,)
+    return make_counts(*([m.cells.get(pair, 0) for pair in pairs] for m in layers)), positive

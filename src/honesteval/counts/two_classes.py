@@ -1,0 +1,138 @@
+"""The counts of two classes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from math import inf
+from operator import add
+
+from .._inputs.arguments import read_count
+from .._numerics.equality import settle
+from .._numerics.formulas import Table, class_factors
+from .._numerics.ranks import Ranks
+
+CELL_NAMES = Table._fields
+# Those cells by true and predicted class, where 1 is positive.
+BINARY_PAIRS = (1, 1), (0, 1), (1, 0), (0, 0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Counts:
+    """The four outcomes of a two-class rule. Counts of shards add up.
+
+    From weighted rows each is a sum of weights, and `rows` has the raw counts.
+
+    >>> Counts(tp=1, fp=2, fn=3, tn=4) + Counts(tp=1, fp=0, fn=0, tn=1)
+    Counts(tp=2, fp=2, fn=3, tn=5)
+    """
+
+    tp: float
+    fp: float
+    fn: float
+    tn: float
+    _rows: Counts | None = field(default=None, init=False)
+    _squares: Counts | None = field(default=None, init=False)
+    _sample: Counts | None = field(default=None, init=False)
+    # The positives' share that the classes were reweighted to, if they were.
+    prevalence: float | None = field(default=None, init=False)
+
+    def __post_init__(self) -> None:
+        settle(self, **{name: read_count(getattr(self, name), name) for name in CELL_NAMES})
+
+    @property
+    def total(self) -> float:
+        """The number of rows, or their weight."""
+        return self.tp + self.fp + self.fn + self.tn
+
+    @property
+    def positives(self) -> float:
+        """The same, of the rows that are truly positive."""
+        return self.tp + self.fn
+
+    @property
+    def negatives(self) -> float:
+        """The same, of the rows that are truly negative."""
+        return self.fp + self.tn
+
+    @property
+    def is_weighted(self) -> bool:
+        return self._rows is not None
+
+    @property
+    def rows(self) -> Counts:
+        """The raw rows, whatever they weigh."""
+        return self._rows or self
+
+    @property
+    def squares(self) -> Counts:
+        """The sums of the squared weights."""
+        return self._squares or self
+
+    @property
+    def sample(self) -> Counts:
+        """The counts before any reweighting to a prevalence."""
+        return self._sample or self
+
+    def __add__(self, other: Counts) -> Counts:
+        if not isinstance(other, Counts):
+            return NotImplemented
+        if self.prevalence and self.prevalence == other.prevalence:
+            return at_prevalence(self.sample + other.sample, self.prevalence)
+        return combine(lambda a, b: map(add, cells_of(a), cells_of(b)), self, other)
+
+    def __radd__(self, other: int) -> Counts:
+        return self if other == 0 else NotImplemented
+
+    def __repr__(self) -> str:
+        cells = ", ".join(f"{name}={count!r}" for name, count in self.to_dict().items())
+        return f"Counts({cells}, rows={self.rows})" if self.is_weighted else f"Counts({cells})"
+
+    def to_dict(self) -> dict[str, float]:
+        """The counts by name."""
+        return cells_of(self)._asdict()
+
+
+def cells_of(counts: Counts) -> Table:
+    return Table(counts.tp, counts.fp, counts.fn, counts.tn)
+
+
+def make_counts(
+    cells: Iterable[float], rows: Iterable[float] | None = None, squares: Iterable[float] = ()
+) -> Counts:
+    """Counts of our own making, which need no check. With `rows`, the cells are weights."""
+    counts = Counts.__new__(Counts)
+    tp, fp, fn, tn = (int(cell) if cell % 1 == 0 else cell for cell in cells)
+    settle(counts, tp=tp, fp=fp, fn=fn, tn=tn)
+    if rows is not None:
+        settle(counts, _rows=make_counts(rows), _squares=make_counts(squares))
+    return counts
+
+
+def combine(cells: Callable[..., Iterable[float]], *tables: Counts) -> Counts:
+    """New counts from some others, by one rule for weights, rows and squared weights alike."""
+    if not any(table.is_weighted for table in tables):
+        return make_counts(cells(*tables))
+    rows, squares = cells(*(t.rows for t in tables)), cells(*(t.squares for t in tables))
+    return make_counts(cells(*tables), rows, squares)
+
+
+def at_prevalence(counts: Counts, prevalence: float | None) -> Counts:
+    """The counts with the classes reweighted to this share of positives."""
+    if prevalence is None:
+        return counts
+    sample = counts.sample
+    factors = class_factors(sample.positives, sample.negatives, prevalence)
+    squares = cells_of(sample.squares).scaled(factors).scaled(factors)
+    scaled = make_counts(cells_of(sample).scaled(factors), cells_of(sample.rows), squares)
+    settle(scaled, _sample=sample, prevalence=prevalence)
+    return scaled
+
+
+def counts_at(ranks: Ranks, threshold: float, above: float = inf) -> Counts:
+    """The counts when rows with `threshold <= score` are flagged, up to any `above`."""
+    layers = (ranks.sample or ranks).at(threshold)
+    if above < inf:
+        beyond = zip(layers, (ranks.sample or ranks).at(above))
+        layers = [Table(a.tp - b.tp, a.fp - b.fp, a.fn + b.tp, a.tn + b.fp) for a, b in beyond]
+    return at_prevalence(make_counts(*layers), ranks.prevalence)

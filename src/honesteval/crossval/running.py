@@ -1,0 +1,219 @@
+"""Cross-validation in which no fold's test rows can shape its model or threshold."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain, compress
+from operator import not_
+from typing import TYPE_CHECKING, Any
+
+from .._fitting import leaks
+from .._fitting.auditing import audit_rows
+from .._fitting.models import Fitted, fresh_copy, has_scores
+from .._fitting.parts import carried_over, shared_parts, tag
+from .._fitting.row_leaks import RowLeaks
+from .._fitting.setup import Setup
+from .._fitting.setup_reader import read_setup
+from .._inference.assess import assess
+from .._inputs.arguments import quote
+from .._inputs.labels import Label
+from .._inputs.probabilities import MAX_CELLS
+from .._inputs.tables import read_positions
+from .._numerics.draws import stream
+from .._sampling.evidence import of_rows
+from ..costs import Costs
+from ..errors import InputError
+from ..goals import Goal
+from ..split import Folds, kfold
+from ..split.grouped import assign_groups
+from ..split.parts import Origin, TrainTest, check_parts
+from ..split.stratified import assign_rows, part_sizes, plan_parts
+from ..split.timed import assign_times, leave_gap
+from .progress import Progress
+from .result import CrossValidation, Fold
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+
+# Of a fold's training rows, the shares for fitting and for tuning the threshold.
+_INNER_SHARES = (0.75, 0.25)
+
+# A fold, and the types of its model's parts that kept what they had learnt before,
+# and whether it has probabilities that could not be read.
+_Done = tuple[Fold, Sequence[str], bool]
+
+
+def cross_validate(
+    model: Any,
+    X: Any,
+    y: Any,
+    *,
+    folds: Iterable[tuple[Any, Any]] | None = None,
+    groups: Any = None,
+    goal: Goal | None = None,
+    costs: Costs | None = None,
+    positive: Label = None,
+    labels: Iterable[Label] | None = None,
+    level: float = 0.95,
+    executor: Executor | None = None,
+    progress: bool | None = None,
+    fit_params: Mapping[str, Any] | None = None,
+    weights: Any = None,
+    prevalence: float | None = None,
+) -> CrossValidation:
+    """Fit a fresh copy of the model on each fold, and judge the pooled result.
+
+    With a `goal` (by default the `costs`), each fold tunes its own threshold on a
+    quarter of its training rows. An `executor` runs the folds side by side.
+    `fit_params` go to `fit`, and a value as long as y is cut to the training rows.
+    `weights` and `prevalence` are for tuning and judging, and never reach `fit`.
+
+    >>> from honesteval.baselines import Majority
+    >>> cv = cross_validate(Majority(), range(100), [0] * 90 + [1] * 10)
+    >>> cv.mean("accuracy"), cv.verdict.has_skill
+    (0.9, False)
+    """
+    setup = read_setup(
+        X,
+        y,
+        groups=groups,
+        parts=folds,
+        goal=goal,
+        costs=costs,
+        positive=positive,
+        labels=labels,
+        level=level,
+        weights=weights,
+        prevalence=prevalence,
+    )
+    pairs = _read_folds(kfold(setup.truth, groups=setup.groups) if folds is None else folds, setup)
+    origin = folds.origin if isinstance(folds, Folds) else Origin()
+    params, row_leaks = setup.read_fit_params(fit_params), RowLeaks(setup)
+    made: Any = None
+    shared = []
+
+    def jobs() -> Iterator[Callable[[], _Done]]:
+        nonlocal made
+        for number, (train, test) in enumerate(pairs, 1):
+            row_leaks.note_split(train, test)
+            previous, made = made, fresh_copy(model, f"fold {number}", [made])
+            shared.extend(shared_parts(made, previous))
+            yield partial(_run_fold, setup, made, f"fold {number}", (train, test), origin, params)
+
+    done, kept, are_unread = zip(*_run(jobs(), executor, Progress(progress, len(pairs))))
+    if any(are_unread):
+        done = tuple(replace(fold, rows=replace(fold.rows, scores=None)) for fold in done)
+    is_factory = isinstance(model, type) or not hasattr(model, "fit")
+    name = getattr(model, "__name__", "model") if is_factory else type(model).__name__
+    evidence = of_rows(*(f.rows for f in done), trained=[f.train for f in done], is_folds=True)
+    audit = partial(audit_rows, setup, range(len(setup.truth)), {})
+    noted = [
+        *leaks.prefitted(chain(*kept, carried_over(made, shared, executor is None))),
+        *leaks.too_good(evidence, None if tag(made, "input_tags", "pairwise") else audit),
+        *row_leaks.findings(evidence),
+        *leaks.unread_scores(any(are_unread)),
+    ]
+    assessed = assess(evidence, setup.settings, name if name.isidentifier() else "model", noted)
+    return CrossValidation(
+        **vars(assessed), folds=tuple(done), repeats=evidence.repeats, goal=setup.settings.goal
+    )
+
+
+def _read_folds(folds: Any, setup: Setup) -> Sequence[TrainTest]:
+    """Check every fold before any model is fitted."""
+    if isinstance(folds, Folds) and folds.origin.classes == setup.truth and setup.groups is None:
+        return folds  # stratified on these very labels, so sound as made
+    if not isinstance(folds, Iterable) or isinstance(folds, str):
+        raise InputError(
+            f"folds is {quote(folds)}; give (train, test) positions, such as "
+            "split.kfold(y, 5) or a scikit-learn splitter's .split(X, y)."
+        )
+    pairs = []
+    for number, pair in enumerate(folds, 1):
+        names = f"the train of fold {number}", f"the test of fold {number}"
+        if not isinstance(pair, Sequence) or len(pair) != 2:
+            raise InputError(f"Fold {number} of folds is {quote(pair)}; give a (train, test) pair.")
+        train, test = (
+            read_positions(rows, name, len(setup.truth)) for rows, name in zip(pair, names)
+        )
+        check_parts(dict(zip(names, (train, test))), setup.groups)
+        setup.check_trainable(train, f"fold {number}")
+        pairs.append(None if isinstance(folds, Folds) else (train, test))
+    if not pairs:
+        raise InputError("folds holds no fold. Check that no generator was already used up.")
+    return folds if isinstance(folds, Folds) else list(filter(None, pairs))
+
+
+def _run(
+    jobs: Iterable[Callable[[], _Done]], executor: Executor | None, progress: Progress
+) -> list[_Done]:
+    futures, done = [], []
+    try:
+        if executor is not None:
+            for job in jobs:
+                futures.append(executor.submit(job))
+            jobs = [future.result for future in futures]
+        for job in jobs:
+            done.append(job())
+            progress.update(len(done))
+    finally:
+        progress.close()
+        for future in futures[len(done) :]:
+            future.cancel()
+    return done
+
+
+def _run_fold(
+    setup: Setup, model: Any, who: str, rows: TrainTest, origin: Origin, params: Mapping[str, Any]
+) -> _Done:
+    goal, test = setup.settings.goal, rows[1]
+
+    def fit(model: Any, tunes: bool) -> tuple[Fitted, list[int], list[int]]:
+        train, tuning = _set_aside(setup, rows[0], origin, who) if tunes else (rows[0], [])
+        return setup.fit(model, who, who, train, params), train, tuning
+
+    is_hidden = setup.classes.is_binary and not hasattr(model, "predict")
+    fitted, train, tuning = fit(
+        model, goal is not None and (is_hidden or has_scores(model, setup.classes))
+    )
+    kept = fitted.kept
+    # Some models show only once they are fitted whether they have scores.
+    if goal is not None and has_scores(model, setup.classes) != bool(tuning):
+        fitted, train, tuning = fit(fresh_copy(model, who, ()), not tuning)
+    if goal is not None and tuning and has_scores(fitted.model, setup.classes):
+        fitted = setup.tuned(fitted, tuning, goal)
+    fits_limit = len(setup.truth) * len(setup.classes.labels) <= MAX_CELLS
+    fold = Fold(
+        rows=setup.predictions(fitted, test, with_scores=fits_limit),
+        train=setup.predictions(fitted, train, with_scores=False).counts,
+        threshold=fitted.threshold.value if fitted.threshold else None,
+    )
+    return fold, kept, fitted.has_probabilities and fold.rows.scores is None
+
+
+def _set_aside(setup: Setup, rows: list[int], origin: Origin, who: str) -> TrainTest:
+    """Divide a fold's training rows into those for fitting and those for tuning."""
+    truth, draw = setup.truth.take(rows), stream("tuning")
+    groups = setup.groups and setup.groups.take(rows)
+    ranks = origin.times and [origin.times[row] for row in rows]
+    if (
+        min(truth.sizes()) < 2
+        or (groups and len(groups.values) < 2)
+        or (ranks and len(set(ranks)) < 2)
+    ):
+        raise InputError(
+            f"The training rows of {who} are too few to set some aside for tuning a "
+            "threshold: it takes two rows of each class, and two groups or times. Use "
+            "other folds, or no goal and no costs."
+        )
+    if ranks:
+        assigned = assign_times(ranks, part_sizes(len(rows), _INNER_SHARES))
+    elif groups:
+        assigned = assign_groups(truth, groups, _INNER_SHARES, draw)
+    else:
+        assigned = assign_rows(truth, plan_parts(truth.sizes(), _INNER_SHARES), draw)
+    fitting, tuning = list(compress(rows, map(not_, assigned))), list(compress(rows, assigned))
+    return leave_gap(origin.gap, fitting, tuning, f"fitting in {who}"), tuning

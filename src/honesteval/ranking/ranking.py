@@ -1,0 +1,191 @@
+"""Scores to a `Ranking`: the counts at every threshold, exact and unbinned."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Iterable, Sized
+from dataclasses import dataclass
+from math import inf
+from typing import Any, SupportsFloat
+
+from .._inference.estimates import Estimates
+from .._inputs.arguments import quote, read_choice, read_level, read_threshold
+from .._inputs.classes import find_positive, settle_classes
+from .._inputs.columns import as_column, batches, check_aligned, check_lengths, plain
+from .._inputs.labels import Label, read_labels
+from .._inputs.scores import read_scores
+from .._inputs.weights import check_some_weight, read_weights
+from .._metrics.catalogue import AVERAGE_PRECISION, ROC_AUC
+from .._numerics.auc import AUC_METHODS
+from .._numerics.deferred_sum import DeferredSum
+from .._numerics.equality import Value, settle
+from .._numerics.ranks import Ranks, distinct_scores, merge_ranks, rank_scores
+from .._numerics.sorted_scores import select
+from .._render.blocks import Block, Chart, Heading
+from .._render.shown import Shown
+from .._sampling.evidence import Evidence, Settings, check_method
+from .._sampling.reader import labels_held
+from .._tasks.tables import describe_rows, estimate_table
+from ..calibration import Calibration
+from ..calibration.calibration import calibrate
+from ..costs import Costs, read_costs
+from ..counts import Counts
+from ..counts.two_classes import counts_at
+from ..errors import InputError
+from ..intervals import Estimate
+from . import charts
+from .curves import Curve, Sweep
+from .decision_curve import decision_curve_of
+from .gains import SHARES, Gains, gains_of
+
+
+@dataclass(frozen=True, eq=False, repr=False, init=False)
+class Ranking(Shown, Value):
+    """Each class's scores in order. Made by `rank`; rankings of shards add up."""
+
+    positive: Label
+    negative: Label
+    _pile: DeferredSum[Ranks]
+
+    def __init__(
+        self, *, positive: Label, negative: Label, ranks: Ranks | DeferredSum[Ranks]
+    ) -> None:
+        pile = (
+            ranks
+            if isinstance(ranks, DeferredSum)
+            else DeferredSum[Ranks](ranks, merge_ranks, distinct_scores)
+        )
+        settle(self, positive=positive, negative=negative, _pile=pile)
+
+    @property
+    def ranks(self) -> Ranks:
+        return self._pile.whole()
+
+    def at(self, threshold: SupportsFloat) -> Counts:
+        """The counts when rows with `score >= threshold` are flagged."""
+        return counts_at(self.ranks, read_threshold(threshold))
+
+    def roc_auc(self) -> float:
+        """The chance that a positive outscores a negative, with ties as half."""
+        return self.ranks.roc_auc
+
+    def average_precision(self) -> float:
+        """The mean, over the positives, of the precision at each one's score."""
+        return self.ranks.average_precision
+
+    def roc_auc_interval(self, level: float = 0.95, method: str = "beta") -> Estimate:
+        """ROC AUC with its interval. `method="delong"` gives the published one."""
+        return estimates_of(self, level, method)[ROC_AUC.name]
+
+    def average_precision_interval(self, level: float = 0.95) -> Estimate:
+        """Average precision with its interval."""
+        return estimates_of(self, level)[AVERAGE_PRECISION.name]
+
+    def sweep(
+        self, thresholds: Iterable[SupportsFloat] | None = None, *, costs: Costs | None = None
+    ) -> Sweep:
+        """Counts, ratios and cost at the given thresholds, or at every score."""
+        costs = read_costs(costs)
+        if thresholds is None:
+            return Sweep(ranks=self.ranks, thresholds=self.ranks.thresholds(), costs=costs)
+        given = plain(as_column(thresholds, "thresholds"))
+        chosen = tuple(read_threshold(t, "One of thresholds") for t in given)
+        return Sweep(ranks=self.ranks, thresholds=chosen, costs=costs, is_chosen=True)
+
+    def roc_curve(self) -> Curve:
+        """Recall (y) against the share of negatives flagged (x), from (0, 0)."""
+        thresholds = array("d", [inf]) + self.ranks.thresholds()
+        return Curve(ranks=self.ranks, thresholds=thresholds, is_roc=True)
+
+    def pr_curve(self) -> Curve:
+        """Precision (y) against recall (x): one point for each distinct score."""
+        return Curve(ranks=self.ranks, thresholds=self.ranks.thresholds(), is_roc=False)
+
+    def calibration(self, level: float = 0.95) -> Calibration:
+        """Can the scores be read as probabilities?"""
+        return calibrate(estimates_of(self).evidence, read_level(level))
+
+    def gains(self, shares: Iterable[float] = SHARES, level: float = 0.95) -> Gains:
+        """What reviewing each share of the rows, from the highest score, would find."""
+        return gains_of(estimates_of(self).evidence, shares, read_level(level))
+
+    def decision_curve(self, thresholds: Iterable[float] | None = None) -> Curve:
+        """Net benefit at each ratio of costs, beside flagging everybody and nobody."""
+        return decision_curve_of(estimates_of(self).evidence, thresholds)
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """One flat row for each distinct score, as in `sweep`."""
+        return self.sweep().to_records()
+
+    def __add__(self, other: Ranking) -> Ranking:
+        if not isinstance(other, Ranking):
+            return NotImplemented
+        if self.positive != other.positive:
+            raise InputError(
+                f"These rankings take {quote(self.positive)} and {quote(other.positive)} "
+                "as positive. Give rank the same positive= for every shard."
+            )
+        labels = {self.positive, self.negative, other.negative} - {None}
+        positive, negative = find_positive(settle_classes(None, y_true=labels), self.positive)
+        return Ranking(positive=positive, negative=negative, ranks=self._pile + other._pile)
+
+    def __radd__(self, other: int) -> Ranking:
+        return self if other == 0 else NotImplemented
+
+    def _key(self) -> tuple[object, ...]:
+        return (self.ranks,)
+
+    def _blocks(self) -> list[Block]:
+        estimates, sizes = estimates_of(self), self.at(inf)
+        measured = [(metric, estimates[metric.name]) for metric in (ROC_AUC, AVERAGE_PRECISION)]
+        return [Heading(f"Ranking: {describe_rows(sizes)}"), estimate_table(measured, sizes)]
+
+    def _charts(self) -> list[Chart]:
+        steps = charts.outline(self.ranks)
+        return [charts.roc_chart(steps), charts.pr_chart(steps)] if steps else []
+
+
+def estimates_of(ranking: Ranking, level: float = 0.95, method: str = "beta") -> Estimates:
+    settings = Settings(level=read_level(level), method=read_choice(method, "method", AUC_METHODS))
+    evidence = Evidence(counts=ranking.at(inf), positive=ranking.positive, ranks=[ranking.ranks])
+    check_method(settings, evidence)
+    return Estimates(evidence, settings)
+
+
+def rank(y_true: Any, scores: Any, *, positive: Label = None, weights: Any = None) -> Ranking:
+    """Sort the scores by class. A higher score means more likely positive.
+
+    >>> r = rank([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.8])
+    >>> r.roc_auc(), r.at(0.5)
+    (0.75, Counts(tp=1, fp=1, fn=1, tn=1))
+    """
+    columns = {"y_true": y_true, "scores": scores} | (
+        {} if weights is None else {"weights": weights}
+    )
+    if all(isinstance(column, Sized) for column in columns.values()):
+        check_aligned(**columns)
+        parts: Iterable[tuple[int, list[Any]]] = [(0, list(columns.values()))]
+    else:  # memory then grows with the distinct scores, and not with the rows
+        parts = batches(**columns)
+    labels: set[Label] = set()
+    seen: dict[float, Any] | None = None if isinstance(parts, list) else {}
+    total, rows, heaviest = None, 0, 0.0
+    for start, (true_part, score_part, *weighed) in parts:
+        truth = read_labels(true_part, "y_true", start)
+        column = read_scores(score_part, "scores", start, seen=seen)
+        own = read_weights(weighed[0], start) if weighed else None
+        check_lengths(
+            y_true=len(truth), scores=len(column), weights=len(truth if own is None else own)
+        )
+        labels.update(labels_held(truth, own))
+        label, other = find_positive(settle_classes(None, y_true=labels), positive)
+        rows, heaviest = rows + len(truth), max(heaviest, 1 if own is None else max(own, default=0))
+        flags = truth.flags(label)
+        if own and not all(own):
+            kept = bytes(map(bool, own))
+            flags, column, own = bytes(select(flags, kept)), select(column, kept), select(own, kept)
+        pile = DeferredSum[Ranks](rank_scores(flags, column, own), merge_ranks, distinct_scores)
+        total = pile if total is None else total + pile
+    check_some_weight(heaviest if rows else 1)
+    assert total is not None
+    return Ranking(positive=label, negative=other, ranks=total)

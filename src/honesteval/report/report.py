@@ -1,0 +1,169 @@
+"""The report on one model and one set of rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from copy import deepcopy
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+from math import inf
+from typing import Any
+
+from .._inputs.arguments import quote
+from .._render import figures
+from .._render.blocks import Block, Chart, Paragraph
+from .._tasks.records import defined, flat_counts
+from .._tasks.tables import estimate_table, matrix_charts
+from ..comparison.comparison import Comparison
+from ..counts import Counts
+from ..counts.confusion import ConfusionCounts, per_class
+from ..errors import InputError
+from ..findings import inherited, paragraphs
+from ..intervals import Estimate
+from ..ranking import Curve, charts
+from ..ranking.decision_curve import decision_curve_of
+from ..ranking.gains import SHARES, Gains, gains_of
+from ..segments import Segments
+from ..segments.segments import segments_of
+from . import prose, sections, storage
+from .result import Result
+
+_EXTRAS = ("ranked_by", "comparison", "short_threshold")
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Report(Result):
+    """What `evaluate` and `Study.test` return. `report["recall"]` is an `Estimate`.
+
+    From a `Study`, `looks` counts the distinct looks at test rows so far and `tried`
+    the models that were added. Elsewhere both are None. `comparison` is from `test(against=)`.
+    """
+
+    threshold: float | None = None
+    looks: int | None = None
+    tried: int | None = None
+    comparison: Comparison | None = None
+    # What JSON keeps of the comparison, the threshold's shortest spelling and a study's ranking.
+    stored: Mapping[str, Any] = field(default_factory=dict)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the curves, as strict JSON. `from_dict` reads it back."""
+        setting = {"threshold": self.threshold, "looks": self.looks, "tried": self.tried}
+        return storage.dump(self, "report", **setting, **self._extras())
+
+    def _extras(self) -> dict[str, Any]:
+        extras = dict(self.stored)
+        if self.comparison:
+            extras["comparison"] = self.comparison.to_dict()
+        for ranks in self.estimates.evidence.ranks if self.threshold is not None else ():
+            extras["short_threshold"] = ranks.shortest(self.threshold or 0.0)
+        return extras
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Report:
+        """Open a stored report, as `json.load` gives it."""
+        found = [data.get(key) for key in ("format", "kind")] if isinstance(data, Mapping) else data
+        if found not in [[known, "report"] for known in storage.FORMATS]:
+            raise InputError(
+                f"data is no report of format 1 or 2 (found {quote(found)}). Pass "
+                "what json.load reads from a saved report; for a newer format, upgrade honesteval."
+            )
+        try:
+            threshold = None if data["threshold"] is None else float(data["threshold"])
+            return cls(
+                **vars(storage.load(data)),
+                threshold=threshold,
+                looks=data["looks"],
+                tried=data["tried"],
+                stored_format=data["format"],
+                stored={key: deepcopy(data[key]) for key in _EXTRAS if key in data},
+            )
+        except (KeyError, TypeError, AttributeError, ValueError) as error:
+            raise InputError(
+                f"data is a damaged report ({error!r}). Restore the file, or evaluate again."
+            ) from error
+
+    def by(self, column: Any) -> Segments[Report]:
+        """This report for each value of a column, such as a region. It spends no look."""
+        return segments_of(self, column, partial(Report, threshold=self.threshold))
+
+    def gains(self, shares: Iterable[float] = SHARES) -> Gains:
+        """As a `Ranking`'s, with this report's weights, prevalence and groups."""
+        found = gains_of(self.estimates.evidence, shares, self.level)
+        return replace(found, findings=inherited(self.findings))
+
+    def decision_curve(self, thresholds: Iterable[float] | None = None) -> Curve:
+        """As a `Ranking`'s, with this report's weights and prevalence."""
+        found = decision_curve_of(self.estimates.evidence, thresholds)
+        return replace(found, findings=inherited(self.findings))
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """One flat row for each metric, with its counts; then those of each class."""
+        records = [self._record(None, name, self[name], self.counts) for name in self]
+        if isinstance(self.counts, Counts):
+            return records
+        blank = dict.fromkeys(flat_counts(per_class(self.counts)[0]))
+        records = [{**record, **blank} for record in records]
+        for label, own in self.per_class.items():
+            counts = self.counts.one_vs_rest(label)
+            for name in storage.CLASS_METRICS:
+                records.append({**records[0], **self._record(str(label), name, own[name], counts)})
+        return records
+
+    def _record(
+        self, label: str | None, name: str, estimate: Estimate, counts: ConfusionCounts
+    ) -> dict[str, Any]:
+        measured = {k: defined(v) for k, v in asdict(estimate).items()}
+        names = {"model": self.name, "class": label, "metric": name}
+        return {**names, **measured, **flat_counts(counts)}
+
+    def _setting(self) -> list[str]:
+        setting, extras = super()._setting(), self._extras()
+        if self.threshold == inf:
+            setting.append("The threshold is inf: no row is flagged.")
+        elif self.threshold is not None:
+            cut = extras.get("short_threshold", self.threshold)
+            setting.append(f"Rows are flagged where score >= {cut}.")
+        if "ranked_by" in extras:
+            setting.append(f"Models were ranked by {extras['ranked_by']}.")
+        if self.tried and self.looks:
+            setting.append(
+                f"{figures.counted(self.tried, 'model')} tried on validation; "
+                f"{figures.counted(self.looks, 'look')} at the test rows."
+            )
+        return setting
+
+    def methods(self) -> str:
+        """A paragraph for a paper: what was measured and how, with sources."""
+        compared = self._extras().get("comparison")
+        if not compared:
+            return super().methods()
+        return (
+            f"{super().methods()} In the same look, it was compared row by row with "
+            f"{compared['reference']}. {compared['sentence']}"
+        )
+
+    def _lead(self) -> list[Block]:
+        if not (compared := self._extras().get("comparison")):
+            return super()._lead()
+        answer = prose.against_champion(compared, self.estimates.metric(compared["metric"]).title)
+        return [*super()._lead(), Paragraph(answer)]
+
+    def _blocks(self) -> list[Block]:
+        estimates = [(metric, self[metric.name]) for metric in sections.printed_metrics(self)]
+        blocks = sections.opening(self, self._setting())
+        if compared := self._extras().get("comparison"):
+            blocks.append(Paragraph(compared["sentence"]))
+            blocks += paragraphs(prose.warnings_on_champion(compared))
+        return [*blocks, estimate_table(estimates, self.counts), *sections.closing(self)]
+
+    def _charts(self) -> list[Chart]:
+        drawn = [*sections.baseline_charts(self), *matrix_charts(self.counts)]
+        folds = self.estimates.evidence.ranks
+        steps = charts.outline(folds[0]) if len(folds) == 1 else []
+        if steps and isinstance(self.counts, Counts):
+            cut = self.threshold
+            chosen = None if cut is None else (cut, self.counts, folds[0].shortest(cut))
+            drawn += [charts.roc_chart(steps, chosen), charts.pr_chart(steps, chosen)]
+            drawn += charts.threshold_charts(steps, self.costs, chosen)
+        return drawn
