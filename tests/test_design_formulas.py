@@ -64,7 +64,8 @@ def test_weighted_skill_against_draws():
     table, draw = weighted_table([2] * 9, [5] * 4, [7] * 2, [11] * 8), Random(0).gammavariate
     fp, fn = (table.moments([cell], with_pseudo=True) for cell in ("fp", "fn"))
     behind = fmean(
-        draw(9, 2) * draw(8, 11) <= draw(fp.shape, fp.scale) * draw(fn.shape, fn.scale)
+        draw(9, 2) * draw(8, 11)
+        <= draw(fp.effective_size, fp.typical) * draw(fn.effective_size, fn.typical)
         for _ in range(10_000)
     )
     assert chance_unrelated(table) == approx(behind, abs=0.012)
