@@ -1,16 +1,22 @@
 """The same rows give the same estimates and findings, whichever call judges them."""
 
-from math import inf, isnan
-
 import pytest
 from pytest import approx
-from support import FRAUD, Echo, codes, counts, matrix_of, refuses, scored_rows
+from support import Echo, codes, counts, refuses, scored_rows
 
 import honesteval as he
 from honesteval import split
 
 Y, X = scored_rows(3, 400)
 PARTS = split.Split(train=range(200), validation=range(200, 280), test=range(280, 400))
+WEIGHTS, GROUPS = [row % 4 * 1.5 for row in range(400)], [row // 4 for row in range(400)]
+DESIGNS = {
+    "plain": {},
+    "weights": {"weights": WEIGHTS},
+    "prevalence": {"prevalence": 0.05},
+    "groups": {"groups": GROUPS},
+    "all three": {"weights": WEIGHTS, "prevalence": 0.05, "groups": GROUPS},
+}
 
 
 class Fixed(Echo):
@@ -52,16 +58,6 @@ def by_every_entry_point(scores, **design):
     return results, comparison
 
 
-WEIGHTS, GROUPS = [row % 4 * 1.5 for row in range(400)], [row // 4 for row in range(400)]
-DESIGNS = {
-    "plain": {},
-    "weights": {"weights": WEIGHTS},
-    "prevalence": {"prevalence": 0.05},
-    "groups": {"groups": GROUPS},
-    "all three": {"weights": WEIGHTS, "prevalence": 0.05, "groups": GROUPS},
-}
-
-
 @pytest.mark.parametrize("design", DESIGNS)
 @pytest.mark.parametrize("scores", [X, [1 - x for x in X]], ids=["sound", "reversed"])
 def test_the_same_rows_give_the_same_result(scores, design):
@@ -80,28 +76,6 @@ def test_the_same_rows_give_the_same_result(scores, design):
     assert ("reversed-scores" in codes(first)) == (scores is not X)
 
 
-def test_youden_and_the_likelihood_ratios():
-    report = he.evaluate_counts(FRAUD)
-    expected = {"youden": 0.8 - 40 / 9900, "lr_positive": 198, "lr_negative": 0.2 * 9900 / 9860}
-    for name, value in expected.items():
-        assert report[name].value == getattr(he.metrics, name)(FRAUD) == approx(value)
-        assert name in list(report) and name in report.to_dict()["metrics"]
-    assert "LR" not in str(report) and "Youden" not in str(report)
-    # Simel's log interval, 198 x exp(+-1.96 x sqrt(1/80 - 1/100 + 1/40 - 1/9900)).
-    assert (report["lr_positive"].low, report["lr_positive"].high) == approx((143, 274), rel=0.05)
-
-
-def test_a_likelihood_ratio_can_be_infinite():
-    report = he.evaluate_counts(counts(8, 0, 2, 90))
-    ratio = report["lr_positive"]
-    assert ratio.value == ratio.high == inf and 10 < ratio.low < 25
-    assert str(ratio).startswith("inf (95% interval 1")
-    assert he.Report.from_dict(report.to_dict())["lr_positive"] == ratio
-    assert isnan(he.metrics.lr_positive(counts(0, 0, 2, 90)))
-    both = he.compare([1, 1, 0, 0], {"a": [1, 1, 0, 0], "b": [1, 0, 0, 0]}, metric="lr_positive")
-    assert both.winner is None and "No winner" in str(both) and "nan" not in both.to_html()
-
-
 @pytest.mark.parametrize("name, other", [("recall", "sensitivity"), ("precision", "ppv")])
 def test_other_names_go_wherever_a_name_goes(name, other):
     report, cv = he.evaluate(Y, scores=X), he.cross_validate(Echo, X, Y)
@@ -117,9 +91,3 @@ def test_a_metric_that_is_better_lower():
     flags = {"blunt": [int(x > 0.8) for x in X], "keen": [int(x > 0.3) for x in X]}
     assert he.compare(Y, flags, metric="lr_negative").winner == "keen"
     refuses(lambda: he.evaluate(list("abc"), list("abc"))["youden"], "'macro_f1'")
-
-
-def test_macro_precision_has_one_definition():
-    never_said = matrix_of([[2, 0, 0], [0, 2, 0], [2, 0, 0]])
-    assert isnan(he.evaluate_counts(never_said)["macro_precision"].value)
-    assert isnan(he.metrics.precision(never_said, average="macro"))

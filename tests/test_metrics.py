@@ -6,12 +6,21 @@ from pytest import approx
 from support import COSTS, FRAUD, counts, matrix_of, refuses
 
 import honesteval as he
-from honesteval import baselines, metrics
+from honesteval import metrics
 
 OF_A_CLASS = [metrics.precision, metrics.recall, metrics.f1, metrics.specificity, metrics.npv]
 OF_A_TABLE = [metrics.accuracy, metrics.balanced_accuracy, metrics.mcc, metrics.kappa]
 # Row sums 6, 6, 8; column sums 8, 5, 7; 14 of 20 right.
 THREE = matrix_of([[5, 1, 0], [2, 3, 1], [1, 1, 6]])
+
+
+def test_weighted_kappa():
+    grid = [[2, 1, 1], [0, 2, 0], [0, 0, 2]]
+    matrix = he.ConfusionMatrix(grid, labels=["low", "mid", "high"])
+    # By chance, 28/8 rows are one step off and 16/8 two steps.
+    assert he.metrics.kappa(matrix, weighting="linear") == approx(1 - 3 / (28 / 8 + 2 * 16 / 8))
+    assert he.metrics.kappa(matrix, weighting="quadratic") == approx(1 - 5 / (28 / 8 + 4 * 16 / 8))
+    refuses(lambda: he.metrics.kappa(matrix_of(grid), weighting="linear"), "labels=")
 
 
 @pytest.mark.parametrize(
@@ -100,25 +109,6 @@ def test_invariants(seed):
     grid = [[rng.randint(1, 9) for _ in range(4)] for _ in range(4)]
     for metric in OF_A_TABLE:
         assert metric(matrix_of(grid)) == approx(metric(matrix_of(grid, "dbac")))
-
-
-def test_baselines():
-    X, y = range(4), ["b", "a", "b", "a"]
-    assert baselines.Majority().fit(X, y).predict(range(2)) == ["a", "a"]
-    assert baselines.AlwaysOne("b").fit(X, y).predict([None]) == ["b"]
-    assert baselines.AlwaysOne().fit(X, [0, 0, 0, 1]).predict(X) == [1] * 4
-    refuses(lambda: baselines.AlwaysOne().fit(X, y), "positive=")
-    refuses(lambda: baselines.Majority().predict(X), "fit")
-    refuses(lambda: baselines.Majority().fit(range(3), y), "3", "4")
-
-
-def test_the_random_baseline_is_seeded_and_keeps_the_rates():
-    def drawn(**settings):
-        return baselines.Random(**settings).fit(range(10), [0] * 9 + [1]).predict(range(10_000))
-
-    assert drawn() == drawn(seed=0) != drawn(seed=1)
-    assert sum(drawn()) == approx(1000, abs=100)
-    assert sum(drawn(uniform=True)) == approx(5000, abs=170)
 
 
 def test_mcc_without_one_kind_of_cell():

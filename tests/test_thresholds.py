@@ -18,8 +18,6 @@ NAMES = [
     "mcc",
     "kappa",
 ]
-
-
 # Each goal, and its merit by brute force; None fails the goal.
 GOALS = [
     *((name, getattr(he.metrics, name)) for name in NAMES),
@@ -36,6 +34,20 @@ GOALS = [
     ),
     (he.MaxFlagged(0.2), lambda c: c.tp if 5 * (c.tp + c.fp) <= c.total else None),
 ]
+
+
+def test_thresholds_print_short_and_stay_exact():
+    scores = [0.1234567, 0.2345678, 0.2346789, 0.9876543]
+    chosen = he.choose_threshold([0, 0, 1, 1], scores, "f1")
+    assert chosen.value == chosen.to_dict()["threshold"] == 0.2346789
+    assert str(chosen).startswith("Threshold 0.2346\n")
+    report = he.evaluate([0, 1], scores=[0.1, 0.9], threshold=chosen)
+    assert "score >= 0.23." in flat(report) and report.threshold == 0.2346789
+    assert str(he.Report.from_dict(report.to_dict())) == str(report)
+
+
+def test_rounding_noise_is_not_printed():
+    assert "0.0000000" not in str(he.choose_threshold([0, 0, 1] * 7, range(21), "youden"))
 
 
 @pytest.mark.parametrize("goal, merit", GOALS, ids=[str(goal) for goal, _ in GOALS])

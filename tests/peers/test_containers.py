@@ -8,11 +8,11 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from cases.input_calls import OF_LABELS, OF_SCORES, SAID, SCORES, TRUTH, each, with_row
+from cases.results import PLAIN, Page
 from markdown_it import MarkdownIt
 from scipy import sparse
 from support import Rule, counts, flat, refuses
-from test_inputs import OF_LABELS, OF_SCORES, SAID, SCORES, TRUTH, each, with_row
-from test_output import PLAIN, Page
 
 import honesteval as he
 from honesteval import checks, split

@@ -1,0 +1,133 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+from cases.studies import X, Y, above, study_of
+from support import COSTS, ROOT, Echo, refuses
+
+import honesteval as he
+from honesteval import split
+
+
+class Three:
+    """Its answer is the row itself, with this much confidence."""
+
+    def __init__(self, confidence):
+        self.confidence = confidence
+
+    def fit(self, X, y):
+        self.classes_ = [0, 1, 2]
+
+    def predict(self, X):
+        return list(X)
+
+    def predict_proba(self, X):
+        rest = (1 - self.confidence) / 2
+        return [[self.confidence if c == row else rest for c in self.classes_] for row in X]
+
+
+def study_of_three(ledger):
+    """The study that wrote the sample ledger."""
+    study = he.Study([0, 1, 2, 2] * 15, [0, 1, 2] * 20, ledger=ledger)
+    for name, confidence in {"sure": 0.75, "unsure": 0.5, "certain": 0.875}.items():
+        study.add(name, Three(confidence))
+    return study
+
+
+def test_the_sample_ledger_of_a_pair_is_still_understood(tmp_path):
+    ledger = shutil.copy(ROOT / "tests" / "samples" / "ledger-1-pair.jsonl", tmp_path)
+    study = study_of_three(ledger)
+    assert study.test("unsure").looks == study.test("sure", against="unsure").looks == 1
+    refuses(lambda: study.test("certain"), error=he.LeakError)
+
+
+@pytest.fixture
+def ledger(tmp_path):
+    return tmp_path / "looks.jsonl"
+
+
+def test_looks_outlive_a_restart(ledger):
+    study_of(0.5, ledger=ledger).test()
+    assert study_of(0.5, ledger=str(ledger)).test().looks == 1
+    refuses(study_of(0.6, ledger=ledger).test, "looks.jsonl", error=he.LeakError)
+    other_rows = split.holdout(Y, validation=0.2, seed=1)
+    refuses(study_of(0.5, ledger=ledger, parts=other_rows).test, error=he.LeakError)
+    assert study_of(0.6, ledger=ledger).test(again=True).looks == 2
+    lines = [json.loads(line) for line in ledger.read_text().splitlines()]
+    assert [(line["format"], line["name"]) for line in lines] == [
+        (1, "above 0.5"),
+        (1, "above 0.6"),
+    ]
+    assert set(lines[0]) == {"format", "look", "name", "time"}
+
+
+@pytest.mark.parametrize(
+    "damage", [b'{"format": 1, "lo', b"\xff\xfe\x00", b"[1]\n", b'{"look": 1}']
+)
+def test_a_damaged_line_counts_as_a_look(ledger, damage):
+    ledger.write_bytes(damage)
+    refuses(study_of(0.5, ledger=ledger).test, "damaged", error=he.LeakError)
+    assert study_of(0.5, ledger=ledger).test(again=True).looks == 2
+    assert study_of(0.5, ledger=ledger).test().looks == 2
+    assert ledger.read_bytes().startswith(damage) and len(ledger.read_bytes().splitlines()) == 2
+
+
+def test_no_report_without_its_record(tmp_path):
+    folder = tmp_path / "absent"
+    for path in (folder / "looks.jsonl", tmp_path):
+        refuses(lambda path=path: study_of(ledger=path), "cannot be written")
+    folder.mkdir()
+    study = study_of(0.5, 0.6, ledger=folder / "looks.jsonl")
+    folder.rmdir()
+    refuses(lambda: study.test("above 0.5"), "cannot be written")
+    folder.mkdir()
+    assert study.test("above 0.6").looks == 1
+
+
+def test_two_processes_lose_no_look(ledger):
+    script = f"""
+import sys
+sys.path[:0] = {[str(ROOT / "src"), str(ROOT / "tests")]!r}
+import honesteval as he
+from support import Rule
+print(flush=True), input()
+for look in range(int(sys.argv[1]), 60, 2):
+    parts = he.split.by_time(range(90), test=0.7, validation=0.1)
+    study = he.Study(range(90), [0, 1] * 45, parts=parts, ledger={str(ledger)!r})
+    study.add("m", Rule(lambda row: int(row == 30 + look)))
+    print(study.test(again=True).looks)
+"""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    both = [subprocess.Popen([sys.executable, "-c", script, first], **pipes) for first in "01"]
+    for process in both:
+        process.stdout.readline()
+    for process in both:
+        print(file=process.stdin, flush=True)
+    looks = [int(line) for process in both for line in process.communicate()[0].split()]
+    assert sorted(looks) == list(range(1, 61))
+    assert len({json.loads(line)["look"] for line in ledger.read_text().splitlines()}) == 60
+
+
+@pytest.mark.parametrize(("factor", "looks"), [(1 + 1e-15, 1), (1 - 1e-15, 1), (1 + 1e-6, 2)])
+def test_rounding_noise_is_the_same_look(ledger, factor, looks):
+    eighths = [round(x * 8) / 8 for x in X]
+    for scores in (eighths, [x * factor for x in eighths]):
+        study = he.Study(scores, Y, ledger=ledger)
+        study.add("echo", Echo())
+        report = study.test(again=True)
+    assert report.looks == looks
+
+
+def sample_study(ledger):
+    """The study that wrote the samples."""
+    study = he.Study(X, Y, costs=COSTS, ledger=ledger)
+    study.add("echo", Echo())
+    study.add("rule", above(0.5))
+    return study
+
+
+def test_the_sample_ledger_is_still_understood(ledger):
+    shutil.copy(ROOT / "tests" / "samples" / "ledger-1.jsonl", ledger)
+    assert [sample_study(ledger).test(name).looks for name in ("echo", "rule")] == [2, 2]

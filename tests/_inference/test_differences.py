@@ -1,0 +1,255 @@
+from math import comb, hypot, log, sqrt
+from random import Random
+from statistics import NormalDist, correlation, fmean, mean, stdev, variance
+
+import plain
+import pytest
+from cases.grouped_scores import CLASSES, GROUPS, ONES, SCORES, Y, answers
+from cases.paired_answers import CELLS, PAIRED_Y, A, B
+from cases.placements import placements
+from cases.rivals import EVEN_Y, STUDY_SCORES, STUDY_Y, wrong_on
+from plain import Z, beta_limits, design_effect, effects, grouped_rows, limits
+from pytest import approx
+from support import COSTS, Echo, Rule, assert_tails, counts, flat, refuses, scored_rows
+
+import honesteval as he
+from honesteval._numerics.distributions import beta_quantile, t_quantile
+
+
+@pytest.mark.parametrize("groups", [None, GROUPS], ids=["rows", "groups"])
+def test_a_difference_among_three_models(groups):
+    models = {"a": answers(0.5), "b": answers(0.62), "c": answers(0.4)}
+    result = he.compare(Y, models, metric="accuracy", against="b", groups=groups, level=0.9)
+    leads = [(t == a) - (t == b) for t, a, b in zip(Y, models["a"], models["b"])]
+    rows = effects(lambda w: plain.mean(leads, w), ONES)
+    # A row that turns from right to wrong, in a table with one more row in each cell.
+    new_row = 1 / (len(Y) + 4)
+    d = design_effect(rows, groups, ONES, [(own, new_row) for own in CLASSES]) if groups else 1
+    variance = d * sum(u * u for u in rows)
+    expected = beta_limits(fmean(leads), variance, d * new_row, d * new_row, -1, 1)
+    assert limits(result.differences["a"]) == approx(expected, abs=1e-5)
+    # With no reference named, three pairs share the error in place of two.
+    unplanned = he.compare(Y, models, metric="accuracy", groups=groups, level=0.85)
+    assert unplanned.reference == "b"
+    assert limits(unplanned.differences["a"]) == approx(expected, abs=1e-5)
+
+
+def quotient_limits(top, bottom):
+    """Donner and Zou's closed form, from two (hits, rows)."""
+    (a, a_low, a_high), (b, b_low, b_high) = (
+        (x / n, beta_quantile(0.025, x, n - x + 1), beta_quantile(0.975, x + 1, n - x))
+        for x, n in (top, bottom)
+    )
+
+    def limit(own, other, sign):
+        root = sqrt((a * b) ** 2 - own * (2 * a - own) * other * (2 * b - other))
+        return (a * b + sign * root) / (other * (2 * b - other))
+
+    return limit(a_low, b_high, -1), a / b, limit(a_high, b_low, 1)
+
+
+@pytest.mark.parametrize("metric", ["lr_positive", "lr_negative"])
+@pytest.mark.parametrize("alarms", [2, 6])
+def test_a_difference_of_likelihood_ratios_is_as_skewed_as_they_are(metric, alarms):
+    y = [1] * 30 + [0] * 70
+    flags = {
+        "a": [*range(24), *range(30, 30 + alarms)],
+        "b": [*range(3, 28), *range(31, 45)],
+        "c": range(60),
+    }
+    models = {name: [int(row in own) for row in range(100)] for name, own in flags.items()}
+    # With every flag turned, LR- is what LR+ was.
+    said = {n: [flag ^ (metric == "lr_negative") for flag in own] for n, own in models.items()}
+    found = he.compare(y, said, metric=metric, against="b", level=0.9).differences["a"]
+
+    def ratio(name, weights):
+        tp, fp, fn, tn = plain.cells(y, models[name], weights)
+        return tp / (tp + fn) / (fp / (fp + tn))
+
+    own, other = (effects(lambda w, name=name: ratio(name, w), [1] * 100) for name in "ab")
+    r = correlation(own, other)
+    _, value, high = quotient_limits((24, 30), (alarms, 70))
+    low, reference, _ = quotient_limits((25, 30), (14, 70))
+    up, down = high - value, reference - low
+    assert found.value == approx(56 / alarms - 25 / 6)
+    assert found.high == approx(found.value + sqrt(up**2 + down**2 - 2 * r * up * down), rel=0.002)
+    if alarms == 2:  # two false alarms in 70 cannot rule out a ratio of 200
+        assert found.high > 200 and found.low < 0
+    turned = he.compare(y, said, metric=metric, against="a", level=0.9).differences["b"]
+    assert limits(turned) == approx((-found.high, -found.low))
+
+
+def test_repeats_do_not_narrow_a_difference_of_likelihood_ratios():
+    y, X = [1, 0] * 100, range(200)
+    rules = {"a": Rule(lambda r: y[r] ^ (r % 19 == 0)), "b": Rule(lambda r: y[r] ^ (r % 5 == 0))}
+    folds = [([r for r in X if r // 50 != k], [r for r in X if r // 50 == k]) for k in range(4)]
+
+    def difference(folds):
+        results = {name: he.cross_validate(rule, X, y, folds=folds) for name, rule in rules.items()}
+        return he.compare_results(results, metric="lr_positive").difference
+
+    assert difference(folds * 3).high == approx(difference(folds).high)
+
+
+def test_a_difference_in_log_loss_is_normal():
+    other = [(s + 0.5) / 2 for s in SCORES]
+    found = he.compare(Y, scores={"a": SCORES, "b": other}, metric="log_loss").difference
+    losses = [[-log(s if t else 1 - s) for t, s in zip(Y, own)] for own in (SCORES, other)]
+    rows = effects(lambda w: plain.mean(losses[0], w) - plain.mean(losses[1], w), ONES)
+    new_row = max(map(max, losses)) / len(Y)
+    margin = new_row + Z * hypot(new_row, *rows)
+    assert limits(found) == approx((found.value - margin, found.value + margin), abs=1e-6)
+
+
+def test_a_bold_model_may_yet_make_a_costly_error():
+    # Neither model errs here, but one wrong row would cost the bold one log(1e9).
+    y = [1, 0] * 50
+    scores = {n: [1 - p if t else p for t in y] for n, p in (("bold", 1e-9), ("timid", 0.05))}
+    result = he.compare(y, scores=scores, metric="log_loss")
+    margin = (1 + Z) * log(1e9) / 100
+    assert result.difference.high - result.difference.value == approx(margin, abs=1e-6)
+    assert result.winner is None
+
+
+def test_two_heavy_negatives_decide_no_winner():
+    # The models differ in two negatives, which stand for 100 each and are ranked first or last.
+    y, ranked = [1] * 300 + [0] * 100, list(range(400, 0, -1))
+    scores = {"lucky": ranked, "unlucky": [*ranked[:-2], 999, 999]}
+    for design in {"weights": [1 if t else 100 for t in y]}, {"prevalence": 300 / 10_300}:
+        result = he.compare(y, scores=scores, metric="average_precision", **design)
+        lead = 1 - fmean(hits / (hits + 200) for hits in range(1, 301))
+        assert result.difference.value == approx(lead) and result.winner is None
+        worst = {**scores, "unlucky": [-score for score in ranked]}
+        assert he.compare(y, scores=worst, metric="average_precision", **design).winner == "lucky"
+
+
+def test_across_folds_a_difference_holds_the_corrected_t():
+    y, X = [1, 0] * 100, list(range(200))
+    folds = [([r for r in X if r // 50 != k], [r for r in X if r // 50 == k]) for k in range(4)]
+    rules = {"a": Rule(lambda r: y[r]), "b": Rule(lambda r: y[r] ^ (r < 30 or r in (60, 61)))}
+    results = {name: he.cross_validate(rule, X, y, folds=folds) for name, rule in rules.items()}
+    leads = [0.6, 0.04, 0, 0]
+    margin = -t_quantile(0.025, 3) * stdev(leads) * sqrt(1 / 4 + 1 / 3)
+    found = he.compare_results(results, metric="accuracy").difference
+    assert limits(found) == approx((0.16 - margin, 0.16 + margin))
+
+
+@pytest.mark.parametrize("metric", ["roc_auc", "recall", "f1"])
+def test_copies_in_groups_tell_two_models_apart_no_better(metric):
+    models = {"a": SCORES, "b": [*SCORES[1:], SCORES[0]]}
+
+    def difference(copies):
+        scores = {name: own * copies for name, own in models.items()}
+        setting = {"thresholds": {"a": 0.5, "b": 0.5}, "groups": [*range(len(Y))] * copies}
+        return he.compare(Y * copies, scores=scores, metric=metric, **setting).difference
+
+    assert limits(difference(4)) == approx(limits(difference(1)), abs=1e-6)
+
+
+def test_a_fold_of_one_class_adds_nothing_to_a_difference_in_auc():
+    y, rows = [*Y, *Y, 0, 0, 0], range(2 * len(Y))
+    halves = [rows[: len(Y)], rows[len(Y) :]]
+    folds = [halves, halves[::-1], (rows, range(len(rows), len(y)))]
+
+    def difference(folds):
+        columns = {"a": [*SCORES * 2, 0, 0, 0], "b": [*SCORES[::-1] * 2, 0, 0, 0]}
+        results = {name: he.cross_validate(Echo, X, y, folds=folds) for name, X in columns.items()}
+        return he.compare_results(results, metric="roc_auc").difference
+
+    assert limits(difference(folds)) == approx(limits(difference(folds[:2])), abs=0.003)
+
+
+def test_a_difference_in_the_log_loss_of_many_classes():
+    _, y, table = grouped_rows(5, classes=3)
+    found = he.compare(y, scores={"a": table, "b": table[::-1]}, metric="log_loss").difference
+    losses = [[-log(row[t]) for t, row in zip(y, own)] for own in (table, table[::-1])]
+    rows = [(a - b - found.value) / len(y) for a, b in zip(*losses)]
+    new_row = max(map(max, losses)) / len(y)
+    assert found.high - found.value == approx(new_row + Z * hypot(new_row, *rows))
+
+
+def test_across_folds_the_lead_must_hold_from_fold_to_fold():
+    folds = [
+        ([r for r in range(400) if r // 80 != k], range(80 * k, 80 * k + 80)) for k in range(5)
+    ]
+
+    def tested(said):
+        return he.cross_validate(Rule(said.__getitem__), range(400), EVEN_Y, folds=folds)
+
+    def gap(rows):
+        return he.compare_results(
+            {"a": tested(EVEN_Y), "b": tested(wrong_on(rows))}, metric="accuracy"
+        )
+
+    assert gap(range(0, 400, 10)).winner == "a" and gap(range(40)).winner is None
+    # The folds' differences are 0.5, 0, 0, 0 and 0; t is 2.776.
+    assert gap(range(40)).difference.high == approx(0.1 + 2.7764 * (0.05 * 0.45) ** 0.5, abs=1e-4)
+    other = he.cross_validate(Rule(EVEN_Y.__getitem__), range(400), EVEN_Y)
+    refuses(lambda: he.compare_results({"a": tested(EVEN_Y), "b": other}), "folds")
+
+
+def test_delongs_p_is_for_roc_auc_alone():
+    scores = {"a": STUDY_SCORES, "b": [round(score, 1) for score in STUDY_SCORES]}
+    reports = {name: he.evaluate(STUDY_Y, scores=s, method="delong") for name, s in scores.items()}
+    for metric in ("f1", "average_precision", "brier"):
+        assert he.compare_results(reports, metric=metric).p_value is None
+    published = he.compare(STUDY_Y, scores=scores, method="delong").p_value
+    assert he.compare_results(reports, metric="roc_auc").p_value == published
+    mixed = {**reports, "b": he.evaluate(STUDY_Y, scores=STUDY_SCORES)}
+    refuses(lambda: he.compare_results(mixed), "method")
+
+
+def test_the_disputed_rows_are_those_that_were_tested():
+    pair = {"a": wrong_on(range(20)), "b": wrong_on(range(10, 33))}
+    assert he.compare(EVEN_Y, pair, metric="accuracy").disputed == (13, 10)
+    assert "on 12 positives: a is right on 7 of" in flat(he.compare(EVEN_Y, pair, metric="recall"))
+    assert he.compare(EVEN_Y, pair, metric="specificity").disputed == (6, 5)
+
+
+def test_accuracy_and_mcnemar():
+    result = he.compare(PAIRED_Y, {"a": A, "b": B}, metric="accuracy")
+    assert result.counts == {"a": counts(29, 8, 6, 57), "b": counts(22, 12, 13, 53)}
+    assert result.difference.value == approx(0.11) and result.winner == "a"
+    assert result.p_value == approx(2 * sum(comb(21, k) for k in range(16, 22)) / 2**21)
+    assert "a is right on 16 of them and b on 5" in flat(result)
+    assert he.compare(PAIRED_Y, {"b": B, "a": A}, metric="accuracy").winner == "a"
+    assert [record["tp"] for record in result.to_records()] == [29, 22, None]
+
+
+@pytest.mark.parametrize("metric", ["f1", "cost"])
+def test_the_interval_against_the_standard_librarys_gammas(metric):
+    rng = Random(0)
+
+    def value(tp, fp, fn, tn):
+        return (
+            2 * tp / (2 * tp + fp + fn) if metric == "f1" else (10 * fn + fp) / (tp + fp + fn + tn)
+        )
+
+    def differences(favoured):
+        for _ in range(10_000):
+            c = [rng.gammavariate(n + 0.5 * (i % 4 == favoured), 1) for i, n in enumerate(CELLS)]
+            a = value(c[0] + c[1], c[6] + c[7], c[2] + c[3], c[4] + c[5])
+            yield a - value(c[0] + c[2], c[5] + c[7], c[1] + c[3], c[4] + c[6])
+
+    lowering, raising = (2, 1) if metric == "f1" else (1, 2)
+    result = he.compare(PAIRED_Y, {"a": A, "b": B}, costs=COSTS if metric == "cost" else None)
+    assert (result.metric, result.p_value, result.winner) == (metric, None, "a")
+    assert_tails(result.difference, differences(lowering), differences(raising))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_auc_against_all_pairs(seed):
+    y, first = scored_rows(seed, 50, digits=1 + seed % 2)
+    second = [round(s + 0.5 * Random(i).random(), 1) for i, s in enumerate(first)]
+    gaps = [
+        [a - b for a, b in zip(*side)] for side in zip(placements(y, first), placements(y, second))
+    ]
+    error = sqrt(sum(variance(side) / len(side) for side in gaps))
+    scores = {"a": first, "b": second}
+    delong, beta = he.compare(y, scores=scores, method="delong"), he.compare(y, scores=scores)
+    assert delong.p_value == approx(2 * NormalDist().cdf(-abs(mean(gaps[0])) / error))
+    assert delong.difference.low == approx(mean(gaps[0]) - 1.959964 * error, abs=1e-6)
+    # Half an imagined row is a Gamma(1/2), whose 97.5% point is 2.5 rows.
+    assert 0 < delong.difference.low - beta.difference.low < 2.5 / sum(y)
+    assert 0 < beta.difference.high - delong.difference.high < 2.5 / sum(y)
+    assert (beta.metric, beta.p_value, beta.counts) == ("roc_auc", None, {})

@@ -1,0 +1,131 @@
+from itertools import accumulate
+from math import exp, sqrt
+from statistics import fmean, stdev
+
+import plain
+import pytest
+from cases.grouped_scores import CLASSES, GROUPS, ONES, SCORES, Y, each_weighting, gamma_limits
+from cases.probabilities import COARSE_SCORES, COARSE_Y, drawn
+from plain import Z, design_effect, grouped_rows, limits
+from pytest import approx
+from support import Echo, codes, refuses, scored_rows
+
+import honesteval as he
+from honesteval._numerics.reliability import brownian_range_tail
+
+
+def test_the_note_and_the_refusals():
+    assert (
+        codes(he.evaluate(COARSE_Y, scores=COARSE_SCORES, threshold=0.5))["miscalibrated"] == "note"
+    )
+    y, scores = drawn(500)
+    assert "miscalibrated" not in codes(he.evaluate(y, scores=scores))
+    refuses(he.rank([0, 1], [-2, 3]).calibration, "sigmoid")
+    refuses(he.evaluate(COARSE_Y, COARSE_Y).calibration, "scores=")
+    refuses(
+        he.Report.from_dict(he.evaluate(COARSE_Y, scores=COARSE_SCORES).to_dict()).calibration,
+        "JSON",
+    )
+
+
+def test_one_rare_event_is_no_proof_of_miscalibration():
+    # 0.1 events are expected, so one or more come in 1 - exp(-0.1) of runs.
+    once, thrice = (he.rank([1] * n + [0] * (100 - n), [0.001] * 100).calibration() for n in (1, 3))
+    assert once.p_value == approx(1 - exp(-0.1), rel=0.002) and not once.is_miscalibrated
+    assert thrice.p_value == approx(1 - exp(-0.1) * (1 + 0.1 + 0.005), rel=0.005)
+
+
+def typical(weights):
+    """A negative's weight and a positive's."""
+    return [weights[Y.index(c)] for c in (0, 1)]
+
+
+def shrink_of(weights, effect):
+    rows = [w * effect(t, s) for t, s, w in zip(Y, SCORES, weights)]
+    ends = [pick(s for t, s in zip(Y, SCORES) if t == c) for pick in (min, max) for c in (0, 1)]
+    largest = [max(abs(effect(c, s)) for s in ends) * typical(weights)[c] for c in (1, 0)]
+    return design_effect(rows, GROUPS, weights, [*zip(CLASSES, largest)])
+
+
+@each_weighting
+@pytest.mark.parametrize("groups", [None, GROUPS], ids=["rows", "groups"])
+def test_the_test_the_level_and_the_fit(weights, groups):
+    found = he.evaluate(Y, scores=SCORES, weights=weights, groups=groups).calibration()
+    rows, (negative, positive) = [*zip(SCORES, Y, weights)], typical(weights)
+    centre = plain.mean(SCORES, weights)
+    sums = (lambda t, s: t - s), (lambda t, s: (t - s) * (s - centre))
+    d = max(shrink_of(weights, effect) for effect in sums) if groups else 1
+
+    def variance(chances, factors, or_seen):
+        terms = [*zip(chances, factors, Y, weights)]
+        null = sum(
+            w * c * (1 - c) * (positive * (1 - c) + negative * c) * f * f for c, f, _, w in terms
+        )
+        seen = sum((w * (t - c) * f) ** 2 for c, f, t, w in terms)
+        return d * (max(null, seen) if or_seen else null)
+
+    steps = [sum(w * (t - s) for s, t, w in rows if s == own) for own in sorted(set(SCORES))]
+    path = [0, *accumulate(steps)]
+    reach = (max(path) - min(path)) / sqrt(variance(SCORES, ONES, weights != ONES))
+    assert found.p_value == approx(brownian_range_tail(reach))
+
+    expected = sum(w * s for s, _, w in rows)
+    value = sum(w * t for _, t, w in rows) / expected
+    spread = d * sum((w * (t - value * s)) ** 2 for s, t, w in rows) / expected**2
+    down = value * fmean(s for s, t, _ in rows if t) * negative * d / expected
+    by_hand = gamma_limits(value, spread, down, positive * d / expected)
+    assert limits(found["observed_over_expected"]) == approx(by_hand)
+
+    shift = found["intercept"]
+    chances = [1 / (1 + exp(-shift.value) * (1 - s) / s) for s in SCORES]
+    assert plain.mean(chances, weights) == approx(plain.mean(Y, weights))
+    information = sum(w * c * (1 - c) for c, w in zip(chances, weights))
+    margin = Z * sqrt(variance(chances, [1 / information] * len(Y), True))
+    assert limits(shift) == approx((shift.value - margin, shift.value + margin))
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_lead_on_brier_turns_where_its_limit_does(classes):
+    _, y, table = grouped_rows(3, classes)
+    shares, worst = [y.count(c) / len(y) for c in range(classes)], classes - 1
+
+    def loss(true, row):
+        return sum((s - (c == true)) ** 2 for c, s in enumerate(row)) * worst / 2
+
+    leads = [loss(t, shares) - loss(t, row) for t, row in zip(y, table)]
+    new_row, variance = worst / len(y), stdev(leads) ** 2 * (len(y) - 1) / len(y) ** 2
+    levels = (1 - 10 ** (-step / 20) for step in range(1, 200))
+    turn = next(
+        (1 - level) / 2
+        for level in levels
+        if plain.beta_limit(
+            (1 - level) / 2, fmean(leads) - new_row, variance + new_row**2, -worst, worst
+        )
+        < 0
+    )
+    for tail, is_shown in (turn * 1.13, True), (turn, False):
+        for copies in (1, 3):
+            setting = {"labels": range(classes), "groups": [*range(len(y))] * copies}
+            report = he.evaluate(y * copies, scores=table * copies, level=1 - 2 * tail, **setting)
+            assert report.calibration().beats_baseline is is_shown
+
+
+@pytest.mark.parametrize("rows, sizes", [(30, [15] * 2), (100, [20] * 5), (3000, [300] * 10)])
+def test_bins_hold_equal_rows(rows, sizes):
+    y, scores = scored_rows(0, rows)
+    found, ordered = he.rank(y, scores).calibration(), sorted(scores)
+    assert [own.rows for own in found.bins] == sizes
+    means = [fmean(ordered[start : start + sizes[0]]) for start in range(0, rows, sizes[0])]
+    assert [own.predicted for own in found.bins] == approx(means)
+
+
+def test_a_bin_ends_at_the_nearer_side_of_a_tie():
+    for top, sizes in (18, [22, 18]), (12, [18, 22]):
+        scores = [0.9] * top + [0.5] * 10 + [0.1] * (30 - top)
+        assert [own.rows for own in he.rank([0, 1] * 20, scores).calibration().bins] == sizes
+
+
+def test_repeats_do_not_multiply_the_impossible_rows():
+    folds = he.split.kfold(Y, 2, repeats=3)
+    cv = he.cross_validate(Echo, [1 - Y[0], 1 - Y[1], *SCORES[2:]], Y, folds=folds)
+    assert cv.calibration().impossible_rows == 2

@@ -1,0 +1,71 @@
+import pytest
+from cases.input_calls import OF_SCORES, OF_TWO_COLUMNS, SAID, SCORES, TRUTH, each, with_row
+from support import Rule, refuses
+
+import honesteval as he
+
+
+@each(OF_TWO_COLUMNS)
+@pytest.mark.parametrize(
+    "truth, said, words",
+    [
+        (TRUTH, with_row(SAID, 2, 0.73), ["0.73", "scores="]),
+        (TRUTH, list(map(str, SAID)), ["'1'", " 1"]),
+        (with_row(TRUTH, 3, "1"), SAID, ["'1'", " 1"]),
+        (["Yes", "no"] * 5, ["yes ", "no"] * 5, ["'Yes'", "'yes '"]),
+        (TRUTH, [2 * p - 1 for p in SAID], ["0, 1", "-1, 1"]),
+        (["a", "b"] * 5, ["c", "d"] * 5, ["'a', 'b'", "'c', 'd'"]),
+        (TRUTH, [[1 - p, p] for p in SAID], ["(10, 2)", "argmax"]),
+    ],
+)
+def test_columns_that_do_not_belong_together(call, truth, said, words):
+    refuses(lambda: call(truth, said), *words)
+
+
+def test_numbers_that_would_become_extra_classes():
+    refuses(lambda: he.evaluate(TRUTH, [p + 1 for p in SAID]), "0, 1", "1, 2")
+    refuses(lambda: he.evaluate(TRUTH, range(10)), "scores=")
+    refuses(lambda: he.evaluate(SCORES, TRUTH), "true labels come first")
+
+
+@each(
+    OF_SCORES
+    | {
+        "count": lambda y, _, **more: he.count(y, y, **more),
+        "predictions": lambda y, _, **more: he.evaluate(y, y, **more),
+        "cross_validate": lambda y, X, **more: he.cross_validate(Rule(), X, y, **more),
+        "Study": lambda y, X, **more: he.Study(X, y, **more),
+    }
+)
+def test_the_positive_label_is_never_guessed(call):
+    for labels in ([1, 2], ["0", "1"], ["fraud", "ok"]):
+        refuses(lambda y=labels * 5: call(y, SCORES), *map(repr, labels), "positive=")
+    refuses(lambda: call(["fraud", "ok"] * 5, SCORES, positive="Fraud"), "'fraud', 'ok'")
+    refuses(lambda: call([0, 1, 2, 1, 0] * 2, SCORES, positive=1), "0, 1, 2", "two classes")
+
+
+def test_a_slip_in_positive_is_caught_in_a_one_class_batch():
+    refuses(lambda: he.count(["fraud"], ["fraud"], positive="Fraud"), "'fraud'")
+    refuses(lambda: he.count([1], [1], positive="1"), "'1'")
+
+
+def test_labels_outside_what_is_allowed():
+    refuses(lambda: he.count([0, 1, 2], [0, 1, 1]), "2", "confusion_matrix")
+    for call in (he.confusion_matrix, he.evaluate):
+        refuses(lambda call=call: call([0, 1], [0, 5], labels=[0, 1]), "5", "labels=")
+
+
+@pytest.mark.parametrize(
+    "truth, said, words",
+    [
+        (["0", "1"], ["-1", "1"], ["one coding"]),
+        (["1", "2"], ["0", "1"], ["one coding"]),
+        (["0", "1"], ["0.9", "1"], ["'0.9'", "scores="]),
+        (["0", "1", "NA"], ["0", "1", "1"], ["y_true", "'NA'", "missing"]),
+        (["0", "1", "1"], ["0", "1", "nan"], ["'nan'", 'invalid="wrong"']),
+    ],
+)
+def test_text_from_a_file_is_refused_as_its_numbers_are(truth, said, words):
+    refuses(lambda: he.evaluate(truth, said), *words)
+    refuses(lambda: he.compare(truth, {"a": said, "b": truth}), words[-1])
+    assert he.evaluate(truth, said, labels=sorted({*truth, *said})).counts.total == len(truth)

@@ -1,0 +1,139 @@
+from math import inf, isnan, sqrt
+from random import Random
+
+import pytest
+from plain import limits
+from pytest import approx
+from support import (
+    COSTS,
+    FRAUD,
+    assert_tails,
+    at_least,
+    counts,
+    flat,
+    matrix_of,
+    rows_of,
+    scored_rows,
+)
+
+import honesteval as he
+
+
+def test_weights_by_class_keep_a_class_s_own_shares():
+    y, said = rows_of(counts(30, 10, 8, 52))
+    weighted = he.evaluate(y, said, weights=[3 if t else 7 for t in y], prevalence=0.05)
+    reweighted = he.evaluate(y, said, prevalence=0.05)
+    assert weighted.verdict.baseline_p == approx(reweighted.verdict.baseline_p)
+    # A catch weighs 0.05 / 38, and a false alarm 0.95 / 62.
+    odds = (0.95 / 62) / (0.05 / 38)
+    assert reweighted.verdict.baseline_p == approx(at_least(30, 40, odds / (1 + odds)))
+
+
+def test_youden_and_the_likelihood_ratios():
+    report = he.evaluate_counts(FRAUD)
+    expected = {"youden": 0.8 - 40 / 9900, "lr_positive": 198, "lr_negative": 0.2 * 9900 / 9860}
+    for name, value in expected.items():
+        assert report[name].value == getattr(he.metrics, name)(FRAUD) == approx(value)
+        assert name in list(report) and name in report.to_dict()["metrics"]
+    assert "LR" not in str(report) and "Youden" not in str(report)
+    # Simel's log interval, 198 x exp(+-1.96 x sqrt(1/80 - 1/100 + 1/40 - 1/9900)).
+    assert (report["lr_positive"].low, report["lr_positive"].high) == approx((143, 274), rel=0.05)
+
+
+def test_a_likelihood_ratio_can_be_infinite():
+    report = he.evaluate_counts(counts(8, 0, 2, 90))
+    ratio = report["lr_positive"]
+    assert ratio.value == ratio.high == inf and 10 < ratio.low < 25
+    assert str(ratio).startswith("inf (95% interval 1")
+    assert he.Report.from_dict(report.to_dict())["lr_positive"] == ratio
+    assert isnan(he.metrics.lr_positive(counts(0, 0, 2, 90)))
+    both = he.compare([1, 1, 0, 0], {"a": [1, 1, 0, 0], "b": [1, 0, 0, 0]}, metric="lr_positive")
+    assert both.winner is None and "No winner" in str(both) and "nan" not in both.to_html()
+
+
+@pytest.mark.parametrize("level", [0.8, 0.95, 0.999])
+def test_each_share_leaves_its_tail_on_both_sides(level):
+    report = he.evaluate_counts(counts(7, 3, 5, 20), level=level)
+    fractions = {"accuracy": (27, 35), "precision": (7, 10), "recall": (7, 12)}
+    for name, (hits, rows) in {**fractions, "specificity": (20, 23), "npv": (20, 25)}.items():
+        e = report[name]
+        assert (e.numerator, e.denominator, e.value, e.level) == (hits, rows, hits / rows, level)
+        assert at_least(hits, rows, e.low) == approx((1 - level) / 2)
+        assert 1 - at_least(hits + 1, rows, e.high) == approx((1 - level) / 2)
+    low, high = (f1 / (2 - f1) for f1 in limits(report["f1"]))
+    assert [at_least(7, 15, low), 1 - at_least(8, 15, high)] == approx([(1 - level) / 2] * 2)
+
+
+def test_the_ends():
+    assert limits(he.evaluate_counts(counts(2, 4, 0, 14))["recall"]) == approx((sqrt(0.025), 1))
+    assert limits(he.evaluate_counts(counts(0, 4, 1, 14))["recall"]) == approx((0, 0.975))
+    assert limits(he.evaluate_counts(counts(1, 4, 0, 14))["recall"]) == approx((0.025, 1))
+    assert limits(he.evaluate_counts(counts(2, 4, 0, 14))["f1"]) == approx((0.08, 0.87), abs=0.005)
+
+
+def test_the_tilted_dirichlet_against_the_standard_librarys_gammas():
+    rng = Random(1)
+    lows, highs = [], []
+    for _ in range(20_000):
+        a, b, c, d, u, v = (rng.gammavariate(shape, 1) for shape in (7, 3, 2, 12, 1, 1))
+        lows.append(counts(a, b + u, c + v, d))
+        highs.append(counts(a + u, b, c, d + v))
+    report = he.evaluate_counts(counts(7, 3, 2, 12), costs=COSTS)
+    for name in ("balanced_accuracy", "mcc", "kappa"):
+        assert_tails(report[name], *(map(getattr(he.metrics, name), d) for d in (lows, highs)))
+        assert report[name].numerator is report[name].denominator is None
+    assert_tails(
+        report["cost"], *([(10 * t.fn + t.fp) / t.total for t in d] for d in (highs, lows))
+    )
+    assert (report["cost"].numerator, report["cost"].denominator) == (23, 24)
+
+
+@pytest.mark.parametrize("scale", [1000, 10**8])
+def test_large_samples_meet_the_normal_interval(scale):
+    def margin(rows):
+        return 1.96 * sqrt(sum(0.8 * 0.2 / (n * scale) for n in rows)) / len(rows)
+
+    two = he.evaluate_counts(counts(8 * scale, 6 * scale, 2 * scale, 24 * scale))
+    grid = [[8, 1, 1], [4, 16, 0], [2, 4, 24]]
+    three = he.evaluate_counts(matrix_of([[n * scale for n in row] for row in grid]))
+    for report, rows in ((two, (10, 30)), (three, (10, 20, 30))):
+        e = report["balanced_accuracy"]
+        assert [0.8 - e.low, e.high - 0.8] == approx([margin(rows)] * 2, rel=0.06)
+
+
+def test_drawn_limits_widen_up_to_a_stated_level_and_are_undefined_past_it():
+    """With this many negatives, balanced accuracy's limits are those of recall, halved."""
+    for level in (0.5, 0.95, 0.99, 0.999):
+        report = he.evaluate_counts(counts(7, 0, 2, 10**9), level=level)
+        expected = [(1 + end) / 2 for end in limits(report["recall"])]
+        assert limits(report["balanced_accuracy"]) == approx(expected, abs=0.002)
+    report = he.evaluate_counts(FRAUD, level=1 - 1e-7)
+    assert isnan(report["mcc"].low) and report["mcc"].value > 0.7 > report["recall"].low > 0.5
+
+
+def test_a_case_control_sample_at_the_real_prevalence():
+    table = counts(90, 10, 10, 90)
+    plain, report = he.evaluate_counts(table), he.evaluate_counts(table, prevalence=0.01)
+    precision = report["precision"]
+    assert precision.value == approx(0.009 / (0.009 + 0.099))
+
+    assert (precision.low, precision.high) == approx((0.048, 0.157), abs=0.003)
+    for name in ("recall", "specificity", "balanced_accuracy", "lr_positive"):
+        assert (report[name].low, report[name].high) == approx((plain[name].low, plain[name].high))
+    assert report.verdict.skill_p == plain.verdict.skill_p
+    assert plain.verdict.beats_baselines and not report.verdict.beats_baselines
+    assert "reweighted to 1%" in flat(report) and report.prevalence == 0.01
+    y, scores = scored_rows(0)
+    at_share, as_seen = (
+        he.evaluate(y, scores=scores, prevalence=0.01),
+        he.evaluate(y, scores=scores),
+    )
+    assert at_share["roc_auc"].low == approx(as_seen["roc_auc"].low)
+
+
+def test_a_few_light_rows_do_not_hide_heavy_ones():
+    # The negatives show that a row can weigh 50, so an unseen miss may, and not just 1 or 2.
+    y, weights = [1, 1] + [0] * 40, [1, 2] + [1] * 36 + [50] * 4
+    assert he.evaluate(y, [0] * 42, weights=weights)["npv"].low < 0.6
+    # Positives of one weight were sampled so, and have shown it.
+    assert he.evaluate(y, [0] * 42, weights=[1, 1, *weights[2:]])["npv"].low > 0.9

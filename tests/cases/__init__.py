@@ -1,0 +1,1 @@
+"""Rows, models and results that the tests of several source files share."""

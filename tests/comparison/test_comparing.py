@@ -1,0 +1,44 @@
+from cases.paired_answers import PAIRED_Y, A, B
+from cases.rivals import EVEN_Y, MODELS
+from support import COSTS, codes, flat, refuses, scored_rows
+
+import honesteval as he
+
+
+def test_results_compare_as_their_rows_do():
+    reports = {name: he.evaluate(EVEN_Y, said) for name, said in MODELS.items()}
+    assert he.compare_results(reports) == he.compare(EVEN_Y, MODELS)
+    for other, words in [
+        (he.evaluate(EVEN_Y[::-1], EVEN_Y), "rows or folds"),
+        (he.evaluate(EVEN_Y, EVEN_Y, weights=range(1, 401)), "weights"),
+        (he.Report.from_dict(reports["a"].to_dict()), "JSON"),
+    ]:
+        refuses(lambda other=other: he.compare_results({**reports, "other": other}), words)
+
+
+def test_scores_with_thresholds():
+    result = he.compare(PAIRED_Y, scores={"a": A, "b": B}, thresholds={"b": 1, "a": 0.5})
+    assert result.difference == he.compare(PAIRED_Y, {"a": A, "b": B}).difference
+
+
+def test_bad_pairs():
+    scores = {"a": A, "b": B}
+    refuses(lambda: he.compare(PAIRED_Y, {"a": A}), "2 to 50")
+    refuses(lambda: he.compare(PAIRED_Y, [A, B]), "dict")
+    refuses(lambda: he.compare(PAIRED_Y, scores, scores=scores), "either")
+    refuses(lambda: he.compare(PAIRED_Y, scores=scores, thresholds={"a": 1, "c": 1}), "'a', 'b'")
+    refuses(lambda: he.compare(PAIRED_Y, scores=scores, metric="f1"), "thresholds=")
+    refuses(lambda: he.compare(PAIRED_Y, scores=scores, costs=COSTS), "thresholds=")
+    refuses(lambda: he.compare(PAIRED_Y, scores, method="delong"), "ROC AUC")
+
+
+def test_scores_for_the_wrong_class_are_named():
+    y, scores = scored_rows(0)
+    result = he.compare(y, scores={"upside down": [-s for s in scores], "flags": y})
+    assert [(f.code, f.message.split(":")[0]) for f in result.findings] == [
+        ("reversed-scores", "For upside down"),
+        ("hard-labels", "For flags"),
+    ]
+    assert flat(result).index("Warning (reversed-scores)") < flat(result).index("The winner")
+    sound = he.compare(y, scores={"a": scores, "b": [round(s, 1) for s in scores]})
+    assert codes(sound) == {"miscalibrated": "note"}

@@ -1,0 +1,123 @@
+import traceback
+import weakref
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import pytest
+from support import COSTS, Echo, Rule, flat, refuses, scored_rows, spy
+
+import honesteval as he
+from honesteval import split
+
+Y, X = scored_rows(0)
+
+
+def test_one_copy_of_the_features_is_alive_at_a_time():
+    alive = weakref.WeakSet()
+
+    class Table:
+        def __init__(self, rows):
+            self.rows, self.shape = rows, (len(rows),)
+
+        def __getitem__(self, positions):
+            assert not alive
+            alive.add(taken := Table(split.take(self.rows, positions)))
+            return taken
+
+        def __iter__(self):
+            return iter(self.rows)
+
+    assert he.cross_validate(Echo, Table(X), Y).counts == he.evaluate(Y, scores=X).counts
+
+
+def test_thresholds_are_tuned_inside_each_fold():
+    calls = []
+    cv = he.cross_validate(spy(calls), X, Y, costs=COSTS)
+    truth = dict(zip(X, Y))
+    for index, fold in enumerate(cv.folds):
+        (_, fitted), (_, tuning), (_, tested), _ = calls[4 * index : 4 * index + 4]
+        assert (len(fitted), len(tuning), len({*fitted, *tuning, *tested})) == (120, 40, 200)
+        assert fold.threshold == he.choose_threshold(map(truth.get, tuning), tuning, COSTS).value
+        assert fold.predictions == [int(score >= fold.threshold) for score in tested]
+    assert cv.verdict.criterion == "cost"
+
+
+def test_time_folds_tune_on_their_latest_rows():
+    calls, time = [], {x: -row for row, x in enumerate(X)}
+    he.cross_validate(spy(calls), X, Y, folds=split.time_folds(time.values(), 3), goal="f1")
+    for start in range(0, 12, 4):
+        fitted, tuning, tested = ([time[x] for x in rows] for _, rows in calls[start : start + 3])
+        assert max(fitted) < min(tuning) and max(tuning) < min(tested)
+
+
+def test_groups_are_remembered_and_kept_whole_in_tuning():
+    calls, groups = [], [row // 4 for row in range(200)]
+    cv = he.cross_validate(spy(calls), X, Y, folds=split.kfold(Y, groups=groups), goal="f1")
+    assert cv == he.cross_validate(spy([]), X, Y, groups=groups, goal="f1")
+    assert "200 rows come in 50 groups" in flat(cv)
+    group_of = dict(zip(X, groups))
+    assert sum(len({group_of[x] for x in rows}) for _, rows in calls[:3]) == 50
+
+
+def test_leaking_folds_are_refused_before_any_fit():
+    calls, good = [], (range(100), range(100, 200))
+    leaky = [good, (range(101), range(100, 200))]
+    refuses(lambda: he.cross_validate(spy(calls), X, Y, folds=leaky), "fold 2", error=he.LeakError)
+    for folds in ([good], split.kfold(Y)):
+        refuses(
+            lambda f=folds: he.cross_validate(spy(calls), X, Y, folds=f, groups=["a", "b"] * 100),
+            "group 'a'",
+            error=he.LeakError,
+        )
+    assert not calls
+
+
+def test_bad_data_and_bad_models():
+    refuses(lambda: he.cross_validate(Echo, X[1:], Y), "X has 199", "y has 200")
+    refuses(lambda: he.cross_validate(Echo, X, Y, folds=split.kfold(Y[1:])), "199")
+    refuses(lambda: he.cross_validate(Echo, X, Y, folds=5), "split.kfold")
+    refuses(lambda: he.cross_validate(Echo, X, Y, folds=iter([])), "no fold")
+    refuses(lambda: he.cross_validate(Echo, X, Y, folds=[([0, 1], [200])]), "200")
+    refuses(lambda: he.cross_validate(Echo, X, Y, folds=[([0, 2], [1])]), "fold 1", "one class")
+    refuses(lambda: he.cross_validate(Echo, X, Y, folds=[([0, 1], [2])], goal="f1"), "too few")
+    refuses(lambda: he.cross_validate(Rule(float), X, Y), "fold 1", "predict_proba")
+    short = type("Short", (Rule,), {"predict": lambda self, X: [0]})
+    refuses(lambda: he.cross_validate(short, X, Y), "fold 1", "1 values for 40 rows")
+
+
+def explode(row):
+    raise KeyError("boom")
+
+
+@pytest.mark.parametrize("pool", [None, ThreadPoolExecutor])
+def test_a_models_own_exception_comes_through(pool):
+    with pytest.raises(KeyError) as caught:
+        he.cross_validate(Rule(explode), X, Y, executor=pool and pool(2))
+    printed = "".join(traceback.format_exception(caught.value))
+    assert "in explode" in printed and "This happened in fold 1." in printed
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("pool", [ThreadPoolExecutor, ProcessPoolExecutor])
+def test_executors_give_the_serial_result(pool):
+    with pool(2) as executor:
+        cv = he.cross_validate(lambda: Echo(), X, Y, costs=COSTS, executor=executor)
+    serial = he.cross_validate(lambda: Echo(), X, Y, costs=COSTS)
+    assert cv == serial and cv.folds == serial.folds
+
+
+def test_groups_remembered_for_another_order_of_rows_are_refused():
+    groups = [row // 4 for row in range(200)]
+    folds = split.kfold(Y, groups=groups)
+    refuses(lambda: he.cross_validate(Echo(), X[::-1], Y[::-1], folds=folds), "another order")
+    flipped = [1 - label for label in Y]
+    assert he.cross_validate(Echo(), X, flipped, folds=folds).counts.total == 200
+    assert he.cross_validate(Echo(), X, Y[::-1], folds=folds, groups=groups).counts.total == 200
+
+
+def test_a_fold_tunes_after_the_gap():
+    Y, _ = scored_rows(0, 600)
+    calls, days = [], list(range(600))
+    folds = he.split.time_folds(days, 2, gap=20)
+    he.cross_validate(spy(calls), [day / 600 for day in days], Y, folds=folds, goal="f1")
+    (_, fitted), (_, tuned) = calls[:2]
+    assert round((min(tuned) - max(fitted)) * 600) == 21

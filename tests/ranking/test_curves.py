@@ -1,0 +1,45 @@
+from math import inf
+
+from support import COSTS, counts, flat, scored_rows
+
+import honesteval as he
+
+
+def test_curves_invent_no_point():
+    ranking = he.rank([1, 0, 1, 0, 0], [0.9, 0.9, 0.5, 0.1, 0.1])
+    pr, roc = (
+        [(p.threshold, p.x, p.y) for p in c] for c in (ranking.pr_curve(), ranking.roc_curve())
+    )
+    assert pr == [(0.9, 0.5, 0.5), (0.5, 1, 2 / 3), (0.1, 1, 0.4)]
+    assert roc == [(inf, 0, 0), (0.9, 1 / 3, 0.5), (0.5, 1 / 3, 1), (0.1, 1, 1)]
+    assert ranking.pr_curve()[-2:][0].counts == counts(2, 1, 0, 2)
+    assert ranking.roc_curve().to_records()[2] == {
+        "threshold": 0.5,
+        "x": 1 / 3,
+        "y": 1,
+        **counts(2, 1, 0, 2).to_dict(),
+    }
+
+
+def test_a_long_sweep_prints_thresholds_that_flag_the_same_rows():
+    ranking = he.rank(*scored_rows(0, 2000))
+    lines = [line.split() for line in str(ranking.sweep()).splitlines() if line.startswith(">=")]
+    assert 12 <= len(lines) <= 24 and "2,000 thresholds" in flat(ranking.sweep())
+    for _, threshold, *printed in lines:
+        assert [int(n.replace(",", "")) for n in printed[:4]] == [
+            *ranking.at(float(threshold)).to_dict().values()
+        ]
+
+
+def test_printed_curves_name_their_axes_and_span_both_classes():
+    ranking = he.rank([0] * 111 + [1] * 3, range(114))
+    assert "tn fp share recall" in flat(ranking.roc_curve())
+    assert flat(ranking.roc_curve()).startswith("ROC curve: 114 rows, 3 positive")
+    assert "tn recall precision" in flat(ranking.pr_curve())
+    assert "ROC" not in ranking.pr_curve().to_html()
+    assert "recall curve" not in ranking.roc_curve().to_html()
+    assert ranking.to_html().count("<svg") == 2
+    lines = [line.split() for line in str(ranking.sweep()).splitlines() if line.startswith(">=")]
+    assert [int(line[1]) for line in lines] == [113, 112, 111, *range(110, -1, -10)]
+    given = flat(ranking.sweep([n + 0.12345 for n in range(30)], costs=COSTS))
+    assert given.count(".12345") == 30 and "Here a miss costs 10" in given

@@ -1,0 +1,47 @@
+import re
+from math import ceil
+
+from support import FRAUD, Echo, counts, flat, matrix_of, refuses, scored_rows
+
+import honesteval as he
+
+Y, X = scored_rows(0, 1000)
+
+
+def lead(result):
+    return re.search('<div class="he-lead">(.*?)</div>', result.to_html())[1]
+
+
+def test_a_page_opens_with_a_plain_answer():
+    opening = lead(he.evaluate_counts(FRAUD))
+    assert "is shown to make fewer errors" in opening and "p=" not in opening
+    assert "Of 1,000 cases like these, 10 are positive. It catches 8" in opening
+    assert "misses 2, and it wrongly flags 4 of the other 990" in opening
+    assert "Of 100,000 cases like these, by weight, 10 are" in lead(
+        he.evaluate_counts(FRAUD, prevalence=1e-4)
+    )
+    assert "Read the 2 warnings" in lead(he.evaluate_counts(counts(0, 0, 10, 990)))
+    many = he.evaluate_counts(matrix_of([[8, 1, 1], [0, 5, 0], [0, 0, 5]]))
+    assert "900 right and 100 wrong" in lead(many)
+
+
+def test_methods_name_what_was_done():
+    plain = he.evaluate(Y, scores=X, method="delong").methods()
+    assert "1,000 rows" in plain and "Clarke-Pearson (1988)" in plain and "Fisher" in plain
+    assert "design effect" not in plain and "weighted" not in plain
+    groups = [row // 2 for row in range(1000)]
+    folded = he.cross_validate(Echo, X, Y, groups=groups, prevalence=0.01).methods()
+    for words in ("5 folds", "design effect", "prevalence of 1%", "Mantel"):
+        assert words in folded
+
+
+def test_groups_and_invalid_answers_go_wherever_the_figures_do():
+    y, said = [1, 0] * 50, [1, 0] * 45 + [None] * 10
+    report = he.evaluate(y, said, groups=[row // 5 for row in range(100)], invalid="wrong")
+    for text in (report.methods(), flat(report.select("recall"))):
+        assert "20 groups" in text and "10/100 answers" in text
+    plan = he.rows_needed(report, "recall", width=0.1)
+    assert f"in {ceil(plan.rows / 5)} groups" in str(plan)
+    stored = report.to_dict()
+    refuses(lambda: he.rows_needed(he.Report.from_dict(stored), "recall", width=0.1), "JSON")
+    refuses(lambda: he.Report.from_dict({**stored, "name": None}), "damaged")

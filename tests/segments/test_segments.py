@@ -1,0 +1,110 @@
+import json
+from random import Random
+
+from cases.rivals import EVEN_Y, MODELS, STUDY_SCORES, STUDY_Y, study_of_rivals, wrong_on
+from pytest import approx
+from support import Echo, Rule, codes, counts, flat, refuses
+
+import honesteval as he
+
+
+def test_segments_of_studies_folds_and_many():
+    column, study = [None if row % 2 else "even" for row in range(1000)], study_of_rivals()
+    report, cv = study.test(), he.cross_validate(Echo, STUDY_SCORES, STUDY_Y)
+    for result in (report, cv):
+        found = result.by(column)
+        assert found["even"].counts + found[None].counts == result.counts
+    assert study.test().looks == 1
+    assert (
+        cv.by(column)["even"].counts == he.evaluate(STUDY_Y[::2], scores=STUDY_SCORES[::2]).counts
+    )
+    assert len(str(cv.by(range(1000))).splitlines()) < 75
+    refuses(lambda: report.by(column[:200]), "Pass it whole")
+    refuses(lambda: he.evaluate(EVEN_Y * 3, EVEN_Y * 3).by(range(1200)), "1,000")
+    refuses(lambda: he.evaluate_counts(report.counts).by(column), "totals")
+    assert "report.by" in flat(he.evaluate(EVEN_Y, EVEN_Y, groups=[0] * 200 + [1] * 200))
+
+
+def test_segments_keep_weights_and_groups():
+    rng, halves = Random(0), [row // 200 for row in range(400)]
+    weights, groups, said = (
+        [rng.random() for _ in EVEN_Y],
+        [row // 20 for row in range(400)],
+        MODELS["c"],
+    )
+    found = he.evaluate(EVEN_Y, said, weights=weights, groups=groups).by(halves)
+    alone = he.evaluate(EVEN_Y[:200], said[:200], weights=weights[:200], groups=groups[:200])
+    assert found[0]["recall"] == alone["recall"]
+    few = wrong_on(range(40))
+    assert he.evaluate(EVEN_Y, few).by(halves).differs
+    assert not he.evaluate(EVEN_Y, few, groups=groups).by(halves).differs
+
+
+def test_segments_of_folds_are_compared_with_the_luck_of_fitting():
+    folds = [
+        ([r for r in range(400) if r // 80 != k], range(80 * k, 80 * k + 80)) for k in range(5)
+    ]
+    halves = [row // 2 % 2 for row in range(400)]
+    results = {
+        name: he.cross_validate(Rule(said.__getitem__), range(400), EVEN_Y, folds=folds).by(halves)[
+            0
+        ]
+        for name, said in (("a", EVEN_Y), ("b", wrong_on(range(40))))
+    }
+    # The folds' differences are 0.5, 0, 0, 0 and 0, and each tests a quarter of what it trains on.
+    gap = he.compare_results(results, metric="accuracy").difference
+    assert gap.high == approx(0.1 + 2.7764 * (0.05 * (1 / 5 + 1 / 4)) ** 0.5, abs=1e-4)
+
+
+def test_a_segment_of_folds_is_one_pooled_report():
+    cv = he.cross_validate(Echo, STUDY_SCORES, STUDY_Y, folds=he.split.kfold(STUDY_Y, repeats=2))
+    rows = [row for row in range(1000) if STUDY_Y[row]][:9]
+    rows += [row for row in range(1000) if not STUDY_Y[row]][:11]
+    segment = cv.by([row in rows for row in range(1000)])[True]
+    # No trivial rule may know which class each fold's few rows favour.
+    assert segment.baselines["majority"] == counts(0, 0, 9, 11)
+    assert he.Report.from_dict(json.loads(json.dumps(segment.to_dict()))) == segment
+    assert "folds and divided by 2 repeats" in flat(segment)
+    assert "ROC curve" in he.evaluate(STUDY_Y, scores=STUDY_SCORES).to_html()
+    assert "ROC curve" not in segment.to_html()
+    refuses(segment.gains, "folds do not pool")
+
+
+def test_segments_at_a_prevalence_are_paired_and_keep_delong():
+    rng, halves = Random(0), [row % 2 for row in range(1000)]
+    design = {"weights": [rng.random() for _ in STUDY_Y], "prevalence": 0.02}
+    reports = {
+        cut: he.evaluate(STUDY_Y, scores=STUDY_SCORES, threshold=cut / 20, **design).by(halves)[0]
+        for cut in range(5, 15)
+    }
+    assert he.compare_results(reports, metric="roc_auc").differences["6"].value == 0
+    found = he.evaluate(STUDY_Y, scores=STUDY_SCORES, prevalence=0.02, method="delong").by(halves)[
+        0
+    ]
+    auc, alone = (
+        found["roc_auc"],
+        he.rank(STUDY_Y[::2], STUDY_SCORES[::2]).roc_auc_interval(0.95, "delong"),
+    )
+    assert (auc.value, auc.low, auc.high) == approx((alone.value, alone.low, alone.high))
+
+
+def test_segments_keep_the_warnings_of_the_whole():
+    study = study_of_rivals()
+    study.test("fine")
+    found = study.test("backward", again=True).by([row % 2 for row in range(1000)])
+    assert codes(found)["reused-rows"] == codes(found[0])["reused-rows"] == "warning"
+    report = study.test("backward")
+    for shown in (found, report.calibration(), report.gains(), report.decision_curve()):
+        assert "Warning (reused-rows)" in str(shown)
+
+
+def test_crossed_segments_keep_the_column_that_has_a_value():
+    for missing in (None, float("nan")):
+        keys = zip(["old", missing] * 200, ["north"] * 200 + ["south"] * 200)
+        assert he.evaluate(EVEN_Y, EVEN_Y).by(keys)[None, "north"].counts.total == 100
+
+
+def test_a_class_that_a_segment_lacks_is_no_stray():
+    y, column = list("ab" * 30 + "abc" * 20), [0] * 60 + [1] * 60
+    assert "stray-labels" not in codes(he.evaluate(y, ["c", *y[1:]]).by(column)[0])
+    assert "stray-labels" in codes(he.evaluate(y, ["?", *y[1:]]).by(column)[0])

@@ -1,0 +1,58 @@
+import pytest
+from cases.rivals import study_of_rivals
+from cases.studies import X, Y, above, study_of
+from support import COSTS, Echo, Rule, flat, refuses
+
+import honesteval as he
+
+
+def test_the_leaderboard_says_who_cannot_be_told_apart():
+    study = study_of_rivals(goal="roc_auc")
+    X, y = study.validation
+    rows = {row["model"]: row for row in study.to_records()}
+    assert rows["fine"]["roc_auc"] == he.rank(y, X).roc_auc()
+    assert [name for name in rows if not rows[name]["in_the_running"]] == ["backward"]
+    assert "highest ROC AUC" in flat(study) and "cannot tell it from" in flat(study)
+    assert study.models["fine"].threshold == he.choose_threshold(y, X, "f1")
+    priced = study_of_rivals(goal="average_precision", costs=COSTS)
+    assert priced.models["fine"].threshold == he.choose_threshold(y, X, COSTS)
+    assert study.models["fine"].scores([0.25]) == [0.25]
+    refuses(lambda: study.add("rule", Rule(round)), "ranks by scores")
+    refuses(lambda: he.cross_validate(Echo, X, y, goal="roc_auc"), "'f1'")
+
+
+@pytest.mark.parametrize(
+    "goal, order",
+    [
+        (he.Costs(fn=100, fp=1), [0.28, 0.1, 0.5, 0.72]),
+        (he.MinRecall(0.99), [0.28, 0.1, 0.5, 0.72]),
+        (he.MinPrecision(0.99), [0.72, 0.1, 0.28, 0.5]),
+        (he.MaxFlagged(0.6), [0.5, 0.72, 0.1, 0.28]),
+    ],
+)
+def test_the_leaderboard_follows_the_goal(goal, order):
+    study = study_of(0.1, 0.28, 0.5, 0.72, goal=goal)
+    assert [record["model"] for record in study.to_records()] == [f"above {cut}" for cut in order]
+
+
+def test_without_a_goal_the_leaderboard_goes_by_f1():
+    study, cuts = study_of(0.1, 0.28, 0.5, 0.72), (0.1, 0.28, 0.5, 0.72)
+    scores, y = study.validation
+    by_hand = [he.metrics.f1(he.count(y, above(cut).predict(scores))) for cut in cuts]
+    assert [record["f1"] for record in study.to_records()] == sorted(by_hand, reverse=True)
+
+
+def test_a_tie_for_the_lead_is_said():
+    assert "leader is above 1. It ties with above 2," in flat(study_of(1, 2))
+    assert "ties" not in flat(study_of(0.5, 2))
+
+
+def test_a_model_that_cannot_meet_the_goal_comes_last():
+    study = he.Study(X, Y, goal=he.MinPrecision(0.9))
+    study.add("backwards", Echo(likely=0))
+    study.add("echo", Echo())
+    assert [(r["model"], r["meets_goal"]) for r in study.to_records()] == [
+        ("echo", True),
+        ("backwards", False),
+    ]
+    refuses(lambda: he.Study(X, Y, goal=he.MinRecall(0.99, 0.95)).add("a", Echo), "299 positives")

@@ -1,0 +1,166 @@
+import pickle
+
+import pytest
+from cases.studies import X, Y, above, study_of
+from support import COSTS, Echo, Rule, codes, flat, refuses, scored_rows, spy
+
+import honesteval as he
+from honesteval import split
+
+PARTS = split.holdout(Y, validation=0.2)
+
+
+def test_edits_reach_neither_side():
+    Y, X = scored_rows(0, 600)
+    rows, y = [[x] for x in X], list(Y)
+
+    class Edits(Rule):
+        def fit(self, X, y):
+            for row in X:
+                row[0] = 0
+
+    study = he.Study(rows, y)
+    study.add("edits", Edits(lambda row: int(row[0] > 0.5)))
+    assert rows == [[x] for x in X]
+    before = study.test()
+    rows.reverse(), y.sort()
+    assert study.test() == before
+
+
+def test_refusals_before_any_look(tmp_path):
+    Y, X = scored_rows(0, 600)
+    y = [1] * 20 + [0] * 60 + [1, 0] * 10
+    parts = he.split.Split(train=range(50), validation=range(50, 80), test=range(80, 100))
+    study = he.Study(range(100), y, parts=parts, goal=he.MinRecall(0.9))
+    refuses(lambda: study.add("rule", Rule(lambda row: 0)), "no positive")
+    refuses(lambda: he.Study(X, Y, ledger=tmp_path / "nowhere" / "looks"), "cannot be written")
+    refuses(lambda: he.Study(X, Y, weights=[1, 2]), "weights has 2")
+    refuses(lambda: he.cross_validate(Echo, X, Y, prevalence=2), "prevalence is 2")
+
+
+def test_a_study_is_the_steps_done_by_hand():
+    study = he.Study(X, Y, costs=COSTS)
+    study.add("echo", Echo())
+    (X_train, y_train), (X_validation, y_validation) = study.train, study.validation
+    assert (X_train, y_validation) == (split.take(X, PARTS.train), split.take(Y, PARTS.validation))
+    chosen = he.choose_threshold(y_validation, X_validation, COSTS)
+    by_hand = he.evaluate(
+        split.take(Y, PARTS.test),
+        scores=split.take(X, PARTS.test),
+        threshold=chosen,
+        costs=COSTS,
+        train=he.count(y_train, chosen.apply(X_train)),
+        name="echo",
+    )
+    assert study.best.threshold == chosen
+    assert study.test().to_dict() == {**by_hand.to_dict(), "looks": 1, "tried": 1}
+
+
+def test_nothing_meets_a_test_row_before_the_test():
+    calls, sealed = [], set(split.take(X, PARTS.test))
+    study = he.Study(X, Y)
+    study.add("spy", spy(calls))
+    printed = flat(study)
+    assert calls and not any(sealed & set(rows) for _, rows in calls)
+    assert "tuned on these rows" in printed and "interval" not in printed
+    assert printed.index("majority") < printed.index("spy")
+    public = {name for name in dir(study) if not name.startswith("_")}
+    assert public == {
+        "add",
+        "audit",
+        "best",
+        "models",
+        "to_latex",
+        "save",
+        "test",
+        "to_html",
+        "to_markdown",
+        "to_records",
+        "train",
+        "validation",
+    }
+    flipped = [1 - label if row in PARTS.test else label for row, label in enumerate(Y)]
+    other = he.Study(X, flipped, parts=PARTS)
+    other.add("spy", spy([]))
+    assert flat(other) == printed
+
+
+def test_the_leader_predicts_in_the_users_labels():
+    study = he.Study(X, ["ill" if label else "well" for label in Y], positive="ill")
+    study.add("lazy", he.baselines.Majority)
+    study.add("echo", Echo("ill"))
+    best = pickle.loads(pickle.dumps(study.best))
+    assert best.name == "echo"
+    assert best.predict([best.threshold.value, best.threshold.value - 1e-9]) == ["ill", "well"]
+
+
+def test_one_look():
+    study = study_of(0.5, 0.6, 0.5)
+    first = study.test("above 0.5")
+    assert (first.looks, first.tried) == (1, 3) and "3 models tried" in flat(first)
+    assert study.test("above 0.5") == first and "reused-rows" not in codes(first)
+    refuses(lambda: study.test("above 0.6"), "seed", "again=True", error=he.LeakError)
+    assert study.test("above 0.5").looks == 1
+    second = study.test("above 0.6", again=True)
+    assert (second.looks, codes(second)["reused-rows"]) == (2, "warning")
+
+
+def test_a_failed_add_changes_nothing():
+    study = study_of(0.5)
+    before = str(study)
+    with pytest.raises(ZeroDivisionError):
+        study.add("above 0.5", Rule(lambda x: 1 / 0))
+    short = type("Short", (Rule,), {"predict": lambda self, X: [0]})
+    refuses(lambda: study.add("terse", short), "'terse'", "1 values")
+    assert str(study) == before and study.test().tried == 1
+
+
+def test_bad_studies():
+    refuses(lambda: he.Study(X, Y).test(), "add(")
+    refuses(lambda: study_of(0.5).test("other"), "'above 0.5'")
+    refuses(lambda: he.Study(X, Y, parts=split.holdout(Y)), "validation")
+    refuses(lambda: he.Study(X, Y, goal="brier"), "'f1'")
+    refuses(lambda: he.Study(X, Y, parts=PARTS, groups=[0, 1] * 150), "group", error=he.LeakError)
+    own = split.Split(train=[0, 2], validation=[1], test=[3])
+    refuses(lambda: he.Study(X, Y, parts=own), "one class")
+
+
+def test_groups_and_many_classes():
+    y = list("abc") * 50
+    study = he.Study(
+        y, y, parts=split.holdout(y, validation=0.2, groups=[i // 3 for i in range(150)])
+    )
+    study.add("lazy", he.baselines.Majority())
+    study.add("copy", Rule(str))
+    report = study.test()
+    assert (report.name, report["macro_f1"].value) == ("copy", 1)
+    assert {"grouped-rows", "duplicates"} <= set(codes(report))
+
+
+def test_a_missed_goal_is_on_the_final_report():
+    goal = he.MinRecall(0.9)
+    assert codes(study_of(0.9, goal=goal).test())["goal-missed"] == "note"
+    assert "goal-missed" in codes(he.cross_validate(above(0.9), X, Y, goal=goal))
+    assert "goal-missed" not in codes(study_of(0, goal=goal).test())
+
+
+def test_a_sure_recall_counts_groups_and_not_their_copies():
+    def threshold(copies, goal, *, is_grouped=True):
+        patients = [patient for patient in range(120) for _ in range(copies)]
+        y, rows = [patient % 2 for patient in patients], range(120 * copies)
+        parts = he.split.Split(
+            train=rows[: 10 * copies],
+            test=rows[10 * copies : 20 * copies],
+            validation=rows[20 * copies :],
+        )
+        X, groups = [patient / 120 for patient in patients], patients if is_grouped else None
+        study = he.Study(X, y, parts=parts, goal=goal, groups=groups)
+        study.add("echo", Echo())
+        return study.best.threshold.value
+
+    # Of 50 positives, 45 show a recall of 0.8 (p = 0.048) and 44 do not (p = 0.103).
+    goal = he.MinRecall(0.8, confidence=0.95)
+    assert threshold(1, goal) == threshold(10, goal) == 31 / 120
+    assert threshold(10, goal, is_grouped=False) > 31 / 120
+    with pytest.warns(UserWarning, match="too few groups to promise"):
+        assert threshold(10, he.MinRecall(0.95, confidence=0.95)) == 21 / 120

@@ -1,0 +1,15 @@
+from support import CHURN_SCORES, CHURN_TRUTH, codes
+
+import honesteval as he
+
+
+def test_predictions_and_scores_together():
+    report = he.evaluate(CHURN_TRUTH, [0] * 20, scores=CHURN_SCORES)
+    assert (report.counts.tp, report["roc_auc"].value, report.threshold) == (0, 33 / 36, None)
+
+
+def test_totals_keep_their_invalid_answers():
+    report = he.evaluate(list("abc") * 20, list("abc") * 18 + [None] * 6, invalid="wrong")
+    again = he.evaluate_counts(report.counts)
+    assert again.invalid == 6 and "invalid-answers" in codes(again)
+    assert again.to_dict()["format"] == 2
