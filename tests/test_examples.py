@@ -3,9 +3,12 @@
 import doctest
 import re
 import runpy
+from unittest import mock
 
 import pytest
 from support import ROOT, flat
+
+import honesteval as he
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These pages need other libraries, so tests/peers runs them.
@@ -58,9 +61,20 @@ def test_churn(capsys):
 
 
 def test_pitfalls(capsys):
-    printed = run_example("pitfalls.py", capsys)
+    votes, cross_validate = [], he.cross_validate
+
+    def keeping_votes(model, *data, **settings):
+        result = cross_validate(model, *data, **settings)
+        if type(model).__name__ == "Vote":
+            votes.append(result["accuracy"])
+        return result
+
+    with mock.patch.object(he, "cross_validate", keeping_votes):
+        printed = run_example("pitfalls.py", capsys)
     assert printed.count("flattering:") == printed.count("honest:") == 7
     assert "Warning (leaky-column): The column 'closing fee'" in printed
     assert "Warning (duplicates)" in printed
-    leaky, honest = map(float, re.findall(r"selected [\w ]+, accuracy ([\d.]+)", printed))
-    assert leaky > 0.8 and honest < 0.6 and "LeakError" in printed and "(overfit)" in printed
+    assert "LeakError" in printed and "(overfit)" in printed
+    leaky, honest = votes
+    assert leaky.value > 0.8 and f"selected on all rows, accuracy {leaky}" in printed
+    assert honest.value < 0.6 and f"selected inside each fold, accuracy {honest}" in printed

@@ -23,12 +23,13 @@ def test_curves_invent_no_point():
 
 def test_a_long_sweep_prints_thresholds_that_flag_the_same_rows():
     ranking = he.rank(*scored_rows(0, 2000))
-    lines = [line.split() for line in str(ranking.sweep()).splitlines() if line.startswith(">=")]
-    assert 12 <= len(lines) <= 24 and "2,000 thresholds" in flat(ranking.sweep())
-    for _, threshold, *printed in lines:
-        assert [int(n.replace(",", "")) for n in printed[:4]] == [
-            *ranking.at(float(threshold)).to_dict().values()
-        ]
+    sweep = ranking.sweep()
+    printed, shown = flat(sweep), sweep.ranks.some_thresholds(each=12)
+    assert 12 <= len(shown) == printed.count(">=") <= 24 and "2,000 thresholds" in printed
+    for exact in shown:
+        short = sweep.ranks.shortest(exact)
+        cells = " ".join(f"{n:,}" for n in ranking.at(float(short)).to_dict().values())
+        assert f">= {short} {cells} " in printed
 
 
 def test_printed_curves_name_their_axes_and_span_both_classes():
@@ -39,7 +40,8 @@ def test_printed_curves_name_their_axes_and_span_both_classes():
     assert "ROC" not in ranking.pr_curve().to_html()
     assert "recall curve" not in ranking.roc_curve().to_html()
     assert ranking.to_html().count("<svg") == 2
-    lines = [line.split() for line in str(ranking.sweep()).splitlines() if line.startswith(">=")]
-    assert [int(line[1]) for line in lines] == [113, 112, 111, *range(110, -1, -10)]
+    printed, expected = flat(ranking.sweep()), [113, 112, 111, *range(110, -1, -10)]
+    places = [printed.index(f">= {threshold} ") for threshold in expected]
+    assert places == sorted(places) and printed.count(">=") == len(expected)
     given = flat(ranking.sweep([n + 0.12345 for n in range(30)], costs=COSTS))
     assert given.count(".12345") == 30 and "Here a miss costs 10" in given
