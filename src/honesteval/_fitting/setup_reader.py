@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from .._inputs.aligned import read_aligned
 from .._inputs.arguments import read_level
 from .._inputs.classes import read_declared, settle_classes
-from .._inputs.columns import check_aligned, check_has_rows, check_lengths, index_keys, is_reordered
-from .._inputs.labels import Coded, Label, read_groups, read_labels
-from .._inputs.tables import as_table, row_count
-from .._inputs.weights import check_some_weight, read_prevalence, read_weights
+from .._inputs.columns import check_lengths
+from .._inputs.containers import index_keys, is_reordered
+from .._inputs.labels import Coded, Label
+from .._inputs.tables import as_table
+from .._inputs.weights import read_prevalence
 from .._sampling.classes import make_classes
 from .._sampling.evidence import Settings
 from .._sampling.predictions import true_rows
@@ -38,19 +40,12 @@ def read_setup(
 ) -> Setup:
     """`parts` is a split or folds, which may remember groups."""
     level, declared = read_level(level), read_declared(labels)
-    check_aligned(X=X, y=y, groups=groups, weights=weights)
-    X, y = as_table(X, "X"), as_table(y, "y")
-    truth = read_labels(y, "y")
-    check_lengths(X=row_count(X), y=len(truth))
-    check_has_rows(len(truth), "X", "y")
+    y = as_table(y, "y")  # a model is fitted on the user's own container
+    columns = read_aligned({"X": X, "y": y}, groups=groups, weights=weights)
+    X, truth, ids, weights = (columns[name] for name in ("X", "y", "groups", "weights"))
     if isinstance(parts, (Split, Folds)):
-        _check_same_rows(parts, truth, index_keys(X, y), groups is None)
-        groups = parts.origin.groups if groups is None else groups
-    ids = None if groups is None else read_groups(groups)
-    check_lengths(y=len(truth), groups=len(truth if ids is None else ids))
-    weighed = None if weights is None else read_weights(weights)
-    check_lengths(y=len(truth), weights=len(truth if weighed is None else weighed))
-    check_some_weight(max(weighed or [1]))
+        _check_same_rows(parts, truth, index_keys(X, y), ids is None)
+        ids = parts.origin.groups if ids is None else ids
     known_labels = settle_classes(declared, y=truth.values)
     if len(known_labels) > max(len(truth) / 2, 20) and declared is None:
         raise InputError(
@@ -68,7 +63,7 @@ def read_setup(
         y=y,
         truth=truth,
         groups=ids,
-        rows=true_rows(classes, truth, ids, weights=weighed, prevalence=share, index=index),
+        rows=true_rows(classes, truth, ids, weights=weights, prevalence=share, index=index),
         settings=Settings(level=level, costs=costs, goal=goal),
     )
 

@@ -1,4 +1,4 @@
-"""The door: whatever users hold is checked here and leaves as plain values.
+"""Input validation: whatever users hold is checked here, and leaves as plain values.
 
-NumPy, pandas and their kin are known by their methods, and never imported.
+Entry points read their columns through `aligned`. Only `containers` knows other libraries' types.
 """

@@ -1,18 +1,23 @@
-"""Columns: any container of one value per row, whole or in batches."""
+"""Columns: one value a row, from any container, and the errors for what is not that."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Set
-from contextlib import suppress
+from collections.abc import Iterable
 from datetime import datetime, timezone
-from itertools import combinations, count, islice
+from itertools import combinations
 from math import prod
 from operator import is_
 from typing import Any
 
 from ..errors import InputError
+from . import containers
 from .arguments import quote
+from .containers import is_lazy, is_ordered, shape_of, slice_rows
+
+# These live in `containers`; import them from there.
+has_method, is_array, plain = containers.has_method, containers.is_array, containers.plain
+index_keys, is_reordered = containers.index_keys, containers.is_reordered
+unboxed = containers.unboxed
 
 # A list, a tuple, or a flat NumPy array of numbers.
 Column = Any
@@ -22,35 +27,8 @@ BATCH_ROWS = 1 << 15
 SIMPLE = frozenset({bool, int, float, str, bytes, type(None)})
 
 
-def has_method(value: Any, name: str) -> bool:
-    """As `hasattr`, but not fooled by pandas, which shows columns as attributes."""
-    return callable(getattr(value, name, None))
-
-
-def is_array(values: Any) -> bool:
-    """Whether this is a plain NumPy array of numbers, whose own loops we may use."""
-    kind = type(values)
-    is_ndarray = (kind.__module__, kind.__name__) == ("numpy", "ndarray")
-    return is_ndarray and values.dtype.kind in "biuf"
-
-
-def plain(value: Any) -> Any:
-    """NumPy and tensor values as Python ones; a masked value becomes None."""
-    if not has_method(value, "tolist"):
-        return value
-    unit = value.dtype.str[-4:] if type(value).__module__.startswith("numpy") else ""
-    if unit not in ("[ns]", "[ps]", "[fs]", "[as]"):
-        return value.tolist()
-    # `tolist` gives bare integers for such times. Those too fine for Python become text.
-    exact = value.reshape(-1)
-    rounded = exact.astype(f"{value.dtype.kind}8[us]")
-    times, is_finer = rounded.astype("O"), rounded < exact
-    times[is_finer] = exact[is_finer].astype("U40")
-    return times.reshape(value.shape).tolist()
-
-
 def by_value(value: Any) -> Any:
-    """A key that equals just what has its value; the same object if it is one already."""
+    """The value in a form that hashes and compares by value. Most values already do."""
     if type(value) in SIMPLE:
         return value
     value = plain(value)
@@ -81,7 +59,8 @@ def is_missing(value: Any) -> bool:
 
 
 def missing_error(name: str, row: int, value: object, way_out: str = "") -> InputError:
-    # Only a row without truth may go. Those that a model leaves unanswered are its hardest.
+    # Advise dropping a row only if its truth is missing: rows that a model leaves unanswered
+    # are its hardest, so dropping those would flatter it.
     drop = ", or drop that row from every column" if name in ("y", "y_true") else ""
     way_out = way_out or f"Fill it in{drop}"
     return InputError(f"{name} has a missing value at row {row}: {quote(value)}. {way_out}.")
@@ -97,22 +76,19 @@ def shape_error(name: str, shape: tuple[int, ...], some_rows: Iterable[Any] = ()
     )
     if len(set(map(len, rows))) > 1 or (is_flags and any(sum(row) != 1 for row in rows)):
         way_out = (
-            "These look like multilabel rows, which hold any number of labels. Judge each "
-            "label apart, as a column of 0 and 1 such as [:, j]."
+            "These look like multilabel rows, which hold any number of labels. Pass them to "
+            "evaluate_multilabel, or judge one label as a column of 0 and 1, such as [:, j]."
         )
     return InputError(f"{name} has shape {shape}, but one value per row is expected. {way_out}")
 
 
 def check_ordered(values: object, name: str) -> None:
     """Refuse what cannot be rows in order."""
-    is_rows = isinstance(values, Iterable) or hasattr(values, "shape")
-    is_scalar = getattr(values, "shape", None) == ()
-    is_other = isinstance(values, (str, bytes, Set, Mapping)) and not has_method(values, "tocsr")
-    if not is_rows or is_scalar or is_other:
+    if not is_ordered(values):
         hint = ""
         if isinstance(values, str):
             hint = f" For a column, pass data[{quote(values)}] and not its name."
-        elif hasattr(values, "collect"):
+        elif is_lazy(values):
             hint = " For a lazy frame, call .collect() first."
         raise InputError(
             f"{name} is of type {type(values).__name__}, but a sequence with one "
@@ -121,17 +97,17 @@ def check_ordered(values: object, name: str) -> None:
 
 
 def as_column(values: Any, name: str) -> Column:
-    """All of a column, in one of the three forms that the readers know."""
+    """A whole column, as a list, a tuple or a flat NumPy array of numbers."""
     check_ordered(values, name)
-    _check_shape(values, name)
+    check_one_column(values, name)
     values = unboxed(values)
-    if hasattr(values, "shape"):
-        _check_shape(values, name)
+    if shape_of(values) is not None:
+        check_one_column(values, name)
         if is_array(values):
             return values.reshape(-1)
         values = plain(values)
     rows = values if isinstance(values, (list, tuple)) else list(values)
-    if rows and (isinstance(rows[0], list) or hasattr(rows[0], "shape")):
+    if rows and (isinstance(rows[0], list) or shape_of(rows[0]) is not None):
         rows = list(map(plain, rows))
         for row in rows:
             if isinstance(row, list) and len(row) != 1:
@@ -140,36 +116,16 @@ def as_column(values: Any, name: str) -> Column:
     return rows
 
 
-def unboxed(values: Any) -> Any:
-    """A NumPy array or a list, where another library's container can give one."""
-    if has_method(values, "to_pylist"):
-        if not hasattr(values, "columns"):
-            return values.to_pylist()
-        return list(map(list, zip(*map(unboxed, values.columns))))
-    if has_method(values, "iter_rows"):
-        return unboxed(values.to_series()) if values.width == 1 else values.rows()
-    if has_method(values, "tocsr"):
-        return values.toarray()
-    if hasattr(values, "to_numpy"):
-        # From polars, NumPy cannot have 128-bit integers, and would lose the time zone.
-        dtype = getattr(values, "dtype", None)
-        if str(dtype).endswith("Int128") or getattr(dtype, "time_zone", None):
-            return list(values)
-        with suppress(ImportError):  # polars runs without NumPy
-            array = values.to_numpy()
-            # One missing value turns integers into floats, which merges large ones.
-            return list(values) if "Int" in str(dtype) and array.dtype.kind == "f" else array
-    elif hasattr(values, "__array__") and not hasattr(values, "tolist"):
-        return values.__array__()
-    return values
+def check_one_column(values: Any, name: str) -> None:
+    if (shape_of(values) or ())[1:] not in ((), (1,)):
+        raise table_error(values, name)
 
 
-def _check_shape(values: Any, name: str) -> None:
-    shape = tuple(getattr(values, "shape", ()))
-    if shape[1:] not in ((), (1,)):
-        rows = values.tocsr() if has_method(values, "tocsr") else getattr(values, "iloc", values)
-        some = rows[: 1 + 10**6 // (prod(shape[1:]) or 1)] if hasattr(rows, "__getitem__") else []
-        raise shape_error(name, shape, plain(unboxed(some)))
+def table_error(table: Any, name: str) -> InputError:
+    """For a table where a column is expected. Its first rows decide which way out is named."""
+    shape = shape_of(table) or (len(table), len(table[0]))
+    some = slice_rows(table, 0, 1 + 10**6 // (prod(shape[1:]) or 1))
+    return shape_error(name, shape, map(plain, plain(unboxed(some))))
 
 
 def check_lengths(**lengths: int) -> None:
@@ -193,18 +149,6 @@ def check_has_rows(rows: float, *names: str) -> None:
         )
 
 
-def index_keys(*columns: Any) -> Any:
-    """The index of the first pandas object among these, if there is one."""
-    return next((column.index for column in columns if hasattr(column, "iloc")), None)
-
-
-def is_reordered(keys: Any, other: Any) -> bool:
-    """Whether two indexes hold the same keys in another order."""
-    if keys is None or other is None or len(keys) != len(other) or keys.equals(other):
-        return False
-    return list(keys) != list(other) and Counter(keys) == Counter(other)
-
-
 def check_aligned(**columns: Any) -> None:
     """Refuse pandas objects that would pair differently by index than by position."""
     for first, second in combinations(columns, 2):
@@ -214,49 +158,3 @@ def check_aligned(**columns: Any) -> None:
                 f"as in {second}.loc[{first}.index], or pass .to_numpy() to pair the rows by "
                 "position."
             )
-
-
-def batches(**columns: Any) -> Iterator[tuple[int, list[Any]]]:
-    """Equal slices of the columns with their first row's position, in bounded memory."""
-    for name, values in columns.items():
-        check_ordered(values, name)
-        _check_shape(values, name)
-    columns = {name: unboxed(v) if has_method(v, "tocsr") else v for name, v in columns.items()}
-    if all(hasattr(values, "__len__") for values in columns.values()):
-        check_lengths(**{name: len(values) for name, values in columns.items()})
-    check_aligned(**columns)
-    if all(isinstance(values, (list, tuple)) for values in columns.values()):
-        yield 0, list(columns.values())
-        return
-    # Arrays of numbers take little room, so larger slices save calls.
-    size = BATCH_ROWS * (4 if all(map(is_array, columns.values())) else 1)
-    # Each stream ends before the next is read to its end. Two that draw on one iterator
-    # then differ in length, whatever that is.
-    leads = reversed(range(len(columns)))
-    readers = [_slices(values, size, lead) for values, lead in zip(columns.values(), leads)]
-    for start in count(0, size):
-        pieces = list(map(next, readers))
-        sizes = list(map(len, pieces))
-        if (least := min(sizes)) < (most := max(sizes)):
-            short, long = (list(columns)[sizes.index(rows)] for rows in (least, most))
-            raise InputError(
-                f"{short} has {start + least:,} rows but {long} has "
-                f"{'at least ' if most == size else ''}{start + most:,} rows. Pass the same rows, "
-                "in the same order, to both. Two generators must not draw on one iterator."
-            )
-        yield start, pieces
-        if sizes[0] < size:
-            return
-
-
-def _slices(values: Any, size: int, lead: int) -> Iterator[Any]:
-    if hasattr(values, "__array__") and hasattr(values, "__getitem__"):
-        by_position = getattr(values, "iloc", values)
-        for start in count(0, size):
-            yield by_position[start : start + size]
-    rows = iter(values)
-    ahead = list(islice(rows, lead))
-    while True:
-        piece = [*ahead, *islice(rows, size)]
-        ahead, piece[size:] = piece[size:], []
-        yield piece

@@ -12,11 +12,11 @@ from math import inf
 from operator import is_
 from typing import Any
 from unicodedata import normalize
-from warnings import warn
 
 from ..errors import InputError
-from .arguments import quote
-from .columns import Column, as_column, by_value, is_array, is_missing, missing_error, plain
+from .arguments import quote, warn_caller
+from .columns import Column, as_column, by_value, is_missing, missing_error
+from .containers import is_array, plain
 
 # Anything hashable.
 Label = Any
@@ -63,13 +63,13 @@ class Coded:
 
 
 class ArrayCodes(list[int]):
-    """Codes too large for bytes, beside the array they came from, whose own loops are faster."""
+    """Codes too large for bytes, as a list and also as a NumPy array for fast counting."""
 
     array: Any
 
     @classmethod
     def looked_up(cls, table: Any, slots: Any) -> ArrayCodes:
-        # As objects, the rows share their integers.
+        # Taking from an array of objects makes one integer a code, and not one a row.
         codes = cls(table.astype("O").take(slots).tolist())
         codes.array = table.take(slots)
         return codes
@@ -134,7 +134,7 @@ def _code_bytes(column: Column) -> Coded | None:
 
 
 def _code_integers(column: Column) -> Coded | None:
-    """An array of integers that lie close together, by a table and the array's own loops."""
+    """Code an array of integers from a narrow range, by a look-up table in NumPy."""
     if not (is_array(column) and column.dtype.kind in "iu" and len(column)):
         return None
     rows, low, high = len(column), int(column.min()), int(column.max())
@@ -155,7 +155,7 @@ def _code_integers(column: Column) -> Coded | None:
 
 
 def read_groups(values: Any) -> Coded:
-    """Code a column of group ids. Case may tell ids apart; type and padding may not."""
+    """Code a column of group ids. Ids that differ only in type or padding are refused."""
     if isinstance(values, Coded):
         return values
     groups = read_labels(values, "groups", limit=inf)
@@ -165,10 +165,10 @@ def read_groups(values: Any) -> Coded:
     for group in groups.values:
         if (twin := seen.setdefault(_spelling(group), group)) is not group:
             raise InputError(_twins(twin, group, "would"))
-    # "7.0" is 7 after a trip through floats, unless the ids are versions or sections.
+    # "7.0" is usually 7 read as a float, but it could be a version or section, so only warn.
     for text, group in seen.items():
         if (twin := seen.get(_without_decimals(text), group)) is not group:
-            warn(_twins(twin, group, "will"), UserWarning, stacklevel=3)
+            warn_caller(_twins(twin, group, "will"))
             break
     return groups
 
@@ -181,7 +181,7 @@ def _spelling(group: Label) -> Any:
         return str(group).removesuffix(" 00:00:00")
     text = group.decode(errors="surrogateescape") if isinstance(group, bytes) else str(group)
     if not text.isascii():
-        # A byte-order mark, also as Latin-1 reads it, or a space of no width.
+        # Drop byte-order marks (also those misread as Latin-1) and zero-width spaces.
         text = normalize("NFC", re.sub("\ufeff|\xef\xbb\xbf|\u200b", "", text))
     return text.strip()
 

@@ -8,7 +8,7 @@ from typing import Any
 from ..errors import InputError
 from .arguments import quote_all
 from .classes import in_order
-from .columns import is_array, plain
+from .containers import as_numbers, frame_names, is_array, plain, row_count, shape_of
 from .labels import Label, clean
 from .scores import read_scores
 
@@ -17,8 +17,9 @@ MAX_CELLS = 200_000_000
 
 def table_width(values: Any) -> int:
     """The number of columns, which is 1 for anything that is no table."""
-    if hasattr(values, "shape"):
-        return int(values.shape[1]) if len(values.shape) == 2 else 1
+    if (shape := shape_of(values)) is not None:
+        names = frame_names(values)
+        return len(names) if names else int(shape[1]) if len(shape) == 2 else 1
     first = plain(values[0]) if isinstance(values, (list, tuple)) and values else None
     return len(first) if isinstance(first, (list, tuple)) else 1
 
@@ -28,11 +29,11 @@ def column_classes(
 ) -> tuple[Label, ...] | None:
     """Each column's class; or None for two unnamed columns, of which the user must take one."""
     width = table_width(values)
-    names = [clean(n) for n in getattr(values, "column_names", getattr(values, "columns", ()))]
+    names = [clean(n) for n in frame_names(values) or ()]
     by_text = {str(label): label for label in declared or truth}
     named = tuple(by_text.get(str(column), column) for column in names)
     is_named = len(set(named)) == width and set(declared or truth) <= set(named)
-    # A frame that was given no names has these.
+    # pandas numbers the columns that nobody named.
     is_default = names == list(range(width))
     if is_named and not is_default and len(declared or named) == width:
         return named
@@ -72,14 +73,9 @@ def check_cells(rows: int, columns: int, name: str) -> None:
 
 def read_table(values: Any, name: str, order: Sequence[int]) -> Any:
     """The columns in this order: as an array of numbers, or as a list of tuples of floats."""
-    check_cells(values.shape[0] if hasattr(values, "shape") else len(values), len(order), name)
-    if hasattr(values, "column_names"):
-        values = list(zip(*(column.to_pylist() for column in values.columns)))
-    elif hasattr(values, "to_numpy"):
-        values = values.to_numpy()
-    elif hasattr(values, "detach") and "bfloat" not in str(values.dtype):
-        values = values.detach().cpu().numpy()
-    # The least value is NaN if any is.
+    check_cells(row_count(values), len(order), name)
+    values = as_numbers(values)
+    # The minimum is NaN if any value is.
     if is_array(values) and values.size and values.min() == values.min():
         return values if list(order) == sorted(order) else values.take(order, axis=1)
     table = list(map(plain, plain(values)))

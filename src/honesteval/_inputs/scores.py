@@ -7,7 +7,8 @@ from typing import Any
 
 from ..errors import InputError
 from .arguments import quote
-from .columns import Column, as_column, is_array, is_missing, missing_error, plain, shape_error
+from .columns import Column, as_column, is_missing, missing_error, shape_error
+from .containers import is_array, plain
 
 _EXACT_INTEGERS = 2.0**53
 
@@ -17,7 +18,8 @@ def read_scores(
 ) -> Column:
     """A column of floats with no NaN. An array stays an array.
 
-    The batches of a stream share one `seen`, so that ties between them are caught too.
+    Distinct values that would round to one float are refused. The batches of a stream share
+    one `seen`, so that this also holds between batches.
     """
     column = as_column(values, name)
     if is_array(column) and column.dtype.char in "efd" and not (column != column).any():

@@ -1,28 +1,43 @@
-"""Feature tables: counting their rows and taking some, whatever their kind."""
+"""Feature tables as plain values: by column for the audit, and by row for finding copies."""
 
 from __future__ import annotations
 
-import sys
-from array import array
-from collections.abc import Sequence
-from operator import index
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from datetime import date, datetime
+from decimal import Decimal
+from itertools import chain
+from operator import eq, index
 from typing import Any
 
 from ..errors import InputError
+from . import containers
 from .arguments import quote
-from .columns import as_column, check_ordered, has_method, is_array, plain
+from .columns import SIMPLE, as_column, by_value, check_ordered, is_missing
+from .containers import (
+    by_rows,
+    column_cells,
+    frame_names,
+    is_array,
+    is_indexed,
+    is_sparse,
+    plain,
+    rows_of,
+    shape_of,
+    sparse_rows,
+)
+
+# These live in `containers`; import them from there.
+row_count, take_rows = containers.row_count, containers.take_rows
+
+_BATCH_ROWS = 2048
+
+Key = tuple[Hashable, ...]
 
 
 def as_table(rows: Any, name: str) -> Any:
     """Rows that can be counted and taken more than once."""
     check_ordered(rows, name)
-    is_indexed = hasattr(rows, "__getitem__") and hasattr(rows, "__len__")
-    return rows if is_indexed or hasattr(rows, "shape") else list(rows)
-
-
-def row_count(rows: Any) -> int:
-    # A sparse matrix has a shape and no length.
-    return int(rows.shape[0]) if hasattr(rows, "shape") else len(rows)
+    return rows if is_indexed(rows) else list(rows)
 
 
 def read_positions(values: Any, name: str, rows: float = float("inf")) -> list[int]:
@@ -46,33 +61,101 @@ def read_positions(values: Any, name: str, rows: float = float("inf")) -> list[i
     return positions
 
 
-def take_rows(rows: Any, positions: Sequence[int]) -> Any:
-    """A copy of the rows at checked positions, in the same kind of container."""
-    if hasattr(rows, "iloc"):
-        return rows.take(positions)
-    if hasattr(rows, "tocsr"):
-        return rows.tocsr()[positions].asformat(rows.format)
-    if hasattr(rows, "to_pylist"):
-        return _take_arrow(rows, positions)
-    if hasattr(rows, "with_format"):  # a Hugging Face Dataset
-        return rows.select(positions)
-    if is_array(rows):
-        return rows.take(array("q", positions), axis=0)
-    if hasattr(rows, "at") and has_method(rows, "__array_namespace__"):  # JAX takes no lists
-        return rows[rows.__array_namespace__().asarray(positions, dtype=int)]
-    if hasattr(rows, "shape"):
-        return rows[positions]
-    taken = list(map(rows.__getitem__, positions))
-    if isinstance(rows, array):
-        return array(rows.typecode, taken)
-    return tuple(taken) if isinstance(rows, tuple) else taken
+def column_names(X: Any) -> Sequence[Hashable]:
+    """The columns' names, or else their positions. Documents and images have no columns."""
+    if (names := frame_names(X)) is not None:
+        return names
+    if len(shape := shape_of(X) or ()) > 1:
+        return range(shape[1] if len(shape) == 2 else 0)
+    rows = list(map(plain, plain(X)))
+    if all(isinstance(row, Mapping) for row in rows):
+        return list(dict.fromkeys(chain.from_iterable(rows)))
+    if all(isinstance(row, (list, tuple)) and len(row) == len(rows[0]) for row in rows):
+        is_nested = any(isinstance(plain(cell), (list, tuple)) for cell in rows[0])
+        return () if is_nested else getattr(rows[0], "_fields", range(len(rows[0])))
+    return range(all(row is None or isinstance(row, (int, float)) for row in rows))
 
 
-def _take_arrow(rows: Any, positions: Sequence[int]) -> Any:
+def read_column(X: Any, position: int, name: Hashable) -> list[Any]:
+    """Hashable cells, with None for every missing value and numbers for dates."""
+    cells = column_cells(X, position, name)
+    if cells is None:
+        cells = [_cell_of(row, position, name) for row in plain(X)]
+    if set(map(type, cells)) <= {int, float, bool}:
+        return [cell if cell == cell else None for cell in cells]
+    return list(map(_clean, cells))
+
+
+def _cell_of(row: Any, position: int, name: Hashable) -> Any:
+    if isinstance(row, Mapping):
+        return row.get(name)
+    return row[position] if isinstance(row := plain(row), (list, tuple)) else row
+
+
+def _clean(cell: Any) -> Hashable:
+    cell = plain(cell)
+    if isinstance(cell, (list, tuple)) or not isinstance(cell, Hashable):
+        return repr(cell)
+    if is_missing(cell):
+        return None
+    if isinstance(cell, datetime):
+        return cell.toordinal() + (cell.hour * 3600 + cell.minute * 60 + cell.second) / 86400
+    if isinstance(cell, date):
+        return cell.toordinal()
+    return float(cell) if isinstance(cell, Decimal) else cell
+
+
+def is_whole_or_text(cells: Sequence[Any]) -> bool:
+    """Whether these could be ids or codes, which measurements with fractions cannot."""
+    return not any(isinstance(cell, float) and not cell.is_integer() for cell in cells)
+
+
+def row_keys(table: Any, sparse: bool, positions: Sequence[int] | None = None) -> Iterator[Key]:
+    """A hashable key for each row, equal where the rows' values are.
+
+    With `sparse`, a key lists only the cells that are not 0, as those of a sparse matrix do.
+    """
+    rows = range(row_count(table)) if positions is None else positions
+    table = by_rows(table)
+    for start in range(0, len(rows), _BATCH_ROWS):
+        batch = take_rows(table, list(rows[start : start + _BATCH_ROWS]))
+        if is_sparse(batch):
+            yield from (_nonzero(zip(places, _key(cells))) for places, cells in sparse_rows(batch))
+        elif sparse:
+            yield from (_nonzero(enumerate(_key(row))) for row in rows_of(batch))
+        elif is_array(batch) and batch.ndim == 2 and (batch == batch).all():
+            yield from map(tuple, batch.tolist())
+        else:
+            yield from map(_key, rows_of(batch))
+
+
+def _nonzero(cells: Iterable[tuple[int, Hashable]]) -> Key:
+    return tuple(cell for cell in cells if cell[1] != 0)
+
+
+def _key(row: Any) -> Key:
+    row = plain(row)
+    cells = tuple(row) if isinstance(row, (list, tuple)) else (row,)
+    if SIMPLE.issuperset(map(type, cells)) and all(map(eq, cells, cells)):
+        return cells
+    return tuple(map(_cell_key, cells))
+
+
+def _cell_key(value: Any) -> Hashable:
+    if type(value) in SIMPLE:
+        return value if value == value else None
+    value = by_value(value)
+    if isinstance(value, (list, tuple)):
+        return _key(value)
+    if type(value) is date:
+        return datetime(value.year, value.month, value.day)
+    if isinstance(value, Mapping):
+        return frozenset(zip(value, _key(list(value.values()))))
+    if isinstance(value, Set):
+        return frozenset(value)
+    if not isinstance(value, Hashable):
+        return _cell_key(vars(value)) if hasattr(value, "__dict__") else repr(value)
     try:
-        return rows.take(positions) if positions else rows[:0]
-    except NotImplementedError:  # Arrow cannot take from its view types
-        if hasattr(rows, "columns"):
-            columns = [_take_arrow(column, positions) for column in rows.columns]
-            return type(rows).from_arrays(columns, schema=rows.schema)
-        return sys.modules["pyarrow"].array([rows[row].as_py() for row in positions], rows.type)
+        return value if value == value else None
+    except TypeError:  # pd.NA
+        return None

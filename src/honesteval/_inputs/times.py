@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from ..errors import InputError
 from .arguments import quote, to_number
-from .columns import is_missing, plain
+from .columns import is_missing
+from .containers import plain
 from .labels import read_labels
 
 # Parsed here because what `fromisoformat` accepts differs between Python versions.
@@ -96,7 +97,7 @@ def _sort_key(time: Any) -> tuple[str, Any] | None:
     if not isinstance(time, date):
         number = to_number(time)
         return ("number", time) if number == number else None
-    # Whole numbers cannot overflow in the year 9999, as a change of zone can.
+    # Counted in integers, as converting a datetime to UTC can overflow in the year 9999.
     seconds = time.toordinal() * 86_400
     if not isinstance(time, datetime):
         return "local", seconds * 10**9

@@ -7,22 +7,23 @@ from typing import Any
 
 from ..errors import InputError
 from .arguments import quote, read_share, to_number
-from .columns import as_column, is_array, plain
+from .columns import as_column
+from .containers import is_array, plain
 
 # Within these, products of four sums of weights stay in the range of a float.
 _LEAST, _MOST = 1e-30, 1e20
 
 
-def read_weights(values: Any, start: int = 0) -> list[float]:
+def read_weights(values: Any, name: str = "weights", start: int = 0) -> list[float]:
     """A new list of finite weights of at least 0, from a column that begins at row `start`."""
-    column = as_column(values, "weights")
+    column = as_column(values, name)
     if is_array(column) and len(column) and column.min() >= 0 and float(column.max()) <= _MOST:
         return list(column.astype("d", copy=False).tolist())
     rows = plain(column)
     if set(map(type, rows)) <= {float, int, bool}:
         with suppress(OverflowError):
             weights = list(map(float, rows))
-            # A NaN spoils the sum, wherever it stands.
+            # `min` can miss a NaN, but the sum cannot.
             if min(weights, default=0) >= 0 and sum(weights) <= _MOST:
                 return weights
     return [_read_weight(plain(value), row) for row, value in enumerate(rows, start)]
@@ -37,6 +38,11 @@ def _read_weight(value: object, row: int) -> float:
             f"to {_MOST:g}. {way_out} A weight of 0 leaves its row out."
         )
     return float(weight)
+
+
+def first_weight(weights: list[float]) -> float:
+    """The first weight that is large enough to count, or else 0."""
+    return next(filter(_LEAST.__le__, weights), 0.0)
 
 
 def check_some_weight(heaviest: float, rows: str = "") -> None:

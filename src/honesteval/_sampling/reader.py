@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import compress
 from math import inf
 from operator import sub
 from typing import Any
 
+from .._inputs.aligned import read_aligned
 from .._inputs.arguments import quote, read_choice
 from .._inputs.classes import (
     check_answers,
@@ -16,18 +18,12 @@ from .._inputs.classes import (
     read_declared,
     settle_classes,
 )
-from .._inputs.columns import (
-    Column,
-    check_aligned,
-    check_has_rows,
-    check_lengths,
-    index_keys,
-    plain,
-)
-from .._inputs.labels import MAX_LABELS, Coded, Label, read_groups, read_labels
+from .._inputs.columns import Column, table_error
+from .._inputs.containers import index_keys, plain
+from .._inputs.labels import MAX_LABELS, Coded, Label, read_labels
 from .._inputs.probabilities import column_classes, read_table, table_width
 from .._inputs.scores import read_scores
-from .._inputs.weights import check_some_weight, read_prevalence, read_weights
+from .._inputs.weights import read_prevalence
 from .._numerics.class_scores import are_shares, column_of, is_distribution, top_columns
 from ..counts import Counts
 from ..counts.confusion import ConfusionCounts
@@ -48,9 +44,9 @@ def read_columns(
     prevalence: float | None,
     invalid: str,
 ) -> tuple[Predictions, dict[str, Coded], dict[str, Column]]:
-    """The rows, then each column of answers and of scores, by the name that errors give it.
+    """The rows, then each column of predictions and of scores, by the name that errors give it.
 
-    Scores with a column for each class also give answers, under their own name.
+    Scores with a column for each class also give predictions, under the scores' name.
     """
     declared = read_declared(labels)
     is_lenient = read_choice(invalid, "invalid", ("refuse", "wrong")) == "wrong"
@@ -58,33 +54,32 @@ def read_columns(
         raise InputError(
             'invalid="wrong" is for predicted labels, and none are given. Leave it out.'
         )
-    check_aligned(y_true=y_true, **answers, **scores, groups=groups, weights=weights)
-    truth, limit = read_labels(y_true, "y_true"), inf if is_lenient else MAX_LABELS
-    predicted = {
-        name: read_labels(column, name, limit=limit, is_answer=True, keep_missing=is_lenient)
-        for name, column in answers.items()
-    }
-    scores = {name: list(c) if isinstance(c, Iterator) else c for name, c in scores.items()}
-    wide = (name for name, column in scores.items() if table_width(column) > 1)
-    named = {name: column_classes(scores[name], name, declared, truth.values) for name in wide}
-    tables = {name: own for name, own in named.items() if own}
-    declared = declared or next(iter(tables.values()), None)
-    scored = {
-        name: read_table(column, name, _order(tables[name], declared or (), name))
-        if name in tables
-        else read_scores(column, name)
-        for name, column in scores.items()
-    }
-    ids = None if groups is None else read_groups(groups)
-    weighed = None if weights is None else read_weights(weights)
-    others = {**predicted, **scored, "groups": ids, "weights": weighed}
-    check_lengths(y_true=len(truth), **{k: len(c) for k, c in others.items() if c is not None})
-    check_has_rows(len(truth), "y_true", next(iter(others)))
-    check_some_weight(max(weighed or [1]))
-    true = labels_held(truth, weighed)
+    read_predicted = partial(
+        read_labels,
+        limit=inf if is_lenient else MAX_LABELS,
+        is_answer=True,
+        keep_missing=is_lenient,
+    )
+    columns = read_aligned(
+        {"y_true": y_true, **answers, **scores},
+        {**dict.fromkeys(answers, read_predicted), **dict.fromkeys(scores, _column_or_table)},
+        groups=groups,
+        weights=weights,
+    )
+    truth, weights = columns["y_true"], columns["weights"]
+    predicted = {name: columns[name] for name in answers}
+    scored = {name: columns[name] for name in scores}
+    wide = [name for name in scores if table_width(scored[name]) > 1]
+    tables = {name: column_classes(scored[name], name, declared, truth.values) for name in wide}
+    for name, own in tables.items():
+        if own is None:  # two unnamed columns, of which either could be the positive class's
+            raise table_error(scored[name], name)
+        declared = declared or own
+        scored[name] = read_table(scored[name], name, _order(own, declared, name))
+    true = labels_held(truth, weights)
     known_labels = set(settle_classes(declared, y_true=true) if is_lenient or not predicted else ())
     for name, column in ({} if is_lenient else predicted).items():
-        given = labels_held(column, weighed)
+        given = labels_held(column, weights)
         known_labels.update(settle_classes(declared, y_true=true, **{name: given}))
         if declared is None:
             check_looks_predicted(true, given, name)
@@ -101,10 +96,18 @@ def read_columns(
     share = read_prevalence(prevalence, classes.is_binary)
     index = index_keys(y_true, *answers.values())
     return (
-        true_rows(classes, truth, ids, weights=weighed, prevalence=share, index=index),
+        true_rows(
+            classes, truth, columns["groups"], weights=weights, prevalence=share, index=index
+        ),
         predicted,
         scored,
     )
+
+
+def _column_or_table(values: Any, name: str, start: int) -> Any:
+    """A checked column of scores. A table is left as it is until its classes are known."""
+    values = list(values) if isinstance(values, Iterator) else values
+    return values if table_width(values) > 1 else read_scores(values, name, start)
 
 
 def _order(columns: Sequence[Label], known_labels: Sequence[Label], name: str) -> list[int]:

@@ -6,10 +6,9 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+from .._inputs.aligned import read_batches
 from .._inputs.classes import find_positive, read_declared
-from .._inputs.columns import batches
-from .._inputs.labels import MAX_LABELS, Label, read_labels, too_many_labels
-from .._inputs.weights import check_some_weight, read_weights
+from .._inputs.labels import MAX_LABELS, Label, too_many_labels
 from .._numerics.tallies import tally_pairs
 from .matrix import ConfusionMatrix, make_matrix
 from .two_classes import Counts, make_counts
@@ -32,25 +31,17 @@ def confusion_matrix(
     >>> confusion_matrix(["a", "b", "c"], ["a", "c", "c"])["b", "c"]
     1
     """
-    columns = {"y_true": y_true, "y_pred": y_pred} | (
-        {} if weights is None else {"weights": weights}
-    )
     layers: list[Any] = [Counter() for _ in range(1 if weights is None else 3)]
     seen: dict[str, set[Label]] = {"y_true": set(), "y_pred": set()}
-    rows = 0
-    for start, (true_part, predicted_part, *weighed) in batches(**columns):
-        truth = read_labels(true_part, "y_true", start)
-        predicted = read_labels(predicted_part, "y_pred", start, is_answer=True)
+    for batch in read_batches({"y_true": y_true, "y_pred": y_pred}, weights=weights):
+        truth, predicted, own = batch["y_true"], batch["y_pred"], batch["weights"]
         for name, coded in zip(seen, (truth, predicted)):
             seen[name].update(coded.values)
             if len(seen[name]) > MAX_LABELS:
                 raise too_many_labels(name, seen[name])
-        names, rows = (truth.values, predicted.values), rows + len(truth)
-        own = read_weights(weighed[0], start) if weighed else None
+        names = truth.values, predicted.values
         for total, cells in zip(layers, tally_pairs(truth.codes, predicted.codes, own, names)):
             total.update(cells)
-    if rows and weights is not None:
-        check_some_weight(max(layers[0].values(), default=0))
     return make_matrix(layers, read_declared(labels))
 
 

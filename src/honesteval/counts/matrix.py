@@ -13,7 +13,7 @@ from typing import Any
 
 from .._inputs.arguments import quote, quote_all, read_count
 from .._inputs.classes import read_declared, settle_classes
-from .._inputs.columns import plain
+from .._inputs.containers import plain
 from .._inputs.labels import Label, read_labels
 from .._numerics.deferred_sum import DeferredSum
 from .._numerics.equality import Value, settle

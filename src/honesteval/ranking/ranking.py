@@ -5,16 +5,18 @@ from __future__ import annotations
 from array import array
 from collections.abc import Iterable, Sized
 from dataclasses import dataclass
+from functools import partial
 from math import inf
 from typing import Any, SupportsFloat
 
 from .._inference.estimates import Estimates
+from .._inputs.aligned import read_batches
 from .._inputs.arguments import quote, read_choice, read_level, read_threshold
 from .._inputs.classes import find_positive, settle_classes
-from .._inputs.columns import as_column, batches, check_aligned, check_lengths, plain
-from .._inputs.labels import Label, read_labels
+from .._inputs.columns import as_column
+from .._inputs.containers import plain
+from .._inputs.labels import Label
 from .._inputs.scores import read_scores
-from .._inputs.weights import check_some_weight, read_weights
 from .._metrics.catalogue import AVERAGE_PRECISION, ROC_AUC
 from .._numerics.auc import AUC_METHODS
 from .._numerics.deferred_sum import DeferredSum
@@ -159,33 +161,21 @@ def rank(y_true: Any, scores: Any, *, positive: Label = None, weights: Any = Non
     >>> r.roc_auc(), r.at(0.5)
     (0.75, Counts(tp=1, fp=1, fn=1, tn=1))
     """
-    columns = {"y_true": y_true, "scores": scores} | (
-        {} if weights is None else {"weights": weights}
-    )
-    if all(isinstance(column, Sized) for column in columns.values()):
-        check_aligned(**columns)
-        parts: Iterable[tuple[int, list[Any]]] = [(0, list(columns.values()))]
-    else:  # memory then grows with the distinct scores, and not with the rows
-        parts = batches(**columns)
+    # Streams are read in batches, so that memory grows only with the distinct scores.
+    whole = all(isinstance(c, Sized) for c in (y_true, scores, () if weights is None else weights))
+    readers = {"scores": partial(read_scores, seen=None if whole else {})}
+    given = {"y_true": y_true, "scores": scores}
     labels: set[Label] = set()
-    seen: dict[float, Any] | None = None if isinstance(parts, list) else {}
-    total, rows, heaviest = None, 0, 0.0
-    for start, (true_part, score_part, *weighed) in parts:
-        truth = read_labels(true_part, "y_true", start)
-        column = read_scores(score_part, "scores", start, seen=seen)
-        own = read_weights(weighed[0], start) if weighed else None
-        check_lengths(
-            y_true=len(truth), scores=len(column), weights=len(truth if own is None else own)
-        )
+    total = None
+    for batch in read_batches(given, readers, whole=whole, weights=weights):
+        truth, column, own = batch["y_true"], batch["scores"], batch["weights"]
         labels.update(labels_held(truth, own))
         label, other = find_positive(settle_classes(None, y_true=labels), positive)
-        rows, heaviest = rows + len(truth), max(heaviest, 1 if own is None else max(own, default=0))
         flags = truth.flags(label)
         if own and not all(own):
             kept = bytes(map(bool, own))
             flags, column, own = bytes(select(flags, kept)), select(column, kept), select(own, kept)
         pile = DeferredSum[Ranks](rank_scores(flags, column, own), merge_ranks, distinct_scores)
         total = pile if total is None else total + pile
-    check_some_weight(heaviest if rows else 1)
     assert total is not None
     return Ranking(positive=label, negative=other, ranks=total)
