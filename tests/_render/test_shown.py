@@ -103,3 +103,36 @@ def test_a_failed_save_keeps_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(OSError, match=r"r\.txt'"):
         PLAIN["report"].save(tmp_path / "r.txt")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".txt", ".md", ".html", ".json", ".svg"])
+def test_a_lone_surrogate_is_spelled_out(tmp_path, suffix):
+    he.evaluate_counts(FRAUD, name="a\udc80").save(path := tmp_path / f"r{suffix}")
+    assert r"\udc80" in path.read_text("utf-8")
+
+
+def test_save_offers_only_the_formats_that_a_result_has(tmp_path):
+    with pytest.raises(he.InputError, match=r"\.html, \.md, \.tex, \.txt, \.csv\.$"):
+        Note().save(tmp_path / "a.svg")
+    refuses(lambda: Note().save(None), "path is None")
+
+
+def test_the_names_of_charts():
+    names = {"baselines", "confusion_matrix", "roc", "pr", "threshold", "cost"}
+    assert names <= set(PLAIN["report"].charts)
+    assert PLAIN["calibration"].charts == ["reliability"] and PLAIN["split"].charts == []
+
+
+@each_result
+def test_every_chart_on_a_page_has_a_name(kind):
+    assert len(set(PLAIN[kind].charts)) == PLAIN[kind].to_html().count("<svg")
+
+
+def test_plot_refuses_before_it_draws():
+    class Axes:
+        set_xlabel = None
+
+    refuses(lambda: PLAIN["report"].plot(Axes(), "auc"), "'auc'", "'roc', 'pr'")
+    refuses(lambda: PLAIN["report"].plot(Axes(), ["roc"]), "['roc']", "'roc', 'pr'")
+    refuses(lambda: PLAIN["report"].plot("roc"), "type str", "plt.subplots()")
+    refuses(lambda: PLAIN["split"].plot(Axes()), "Split has no chart")

@@ -20,3 +20,9 @@ def test_a_floor_and_bars():
 def test_many_ranges_stay_compact():
     rows = [Range(str(n), "0.5", 0.5, 0.4, 0.6, [("all", 0.3)]) for n in range(50)]
     assert int(re.search(r'height="(\d+)', to_svg(Ranges("t", "d", "x", "v", rows)))[1]) < 1400
+
+
+def test_a_band_is_shaded_and_fits_the_axes():
+    line = Series("a", [(0, 0.25), (1, 0.75)], band=[(0, 0.5), (0.5, 1)])
+    svg = to_svg(Plot("t", "d", "x", "y", [line]))
+    assert '<polygon points="56.0,218.0 344.0,123.0 344.0,28.0 56.0,123.0"' in svg

@@ -2,6 +2,8 @@ import pytest
 from support import COSTS, counts, flat
 
 import honesteval as he
+from honesteval._render.blocks import Bold, Grid, Heading, Table
+from honesteval._render.text import to_text
 
 
 @pytest.mark.parametrize("stem", ["a-b_" * 12, "x" * 79, "\u732b" * 30])
@@ -21,3 +23,9 @@ def test_tables_stay_readable():
     assert "8,000,000,000/8,000,000,001" in str(billions)
     assert "precision 0.9999999999" in flat(billions)  # not 1.000
     assert len(str(he.evaluate(range(100), range(100))).splitlines()) < 70
+
+
+def test_heading_levels_and_bold_cells_without_the_charts():
+    table = Table(["", "f1"], [["a", Bold("0.9")], ["b", "0.5"]])
+    blocks = [Heading("One", 1), Heading("Two", 2), Heading("Three"), Grid("t", "d", [], []), table]
+    assert to_text(blocks) == "One\n===\n\nTwo\n---\n\nThree\n\n      f1\na  *0.9*\nb    0.5"

@@ -2,19 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 Pair = tuple[float, float]
 
 
 class Heading(NamedTuple):
+    """A document's title is level 1, its sections are 2, and a result shown alone is 3."""
+
     text: str
+    level: int = 3
 
 
 class Paragraph(NamedTuple):
     text: str
     is_warning: bool = False
+
+
+class Lead(NamedTuple):
+    """A plain answer under a heading, in larger type. Only HTML shows it."""
+
+    blocks: Sequence[Block]
+
+
+class Bold(str):
+    """A table's cell that stands out. Plain text puts it between asterisks."""
+
+    __slots__ = ()
 
 
 class Table(NamedTuple):
@@ -25,12 +41,17 @@ class Table(NamedTuple):
 
 
 class Series(NamedTuple):
-    """A line, or a marker where there is one point. `bars` makes it dots with (low, high)."""
+    """A line, or a marker where there is one point.
+
+    `bars` and `band` each hold one (low, high) for each point. `bars` draws the points as dots
+    with error bars. `band` shades around the line, with a gap wherever a limit is not finite.
+    """
 
     name: str
     points: Sequence[Pair]
     is_reference: bool = False
     bars: Sequence[Pair] = ()
+    band: Sequence[Pair] = ()
 
 
 class Plot(NamedTuple):
@@ -42,6 +63,7 @@ class Plot(NamedTuple):
     y_label: str
     series: Sequence[Series]
     y_floor: float | None = None  # lines are cut off below it
+    name: str = ""  # what `plot` calls it, if not by its title
 
 
 class Range(NamedTuple):
@@ -61,6 +83,7 @@ class Ranges(NamedTuple):
     axis_label: str
     value_name: str
     rows: Sequence[Range]
+    name: str = ""
 
 
 class Grid(NamedTuple):
@@ -70,10 +93,36 @@ class Grid(NamedTuple):
     description: str
     labels: Sequence[str]
     cells: Sequence[Sequence[float]]
+    name: str = ""
 
 
-Block = Heading | Paragraph | Table
 Chart = Plot | Ranges | Grid
+Written = Heading | Paragraph | Table
+Block = Written | Lead | Chart
+
+
+def written(blocks: Iterable[Block]) -> list[Written]:
+    """The blocks that the text formats show."""
+    return [block for block in blocks if isinstance(block, Written)]
+
+
+def by_name(charts: Iterable[Chart]) -> dict[str, Chart]:
+    """Each chart under a name of its own. A second "roc" is "roc_2"."""
+    named: dict[str, Chart] = {}
+    for chart in charts:
+        name = stem = chart.name or _slug(chart.title)
+        repeat = 1
+        while name in named:
+            repeat += 1
+            name = f"{stem}_{repeat}"
+        named[name] = chart
+    return named
+
+
+def _slug(title: str) -> str:
+    """A title's main words. What follows a colon varies with the data, and is left out."""
+    words = re.findall(r"\w+", title.partition(":")[0].lower())
+    return "_".join(word for word in words if word not in ("against", "the")) or "chart"
 
 
 def visible(text: str) -> str:

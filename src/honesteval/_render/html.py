@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 
-from .blocks import Block, Chart, Heading, Paragraph, Table
+from .blocks import Block, Bold, Chart, Heading, Lead, Paragraph, Table, visible
 from .svg import escape, to_svg
+from .text import width_of
+
+# In characters: the width of a printed page, and the longest cell that is kept on one line.
+_PAPER_WIDTH, _LONG = 96, 24
 
 # Every rule is scoped and every colour is inherited or translucent, so the host
 # page keeps its styles and its theme shows through.
 _STYLE = """\
 .honesteval{font:14px/1.5 system-ui,sans-serif;max-width:760px}
+.honesteval h1{font-size:26px;line-height:1.25;margin:0 0 10px;overflow-wrap:anywhere}
+.honesteval h2{font-size:19px;line-height:1.3;margin:28px 0 10px;padding-top:14px;\
+border-top:1px solid #8886;overflow-wrap:anywhere}
 .honesteval h3{font-size:17px;margin:0 0 10px;overflow-wrap:anywhere}
 .honesteval p{margin:10px 0;overflow-wrap:anywhere}
 .honesteval .he-lead p{font-size:18px;line-height:1.4}
@@ -28,16 +36,27 @@ max-width:none;border-bottom:1px solid #8884}
 .honesteval th.he-long{min-width:12em}
 .honesteval .he-charts{display:flex;flex-wrap:wrap;gap:16px 24px;margin-top:18px;\
 align-items:flex-start}
-.honesteval svg{max-width:100%;height:auto}"""
+.honesteval svg{max-width:100%;height:auto}
+@media print{
+.honesteval h1,.honesteval h2,.honesteval h3{break-after:avoid}
+.honesteval svg,.honesteval tr,.honesteval .he-warning,.honesteval .he-short{break-inside:avoid}
+.honesteval .he-charts{display:block}
+.honesteval svg{width:47%;max-height:95vh;margin:0 2% 14px 0;vertical-align:top}
+.honesteval .he-scroll{overflow:visible}
+.honesteval table{font-size:11px}
+.honesteval th,.honesteval td{padding:2px 6px}
+.honesteval .he-long{white-space:normal;overflow-wrap:anywhere}
+.honesteval .he-wide{display:none}
+.honesteval .he-panels{display:block!important}
+}"""
 
 
-def to_fragment(
-    blocks: Sequence[Block], charts: Sequence[Chart], lead: Sequence[Block] = ()
-) -> str:
-    opening = f'<div class="he-lead">{"".join(map(_block, lead))}</div>' if lead else ""
-    body = "\n".join(map(_block, blocks)).replace("</h3>", f"</h3>{opening}", 1)
-    if charts:
-        body += f'\n<div class="he-charts">{"".join(map(to_svg, charts))}</div>'
+def to_fragment(blocks: Iterable[Block]) -> str:
+    parts = []
+    for are_charts, run in groupby(blocks, lambda block: isinstance(block, Chart)):
+        shown = "\n".join(map(_block, run))
+        parts.append(f'<div class="he-charts">{shown}</div>' if are_charts else shown)
+    body = "\n".join(parts)
     # The last two classes stop notebooks from reading "$" in a label as maths.
     return (
         '<div class="honesteval tex2jax_ignore mathjax_ignore">'
@@ -45,43 +64,74 @@ def to_fragment(
     )
 
 
-def to_page(blocks: Sequence[Block], charts: Sequence[Chart], lead: Sequence[Block] = ()) -> str:
-    title = next(block.text for block in blocks if isinstance(block, Heading))
+def to_page(blocks: Sequence[Block]) -> str:
+    title = next((block.text for block in blocks if isinstance(block, Heading)), "honesteval")
     return (
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width,initial-scale=1">'
         '<meta name="color-scheme" content="light dark">'
         f"<title>{escape(title)}</title></head>\n"
         '<body style="max-width:760px;margin:24px auto;padding:0 14px">'
-        f"{to_fragment(blocks, charts, lead)}</body></html>\n"
+        f"{to_fragment(blocks)}</body></html>\n"
     )
 
 
 def _block(block: Block) -> str:
     if isinstance(block, Heading):
-        return f"<h3>{escape(block.text)}</h3>"
+        return f"<h{block.level}>{escape(block.text)}</h{block.level}>"
     if isinstance(block, Paragraph):
         kind = ' class="he-warning"' if block.is_warning else ""
         return f"<p{kind}>{escape(block.text)}</p>"
-    return _table(block)
+    if isinstance(block, Lead):
+        return f'<div class="he-lead">{"".join(map(_block, block.blocks))}</div>'
+    if not isinstance(block, Table):
+        return to_svg(block)
+    if len(panels := _paper_panels(block)) == 1:
+        return _table(block)
+    # A screen scrolls a wide table. Paper cannot, and gets it a few columns at a time.
+    return (
+        f'<div class="he-wide">{_table(block)}</div>'
+        f'<div class="he-panels" style="display:none">{"".join(map(_table, panels))}</div>'
+    )
+
+
+def _paper_panels(table: Table) -> list[Table]:
+    """The table in parts that each fit a printed page, and each have the rows' names."""
+    widths = []
+    for title, *cells in zip(table.header, *table.rows):
+        unbroken = [*title.split(), *cells]  # a column's title wraps between its words
+        widths.append(2 + min(max((width_of(visible(s)) for s in unbroken), default=0), _LONG))
+    groups, used = [[0]], widths[0]
+    for column, width in enumerate(widths[1:], 1):
+        if used + width > _PAPER_WIDTH:
+            groups, used = [*groups, [0]], widths[0]
+        groups[-1].append(column)
+        used += width
+    return [
+        Table([table.header[c] for c in group], [[row[c] for c in group] for row in table.rows])
+        for group in groups
+    ]
 
 
 def _table(table: Table) -> str:
-    header = "".join(_header_cell(text, "col") for text in table.header)
+    header = "".join(_cell(text, "th", "col") for text in table.header)
     rows = "\n".join(
-        f"<tr>{_header_cell(name, 'row')}"
-        + "".join(f"<td>{escape(cell)}</td>" for cell in cells)
-        + "</tr>"
+        f"<tr>{_cell(name, 'th', 'row')}{''.join(_cell(cell, 'td') for cell in cells)}</tr>"
         for name, *cells in table.rows
     )
+    kind = "he-scroll he-short" if len(table.rows) <= 15 else "he-scroll"
     return (
-        f'<div class="he-scroll"><table><thead><tr>{header}</tr></thead>\n'
+        f'<div class="{kind}"><table><thead><tr>{header}</tr></thead>\n'
         f"<tbody>{rows}</tbody></table></div>"
     )
 
 
-def _header_cell(text: str, scope: str) -> str:
-    kind = ' class="he-long"' if len(text) > 24 else ""
-    # On a narrow screen a long name may wrap between its words, so that figures stay in view.
-    shown = escape(text).replace("_", "_<wbr>") if kind else escape(text)
-    return f'<th scope="{scope}"{kind}>{shown}</th>'
+def _cell(text: str, tag: str, scope: str = "") -> str:
+    shown, attributes = escape(text), f' scope="{scope}"' if scope else ""
+    if width_of(visible(text)) > _LONG:
+        attributes += ' class="he-long"'
+        # On a narrow screen a long name may wrap between its words, so that figures stay in view.
+        shown = shown.replace("_", "_<wbr>") if scope else shown
+    if isinstance(text, Bold):
+        shown = f"<strong>{shown}</strong>"
+    return f"<{tag}{attributes}>{shown}</{tag}>"

@@ -2,30 +2,32 @@
 
 from __future__ import annotations
 
-import csv
-import errno
-import io
-import json
 import os
-import re
 from collections.abc import Callable
-from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from ..errors import InputError
-from .blocks import Block, Chart
+from .axes import draw
+from .blocks import Block, Chart, Lead, by_name
+from .files import to_csv, to_json, write_whole
 from .html import to_fragment, to_page
+from .latex import to_latex
+from .markdown import to_markdown
 from .svg import to_svg
-from .text import to_latex, to_markdown, to_text
+from .text import to_text
+
+_Axes = TypeVar("_Axes")
 
 
 class Shown:
-    """Text, Markdown, LaTeX, HTML and files, for a class that gives `_blocks`."""
+    """Text, Markdown, LaTeX, HTML, charts and files, for a class that gives `_blocks`."""
 
     def _blocks(self) -> list[Block]:
+        """A heading, then text and tables. A chart among them is drawn where it stands."""
         raise NotImplementedError
 
     def _charts(self) -> list[Chart]:
+        """The charts that follow the blocks. The text formats never build them."""
         return []
 
     def _lead(self) -> list[Block]:
@@ -36,78 +38,147 @@ class Shown:
         return to_text(self._blocks())
 
     def _repr_html_(self) -> str:
-        return to_fragment(self._blocks(), self._charts(), self._lead())
+        return to_fragment(contents_of(self))
+
+    @property
+    def charts(self) -> list[str]:
+        """The names of this result's charts, which `plot` takes, in the order of the page.
+
+        >>> from honesteval import rank
+        >>> rank([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.9]).charts
+        ['roc', 'pr']
+        """
+        return list(_charts_of(self))
+
+    def plot(self, ax: _Axes, name: str | None = None) -> _Axes:
+        """Draw one chart on a matplotlib Axes. The library itself imports nothing.
+
+        Args:
+            ax: The Axes to draw on, from matplotlib 3.6 or later. What it holds is kept, so
+                several results' curves can share it.
+            name: One of `charts`. By default, the first.
+
+        Returns:
+            The same Axes.
+
+        >>> from honesteval import rank
+        >>> ranking = rank([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.9])
+        >>> import matplotlib.pyplot as plt  # doctest: +SKIP
+        >>> ranking.plot(plt.gca(), "pr").figure.savefig("pr.png")  # doctest: +SKIP
+        """
+        if not hasattr(ax, "set_xlabel"):
+            raise InputError(
+                f"ax is of type {type(ax).__name__}, and plot needs one matplotlib Axes. Make it "
+                "with fig, ax = plt.subplots(), then call plot(ax) or plot(ax, name)."
+            )
+        if not (charts := _charts_of(self)):
+            raise InputError(f"This {type(self).__name__} has no chart. Print it for its figures.")
+        if name is None:
+            name = next(iter(charts))
+        if not isinstance(name, str) or name not in charts:
+            raise InputError(
+                f"name is {name!r:.60}, which is none of this result's charts. Choose from "
+                f"{', '.join(map(repr, charts))}."
+            )
+        draw(charts[name], ax)
+        return ax
 
     def to_markdown(self) -> str:
-        """The text and tables as Markdown."""
+        """The text and tables as GitHub's Markdown.
+
+        Returns:
+            Markdown without the charts, in which names and labels are escaped.
+
+        >>> from honesteval import rank
+        >>> rank([0, 1], [0.2, 0.7]).roc_curve().to_markdown().splitlines()[0]
+        '### ROC curve: 2 rows, 1 positive (50%)'
+        """
         return to_markdown(self._blocks())
 
     def to_latex(self) -> str:
-        """The text and tables as LaTeX to include in a document. It needs no package."""
+        """The text and tables as LaTeX to include in a document.
+
+        Returns:
+            LaTeX without the charts. It needs no package. Labels in scripts other than Latin
+            need XeLaTeX, but for unaccented Greek letters and common mathematical signs.
+
+        >>> from honesteval import rank
+        >>> "begin{tabular}" in rank([0, 1], [0.2, 0.7]).roc_curve().to_latex()
+        True
+        """
         return to_latex(self._blocks())
 
     def to_html(self) -> str:
-        """A whole page with the charts, which runs no script and fetches nothing."""
-        return to_page(self._blocks(), self._charts(), self._lead())
+        """A whole page, for a browser or for printing.
+
+        Returns:
+            HTML with the charts as SVG. It runs no script and fetches nothing.
+
+        >>> from honesteval import rank
+        >>> rank([0, 1], [0.2, 0.7]).to_html().count("<svg")
+        2
+        """
+        return to_page(contents_of(self))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the format that the suffix names, in UTF-8, wholly or not at all."""
-        writers: dict[str, Callable[[], str]] = {
-            ".html": self.to_html,
-            ".md": self.to_markdown,
-            ".tex": self.to_latex,
-            ".txt": lambda: f"{self}\n",
-        }
-        if to_dict := getattr(self, "to_dict", None):
-            writers[".json"] = lambda: json.dumps(to_dict(), indent=2, allow_nan=False)
-        if to_records := getattr(self, "to_records", None):
-            writers[".csv"] = lambda: _to_csv(to_records())
-        if charts := self._charts():
-            writers[".svg"] = lambda: to_svg(charts[0], alone=True)
-        suffix = os.path.splitext(path)[1].lower()
-        if suffix not in writers:
+        """Write a file in UTF-8, wholly or not at all.
+
+        Args:
+            path: The file, whose suffix names the format. Every result has .html, .md, .tex
+                and .txt. One with `to_dict` has .json, one with `to_records` has .csv, and
+                one with charts has .svg, for the first of them.
+
+        >>> from tempfile import TemporaryDirectory
+        >>> from honesteval import rank
+        >>> with TemporaryDirectory() as folder:
+        ...     rank([0, 1], [0.2, 0.7]).save(f"{folder}/ranking.html")
+        """
+        if not isinstance(path, (str, os.PathLike)):
+            raise InputError(f"path is {path!r:.60}; give a file's name, such as 'report.html'.")
+        found = _FORMATS.get(os.path.splitext(path)[1].lower())
+        if not (found and found.suits(self)):
+            suffixes = [suffix for suffix, own in _FORMATS.items() if own.suits(self)]
             raise InputError(
-                f"path is {os.fspath(path)!r}, whose suffix names no format. End it "
-                f"in one of {', '.join(writers)}."
+                f"path is {os.fspath(path)!r}, whose suffix names no format of this "
+                f"{type(self).__name__}. End it in one of {', '.join(suffixes)}."
             )
-        _write_whole(path, writers[suffix]().encode())
+        write_whole(path, found.write(self))
 
 
-def _to_csv(records: list[dict[str, Any]]) -> str:
-    names = list(dict.fromkeys(name for record in records for name in record))
-    rows = (names, *(map(record.get, names) for record in records))
-    csv.writer(file := io.StringIO()).writerows(map(_csv_cell, row) for row in rows)
-    return file.getvalue()
+def contents_of(result: Shown) -> list[Block]:
+    """All that a result's page shows, in order."""
+    blocks, lead = result._blocks(), result._lead()
+    return [*blocks[:1], *([Lead(lead)] if lead else []), *blocks[1:], *result._charts()]
 
 
-def _csv_cell(value: object) -> str:
-    """Empty if undefined, and after an apostrophe if a spreadsheet would run it."""
-    text = "" if value is None or value != value else str(value)
-    is_formula = re.match(r"(?!-\d*\.?\d+$)\s*[-=+@]", text) and not isinstance(value, float)
-    return f"'{text}" if is_formula else text
+def _charts_of(result: Shown) -> dict[str, Chart]:
+    return by_name(block for block in contents_of(result) if isinstance(block, Chart))
 
 
-def _write_whole(path: str | os.PathLike[str], content: bytes) -> None:
-    target = os.path.realpath(os.path.expanduser(path))
-    draft = os.path.join(os.path.dirname(target), f".{os.urandom(8).hex()}.tmp")
-    try:
-        with open(draft, "xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        with suppress(FileNotFoundError):
-            mode = os.stat(target).st_mode
-            # Renaming ignores the file's permissions, and to root every file is writable.
-            if not (mode & 0o222 and os.access(target, os.W_OK)):
-                raise PermissionError(errno.EACCES, "The file is read-only")
-            os.chmod(draft, mode)
-        os.replace(draft, target)
-    except OSError as error:
-        error.filename = os.fspath(path)
-        raise
-    finally:
-        with suppress(OSError):
-            os.remove(draft)
+def _first_chart(result: Shown) -> str:
+    return to_svg(next(iter(_charts_of(result).values())), alone=True)
+
+
+class _Format(NamedTuple):
+    """How a result becomes a file's text, and the attribute that it needs for that."""
+
+    write: Callable[[Any], str]
+    needs: str = "_blocks"
+
+    def suits(self, result: Shown) -> bool:
+        return bool(getattr(result, self.needs, None))
+
+
+# A new format is one function, from a result or its `contents_of` to text, and one entry here.
+_FORMATS = {
+    ".html": _Format(lambda result: result.to_html()),
+    ".md": _Format(lambda result: result.to_markdown()),
+    ".tex": _Format(lambda result: result.to_latex()),
+    ".txt": _Format(lambda result: f"{result}\n"),
+    ".json": _Format(lambda result: to_json(result.to_dict()), needs="to_dict"),
+    ".csv": _Format(lambda result: to_csv(result.to_records()), needs="to_records"),
+    ".svg": _Format(_first_chart, needs="charts"),
+}
 
 
 def jsonable(value: Any) -> Any:

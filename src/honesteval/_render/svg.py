@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import cycle, groupby, pairwise, product
+from itertools import cycle, groupby, product
 from math import ceil, floor, inf, isfinite, log10
 
 from . import figures
 from .blocks import Chart, Grid, Pair, Plot, Ranges, visible
+from .drawing import band_runs, bars_of, runs_above, shorten
 from .text import width_of
 
 _WIDTH, _LEFT, _RIGHT = 360, 56, 344
@@ -59,9 +60,16 @@ def _text(x: float, y: float, text: str, anchor: str = "middle", turn: int = 0) 
     return f"<text {place}{turned}>{escape(text)}</text>"
 
 
-def _line(points: Iterable[tuple[float, float]], style: str) -> str:
-    path = " ".join(point for point, _ in groupby(f"{x:.1f},{y:.1f}" for x, y in points))
-    return f'<polyline points="{path}" fill="none" stroke-linejoin="round" {style}/>'
+def _path(points: Iterable[Pair]) -> str:
+    return " ".join(point for point, _ in groupby(f"{x:.1f},{y:.1f}" for x, y in points))
+
+
+def _line(points: Iterable[Pair], style: str) -> str:
+    return f'<polyline points="{_path(points)}" fill="none" stroke-linejoin="round" {style}/>'
+
+
+def _area(outline: Iterable[Pair], colour: str) -> str:
+    return f'<polygon points="{_path(outline)}" fill="{colour}" fill-opacity=".2"/>'
 
 
 def _rule(x1: float, y1: float, x2: float, y2: float) -> str:
@@ -70,12 +78,6 @@ def _rule(x1: float, y1: float, x2: float, y2: float) -> str:
 
 def _marker(x: float, y: float, shape: str, fill: str = "none") -> str:
     return f'<path d="M{x:.1f} {y:.1f}{shape}" fill="{fill}" stroke="{_INK}"/>'
-
-
-def _short(text: str, most: int) -> str:
-    """Cut from the middle, as long labels often differ only at an end."""
-    keep = max((most - 2) * len(text) // (2 * width_of(text) or 1), 1)
-    return text if width_of(text) <= most else f"{text[:keep]}..{text[-keep:]}"
 
 
 def _axis(
@@ -108,7 +110,7 @@ def _x_axis(ticks: Sequence[tuple[float, str]], top: float, bottom: float, label
 def _legend(keys: Iterable[Key], y: float) -> tuple[list[str], float]:
     marks, x = [], 4.0
     for name, sample in keys:
-        name = _short(name, 50)
+        name = shorten(name, 50)
         width = 38 + 6.2 * width_of(name)
         if x + width > _WIDTH and x > 4:
             x, y = 4, y + 17
@@ -117,8 +119,13 @@ def _legend(keys: Iterable[Key], y: float) -> tuple[list[str], float]:
     return marks, y + 8
 
 
-def _line_key(name: str, style: str) -> Key:
-    return name, lambda x, y: _line([(x - 11, y), (x + 11, y)], style)
+def _line_key(name: str, style: str, band_colour: str | None) -> Key:
+    def sample(x: float, y: float) -> str:
+        corners = [(x - 11, y - 5), (x + 11, y - 5), (x + 11, y + 5), (x - 11, y + 5)]
+        band = _area(corners, band_colour) if band_colour else ""
+        return band + _line([(x - 11, y), (x + 11, y)], style)
+
+    return name, sample
 
 
 def _marker_key(name: str, shape: str, fill: str = "none") -> Key:
@@ -130,7 +137,8 @@ def _plot(plot: Plot) -> tuple[list[str], float]:
     points = [point for series in plot.series for point in series.points]
     across, x_ticks = _axis((x for x, _ in points), _LEFT, _RIGHT)
     least = -inf if plot.y_floor is None else plot.y_floor
-    heights = [0, *(y for _, y in points), *(y for s in plot.series for b in s.bars for y in b)]
+    limits = [y for series in plot.series for pair in (*series.bars, *series.band) for y in pair]
+    heights = [0, *(y for _, y in points), *limits]
     up, y_ticks = _axis((max(y, least) for y in heights), bottom, top)
     marks = _x_axis(x_ticks, top, bottom, plot.x_label)
     for y, tick in y_ticks:
@@ -143,8 +151,8 @@ def _plot(plot: Plot) -> tuple[list[str], float]:
         drawn = [(x, y) for x, y in series.points if isfinite(y)]
         if series.bars or len(drawn) == 1:
             colour, _, shape = next(styles) if series.bars else (_INK, "", next(lone_shapes))
-            for (x, _), bar in zip(series.points, series.bars):
-                ends = [(across(x), up(max(y, least))) for y in bar if isfinite(y)]
+            for x, low, high in bars_of(series, least):
+                ends = [(across(x), up(low)), (across(x), up(high))]
                 marks.append(_line(ends, f'stroke="{colour}" stroke-width="2"'))
             marks += [_marker(across(x), up(y), shape, colour) for x, y in drawn if y >= least]
             keys.append(_marker_key(series.name, shape, colour))
@@ -152,28 +160,22 @@ def _plot(plot: Plot) -> tuple[list[str], float]:
             colour, dash, _ = (_INK, next(references), "") if series.is_reference else next(styles)
             weight = 1 if series.is_reference else 2
             style = f'stroke="{colour}" stroke-width="{weight}" stroke-dasharray="{dash}"'
-            for run in _runs_above(drawn, least):
+            for stretch in band_runs(series, least):
+                lows = [(across(x), up(low)) for x, low, _ in stretch]
+                highs = [(across(x), up(high)) for x, _, high in stretch]
+                marks.append(_area(lows + highs[::-1], colour))
+            for run in runs_above(drawn, least):
                 marks.append(_line(((across(x), up(y)) for x, y in run), style))
-            keys.append(_line_key(series.name, style))
+            keys.append(_line_key(series.name, style, colour if series.band else None))
     legend, height = _legend(keys, bottom + 50)
     return marks + legend, height
-
-
-def _runs_above(points: Sequence[Pair], least: float) -> list[list[Pair]]:
-    """The stretches of a line that are not below `least`, each cut where it crosses."""
-    path = [points[0]]
-    for (x1, y1), (x2, y2) in pairwise(points):
-        if (y1 < least) != (y2 < least):
-            path.append((x1 + (x2 - x1) * (least - y1) / (y2 - y1), least))
-        path.append((x2, y2))
-    return [list(run) for is_low, run in groupby(path, lambda p: p[1] < least) if not is_low]
 
 
 def _ranges(chart: Ranges) -> tuple[list[str], float]:
     top, left = 26, 16
     others = [other for row in chart.rows for other in row.others]
     # Captions with very large counts get a line of their own.
-    drop = 13 * any(width_of(_short(row.label, 26) + row.caption) > 48 for row in chart.rows)
+    drop = 13 * any(width_of(shorten(row.label, 26) + row.caption) > 48 for row in chart.rows)
     # One value that all rows share is a line across their bars, and needs no room below them.
     is_compact = len(set(others)) <= 1
     pitch, rise = (26 + drop, 8) if is_compact else (52 + drop, 12)
@@ -191,7 +193,7 @@ def _ranges(chart: Ranges) -> tuple[list[str], float]:
     for index, row in enumerate(chart.rows):
         edge = top + pitch * index
         y = edge + 2 * rise + 3 + drop
-        label = _short(row.label, 52 if drop else max(26, 50 - len(row.caption)))
+        label = shorten(row.label, 52 if drop else max(26, 50 - len(row.caption)))
         marks.append(_rule(left, edge, _RIGHT, edge))
         marks.append(_text(left + 4, y - rise - drop, label, "start"))
         marks.append(_text(_RIGHT - 4, y - rise, row.caption, "end"))
@@ -212,7 +214,7 @@ def _ranges(chart: Ranges) -> tuple[list[str], float]:
 
 def _grid(grid: Grid) -> tuple[list[str], float]:
     size = len(grid.labels)
-    names = [_short(label, 20) for label in grid.labels]
+    names = [shorten(label, 20) for label in grid.labels]
     longest = 6.5 * max(map(width_of, names))
     left, top = 26 + longest, 28
     width, height = (_RIGHT - left) / size, min(80, 240 / size)

@@ -1,25 +1,18 @@
-"""Blocks as plain text, 80 columns wide, and as Markdown and LaTeX."""
+"""Blocks as plain text, 80 columns wide."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
 from unicodedata import category, east_asian_width
 
-from .blocks import Block, Heading, Table, visible
+from .blocks import Block, Bold, Heading, Table, visible, written
 
 WIDTH = 80
 _CELL_WIDTH = 36
 _GAP = 2
-_LATEX_ROWS = 40  # a tabular cannot run over a page
-_LATEX = str.maketrans(
-    {c: f"\\{c}" for c in "#$%&_{}"}
-    | {c: f"{{{c}}}" for c in "[]*-"}  # an argument of the line break before, or a ligature
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r'\texttt{"}'}
-    | {"'": r"\textquotesingle{}", "`": r"\textasciigrave{}", ",": "{,}"}
-)
+_UNDERLINES = {1: "=", 2: "-"}
 
 # Columns of lines. Each column is padded to one width, but for names on a line of their own.
 Panel = list[Sequence[str]]
@@ -27,12 +20,24 @@ Panel = list[Sequence[str]]
 
 def to_text(blocks: Iterable[Block]) -> str:
     parts = []
-    for block in blocks:
+    for block in written(blocks):
         if isinstance(block, Table):
-            parts += [[s.rstrip() for s in map("".join, zip(*p))] for p in _panels(block)[0]]
-        else:
-            parts.append(_wrap(block.text, WIDTH - 1))
+            panels, _ = panels_of(_starred(block))
+            parts += [["".join(line).rstrip() for line in zip(*panel)] for panel in panels]
+            continue
+        lines = _wrap(block.text, WIDTH - 1)
+        if isinstance(block, Heading) and block.level in _UNDERLINES:
+            lines.append(_UNDERLINES[block.level] * max(map(width_of, lines)))
+        parts.append(lines)
     return "\n\n".join(map("\n".join, parts))
+
+
+def _starred(table: Table) -> Table:
+    header, *rows = (
+        [f"*{cell}*" if isinstance(cell, Bold) else cell for cell in row]
+        for row in (table.header, *table.rows)
+    )
+    return Table(header, rows)
 
 
 def width_of(text: str) -> int:
@@ -59,9 +64,17 @@ def _wrap(text: str, width: int) -> list[str]:
     return lines
 
 
-def _panels(table: Table) -> tuple[list[Panel], int]:
+def _like(cell: str, text: str) -> str:
+    """The text, in bold if the cell is."""
+    return Bold(text) if isinstance(cell, Bold) else text
+
+
+def panels_of(table: Table) -> tuple[list[Panel], int]:
     """Panels that fit the width, each with the rows' names, and the lines of their header."""
-    rows = [[_wrap(cell, _CELL_WIDTH) for cell in row] for row in (table.header, *table.rows)]
+    rows = [
+        [[_like(cell, line) for line in _wrap(cell, _CELL_WIDTH)] for cell in row]
+        for row in (table.header, *table.rows)
+    ]
     widths = [max(map(width_of, chain(*column))) for column in zip(*rows)][1:]
     room = WIDTH - sum(widths) - _GAP * len(widths)
     if room < 0 or max(widths, default=0) <= _CELL_WIDTH:
@@ -73,65 +86,13 @@ def _panels(table: Table) -> tuple[list[Panel], int]:
                 cell[:0] = [""] * len(names)
     firsts, *columns = zip(*(line for row in rows for line in zip_longest(*row, fillvalue="")))
     margin = max((size for size in map(width_of, firsts) if size <= room), default=0)
-    stubs = [name + " " * (margin - width_of(name)) for name in firsts]
+    stubs = [_like(name, name + " " * (margin - width_of(name))) for name in firsts]
     panels: list[Panel] = [[stubs]]
     used = margin
     for column, width in zip(columns, widths):
         width = min(width + _GAP, WIDTH)
         if used + width > WIDTH:
             panels, used = [*panels, [stubs]], margin
-        panels[-1].append([" " * (width - width_of(cell)) + cell for cell in column])
+        panels[-1].append([_like(cell, " " * (width - width_of(cell)) + cell) for cell in column])
         used += width
     return panels, max(map(len, rows[0]))
-
-
-def to_latex(blocks: Iterable[Block]) -> str:
-    parts = []
-    for block in blocks:
-        if isinstance(block, Table):
-            panels, header = _panels(block)
-            parts += [tabular for panel in panels for tabular in _tabulars(panel, header)]
-        else:
-            is_bold = isinstance(block, Heading) or block.is_warning
-            font = r"\bfseries" if is_bold else ""
-            parts.append(rf"{{\raggedright{font} {visible(block.text).translate(_LATEX)}\par}}")
-    return "\n\\medskip\n".join(parts) + "\n"
-
-
-def _tabulars(panel: Panel, header: int) -> Iterator[str]:
-    lines = []
-    for line in zip(*panel):
-        name, *cells = (cell.strip().translate(_LATEX) for cell in line)
-        alone = rf"\multicolumn{{{len(line)}}}{{l}}{{{name}}}"
-        lines.append((" & ".join([name, *cells]) if any(cells) else alone) + " \\\\\n")
-    for start in range(header, max(len(lines), header + 1), _LATEX_ROWS):
-        yield (
-            r"{\noindent\footnotesize\setlength{\tabcolsep}{4pt}"
-            f"\\begin{{tabular}}{{l{'r' * (len(panel) - 1)}}}\n"
-            + "\\hline\n".join(map("".join, ([], lines[:header], lines[start:][:_LATEX_ROWS], [])))
-            + r"\end{tabular}\par}"
-        )
-
-
-def to_markdown(blocks: Iterable[Block]) -> str:
-    return "\n\n".join(map(_markdown_block, blocks)) + "\n"
-
-
-def _markdown_block(block: Block) -> str:
-    if isinstance(block, Table):
-        rule = [":--"] + ["--:"] * (len(block.header) - 1)
-        header, *rows = (map(_escape, row) for row in (block.header, *block.rows))
-        return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
-    # At the start of a line, these would open a list.
-    text = re.sub(r"^(\d*)([-+.)])(?=\s|$)", r"\1\\\2", _escape(block.text).strip())
-    if isinstance(block, Heading):
-        return f"### {text}"
-    return f"**{text}**" if block.is_warning else text
-
-
-def _escape(text: str) -> str:
-    markup = r"[\\`*\[\]|~#$@]|(?<![a-z])_|_(?![a-z])|:(?=//)|(?<=www)\."
-    text = re.sub(markup, r"\\\g<0>", visible(text))
-    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    # GitHub finds addresses after it has undone escapes, so only a comment keeps them text.
-    return re.sub(r"(?<=\S)\\@", r"<!---->\\@", text)

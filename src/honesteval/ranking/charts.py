@@ -47,6 +47,7 @@ def roc_chart(steps: Sequence[Step], chosen: Chosen | None = None) -> Chart:
         "share of negatives flagged",
         "recall",
         [chance, curve, *marked],
+        name="roc",
     )
 
 
@@ -64,6 +65,7 @@ def pr_chart(steps: Sequence[Step], chosen: Chosen | None = None) -> Chart:
         "recall",
         "precision",
         [chance, Series("model", stairs), *marked],
+        name="pr",
     )
 
 
@@ -75,25 +77,24 @@ def threshold_charts(
     if len(drawn) < 2:
         return []
 
-    def plot(title: str, label: str, lines: dict[str, list[float]]) -> Chart:
+    def plot(name: str, title: str, label: str, lines: dict[str, list[float]]) -> Chart:
         series = []
-        for name, values in lines.items():
+        for line, values in lines.items():
             # A value holds from its threshold down to the next score.
             edges = [*(t for t, _ in drawn), drawn[-1][0]]
             stairs = [(t, v) for v, *span in zip(values, edges, edges[1:]) for t in span]
-            series.append(Series(name, stairs))
+            series.append(Series(line, stairs))
         if chosen and abs(chosen[0]) < inf:
             top = max(map(max, lines.values()))
             series.append(Series(_caption(chosen), [(chosen[0], 0), (chosen[0], top)], True))
-        return Plot(
-            f"{title} by threshold", f"Measured {_sizes(steps)}.", "threshold", label, series
-        )
+        description = f"Measured {_sizes(steps)}."
+        return Plot(f"{title} by threshold", description, "threshold", label, series, name=name)
 
     ratios = {n: [value_of(n, counts) for _, counts in drawn] for n in ("precision", "recall")}
-    charts = [plot("Precision and recall", "share", ratios)]
+    charts = [plot("threshold", "Precision and recall", "share", ratios)]
     if costs:
         totals = [loss_of(counts, costs) for _, counts in drawn]
-        charts.append(plot("Cost", "total cost", {str(costs): totals}))
+        charts.append(plot("cost", "Cost", "total cost", {str(costs): totals}))
     return charts
 
 

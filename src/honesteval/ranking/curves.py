@@ -26,7 +26,12 @@ _MOST_PRINTED = 24
 
 @dataclass(frozen=True, eq=False)
 class Row(Value):
-    """One threshold of a sweep."""
+    """One threshold of a sweep.
+
+    Attributes:
+        threshold: Rows whose score is at least this are flagged.
+        counts: The confusion counts that follow.
+    """
 
     threshold: float
     counts: Counts
@@ -34,7 +39,14 @@ class Row(Value):
 
 @dataclass(frozen=True, eq=False)
 class Point(Row):
-    """One threshold of a curve."""
+    """One threshold of a curve.
+
+    Attributes:
+        threshold: Rows whose score is at least this are flagged.
+        counts: The confusion counts that follow.
+        x: The place across the chart, which `Curve` describes.
+        y: The place up the chart.
+    """
 
     x: float
     y: float
@@ -83,7 +95,17 @@ class _AlongThresholds(Shown, Value, Sequence[_Item]):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Sweep(_AlongThresholds[Row]):
-    """Counts at each threshold. It prints as a table under the baselines."""
+    """The counts at each threshold, as a sequence of `Row`s. It prints under the baselines.
+
+    Attributes:
+        thresholds: Each row's threshold.
+        costs: What the table and the "cost" chart price errors at, or None.
+        is_chosen: Whether the caller gave the thresholds. If so, all of them are printed.
+
+    >>> from honesteval import rank
+    >>> rank([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.9]).sweep([0.5])[0].counts
+    Counts(tp=1, fp=1, fn=1, tn=1)
+    """
 
     costs: Costs | None
     is_chosen: bool = False
@@ -92,7 +114,15 @@ class Sweep(_AlongThresholds[Row]):
         return Row(threshold, self._at(threshold))
 
     def to_records(self) -> list[dict[str, Any]]:
-        """One flat row for each threshold."""
+        """The whole sweep, for a data frame or a CSV file.
+
+        Returns:
+            One flat dict for each threshold, with its counts and metrics. Undefined is None.
+
+        >>> from honesteval import rank
+        >>> rank([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.9]).sweep([0.5]).to_records()[0]["recall"]
+        0.5
+        """
         return [{"threshold": r.threshold, **flat_record(r.counts, self.costs)} for r in self]
 
     def _blocks(self) -> list[Block]:
@@ -112,7 +142,19 @@ class Sweep(_AlongThresholds[Row]):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Curve(_AlongThresholds[Point]):
-    """Points from the highest threshold down. It draws itself, and saves as .svg."""
+    """A ROC or precision-recall curve, as a sequence of `Point`s from the highest threshold.
+
+    `plot` draws it on a matplotlib Axes, and `save` writes it as .svg.
+
+    Attributes:
+        thresholds: Each point's threshold.
+        is_roc: If true, x is the share of negatives flagged and y is recall. On a
+            precision-recall curve, x is recall and y is precision.
+
+    >>> from honesteval import rank
+    >>> [(p.x, p.y) for p in rank([0, 1, 1], [0.6, 0.4, 0.9]).roc_curve()]
+    [(0.0, 0.0), (0.0, 0.5), (1.0, 0.5), (1.0, 1.0)]
+    """
 
     is_roc: bool
 
@@ -121,7 +163,15 @@ class Curve(_AlongThresholds[Point]):
         return Point(threshold, counts, *locate(counts))
 
     def to_records(self) -> list[dict[str, Any]]:
-        """One flat row for each point."""
+        """The whole curve, for a data frame or a CSV file.
+
+        Returns:
+            One flat dict for each point: its threshold, x, y and counts. Undefined is None.
+
+        >>> from honesteval import rank
+        >>> rank([0, 1], [0.2, 0.7]).pr_curve().to_records()[-1]
+        {'threshold': 0.2, 'x': 1.0, 'y': 0.5, 'tp': 1, 'fp': 1, 'fn': 0, 'tn': 0}
+        """
         return [
             {
                 "threshold": p.threshold,
