@@ -1,0 +1,126 @@
+import datetime
+import json
+import pickle
+import re
+
+import pytest
+from cases.results import MARKED, PLAIN, Page
+from support import Echo, flat, refuses, scored_rows
+
+import honesteval as he
+from honesteval._render.blocks import Heading, Paragraph
+from honesteval._render.shown import Shown
+from honesteval.document import document
+
+DAY = datetime.date(2026, 3, 1)
+
+
+class Told(Shown):
+    """A result that knows its methods and its model."""
+
+    def __init__(self, name, sentences=(), settings="Tree(depth=2,\n     seed=0)", warning=None):
+        self.name, self.sentences, self.settings, self.warning = name, sentences, settings, warning
+
+    def _blocks(self):
+        warnings = [Paragraph(self.warning, True)] if self.warning else []
+        return [Heading(self.name), Paragraph(f"On {self.name}."), *warnings]
+
+    def method_sentences(self):
+        return list(self.sentences)
+
+    def model_settings(self):
+        return {"tree": self.settings}
+
+
+def test_the_order_of_a_document():
+    first = Told("A", ["Shared.", "Own."])
+    second = Told("B", ["Shared."], warning="Beware.")
+    review = document("Model 7", "Why.", first, "One\n  line.\n\nNext.", second, date=DAY)
+    assert review.to_markdown().strip().split("\n\n") == [
+        "# Model 7",
+        f"2026-03-01, honesteval {he.__version__}.",
+        "**Section 2: Beware.**",
+        "Why.",
+        "## Models",
+        "tree (sections 1 and 2): Tree(depth=2, seed=0)",
+        r"## 1\. A",
+        "On A.",
+        "One line.",
+        "Next.",
+        r"## 2\. B",
+        "**Beware.**",
+        "On B.",
+        "## Methods",
+        "Sections 1 and 2: Shared.",
+        "Section 1: Own.",
+    ]
+    assert review.warnings == ["Beware."]
+
+
+def test_two_models_of_one_name_are_both_listed():
+    review = document("T", Told("A", settings="Old()"), Told("B", settings="New()"))
+    assert review.to_dict()["models"] == [
+        {"name": "tree", "settings": "Old()", "sections": [1]},
+        {"name": "tree", "settings": "New()", "sections": [2]},
+    ]
+    assert "No result in this document carries a warning." in flat(review)
+    assert review.methods() == "" and "Methods" not in str(review)
+
+
+def test_it_is_dated_today_unless_told():
+    before = datetime.date.today()
+    assert before <= document("T", Told("A")).date <= datetime.date.today()
+    assert document("T", Told("A"), date=datetime.datetime(2026, 3, 1, 9)).date == DAY
+
+
+def test_each_result_keeps_its_own_charts():
+    review = document("T", PLAIN["ranking"], PLAIN["split"], PLAIN["roc"])
+    assert re.findall("<(h2|svg)", review.to_html())[:6] == ["h2", "svg", "svg", "h2", "h2", "svg"]
+    assert review.charts == ["roc", "pr", "roc_2"]
+
+
+def test_every_kind_of_result_saves_in_every_format(tmp_path):
+    review = document("<b>T</b>", "<b>mine</b>", *MARKED.values())
+    for suffix in (".html", ".md", ".tex", ".txt", ".json"):
+        review.save(tmp_path / f"r{suffix}")
+        assert "Threshold sweep" in (tmp_path / f"r{suffix}").read_text("utf-8")
+    assert "b" not in Page(review.to_html()).tags and "<b>" not in review.to_markdown()
+    stored = json.loads((tmp_path / "r.json").read_bytes())
+    assert stored == review.to_dict()
+    assert he.Report.from_dict(stored["parts"][1]["data"]) == MARKED["report"]
+    refuses(lambda: review.save(tmp_path / "r.csv"), "Document", ".json")
+
+
+def test_it_is_a_snapshot_without_rows():
+    y, scores = scored_rows(0, 10_000)
+    study = he.Study(scores, y)
+    study.add("echo", Echo())
+    review = document("T", study, he.rank(y, scores).sweep([0.5]), he.split.holdout(y))
+    shown, pickled = str(review), pickle.dumps(review)
+    study.add("later", Echo())
+    review.to_dict()["parts"].clear()
+    assert str(review) == shown and len(pickled) < 8 * len(scores)
+    copy = pickle.loads(pickled)
+    assert copy == review and hash(copy) == hash(review) and copy.to_html() == review.to_html()
+
+
+@pytest.mark.parametrize(
+    "arguments, words",
+    [
+        ((Told("A"),), ["title is of type Told", "first"]),
+        ((" ", Told("A")), ["title is ' '"]),
+        (("T",), ["no result"]),
+        (("T", "Only words."), ["no result"]),
+        (("T", Told("A"), None), ["Part 2", "None"]),
+        (("T", Told("A"), " "), ["Part 2", "Leave it out"]),
+        (("T", [Told("A")]), ["type list", "*results"]),
+        (("T", he.count([0, 1], [0, 1])), ["type Counts", "str(it)"]),
+        (("T", document("Inner", Told("A"))), ["type Document", "its results"]),
+    ],
+)
+def test_bad_parts_are_refused(arguments, words):
+    refuses(lambda: document(*arguments), *words)
+
+
+def test_a_date_must_be_a_date():
+    refuses(lambda: document("T", Told("A"), date="March"), "'March'", "datetime.date")
