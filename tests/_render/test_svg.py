@@ -26,3 +26,8 @@ def test_a_band_is_shaded_and_fits_the_axes():
     line = Series("a", [(0, 0.25), (1, 0.75)], band=[(0, 0.5), (0.5, 1)])
     svg = to_svg(Plot("t", "d", "x", "y", [line]))
     assert '<polygon points="56.0,218.0 344.0,123.0 344.0,28.0 56.0,123.0"' in svg
+
+
+def test_a_band_that_is_cut_off_reaches_the_axis():
+    line = Series("a", [(0, 1), (1, 1)], band=[(-9, 1), (-9, 1)])
+    assert '<polygon points="56.0,218.0 344.0,218.0' in to_svg(Plot("", "", "", "", [line], -0.1))

@@ -82,7 +82,7 @@ def test_a_band_and_a_floor():
     [shaded] = ax.collections
     assert shaded.get_paths()[0].get_extents().extents.tolist() == [0, 0, 2, 1.5]
     heights = [None if isnan(y) else y for y in ax.lines[0].get_ydata()]
-    assert heights == [1, 0, None, 0, 1, 1]
+    assert heights == [1, 0, None, 0, 1, 1] and ax.get_ylim()[0] == 0
 
 
 @pytest.mark.parametrize(

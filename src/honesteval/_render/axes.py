@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import cycle
-from math import ceil, inf, isfinite, nan
+from math import ceil, isfinite, nan
 from typing import Any
 
 from . import figures
 from .blocks import Chart, Grid, Pair, Plot, Ranges, Series, visible
-from .drawing import band_runs, bars_of, runs_above, shorten
+from .drawing import band_runs, bars_of, floor_of, runs_above, shorten
 
 _DASHES = ("-", "--", ":", "-.")
 _REFERENCE_DASHES = ("--", "-.", "-", ":")
@@ -50,7 +50,7 @@ def _columns(points: Sequence[Pair]) -> tuple[list[float], list[float]]:
 
 
 def _plot(plot: Plot, ax: Any) -> None:
-    least = -inf if plot.y_floor is None else plot.y_floor
+    least = floor_of(plot)
     dashes, references, shapes = cycle(_DASHES), cycle(_REFERENCE_DASHES), cycle("o" + _SHAPES)
     listed = ax.get_legend_handles_labels()[1]
     for series in plot.series:
@@ -72,6 +72,8 @@ def _plot(plot: Plot, ax: Any) -> None:
             _line(ax, series, least, label=label, linestyle=next(dashes))
         ax.update_datalim([(points[0][0], 0)])
     ax.autoscale_view()
+    if isfinite(least):  # a band that stopped short of the axis would seem to end there
+        ax.set_ylim(bottom=least, auto=None)
     ax.set_xlabel(_plain(plot.x_label), **_TEXT)
     ax.set_ylabel(_plain(plot.y_label), **_TEXT)
     if ax.get_legend_handles_labels()[1]:

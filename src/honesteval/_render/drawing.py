@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import groupby, pairwise
-from math import isfinite
+from math import inf, isfinite
 
-from .blocks import Pair, Series
+from .blocks import Pair, Plot, Series
 from .text import width_of
 
 # A place across the chart, and the lower and upper limits there.
@@ -17,6 +17,18 @@ def shorten(text: str, most: int) -> str:
     """Cut from the middle, as long labels often differ only at an end."""
     keep = max((most - 2) * len(text) // (2 * width_of(text) or 1), 1)
     return text if width_of(text) <= most else f"{text[:keep]}..{text[-keep:]}"
+
+
+def heights_of(plot: Plot) -> list[float]:
+    """Every height that the chart should reach, but for its floor. Zero is always one."""
+    limits = [y for series in plot.series for pair in (*series.bars, *series.band) for y in pair]
+    return [0, *(y for series in plot.series for _, y in series.points), *limits]
+
+
+def floor_of(plot: Plot) -> float:
+    """Where the chart is cut off, or -inf if nothing falls below its floor."""
+    floor = -inf if plot.y_floor is None else plot.y_floor
+    return floor if any(y < floor for y in heights_of(plot)) else -inf
 
 
 def runs_above(points: Sequence[Pair], least: float) -> list[list[Pair]]:

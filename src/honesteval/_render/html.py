@@ -40,7 +40,7 @@ align-items:flex-start}
 @media print{
 .honesteval h1,.honesteval h2,.honesteval h3{break-after:avoid}
 .honesteval svg,.honesteval tr,.honesteval .he-warning,.honesteval .he-short{break-inside:avoid}
-.honesteval .he-charts{display:block}
+.honesteval .he-charts{display:block;orphans:1;widows:1}
 .honesteval svg{width:47%;max-height:95vh;margin:0 2% 14px 0;vertical-align:top}
 .honesteval .he-scroll{overflow:visible}
 .honesteval table{font-size:11px}

@@ -99,8 +99,8 @@ class Shown:
         """The text and tables as LaTeX to include in a document.
 
         Returns:
-            LaTeX without the charts. It needs no package. Labels in scripts other than Latin
-            need XeLaTeX, but for unaccented Greek letters and common mathematical signs.
+            LaTeX without the charts. It needs no package. pdflatex takes most European Latin
+            letters, and the common signs and Greek letters of maths. Other text needs XeLaTeX.
 
         >>> from honesteval import rank
         >>> "begin{tabular}" in rank([0, 1], [0.2, 0.7]).roc_curve().to_latex()

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import cycle, groupby, product
-from math import ceil, floor, inf, isfinite, log10
+from math import ceil, floor, isfinite, log10
 
 from . import figures
 from .blocks import Chart, Grid, Pair, Plot, Ranges, visible
-from .drawing import band_runs, bars_of, runs_above, shorten
+from .drawing import band_runs, bars_of, floor_of, heights_of, runs_above, shorten
 from .text import width_of
 
 _WIDTH, _LEFT, _RIGHT = 360, 56, 344
@@ -82,8 +82,8 @@ def _marker(x: float, y: float, shape: str, fill: str = "none") -> str:
 
 def _axis(
     values: Iterable[float], start: float, end: float
-) -> tuple[Scale, list[tuple[float, str]]]:
-    """A scale that covers the values, and its round ticks as (position, text)."""
+) -> tuple[Scale, list[tuple[float, str]], float]:
+    """A scale that covers the values, its round ticks as (position, text), and its least value."""
     finite = [value for value in values if abs(value) < 1e300] or [0.0]
     low, high = min(finite), max(finite)
     if low >= 0 and high <= 1 and high - low > 0.6:
@@ -99,7 +99,7 @@ def _axis(
         return start + (end - start) * min(max(share, 0), 1)
 
     ticks = [index * step for index in range(first, last + 1)]
-    return scale, [(scale(tick), f"{tick:,.6g}") for tick in ticks]
+    return scale, [(scale(tick), f"{tick:,.6g}") for tick in ticks], ticks[0]
 
 
 def _x_axis(ticks: Sequence[tuple[float, str]], top: float, bottom: float, label: str) -> list[str]:
@@ -135,11 +135,11 @@ def _marker_key(name: str, shape: str, fill: str = "none") -> Key:
 def _plot(plot: Plot) -> tuple[list[str], float]:
     top, bottom = 28, 218
     points = [point for series in plot.series for point in series.points]
-    across, x_ticks = _axis((x for x, _ in points), _LEFT, _RIGHT)
-    least = -inf if plot.y_floor is None else plot.y_floor
-    limits = [y for series in plot.series for pair in (*series.bars, *series.band) for y in pair]
-    heights = [0, *(y for _, y in points), *limits]
-    up, y_ticks = _axis((max(y, least) for y in heights), bottom, top)
+    across, x_ticks, _ = _axis((x for x, _ in points), _LEFT, _RIGHT)
+    cut_at = floor_of(plot)
+    up, y_ticks, lowest = _axis((max(y, cut_at) for y in heights_of(plot)), bottom, top)
+    # A band that stopped short of the axis would seem to end there.
+    least = min(cut_at, lowest)
     marks = _x_axis(x_ticks, top, bottom, plot.x_label)
     for y, tick in y_ticks:
         marks += [_rule(_LEFT, y, _RIGHT, y), _text(_LEFT - 6, y + 4, tick, "end")]
@@ -181,7 +181,7 @@ def _ranges(chart: Ranges) -> tuple[list[str], float]:
     pitch, rise = (26 + drop, 8) if is_compact else (52 + drop, 12)
     bottom = top + pitch * len(chart.rows)
     values = [v for row in chart.rows for v in (row.low, row.value, row.high)]
-    across, ticks = _axis(values + [value for _, value in others], left, _RIGHT)
+    across, ticks, _ = _axis(values + [value for _, value in others], left, _RIGHT)
     marks = _x_axis(ticks, top, bottom, chart.axis_label)
     looks = cycle(
         [("m0 -6v12", "none")]
