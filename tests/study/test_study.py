@@ -69,6 +69,8 @@ def test_nothing_meets_a_test_row_before_the_test():
         "add",
         "audit",
         "best",
+        "charts",
+        "plot",
         "models",
         "to_latex",
         "save",
