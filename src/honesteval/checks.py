@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import compress
+from itertools import chain, compress
 from typing import Any
 
-from ._inputs.arguments import quote_all
+from ._fitting.near_copies import NearCopies
+from ._fitting.texts import read_texts, text_columns
+from ._inputs.arguments import quote_all, read_share
 from ._inputs.columns import has_method, is_array, unboxed
 from ._inputs.rows import row_keys
 from ._inputs.tables import as_table, row_count
@@ -17,14 +19,52 @@ __all__ = ["overlap"]
 _SIEVE_COLUMNS = 32
 
 
-def overlap(X_train: Any, X_test: Any) -> list[int]:
-    """The positions of test rows that also stand in train. Missing values match.
+def overlap(X_train: Any, X_test: Any, *, similarity: float | None = None) -> list[int]:
+    """Find the test rows that also stand in train.
+
+    Args:
+        X_train: The training rows: a table of features, or a column of texts.
+        X_test: The test rows, with the same columns.
+        similarity: By default rows must be equal, and missing values match. Give a share, such
+            as 0.8, to also find rows whose text nearly copies a training row's. It is the least
+            Jaccard similarity of the two texts' words and pairs of adjacent words. Case,
+            punctuation, a template that many texts share, and columns that hold no free text
+            are ignored.
+
+    Returns:
+        The positions of those rows in `X_test`, in ascending order.
 
     >>> overlap([[1, None], [2, 5]], [[3, 4], [1, float("nan")]])
     [1]
+    >>> overlap(["Where is my new card?"], ["where is my  new card", "Close it"], similarity=0.8)
+    [0]
     """
     train, test = as_table(X_train, "X_train"), as_table(X_test, "X_test")
     test = _same_columns(train, test)
+    if similarity is None:
+        return _equal_rows(train, test)
+    similar = _similar_rows(train, test, read_share(similarity, "similarity", 0.8, ends=(1,)))
+    return sorted({*similar, *_equal_rows(train, test)})
+
+
+def _similar_rows(train: Any, test: Any, similarity: float) -> list[int]:
+    if not (row_count(train) and row_count(test)):
+        return []
+    columns = text_columns(train, is_declared=True)
+    texts = read_texts(train, columns), read_texts(test, columns)
+    for name, own in zip(("X_train", "X_test"), texts):
+        if not any(own):
+            raise InputError(
+                f"similarity compares texts, but {name} holds none. Pass the texts themselves, "
+                "or leave out similarity to find equal rows."
+            )
+    known, asked = map(len, texts)
+    near_copies = NearCopies(chain(*texts), similarity)
+    flags = near_copies.flags(range(known), range(known, known + asked))
+    return list(compress(range(asked), flags))
+
+
+def _equal_rows(train: Any, test: Any) -> list[int]:
     sparse = has_method(train, "tocsr") or has_method(test, "tocsr")
     train_rows, test_rows = _sieve(train, test)
     # Hashes clear most rows first, so that few are ever held as Python values.

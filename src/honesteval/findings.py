@@ -9,12 +9,30 @@ from ._render.blocks import Paragraph
 
 __all__ = ["Finding"]
 
-_SPOILING = ("stray-labels", "odd-labels", "reused-rows", "prefitted", "leaky-column", "duplicates")
+_SPOILING = (
+    "stray-labels",
+    "odd-labels",
+    "reused-rows",
+    "prefitted",
+    "leaky-column",
+    "duplicates",
+    "synthetic-rows",
+)
 
 
 @dataclass(frozen=True)
 class Finding:
-    """A "warning" says that a number misleads; a "note" is context."""
+    """Something to know before trusting a result's numbers.
+
+    Attributes:
+        code: A short, stable name for the kind of finding, such as "duplicates".
+        severity: "warning" if a number misleads, or "note" for context.
+        message: What was found, with its counts and what to do. The wording may change
+            between releases, so programs should test `code`.
+
+    >>> print(Finding("duplicates", "note", "2/100 test rows stand in train."))
+    Note (duplicates): 2/100 test rows stand in train.
+    """
 
     code: str
     severity: str

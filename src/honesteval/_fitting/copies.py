@@ -61,7 +61,7 @@ class Copies:
         commonest = {distinct.most_common(1)[0][0]}
         telling = [labels for labels in map(set, repeated) if labels != commonest]
         mixed = sum(len(labels) > 1 for labels in telling)
-        if mixed < len(telling) / 5:
+        if not repeated or mixed < len(telling) / 5:
             return False
         sizes = sorted(map(len, repeated))
         is_one_ahead = 2 * sizes[-1] > sum(sizes) or sizes[-1] >= 5 * median_low(sizes)

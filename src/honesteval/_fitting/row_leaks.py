@@ -2,28 +2,22 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
-from operator import eq
+from operator import gt, or_
 
 from .._inputs.arguments import quote
-from .._numerics.distributions import hypergeometric_tail
-from .._render.figures import fraction
+from .._render.figures import fraction, ratio
 from .._sampling.evidence import Evidence
 from ..findings import Finding, note, warning
 from .copies import Copies
+from .flattery import Flattery
+from .near_copies import MOST_COMPARED, NearCopies
 from .setup import Setup
+from .synthetic_rows import find_interpolated
+from .texts import read_texts, text_columns
 
-_FLATTERING_GAP = 0.05
-
-
-_FLATTERING_P = 0.001
-
-
-_FEW_COPIES = 0.2
-
-
-_LEAST_COPIES = 10
+# Near-copies occur in most collections of text, so they warn only if accuracy gains this much.
+_LEAST_GAIN = 0.01
 
 
 class RowLeaks:
@@ -31,73 +25,103 @@ class RowLeaks:
 
     def __init__(self, setup: Setup) -> None:
         self._setup, self._copies = setup, Copies(setup.X)
+        texts = read_texts(setup.X, text_columns(setup.X))
+        self._near_copies = NearCopies(texts, most=MOST_COMPARED) if texts else None
+        # For each split, a flag for each test row.
         self._copied: list[bytes] = []
+        self._nearly_copied: list[bytes] = []
 
     def note_split(self, train: Sequence[int], test: Sequence[int]) -> None:
-        self._copied.append(self._copies.flags(train, self._setup.judged(test)))
+        test = self._setup.judged(test)
+        self._copied.append(self._copies.flags(train, test))
+        if self._near_copies:
+            self._nearly_copied.append(self._near_copies.flags(train, test))
 
     def findings(self, evidence: Evidence) -> list[Finding]:
         """`evidence` has one part for each split that was noted."""
-        return _duplicates(evidence, self._copied, self._copies, self._setup.rows.truth)
+        found = self._exact_duplicates(evidence)
+        if not any(finding.severity == "warning" for finding in found):
+            found = self._near_duplicates(evidence) or found
+        return [*found, *self._synthetic_rows(evidence)]
 
-
-def _duplicates(
-    evidence: Evidence, copied: Sequence[bytes], effective_size: Copies, truth: Sequence[int]
-) -> list[Finding]:
-    """`copied` flags each part's rows that stand in its train. `truth` is of the whole table."""
-    if not any(map(any, copied)):
-        return []
-    ids = effective_size.ids
-    seen: Counter[tuple[int, int, bool]] = Counter()
-    for part, flags in zip(evidence.parts, copied):
-        seen.update(zip(part.truth, flags, map(eq, part.truth, part.predicted or ())))
-    # For each class: copies right and wrong, then the other rows right and wrong.
-    tables = {
-        true: [
-            seen[true, copy, right] / evidence.repeats for copy in (1, 0) for right in (True, False)
-        ]
-        for true in sorted({true for true, _, _ in seen})
-    }
-    right, wrong, other_right, other_wrong = map(sum, zip(*tables.values()))
-    copies, others = right + wrong, other_right + other_wrong
-    opening = (
-        f"{fraction(copies, copies + others)} test rows have the same features as a training row"
-        f"{f', but for the column {ids}' if ids else ''}."
-    )
-    flattered = [true for true, table in tables.items() if _does_better(table, len(tables))]
-    # Oversampling can make the rare class the larger, so every class is tried.
-    for true, table in tables.items():
-        rare_copies, rare_rows = sum(table[:2]), sum(table)
-        is_most = rare_copies > rare_rows / 2 and rare_copies >= _LEAST_COPIES
-        if is_most and copies - rare_copies < _FEW_COPIES * (copies + others - rare_rows):
-            flattered.append(true)
-    if not flattered or effective_size.come_by_chance(truth):
-        advice = (
-            "With few, coarse features that can be chance; if they are the same cases, drop the "
-            "copies or pass groups=."
+    def _exact_duplicates(self, evidence: Evidence) -> list[Finding]:
+        if not any(map(any, self._copied)):
+            return []
+        flattery, ids = Flattery(evidence, self._copied), self._copies.ids
+        total, flattered = flattery.total, flattery.flattered_classes()
+        opening = (
+            f"{fraction(total.copies, total.rows)} test rows have the same features as a "
+            f"training row{f', but for the column {ids}' if ids else ''}."
         )
-        # Rows that differ in an id are no copies, unless they show it by flattering.
-        return [] if ids else [note("duplicates", f"{opening} {advice}")]
-    label = evidence.parts[0].classes.numbered[flattered[0]]
-    hit, miss, other_hit, other_miss = tables[flattered[0]]
-    rest = (
-        f"{fraction(other_hit, other_hit + other_miss)} other rows"
-        if other_hit + other_miss
-        else "meets no other row"
-    )
-    message = (
-        f"{opening} They flatter: in the class {quote(label)}, the model is right on "
-        f"{fraction(hit, hit + miss)} copies and {rest}. In all classes, it is right on "
-        f"{fraction(other_right, others)} other rows. Oversample only inside fit; if they are the "
-        "same cases, drop the copies or pass groups=."
-    )
-    return [warning("duplicates", message)]
+        if not flattered or self._copies.come_by_chance(self._setup.rows.truth):
+            advice = (
+                "With few, coarse features that can be chance; if they are the same cases, drop "
+                "the copies or pass groups=."
+            )
+            # Rows that differ in an id are no copies, unless they show it by flattering.
+            return [] if ids else [note("duplicates", f"{opening} {advice}")]
+        label, own = self._label(flattered[0]), flattery.by_class[flattered[0]]
+        rest = (
+            f"{fraction(own.other_right, own.others)} other rows"
+            if own.others
+            else "meets no other row"
+        )
+        message = (
+            f"{opening} They flatter: in the class {label}, the model is right on "
+            f"{fraction(own.right, own.copies)} copies and {rest}. In all classes, it is right on "
+            f"{fraction(total.other_right, total.others)} other rows. Oversample only inside fit; "
+            "if they are the same cases, drop the copies or pass groups=."
+        )
+        return [warning("duplicates", message)]
 
+    def _near_duplicates(self, evidence: Evidence) -> list[Finding]:
+        if not any(map(any, self._nearly_copied)):
+            return []
+        # Equal rows count among the near-copies, unless they repeat by chance.
+        combine = gt if self._copies.come_by_chance(self._setup.rows.truth) else or_
+        splits = list(zip(self._nearly_copied, self._copied))
+        flattery = Flattery(evidence, [bytes(map(combine, *split)) for split in splits])
+        total = flattery.total
+        flatters = bool(flattery.flattered_classes()) or flattery.flatters_overall()
+        is_warning = flatters and total.gain > _LEAST_GAIN
+        if not is_warning and not any(any(map(gt, *split)) for split in splits):
+            return []
+        message = (
+            f"{fraction(total.copies, total.rows)} test rows copy or nearly copy the text of a "
+            f"training row. The model is right on {fraction(total.right, total.copies)} of them"
+        )
+        if total.others:
+            message += (
+                f" and on {fraction(total.other_right, total.others)} other rows: accuracy is "
+                f"{ratio(total.accuracy)} with them and {ratio(total.other_accuracy)} without"
+            )
+        advice = (
+            "They flatter. Augment texts only inside fit; if they are the same cases, drop the "
+            "copies or pass groups=. "
+        )
+        message += (
+            f". {advice if is_warning else ''}"
+            "checks.overlap(X_train, X_test, similarity=0.8) lists them."
+        )
+        return [note("duplicates", message, is_warning=is_warning)]
 
-def _does_better(table: Sequence[float], classes: int) -> bool:
-    right, wrong, other_right, other_wrong = table
-    if not (right + wrong and other_right + other_wrong):
-        return False
-    gap = right / (right + wrong) - other_right / (other_right + other_wrong)
-    p = hypergeometric_tail(*map(round, table))
-    return gap > _FLATTERING_GAP and p < _FLATTERING_P / classes
+    def _synthetic_rows(self, evidence: Evidence) -> list[Finding]:
+        truth = self._setup.rows.truth
+        tested = bytearray(len(truth))
+        for part in evidence.parts:
+            for row in part.positions:
+                tested[row] = 1
+        found = find_interpolated(self._setup.X, truth, bytes(tested))
+        if found is None:
+            return []
+        message = (
+            f"In the class {self._label(found.true)}, {fraction(found.hits, found.probes)} sampled "
+            "test rows lie on a straight line with two other rows of that class; in the class "
+            f"{self._label(found.control)}, none does. SMOTE and its kin make such rows. Made "
+            "before the split, they give the test rows away, and even noise shows skill. Pass the "
+            "original rows and oversample only inside fit, as imbalanced-learn's Pipeline does."
+        )
+        return [warning("synthetic-rows", message)]
+
+    def _label(self, true: int) -> str:
+        return quote(self._setup.classes.numbered[true])
