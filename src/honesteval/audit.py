@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from ._metrics.catalogue import kind_of
 from ._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Table
@@ -21,24 +21,62 @@ MOST_SHOWN = 10
 
 @dataclass(frozen=True, kw_only=True)
 class AuditedColumn:
-    """A column's best `rule`, a "cut" or a "look-up", on rows that it was not fitted on."""
+    """One column's best rule, judged on rows that the rule was not fitted on.
+
+    Attributes:
+        name: The column's name, or its position where columns have no names.
+        rule: "cut" for thresholds on numbers, dates or durations, or "look-up" for a table
+            from each value to a class.
+        roc_auc: The rule's ROC AUC over five folds; above two classes, the mean over the classes.
+        counts: The rule's confusion counts on those rows.
+
+    >>> from honesteval import Study
+    >>> rows = [{"status": status} for status in ["open", "closed"] * 50]
+    >>> column = Study(rows, [0, 1] * 50).audit().columns[0]
+    >>> column.name, column.rule, column.roc_auc
+    ('status', 'look-up', 1.0)
+    """
 
     name: Hashable
-    rule: str
+    rule: Literal["cut", "look-up"]
     roc_auc: float
     counts: ConfusionCounts
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Audit(Shown):
-    """`columns` are in order of ROC AUC, the best first. What is no table has none."""
+    """What each column achieves alone, as `Study.audit` returns it.
+
+    Attributes:
+        columns: The columns that were tried, the highest ROC AUC first. X that is no table,
+            such as texts or images, has none.
+        findings: A `leaky-column` warning if one column alone nearly gives the label.
+        remarks: The sentences printed under the table.
+        untried: The names of the columns that have no figure: free text, ids that are not
+            numbers, empty columns, and all but the 300 fullest of a sparse matrix.
+
+    >>> from honesteval import Study
+    >>> rows = [{"fee": n % 2 * 9.5, "id": f"c{n}"} for n in range(100)]
+    >>> audit = Study(rows, [0, 1] * 50).audit()
+    >>> audit.columns[0].name, audit.findings[0].code, audit.untried
+    ('fee', 'leaky-column', ('id',))
+    """
 
     columns: tuple[AuditedColumn, ...]
     findings: tuple[Finding, ...]
     remarks: tuple[str, ...]
+    untried: tuple[Hashable, ...] = ()
 
     def to_records(self) -> list[dict[str, Any]]:
-        """One flat row for each column."""
+        """The table as plain data.
+
+        Returns:
+            One dict for each column that was tried: its name, rule, ROC AUC and counts.
+
+        >>> from honesteval import Study
+        >>> Study([[0], [1]] * 50, [0, 1] * 50).audit().to_records()[0]["roc_auc"]
+        1.0
+        """
         return [
             {"column": c.name, "rule": c.rule, "roc_auc": c.roc_auc, **flat_record(c.counts, None)}
             for c in self.columns

@@ -25,7 +25,18 @@ class _Rule:
     _sizes: dict[Label, int] | None = None
 
     def fit(self: _Self, X: Any, y: Any) -> _Self:
-        """Note how common each label is."""
+        """Note how common each label is.
+
+        Args:
+            X: The training rows. Only their number is read.
+            y: Each row's true label.
+
+        Returns:
+            This rule, fitted.
+
+        >>> Majority().fit(range(3), [0, 0, 1])
+        Majority()
+        """
         labels = read_labels(y, "y")
         check_lengths(X=row_count(as_table(X, "X")), y=len(labels))
         check_has_rows(len(labels), "X", "y")
@@ -35,7 +46,17 @@ class _Rule:
         return self
 
     def predict(self, X: Any) -> list[Label]:
-        """One label for each row of X."""
+        """Apply the rule.
+
+        Args:
+            X: The rows to predict. Only their number is read.
+
+        Returns:
+            One label for each row.
+
+        >>> Majority().fit(range(3), [0, 0, 1]).predict(range(2))
+        [0, 0]
+        """
         if self._sizes is None:
             raise InputError(f"{self!r} is not fitted. Call fit(X, y) first.")
         return self._labels(self._sizes, row_count(as_table(X, "X")))
@@ -60,7 +81,17 @@ class Majority(_Rule):
 
 
 class AlwaysOne(_Rule):
-    """Always the positive label."""
+    """Always the positive label.
+
+    Args:
+        positive: That label. It may be left out where the labels show it, as 0 and 1 do.
+
+    Attributes:
+        positive: As given.
+
+    >>> AlwaysOne("fraud").fit(range(3), ["ok", "fraud", "ok"]).predict(range(2))
+    ['fraud', 'fraud']
+    """
 
     def __init__(self, positive: Label = None) -> None:
         self.positive = positive
@@ -75,7 +106,20 @@ class AlwaysOne(_Rule):
 
 
 class Random(_Rule):
-    """Labels drawn at their training rates, or at equal rates if `uniform`."""
+    """Labels drawn at random.
+
+    Args:
+        seed: Fixes the draws, so that every call of `predict` repeats them.
+        uniform: Whether all labels are equally likely. By default each has its training share.
+
+    Attributes:
+        seed: As given.
+        uniform: As given.
+
+    >>> rule = Random(seed=1).fit(range(10), [0] * 9 + [1])
+    >>> 50 < sum(rule.predict(range(1000))) < 150
+    True
+    """
 
     def __init__(self, seed: int = 0, uniform: bool = False) -> None:
         self.seed, self.uniform = read_whole(seed, "seed"), uniform
@@ -88,7 +132,11 @@ class Random(_Rule):
 
 
 class OneRule:
-    """The best cut or look-up table on one column, which `column` names after `fit`.
+    """The best cut or look-up table on one column.
+
+    Attributes:
+        column: After `fit`, the chosen column's name, or its position if it has none.
+        classes_: After `fit`, the training labels.
 
     >>> rule = OneRule().fit([{"age": 30, "plan": plan} for plan in "ab" * 9], [0, 1] * 9)
     >>> rule.column, rule.predict([{"age": 50, "plan": "b"}])
@@ -98,7 +146,18 @@ class OneRule:
     column: Any = None
 
     def fit(self, X: Any, y: Any) -> OneRule:
-        """Choose the column by its ROC AUC on rows held out, and learn its rule."""
+        """Choose the column by its ROC AUC on rows held out, and learn its rule.
+
+        Args:
+            X: A table of features: numbers, dates, durations or categories, with any gaps.
+            y: Each row's true label.
+
+        Returns:
+            This rule, fitted.
+
+        >>> OneRule().fit([[7, n] for n in range(20)], [0] * 10 + [1] * 10).column
+        1
+        """
         check_aligned(X=X, y=y)
         X, labels = as_table(X, "X"), read_labels(y, "y")
         check_lengths(X=row_count(X), y=len(labels))
@@ -107,19 +166,39 @@ class OneRule:
         if not sample.names:
             raise InputError("X has no columns for OneRule to try. Pass a table of features.")
         best = sample.best_trials()[0]
-        self._rule = best.learn(
-            sample.cells(sample.column(best.position), [True] * len(sample.rows))
-        )
+        self._learner, values = best.learner, best.learner.read(sample.column(best.position))
+        self._rule = best.learner.fit(sample.cells(values, [True] * len(values)))
         self.column, self._position, self.classes_ = best.name, best.position, labels.values
         return self
 
     def predict(self, X: Any) -> list[Label]:
-        """One label for each row of X."""
+        """Apply the rule.
+
+        Args:
+            X: A table that holds the chosen column.
+
+        Returns:
+            One label for each row.
+
+        >>> OneRule().fit([[n] for n in range(20)], [0] * 10 + [1] * 10).predict([[3], [15]])
+        [0, 1]
+        """
         cells = self._cells(X)
-        return [self.classes_[answer] for answer in self._rule.answers(cells)]
+        return [self.classes_[number] for number in self._rule.predict(cells)]
 
     def decision_function(self, X: Any) -> list[float]:
-        """Of two classes, a score that is higher for the second of `classes_`."""
+        """Score the rows, where there are two classes.
+
+        Args:
+            X: A table that holds the chosen column.
+
+        Returns:
+            One score for each row, higher for the second of `classes_`.
+
+        >>> rule = OneRule().fit([[n] for n in range(20)], [0] * 10 + [1] * 10)
+        >>> rule.decision_function([[3], [15]])
+        [3, 15]
+        """
         cells = self._cells(X)
         return self._rule.scores(cells, len(self.classes_) - 1)
 
@@ -133,7 +212,7 @@ class OneRule:
                 raise InputError(f"X lacks the column {quote(self.column)}. Pass it, as in fit.")
             if names[position : position + 1] != [self.column]:
                 position = names.index(self.column)
-        return read_column(X, position, self.column)
+        return self._learner.read(read_column(X, position, self.column))
 
     def __repr__(self) -> str:
         return "OneRule()"

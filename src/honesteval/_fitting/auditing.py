@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
+from typing import Any
 
-from .._inputs.arguments import quote
+from .._inputs.arguments import quote, quote_all
+from .._inputs.tables import take_rows
 from .._metrics.catalogue import value_of
-from .._render.figures import counted, ratio
+from .._render.figures import counted, fraction, ratio
 from .._sampling.classes import Classes
 from .._sampling.predictions import Predictions
 from ..audit import MOST_SHOWN, Audit, AuditedColumn
@@ -17,33 +19,32 @@ from ..counts.confusion import ConfusionCounts
 from ..counts.matrix import ConfusionMatrix
 from ..counts.two_classes import Counts
 from ..findings import Finding, warning
+from .near_copies import MOST_COMPARED, NearCopies
 from .one_column import Sample, Trial
 from .setup import Setup
+from .texts import read_texts, text_columns
 
 _LEAKY_AUC = 0.995
-
-
 _LEAST_ROWS = 20
 
 
 def audit_rows(setup: Setup, rows: Sequence[int], models: Mapping[str, Predictions]) -> Audit:
-    """Audit these ascending rows. `models` holds each model's answers on the validation rows."""
+    """Audit these ascending rows. `models` holds each model's predictions on the validation rows."""
     truth = setup.rows.truth
     sample = Sample(setup.X, truth, rows, setup.rows.groups)
-    trials = sample.best_trials()
-    remarks = ["X is no table of numbers or text, so it has no columns to try."]
+    attempts = sample.best_trials()
+    trials = [trial for trial in attempts if not trial.obstacle]
+    remarks = []
     if trials:
         read = counted(len(sample.rows), "row")
         if len(sample.rows) < len(rows):
             read += f", sampled evenly by class from {len(rows):,}"
-        remarks = [f"Each rule is judged on rows that it was not fitted on, over {read}."]
-        if len(trials) < len(sample.names):
-            remarks.append(
-                f"Of {len(sample.names):,} columns, the {len(trials)} fullest are tried."
-            )
+        remarks.append(f"Each rule is judged on rows that it was not fitted on, over {read}.")
         if len(trials) > MOST_SHOWN:
             remarks.append(f"These are the best of {len(trials):,} columns; to_records() has all.")
         remarks += _against_models(sample, trials[0], models, setup.classes)
+    remarks += _on_untried(attempts, len(sample.names))
+    remarks += _on_texts(setup.X, rows, is_table=bool(sample.names))
     sizes = Counter(sample.truth)
     has_enough = len(sizes) > 1 and min(sizes.values()) >= _LEAST_ROWS
     runs = zip(range(len(sizes) + 1), groupby(map(truth.__getitem__, rows)))
@@ -54,15 +55,51 @@ def audit_rows(setup: Setup, rows: Sequence[int], models: Mapping[str, Predictio
         )
     columns = tuple(
         AuditedColumn(
-            name=t.name, rule=t.kind, roc_auc=t.roc_auc, counts=_outcome(t.pairs, setup.classes)
+            name=t.name,
+            rule=t.learner.kind,
+            roc_auc=t.roc_auc,
+            counts=_confusion(t.pairs, setup.classes),
         )
         for t in trials
     )
     leaky = [column for column in columns if column.roc_auc >= _LEAKY_AUC and has_enough]
-    return Audit(columns=columns, findings=_leaky_column(leaky), remarks=tuple(remarks))
+    tried = {trial.position for trial in trials}
+    return Audit(
+        columns=columns,
+        findings=_leaky_column(leaky),
+        remarks=tuple(remarks),
+        untried=tuple(name for position, name in enumerate(sample.names) if position not in tried),
+    )
 
 
-def _outcome(pairs: Counter[tuple[int, int]], classes: Classes) -> ConfusionCounts:
+def _on_untried(attempts: Sequence[Trial], columns: int) -> list[str]:
+    names = defaultdict(list)
+    for trial in sorted(attempts, key=lambda trial: trial.position):
+        if trial.obstacle:
+            names[trial.obstacle].append(trial.name)
+    remarks = [f"Not tried, as {why}: {quote_all(own)}." for why, own in names.items()]
+    if len(attempts) < columns:
+        remarks.append(f"Of {columns:,} columns, only the {len(attempts)} fullest are tried.")
+    return remarks
+
+
+def _on_texts(X: Any, rows: Sequence[int], *, is_table: bool) -> list[str]:
+    columns = text_columns(X)
+    if not columns:
+        return [] if is_table else ["X is no table, so it has no columns to try."]
+    texts = read_texts(take_rows(X, rows), columns)
+    copied = NearCopies(texts, most=MOST_COMPARED).count_copied()
+    opening = "X is texts and no table, so it has no columns to try."
+    if is_table:
+        opening = f"There is free text in {quote_all([name for _, name in columns])}."
+    return [
+        f"{opening} The audit does not look for words that give the label away, but it searches "
+        f"for near-copies: {fraction(copied, len(rows))} rows copy or nearly copy the text of "
+        "another. The test report says whether such copies flatter the model."
+    ]
+
+
+def _confusion(pairs: Counter[tuple[int, int]], classes: Classes) -> ConfusionCounts:
     if classes.is_binary:
         return Counts(tp=pairs[1, 1], fp=pairs[0, 1], fn=pairs[1, 0], tn=pairs[0, 0])
     cells = {
@@ -92,16 +129,16 @@ def _against_models(
         return []
     place = {row: n for n, row in enumerate(next(iter(models.values())).positions)}
     fold = [row in place for row in sample.rows]
-    auc, pairs = sample.held_out(best.learn, sample.column(best.position), [fold])
-    if len({true for true, _ in pairs}) < 2:
+    auc, pairs = sample.held_out(best.learner, sample.column(best.position), [fold])
+    if auc is None:
         return []
     remarks, which = [], "validation" if sum(fold) == len(place) else "sampled validation"
-    for name, with_predictions in models.items():
-        shared = with_predictions.take([place[row] for row in sample.rows if row in place])
+    for name, predictions in models.items():
+        shared = predictions.take([place[row] for row in sample.rows if row in place])
         shared = replace(shared, weights=None, prevalence=None)  # as the column is judged
         if shared.scores is None:
-            title, outcomes = "balanced accuracy", (shared.counts, _outcome(pairs, classes))
-            model, column = (value_of("balanced_accuracy", confusion) for confusion in outcomes)
+            title, confusions = "balanced accuracy", (shared.counts, _confusion(pairs, classes))
+            model, column = (value_of("balanced_accuracy", confusion) for confusion in confusions)
         else:
             title, model, column = "ROC AUC", shared.scored.roc_auc, auc
         verb = "is ahead of" if round(model, 3) > round(column, 3) else "does not beat"
