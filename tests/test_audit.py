@@ -1,4 +1,6 @@
 import csv
+from datetime import date, time, timedelta
+from fractions import Fraction
 from random import Random
 
 import pytest
@@ -59,3 +61,59 @@ def test_documents_are_no_table():
     study.add("reader", Rule(lambda text: int(text[5])))
     assert not study.audit().columns and "no table" in flat(study.audit())
     assert codes(study.test())["too-good"] == "note"
+
+
+KINDS = {
+    "durations": lambda n: timedelta(seconds=n),
+    "times of day": lambda n: time(n // 3600, n // 60 % 60, n % 60),
+    "fractions": lambda n: Fraction(n, 7),
+    "numbers as text": lambda n: f"{n / 7:.3f}",
+    "dates as text": lambda n: str(date(2000, 1, 1) + timedelta(n)),
+}
+# Every value is distinct, and all of the class 1 lie above all of the class 0.
+LEAK = [n + 9000 * label for n, label in enumerate(Y)]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_leak_in_any_ordered_column(kind):
+    rows = [[KINDS[kind](n)] for n in LEAK]
+    audit = he.Study(rows, Y).audit()
+    assert (audit.columns[0].rule, audit.columns[0].roc_auc) == ("cut", 1)
+    assert codes(audit) == {"leaky-column": "warning"}
+    assert OneRule().fit(rows, Y).predict(rows) == Y
+
+
+@pytest.mark.parametrize("gap", ["n/a", None])
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("form", [float, str])
+def test_a_few_gaps_do_not_hide_a_leak(gap, classes, form):
+    y = [n % classes for n in range(600)]
+    rows = [[gap if n % 49 == 0 else form(y[n] + X[n] / 2)] for n in range(600)]
+    audit = he.Study(rows, y).audit()
+    assert audit.columns[0].roc_auc > 0.999 and codes(audit) == {"leaky-column": "warning"}
+
+
+def test_a_column_that_cannot_be_read_has_no_figure():
+    rows = [
+        {"x": x, "id": f"c{n}", "price": f"${n}.50", "tags": [n], "empty": None, "same": "a"}
+        for x, n in zip(X, LEAK)
+    ]
+    audit = he.Study(rows, Y).audit()
+    assert [record["column"] for record in audit.to_records()] == ["x", "same"]
+    assert audit.untried == ("id", "price", "tags", "empty")
+    assert "seldom repeat: 'id', 'price', 'tags'." in flat(audit)
+    assert "every value is missing: 'empty'." in flat(audit)
+
+
+def test_text_that_only_one_class_has_is_a_leak():
+    rows = [{"reason": f"left after {n} days" if label else None} for n, label in enumerate(Y)]
+    assert codes(he.Study(rows, Y).audit()) == {"leaky-column": "warning"}
+
+
+@pytest.mark.parametrize("hold", [str, lambda text: {"text": text, "size": 1}])
+def test_the_audit_of_texts_counts_near_copies(hold):
+    texts = [f"word{n} alpha{n} and so on beta{n} gamma{n}" for n in range(100)]
+    texts[1], texts[3], texts[99] = texts[0].upper(), f"{texts[2]} too", texts[4]
+    parts = he.split.Split(train=range(60), validation=range(60, 80), test=range(80, 100))
+    audit = he.Study(list(map(hold, texts)), [0, 1] * 50, parts=parts).audit()
+    assert "4/80 rows copy or nearly copy" in flat(audit)

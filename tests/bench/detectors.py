@@ -99,17 +99,21 @@ def made_tables(rng, rows):
     """Sound tables whose rows come near to lying on lines, often in the class 1 alone."""
     y, amount = (rng.random(rows) < 0.4) * 1, rng.lognormal(size=(rows, 1))
     free, is_one = rng.normal(size=(rows, 4)), y[:, None] == 1
-    rates = rng.random((5, 4))
-    walk = pd.DataFrame(free.cumsum(axis=0)).mask(is_one & (rng.random((rows, 1)) < 0.7))
+    rates, fees = rng.random((2, 40, 4))
+    five, forty = np.arange(rows) % 5, np.arange(rows) % 40
+    is_gap = is_one & (rng.random((rows, 1)) < 0.7)
+    walk = pd.DataFrame(np.where(is_gap, np.nan, free.cumsum(axis=0)))
     made = {
         "three columns of noise": free[:, :3],
         "rounded values": free.round(1),
         "large counts": rng.poisson(300 * amount, size=(rows, 4)),
         "a total beside its parts": np.c_[free[:, :2], free[:, :2].sum(axis=1)],
         "fixed rates in one class": np.where(is_one, amount * rates[0], free),
-        "five tariffs in one class": np.where(is_one, amount * rates[np.arange(rows) % 5], free),
-        "tariffs with fees in one class": np.where(
-            is_one, amount * rates[np.arange(rows) % 5] + rates[::-1][np.arange(rows) % 5], free
+        "five tariffs in one class": np.where(is_one, amount * rates[five], free),
+        "the same with fees": np.where(is_one, amount * rates[five] + fees[five], free),
+        "forty with fees, in both classes": amount * rates[forty] + fees[forty],
+        "forty with fees, in one class": np.where(
+            is_one, amount * rates[forty] + fees[forty], free
         ),
         "nearly equal columns in one class": amount + free * np.where(is_one, 0.02, 1),
         "normalised counts": normalize(rng.poisson(0.3 + 0.3 * is_one, size=(rows, 40))),

@@ -29,7 +29,7 @@ _LEAST_ROWS = 20
 
 
 def audit_rows(setup: Setup, rows: Sequence[int], models: Mapping[str, Predictions]) -> Audit:
-    """Audit these ascending rows. `models` holds each model's predictions on the validation rows."""
+    """Audit these ascending rows. `models` holds each model's validation predictions."""
     truth = setup.rows.truth
     sample = Sample(setup.X, truth, rows, setup.rows.groups)
     attempts = sample.best_trials()

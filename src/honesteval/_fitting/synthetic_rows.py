@@ -6,9 +6,9 @@ A probe is a test row. Its pool is the rows of its class that are searched for a
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import compress, count, islice, pairwise
+from itertools import compress, count, groupby, islice, pairwise
 from math import hypot, isfinite
 from operator import itemgetter, mul
 from statistics import median_low
@@ -35,6 +35,7 @@ _LEAST_COLUMNS = 3
 _TOLERANCE = 2e-5
 # A column is independent if the earlier ones leave this share of its spread unexplained.
 _LEAST_RESIDUAL = 0.1
+_MOST_ON_A_LINE = 0.06
 
 _Row = tuple[float, ...]
 
@@ -164,10 +165,14 @@ class _Pool:
         order = sorted(range(len(slopes)), key=slopes.__getitem__)
         slopes = list(map(slopes.__getitem__, order))
         are_equal = [b - a < tolerance * abs(a) for a, b in pairwise(slopes)]
-        for place in compress(count(), are_equal):
-            first, second = self._rows[order[place]], self._rows[order[place + 1]]
-            if first[across] != second[across]:
-                yield sorted((probe, first, second), key=itemgetter(across))
+        for run in _runs(compress(count(), are_equal)):
+            # SMOTE spreads its rows over many lines. One that holds much of a class is a formula.
+            if len(run) > max(len(order) * _MOST_ON_A_LINE, 3):
+                continue
+            for place in run:
+                first, second = self._rows[order[place]], self._rows[order[place + 1]]
+                if first[across] != second[across]:
+                    yield sorted((probe, first, second), key=itemgetter(across))
 
     def _is_interpolated(self, triple: Sequence[_Row], telling: Sequence[int]) -> bool:
         """Whether the middle row is the same share of the way along in most of these columns."""
@@ -185,6 +190,12 @@ class _Pool:
         zeros = [share(self._origin, n) for n in agreeing]
         is_multiple = max(zeros) - min(zeros) < 1e-3 * (1 + abs(zeros[0]))
         return not is_multiple and not _is_simple_fraction(way)
+
+
+def _runs(places: Iterable[int]) -> Iterator[list[int]]:
+    """Ascending numbers, grouped where they are consecutive."""
+    for _, run in groupby(enumerate(places), key=lambda pair: pair[1] - pair[0]):
+        yield [place for _, place in run]
 
 
 def _is_simple_fraction(share: float) -> bool:

@@ -1,0 +1,93 @@
+from math import dist
+from random import Random
+
+import pytest
+from support import codes, flat
+
+import honesteval as he
+from honesteval._fitting.synthetic_rows import find_interpolated
+from honesteval.baselines import Majority
+
+
+def noise(rng, rows, columns=5):
+    return [[rng.gauss(0, 1) for _ in range(columns)] for _ in range(rows)]
+
+
+def smote(rng, rows, count):
+    made = []
+    for start in rng.choices(rows, k=count):
+        end, way = rng.choice(sorted(rows, key=lambda row: dist(row, start))[1:6]), rng.random()
+        made.append([a + way * (b - a) for a, b in zip(start, end)])
+    return made
+
+
+RNG = Random(0)
+X, Y = noise(RNG, 240), [0] * 200 + [1] * 40
+MADE = smote(RNG, X[200:], 160)
+FORMS = {
+    "lists": lambda n, row: row,
+    "beside other columns": lambda n, row: {"id": n, "no": None, "a": "b", **dict(enumerate(row))},
+    "scaled": lambda n, row: [1000 + value * 10**place for place, value in enumerate(row)],
+}
+
+
+def is_found(rows, y):
+    return find_interpolated(rows, y, b"\1" * len(y)) is not None
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_smote_before_the_split(form):
+    rows, y = [FORMS[form](*pair) for pair in enumerate(X + MADE)], Y + [1] * 160
+    study = he.Study(rows, y)
+    study.add("rule", Majority())
+    for result in (study.test(), he.cross_validate(Majority(), rows, y)):
+        assert codes(result)["synthetic-rows"] == "warning" and "In the class 1," in flat(result)
+    assert "synthetic-rows" not in codes(he.cross_validate(Majority(), rows[:240], Y))
+
+
+def test_segments_inherit_the_warning():
+    study = he.Study(X + MADE, Y + [1] * 160)
+    study.add("rule", Majority())
+    assert codes(study.test().by(["a", "b"] * 200))["synthetic-rows"] == "warning"
+
+
+def test_smote_of_the_training_rows_alone_is_sound():
+    rows, y = X + MADE + noise(Random(1), 100), Y + [1] * 160 + [0, 1] * 50
+    cv = he.cross_validate(Majority(), rows, y, folds=[(range(400), range(400, 500))])
+    assert "synthetic-rows" not in codes(cv)
+
+
+def test_two_of_three_classes():
+    rng = Random(2)
+    third = noise(rng, 40)
+    rows, y = X + MADE + third + smote(rng, third, 160), Y + [1] * 160 + [2] * 200
+    assert find_interpolated(rows, y, b"\1" * 600).control == 0
+
+
+def test_a_large_class_keeps_its_neighbours():
+    rng = Random(3)
+    rare = noise(rng, 60, 4)
+    assert is_found(noise(rng, 2500, 4) + rare + smote(rng, rare, 2440), [0] * 2500 + [1] * 2500)
+
+
+def test_lines_in_every_class_are_no_sign():
+    rng = Random(4)
+    assert not is_found(smote(rng, X[:40], 160) + MADE, [0] * 160 + [1] * 160)
+
+
+def test_lines_that_formulas_make_in_one_class():
+    rng = Random(5)
+    rates, fees = noise(rng, 40), noise(rng, 40)
+    amounts = list(enumerate(rng.random() for _ in range(200)))
+    multiples = [[amount * rate for rate in rates[n % 40]] for n, amount in amounts]
+    tariffs = [[amount * r + f for r, f in zip(rates[n % 6], fees[n % 6])] for n, amount in amounts]
+    steps = [[a + n // 40 * b for a, b in zip(fees[n % 40], rates[n % 40])] for n in range(200)]
+    for rows in (multiples, tariffs, steps):
+        assert not is_found(X[:200] + rows, [0] * 200 + [1] * 200)
+
+
+@pytest.mark.parametrize("odd", [None, float("nan"), float("inf"), "n/a", 10**400])
+def test_one_odd_cell_hides_nothing(odd):
+    rows = [list(row) for row in X + MADE]
+    rows[0][0] = rows[399][0] = odd
+    assert is_found(rows, Y + [1] * 160)
