@@ -7,12 +7,13 @@ from itertools import accumulate
 from typing import Any, TypeVar
 
 from ._fitting.one_column import Sample
+from ._inputs.aligned import read_aligned
 from ._inputs.arguments import quote, read_whole
 from ._inputs.classes import find_positive, in_order
-from ._inputs.columns import check_aligned, check_has_rows, check_lengths
-from ._inputs.features import column_names, read_column
+from ._inputs.columns import check_has_rows, check_lengths
+from ._inputs.containers import frame_names, row_count
 from ._inputs.labels import Label, read_labels
-from ._inputs.tables import as_table, row_count
+from ._inputs.tables import as_table, read_column
 from ._numerics.draws import stream
 from .errors import InputError
 
@@ -158,10 +159,7 @@ class OneRule:
         >>> OneRule().fit([[7, n] for n in range(20)], [0] * 10 + [1] * 10).column
         1
         """
-        check_aligned(X=X, y=y)
-        X, labels = as_table(X, "X"), read_labels(y, "y")
-        check_lengths(X=row_count(X), y=len(labels))
-        check_has_rows(len(labels), "X", "y")
+        X, labels = read_aligned({"X": X, "y": y}).values()
         sample = Sample(X, labels.codes, range(len(labels)))
         if not sample.names:
             raise InputError("X has no columns for OneRule to try. Pass a table of features.")
@@ -206,8 +204,7 @@ class OneRule:
         if not hasattr(self, "classes_"):
             raise InputError("OneRule() is not fitted. Call fit(X, y) first.")
         X, position = as_table(X, "X"), self._position
-        if hasattr(X, "columns"):
-            names = list(column_names(X))
+        if (names := frame_names(X)) is not None:
             if self.column not in names:
                 raise InputError(f"X lacks the column {quote(self.column)}. Pass it, as in fit.")
             if names[position : position + 1] != [self.column]:

@@ -9,9 +9,17 @@ from typing import Any
 from ._fitting.near_copies import NearCopies
 from ._fitting.texts import read_texts, text_columns
 from ._inputs.arguments import quote_all, read_share
-from ._inputs.columns import has_method, is_array, unboxed
-from ._inputs.rows import row_keys
-from ._inputs.tables import as_table, row_count
+from ._inputs.containers import (
+    array_column,
+    frame_names,
+    has_array_columns,
+    is_array,
+    is_sparse,
+    row_count,
+    select_columns,
+    shape_of,
+)
+from ._inputs.tables import as_table, row_keys
 from .errors import InputError
 
 __all__ = ["overlap"]
@@ -65,7 +73,7 @@ def _similar_rows(train: Any, test: Any, similarity: float) -> list[int]:
 
 
 def _equal_rows(train: Any, test: Any) -> list[int]:
-    sparse = has_method(train, "tocsr") or has_method(test, "tocsr")
+    sparse = is_sparse(train) or is_sparse(test)
     train_rows, test_rows = _sieve(train, test)
     # Hashes clear most rows first, so that few are ever held as Python values.
     hashes = list(map(hash, row_keys(test, sparse, test_rows)))
@@ -79,10 +87,10 @@ def _equal_rows(train: Any, test: Any) -> list[int]:
 def _sieve(*tables: Any) -> list[Sequence[int]]:
     """The rows of each table that may stand in the other, going by some columns of numbers."""
     sums: list[Any] = []
-    if all(map(_has_columns, tables)):
+    if all(map(has_array_columns, tables)):
         width = tables[0].shape[1]
         for index in range(0, width, width // _SIEVE_COLUMNS + 1):
-            columns = [unboxed(getattr(table, "iloc", table)[:, index]) for table in tables]
+            columns = [array_column(table, index) for table in tables]
             if all(map(is_array, columns)):
                 sums = list(map(_mix, sums or [0, 0], columns))
     if not sums:
@@ -93,13 +101,8 @@ def _sieve(*tables: Any) -> list[Sequence[int]]:
     return [sorted(order[is_found].tolist()) for order, is_found in zip(orders, found)]
 
 
-def _has_columns(table: Any) -> bool:
-    is_known = is_array(table) or hasattr(table, "iloc") or hasattr(table, "iter_rows")
-    return is_known and len(table.shape) == 2 and all(table.shape)
-
-
 def _mix(sums: Any, column: Any) -> Any:
-    """Stir a column into its rows' checksums. Equal values have equal bits, once tidied."""
+    """Add a column to its rows' checksums. Zeros and NaNs are first given one bit pattern."""
     floats = column.astype("d") + 0.0  # -0.0 becomes 0.0
     floats[floats != floats] = 0.5
     mixed = (floats.view("q") ^ sums) * 0x2545F4914F6CDD1D
@@ -108,16 +111,14 @@ def _mix(sums: Any, column: Any) -> Any:
 
 def _same_columns(train: Any, test: Any) -> Any:
     """The test table with its columns in the training table's order."""
-    names = [_column_names(train), _column_names(test)]
+    names = [frame_names(train) or [], frame_names(test) or []]
     if all(names) and names[0] != names[1]:
         if odd := set(names[0]) ^ set(names[1]):
             raise InputError(
                 f"X_train and X_test differ in the columns {quote_all(sorted(odd, key=str))}. "
                 "Pass the same feature columns in both."
             )
-        if hasattr(test, "iloc"):
-            return test[names[0]]
-        return getattr(test, "select_columns", test.select)(names[0])
+        return select_columns(test, names[0])
     widths = [_width(table) for table in (train, test)]
     if None not in widths and widths[0] != widths[1]:
         raise InputError(
@@ -127,16 +128,10 @@ def _same_columns(train: Any, test: Any) -> Any:
     return test
 
 
-def _column_names(table: Any) -> list[Any]:
-    if hasattr(table, "iloc"):
-        return list(table.columns) if table.ndim == 2 else []
-    return list(getattr(table, "column_names", getattr(table, "columns", ())))
-
-
 def _width(table: Any) -> int | None:
     """The number of columns, if all rows have the same."""
-    if hasattr(table, "shape"):
-        return int(table.shape[1]) if len(table.shape) == 2 else None
+    if shape := shape_of(table):
+        return shape[1] if len(shape) == 2 else None
     widths = {len(row) if isinstance(row, (list, tuple)) else None for row in table}
     # Token lists vary in length, so one row proves nothing.
     return widths.pop() if len(widths) == 1 and len(table) > 1 else None

@@ -25,8 +25,9 @@ def test_leaky_times(frame, unit, kind):
     assert audit.columns[0].roc_auc == 1 and codes(audit) == {"leaky-column": "warning"}
 
 
-def test_an_array_of_leaky_durations():
-    audit = he.Study((LEAK[:, None] * 1e15).astype(int).astype("m8[ns]"), Y).audit()
+@pytest.mark.parametrize("hold", [np.array, lambda rows: list(map(list, rows))])
+def test_durations_finer_than_a_microsecond(hold):
+    audit = he.Study(hold((LEAK[:, None] * 1e15).astype(int).astype("m8[ns]")), Y).audit()
     assert audit.columns[0].roc_auc == 1
 
 

@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import Any
 
 from .._inputs.arguments import quote, quote_all
-from .._inputs.tables import take_rows
+from .._inputs.containers import take_rows
 from .._metrics.catalogue import value_of
 from .._render.figures import counted, fraction, ratio
 from .._sampling.classes import Classes

@@ -34,6 +34,10 @@ def as_number(cell: Any) -> float | None:
 def _parse(text: str) -> float | None:
     """One "n/a" in a file makes text of a whole column of numbers or dates."""
     with suppress(ValueError):
+        # `plain` gives a duration that is too fine for Python as text, which NumPy may cut short.
+        count, _, unit = text.partition(" ")
+        if unit and "nanoseconds".startswith(unit):
+            return int(count) / 86400e9
         number = float(text)
         return number if number == number else None
     with suppress(ValueError):

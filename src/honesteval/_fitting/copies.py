@@ -3,28 +3,35 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from itertools import compress
 from statistics import median_low
 from typing import Any
 
 from .._inputs.arguments import quote_all
-from .._inputs.columns import has_method, is_array
-from .._inputs.features import column_names, is_whole_or_text, read_column
-from .._inputs.rows import row_keys
-from .._inputs.tables import row_count, take_rows
+from .._inputs.containers import (
+    array_column,
+    has_array_columns,
+    is_array,
+    is_sparse,
+    row_count,
+    shape_of,
+    take_rows,
+)
+from .._inputs.tables import column_names, is_whole_or_text, read_column, row_keys
+from .samples import Column
 
 
 class Copies:
     """The equal rows of one table, found once for all its splits.
 
-    A column of `ids` would hide every copy, so it is left out.
+    A column of `ids` would hide every copy, so it is left out. Columns of `texts` are no ids.
     """
 
-    def __init__(self, X: Any) -> None:
-        sparse = has_method(X, "tocsr")
+    def __init__(self, X: Any, texts: Collection[Column] = ()) -> None:
+        sparse = is_sparse(X)
         suspects: Sequence[int] = range(row_count(X))
-        self.ids, others = ("", []) if sparse else _beside_ids(X)
+        self.ids, others = ("", []) if sparse else _beside_ids(X, texts)
         keys: Iterable[Hashable]
         # Cheap passes clear most rows, so that few are ever held as Python values.
         if others:
@@ -47,9 +54,10 @@ class Copies:
         return bytes(map(known.__contains__, map(self._first_of.get, test)))
 
     def come_by_chance(self, truth: Sequence[int]) -> bool:
-        """Coarse features repeat of themselves, under several labels or with one row far ahead.
+        """Whether rows repeat because the features are coarse, and not because they were copied.
 
-        A copy keeps its label. Rows of the commonest class would mostly share theirs anyway.
+        A copy keeps its label, so equal rows with different labels point to chance. Equal rows
+        that are all of the commonest class say nothing, as most would share that label anyway.
         """
         by_first = defaultdict(list)
         for row, first in self._first_of.items():
@@ -68,14 +76,15 @@ class Copies:
         return is_one_ahead or mixed >= len(repeated) / 100
 
 
-def _beside_ids(X: Any) -> tuple[str, list[tuple[int, Hashable]]]:
+def _beside_ids(X: Any, texts: Collection[Column]) -> tuple[str, list[Column]]:
     """The id columns' names and, if there are any, the others with the most varied first."""
-    if not (hasattr(X, "shape") or isinstance(X, (list, tuple))):
+    if not (shape_of(X) or isinstance(X, (list, tuple))):
         return "", []
     sample = take_rows(X, list(range(min(row_count(X), 100))))
     cells = {column: read_column(sample, *column) for column in enumerate(column_names(sample))}
     variety = {column: len(set(values)) for column, values in cells.items()}
-    ids = [c for c in cells if variety[c] == len(cells[c]) and is_whole_or_text(cells[c])]
+    unique = [c for c in cells if variety[c] == len(cells[c]) and c not in texts]
+    ids = [column for column in unique if is_whole_or_text(cells[column])]
     # Later rows of a list may have other columns than the first.
     if not 0 < len(ids) < len(cells) or list(column_names(X)) != [name for _, name in cells]:
         return "", []
@@ -93,13 +102,12 @@ def _repeated(rows: Sequence[int], keys: Iterable[Hashable]) -> list[int]:
 
 
 def _most_varied_column(X: Any) -> Iterable[Hashable] | None:
-    is_frame = hasattr(X, "iloc")
-    if not (is_frame or is_array(X)) or len(X.shape) != 2 or not all(X.shape):
+    if not has_array_columns(X):
         return None
     sample = row_keys(take_rows(X, list(range(min(len(X), 100)))), False)
     variety = [len(set(column)) for column in zip(*sample)]
     index = variety.index(max(variety))
-    column = X.iloc[:, index].to_numpy() if is_frame else X[:, index]
+    column = array_column(X, index)
     if is_array(column) and (column == column).all():
         return list(column.tolist())
     return row_keys(column, False)

@@ -8,9 +8,8 @@ from functools import partial
 from itertools import compress
 from typing import Any, Literal, NamedTuple
 
-from .._inputs.columns import has_method
-from .._inputs.features import column_names, is_whole_or_text, read_column
-from .._inputs.tables import take_rows
+from .._inputs.containers import by_columns, by_rows, is_sparse, take_rows
+from .._inputs.tables import column_names, is_whole_or_text, read_column
 from .._numerics.draws import stream
 from .column_rules import Cells, Cut, LookUp, Missing, as_number, chance_above
 from .samples import fullest_columns, sample
@@ -59,7 +58,7 @@ class Sample:
         units = range(len(self.rows)) if groups is None else [groups[row] for row in self.rows]
         fold_of = {unit: number % _FOLDS for number, unit in enumerate(dict.fromkeys(units))}
         self.folds = [[fold_of[unit] == fold for unit in units] for fold in range(_FOLDS)]
-        self.X = take_rows(X.tocsr() if has_method(X, "tocsr") else X, self.rows)
+        self.X = by_columns(take_rows(by_rows(X), self.rows))
         self.names = column_names(self.X)
 
     def column(self, position: int) -> list[Any]:
@@ -74,9 +73,8 @@ class Sample:
     def best_trials(self) -> list[Trial]:
         """Each column's best rule, the best column first."""
         positions: Sequence[int] = range(len(self.names))
-        if has_method(self.X, "tocsc") and positions:
+        if is_sparse(self.X):
             # A column that is nearly all 0 cannot tell the classes apart.
-            self.X = self.X.tocsc()
             positions = fullest_columns(self.X, _MOST_SPARSE_COLUMNS)
         best = [max(self._trials(p), key=_merit) for p in positions]
         return sorted(best, key=_merit, reverse=True)

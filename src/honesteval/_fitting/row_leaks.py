@@ -24,8 +24,9 @@ class RowLeaks:
     """Searches one table once, for all the splits that are made of it."""
 
     def __init__(self, setup: Setup) -> None:
-        self._setup, self._copies = setup, Copies(setup.X)
-        texts = read_texts(setup.X, text_columns(setup.X))
+        columns = text_columns(setup.X)
+        self._setup, self._copies = setup, Copies(setup.X, columns)
+        texts = read_texts(setup.X, columns)
         self._near_copies = NearCopies(texts, most=MOST_COMPARED) if texts else None
         # For each split, a flag for each test row.
         self._copied: list[bytes] = []

@@ -2,15 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Hashable, Sequence
 from typing import Any, TypeVar
 
-from .._inputs.columns import has_method
-from .._inputs.features import column_names
-from .._numerics.draws import Draw
+from .._inputs.containers import (
+    by_columns,
+    by_rows,
+    is_sparse,
+    row_count,
+    stored_per_column,
+    take_rows,
+)
+from .._inputs.tables import column_names
+from .._numerics.draws import Draw, stream
 
 _Item = TypeVar("_Item")
+_MOST_COLUMNS_GLIMPSED = 1000
+
+# A column's position and name.
+Column = tuple[int, Hashable]
 
 
 def sample(items: Sequence[_Item], size: int, draw: Draw) -> list[_Item]:
@@ -24,10 +34,18 @@ def sample(items: Sequence[_Item], size: int, draw: Draw) -> list[_Item]:
     return chosen
 
 
+def glimpse(X: Any, rows: int) -> tuple[Any, list[Column]]:
+    """A seeded sample of X's rows, and the columns to read in it."""
+    positions = sorted(sample(range(row_count(X)), rows, stream("glimpse")))
+    some = by_columns(take_rows(by_rows(X), positions))
+    names = column_names(some)
+    return some, [(p, names[p]) for p in fullest_columns(some, _MOST_COLUMNS_GLIMPSED)]
+
+
 def fullest_columns(X: Any, most: int) -> Sequence[int]:
     """Positions of up to `most` columns; of a sparse matrix, those with the fewest zeros."""
     positions = range(len(column_names(X)))
-    if not has_method(X, "tocsc"):
+    if not is_sparse(X):
         return positions[:: len(positions) // (most + 1) + 1]
-    filled = [end - start for start, end in pairwise(X.tocsc().indptr.tolist())]
+    filled = stored_per_column(X)
     return sorted(positions, key=lambda p: -filled[p])[:most]

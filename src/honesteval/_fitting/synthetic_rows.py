@@ -6,7 +6,7 @@ A probe is a test row. Its pool is the rows of its class that are searched for a
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import compress, count, groupby, islice, pairwise
 from math import hypot, isfinite
@@ -14,13 +14,12 @@ from operator import itemgetter, mul
 from statistics import median_low
 from typing import Any, NamedTuple
 
-from .._inputs.features import column_names, is_whole_or_text, read_column
-from .._inputs.tables import take_rows
+from .._inputs.containers import by_columns, by_rows, take_rows
+from .._inputs.tables import is_whole_or_text, read_column
 from .._numerics.draws import stream
-from .samples import fullest_columns, sample
+from .samples import Column, glimpse, sample
 
 _SAMPLE_ROWS = 200
-_MOST_COLUMNS_READ = 1000
 _MOST_COLUMNS = 30
 _MOST_CLASSES = 10
 _LEAST_CLASS_ROWS = 30
@@ -52,7 +51,8 @@ class Interpolated(NamedTuple):
 
 def find_interpolated(X: Any, truth: Sequence[int], tested: bytes) -> Interpolated | None:
     """`tested` flags the test rows. Oversampling the training rows alone is sound."""
-    columns = _varied_columns(X, len(truth))
+    X = by_rows(X)
+    columns = _varied_columns(X)
     if len(columns) < _LEAST_COLUMNS:
         return None
     members = defaultdict(list)
@@ -65,7 +65,7 @@ def find_interpolated(X: Any, truth: Sequence[int], tested: bytes) -> Interpolat
     @cache
     def pool(true: int) -> _Pool:
         rows = _highest(members[true], heights)
-        taken = take_rows(X, rows)
+        taken = by_columns(take_rows(X, rows))
         return _Pool([read_column(taken, *c) for c in columns], [tested[row] for row in rows])
 
     for true in classes[:_MOST_CLASSES]:
@@ -92,14 +92,14 @@ def _count_misses(outcomes: Iterator[bool]) -> int | None:
     return misses
 
 
-def _varied_columns(X: Any, rows: int) -> list[tuple[int, Hashable]]:
+def _varied_columns(X: Any) -> list[Column]:
     """The columns of numbers with most distinct values. Whole numbers go last: they may be ids."""
-    some = take_rows(X, sorted(sample(range(rows), _SAMPLE_ROWS, stream("synthetic columns"))))
-    names, variety = column_names(some), {}
-    for position in fullest_columns(some, _MOST_COLUMNS_READ):
-        cells = read_column(some, position, names[position])
+    some, columns = glimpse(X, _SAMPLE_ROWS)
+    variety = {}
+    for column in columns:
+        cells = read_column(some, *column)
         if _are_numbers(cells) and len(distinct := set(cells)) > 2:
-            variety[position, names[position]] = not is_whole_or_text(cells), len(distinct)
+            variety[column] = not is_whole_or_text(cells), len(distinct)
     return sorted(variety, key=variety.__getitem__, reverse=True)[:_MOST_COLUMNS]
 
 

@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 from unicodedata import category, normalize
 
-from .._inputs.columns import has_method, is_missing, plain
-from .._inputs.features import column_names, read_column
-from .._inputs.tables import row_count, take_rows
-from .._numerics.draws import stream
-from .samples import fullest_columns, sample
+from .._inputs.containers import (
+    column_cells,
+    is_array,
+    is_sparse,
+    plain,
+    row_count,
+    shape_of,
+    unboxed,
+)
+from .samples import Column, glimpse
 
 _SAMPLE_ROWS = 100
-_MOST_COLUMNS_READ = 1000
 _LEAST_WORDS = 3
 # Scripts that put no space between words: Thai and Lao, Burmese, Khmer, kana and Han.
 _UNSPACED = ((0xE00, 0xEFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3040, 0x9FFF))
 
-# A column's position and name. X that is a plain column of texts is read as position 0.
-TextColumn = tuple[int, Hashable]
+# Stands for X itself, where X is one text a row.
+_WHOLE_ROW = (-1, None)
 
 
 class _Spacing(dict[int, str]):
@@ -43,31 +47,36 @@ def words(text: str) -> list[str]:
     return normalize("NFKC", text).casefold().translate(_SPACING).split()
 
 
-def text_columns(X: Any, *, is_declared: bool = False) -> list[TextColumn]:
+def text_columns(X: Any, *, is_declared: bool = False) -> list[Column]:
     """The columns of free text. With `is_declared`, any strings will do if none looks like it."""
-    some = take_rows(X, sorted(sample(range(row_count(X)), _SAMPLE_ROWS, stream("texts"))))
-    if has_method(some, "tocsr") or not row_count(some):
+    if is_array(X) or is_sparse(X) or len(shape_of(X) or ()) > 2 or not row_count(X):
         return []
-    names = column_names(some)
-    if not names and len(getattr(some, "shape", ())) > 1:
-        return []
-    columns = [(p, names[p]) for p in fullest_columns(some, _MOST_COLUMNS_READ)] or [(0, 0)]
-    if not names and not all(isinstance(row, str) or is_missing(row) for row in plain(some)):
-        return []
-    cells = {column: _strings(read_column(some, *column)) for column in columns}
-    found = [column for column in columns if _are_sentences(cells[column])]
+    some, columns = glimpse(X, _SAMPLE_ROWS)
+    texts = {c: list(filter(None, _read(some, c))) for c in columns or [_WHOLE_ROW]}
+    found = [column for column, own in texts.items() if _are_sentences(own)]
     if len(columns) > 1:
-        found = [column for column in found if _are_varied(read_column(X, *column))]
-    return found or [column for column in columns if is_declared and cells[column]]
+        found = [column for column in found if _are_varied(_read(X, column))]
+    return found or [column for column, own in texts.items() if is_declared and own]
 
 
-def read_texts(X: Any, columns: Sequence[TextColumn]) -> list[str]:
+def read_texts(X: Any, columns: Sequence[Column]) -> list[str]:
     """Each row's text, from all these columns."""
-    return [" ".join(_strings(row)) for row in zip(*(read_column(X, *c) for c in columns))]
+    return [" ".join(filter(None, row)) for row in zip(*(_read(X, c) for c in columns))]
 
 
-def _strings(cells: Sequence[Any]) -> list[str]:
-    return [cell for cell in cells if isinstance(cell, str)]
+def _read(X: Any, column: Column) -> list[str]:
+    """A column's strings, with an empty one for every other cell."""
+    if column == _WHOLE_ROW:
+        cells = unboxed(X)
+    elif (cells := column_cells(X, *column)) is None:
+        cells = (_cell(plain(row), *column) for row in unboxed(X))
+    return [cell if isinstance(cell, str) else "" for cell in cells]
+
+
+def _cell(row: Any, position: int, name: Any) -> Any:
+    if isinstance(row, Mapping):
+        return row.get(name)
+    return row[position] if isinstance(row, (list, tuple)) and position < len(row) else row
 
 
 def _are_sentences(texts: Sequence[str]) -> bool:
@@ -77,7 +86,7 @@ def _are_sentences(texts: Sequence[str]) -> bool:
     return wordy > len(texts) / 3
 
 
-def _are_varied(cells: Sequence[Any]) -> bool:
+def _are_varied(cells: Sequence[str]) -> bool:
     """Beside other columns, text that mostly repeats is a category, such as a job title."""
-    texts = _strings(cells)
+    texts = list(filter(None, cells))
     return len(set(texts)) > len(texts) / 2
