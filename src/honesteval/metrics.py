@@ -9,10 +9,18 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import wraps
-from math import fsum, isnan, nan
-from typing import ParamSpec
+from itertools import pairwise
+from math import fsum, isclose, isnan, nan
+from typing import Literal, ParamSpec
 
-from ._inputs.arguments import quote, quote_all, read_choice, read_positive_number, to_number
+from ._inputs.arguments import (
+    quote,
+    quote_all,
+    read_choice,
+    read_positive_number,
+    to_number,
+    warn_caller,
+)
 from ._metrics.catalogue import TWO_CLASSES, cost_per_row, value_of
 from ._numerics.formulas import Ratio, divide
 from .costs import Costs, read_costs
@@ -43,6 +51,7 @@ __all__ = [
 
 
 _Arguments = ParamSpec("_Arguments")
+_Average = Literal["macro", "weighted", "micro"]
 
 
 def _of_counts(metric: Callable[_Arguments, float]) -> Callable[_Arguments, float]:
@@ -64,7 +73,14 @@ def _of_counts(metric: Callable[_Arguments, float]) -> Callable[_Arguments, floa
 
 @_of_counts
 def accuracy(counts: ConfusionCounts, *, undefined: float = nan) -> float:
-    """The share of rows that are right, from 0 to 1.
+    """The share of rows that are right.
+
+    Args:
+        counts: `Counts` from `count`, or a `ConfusionMatrix` from `confusion_matrix`.
+        undefined: The value to use where a denominator is 0.
+
+    Returns:
+        A share from 0 to 1; undefined without rows.
 
     >>> accuracy(Counts(tp=0, fp=0, fn=1, tn=99))  # and it catches nothing
     0.99
@@ -74,10 +90,22 @@ def accuracy(counts: ConfusionCounts, *, undefined: float = nan) -> float:
 
 @_of_counts
 def precision(
-    counts: ConfusionCounts, *, average: str | None = None, undefined: float = nan
+    counts: ConfusionCounts, *, average: _Average | None = None, undefined: float = nan
 ) -> float:
-    """tp / (tp + fp): the share of flagged rows that are positive, from 0 to 1.
+    """The share of flagged rows that are positive: tp / (tp + fp). Also named `ppv`.
 
+    Args:
+        counts: `Counts` from `count`, or a `ConfusionMatrix` from `confusion_matrix`.
+        average: How to combine the classes, each taken against the rest: "macro" counts them
+            equally, "weighted" by their true rows, and "micro" pools their counts. A matrix needs
+            it. Without it, `Counts` give the positive class's value.
+        undefined: The value to use where a denominator is 0.
+
+    Returns:
+        A share from 0 to 1; undefined if no row is flagged.
+
+    >>> precision(Counts(tp=6, fp=2, fn=4, tn=8))
+    0.75
     >>> precision(Counts(tp=0, fp=0, fn=1, tn=99))
     nan
     """
@@ -85,28 +113,88 @@ def precision(
 
 
 @_of_counts
-def recall(counts: ConfusionCounts, *, average: str | None = None, undefined: float = nan) -> float:
-    """tp / (tp + fn): the share of positives that are caught, from 0 to 1."""
+def recall(
+    counts: ConfusionCounts, *, average: _Average | None = None, undefined: float = nan
+) -> float:
+    """The share of positives that are caught: tp / (tp + fn). Also named `sensitivity`.
+
+    Args:
+        counts: `Counts` from `count`, or a `ConfusionMatrix` from `confusion_matrix`.
+        average: How to combine the classes, each taken against the rest: "macro" counts them
+            equally, "weighted" by their true rows, and "micro" pools their counts. A matrix needs
+            it. Without it, `Counts` give the positive class's value.
+        undefined: The value to use where a denominator is 0.
+
+    Returns:
+        A share from 0 to 1; undefined without positives.
+
+    >>> recall(Counts(tp=6, fp=2, fn=4, tn=8))
+    0.6
+    >>> recall(ConfusionMatrix([[3, 1], [1, 1]], labels=["a", "b"]), average="macro")
+    0.625
+    """
     return _of_class(TWO_CLASSES["recall"].ratio, counts, average, undefined)
 
 
 @_of_counts
 def specificity(
-    counts: ConfusionCounts, *, average: str | None = None, undefined: float = nan
+    counts: ConfusionCounts, *, average: _Average | None = None, undefined: float = nan
 ) -> float:
-    """tn / (tn + fp): the share of negatives that are left alone, from 0 to 1."""
+    """The share of negatives that are not flagged: tn / (tn + fp).
+
+    Args:
+        counts: `Counts` from `count`, or a `ConfusionMatrix` from `confusion_matrix`.
+        average: How to combine the classes, each taken against the rest: "macro" counts them
+            equally, "weighted" by their true rows, and "micro" pools their counts. A matrix needs
+            it. Without it, `Counts` give the positive class's value.
+        undefined: The value to use where a denominator is 0.
+
+    Returns:
+        A share from 0 to 1; undefined without negatives.
+
+    >>> specificity(Counts(tp=6, fp=2, fn=4, tn=8))
+    0.8
+    """
     return _of_class(TWO_CLASSES["specificity"].ratio, counts, average, undefined)
 
 
 @_of_counts
-def npv(counts: ConfusionCounts, *, average: str | None = None, undefined: float = nan) -> float:
-    """tn / (tn + fn): the share of unflagged rows that are negative, from 0 to 1."""
+def npv(
+    counts: ConfusionCounts, *, average: _Average | None = None, undefined: float = nan
+) -> float:
+    """Negative predictive value, the share of unflagged rows that are negative: tn / (tn + fn).
+
+    Args:
+        counts: `Counts` from `count`, or a `ConfusionMatrix` from `confusion_matrix`.
+        average: How to combine the classes, each taken against the rest: "macro" counts them
+            equally, "weighted" by their true rows, and "micro" pools their counts. A matrix needs
+            it. Without it, `Counts` give the positive class's value.
+        undefined: The value to use where a denominator is 0.
+
+    Returns:
+        A share from 0 to 1; undefined if every row is flagged.
+
+    >>> round(npv(Counts(tp=6, fp=2, fn=4, tn=8)), 3)
+    0.667
+    """
     return _of_class(TWO_CLASSES["npv"].ratio, counts, average, undefined)
 
 
 @_of_counts
-def f1(counts: ConfusionCounts, *, average: str | None = None, undefined: float = nan) -> float:
-    """2 tp / (2 tp + fp + fn), from 0 to 1 (van Rijsbergen, 1979).
+def f1(
+    counts: ConfusionCounts, *, average: _Average | None = None, undefined: float = nan
+) -> float:
+    """The harmonic mean of precision and recall: 2 tp / (2 tp + fp + fn) (van Rijsbergen, 1979).
+
+    Args:
+        counts: `Counts` from `count`, or a `ConfusionMatrix` from `confusion_matrix`.
+        average: How to combine the classes, each taken against the rest: "macro" counts them
+            equally, "weighted" by their true rows, and "micro" pools their counts. A matrix needs
+            it. Without it, `Counts` give the positive class's value.
+        undefined: The value to use where a denominator is 0.
+
+    Returns:
+        A value from 0 to 1; undefined if no row is positive or flagged.
 
     >>> f1(Counts(tp=2, fp=4, fn=0, tn=14))
     0.5
@@ -116,9 +204,24 @@ def f1(counts: ConfusionCounts, *, average: str | None = None, undefined: float 
 
 @_of_counts
 def fbeta(
-    counts: ConfusionCounts, beta: float, *, average: str | None = None, undefined: float = nan
+    counts: ConfusionCounts, beta: float, *, average: _Average | None = None, undefined: float = nan
 ) -> float:
-    """F1 with a miss weighing beta squared false alarms, from 0 to 1."""
+    """As F1, but a miss weighs as much as beta squared false alarms.
+
+    Args:
+        counts: `Counts` from `count`, or a `ConfusionMatrix` from `confusion_matrix`.
+        beta: A number above 0. Above 1 it favours recall, and below 1 precision.
+        average: How to combine the classes, each taken against the rest: "macro" counts them
+            equally, "weighted" by their true rows, and "micro" pools their counts. A matrix needs
+            it. Without it, `Counts` give the positive class's value.
+        undefined: The value to use where a denominator is 0.
+
+    Returns:
+        A value from 0 to 1; undefined if no row is positive or flagged.
+
+    >>> fbeta(Counts(tp=6, fp=2, fn=4, tn=8), 2)
+    0.625
+    """
     weight = read_positive_number(beta, "beta") ** 2
 
     def ratio(tp: float, fp: float, fn: float, tn: float) -> tuple[float, float]:
@@ -129,29 +232,67 @@ def fbeta(
 
 @_of_counts
 def balanced_accuracy(counts: ConfusionCounts, *, undefined: float = nan) -> float:
-    """The mean of the classes' recalls, from 0 to 1. Guessing gets 1 / classes.
+    """The mean of the classes' recalls. For a matrix, of the classes that occur in the truth.
 
-    For a matrix the mean is over the classes that occur in the truth.
+    Args:
+        counts: `Counts` from `count`, or a `ConfusionMatrix` from `confusion_matrix`.
+        undefined: The value to use where a denominator is 0.
+
+    Returns:
+        A value from 0 to 1. Guessing gets 1 over the number of classes.
+
+    >>> round(balanced_accuracy(Counts(tp=6, fp=2, fn=4, tn=8)), 3)
+    0.7
     """
     return _of_table("balanced_accuracy", counts, undefined)
 
 
 @_of_counts
 def mcc(counts: ConfusionCounts, *, undefined: float = nan) -> float:
-    """The correlation of truth and prediction, from -1 to 1. Guessing gets 0.
+    """The correlation of truth and prediction.
 
     Matthews (1975), and Gorodkin (2004) above two classes.
+
+    Args:
+        counts: `Counts` from `count`, or a `ConfusionMatrix` from `confusion_matrix`.
+        undefined: The value to use where a denominator is 0.
+
+    Returns:
+        A value from -1 to 1, and 0 for guessing; undefined if the truth or the predictions hold one
+        class only.
+
+    >>> round(mcc(Counts(tp=6, fp=2, fn=4, tn=8)), 3)
+    0.408
     """
     return _of_table("mcc", counts, undefined)
 
 
 @_of_counts
 def kappa(
-    counts: ConfusionCounts, *, undefined: float = nan, weighting: str | None = None
+    counts: ConfusionCounts,
+    *,
+    undefined: float = nan,
+    weighting: Literal["linear", "quadratic"] | None = None,
 ) -> float:
-    """(accuracy - chance) / (1 - chance), from -1 to 1 (Cohen, 1960).
+    """Agreement beyond chance: (accuracy - chance) / (1 - chance) (Cohen, 1960).
 
-    With a "linear" or "quadratic" `weighting`, an error counts by its distance in `labels`.
+    Args:
+        counts: `Counts` from `count`, or a `ConfusionMatrix` from `confusion_matrix`.
+        undefined: The value to use where a denominator is 0.
+        weighting: For ordered classes: an error counts by how many places apart the two are in the
+            matrix's `labels`, or by the square of that. Declare the whole scale with `labels=` when
+            counting. Undeclared text labels are refused, and undeclared numbers with uneven steps
+            get a `UserWarning`.
+
+    Returns:
+        A value from -1 to 1, and 0 for guessing; undefined if the truth and the predictions are all
+        the same class.
+
+    >>> round(kappa(Counts(tp=6, fp=2, fn=4, tn=8)), 3)
+    0.4
+    >>> grades = ConfusionMatrix([[2, 0, 0], [0, 1, 1], [0, 0, 2]], labels=[1, 2, 3])
+    >>> round(kappa(grades, weighting="quadratic"), 3)
+    0.889
     """
     if weighting is not None:
         power = 1 if read_choice(weighting, "weighting", ("linear", "quadratic")) == "linear" else 2
@@ -162,24 +303,70 @@ def kappa(
 
 
 @_of_counts
-def youden(counts: ConfusionCounts, *, average: str | None = None, undefined: float = nan) -> float:
-    """Recall + specificity - 1, from -1 to 1. Guessing gets 0."""
+def youden(
+    counts: ConfusionCounts, *, average: _Average | None = None, undefined: float = nan
+) -> float:
+    """Youden's J: recall + specificity - 1.
+
+    Args:
+        counts: `Counts` from `count`, or a `ConfusionMatrix` from `confusion_matrix`.
+        average: How to combine the classes, each taken against the rest: "macro" counts them
+            equally, "weighted" by their true rows, and "micro" pools their counts. A matrix needs
+            it. Without it, `Counts` give the positive class's value.
+        undefined: The value to use where a denominator is 0.
+
+    Returns:
+        A value from -1 to 1, and 0 for guessing; undefined without positives or without negatives.
+
+    >>> round(youden(Counts(tp=6, fp=2, fn=4, tn=8)), 3)
+    0.4
+    """
     return _of_class(TWO_CLASSES["youden"].ratio, counts, average, undefined)
 
 
 @_of_counts
 def lr_positive(
-    counts: ConfusionCounts, *, average: str | None = None, undefined: float = nan
+    counts: ConfusionCounts, *, average: _Average | None = None, undefined: float = nan
 ) -> float:
-    """Recall / (1 - specificity): how a flag multiplies the odds. It can be infinite."""
+    """The positive likelihood ratio: recall / (1 - specificity).
+
+    Args:
+        counts: `Counts` from `count`, or a `ConfusionMatrix` from `confusion_matrix`.
+        average: How to combine the classes, each taken against the rest: "macro" counts them
+            equally, "weighted" by their true rows, and "micro" pools their counts. A matrix needs
+            it. Without it, `Counts` give the positive class's value.
+        undefined: The value to use where a denominator is 0.
+
+    Returns:
+        The factor by which a flag multiplies the odds of being positive. Higher is better, and it
+        is infinite if only positives are flagged.
+
+    >>> round(lr_positive(Counts(tp=6, fp=2, fn=4, tn=8)), 3)
+    3.0
+    """
     return _of_class(TWO_CLASSES["lr_positive"].ratio, counts, average, undefined)
 
 
 @_of_counts
 def lr_negative(
-    counts: ConfusionCounts, *, average: str | None = None, undefined: float = nan
+    counts: ConfusionCounts, *, average: _Average | None = None, undefined: float = nan
 ) -> float:
-    """(1 - recall) / specificity: how no flag multiplies the odds. Lower is better."""
+    """The negative likelihood ratio: (1 - recall) / specificity.
+
+    Args:
+        counts: `Counts` from `count`, or a `ConfusionMatrix` from `confusion_matrix`.
+        average: How to combine the classes, each taken against the rest: "macro" counts them
+            equally, "weighted" by their true rows, and "micro" pools their counts. A matrix needs
+            it. Without it, `Counts` give the positive class's value.
+        undefined: The value to use where a denominator is 0.
+
+    Returns:
+        The factor by which the lack of a flag multiplies the odds of being positive. Lower is
+        better, and it is infinite if only positives go unflagged.
+
+    >>> round(lr_negative(Counts(tp=6, fp=2, fn=4, tn=8)), 3)
+    0.5
+    """
     return _of_class(TWO_CLASSES["lr_negative"].ratio, counts, average, undefined)
 
 
@@ -188,7 +375,14 @@ sensitivity, ppv = recall, precision
 
 @_of_counts
 def cost(counts: Counts, costs: Costs) -> float:
-    """The total cost of the misses and false alarms. Lower is better.
+    """The total cost of the misses and false alarms.
+
+    Args:
+        counts: `Counts` from `count`. For a matrix, pass `matrix.one_vs_rest(label)`.
+        costs: The price of one miss and of one false alarm.
+
+    Returns:
+        The sum over all rows, in the unit of the prices. Lower is better.
 
     >>> cost(Counts(tp=2, fp=4, fn=1, tn=13), Costs(fn=10, fp=1))
     14.0
@@ -207,7 +401,7 @@ def _of_table(name: str, counts: ConfusionCounts, undefined: float) -> float:
 
 
 def _of_class(
-    ratio: Ratio | None, counts: ConfusionCounts, average: str | None, undefined: float
+    ratio: Ratio | None, counts: ConfusionCounts, average: _Average | None, undefined: float
 ) -> float:
     assert ratio
     stand_in = _stand_in(undefined)
@@ -236,6 +430,12 @@ def _weighted_kappa(matrix: ConfusionMatrix, power: int) -> float:
             f"weighting goes by the order of the labels, and {quote_all(matrix.labels)} are merely "
             "sorted as text. Pass labels= in their real order when you count the rows."
         )
+    if not matrix.is_declared and _is_uneven(matrix.labels):
+        warn_caller(
+            f"weighting counts the grades {quote_all(matrix.labels)} as equally far apart. If "
+            "there are grades between them that no row has, pass the whole scale as labels= when "
+            "you count the rows; if there are none, pass these."
+        )
     grades = {label: grade for grade, label in enumerate(matrix.labels)}
 
     def distance(true: object, predicted: object) -> float:
@@ -253,6 +453,12 @@ def _weighted_kappa(matrix: ConfusionMatrix, power: int) -> float:
         for predicted, counts in classes.items()
     )
     return 1 - divide(seen * matrix.total, by_chance)
+
+
+def _is_uneven(grades: tuple[object, ...]) -> bool:
+    """Whether these are numbers whose steps differ in size."""
+    steps = [high - low for low, high in pairwise(map(to_number, grades))]
+    return not any(map(isnan, steps)) and not isclose(min(steps), max(steps), rel_tol=1e-4)
 
 
 def _stand_in(undefined: object) -> float:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Collection, Hashable, Iterable
 from contextlib import suppress
 from datetime import date, datetime
+from itertools import chain
 from typing import Any
 from unicodedata import normalize
 
@@ -92,6 +95,7 @@ def check_spelling(labels: Iterable[Label], name: str, way_out: str = _DECLARE) 
 
 
 def _meaning(label: Label) -> object:
+    """What a label stands for, whatever its case, padding or type."""
     if type(label) is date:
         return datetime(label.year, label.month, label.day)
     if isinstance(label, bytes):
@@ -117,7 +121,7 @@ def _looks_missing(label: Label) -> bool:
 
 
 def _check_no_gaps(labels: Collection[Label], name: str) -> None:
-    """Refuse a file's word for a missing value among numbers, as NaN among them is."""
+    """Refuse text such as "n/a" among numbers: it is a missing value, just as NaN would be."""
     gaps = list(filter(_looks_missing, labels))
     others = (_meaning(label) for label in labels if label not in gaps)
     if gaps and len(gaps) < len(labels) and all(isinstance(c, (int, float)) for c in others):
@@ -130,12 +134,11 @@ def _check_no_gaps(labels: Collection[Label], name: str) -> None:
 
 def odd_labels(labels: Collection[Label]) -> str:
     """A sentence on any true labels that look like something other than classes."""
-    if all(isinstance(c, tuple) and set(c) <= {0, 1} for c in labels) and any(
-        sum(c) != 1 for c in labels
-    ):
+    if examples := _multilabel_examples(labels):
         return (
-            f"The labels, such as {quote_all(labels, 2)}, look like multilabel rows, and each "
-            "combination counts as one class. Judge each column on its own."
+            f"Labels such as {quote_all(examples[:2])} look like multilabel rows. Pass each row's "
+            "set of labels to evaluate_multilabel, which judges every label and not every "
+            "combination."
         )
     gaps = list(filter(_looks_missing, labels))
     words = [label for label in labels if isinstance(label, str) and label not in gaps]
@@ -147,6 +150,33 @@ def odd_labels(labels: Collection[Label]) -> str:
     if len(others) < len(labels) and all(isinstance(c, int) and c >= 0 for c in others):
         return f"The label {_PADDING} looks like padding. Give those rows a weight of 0."
     return ""
+
+
+def _multilabel_examples(labels: Collection[Label]) -> list[Label]:
+    """The labels that look like several labels in one."""
+    is_tuples = all(isinstance(c, tuple) for c in labels)
+    is_flags = is_tuples and all(set(c) <= {0, 1} for c in labels)
+    if is_flags and (not_one_hot := [c for c in labels if sum(c) != 1]):
+        return not_one_hot
+    # Tuples of one length cross two columns, as ("a", "x") does, and are sound.
+    if is_tuples and len(set(map(len, labels))) == 1:
+        return []
+    members = {c: set(c) if isinstance(c, (tuple, frozenset)) else {c} for c in labels}
+    uses = Counter(chain.from_iterable(members.values()))
+    overlapping = [
+        c for c, own in members.items() if len(own) > 1 and any(uses[m] > 1 for m in own)
+    ]
+    empty = [c for c, own in members.items() if not own]
+    # "Smith, J" is a name, unless "Smith" and "J" are labels too.
+    parts = {c: _listed_in(str(c)) for c in labels if isinstance(c, (str, int))}
+    alone = set().union(*(own for own in parts.values() if len(own) == 1))
+    return overlapping + empty + [c for c, own in parts.items() if len(own) > 1 and own <= alone]
+
+
+def _listed_in(text: str) -> set[str]:
+    """The items of text such as "0,27", "0 27", "joy|fear" or "['joy', 'fear']"."""
+    items = re.split(r"[,;|]|(?<=\d) (?=\d)", text.strip("[](){} "))
+    return {item.strip(" '\"") for item in items} - {""}
 
 
 def check_answers(classes: Collection[Label], answers: Collection[Label], name: str) -> None:
@@ -186,9 +216,9 @@ def _check_not_scores(**columns: Collection[Label]) -> None:
 def _check_same_coding(**columns: Collection[Label]) -> None:
     truth, predicted = map(set, columns.values())
     either = truth | predicted
-    true, said = (set(map(_meaning, c)) if len(either) < 4 else set() for c in (truth, predicted))
+    true, given = (set(map(_meaning, c)) if len(either) < 4 else set() for c in (truth, predicted))
     zero_against_minus_one = (
-        true | said <= {-1, 0, 1} and {0, -1} <= true ^ said and ((0 in true) != (-1 in true))
+        true | given <= {-1, 0, 1} and {0, -1} <= true ^ given and ((0 in true) != (-1 in true))
     )
     is_mixed = len({isinstance(label, str) for label in either}) == 2
     unrelated = truth.isdisjoint(predicted) and (is_mixed or min(len(truth), len(predicted)) > 1)
@@ -199,7 +229,7 @@ def _check_same_coding(**columns: Collection[Label]) -> None:
 def check_looks_predicted(
     truth: Collection[Label], predicted: Collection[Label], name: str
 ) -> None:
-    """Refuse numbers that would turn two true classes into a report on many."""
+    """Refuse predictions for two classes that look like scores, or like another coding."""
     strays = set(predicted) - set(truth)
     if (
         len(truth) != 2
@@ -255,6 +285,6 @@ def find_positive(classes: Collection[Label], positive: Label) -> tuple[Label, L
 
 
 def _is_slip(label: Label, positive: Label) -> bool:
-    """Whether the only label seen cannot belong with the named positive."""
+    """Whether the only label seen shows that `positive` is misspelt or of the wrong type."""
     differ_in_kind = isinstance(label, str) != isinstance(positive, str)
     return differ_in_kind or _meaning(label) == _meaning(positive)

@@ -109,6 +109,13 @@ def has_default_names(table: Any) -> bool:
     return type(names).__name__ == "RangeIndex" and names.step == 1 and names.name is None
 
 
+def labelled_grid(table: Any) -> tuple[list[Any], list[Any], list[list[Any]]] | None:
+    """A pandas frame's index keys, column names and rows; None for any other container."""
+    if not (_is_pandas(table) and table.ndim == 2):
+        return None
+    return list(table.index), list(table.columns), [*map(list, rows_of(table))]
+
+
 def index_keys(*columns: Any) -> Any:
     """The index of the first pandas object among these, if there is one."""
     return next((column.index for column in columns if _is_pandas(column)), None)

@@ -7,7 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import hypot, inf, nan, sqrt
+from itertools import chain
+from math import hypot, inf, nan, remainder, sqrt
 from operator import add, getitem, mul
 from typing import Any, NamedTuple
 
@@ -19,6 +20,8 @@ from .weights import WeightMoments
 
 # Rounding to float16 or bfloat16 moves the sum of a row's probabilities by less than this.
 _SUM_TOLERANCE = 0.005
+# Rounding that takes more than this from a row's sum, or adds it, leaves no distribution.
+_MOST_ROUNDING = 0.2
 _BLOCK_CELLS = 1 << 18
 
 
@@ -43,12 +46,29 @@ def are_shares(table: Any) -> bool:
 
 
 def is_distribution(table: Any) -> bool:
-    """Whether every row is probabilities that sum to 1."""
+    """Whether every row is probabilities that sum to 1, or did before they were rounded."""
     if not are_shares(table):
         return False
     if is_array(table):
-        return bool(abs(table.sum(axis=1, dtype="d") - 1).max() <= _SUM_TOLERANCE)
-    return all(abs(sum(row) - 1) <= _SUM_TOLERANCE for row in table)
+        gap = float(abs(table.sum(axis=1, dtype="d") - 1).max())
+    else:
+        gap = max((abs(sum(row) - 1) for row in table), default=0)
+    if gap <= _SUM_TOLERANCE:
+        return True
+    # Rounding moves each probability by at most half a unit of its last decimal.
+    return any(
+        gap <= min(len(table[0]) * 0.5 / 10**decimals, _MOST_ROUNDING) + 1e-6
+        and _is_rounded(table, decimals)
+        for decimals in (2, 3, 4)
+    )
+
+
+def _is_rounded(table: Any, decimals: int) -> bool:
+    """Whether no value has more decimals than these, up to the error of a 32-bit float."""
+    if is_array(table):
+        return bool(abs(table.round(decimals) - table).max() <= 2e-7)
+    values = chain.from_iterable(table)
+    return all(abs(remainder(value, 10**-decimals)) <= 2e-7 for value in values)
 
 
 def column_of(table: Any, index: int) -> Any:

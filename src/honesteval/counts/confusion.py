@@ -9,20 +9,19 @@ from .._numerics.weights import WeightedTable, weigh
 from .matrix import Cells, ConfusionMatrix, add_cells, make_matrix
 from .two_classes import Counts, at_prevalence, cells_of, combine
 
-# What a set of predictions comes down to.
 ConfusionCounts = Counts | ConfusionMatrix
 
 
-def pool(outcomes: Sequence[ConfusionCounts], divisor: float) -> ConfusionCounts:
-    """The sum of some counts, divided."""
-    first = outcomes[0]
-    if len(outcomes) == divisor == 1:
+def pool(parts: Sequence[ConfusionCounts], divisor: float) -> ConfusionCounts:
+    """The sum of the parts' counts, divided by `divisor`, such as the number of repeats."""
+    first = parts[0]
+    if len(parts) == divisor == 1:
         return first
     if isinstance(first, Counts):
-        samples = [counts.sample for counts in outcomes if isinstance(counts, Counts)]
+        samples = [counts.sample for counts in parts if isinstance(counts, Counts)]
         total = combine(lambda *t: [sum(c) / divisor for c in zip(*map(cells_of, t))], *samples)
         return at_prevalence(total, first.prevalence)
-    matrices = [matrix for matrix in outcomes if isinstance(matrix, ConfusionMatrix)]
+    matrices = [matrix for matrix in parts if isinstance(matrix, ConfusionMatrix)]
     layers = zip(*((m, m.rows, m.squares) if first.is_weighted else (m,) for m in matrices))
     totals = (add_cells(matrix.cells for matrix in layer) for layer in layers)
     divided: list[Cells] = [{pair: n / divisor for pair, n in cells.items()} for cells in totals]
@@ -61,5 +60,5 @@ def rows_right(confusion: ConfusionCounts) -> float:
 
 
 def effective_size(confusion: ConfusionCounts) -> float:
-    """How many equally weighted rows these are worth (Kish's effective size)."""
+    """Kish's effective sample size: the unweighted rows that would be as precise."""
     return confusion.total**2 / confusion.squares.total if confusion.total else 0

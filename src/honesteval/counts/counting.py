@@ -15,10 +15,22 @@ from .two_classes import Counts, make_counts
 
 
 def count(y_true: Any, y_pred: Any, *, positive: Label = None, weights: Any = None) -> Counts:
-    """Count a two-class rule's outcomes. `positive` is inferred for 0/1 and -1/1.
+    """Count the four outcomes of a two-class rule.
+
+    Args:
+        y_true: Each row's true label: a list, array, series or any other iterable. A generator is
+            read in batches.
+        y_pred: Each row's predicted label, in the same order.
+        positive: The positive label. It is inferred for 0/1, -1/1 and False/True.
+        weights: How much each row counts, from 0 up. A weight of 0 leaves its row out.
+
+    Returns:
+        `Counts`, which the functions of `metrics` read. Those of several shards add up with `+`.
 
     >>> count([1, 1, 0, 0], [1, 0, 0, 0])
     Counts(tp=1, fp=0, fn=1, tn=2)
+    >>> count(["spam", "ham"], ["spam", "spam"], positive="spam")
+    Counts(tp=1, fp=1, fn=0, tn=0)
     """
     return to_counts(confusion_matrix(y_true, y_pred, weights=weights), positive)[0]
 
@@ -26,7 +38,18 @@ def count(y_true: Any, y_pred: Any, *, positive: Label = None, weights: Any = No
 def confusion_matrix(
     y_true: Any, y_pred: Any, *, labels: Iterable[Label] | None = None, weights: Any = None
 ) -> ConfusionMatrix:
-    """Count rows by true and predicted class. `labels` declares classes and order.
+    """Count rows by true and predicted class, for any number of classes.
+
+    Args:
+        y_true: Each row's true label: a list, array, series or any other iterable. A generator is
+            read in batches.
+        y_pred: Each row's predicted label, in the same order.
+        labels: Every class, in order, including any that has no rows. Other labels are then
+            refused. By default, the labels that occur, sorted.
+        weights: How much each row counts, from 0 up. A weight of 0 leaves its row out.
+
+    Returns:
+        A `ConfusionMatrix`. Those of several shards add up with `+`.
 
     >>> confusion_matrix(["a", "b", "c"], ["a", "c", "c"])["b", "c"]
     1

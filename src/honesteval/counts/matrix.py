@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence, Sized
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, starmap
@@ -11,10 +11,10 @@ from operator import itemgetter, ne
 from types import MappingProxyType
 from typing import Any
 
-from .._inputs.arguments import quote, quote_all, read_count
+from .._inputs.arguments import quote, quote_all
+from .._inputs.cells import read_cells
 from .._inputs.classes import read_declared, settle_classes
-from .._inputs.containers import plain
-from .._inputs.labels import Label, read_labels
+from .._inputs.labels import Label
 from .._numerics.deferred_sum import DeferredSum
 from .._numerics.equality import Value, settle
 from .._numerics.formulas import Table
@@ -33,13 +33,32 @@ _TRUE, _PREDICTED = itemgetter(0), itemgetter(1)
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
 class ConfusionMatrix(Shown, Value):
-    """Rows by true and predicted class, from a mapping of such pairs to totals.
+    """Rows by true and predicted class. Matrices of shards add up with `+`.
 
-    With `labels`, a square array serves too; its rows are the truth.
+    `confusion_matrix` makes one from rows, and this makes one from totals. `m[true, predicted]` is
+    one cell.
+
+    Args:
+        cells: A mapping from (true, predicted) pairs to counts; or `pd.crosstab(y_true, y_pred)`,
+            whose index is the truth and whose margins are left out; or, with `labels`, a square
+            array whose rows are the truth.
+        labels: Every class, in order. By default, the labels in `cells`, sorted.
+
+    Attributes:
+        labels: The classes, in order.
+        is_declared: Whether they were given as `labels=`.
+        cells: The cells that hold rows, by (true, predicted) label. An invalid answer is predicted
+            as None.
+        confusions: The cells off the diagonal, as three columns: true label, predicted label and
+            total.
+        total: The number of rows, or their weight.
+        is_weighted: Whether the cells are sums of weights.
+        rows: The matrix of raw rows, whatever they weigh.
+        squares: The matrix of squared weights, which intervals need.
 
     >>> m = ConfusionMatrix({("cat", "cat"): 5, ("cat", "dog"): 3, ("dog", "dog"): 4})
-    >>> m["cat", "dog"], m.one_vs_rest("dog")
-    (3, Counts(tp=4, fp=3, fn=0, tn=5))
+    >>> m["cat", "dog"], m.total
+    (3, 12)
     """
 
     labels: tuple[Label, ...]
@@ -52,7 +71,7 @@ class ConfusionMatrix(Shown, Value):
 
     def __init__(self, cells: Any, *, labels: Iterable[Label] | None = None) -> None:
         declared = read_declared(labels)
-        vars(self).update(vars(make_matrix([_read_cells(cells, declared)], declared)))
+        vars(self).update(vars(make_matrix([read_cells(cells, declared)], declared)))
 
     @property
     def cells(self) -> Cells:
@@ -61,6 +80,7 @@ class ConfusionMatrix(Shown, Value):
 
     @property
     def is_weighted(self) -> bool:
+        """Whether the cells are sums of weights."""
         return bool(self._layers)
 
     @property
@@ -81,7 +101,17 @@ class ConfusionMatrix(Shown, Value):
         return self.cells.get(pair, 0)
 
     def one_vs_rest(self, label: Label) -> Counts:
-        """The counts with this class as positive and all others as negative."""
+        """One class against all the others.
+
+        Args:
+            label: The class to take as positive.
+
+        Returns:
+            Its `Counts`, with every other class as negative.
+
+        >>> ConfusionMatrix([[5, 3], [0, 4]], labels=["cat", "dog"]).one_vs_rest("dog")
+        Counts(tp=4, fp=3, fn=0, tn=5)
+        """
         if label not in self._per_class:
             raise InputError(
                 f"{quote(label)} is not among the labels ({quote_all(self.labels)}). "
@@ -91,7 +121,7 @@ class ConfusionMatrix(Shown, Value):
 
     @cached_property
     def confusions(self) -> tuple[Sequence[Label], Sequence[Label], Sequence[float]]:
-        """The cells off the diagonal, as columns: the truth, the answer and the total."""
+        """The cells off the diagonal, as columns: true label, predicted label and total."""
         cells = self._pile.whole()
         is_wrong = bytes(map(bool, starmap(ne, cells)))
         columns = map(_TRUE, cells), map(_PREDICTED, cells), cells.values()
@@ -115,7 +145,7 @@ class ConfusionMatrix(Shown, Value):
         if not self._layers:
             return {label: make_counts(table) for label, table in self._tables.items()}
         layers = zip(*(matrix._tables.values() for matrix in (self, *self._layers)))
-        # A difference of sums can leave a hair of weight where there is no row.
+        # Rounding can leave a tiny weight in a cell that has no rows.
         return {
             label: make_counts(weights.where(rows), rows, squares.where(rows))
             for label, (weights, rows, squares) in zip(self._tables, layers)
@@ -150,7 +180,15 @@ class ConfusionMatrix(Shown, Value):
         return self.labels, frozenset(self.cells.items()), self._layers
 
     def to_records(self) -> list[dict[str, Any]]:
-        """One flat row for each cell that holds rows."""
+        """The matrix as flat records, for a data frame or a CSV file.
+
+        Returns:
+            A dict for each cell that holds rows, with "true", "predicted" and "rows", and with
+            "weight" if the rows are weighted.
+
+        >>> ConfusionMatrix({("cat", "dog"): 3}).to_records()
+        [{'true': 'cat', 'predicted': 'dog', 'rows': 3}]
+        """
         order = {label: index for index, label in enumerate((*self.labels, None))}
         weights, rows = self.cells, self.rows.cells
         return [
@@ -204,36 +242,9 @@ def add_cells(parts: Iterable[Cells]) -> Cells:
 
 
 def against_rest(tp: float, fp: float, fn: float, total: float) -> Table:
-    # Fractional counts can leave a remainder a hair below zero.
+    # With fractional counts, rounding can put the remainder just below zero.
     return Table(tp, fp, fn, max(total - tp - fp - fn, 0))
 
 
 def _settle(seen: Seen, declared: tuple[Label, ...] | None) -> tuple[Label, ...]:
     return settle_classes(declared, y_true=seen[0], y_pred=seen[1])
-
-
-def _read_cells(cells: Any, declared: tuple[Label, ...] | None) -> Cells:
-    if hasattr(cells, "items"):
-        items = list(cells.items())
-    elif declared and _is_square(grid := plain(cells), len(declared)):
-        items = [((t, p), n) for t, row in zip(declared, grid) for p, n in zip(declared, row)]
-    else:
-        items = [(None, None)]
-    if not all(isinstance(pair, tuple) and len(pair) == 2 for pair, _ in items):
-        raise InputError(
-            f"cells is {quote(cells)}, but a mapping from (true, predicted) pairs to counts is "
-            "expected, such as {('cat', 'dog'): 3}; or a square array whose rows are the truth, "
-            "with labels= to name them all."
-        )
-    truth, predicted = (
-        read_labels(side, "cells").rows() for side in ([p[i] for p, _ in items] for i in (0, 1))
-    )
-    totals: dict[tuple[Label, Label], float] = {}
-    for pair, (_, rows) in zip(zip(truth, predicted), items):
-        totals[pair] = totals.get(pair, 0) + read_count(rows, "a value of cells")
-    return totals
-
-
-def _is_square(grid: object, size: int) -> bool:
-    rows = grid if isinstance(grid, (list, tuple)) else ()
-    return [len(row) if isinstance(row, Sized) else 0 for row in rows] == [size] * size

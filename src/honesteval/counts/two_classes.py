@@ -19,9 +19,26 @@ BINARY_PAIRS = (1, 1), (0, 1), (1, 0), (0, 0)
 
 @dataclass(frozen=True, kw_only=True)
 class Counts:
-    """The four outcomes of a two-class rule. Counts of shards add up.
+    """The four outcomes of a two-class rule. Counts of shards add up with `+`.
 
     From weighted rows each is a sum of weights, and `rows` has the raw counts.
+
+    Args:
+        tp: True positives: positives that were flagged.
+        fp: False positives, or false alarms: negatives that were flagged.
+        fn: False negatives, or misses: positives that were not flagged.
+        tn: True negatives: negatives that were not flagged.
+
+    Attributes:
+        tp, fp, fn, tn: As above.
+        total: The sum of all four.
+        positives: tp + fn.
+        negatives: fp + tn.
+        is_weighted: Whether the four are sums of weights.
+        rows: The `Counts` of raw rows, whatever they weigh.
+        squares: The `Counts` of squared weights, which intervals need.
+        prevalence: The share of positives that the classes were reweighted to, or None.
+        sample: The `Counts` before that reweighting.
 
     >>> Counts(tp=1, fp=2, fn=3, tn=4) + Counts(tp=1, fp=0, fn=0, tn=1)
     Counts(tp=2, fp=2, fn=3, tn=5)
@@ -47,16 +64,17 @@ class Counts:
 
     @property
     def positives(self) -> float:
-        """The same, of the rows that are truly positive."""
+        """The number of truly positive rows, or their weight."""
         return self.tp + self.fn
 
     @property
     def negatives(self) -> float:
-        """The same, of the rows that are truly negative."""
+        """The number of truly negative rows, or their weight."""
         return self.fp + self.tn
 
     @property
     def is_weighted(self) -> bool:
+        """Whether the counts are sums of weights."""
         return self._rows is not None
 
     @property
@@ -89,7 +107,14 @@ class Counts:
         return f"Counts({cells}, rows={self.rows})" if self.is_weighted else f"Counts({cells})"
 
     def to_dict(self) -> dict[str, float]:
-        """The counts by name."""
+        """The counts as plain data.
+
+        Returns:
+            The four counts by name.
+
+        >>> Counts(tp=1, fp=2, fn=3, tn=4).to_dict()
+        {'tp': 1, 'fp': 2, 'fn': 3, 'tn': 4}
+        """
         return cells_of(self)._asdict()
 
 
@@ -100,7 +125,7 @@ def cells_of(counts: Counts) -> Table:
 def make_counts(
     cells: Iterable[float], rows: Iterable[float] | None = None, squares: Iterable[float] = ()
 ) -> Counts:
-    """Counts of our own making, which need no check. With `rows`, the cells are weights."""
+    """Counts from cells that need no check. With `rows`, the cells are weights."""
     counts = Counts.__new__(Counts)
     tp, fp, fn, tn = (int(cell) if cell % 1 == 0 else cell for cell in cells)
     settle(counts, tp=tp, fp=fp, fn=fn, tn=tn)
@@ -110,7 +135,7 @@ def make_counts(
 
 
 def combine(cells: Callable[..., Iterable[float]], *tables: Counts) -> Counts:
-    """New counts from some others, by one rule for weights, rows and squared weights alike."""
+    """Apply `cells` to some counts: to their weights, raw rows and squared weights in turn."""
     if not any(table.is_weighted for table in tables):
         return make_counts(cells(*tables))
     rows, squares = cells(*(t.rows for t in tables)), cells(*(t.squares for t in tables))
@@ -130,7 +155,7 @@ def at_prevalence(counts: Counts, prevalence: float | None) -> Counts:
 
 
 def counts_at(ranks: Ranks, threshold: float, above: float = inf) -> Counts:
-    """The counts when rows with `threshold <= score` are flagged, up to any `above`."""
+    """The counts when rows with `threshold <= score < above` are flagged."""
     layers = (ranks.sample or ranks).at(threshold)
     if above < inf:
         beyond = zip(layers, (ranks.sample or ranks).at(above))

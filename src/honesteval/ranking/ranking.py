@@ -155,7 +155,19 @@ def estimates_of(ranking: Ranking, level: float = 0.95, method: str = "beta") ->
 
 
 def rank(y_true: Any, scores: Any, *, positive: Label = None, weights: Any = None) -> Ranking:
-    """Sort the scores by class. A higher score means more likely positive.
+    """Sort the scores of two classes, for curves and for the counts at any threshold.
+
+    Args:
+        y_true: Each row's true label: a list, array, series or any other iterable. A generator is
+            read in batches.
+        scores: Each row's score, in the same order. Higher means more likely positive; they need
+            not be probabilities.
+        positive: The positive label. It is inferred for 0/1, -1/1 and False/True.
+        weights: How much each row counts, from 0 up. A weight of 0 leaves its row out.
+
+    Returns:
+        A `Ranking`, which is exact: the scores are not binned. Those of several shards add up with
+        `+`.
 
     >>> r = rank([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.8])
     >>> r.roc_auc(), r.at(0.5)
