@@ -1,6 +1,6 @@
 import pytest
 from cases.input_calls import OF_SCORES, OF_TWO_COLUMNS, SAID, SCORES, TRUTH, each, with_row
-from support import Rule, refuses
+from support import Rule, codes, refuses
 
 import honesteval as he
 
@@ -69,3 +69,54 @@ def test_text_from_a_file_is_refused_as_its_numbers_are(truth, said, words):
     refuses(lambda: he.evaluate(truth, said), *words)
     refuses(lambda: he.compare(truth, {"a": said, "b": truth}), words[-1])
     assert he.evaluate(truth, said, labels=sorted({*truth, *said})).counts.total == len(truth)
+
+
+MULTILABEL = [
+    [(0,), (0, 2), (1,)],
+    [(), ("joy",), ("fear",)],
+    [(0, 1, 1), (1, 0, 0), (0, 0, 1)],
+    [0, 2, (0, 2)],
+    [frozenset("a"), frozenset("ab"), frozenset("c")],
+    [frozenset("ab"), frozenset("bc"), frozenset("ac")],
+    ["0", "27", "0,27"],
+    [0, 27, "0 27"],
+    ["joy", "fear", "joy|fear"],
+    ["['joy']", "['fear']", "['joy', 'fear']"],
+]
+SINGLE_LABEL = [
+    [("a", "x"), ("a", "y"), ("b", "x")],
+    [(0, 2), (1, 2), (2, 0)],
+    [(0, 0, 1), (0, 1, 0), (1, 0, 0)],
+    [("a", "x"), ("b", "y"), "other"],
+    [frozenset("a"), frozenset("b"), frozenset("cd")],
+    ["Smith, J", "Smith, K", "Smith"],
+    ["good", "very good", "very"],
+    ["1", "10", "1,000"],
+    ["(0, 10]", "(10, 20]", "(20, 30]"],
+    ["A", "B", "A+B"],
+]
+
+
+@pytest.mark.parametrize("labels", MULTILABEL + SINGLE_LABEL, ids=str)
+def test_several_labels_in_one_are_odd(labels):
+    y = labels * 10
+    found = [f for f in he.evaluate(y, y).findings if f.code == "odd-labels"]
+    assert ["evaluate_multilabel" in str(f) for f in found] == [True] * (labels in MULTILABEL)
+    assert "odd-labels" not in codes(he.evaluate(y, y, labels=labels))
+
+
+def test_odd_labels_are_found_at_every_entry_point():
+    y, model = ["0", "27", "0,27"] * 20, Rule(str)
+    study = he.Study(y, y)
+    study.add("model", model)
+    results = [he.evaluate_counts(he.confusion_matrix(y, y)), he.compare(y, {"a": y, "b": y[::-1]})]
+    for result in (*results, he.cross_validate(model, y, y), study.test()):
+        assert "odd-labels" in codes(result)
+
+
+@pytest.mark.parametrize(
+    "rows", [[{0}, {0, 2}], [[0], [0, 2]], [[0, 1, 1], [1, 0, 0]], [0, [0, 2]]]
+)
+def test_multilabel_rows_are_sent_to_their_own_call(rows):
+    for call in (he.count, he.evaluate):
+        refuses(lambda call=call: call(rows, rows), "evaluate_multilabel")

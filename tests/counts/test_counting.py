@@ -1,5 +1,4 @@
 import pickle
-import tracemalloc
 from collections import Counter
 from random import Random
 
@@ -44,6 +43,7 @@ def test_a_batch_of_one_class_gives_what_it_saw():
 
 
 def peak_bytes(call):
+    tracemalloc = pytest.importorskip("tracemalloc")  # PyPy lacks it
     tracemalloc.start()
     try:
         call()

@@ -1,4 +1,4 @@
-"""Real NumPy, pandas, polars, Arrow and SciPy objects at the door."""
+"""Real NumPy, pandas, polars, Arrow and SciPy objects as input."""
 
 import pickle
 from collections import Counter
@@ -243,3 +243,29 @@ def test_hundreds_of_classes_in_arrays_count_as_in_lists(kind):
     assert str(report) == str(plain) == str(pickle.loads(pickle.dumps(report)))
     assert report["macro_f1"].low == pytest.approx(plain["macro_f1"].low, abs=1e-12)
     assert b"numpy" not in pickle.dumps(report)
+
+
+BIG = [2**53, 2**53 + 1, 2**53 + 2, None, 2**53 + 1]
+
+
+@pytest.mark.parametrize("dtype", ["int64[pyarrow]", "uint64[pyarrow]", "Int64", "category"])
+def test_a_null_does_not_merge_large_integers(dtype):
+    series = pd.Series(BIG, dtype="Int64").astype(dtype)
+    full = [value or 2**53 for value in BIG]
+    for column in (series, series.to_frame(), series.array, pd.Index(series), pl.Series(BIG)):
+        for call in (he.confusion_matrix, he.evaluate):
+            refuses(lambda call=call, c=column: call(c, full), "y_true has a missing", "row 3")
+        refuses(lambda c=column: he.evaluate(full, full, groups=c), "groups has a missing", "row 3")
+        report = he.evaluate(full, column, invalid="wrong")
+        assert report["accuracy"].value == 4 / 5
+        assert list(report.by(column)) == [*BIG[:3], None]
+
+
+def test_rounded_probabilities_in_arrays():
+    rng = np.random.default_rng(0)
+    table, y = rng.dirichlet([1, 1, 1], 200), rng.integers(3, size=200)
+    expected = he.evaluate(y, scores=table.round(2).tolist()).calibration()["brier"].value
+    for scores in (table.round(2), table.round(2).astype("f"), table.astype("f").round(2)):
+        found = he.evaluate(y, scores=scores).calibration()["brier"].value
+        assert found == pytest.approx(expected)
+    refuses(he.evaluate(y, scores=table * 0.99).calibration, "needs probabilities")

@@ -68,10 +68,7 @@ def _crosstab_items(
     grid = [
         [0 if is_missing(n) else read_count(n, "a value of cells") for n in row] for row in given
     ]
-    has_fractions = any(n % 1 for row in grid for n in row)
-    # The shares of a perfect model are whole, but counts would not be stored as floats.
-    is_shares = all(isinstance(n, float) and n <= 1 for row in given for n in row)
-    if has_fractions or (is_shares and any(map(any, grid))):
+    if any(n % 1 for row in grid for n in row) or _are_whole_shares(given):
         raise InputError(
             "cells holds shares or weights, which do not tell how many rows there were. Make the "
             "crosstab without normalize=, as integers; for weighted rows, call "
@@ -93,6 +90,19 @@ def _crosstab_items(
     if columns_end and _is_total(predicted[-1]):
         predicted = predicted[:-1]
     return _grid_items(truth, predicted, grid)
+
+
+def _are_whole_shares(grid: list[list[Any]]) -> bool:
+    """Whether these are floats whose rows, columns or whole sum to 1 or to 100.
+
+    Shares can happen to be whole numbers, as a perfect model's are; a crosstab's counts are ints.
+    """
+    if not all(isinstance(n, float) for row in grid for n in row):
+        return False
+    rows, columns = list(map(sum, grid)), list(map(sum, zip(*grid)))
+    corner = grid[-1][-1:] if grid else []
+    whole = corner if 4 * sum(corner) == sum(rows) else [sum(rows)]  # margins count a cell 4 times
+    return any(set(sums) in ({1}, {100}) for sums in (rows, columns, whole))
 
 
 def _ends_in_totals(

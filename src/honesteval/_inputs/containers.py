@@ -84,6 +84,8 @@ def is_sequence(values: Any) -> bool:
 def shape_of(values: Any) -> tuple[int, ...] | None:
     """The shape, or None for a container that has none, such as a list."""
     shape = getattr(values, "shape", None)
+    if shape is not None and _is_dataset(values):  # its format may hide some columns
+        return shape[0], len(frame_names(values) or ())
     return None if shape is None else tuple(shape)
 
 
@@ -269,13 +271,13 @@ def by_columns(table: Any) -> Any:
 
 def can_slice(values: Any) -> bool:
     """Whether `slice_rows` is cheaper than iterating."""
-    return hasattr(values, "__array__") and hasattr(values, "__getitem__")
+    return _is_dataset(values) or (hasattr(values, "__array__") and hasattr(values, "__getitem__"))
 
 
 def slice_rows(values: Any, start: int, stop: int) -> Any:
     """A run of rows, or none if the container cannot be indexed."""
     if _is_dataset(values):
-        return values.select(range(start, min(stop, len(values))))
+        return values.with_format("arrow", columns=frame_names(values))[start:stop]
     rows = _by_position(values)
     return rows[start:stop] if hasattr(rows, "__getitem__") else []
 

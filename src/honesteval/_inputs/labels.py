@@ -266,9 +266,11 @@ def _code_any(rows: Sequence[Any], name: str, start: int, limit: float) -> Coded
         try:
             hash(value)
         except TypeError:
+            is_several = isinstance(value, (set, list))
+            hint = " For several labels a row, use evaluate_multilabel." if is_several else ""
             raise InputError(
                 f"{name} holds {quote(value)} at row {row}, which cannot be a label. Give "
-                "one hashable value per row, such as a number or text."
+                f"one hashable value per row, such as a number or text.{hint}"
             ) from None
     labels, codes = _look_up(settled, limit)
     return Coded(list(map(clean, labels)), codes)

@@ -18,8 +18,7 @@ MAX_CELLS = 200_000_000
 def table_width(values: Any) -> int:
     """The number of columns, which is 1 for anything that is no table."""
     if (shape := shape_of(values)) is not None:
-        names = frame_names(values)
-        return len(names) if names else int(shape[1]) if len(shape) == 2 else 1
+        return int(shape[1]) if len(shape) == 2 else 1
     first = plain(values[0]) if isinstance(values, (list, tuple)) and values else None
     return len(first) if isinstance(first, (list, tuple)) else 1
 
