@@ -20,7 +20,7 @@ from .._tasks.goals import read_goal
 from ..costs import Costs, read_costs
 from ..errors import InputError
 from ..goals import Goal
-from ..split.parts import Folds, Split
+from ..split import Folds, Split
 from .setup import Setup
 
 
