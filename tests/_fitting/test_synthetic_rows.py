@@ -91,3 +91,7 @@ def test_one_odd_cell_hides_nothing(odd):
     rows = [list(row) for row in X + MADE]
     rows[0][0] = rows[399][0] = odd
     assert is_found(rows, Y + [1] * 160)
+
+
+def test_rows_of_unequal_length_are_no_table():
+    assert not is_found([*X * 20, []], [*Y * 20, 1])

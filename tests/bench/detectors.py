@@ -20,6 +20,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, normalize, scale
+from sklearn.svm import LinearSVC
 
 import honesteval as he
 from honesteval._fitting import row_leaks
@@ -180,6 +181,11 @@ def texts():
             f"| with {templates} templates of 150 words | {len(found)}/{len(test):,} "
             f"| {process_time() - start:.1f} |"
         )
+    folds = [(range(len(train)), range(len(train), len(train) + len(test)))]
+    labels = [*files[-1]["category"], *files[0]["category"]]
+    model = make_pipeline(TfidfVectorizer(), LinearSVC(random_state=0))
+    findings = he.cross_validate(model, train + test, labels, folds=folds).findings
+    print("\nOn the given split:", *(f for f in findings if f.code == "duplicates"))
     model, y = make_pipeline(TfidfVectorizer(), MultinomialNB(alpha=0.1)), files[-1]["category"]
     for share in (0, 0.1, 0.3, 1):
         rows = rng.permutation(len(train))[: int(share * len(train))]
@@ -226,11 +232,11 @@ def time():
         whole, checks = timed(lambda: he.cross_validate(model, X, y, progress=False), rounds)
         print(f"| {name} | {whole:.2f} | {checks:.3f} | {checks / (whole - checks):.0%} |")
 
-    for rows, rounds in ((100_000, 5), (1_000_000, 1)):
+    for rows, rounds in ((100_000, 5), (1_000_000, 2)):
         y = (rng.random(rows) < 0.05) * 1
         X = rng.normal(size=(rows, 20)) + 0.4 * y[:, None]
         show(f"{rows:,} x 20", make_pipeline(StandardScaler(), LogisticRegression()), X, y, rounds)
-    for rows, rounds in ((10_000, 3), (100_000, 1)):
+    for rows, rounds in ((10_000, 3), (100_000, 2)):
         X = [" ".join(f"w{n}" for n in row) for row in rng.zipf(1.2, size=(rows, 15)) % 50_000]
         model = make_pipeline(TfidfVectorizer(), LogisticRegression())
         show(f"{rows:,} texts", model, [f"a b c {x}" for x in X], np.arange(rows) % 2, rounds)

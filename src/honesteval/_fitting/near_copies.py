@@ -18,8 +18,8 @@ from .samples import sample
 from .texts import words
 
 SIMILARITY = 0.8
-# Checks that nobody asked for compare this many texts for each shingle, to stay linear in time.
-MOST_COMPARED = 50
+# The automatic checks compare at most this many texts for each shingle, to stay linear in time.
+MOST_COMPARED = 20
 
 _SAMPLE_TEXTS = 2000
 _TEMPLATE_WORDS = 8
@@ -33,7 +33,10 @@ _Index = dict[int, list[tuple[int, int]]]
 
 
 class NearCopies:
-    """Some texts, read once for all the splits that are made of them."""
+    """Some texts, read once for all the splits that are made of them.
+
+    The search is exact, unless `most` limits the texts that are compared for each shingle.
+    """
 
     def __init__(
         self, texts: Iterable[str], similarity: float = SIMILARITY, most: int | None = None

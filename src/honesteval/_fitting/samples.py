@@ -9,7 +9,9 @@ from .._inputs.containers import (
     by_columns,
     by_rows,
     is_sparse,
+    plain,
     row_count,
+    shape_of,
     stored_per_column,
     take_rows,
 )
@@ -36,10 +38,17 @@ def sample(items: Sequence[_Item], size: int, draw: Draw) -> list[_Item]:
 
 def glimpse(X: Any, rows: int) -> tuple[Any, list[Column]]:
     """A seeded sample of X's rows, and the columns to read in it."""
-    positions = sorted(sample(range(row_count(X)), rows, stream("glimpse")))
-    some = by_columns(take_rows(by_rows(X), positions))
+    if len(shape_of(X) or ()) < 2 and len(shape_of(next(iter(X), None)) or ()) > 1:
+        return [], []  # a list of images has no columns, and is costly to read
+    some = for_reading(X, sorted(sample(range(row_count(X)), rows, stream("glimpse"))))
     names = column_names(some)
     return some, [(p, names[p]) for p in fullest_columns(some, _MOST_COLUMNS_GLIMPSED)]
+
+
+def for_reading(X: Any, rows: Sequence[int]) -> Any:
+    """These rows, in a form that gives one column after another quickly."""
+    taken = take_rows(by_rows(X), rows)
+    return list(map(plain, taken)) if isinstance(taken, (list, tuple)) else by_columns(taken)
 
 
 def fullest_columns(X: Any, most: int) -> Sequence[int]:

@@ -14,10 +14,10 @@ from operator import itemgetter, mul
 from statistics import median_low
 from typing import Any, NamedTuple
 
-from .._inputs.containers import by_columns, by_rows, take_rows
-from .._inputs.tables import is_whole_or_text, read_column
+from .._inputs.containers import by_rows, shape_of
+from .._inputs.tables import column_names, is_whole_or_text, read_column
 from .._numerics.draws import stream
-from .samples import Column, glimpse, sample
+from .samples import Column, for_reading, glimpse, sample
 
 _SAMPLE_ROWS = 200
 _MOST_COLUMNS = 30
@@ -40,20 +40,20 @@ _Row = tuple[float, ...]
 
 
 class Interpolated(NamedTuple):
-    """A class in which `hits` of the `probes` lie on a line, and one in which none does."""
+    """A class in which `hits` of the `probes` lie on a line, and a `control` with no such row."""
 
     true: int
     hits: int
     probes: int
     control: int
-    control_probes: int
 
 
 def find_interpolated(X: Any, truth: Sequence[int], tested: bytes) -> Interpolated | None:
     """`tested` flags the test rows. Oversampling the training rows alone is sound."""
     X = by_rows(X)
     columns = _varied_columns(X)
-    if len(columns) < _LEAST_COLUMNS:
+    # The sample may have missed that a list's rows differ in length.
+    if len(columns) < _LEAST_COLUMNS or not (shape_of(X) or column_names(X)):
         return None
     members = defaultdict(list)
     for row, true in enumerate(truth):
@@ -65,31 +65,22 @@ def find_interpolated(X: Any, truth: Sequence[int], tested: bytes) -> Interpolat
     @cache
     def pool(true: int) -> _Pool:
         rows = _highest(members[true], heights)
-        taken = by_columns(take_rows(X, rows))
+        taken = for_reading(X, rows)
         return _Pool([read_column(taken, *c) for c in columns], [tested[row] for row in rows])
 
     for true in classes[:_MOST_CLASSES]:
         outcomes = pool(true).probe()
         found = list(islice(outcomes, _PROBES_WITHOUT_HIT))
-        if not any(found) or sum(found := [*found, *outcomes]) < _LEAST_HITS:
+        if any(found):
+            found += outcomes
+        if sum(found) < _LEAST_HITS:
             continue
         # Lines in every class come from how the features are defined.
         for control in classes:
-            if control != true and 2 * len(members[control]) >= len(members[true]):
-                clear = _count_misses(pool(control).probe())
-                if clear is not None:
-                    return Interpolated(true, sum(found), len(found), control, clear)
+            is_comparable = control != true and 2 * len(members[control]) >= len(members[true])
+            if is_comparable and not any(pool(control).probe()):
+                return Interpolated(true, sum(found), len(found), control)
     return None
-
-
-def _count_misses(outcomes: Iterator[bool]) -> int | None:
-    """How many probes there are, or None as soon as one hits."""
-    misses = 0
-    for is_hit in outcomes:
-        if is_hit:
-            return None
-        misses += 1
-    return misses
 
 
 def _varied_columns(X: Any) -> list[Column]:
