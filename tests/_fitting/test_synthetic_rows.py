@@ -95,3 +95,11 @@ def test_one_odd_cell_hides_nothing(odd):
 
 def test_rows_of_unequal_length_are_no_table():
     assert not is_found([*X * 20, []], [*Y * 20, 1])
+
+
+def test_columns_that_are_multiples_along_a_line_count_as_one():
+    rng, rows = Random(6), []
+    for rates, ends in zip(noise(rng, 70), noise(rng, 70, 2)):
+        for way in (0, rng.random(), 1):
+            rows.append([ends[0] + way * ends[1], *(rate * (1 + way) for rate in rates[1:])])
+    assert not is_found(X[:200] + rows, [0] * 200 + [1] * 210)

@@ -1,6 +1,6 @@
 """What the checks for synthetic rows and near-copies find, miss and cost.
 
-detectors.py [synthetic] [sound] [texts] [time] [file.csv ...]
+detectors.py [synthetic] [sound] [texts] [vectors] [time] [file.csv ...]
 
 A file of features has a column `label`. A file of texts, such as Banking77's, has `text` and
 `category`. With no section named, all are run.
@@ -8,6 +8,7 @@ A file of features has a column `label`. A file of texts, such as Banking77's, h
 
 import sys
 from collections import Counter
+from itertools import product
 from pathlib import Path
 from time import process_time
 
@@ -194,6 +195,20 @@ def texts():
         print(f"{share:.0%} of the texts augmented before the split: {found}/{len(SEEDS)} warn")
 
 
+def vectors():
+    """TF-IDF rows are nearly multiples of one another, which puts some on lines by chance."""
+    files = [table for table in FILES.values() if "text" in table]
+    needless, found = [], []
+    for table, word in product(files, ("top_up", "transfer", "pin", "cash", "card", "payment")):
+        X = TfidfVectorizer().fit_transform(table["text"])
+        y = table["category"].str.contains(word).to_numpy() * 1
+        for seed in SEEDS:
+            needless.append(warns(X, y, seed=seed))
+            found.append(warns(*over_sampling.SMOTE(random_state=seed).fit_resample(X, y)))
+    print(f"\nTF-IDF rows: {sum(needless)}/{len(needless)} sound studies warn", end=", ")
+    print(f"and {sum(found)}/{len(found)} after SMOTE.")
+
+
 def timed(call, rounds):
     """The least seconds of a call, and of the new checks within it."""
     spent = []
@@ -243,6 +258,6 @@ def time():
 
 
 if __name__ == "__main__":
-    sections = [synthetic, sound, texts, time]
+    sections = [synthetic, sound, texts, vectors, time]
     for section in [s for s in sections if s.__name__ in sys.argv] or sections:
         section()

@@ -19,7 +19,6 @@ from .._inputs.tables import column_names
 from .._numerics.draws import Draw, stream
 
 _Item = TypeVar("_Item")
-_MOST_COLUMNS_GLIMPSED = 1000
 
 # A column's position and name.
 Column = tuple[int, Hashable]
@@ -36,13 +35,13 @@ def sample(items: Sequence[_Item], size: int, draw: Draw) -> list[_Item]:
     return chosen
 
 
-def glimpse(X: Any, rows: int) -> tuple[Any, list[Column]]:
-    """A seeded sample of X's rows, and the columns to read in it."""
+def glimpse(X: Any, rows: int, columns: int) -> tuple[Any, list[Column]]:
+    """A seeded sample of X's rows, and up to so many columns to read in it."""
     if len(shape_of(X) or ()) < 2 and len(shape_of(next(iter(X), None)) or ()) > 1:
         return [], []  # a list of images has no columns, and is costly to read
     some = for_reading(X, sorted(sample(range(row_count(X)), rows, stream("glimpse"))))
     names = column_names(some)
-    return some, [(p, names[p]) for p in fullest_columns(some, _MOST_COLUMNS_GLIMPSED)]
+    return some, [(p, names[p]) for p in fullest_columns(some, columns)]
 
 
 def for_reading(X: Any, rows: Sequence[int]) -> Any:

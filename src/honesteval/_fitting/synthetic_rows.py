@@ -19,7 +19,7 @@ from .._inputs.tables import column_names, is_whole_or_text, read_column
 from .._numerics.draws import stream
 from .samples import Column, for_reading, glimpse, sample
 
-_SAMPLE_ROWS = 200
+_SAMPLE_ROWS, _SAMPLE_COLUMNS = 200, 200
 _MOST_COLUMNS = 30
 _MOST_CLASSES = 10
 _LEAST_CLASS_ROWS = 30
@@ -85,7 +85,7 @@ def find_interpolated(X: Any, truth: Sequence[int], tested: bytes) -> Interpolat
 
 def _varied_columns(X: Any) -> list[Column]:
     """The columns of numbers with most distinct values. Whole numbers go last: they may be ids."""
-    some, columns = glimpse(X, _SAMPLE_ROWS)
+    some, columns = glimpse(X, _SAMPLE_ROWS, _SAMPLE_COLUMNS)
     variety = {}
     for column in columns:
         cells = read_column(some, *column)
@@ -177,10 +177,11 @@ class _Pool:
         agreeing = [n for n in shares if abs(shares[n] - way) < self._tolerance]
         if len(agreeing) < max(_LEAST_COLUMNS, len(telling) / 2) or not 0.02 < way < 0.98:
             return False
-        # Multiples of one row, such as normalised counts, lie on a line through the origin.
-        zeros = [share(self._origin, n) for n in agreeing]
-        is_multiple = max(zeros) - min(zeros) < 1e-3 * (1 + abs(zeros[0]))
-        return not is_multiple and not _is_simple_fraction(way)
+        # Columns that reach 0 at the same point of the line are multiples of each other here, as
+        # in normalised counts, and count as one.
+        zeros = sorted(share(self._origin, n) for n in agreeing)
+        distinct = 1 + sum(b - a > 1e-3 * (1 + abs(a)) for a, b in pairwise(zeros))
+        return distinct >= _LEAST_COLUMNS and not _is_simple_fraction(way)
 
 
 def _runs(places: Iterable[int]) -> Iterator[list[int]]:

@@ -17,7 +17,7 @@ from .._inputs.containers import (
 )
 from .samples import Column, glimpse
 
-_SAMPLE_ROWS = 100
+_SAMPLE_ROWS, _SAMPLE_COLUMNS = 100, 1000
 _LEAST_WORDS = 3
 # Scripts that put no space between words: Thai and Lao, Burmese, Khmer, kana and Han.
 _UNSPACED = ((0xE00, 0xEFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3040, 0x9FFF))
@@ -51,7 +51,7 @@ def text_columns(X: Any, *, is_declared: bool = False) -> list[Column]:
     """The columns of free text. With `is_declared`, any strings will do if none looks like it."""
     if is_array(X) or is_sparse(X) or len(shape_of(X) or ()) > 2 or not row_count(X):
         return []
-    some, columns = glimpse(X, _SAMPLE_ROWS)
+    some, columns = glimpse(X, _SAMPLE_ROWS, _SAMPLE_COLUMNS)
     texts = {c: list(filter(None, _read(some, c))) for c in columns or [_WHOLE_ROW]}
     found = [column for column, own in texts.items() if _are_sentences(own)]
     if len(columns) > 1:
@@ -89,4 +89,4 @@ def _are_sentences(texts: Sequence[str]) -> bool:
 def _are_varied(cells: Sequence[str]) -> bool:
     """Beside other columns, text that mostly repeats is a category, such as a job title."""
     texts = list(filter(None, cells))
-    return len(set(texts)) > len(texts) / 2
+    return len(set(texts)) >= len(texts) / 2
