@@ -1,7 +1,11 @@
+import errno
 import json
+import os
 import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 from cases.studies import X, Y, above, study_of
@@ -131,3 +135,39 @@ def sample_study(ledger):
 def test_the_sample_ledger_is_still_understood(ledger):
     shutil.copy(ROOT / "tests" / "samples" / "ledger-1.jsonl", ledger)
     assert [sample_study(ledger).test(name).looks for name in ("echo", "rule")] == [2, 2]
+
+
+class WindowsLocks:
+    """As msvcrt, which locks and unlocks the bytes at the file's position."""
+
+    LK_UNLCK, LK_LOCK = 0, 1
+
+    def __init__(self):
+        self.held, self.calls = set(), 0
+
+    def locking(self, descriptor, mode, size):
+        region, self.calls = (os.lseek(descriptor, 0, os.SEEK_CUR), size), self.calls + 1
+        if (region in self.held) == (mode == self.LK_LOCK):
+            raise OSError(errno.EDEADLK, "Resource deadlock avoided")
+        self.held ^= {region}
+
+
+def test_the_lock_on_windows(tmp_path, monkeypatch):
+    study, locks = study_of(0.4, 0.6, ledger=tmp_path / "looks"), WindowsLocks()
+    monkeypatch.setitem(sys.modules, "msvcrt", locks)
+    monkeypatch.setattr("honesteval._fitting.ledger.sys", SimpleNamespace(platform="win32"))
+    study.test("above 0.4")
+    refuses(lambda: study.test("above 0.6"), "again=True", error=he.LeakError)
+    assert (locks.calls, locks.held) == (4, set())
+    locks.held.add((0, 1))
+    refuses(lambda: study.test("above 0.6", again=True), "busy")
+    assert len((tmp_path / "looks").read_text().splitlines()) == 1
+
+
+def test_a_folder_that_denies_writing_is_tried_once(tmp_path, monkeypatch):
+    study_of(ledger=tmp_path / "looks")
+    assert not list(tmp_path.iterdir())
+    denied = Mock(side_effect=PermissionError(errno.EACCES, "Access is denied"))
+    monkeypatch.setattr("honesteval._fitting.ledger.open", denied, raising=False)
+    refuses(lambda: study_of(ledger=tmp_path / "looks"), "Access is denied", "permissions")
+    assert denied.call_count == 1

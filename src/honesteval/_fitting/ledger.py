@@ -6,7 +6,8 @@ import json
 import os
 import struct
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import datetime, timezone
 from itertools import starmap
 from typing import BinaryIO, NamedTuple
@@ -53,10 +54,8 @@ class Ledger:
             try:
                 if os.path.exists(self._path):
                     open(self._path, "a+b").close()
-                else:  # tried beside it, as a study that never looks leaves no file
-                    from tempfile import TemporaryFile  # slow to import
-
-                    TemporaryFile(dir=os.path.dirname(os.path.realpath(self._path))).close()
+                else:  # a study that never looks leaves no file
+                    _check_writable(os.path.dirname(os.path.realpath(self._path)))
             except OSError as error:
                 raise self._unwritable(error) from error
 
@@ -66,27 +65,28 @@ class Ledger:
             "the test rows stay sealed. Create its folder, or mend its permissions."
         )
 
-    def record(self, sights: Sequence[Fingerprint], again: bool) -> int:
+    def record(self, fingerprints: Sequence[Fingerprint], again: bool) -> int:
         """Admit a look at one model or two, or refuse it. Returns the distinct looks so far."""
         if self._path is None:
-            self._seen = self._admit(self._seen, sights, again)
+            self._seen = self._admit(self._seen, fingerprints, again)
             return len(self._seen)
         try:
-            with open(self._path, "a+b") as file:
-                self._seen = self._record_in(file, sights, again)
+            with open(self._path, "a+b") as file, _locked(file):
+                self._seen = self._record_in(file, fingerprints, again)
         except OSError as error:
             raise self._unwritable(error) from error
         return len(self._seen)
 
-    def _record_in(self, file: BinaryIO, sights: Sequence[Fingerprint], again: bool) -> set[_Look]:
-        _lock(file)
+    def _record_in(
+        self, file: BinaryIO, fingerprints: Sequence[Fingerprint], again: bool
+    ) -> set[_Look]:
         content = file.read()
         lines = enumerate(content.splitlines())
         stored = {_look_of(line, number) for number, line in lines if line.strip()}
-        seen = self._admit(self._seen | stored, sights, again)
-        if not _has_had(stored, sights):
+        seen = self._admit(self._seen | stored, fingerprints, again)
+        if not _has_had(stored, fingerprints):
             time = datetime.now(timezone.utc).isoformat(timespec="seconds")
-            own, *rival = (sight.to_dict() for sight in sights)
+            own, *rival = (model.to_dict() for model in fingerprints)
             against = {"against": rival[0]} if rival else {}
             line = json.dumps({"format": FORMAT, **own, "time": time, **against})
             after_torn_line = "\n" if content[-1:] not in (b"", b"\n") else ""
@@ -95,8 +95,10 @@ class Ledger:
             os.fsync(file.fileno())
         return seen
 
-    def _admit(self, seen: set[_Look], sights: Sequence[Fingerprint], again: bool) -> set[_Look]:
-        if _has_had(seen, sights):
+    def _admit(
+        self, seen: set[_Look], fingerprints: Sequence[Fingerprint], again: bool
+    ) -> set[_Look]:
+        if _has_had(seen, fingerprints):
             return seen
         if seen and not again:
             damaged = sum(isinstance(earlier, int) for earlier in seen)
@@ -108,13 +110,13 @@ class Ledger:
                 "seed it (and use one thread) so that it predicts the same. To look anyway, "
                 "pass again=True; the report will say so."
             )
-        return seen | {frozenset((sight.look, sight.probabilities) for sight in sights)}
+        return seen | {frozenset((model.look, model.probabilities) for model in fingerprints)}
 
 
-def _has_had(looks: Iterable[_Look], sights: Sequence[Fingerprint]) -> bool:
+def _has_had(looks: Iterable[_Look], fingerprints: Sequence[Fingerprint]) -> bool:
     """Whether one of the looks took in all these models."""
     whole = (look for look in looks if isinstance(look, frozenset))
-    return any(all(any(starmap(s.matches, look)) for s in sights) for look in whole)
+    return any(all(any(starmap(s.matches, look)) for s in fingerprints) for look in whole)
 
 
 def hash_look(look: Predictions) -> str:
@@ -130,7 +132,7 @@ def hash_look(look: Predictions) -> str:
 
 
 def hash_probabilities(look: Predictions) -> str | None:
-    """Of many classes, the look's second hash. The same promise holds for it."""
+    """Above two classes, the look's second hash. It too must be the same in later releases."""
     if look.scores is None or look.classes.is_binary:
         return None
     # Sorted, so that the order of the classes plays no part.
@@ -156,14 +158,35 @@ def _look_of(line: bytes, number: int) -> _Look:
     return look if all(isinstance(own, str) for own, _ in look) else number
 
 
-def _lock(file: BinaryIO) -> None:
-    """Wait for other processes, and go to the start. Closing the file unlocks it."""
+def _check_writable(folder: str) -> None:
+    """Not by `tempfile`, which on Windows retries for ever where writing is denied."""
+    probe = os.path.join(folder, f".honesteval-{os.urandom(8).hex()}")
+    open(probe, "xb").close()
+    with suppress(OSError):  # a folder may allow new files and no deleting
+        os.remove(probe)
+
+
+@contextmanager
+def _locked(file: BinaryIO) -> Iterator[None]:
+    """Wait for other processes, and go to the start of the file."""
     file.seek(0)
     if sys.platform == "win32":
         import msvcrt
 
-        msvcrt.locking(file.fileno(), msvcrt.LK_LOCK, 1)
+        try:
+            msvcrt.locking(file.fileno(), msvcrt.LK_LOCK, 1)  # it tries for 10 seconds
+        except OSError as error:
+            raise InputError(
+                f"ledger is {file.name!r}, which is busy: another process has it locked. The "
+                "test rows stay sealed. Call test() again when that process is done."
+            ) from error
+        try:
+            yield
+        finally:
+            file.seek(0)  # the byte to unlock is the one at the file's position
+            msvcrt.locking(file.fileno(), msvcrt.LK_UNLCK, 1)
     else:
         import fcntl
 
-        fcntl.flock(file, fcntl.LOCK_EX)
+        fcntl.flock(file, fcntl.LOCK_EX)  # closing the file unlocks it
+        yield
