@@ -74,7 +74,7 @@ def test_leaking_folds_are_refused_before_any_fit():
 def test_bad_data_and_bad_models():
     refuses(lambda: he.cross_validate(Echo, X[1:], Y), "X has 199", "y has 200")
     refuses(lambda: he.cross_validate(Echo, X, Y, folds=split.kfold(Y[1:])), "199")
-    refuses(lambda: he.cross_validate(Echo, X, Y, folds=5), "split.kfold")
+    refuses(lambda: he.cross_validate(Echo, X, Y, folds="5"), "split.kfold")
     refuses(lambda: he.cross_validate(Echo, X, Y, folds=iter([])), "no fold")
     refuses(lambda: he.cross_validate(Echo, X, Y, folds=[([0, 1], [200])]), "200")
     refuses(lambda: he.cross_validate(Echo, X, Y, folds=[([0, 2], [1])]), "fold 1", "one class")
@@ -121,3 +121,32 @@ def test_a_fold_tunes_after_the_gap():
     he.cross_validate(spy(calls), [day / 600 for day in days], Y, folds=folds, goal="f1")
     (_, fitted), (_, tuned) = calls[:2]
     assert round((min(tuned) - max(fitted)) * 600) == 21
+
+
+class Halves:
+    def split(self, X, y, groups):
+        self.groups = groups
+        yield from ((range(100), range(100, 200)), (range(100, 200), range(100)))
+
+
+def test_a_number_or_a_splitter_as_folds():
+    groups = [f"id {row // 4}" for row in range(200)]
+    for own in (None, groups):
+        by_hand = he.cross_validate(Echo, X, Y, folds=split.kfold(Y, 3, groups=own))
+        assert he.cross_validate(Echo, X, Y, folds=3, groups=own) == by_hand
+    cv = he.cross_validate(Echo, X, Y, folds=(splitter := Halves()), groups=groups)
+    assert splitter.groups == groups and cv.folds[1].positions == list(range(100))
+    leaky = {"folds": Halves(), "groups": [row % 9 for row in range(200)]}
+    refuses(lambda: he.cross_validate(Echo, X, Y, **leaky), "both", error=he.LeakError)
+    for bad in (1, 2.5, True, Halves):
+        refuses(lambda bad=bad: he.cross_validate(Echo, X, Y, folds=bad), "folds is")
+
+
+def test_customers_may_recur_over_time():
+    def run(**recurring):
+        folds = split.time_folds(range(200), 3, **recurring)
+        return he.cross_validate(Echo, X, Y, folds=folds, groups=list(range(20)) * 10, goal="f1")
+
+    refuses(run, "recurring_groups=True", error=he.LeakError)
+    assert run(recurring_groups=True).counts.total == 150
+    refuses(lambda: run(recurring_groups=[1, 2]), "True or False")

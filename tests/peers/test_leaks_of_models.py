@@ -5,19 +5,22 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from cases.learners import Refits
 from scipy import sparse
 from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.covariance import EllipticEnvelope
 from sklearn.ensemble import IsolationForest, StackingClassifier, VotingClassifier
+from sklearn.feature_selection import SelectFromModel
 from sklearn.frozen import FrozenEstimator
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.model_selection import (
     FixedThresholdClassifier,
     GridSearchCV,
     GroupKFold,
     cross_val_predict,
 )
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import LocalOutlierFactor
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
@@ -173,3 +176,25 @@ def test_the_audit_of_any_table(hold, y):
 
 def test_images_are_no_table():
     assert "no table" in flat(he.Study(np.zeros((400, 4, 4)), Y).audit())
+
+
+def test_a_selector_that_is_fitted_already():
+    tree = Tree(random_state=0).fit(X, Y)
+
+    def found(prefit, **arguments):
+        def make():
+            return make_pipeline(SelectFromModel(tree, prefit=prefit), LogisticRegression())
+
+        return codes(he.cross_validate(make, X, Y, **arguments)).get("prefitted")
+
+    assert [found(True), found(True, pretrained=tree), found(False)] == ["warning", "note", None]
+
+
+def test_a_wrapper_that_trains_further():
+    class Resumes(Refits):
+        def fit(self, X, y):
+            self.inner.partial_fit(X, y)
+
+    for inner in (GaussianNB().fit(X, Y), SGDClassifier(random_state=0).fit(X, Y)):
+        assert codes(he.cross_validate(Resumes(inner), X, Y))["prefitted"] == "warning"
+        assert "prefitted" not in codes(he.cross_validate(Refits(inner), X, Y))

@@ -71,6 +71,7 @@ def test_nothing_meets_a_test_row_before_the_test():
         "best",
         "charts",
         "plot",
+        "model_settings",
         "models",
         "to_latex",
         "save",
@@ -166,3 +167,40 @@ def test_a_sure_recall_counts_groups_and_not_their_copies():
     assert threshold(10, goal, is_grouped=False) > 31 / 120
     with pytest.warns(UserWarning, match="too few groups to promise"):
         assert threshold(10, he.MinRecall(0.95, confidence=0.95)) == 21 / 120
+
+
+@pytest.mark.parametrize("cut", [0.0, 0.11, 0.7])
+def test_a_threshold_that_is_given(cut):
+    study = he.Study(X, Y, parts=PARTS)
+    study.add("old", Echo, threshold=cut)
+    scores, y = split.take(X, PARTS.test), split.take(Y, PARTS.test)
+    report = study.test()
+    assert report.counts == he.count(y, [int(score >= cut) for score in scores])
+    assert report.threshold == study.to_records()[0]["threshold"] == cut
+    assert study.best.threshold == he.GivenThreshold(cut) and "not tuned, for old" in flat(study)
+    study.add("old", Echo)
+    assert isinstance(study.best.threshold, he.Threshold) and "not tuned" not in flat(study)
+
+
+def test_a_given_threshold_that_cannot_be_used():
+    study = he.Study(X, Y, parts=PARTS)
+    scores, y = split.take(X, PARTS.test), split.take(Y, PARTS.test)
+    refuses(lambda: study.add("old", Echo, threshold="high"), "give a number")
+    refuses(lambda: study.add("old", he.baselines.Majority, threshold=0.5), "gives none")
+    refuses(lambda: he.Study(X[:90], [0, 1, 2] * 30).add("a", Echo, threshold=0.5), "two classes")
+    turned = he.choose_threshold(y, scores, "f1", positive=0)
+    refuses(lambda: study.add("old", Echo, threshold=turned), "as positive")
+    study.add("old", Echo, threshold=he.choose_threshold(y, scores, "f1"))
+    refuses(study.test, "these same", error=he.LeakError)
+
+
+def test_customers_may_recur_over_time():
+    rows = range(len(Y))
+    groups, parts = [row % 20 for row in rows], split.by_time(rows, validation=0.2)
+    refuses(lambda: he.Study(X, Y, parts=parts, groups=groups), "recurring", error=he.LeakError)
+    parts = split.by_time(rows, validation=0.2, recurring_groups=True)
+    study = he.Study(X, Y, parts=parts, groups=groups)
+    study.add("echo", Echo, threshold=0.5)
+    y, scores, customers = (split.take(column, parts.test) for column in (Y, X, groups))
+    by_hand = he.evaluate(y, scores=scores, threshold=0.5, groups=customers)
+    assert dict(study.test()) == dict(by_hand) != dict(he.evaluate(y, scores=scores))

@@ -1,18 +1,20 @@
-"""Findings that take the features, the model or the ledger, which only the protocol has."""
+"""Findings that take the features, the model or the ledger, which only fitting has."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from itertools import chain
 from operator import eq
 
 from .._inputs.arguments import quote
 from .._inputs.probabilities import MAX_CELLS
 from .._numerics.formulas import mean_of
-from .._render.figures import ratio
+from .._render.figures import counted, ratio
 from .._sampling.evidence import Evidence
 from ..audit import Audit
 from ..findings import Finding, note, warning
+from .prefitted import Kept
 
 _TOO_GOOD_AUC = 0.999
 _TOO_GOOD_ROWS = 30
@@ -35,20 +37,50 @@ def unread_scores(is_unread: bool) -> list[Finding]:
     return [note("unread-scores", message)] if is_unread else []
 
 
-def prefitted(kept: Iterable[str], *, is_declared: bool = False) -> list[Finding]:
-    if is_declared:
-        message = (
-            "The model was added with fitted=True. These figures hold only if it learnt from "
-            "no validation or test row."
-        )
-        return [note("prefitted", message)]
-    names = ", ".join(dict.fromkeys(kept))
-    message = (
-        f"The model keeps what it learnt before this fit, in {names}. If that came from any of "
-        "the test rows, these figures flatter. Build every part anew and unfitted; for a model "
-        "fitted on study.train alone, use study.add(..., fitted=True)."
+def fitted_on_test_rows(held: Mapping[str, int]) -> list[Finding]:
+    """`held` has the number of test rows in each of `fit_params` that holds any."""
+    places = " and ".join(
+        f"fit_params[{name!r}] holds {counted(rows, 'test row')}" for name, rows in held.items()
     )
-    return [warning("prefitted", message)] if names else []
+    message = (
+        f"{places}. If they stop the training or choose its best round, these figures flatter. "
+        "Use study.validation there, or have the model set aside some of its own training rows."
+    )
+    return [warning("reused-rows", message)] if held else []
+
+
+def added_fitted() -> list[Finding]:
+    message = (
+        "The model was added with fitted=True. These figures hold only if it learnt from "
+        "no validation or test row."
+    )
+    return [note("prefitted", message)]
+
+
+def prefitted(kept: Iterable[Kept], shared: Iterable[str] = ()) -> list[Finding]:
+    """`kept` has an item for each fit. `shared` names the parts that several folds trained."""
+    undeclared, declared = (
+        ", ".join(dict.fromkeys(chain.from_iterable(names))) for names in zip(*kept)
+    )
+    if names := ", ".join(dict.fromkeys(shared)):
+        message = (
+            f"The folds train one and the same {names}, so a fold can learn from another's "
+            "training rows, which are its own test rows. Build every part anew for each model."
+        )
+        return [warning("prefitted", message)]
+    if undeclared:
+        message = (
+            f"The model keeps what it learnt before this fit, in {undeclared}. If that came from "
+            "any of the test rows, these figures flatter. Build every part anew and unfitted, "
+            "or pass a part that learnt from other data as pretrained=[part]. For a model "
+            "fitted on study.train alone, use study.add(..., fitted=True)."
+        )
+        return [warning("prefitted", message)]
+    message = (
+        f"Declared as pretrained: {declared}. These figures hold only if that training used no "
+        "validation or test row."
+    )
+    return [note("prefitted", message)] if declared else []
 
 
 def too_good(evidence: Evidence, audit: Callable[[], Audit] | None) -> list[Finding]:

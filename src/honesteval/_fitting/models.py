@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .._inputs.arguments import quote, quote_all
@@ -22,12 +22,17 @@ from .._sampling.predictions import flags_at
 from ..errors import InputError
 from ..thresholds import Threshold
 from .parts import parts_of, tag
+from .prefitted import Kept
+
+
+def is_factory(model: Any) -> bool:
+    return isinstance(model, type) or (callable(model) and not hasattr(model, "fit"))
 
 
 def fresh_copy(model: Any, who: str, in_use: Iterable[object]) -> Any:
     """A model of its own for one fit, so that the caller's object is untouched."""
     with blamed_on(who):
-        if isinstance(model, type) or (callable(model) and not hasattr(model, "fit")):
+        if is_factory(model):
             made = model()
         else:
             clone = getattr(model, "__sklearn_clone__", None)
@@ -69,22 +74,42 @@ def has_scores(model: Any, classes: Classes) -> bool:
     )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
+class GivenThreshold:
+    """A threshold that was given to `Study.add` as a number, and so was tuned on no rows.
+
+    Attributes:
+        value: Scores of at least this are flagged. `float(threshold)` gives it too.
+        short: The value as it is printed.
+    """
+
+    value: float
+
+    @property
+    def short(self) -> str:
+        return repr(self.value)
+
+    def __float__(self) -> float:
+        return self.value
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Fitted:
-    """A fitted model that predicts with its tuned threshold, if it has one."""
+    """A fitted model that predicts with its threshold, if it has one."""
 
     name: str
     model: Any
-    threshold: Threshold | None
+    threshold: Threshold | GivenThreshold | None
     # How errors name it.
     who: str = field(repr=False)
     classes: Classes = field(repr=False)
     # For a kernel or a distance matrix, the training rows, which are also its columns.
     columns: Sequence[int] | None = field(default=None, repr=False)
-    # Whether its one score a row speaks for the negative class.
+    # Whether it gives one score a row, which is high for the negative class.
     is_turned: bool = field(default=False, repr=False)
-    # The types of its parts that kept what they had learnt before.
-    kept: Sequence[str] = field(default=(), repr=False)
+    kept: Kept = field(default=Kept(), repr=False)
+    # The `repr` of the model as it was given.
+    settings: str = field(default="", repr=False)
 
     def predict(self, X: Any) -> list[Label]:
         """One of the user's own labels for each row."""
@@ -116,14 +141,20 @@ class Fitted:
                 return labels, self._score_table(X)
         return labels, None
 
+    def oriented(self, X: Any) -> Fitted:
+        """The same model, with an outlier detector's scores made high for the positives."""
+        if not self.may_score_normality():
+            return self
+        return replace(self, is_turned=self._scores_the_negatives(X))
+
     def may_score_normality(self) -> bool:
-        """Whether it is or holds an outlier detector, and no classes_ says what it scores."""
+        """Whether it holds an outlier detector, whose scores are high for normal rows."""
         if not has_scores(self.model, self.classes) or hasattr(self.model, "classes_"):
             return False
         return any(tag(p, "estimator_type") == "outlier_detector" for p in parts_of(self.model))
 
-    def scores_the_negatives(self, X: Any) -> bool:
-        """Its own answers tell, as a wrapper may have turned a detector's scores already."""
+    def _scores_the_negatives(self, X: Any) -> bool:
+        """Judged by its predictions, as a wrapper may have negated the scores already."""
         positive = self.classes.positive
         flags = read_labels(self._ask("predict", X), f"predict() in {self.who}").flags(positive)
         if 0 < sum(flags) < len(flags):
@@ -189,7 +220,7 @@ class Fitted:
             chosen = table[:, column] if is_array(table) else [row[column] for row in table]
             return read_scores(chosen, source)
         scores = read_scores(table, source)
-        # A lone decision function speaks for the second of `classes_`.
+        # A single column of scores is high for the second of `classes_`.
         return scores if column and not self.is_turned else [-score for score in plain(scores)]
 
     def _named_column(self, answer: Any) -> int | None:

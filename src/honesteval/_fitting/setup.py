@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 from .._inputs.arguments import quote
@@ -18,8 +20,15 @@ from ..errors import InputError
 from ..goals import Goal
 from ..ranking import Ranking
 from ..thresholds import tune
+from . import eval_sets
 from .models import Fitted, blamed_on
-from .parts import fit_and_find_kept, tag
+from .parts import tag
+from .prefitted import fit_and_find_kept
+from .probes import Trial
+from .recipe import Attempt
+
+# A trial fit takes about this many rows of each class.
+_TRIAL_ROWS = 50
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -52,7 +61,7 @@ class Setup:
         return [take_rows(row, columns) for row in taken]
 
     def judged(self, rows: Sequence[int]) -> Sequence[int]:
-        """Those that have some weight."""
+        """The rows whose weight is above 0."""
         weights = self.rows.weights
         return rows if weights is None else [row for row in rows if weights[row]]
 
@@ -65,22 +74,43 @@ class Setup:
                 ". Use a stratified split, or fewer parts, so that a model sees two classes."
             )
 
-    def fit(
-        self, model: Any, name: str, who: str, rows: Sequence[int], params: Mapping[str, Any]
-    ) -> Fitted:
+    def fit(self, attempt: Attempt, name: str, who: str, rows: Sequence[int]) -> Fitted:
         self.check_trainable(rows, who)
-        columns = self._columns(model, who, rows)
+        model, params, history = attempt
+        is_pairwise = self._columns(model, who, rows) is not None
 
-        def fit(model: Any) -> None:
+        def fit(model: Any, rows: Sequence[int]) -> None:
             cut = {k: take_rows(v, rows) if self._is_by_row(v) else v for k, v in params.items()}
+            X = self.features(rows, rows if is_pairwise else None)
             with blamed_on(who):
-                model.fit(self.features(rows, columns), take_rows(self.y, rows), **cut)
+                model.fit(X, take_rows(self.y, rows), **cut)
 
-        kept = fit_and_find_kept(model, fit)
+        def try_out(copy: Any, rows: Sequence[int]) -> None:
+            fit(copy, rows)
+            copy.predict(self.features(rows[:_TRIAL_ROWS], rows if is_pairwise else None))
+
+        trial = Trial(
+            on_few_rows=lambda copy: try_out(copy, self._few(rows)),
+            on_all_rows=lambda copy: try_out(copy, rows),
+        )
+        kept = fit_and_find_kept(model, params, history, lambda: fit(model, rows), trial)
         return replace(self.adopt(model, name, who, rows), kept=kept)
 
+    def _few(self, rows: Sequence[int]) -> list[int]:
+        """Some rows of every class, from all over the table."""
+        by_class = defaultdict(list)
+        for row in rows:
+            by_class[self.truth.codes[row]].append(row)
+        spread = (own[:: len(own) // _TRIAL_ROWS + 1] for own in by_class.values())
+        return sorted(chain.from_iterable(spread))
+
+    def find_test_rows(self, params: Mapping[str, Any], tested: Iterable[int]) -> dict[str, int]:
+        """How many test rows each of `fit_params` holds, if it holds any."""
+        uncut = {name: value for name, value in params.items() if not self._is_by_row(value)}
+        return eval_sets.find_test_rows(self.X, tested, uncut)
+
     def adopt(self, model: Any, name: str, who: str, rows: Sequence[int]) -> Fitted:
-        """A model that is fitted on these rows."""
+        """Wrap a model that has been fitted on these rows."""
         if not hasattr(model, "predict") or isinstance(model, type):
             raise InputError(f"There is no predict(X) in {who}. Pass a fitted classifier.")
         columns = self._columns(model, who, rows)
@@ -89,7 +119,7 @@ class Setup:
         )
         if fitted.may_score_normality():
             some = self.features(rows[:: len(rows) // 2000 + 1], columns)
-            return replace(fitted, is_turned=fitted.scores_the_negatives(some))
+            return fitted.oriented(some)
         return fitted
 
     def _columns(self, model: Any, who: str, rows: Sequence[int]) -> Sequence[int] | None:

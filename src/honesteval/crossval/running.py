@@ -6,18 +6,22 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, compress
+from numbers import Real
 from operator import not_
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from .._fitting import leaks
 from .._fitting.auditing import audit_rows
-from .._fitting.models import Fitted, fresh_copy, has_scores
-from .._fitting.parts import carried_over, shared_parts, tag
+from .._fitting.models import Fitted, blamed_on, fresh_copy, has_scores
+from .._fitting.parts import tag
+from .._fitting.prefitted import Kept, SharedParts, read_pretrained
+from .._fitting.recipe import Attempt, Recipe
 from .._fitting.row_leaks import RowLeaks
 from .._fitting.setup import Setup
 from .._fitting.setup_reader import read_setup
 from .._inference.assess import assess
-from .._inputs.arguments import quote
+from .._inputs.arguments import quote, read_whole
+from .._inputs.columns import has_method
 from .._inputs.labels import Label
 from .._inputs.probabilities import MAX_CELLS
 from .._inputs.tables import read_positions
@@ -41,9 +45,17 @@ if TYPE_CHECKING:
 # Of a fold's training rows, the shares for fitting and for tuning the threshold.
 _INNER_SHARES = (0.75, 0.25)
 
-# A fold, and the types of its model's parts that kept what they had learnt before,
-# and whether it has probabilities that could not be read.
-_Done = tuple[Fold, Sequence[str], bool]
+
+class _Done(NamedTuple):
+    fold: Fold
+    kept: Kept
+    has_unread_scores: bool
+
+
+class Splitter(Protocol):
+    """scikit-learn's kind of splitter, such as `StratifiedKFold`."""
+
+    def split(self, X: Any, y: Any, groups: Any, /) -> Iterable[tuple[Any, Any]]: ...
 
 
 def cross_validate(
@@ -51,7 +63,7 @@ def cross_validate(
     X: Any,
     y: Any,
     *,
-    folds: Iterable[tuple[Any, Any]] | None = None,
+    folds: int | Splitter | Iterable[tuple[Any, Any]] | None = None,
     groups: Any = None,
     goal: Goal | None = None,
     costs: Costs | None = None,
@@ -63,13 +75,36 @@ def cross_validate(
     fit_params: Mapping[str, Any] | None = None,
     weights: Any = None,
     prevalence: float | None = None,
+    pretrained: Any = None,
 ) -> CrossValidation:
     """Fit a fresh copy of the model on each fold, and judge the pooled result.
 
-    With a `goal` (by default the `costs`), each fold tunes its own threshold on a
-    quarter of its training rows. An `executor` runs the folds side by side.
-    `fit_params` go to `fit`, and a value as long as y is cut to the training rows.
-    `weights` and `prevalence` are for tuning and judging, and never reach `fit`.
+    Args:
+        model: An object with `fit(X, y)` and `predict(X)`, or a class or function that makes
+            one. Scores come from its `predict_proba` or `decision_function`.
+        X: The rows of features: a list, an array, a frame or a sparse matrix.
+        y: Each row's true class.
+        folds: A number of stratified folds (by default 5), `Folds` from `split`, a
+            scikit-learn splitter, or (train, test) pairs of positions.
+        groups: Each row's patient or customer. A group may not span a fold's train and test,
+            unless the folds were made with `recurring_groups=True`.
+        goal: What each fold tunes its threshold for, on a quarter of its training rows. It
+            defaults to `costs`. With neither, the model's own `predict` is used.
+        costs: The price of each kind of error.
+        positive: The positive class, if the labels do not make it plain.
+        labels: All the classes, in the order to show them.
+        level: The confidence level of the intervals.
+        executor: A `concurrent.futures.Executor` that runs the folds side by side.
+        progress: Whether to count the folds on standard error. By default a run of over a
+            second does, on a terminal or in a notebook.
+        fit_params: Arguments for `fit`. A value as long as y is cut to the training rows.
+        weights: How much each row matters in tuning and judging. They never reach `fit`.
+        prevalence: The positives' real share, if these rows have another.
+        pretrained: A part of the model, or a list of parts, that learnt from other data, such
+            as a text encoder. These earn a note in place of the `prefitted` warning.
+
+    Returns:
+        A `CrossValidation`, with the pooled estimates, the verdict and each fold.
 
     >>> from honesteval.baselines import Majority
     >>> cv = cross_validate(Majority(), range(100), [0] * 90 + [1] * 10)
@@ -89,37 +124,49 @@ def cross_validate(
         weights=weights,
         prevalence=prevalence,
     )
-    pairs = _read_folds(kfold(setup.truth, groups=setup.groups) if folds is None else folds, setup)
+    pairs = _read_folds(_make_folds(folds, setup), setup)
     origin = folds.origin if isinstance(folds, Folds) else Origin()
-    params, row_leaks = setup.read_fit_params(fit_params), RowLeaks(setup)
+    params, declared = setup.read_fit_params(fit_params), read_pretrained(pretrained)
+    recipe, row_leaks, shared = Recipe(model, params, declared), RowLeaks(setup), SharedParts()
     made: Any = None
-    shared = []
 
     def jobs() -> Iterator[Callable[[], _Done]]:
         nonlocal made
         for number, (train, test) in enumerate(pairs, 1):
             row_leaks.note_split(train, test)
-            previous, made = made, fresh_copy(model, f"fold {number}", [made])
-            shared.extend(shared_parts(made, previous))
-            yield partial(_run_fold, setup, made, f"fold {number}", (train, test), origin, params)
+            attempt = recipe.attempt(f"fold {number}", [made])
+            made = attempt.model
+            shared.note(made)
+            yield partial(_run_fold, setup, attempt, f"fold {number}", (train, test), origin)
 
     done, kept, are_unread = zip(*_run(jobs(), executor, Progress(progress, len(pairs))))
     if any(are_unread):
         done = tuple(replace(fold, rows=replace(fold.rows, scores=None)) for fold in done)
-    is_factory = isinstance(model, type) or not hasattr(model, "fit")
-    name = getattr(model, "__name__", "model") if is_factory else type(model).__name__
     evidence = of_rows(*(f.rows for f in done), trained=[f.train for f in done], is_folds=True)
     audit = partial(audit_rows, setup, range(len(setup.truth)), {})
+    tested = chain.from_iterable(fold.rows.positions for fold in done)
     noted = [
-        *leaks.prefitted(chain(*kept, carried_over(made, shared, executor is None))),
+        *leaks.prefitted(kept, shared.carried_over(declared, executor is None)),
+        *leaks.fitted_on_test_rows(setup.find_test_rows(params, tested)),
         *leaks.too_good(evidence, None if tag(made, "input_tags", "pairwise") else audit),
         *row_leaks.findings(evidence),
         *leaks.unread_scores(any(are_unread)),
     ]
-    assessed = assess(evidence, setup.settings, name if name.isidentifier() else "model", noted)
+    assessed = assess(evidence, setup.settings, recipe.name, noted)
     return CrossValidation(
         **vars(assessed), folds=tuple(done), repeats=evidence.repeats, goal=setup.settings.goal
     )
+
+
+def _make_folds(folds: Any, setup: Setup) -> Any:
+    """The folds that a number or a splitter stands for. Anything else is passed on."""
+    if folds is None or isinstance(folds, Real):
+        k = 5 if folds is None else read_whole(folds, "folds", 2)
+        return kfold(setup.truth, k, groups=setup.groups)
+    if has_method(folds, "split") and not isinstance(folds, (Iterable, type)):
+        with blamed_on("the splitter given as folds"):
+            return list(folds.split(setup.X, setup.y, setup.groups and setup.groups.rows()))
+    return folds
 
 
 def _read_folds(folds: Any, setup: Setup) -> Sequence[TrainTest]:
@@ -128,9 +175,10 @@ def _read_folds(folds: Any, setup: Setup) -> Sequence[TrainTest]:
         return folds  # stratified on these very labels, so sound as made
     if not isinstance(folds, Iterable) or isinstance(folds, str):
         raise InputError(
-            f"folds is {quote(folds)}; give (train, test) positions, such as "
-            "split.kfold(y, 5) or a scikit-learn splitter's .split(X, y)."
+            f"folds is {quote(folds)}; give a number, a scikit-learn splitter such as KFold(5), "
+            "or (train, test) positions such as split.kfold(y, 5)."
         )
+    may_recur = isinstance(folds, Folds) and folds.origin.recurring_groups
     pairs = []
     for number, pair in enumerate(folds, 1):
         names = f"the train of fold {number}", f"the test of fold {number}"
@@ -139,7 +187,7 @@ def _read_folds(folds: Any, setup: Setup) -> Sequence[TrainTest]:
         train, test = (
             read_positions(rows, name, len(setup.truth)) for rows, name in zip(pair, names)
         )
-        check_parts(dict(zip(names, (train, test))), setup.groups)
+        check_parts(dict(zip(names, (train, test))), None if may_recur else setup.groups)
         setup.check_trainable(train, f"fold {number}")
         pairs.append(None if isinstance(folds, Folds) else (train, test))
     if not pairs:
@@ -166,15 +214,14 @@ def _run(
     return done
 
 
-def _run_fold(
-    setup: Setup, model: Any, who: str, rows: TrainTest, origin: Origin, params: Mapping[str, Any]
-) -> _Done:
-    goal, test = setup.settings.goal, rows[1]
+def _run_fold(setup: Setup, attempt: Attempt, who: str, rows: TrainTest, origin: Origin) -> _Done:
+    model, goal, test = attempt.model, setup.settings.goal, rows[1]
 
     def fit(model: Any, tunes: bool) -> tuple[Fitted, list[int], list[int]]:
         train, tuning = _set_aside(setup, rows[0], origin, who) if tunes else (rows[0], [])
-        return setup.fit(model, who, who, train, params), train, tuning
+        return setup.fit(attempt._replace(model=model), who, who, train), train, tuning
 
+    # A stack or a search shows its methods only once it is fitted.
     is_hidden = setup.classes.is_binary and not hasattr(model, "predict")
     fitted, train, tuning = fit(
         model, goal is not None and (is_hidden or has_scores(model, setup.classes))
@@ -191,13 +238,13 @@ def _run_fold(
         train=setup.predictions(fitted, train, with_scores=False).counts,
         threshold=fitted.threshold.value if fitted.threshold else None,
     )
-    return fold, kept, fitted.has_probabilities and fold.rows.scores is None
+    return _Done(fold, kept, fitted.has_probabilities and fold.rows.scores is None)
 
 
 def _set_aside(setup: Setup, rows: list[int], origin: Origin, who: str) -> TrainTest:
     """Divide a fold's training rows into those for fitting and those for tuning."""
     truth, draw = setup.truth.take(rows), stream("tuning")
-    groups = setup.groups and setup.groups.take(rows)
+    groups = None if origin.recurring_groups else setup.groups and setup.groups.take(rows)
     ranks = origin.times and [origin.times[row] for row in rows]
     if (
         min(truth.sizes()) < 2

@@ -36,13 +36,28 @@ class Origin:
     groups: Coded | None = None
     times: Sequence[int] | None = None
     gap: Gap | None = None
+    # Whether a group may have rows in several parts.
+    recurring_groups: bool = False
     # The pandas index, to notice the same rows in another order.
     index: Any = None
 
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
 class Split(Shown, Value):
-    """Ascending row positions for training, validation and test.
+    """Row positions for training, validation and test, as `Study` takes them in `parts=`.
+
+    `holdout` and `by_time` make one. Build your own for parts that are already fixed; parts
+    that share a row are a `LeakError`.
+
+    Args:
+        train: The positions of the rows to fit on.
+        test: The positions of the rows to judge on.
+        validation: The positions of the rows to choose models and thresholds on.
+
+    Attributes:
+        train: Ascending positions, counted from 0.
+        validation: Likewise. It is empty if there is no such part.
+        test: Likewise.
 
     >>> Split(train=[2, 0, 1], test=[3]).train
     [0, 1, 2]
@@ -68,7 +83,14 @@ class Split(Shown, Value):
         return [(name, rows) for name, rows in parts if rows]
 
     def to_records(self) -> list[dict[str, Any]]:
-        """One flat row for each position, with its part's name."""
+        """The split as a table.
+
+        Returns:
+            A dict for each position, with its "row" and the name of its "part".
+
+        >>> Split(train=[1], test=[0]).to_records()
+        [{'row': 0, 'part': 'test'}, {'row': 1, 'part': 'train'}]
+        """
         pairs = ((row, name) for name, rows in self._named() for row in rows)
         return [{"row": row, "part": name} for row, name in sorted(pairs)]
 
@@ -96,13 +118,27 @@ def make_split(
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Folds(Shown, Value, Sequence[TrainTest]):
-    """(train, test) positions, built on demand. It works as scikit-learn's `cv=`."""
+    """A sequence of (train, test) positions, from `kfold` or `time_folds`.
+
+    Pass it to `cross_validate` as `folds=`, or to scikit-learn as `cv=`. Each pair is built
+    when it is asked for, so many repeats take little memory.
+
+    Attributes:
+        k: The number of folds in one repeat.
+        repeats: How often the rows were divided. The length is `k * repeats`.
+        seed: The seed that `kfold` was given.
+
+    >>> from honesteval.split import kfold
+    >>> folds = kfold([0, 1] * 6, k=3, repeats=2)
+    >>> len(folds), [len(rows) for rows in folds[0]]
+    (6, [8, 4])
+    """
 
     k: int
     repeats: int
     origin: Origin
     seed: int = 0
-    # Each row's fold or block, per repeat; empty where the seed gives it quickly.
+    # For each repeat, each row's fold. It is empty if that is quick to redraw from the seed.
     assigned: Sequence[Sequence[int]]
 
     def __len__(self) -> int:
@@ -143,7 +179,15 @@ class Folds(Shown, Value, Sequence[TrainTest]):
         return self.origin.times is None, kept, *map(tuple, assigned)
 
     def to_records(self) -> list[dict[str, Any]]:
-        """One flat row for each fold, with its sizes."""
+        """The folds' sizes as a table.
+
+        Returns:
+            A dict for each fold, with its "fold" number, "train_rows" and "test_rows".
+
+        >>> from honesteval.split import kfold
+        >>> kfold([0, 1] * 6, k=3).to_records()[0]
+        {'fold': 1, 'train_rows': 8, 'test_rows': 4}
+        """
         return [
             {"fold": number, "train_rows": len(train), "test_rows": len(test)}
             for number, (train, test) in enumerate(self, 1)
@@ -191,8 +235,9 @@ def check_parts(parts: dict[str, list[int]], groups: Coded | None = None) -> Non
             raise LeakError(
                 f"The group {quote(groups.values[min(shared)])} has rows in both {first} "
                 f"and {second}. Pass groups= to holdout or kfold, so that it stays whole. "
-                "To split by time, give each row its group's first time; or leave groups= "
-                "out, if the model will meet the same groups again."
+                "To split by time, give each row its group's first time; or pass "
+                "recurring_groups=True to by_time or time_folds, if the model will meet the "
+                "same groups again."
             )
 
 

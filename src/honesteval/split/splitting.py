@@ -30,6 +30,17 @@ def holdout(
 ) -> Split:
     """Set rows aside at random, with every class in every part at its share.
 
+    Args:
+        y: Each row's true class.
+        test: The share of the rows for testing.
+        validation: The share for choosing models and thresholds. A `Study` needs some.
+        groups: Each row's patient or customer. A group stays in one part, so the shares are
+            then approximate, and a `UserWarning` says if they are far off.
+        seed: The same seed gives the same split in every release.
+
+    Returns:
+        A `Split` of row positions.
+
     >>> y = [0] * 16 + [1] * 4
     >>> sorted(take(y, holdout(y, test=0.25).test))
     [0, 0, 0, 0, 1]
@@ -49,6 +60,16 @@ def holdout(
 
 def kfold(y: Any, k: int = 5, *, repeats: int = 1, groups: Any = None, seed: int = 0) -> Folds:
     """Stratified folds: in each repeat, every row is tested once.
+
+    Args:
+        y: Each row's true class.
+        k: The number of folds.
+        repeats: How often to divide the rows anew.
+        groups: Each row's patient or customer. A group stays in one fold.
+        seed: The same seed gives the same folds in every release.
+
+    Returns:
+        `Folds`, a sequence of `k * repeats` (train, test) pairs.
 
     >>> [len(test) for train, test in kfold([0, 1] * 6, k=3)]
     [4, 4, 4]
@@ -72,11 +93,22 @@ def by_time(
     test: float | str | date = 0.2,
     validation: float | str | date = 0.0,
     gap: timedelta | float | None = None,
+    recurring_groups: bool = False,
 ) -> Split:
     """Train on the earliest rows and test on the latest.
 
-    A part is given by its share or its first time. For labels that arrive late, `gap`
-    leaves out the rows just before each later part.
+    Args:
+        times: Each row's date, time, ISO text or number. Equal times stay in one part.
+        test: The share of the rows for testing, or the first time of that part.
+        validation: Likewise, for the part between train and test.
+        gap: For labels that arrive late, how long before a later part the earlier rows must
+            end. It is a `timedelta`, or a number if the times are numbers.
+        recurring_groups: Whether the model will meet the same customers again. If so, the
+            `groups=` of a study or a cross-validation may span the parts, and still counts in
+            every interval.
+
+    Returns:
+        A `Split` of row positions. The rows in a gap are in no part.
 
     >>> days = ["2024-03-01", "2024-01-01", "2024-02-01"]
     >>> by_time(days, test=1 / 3).test
@@ -84,7 +116,7 @@ def by_time(
     >>> by_time(days, test="2024-02-15", gap=timedelta(days=30)).train
     [1]
     """
-    line, origin = _read_timeline(times, gap)
+    line, origin = _read_timeline(times, gap, recurring_groups)
     given: dict[str, Any] = {"validation": validation, "test": test}
     timed = (name for name in given if isinstance(plain(given[name]), (str, date, timedelta)))
     starts = {name: line.read_cut_off(given[name], name) for name in timed}
@@ -97,14 +129,28 @@ def by_time(
     return make_split(assigned, len(shares), origin, starts)
 
 
-def time_folds(times: Any, k: int = 5, *, gap: timedelta | float | None = None) -> Folds:
-    """Cut time into k + 1 blocks, and test each on a model of all before it, less the `gap`.
+def time_folds(
+    times: Any, k: int = 5, *, gap: timedelta | float | None = None, recurring_groups: bool = False
+) -> Folds:
+    """Cut time into k + 1 blocks, and test each but the first on a model of those before it.
+
+    Args:
+        times: Each row's date, time, ISO text or number. Equal times stay in one part.
+        k: The number of folds.
+        gap: For labels that arrive late, how long before a test block the earlier rows must
+            end. It is a `timedelta`, or a number if the times are numbers.
+        recurring_groups: Whether the model will meet the same customers again. If so, the
+            `groups=` of a study or a cross-validation may span the parts, and still counts in
+            every interval.
+
+    Returns:
+        `Folds`, a sequence of k (train, test) pairs, earliest first.
 
     >>> list(time_folds([1, 2, 3], k=2))
     [([0], [1]), ([0, 1], [2])]
     """
     blocks = read_whole(k, "k", 2) + 1
-    line, origin = _read_timeline(times, gap)
+    line, origin = _read_timeline(times, gap, recurring_groups)
     ranks = line.ranks
     if blocks > len(ranks):
         raise InputError(f"k is {k}, but times has {len(ranks)} rows. Use a smaller k.")
@@ -120,6 +166,14 @@ def time_folds(times: Any, k: int = 5, *, gap: timedelta | float | None = None) 
 
 def take(rows: Any, positions: Iterable[int]) -> Any:
     """The rows at these positions, in the same kind of list, array or table.
+
+    Args:
+        rows: A list, an array, a frame or a sparse matrix.
+        positions: Row positions, counted from 0, such as a split's `.test`. They are never
+            index keys.
+
+    Returns:
+        A copy of those rows, in the order of `positions`.
 
     >>> take(["a", "b", "c"], [2, 0])
     ['c', 'a']
@@ -140,11 +194,22 @@ def _read_shares(test: float, validation: float) -> dict[str, float]:
     return {n: share for n, share in zip(PART_NAMES, (train, validation, test)) if share}
 
 
-def _read_timeline(times: Any, gap: object) -> tuple[Times, Origin]:
+def _read_timeline(times: Any, gap: object, recurring_groups: object) -> tuple[Times, Origin]:
+    if not isinstance(recurring_groups, bool):
+        raise InputError(
+            f"recurring_groups is {quote(recurring_groups)}; give True or False. The ids "
+            "themselves go to Study or cross_validate, as groups=."
+        )
     line = read_times(times)
     check_has_rows(len(line.ranks), "times")
     space = Gap(line, length) if (length := line.read_gap(gap)) else None
-    return line, Origin(rows=len(line.ranks), times=line.ranks, gap=space, index=index_keys(times))
+    return line, Origin(
+        rows=len(line.ranks),
+        times=line.ranks,
+        gap=space,
+        recurring_groups=recurring_groups,
+        index=index_keys(times),
+    )
 
 
 def _assign_from(

@@ -8,17 +8,19 @@ from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 from math import inf, isnan
-from typing import Any
+from typing import Any, SupportsFloat
 
 from .._fitting import leaks
 from .._fitting.auditing import audit_rows
 from .._fitting.ledger import Fingerprint, Ledger, hash_look, hash_probabilities
-from .._fitting.models import Fitted, fresh_copy, has_scores
+from .._fitting.models import Fitted, GivenThreshold, has_scores
 from .._fitting.parts import looks_fitted
+from .._fitting.prefitted import read_pretrained
+from .._fitting.recipe import Recipe, settings_of
 from .._fitting.row_leaks import RowLeaks
 from .._fitting.setup_reader import read_setup
 from .._inference.assess import assess
-from .._inputs.arguments import quote, read_choice
+from .._inputs.arguments import quote, read_choice, read_threshold
 from .._inputs.labels import Label
 from .._inputs.tables import read_positions, take_rows
 from .._metrics.catalogue import TWO_CLASSES
@@ -39,17 +41,40 @@ from ..goals import Goal, MinPrecision, MinRecall
 from ..report import Report
 from ..split import Split, holdout
 from ..split.parts import PART_NAMES, check_parts
-from ..thresholds import UnmetGoal
+from ..thresholds import Threshold, UnmetGoal, guarded_value, positive_for
 from . import leaderboard
 from .champion import challenge
+from .fitted_model import FittedModel
 from .leaderboard import Entry
 
 
 class Study(Shown):
     """Models compete on validation rows; the test rows stay sealed until `test`.
 
-    It prints as its leaderboard. `ledger` is a file that remembers looks at the test
-    rows across restarts. `weights` and `prevalence` are for judging, and never reach `fit`.
+    Add each model with `add`, print the study for its leaderboard, and call `test` once.
+
+    Args:
+        X: The rows of features: a list, an array, a frame or a sparse matrix.
+        y: Each row's true class.
+        parts: A `Split` with validation rows. By default it is stratified, 60/20/20.
+        groups: Each row's patient or customer. A group may not span the parts, unless they
+            were made with `recurring_groups=True`.
+        goal: What thresholds are tuned for and models are ranked by. It defaults to `costs`,
+            and then to F1, or macro F1 above two classes. "roc_auc" and "average_precision"
+            only rank the models.
+        costs: The price of each kind of error.
+        positive: The positive class, if the labels do not make it plain.
+        labels: All the classes, in the order to show them.
+        level: The confidence level of the intervals.
+        ledger: The path of a file that remembers looks at the test rows across restarts.
+        weights: How much each row matters in tuning and judging. They never reach `fit`.
+        prevalence: The positives' real share, if these rows have another.
+
+    Attributes:
+        train: (X, y) of the training rows.
+        validation: (X, y) of the validation rows.
+        best: The leader on validation, as a `FittedModel`.
+        models: Every `FittedModel` by its name, with the leader first.
 
     >>> from honesteval.baselines import Majority
     >>> study = Study(range(100), [0] * 90 + [1] * 10)
@@ -103,10 +128,13 @@ class Study(Shown):
             name: read_positions(getattr(parts, name), name, len(setup.truth))
             for name in PART_NAMES
         }
-        check_parts(rows, setup.groups)
+        check_parts(rows, None if parts.origin.recurring_groups else setup.groups)
         self._train, self._validation, self._test = rows.values()
         setup.check_trainable(self._train, "the study")
         self._entries: dict[str, Entry] = {}
+        # For each model, the leaks that were found in fitting it.
+        self._leaks: dict[str, list[Finding]] = {}
+        self._with_given_threshold: set[str] = set()
         self._tried = 0
 
     @property
@@ -124,14 +152,14 @@ class Study(Shown):
         return self._setup.features(self._validation), take_rows(self._setup.y, self._validation)
 
     @property
-    def best(self) -> Fitted:
-        """The leader: its `name`, fitted `model`, `threshold`, `predict(X)` and `scores(X)`."""
-        return self._entry(None).fitted
+    def best(self) -> FittedModel:
+        """The leader with its threshold. Deploy this: its `.model` alone has lost the threshold."""
+        return FittedModel(self._entry(None).fitted)
 
     @property
-    def models(self) -> dict[str, Fitted]:
-        """Every model by name, as `best` is, with the leader first."""
-        return {entry.name: entry.fitted for entry in self._ranked()}
+    def models(self) -> dict[str, FittedModel]:
+        """Every model by its name, with the leader first."""
+        return {entry.name: FittedModel(entry.fitted) for entry in self._ranked()}
 
     def add(
         self,
@@ -140,26 +168,54 @@ class Study(Shown):
         *,
         fitted: bool = False,
         fit_params: Mapping[str, Any] | None = None,
+        threshold: SupportsFloat | None = None,
+        pretrained: Any = None,
     ) -> None:
-        """Fit a copy on train and choose its threshold on validation.
+        """Fit a copy of the model on train, and choose its threshold on validation.
 
-        With `fitted`, the model was fitted on `train` already, and is kept as it is. A value
-        of `fit_params` as long as y is cut to the rows. Adding a name again replaces that model.
+        Args:
+            name: Its name on the leaderboard. A name that was used before is replaced.
+            model: An object with `fit(X, y)` and `predict(X)`, or a class or function that
+                makes one. Scores come from its `predict_proba` or `decision_function`.
+            fitted: Whether it is fitted already, on no validation or test row. It is then
+                kept as it is.
+            fit_params: Arguments for `fit`. A value as long as y is cut to the training rows.
+            threshold: A threshold to use in place of a tuned one, such as that of the model
+                in production. Scores of at least this are flagged.
+            pretrained: A part of the model, or a list of parts, that learnt from other data,
+                such as a text encoder. These earn a note in place of the `prefitted` warning.
+
+        >>> from honesteval.baselines import OneRule
+        >>> study = Study(range(100), [0] * 80 + [1] * 20)
+        >>> study.add("old", OneRule(), threshold=0.11)
+        >>> study.best.threshold.value
+        0.11
         """
         if not isinstance(name, str) or not name.strip():
             raise InputError(f"name is {quote(name)}; give the model's name first, as text.")
         setup, who = self._setup, f"the model {quote(name)}"
-        params = setup.read_fit_params(fit_params)
-        if fitted and params:
-            raise InputError("With fitted=True nothing is fitted, so leave out fit_params.")
+        params, declared = setup.read_fit_params(fit_params), read_pretrained(pretrained)
+        given = self._read_threshold(threshold)
+        if fitted and (params or declared):
+            extra = "fit_params" if params else "pretrained"
+            raise InputError(f"With fitted=True nothing is fitted, so leave out {extra}.")
         if fitted:
             with suppress(Exception):  # a copy is safe from a later fit, but not all can be made
                 model = deepcopy(model)
-            ready = setup.adopt(model, name, who, self._train)
+            ready = replace(setup.adopt(model, name, who, self._train), settings=settings_of(model))
+            found = leaks.added_fitted()
         else:
-            in_use = (entry.fitted.model for entry in self._entries.values())
-            ready = setup.fit(fresh_copy(model, who, in_use), name, who, self._train, params)
-        ready = self._tuned(ready)
+            recipe = Recipe(model, params, declared)
+            attempt = recipe.attempt(who, (entry.fitted.model for entry in self._entries.values()))
+            ready = replace(setup.fit(attempt, name, who, self._train), settings=recipe.settings)
+            found = leaks.prefitted([ready.kept])
+            found += leaks.fitted_on_test_rows(setup.find_test_rows(params, self._test))
+        if given is not None and not has_scores(ready.model, ready.classes):
+            raise InputError(
+                f"threshold cuts scores, and {who} gives none. Give it predict_proba or "
+                "decision_function, or leave threshold out."
+            )
+        ready = self._tuned(ready) if given is None else replace(ready, threshold=given)
         validation = setup.predictions(ready, self._validation)
         if isinstance(self._goal, MinRecall) and not any(validation.truth):
             raise InputError(
@@ -179,9 +235,25 @@ class Study(Shown):
             if self._metric.of_scores
             else merit(self._goal, validation.counts),
             is_adopted=fitted,
-            is_refitted=not (fitted or ready.kept) and looks_fitted(model),
+            is_refitted=not (fitted or any(ready.kept)) and looks_fitted(model),
         )
+        self._leaks[name] = found
+        self._with_given_threshold.discard(name)
+        if given is not None:
+            self._with_given_threshold.add(name)
         self._tried += 1
+
+    def _read_threshold(self, threshold: object) -> Threshold | GivenThreshold | None:
+        if threshold is None:
+            return None
+        if not self._setup.classes.is_binary:
+            raise InputError(
+                "threshold cuts the scores of two classes, and there are more. Leave it out."
+            )
+        if isinstance(threshold, Threshold):
+            positive_for(threshold, self._setup.classes.positive)  # refuses another class's
+            return threshold
+        return GivenThreshold(read_threshold(threshold))
 
     def _tuned(self, fitted: Fitted) -> Fitted:
         if not has_scores(fitted.model, fitted.classes):
@@ -195,26 +267,54 @@ class Study(Shown):
             return self._setup.tuned(fitted, self._validation, nearest)
 
     def audit(self) -> Audit:
-        """What each column achieves alone, on the train and validation rows."""
+        """Find what each column achieves alone, which shows one that leaks the label.
+
+        It reads the train and validation rows only, and so spends no look.
+
+        Returns:
+            An `Audit`, with the best column first.
+
+        >>> y = [0] * 80 + [1] * 20
+        >>> rows = [{"age": row % 7, "refunded": label} for row, label in enumerate(y)]
+        >>> Study(rows, y).audit().columns[0].name
+        'refunded'
+        """
         models = {entry.name: entry.validation for entry in self._ranked()}
         return audit_rows(self._setup, sorted(self._train + self._validation), models)
 
     def test(
         self, name: str | None = None, *, again: bool = False, against: str | None = None
     ) -> Report:
-        """The final report on the leader, or on the named model.
+        """Judge one model on the test rows. This spends a look; the same look again is free.
 
-        `against` names a champion to compare it with, in the same look; the leader is then the
-        best of the others. The same look again is free. Any other is a `LeakError`, unless `again`.
+        Args:
+            name: The model to judge. By default it is the leader.
+            again: Whether to allow a second, different look, which is otherwise a
+                `LeakError`. The report then carries the warning `reused-rows`.
+            against: The name of a champion to compare it with, in the same look. The leader
+                is then the best of the other models.
+
+        Returns:
+            A `Report`. With `against`, its `.comparison` holds the difference.
+
+        >>> from honesteval.baselines import Majority, OneRule
+        >>> study = Study(range(500), [0] * 400 + [1] * 100)
+        >>> study.add("old", Majority())
+        >>> study.add("new", OneRule())
+        >>> study.test(against="old").comparison.winner
+        'new'
         """
         entries = [self._entry(name)] if against is None else self._pair(name, against)
         looked = [self._look_at(entry) for entry in entries]
-        looks = self._ledger.record([sight for sight, _, _ in looked], again)
+        looks = self._ledger.record([fingerprint for fingerprint, _, _ in looked], again)
         assessed = {
-            sight.name: assess(
-                evidence, self._setup.settings, sight.name, [*noted, *leaks.reused_rows(looks)]
+            fingerprint.name: assess(
+                evidence,
+                self._setup.settings,
+                fingerprint.name,
+                [*noted, *leaks.reused_rows(looks)],
             )
-            for sight, evidence, noted in looked
+            for fingerprint, evidence, noted in looked
         }
         fitted, unmet = entries[0].fitted, [e.name for e in entries if isnan(e.merit)]
         return Report(
@@ -243,13 +343,16 @@ class Study(Shown):
         evidence, row_leaks = of_rows(look, trained=[entry.train]), RowLeaks(setup)
         row_leaks.note_split(self._train, rows)
         check_reweighted(look.counts)  # before the look is spent
+        is_given = entry.name in self._with_given_threshold
+        if is_given:
+            guarded_value(fitted.threshold, look.ranks)  # refuses one tuned on the test rows
         noted = [
-            *leaks.prefitted(fitted.kept, is_declared=entry.is_adopted),
+            *self._leaks[entry.name],
             *leaks.too_good(evidence, None if fitted.columns else self.audit),
             *row_leaks.findings(evidence),
             *leaks.unread_scores(fitted.has_probabilities and look.scores is None),
         ]
-        if fitted.is_turned:  # release 0.1.0 took a detector's scores as they came
+        if fitted.is_turned and not is_given:  # release 0.1.0 took a detector's scores as they came
             unturned = self._tuned(replace(fitted, is_turned=False))
             formerly = hash_look(setup.predictions(unturned, rows))
         return (
@@ -264,7 +367,18 @@ class Study(Shown):
         )
 
     def to_records(self) -> list[dict[str, Any]]:
-        """The leaderboard: one flat row for each model, on the validation rows."""
+        """The leaderboard as a table.
+
+        Returns:
+            A dict for each model, leader first, with its threshold and its counts and metrics
+            on validation. "in_the_running" says that the leader is not shown to beat it.
+
+        >>> from honesteval.baselines import Majority
+        >>> study = Study(range(100), [0] * 90 + [1] * 10)
+        >>> study.add("lazy", Majority())
+        >>> [(row["model"], row["accuracy"]) for row in study.to_records()]
+        [('lazy', 0.9)]
+        """
         ranked, settings = self._ranked(), self._setup.settings
         close = leaderboard.close_to_leader(ranked, self._metric, settings)
         return [
@@ -278,6 +392,20 @@ class Study(Shown):
             }
             for entry in ranked
         ]
+
+    def model_settings(self) -> dict[str, str]:
+        """What each model is, as a document lists it.
+
+        Returns:
+            The `repr` of each model as it was given, by its name, with the leader first.
+
+        >>> from honesteval.baselines import Random
+        >>> study = Study(range(100), [0] * 90 + [1] * 10)
+        >>> study.add("guess", Random(seed=7))
+        >>> study.model_settings()
+        {'guess': 'Random(seed=7, uniform=False)'}
+        """
+        return {entry.name: entry.fitted.settings for entry in self._ranked()}
 
     def _ranked(self) -> list[Entry]:
         return sorted(self._entries.values(), key=lambda e: inf if isnan(e.merit) else -e.merit)
@@ -296,6 +424,8 @@ class Study(Shown):
         )
         rules = Baselines([(train, validation)]).standings()
         remarks = leaderboard.remarks(ranked, self._goal, self._metric, setup.settings)
+        if given := [entry.name for entry in ranked if entry.name in self._with_given_threshold]:
+            remarks.append(f"The threshold was given, and not tuned, for {', '.join(given)}.")
         advice = (
             f"These figures are tuned on these rows, so they flatter. Models are fitted on "
             f"{len(self._train):,} other rows, and test() judges one on {len(self._test):,} more."
@@ -307,7 +437,8 @@ class Study(Shown):
             *(
                 Paragraph(f"{entry.name}: {finding}", True)
                 for entry in ranked
-                for finding in leaks.prefitted(entry.fitted.kept)
+                for finding in self._leaks[entry.name]
+                if finding.severity == "warning"
             ),
             Paragraph(advice),
         ]
