@@ -9,38 +9,45 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
 from . import counts, metrics
-from .calibration import Calibration
-from .comparison import Comparison, compare, compare_results
+from .calibration import Bin, Calibration
+from .comparison import Comparison, ReleaseCheck, compare, compare_results
 from .costs import Costs
 from .counts import ConfusionMatrix, Counts, confusion_matrix, count
 from .errors import HonestEvalError, InputError, LeakError
 from .evaluation import evaluate, evaluate_counts
 from .findings import Finding
 from .goals import MaxFlagged, MinPrecision, MinRecall, MinSpecificity
-from .intervals import Estimate
-from .ranking import Curve, Ranking, Sweep, rank
+from .intervals import Estimate, TopK
+from .ranking import Curve, Gains, Ranking, Sweep, rank
+from .ranking.curves import Point, Row
+from .ranking.decision_curve import DecisionCurve
+from .ranking.gains import Gain
 from .report import Report
+from .report.selection import Selection
 from .segments import Segments
 from .thresholds import Threshold, choose_threshold
 from .verdict import Verdict
 
 # What splits rows, fits models or plans a test loads on first use, as no report needs it.
 _LATER = {
-    "audit": ["Audit"],
+    "audit": ["Audit", "AuditedColumn"],
     "baselines": [],
     "checks": [],
     "crossval": ["CrossValidation", "Fold", "cross_validate"],
-    "planning": ["rows_needed"],
-    "split": [],
-    "study": ["Study"],
+    "planning": ["Plan", "rows_needed"],
+    "scoring": ["Scorer", "scorer"],
+    "split": ["Folds", "Split"],
+    "study": ["FittedModel", "GivenThreshold", "Study"],
 }
 
 if TYPE_CHECKING:
     from . import baselines, checks, split
-    from .audit import Audit
+    from .audit import Audit, AuditedColumn
     from .crossval import CrossValidation, Fold, cross_validate
-    from .planning import rows_needed
-    from .study import Study
+    from .planning import Plan, rows_needed
+    from .scoring import Scorer, scorer
+    from .split import Folds, Split
+    from .study import FittedModel, GivenThreshold, Study
 else:
 
     def __getattr__(name: str) -> object:
@@ -59,6 +66,8 @@ __version__ = "0.2.0"
 
 __all__ = [
     "Audit",
+    "AuditedColumn",
+    "Bin",
     "Calibration",
     "Comparison",
     "ConfusionMatrix",
@@ -66,9 +75,15 @@ __all__ = [
     "Counts",
     "CrossValidation",
     "Curve",
+    "DecisionCurve",
     "Estimate",
     "Finding",
+    "FittedModel",
     "Fold",
+    "Folds",
+    "Gain",
+    "Gains",
+    "GivenThreshold",
     "HonestEvalError",
     "InputError",
     "LeakError",
@@ -76,12 +91,20 @@ __all__ = [
     "MinPrecision",
     "MinRecall",
     "MinSpecificity",
+    "Plan",
+    "Point",
     "Ranking",
+    "ReleaseCheck",
     "Report",
+    "Row",
+    "Scorer",
     "Segments",
+    "Selection",
+    "Split",
     "Study",
     "Sweep",
     "Threshold",
+    "TopK",
     "Verdict",
     "baselines",
     "checks",
@@ -97,5 +120,6 @@ __all__ = [
     "metrics",
     "rank",
     "rows_needed",
+    "scorer",
     "split",
 ]

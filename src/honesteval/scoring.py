@@ -1,0 +1,162 @@
+"""A goal or a metric as the scoring function of a hyperparameter search."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from . import metrics
+from ._fitting.models import Fitted, has_scores
+from ._inputs.arguments import quote
+from ._inputs.classes import read_classes, read_declared, settle_classes
+from ._inputs.containers import plain
+from ._inputs.labels import Label
+from ._inputs.tables import as_table
+from ._sampling.classes import Classes, make_classes
+from ._tasks.goals import is_met
+from .costs import Costs
+from .counts import Counts, count
+from .errors import InputError
+from .evaluation import evaluate
+from .goals import Constraint, MinRecall
+from .report import Report
+from .thresholds import UnmetGoal, choose_threshold
+
+__all__ = ["Scorer", "scorer"]
+
+# These weigh misses against false alarms. Recall, say, is best where every row is flagged.
+_TUNED_METRICS = ("accuracy", "balanced_accuracy", "f1", "kappa", "mcc", "youden")
+_LOSSES = ("brier", "log_loss")
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """What `scorer` returns: a function of a fitted model and some rows, which pickles.
+
+    Attributes:
+        goal: The goal or the metric.
+        positive: The positive class, or None if it is taken from the labels.
+    """
+
+    goal: Any
+    positive: Label = None
+
+    def __call__(self, model: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Score a fitted model.
+
+        Args:
+            model: A fitted classifier.
+            X: Rows of features that it was not fitted on.
+            y: Their true classes.
+            sample_weight: How much each row matters.
+
+        Returns:
+            A number for which higher is better, or nan where the metric is undefined.
+        """
+        X, y = as_table(X, "X"), as_table(y, "y")
+        classes = self._classes(model, y)
+        fitted = Fitted(name="model", model=model, threshold=None, who="the model", classes=classes)
+        goal, is_goal = self.goal, isinstance(self.goal, Constraint | Costs)
+        if (is_goal or goal in _TUNED_METRICS) and has_scores(model, classes):
+            scores = fitted.oriented(X).score_column(X)
+            try:
+                best = choose_threshold(
+                    y, scores, goal, positive=classes.positive, weights=sample_weight
+                )
+            except UnmetGoal:
+                if isinstance(goal, MinRecall):
+                    raise  # too few positives, which no other settings can mend
+                return 0.0
+            return _merit(goal, best.counts)
+        if is_goal and classes.is_binary:
+            predicted = fitted.predict(X)
+            return _merit(
+                goal, count(y, predicted, positive=classes.positive, weights=sample_weight)
+            )
+        if isinstance(goal, Constraint):
+            raise InputError(
+                f"goal is {goal!r}, which needs two classes, and there are "
+                f"{len(classes.labels)}. Give a metric's name, such as 'macro_f1'."
+            )
+        answers, given = fitted.oriented(X).answer(X)
+        report = evaluate(
+            y,
+            answers.rows(),
+            scores=given,
+            positive=classes.positive,
+            labels=None if classes.is_binary else classes.labels,
+            costs=goal if is_goal else None,
+            weights=sample_weight,
+        )
+        return _signed(report, "cost" if is_goal else goal)
+
+    def _classes(self, model: Any, y: Any) -> Classes:
+        """A fold may lack a class that the model knows, or the other way round."""
+        known = read_declared(plain(getattr(model, "classes_", None))) or ()
+        labels = settle_classes(None, y=[*dict.fromkeys([*read_classes(y).values, *known])])
+        return make_classes(labels, self.positive)
+
+
+def scorer(goal: Any, positive: Label = None) -> Scorer:
+    """Make a goal or a metric the `scoring=` of a search, such as `GridSearchCV`.
+
+    With two classes and a model that gives scores, a goal is scored at the best threshold for
+    that fold. So are accuracy, balanced accuracy, F1, MCC, kappa and Youden's J. That ranks
+    settings as a `Study` would use them, but it flatters: it is no estimate to quote. Any
+    other metric is of the model's own predictions or scores.
+
+    Higher is better, so costs and losses are negated. `Costs` score minus the cost per row.
+    `MinRecall` scores the specificity, and the other constraints the recall; a model that
+    cannot meet the constraint scores 0.
+
+    Args:
+        goal: `Costs`, a constraint such as `MinRecall(0.9)`, or a metric's name or object.
+        positive: The positive class, if the labels do not make it plain.
+
+    Returns:
+        A `Scorer`, to be called as `(model, X, y)`. It pickles, so `n_jobs` works.
+
+    >>> from honesteval.baselines import OneRule
+    >>> X, y = [[1], [2], [3], [4]], [0, 0, 1, 1]
+    >>> model = OneRule().fit(X, y)
+    >>> scorer(Costs(fn=10, fp=1))(model, X, [0, 0, 1, 0])
+    -0.25
+    """
+    if getattr(goal, "__module__", None) == metrics.__name__ and hasattr(goal, "__name__"):
+        goal = goal.__name__
+    if isinstance(goal, str):
+        _check_name(goal)
+    elif not type(goal).__module__.startswith(f"{__package__}."):
+        raise InputError(
+            f"goal is {quote(goal)}; give Costs, a constraint such as MinRecall(0.9), or a "
+            "metric's name or object."
+        )
+    return Scorer(goal, positive)
+
+
+def _check_name(name: str) -> None:
+    """Now, because a search turns an error in scoring into nan and carries on."""
+    if name == "cost":
+        raise InputError("goal is 'cost', which has no prices. Pass the Costs themselves.")
+    two = evaluate([0, 1], [0, 1], scores=[0.25, 0.75])
+    rows = [[0.5 if own == true else 0.25 for own in range(3)] for true in range(3)]
+    three = evaluate([0, 1, 2], [0, 1, 2], scores=rows)
+    if name not in _LOSSES and two.get(name) is None and three.get(name) is None:
+        names = ", ".join(map(repr, dict.fromkeys([*two, *three, *_LOSSES])))
+        raise InputError(f"goal is {quote(name)}, which is no metric. Choose from {names}.")
+
+
+def _merit(goal: Any, counts: Counts) -> float:
+    if isinstance(goal, Costs):
+        return 0.0 - metrics.cost(counts, goal) / counts.total
+    if isinstance(goal, str):
+        return float(getattr(metrics, goal)(counts))
+    gain = metrics.specificity if isinstance(goal, MinRecall) else metrics.recall
+    return gain(counts) if is_met(goal, counts) else 0.0
+
+
+def _signed(report: Report, metric: Any) -> float:
+    if metric in _LOSSES:
+        return 0.0 - report.calibration()[metric].value
+    value = report[metric].value
+    return 0.0 - value if report.estimates.metric(metric).lower_is_better else value
