@@ -13,6 +13,7 @@ from .calibration import Bin, Calibration
 from .comparison import Comparison, ReleaseCheck, compare, compare_results
 from .costs import Costs
 from .counts import ConfusionMatrix, Counts, confusion_matrix, count
+from .document import Document, document
 from .errors import HonestEvalError, InputError, LeakError
 from .evaluation import evaluate, evaluate_counts
 from .findings import Finding
@@ -76,6 +77,7 @@ __all__ = [
     "CrossValidation",
     "Curve",
     "DecisionCurve",
+    "Document",
     "Estimate",
     "Finding",
     "FittedModel",
@@ -115,6 +117,7 @@ __all__ = [
     "count",
     "counts",
     "cross_validate",
+    "document",
     "evaluate",
     "evaluate_counts",
     "metrics",

@@ -96,6 +96,21 @@ def test_where_a_fitted_model_is_looked_for():
     assert severity(ReadsAnAttribute) is severity(Stateless(round)) is None
 
 
+class Tallies:
+    def fit(self, X, y):
+        self.classes_, self.means = [0, 1], [sum(X) / len(X)]
+        return self
+
+    def predict(self, X):
+        return [int(x > self.means[0]) for x in X]
+
+
+def test_classes_alone_do_not_show_learning():
+    rule = Rule(round)
+    rule.classes_, rule.cut = [0, 1], 0.5
+    assert severity(rule) is None and severity(Holds(Tallies().fit(X, Y))) == "warning"
+
+
 def test_one_declared_part_does_not_excuse_a_second():
     first, second = (LikeCatBoost().fit(X, Y) for _ in range(2))
     assert severity(Encodes([first, second]), pretrained=first) == "warning"
@@ -156,6 +171,7 @@ def test_a_module_that_was_trained_before():
     vars(reloaded.module.weight).clear()  # PyTorch pickles no gradient and no version
     for leaky in (net, reloaded, LikeSkorch(net.module), Encodes(net.module), Resumes(net)):
         assert severity(leaky) == "warning"
+    assert severity(Resumes(LikeSkorch().fit(X, Y))) == "warning"
     assert severity(LikeSkorch(net.module), pretrained=net.module) == "note"
     assert severity(Resets(net.module)) is None
     assert list(net.module.weight) == weights

@@ -111,6 +111,13 @@ class LikeSkorch:
     def __sklearn_clone__(self):
         return type(self)(deepcopy(self.module))
 
+    def __deepcopy__(self, memo):
+        """It copies a fitted network apart from the rest."""
+        copied = type(self)(deepcopy(self.module, memo))
+        if hasattr(self, "module_"):
+            copied.module_ = deepcopy(self.module_)
+        return copied
+
     def get_params(self):
         return {"module": self.module}
 

@@ -198,3 +198,24 @@ def test_a_wrapper_that_trains_further():
     for inner in (GaussianNB().fit(X, Y), SGDClassifier(random_state=0).fit(X, Y)):
         assert codes(he.cross_validate(Resumes(inner), X, Y))["prefitted"] == "warning"
         assert "prefitted" not in codes(he.cross_validate(Refits(inner), X, Y))
+
+
+class Stops(LogisticRegression):
+    def fit(self, X, y, eval_set):
+        return super().fit(X, y)
+
+
+class Pool:
+    """As CatBoost's, it has a shape, gives no rows by position, and keeps single precision."""
+
+    def __init__(self, table):
+        self.shape, self.get_features = table.shape, lambda: table.astype("float32")
+
+
+@pytest.mark.parametrize("hold", [np.asarray, pd.DataFrame, pl.DataFrame, sparse.csr_matrix])
+def test_test_rows_in_an_eval_set(hold):
+    for rows, expected in ((X[:100], "warning"), (X, "warning"), (X + 1, None)):
+        for given in ([(hold(rows), Y[: len(rows)])], Pool(rows)):
+            if hold is not sparse.csr_matrix or isinstance(given, list):
+                cv = he.cross_validate(Stops(), hold(X), Y, folds=2, fit_params={"eval_set": given})
+                assert codes(cv).get("reused-rows") == expected

@@ -6,16 +6,19 @@ from array import array
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cache, partial
 from math import sqrt
 from typing import Any
 
 from .._inputs.columns import has_method
+from .._inputs.containers import array_column, has_array_columns, is_sparse
 from .._inputs.rows import row_keys
-from .._inputs.tables import row_count
+from .._numerics.sorted_scores import is_array
 
 # The arguments that take features alone, in scikit-learn and LightGBM.
 _FEATURES_ALONE = ("X_val", "eval_X")
 _MOST_SETS = 10
+_SIEVE_COLUMNS = 8
 _STANDARD_DEVIATIONS = 4
 
 
@@ -27,12 +30,21 @@ def find_test_rows(X: Any, tested: Iterable[int], params: Mapping[str, Any]) -> 
         for name, value in params.items()
         for table in _tables(value, str(name).endswith(_FEATURES_ALONE))
     ]
-    rows = sorted(set(tested)) if tables else []
+    rows, hashes_of_X = sorted(set(tested)) if tables else [], cache(partial(_hashes, X))
     for name, table in tables:
         with suppress(Exception):  # it is no table of rows, or will not give them up
-            if held := _count_held(X, rows, table):
+            features = table.get_features() if is_pool(table) else table
+            if not is_pool(table) and _is_apart(X, rows, features):
+                continue
+            form = is_sparse(X) or is_sparse(features), is_pool(table)
+            if held := _count_held(hashes_of_X(*form), rows, _hashes(features, *form)):
                 found[name] = max(held, found.get(name, 0))
     return found
+
+
+def is_pool(value: Any) -> bool:
+    """Whether it is CatBoost's `Pool`, which keeps features in single precision."""
+    return has_method(value, "get_features")
 
 
 def _tables(value: Any, is_features: bool) -> Iterator[Any]:
@@ -43,27 +55,38 @@ def _tables(value: Any, is_features: bool) -> Iterator[Any]:
     elif is_short:
         for item in value:
             yield from _tables(item, is_features)
-    elif has_method(value, "get_features") or (is_features and _is_long(value)):
+    elif is_pool(value) or (is_features and _is_long(value)):
         yield value
 
 
 def _is_long(value: Any) -> bool:
     if isinstance(value, (list, tuple, range)):
         return len(value) > _MOST_SETS
-    return bool(getattr(value, "shape", None)) and not has_method(value, "get_features")
+    return bool(getattr(value, "shape", None)) and not is_pool(value)
 
 
-def _count_held(X: Any, tested: Sequence[int], table: Any) -> int:
-    """The test rows that stand in the table, or 0 if chance explains them."""
-    is_pool = has_method(table, "get_features")
-    table = table.get_features() if is_pool else table
-    sparse = has_method(X, "tocsr") or has_method(table, "tocsr")
+def _is_apart(X: Any, rows: Sequence[int], table: Any) -> bool:
+    """Whether a few columns already show that none of these rows stands in the table."""
+    if not (has_array_columns(X) and has_array_columns(table)):
+        return False
+    for position in range(min(X.shape[1], table.shape[1], _SIEVE_COLUMNS)):
+        columns = array_column(X, position), array_column(table, position)
+        if all(map(is_array, columns)):
+            cells, given = columns[0].tolist(), set(columns[1].tolist())
+            rows = [row for row in rows if cells[row] in given or cells[row] != cells[row]]
+        if not rows:
+            return True
+    return False
 
-    def hashes(rows: Any) -> list[int]:
-        keys: Iterable[Hashable] = row_keys(rows, sparse)
-        return list(map(hash, map(_in_single_precision, keys) if is_pool else keys))
 
-    keys, given = hashes(X), Counter(hashes(table))
+def _hashes(table: Any, sparse: bool, is_single_precision: bool) -> list[int]:
+    keys: Iterable[Hashable] = row_keys(table, sparse)
+    return list(map(hash, map(_in_single_precision, keys) if is_single_precision else keys))
+
+
+def _count_held(keys: Sequence[int], tested: Sequence[int], table: Sequence[int]) -> int:
+    """The test rows that stand in the table, or 0 if chance explains them. Rows are hashes."""
+    given = Counter(table)
     everywhere, test_keys = Counter(keys), [keys[row] for row in tested]
     if given in (everywhere, Counter(test_keys)):
         return len(tested)
@@ -72,7 +95,7 @@ def _count_held(X: Any, tested: Sequence[int], table: Any) -> int:
     unique = [key for key in test_keys if everywhere[key] == 1]
     held, frequencies = sum(key in given for key in unique), Counter(everywhere.values())
     rate = 2 * (frequencies[2] + 1) / max(frequencies[1], 1)
-    expected = len(unique) * rate * row_count(table) / len(keys)
+    expected = len(unique) * rate * len(table) / len(keys)
     return held if held > expected + _STANDARD_DEVIATIONS * sqrt(expected) else 0
 
 

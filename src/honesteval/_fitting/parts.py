@@ -130,9 +130,18 @@ def has_learnt(part: Any) -> bool:
     """Whether the part itself holds the result of a fit. For networks, see `shows_training`."""
     if _is_booster(part) or any(map(_is_booster, attributes(part).values())):
         return True
+    own = learnt(part)
     # A small number or a name is the same object even when it is learnt anew.
-    telling = (v for k, v in learnt(part).items() if k not in _SCHEMA)
-    return any(not isinstance(v, (int, str)) for v in telling) or _says_so(part)
+    if any(not isinstance(v, (int, str)) for name, v in own.items() if name not in _SCHEMA):
+        return True
+    # With classes_ alone it may be a fixed rule, so it must hold some data as well.
+    others = (value for name, value in attributes(part).items() if name not in own)
+    return ("classes_" in own and any(map(_is_data, others))) or _says_so(part)
+
+
+def _is_data(value: Any) -> bool:
+    is_array = bool(getattr(value, "shape", None))
+    return is_array or (isinstance(value, (dict, list, set)) and bool(value))
 
 
 def _is_filled(value: Any) -> bool:

@@ -10,7 +10,16 @@ from threading import current_thread, main_thread
 from typing import Any, NamedTuple
 from warnings import catch_warnings, simplefilter
 
-from .parts import Snapshot, is_network, is_scikit_learns, parts_of, sample_of, stores, weights_of
+from .parts import (
+    Snapshot,
+    is_network,
+    is_scikit_learns,
+    parts_of,
+    sample_of,
+    stores,
+    weights_key,
+    weights_of,
+)
 
 
 class Trial(NamedTuple):
@@ -26,8 +35,17 @@ def _copy_of(model: Any, twins: dict[int, Any]) -> Any:
         copied = deepcopy(model, twins)
         # What a deep copy still shares is the caller's, and may not be altered or fitted.
         if set(map(id, parts_of(copied))).isdisjoint(map(id, parts_of(model))):
+            _pair_networks(model, copied, twins)
             return copied
     return None
+
+
+def _pair_networks(model: Any, copied: Any, twins: dict[int, Any]) -> None:
+    """skorch copies its network by pickling, which leaves it out of `twins`."""
+    by_key = {weights_key(part): part for part in parts_of(copied) if is_network(part)}
+    for part in filter(is_network, parts_of(model)):
+        if id(part) not in twins and (key := weights_key(part)) in by_key:
+            twins[id(part)] = by_key[key]
 
 
 def _succeeds(fit: Callable[[Any], object], model: Any) -> bool:

@@ -134,6 +134,8 @@ class Setup:
         return rows
 
     def _is_by_row(self, value: Any) -> bool:
+        if eval_sets.is_pool(value):
+            return False
         is_column = (
             isinstance(value, Sequence)
             or getattr(value, "shape", None)
