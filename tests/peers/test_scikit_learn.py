@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from support import ROOT, refuses
+from support import ROOT
 from test_examples import PEER_PAGES, run_example, run_page
 
 import honesteval as he
@@ -84,7 +84,9 @@ def test_folds_go_both_ways():
     assert cv.mean("accuracy") == approx(
         cross_val_score(LogisticRegression(), X, Y, cv=theirs).mean()
     )
-    refuses(lambda: he.cross_validate(LogisticRegression, X, Y, folds=theirs), ".split(X, y)")
+    assert he.cross_validate(LogisticRegression, X, Y, folds=theirs) == he.cross_validate(
+        LogisticRegression, X, Y, folds=theirs.split(X, Y)
+    )
 
 
 def test_the_pipeline_example(capsys):

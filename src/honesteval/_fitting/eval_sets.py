@@ -10,10 +10,15 @@ from functools import cache, partial
 from math import sqrt
 from typing import Any
 
-from .._inputs.columns import has_method
-from .._inputs.containers import array_column, has_array_columns, is_sparse
-from .._inputs.rows import row_keys
-from .._numerics.sorted_scores import is_array
+from .._inputs.containers import (
+    array_column,
+    has_array_columns,
+    has_method,
+    is_array,
+    is_sparse,
+    shape_of,
+)
+from .._inputs.tables import row_keys
 
 # The arguments that take features alone, in scikit-learn and LightGBM.
 _FEATURES_ALONE = ("X_val", "eval_X")
@@ -62,7 +67,7 @@ def _tables(value: Any, is_features: bool) -> Iterator[Any]:
 def _is_long(value: Any) -> bool:
     if isinstance(value, (list, tuple, range)):
         return len(value) > _MOST_SETS
-    return bool(getattr(value, "shape", None)) and not is_pool(value)
+    return bool(shape_of(value)) and not is_pool(value)
 
 
 def _is_apart(X: Any, rows: Sequence[int], table: Any) -> bool:

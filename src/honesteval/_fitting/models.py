@@ -11,11 +11,21 @@ from typing import Any
 
 from .._inputs.arguments import quote, quote_all
 from .._inputs.classes import read_declared
-from .._inputs.columns import Column, index_keys, is_array, is_reordered, plain
+from .._inputs.columns import Column
+from .._inputs.containers import (
+    as_numbers,
+    frame_names,
+    has_default_names,
+    index_keys,
+    is_array,
+    is_reordered,
+    plain,
+    row_count,
+)
 from .._inputs.labels import Coded, Label, read_labels
 from .._inputs.probabilities import check_cells, column_classes, read_table, with_zero_columns
 from .._inputs.scores import read_scores
-from .._inputs.tables import as_table, row_count
+from .._inputs.tables import as_table
 from .._numerics.ranks import rank_scores
 from .._sampling.classes import Classes
 from .._sampling.predictions import flags_at
@@ -194,7 +204,7 @@ class Fitted:
         answer, known = self._ask("predict_proba", X), getattr(self.model, "classes_", None)
         declared = None if known is None else read_declared(known)
         # Without classes_, only a frame's names can tell the columns.
-        is_told = declared or hasattr(answer, "columns")
+        is_told = declared or frame_names(answer) is not None
         columns = column_classes(answer, source, declared, labels) if is_told else None
         if not columns or not set(columns) <= set(labels):
             raise InputError(f"{source} must give a column for each class. Set classes_ in fit.")
@@ -210,7 +220,7 @@ class Fitted:
         source = f"{method}() in {self.who}"
         answer = self._ask(method, X)
         named = self._named_column(answer)
-        answer = answer.to_numpy() if hasattr(answer, "to_numpy") else answer
+        answer = as_numbers(answer)
         table = answer if is_array(answer) else plain(as_table(answer, source))
         _check_rows(len(table), X, source)
         first = plain(table[0]) if len(table) else 0.0
@@ -225,9 +235,9 @@ class Fitted:
 
     def _named_column(self, answer: Any) -> int | None:
         """The positive class's column in a frame whose columns are named after the classes."""
-        names: Any = getattr(answer, "column_names", getattr(answer, "columns", ()))
+        names = frame_names(answer) or ()
         # pandas numbers the columns that nobody named.
-        if type(names).__name__ == "RangeIndex" and names.step == 1:
+        if has_default_names(answer):
             names = () if hasattr(self.model, "classes_") else names
         for known_labels in (self.classes.numbered, tuple(map(str, self.classes.numbered))):
             if len(names) == 2 and set(names) == set(known_labels):

@@ -9,10 +9,17 @@ from itertools import chain
 from typing import Any
 
 from .._inputs.arguments import quote
-from .._inputs.columns import check_aligned, has_method
-from .._inputs.features import own_rows, snapshot
+from .._inputs.columns import check_aligned
+from .._inputs.containers import (
+    is_sequence,
+    own_rows,
+    row_count,
+    shape_of,
+    snapshot,
+    take_columns,
+    take_rows,
+)
 from .._inputs.labels import Coded
-from .._inputs.tables import row_count, take_rows
 from .._sampling.classes import Classes
 from .._sampling.evidence import Settings
 from .._sampling.predictions import Predictions
@@ -55,10 +62,7 @@ class Setup:
         taken = take_rows(self.X, rows)
         if columns is None:
             return own_rows(taken)
-        if hasattr(taken, "shape"):
-            taken = taken.tocsr() if has_method(taken, "tocsr") else taken
-            return getattr(taken, "iloc", taken)[:, columns]
-        return [take_rows(row, columns) for row in taken]
+        return take_columns(taken, columns)
 
     def judged(self, rows: Sequence[int]) -> Sequence[int]:
         """The rows whose weight is above 0."""
@@ -125,7 +129,7 @@ class Setup:
     def _columns(self, model: Any, who: str, rows: Sequence[int]) -> Sequence[int] | None:
         if not tag(model, "input_tags", "pairwise"):
             return None
-        width = self.X.shape[-1] if hasattr(self.X, "shape") else len(self.X[0])
+        width = (shape_of(self.X) or [len(self.X[0])])[-1]
         if width != len(self.truth):
             raise InputError(
                 f"X has {len(self.truth):,} rows and {width:,} columns, but {who} takes a "
@@ -134,18 +138,8 @@ class Setup:
         return rows
 
     def _is_by_row(self, value: Any) -> bool:
-        if eval_sets.is_pool(value):
-            return False
-        is_column = (
-            isinstance(value, Sequence)
-            or getattr(value, "shape", None)
-            or has_method(value, "to_pylist")
-        )
-        return (
-            bool(is_column)
-            and not isinstance(value, (str, bytes))
-            and row_count(value) == len(self.truth)
-        )
+        is_column = is_sequence(value) and not eval_sets.is_pool(value)
+        return is_column and row_count(value) == len(self.truth)
 
     def read_fit_params(self, params: Mapping[str, Any] | None) -> Mapping[str, Any]:
         if not isinstance(params, (Mapping, type(None))):

@@ -10,11 +10,13 @@ from itertools import accumulate, pairwise
 from typing import Any
 from warnings import warn
 
+from .._inputs.aligned import read_aligned
 from .._inputs.arguments import quote, read_share, read_whole
 from .._inputs.classes import read_classes
-from .._inputs.columns import check_aligned, check_has_rows, check_lengths, index_keys, plain
-from .._inputs.labels import Coded, is_fraction, read_groups
-from .._inputs.tables import as_table, read_positions, row_count, take_rows
+from .._inputs.columns import check_has_rows
+from .._inputs.containers import index_keys, plain, row_count, take_rows
+from .._inputs.labels import Coded, is_fraction
+from .._inputs.tables import as_table, read_positions
 from .._inputs.times import Times, read_times
 from .._numerics.draws import stream
 from .._render import figures
@@ -240,9 +242,8 @@ def _assign_from(
 
 
 def _read_rows(y: Any, groups: Any, parts: int, noun: str) -> tuple[Coded, Coded | None]:
-    check_aligned(y=y, groups=groups)
-    classes = read_classes(y)
-    check_has_rows(len(classes), "y")
+    columns = read_aligned({"y": y}, {"y": lambda v, name, _: read_classes(v, name)}, groups=groups)
+    classes = columns["y"]
     sizes = classes.sizes()
     if min(sizes) < parts:
         label = classes.values[sizes.index(min(sizes))]
@@ -253,11 +254,7 @@ def _read_rows(y: Any, groups: Any, parts: int, noun: str) -> tuple[Coded, Coded
             f"y holds the class {quote(label)} in {figures.counted(min(sizes), 'row')}, "
             f"too few to put one in each of {parts} {noun}. {advice}"
         )
-    if groups is None:
-        return classes, None
-    ids = read_groups(groups)
-    check_lengths(y=len(classes), groups=len(ids))
-    return classes, ids
+    return classes, columns["groups"]
 
 
 def _warn_if_uneven(
