@@ -25,6 +25,8 @@ _SAMPLE_TEXTS = 2000
 _TEMPLATE_WORDS = 8
 _LEAST_TEMPLATE_TEXTS = 20
 _ROUNDING = 1e-9
+# Above any word's number. It is odd, so that pairs differ in the low bits, which dicts hash by.
+_PAIR_FACTOR = 0x9E3779B1
 
 # A text, as the numbers of its words.
 _Words = tuple[int, ...]
@@ -100,7 +102,7 @@ class NearCopies:
 
 
 def _shingles(text: _Words) -> set[int]:
-    return {*text, *[first << 32 | second for first, second in pairwise(text)]}
+    return {*text, *[first * _PAIR_FACTOR + second for first, second in pairwise(text)]}
 
 
 def _template(texts: Sequence[_Words], holders: Counter[int]) -> set[int]:

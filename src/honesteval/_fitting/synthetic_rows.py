@@ -69,16 +69,18 @@ def find_interpolated(X: Any, truth: Sequence[int], tested: bytes) -> Interpolat
         return _Pool([read_column(taken, *c) for c in columns], [tested[row] for row in rows])
 
     for true in classes[:_MOST_CLASSES]:
+        # Lines in every class come from how the features are defined, so another must have none.
+        controls = [c for c in classes if c != true and 2 * len(members[c]) >= len(members[true])]
+        if not controls:
+            continue
         outcomes = pool(true).probe()
         found = list(islice(outcomes, _PROBES_WITHOUT_HIT))
         if any(found):
             found += outcomes
         if sum(found) < _LEAST_HITS:
             continue
-        # Lines in every class come from how the features are defined.
-        for control in classes:
-            is_comparable = control != true and 2 * len(members[control]) >= len(members[true])
-            if is_comparable and not any(pool(control).probe()):
+        for control in controls:
+            if not any(pool(control).probe()):
                 return Interpolated(true, sum(found), len(found), control)
     return None
 
