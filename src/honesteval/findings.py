@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 from ._render.blocks import Paragraph
 
@@ -35,7 +36,7 @@ class Finding:
     """
 
     code: str
-    severity: str
+    severity: Literal["warning", "note"]
     message: str
 
     def __str__(self) -> str:
