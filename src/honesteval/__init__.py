@@ -24,8 +24,8 @@ from .ranking.curves import Point, Row
 from .ranking.decision_curve import DecisionCurve
 from .ranking.gains import Gain
 from .report import Report
-from .report.selection import Selection
 from .segments import Segments
+from .selection import Selection
 from .thresholds import Threshold, choose_threshold
 from .verdict import Verdict
 

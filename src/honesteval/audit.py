@@ -6,11 +6,11 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ._metrics.catalogue import kind_of
 from ._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Table
 from ._render.figures import ratio, tally
 from ._render.shown import Shown
-from ._tasks.records import flat_record, raw_counts
+from ._tasks.registry import task_of
+from ._tasks.tables import flat_record, raw_counts
 from .counts.confusion import ConfusionCounts
 from .findings import Finding, paragraphs
 
@@ -91,7 +91,7 @@ class Audit(Shown):
                 for c in shown
             ]
             blocks.append(
-                Table(["", "rule", "ROC AUC", *kind_of(shown[0].counts).cell_names], rows)
+                Table(["", "rule", "ROC AUC", *task_of(shown[0].counts).cell_names], rows)
             )
         return [*blocks, *map(Paragraph, self.remarks)]
 

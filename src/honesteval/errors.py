@@ -13,3 +13,9 @@ class InputError(HonestEvalError):
 
 class LeakError(HonestEvalError):
     """Rows that are meant to judge a model were also used for a decision."""
+
+
+class UnknownName(InputError, KeyError):
+    """A result holds nothing of that name. It is a `KeyError` too, as a mapping's would be."""
+
+    __str__ = InputError.__str__

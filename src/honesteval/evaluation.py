@@ -8,15 +8,14 @@ from math import inf
 from typing import Any, SupportsFloat
 
 from ._inference.assess import assess
-from ._inference.model_findings import default_threshold
+from ._inference.findings import default_threshold
 from ._inputs.arguments import quote, read_choice, read_level
 from ._inputs.classes import check_spelling, coding_error
 from ._inputs.columns import check_has_rows
 from ._inputs.labels import Label
 from ._inputs.weights import read_prevalence
-from ._numerics.auc import AUC_METHODS
 from ._numerics.ranks import Ranks
-from ._sampling.evidence import Evidence, Settings, of_rows
+from ._sampling.evidence import AUC_METHODS, Evidence, Settings, of_rows
 from ._sampling.reader import read_columns
 from .costs import Costs, read_costs
 from .counts import ConfusionMatrix, Counts

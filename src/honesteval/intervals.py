@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from math import isnan, nan
-from typing import NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from ._numerics.equality import Value
 from ._render import figures
@@ -89,3 +90,77 @@ class TopK(Estimate):
             f"the {self.k} most common classes get" if self.k > 1 else "the most common class gets"
         )
         return f"{super().__str__()}, where {rule} {figures.ratio(self.baseline)}"
+
+
+class Method(NamedTuple):
+    """How an interval or a test was made. A result's `methods()` collects these."""
+
+    # As `Estimate.method` gives it.
+    name: str
+    # What a referee can look up, with its source.
+    published: str
+    # What this library adds to that, if anything.
+    allowance: str = ""
+
+    def after(self, opening: str) -> str:
+        """Its sentences, of which the first begins with `opening`."""
+        ours = f" Our own small-sample allowance: {self.allowance}." if self.allowance else ""
+        return f"{opening} {self.published}.{ours}"
+
+
+class EstimateMapping(Mapping[str, Estimate]):
+    """What every result that holds estimates has in common."""
+
+    def get(self, name: Any, default: Any = None) -> Any:
+        """The `Estimate` of that name, or `default` if this result cannot give one."""
+        return self[name] if name in self else default  # noqa: SIM401
+
+    def to_flat(self, prefix: str = "") -> dict[str, float]:
+        """Every figure as a float, for an experiment tracker.
+
+        An undefined figure is `nan`, and a likelihood ratio, a log loss or a threshold can be
+        `inf`. MLflow stores that as 1.8e308.
+
+        Args:
+            prefix: Put before every name, such as "test_".
+
+        Returns:
+            Each metric by name, its limits as `<name>_low` and `<name>_high`, and the counts.
+
+        >>> import honesteval as he
+        >>> he.evaluate([1, 1, 0], [1, 0, 0]).to_flat("test_")["test_recall"]
+        0.5
+        """
+        return flattened(self, self._further_figures(), prefix)
+
+    def _further_figures(self) -> dict[str, float]:
+        return {}
+
+
+def flattened(
+    estimates: Mapping[str, Estimate], figures: Mapping[str, float], prefix: str
+) -> dict[str, float]:
+    ends = {"": "value", "_low": "low", "_high": "high"}
+    flat = {
+        n + suffix: getattr(own, ends[suffix]) for n, own in estimates.items() for suffix in ends
+    }
+    return {prefix + name: float(own) for name, own in {**flat, **figures}.items()}
+
+
+class HasMethods:
+    def method_sentences(self) -> list[str]:
+        """The parts of `methods()`, so that a document can join several without repeats."""
+        raise NotImplementedError
+
+    def methods(self) -> str:
+        """Describe what was measured and how, for a paper.
+
+        Returns:
+            One paragraph. It names each published method with its source, and then says what
+            this library adds to it for small samples.
+
+        >>> import honesteval as he
+        >>> "Clopper and Pearson" in he.evaluate([1, 1, 0], [1, 0, 0]).methods()
+        True
+        """
+        return " ".join(dict.fromkeys(self.method_sentences()))

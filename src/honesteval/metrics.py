@@ -21,8 +21,21 @@ from ._inputs.arguments import (
     to_number,
     warn_caller,
 )
-from ._metrics.catalogue import TWO_CLASSES, cost_per_row, value_of
+from ._metrics.count_ratios import (
+    F1_SCORE,
+    LR_NEGATIVE,
+    LR_POSITIVE,
+    NPV,
+    PRECISION,
+    RECALL,
+    SPECIFICITY,
+    YOUDEN,
+    CostPerRow,
+)
+from ._metrics.metric import Metric
+from ._metrics.partial_auc import PartialAUC
 from ._numerics.formulas import Ratio, divide
+from ._tasks.registry import value_of
 from .costs import Costs, read_costs
 from .counts import ConfusionMatrix, Counts
 from .counts.confusion import ConfusionCounts, per_class
@@ -31,6 +44,8 @@ from .errors import InputError
 
 __all__ = [
     "Costs",
+    "Metric",
+    "PartialAUC",
     "accuracy",
     "balanced_accuracy",
     "cost",
@@ -109,7 +124,7 @@ def precision(
     >>> precision(Counts(tp=0, fp=0, fn=1, tn=99))
     nan
     """
-    return _of_class(TWO_CLASSES["precision"].ratio, counts, average, undefined)
+    return _of_class(PRECISION.ratio, counts, average, undefined)
 
 
 @_of_counts
@@ -133,7 +148,7 @@ def recall(
     >>> recall(ConfusionMatrix([[3, 1], [1, 1]], labels=["a", "b"]), average="macro")
     0.625
     """
-    return _of_class(TWO_CLASSES["recall"].ratio, counts, average, undefined)
+    return _of_class(RECALL.ratio, counts, average, undefined)
 
 
 @_of_counts
@@ -155,7 +170,7 @@ def specificity(
     >>> specificity(Counts(tp=6, fp=2, fn=4, tn=8))
     0.8
     """
-    return _of_class(TWO_CLASSES["specificity"].ratio, counts, average, undefined)
+    return _of_class(SPECIFICITY.ratio, counts, average, undefined)
 
 
 @_of_counts
@@ -177,7 +192,7 @@ def npv(
     >>> round(npv(Counts(tp=6, fp=2, fn=4, tn=8)), 3)
     0.667
     """
-    return _of_class(TWO_CLASSES["npv"].ratio, counts, average, undefined)
+    return _of_class(NPV.ratio, counts, average, undefined)
 
 
 @_of_counts
@@ -199,7 +214,7 @@ def f1(
     >>> f1(Counts(tp=2, fp=4, fn=0, tn=14))
     0.5
     """
-    return _of_class(TWO_CLASSES["f1"].ratio, counts, average, undefined)
+    return _of_class(F1_SCORE.ratio, counts, average, undefined)
 
 
 @_of_counts
@@ -321,7 +336,7 @@ def youden(
     >>> round(youden(Counts(tp=6, fp=2, fn=4, tn=8)), 3)
     0.4
     """
-    return _of_class(TWO_CLASSES["youden"].ratio, counts, average, undefined)
+    return _of_class(YOUDEN.ratio, counts, average, undefined)
 
 
 @_of_counts
@@ -344,7 +359,7 @@ def lr_positive(
     >>> round(lr_positive(Counts(tp=6, fp=2, fn=4, tn=8)), 3)
     3.0
     """
-    return _of_class(TWO_CLASSES["lr_positive"].ratio, counts, average, undefined)
+    return _of_class(LR_POSITIVE.ratio, counts, average, undefined)
 
 
 @_of_counts
@@ -367,7 +382,7 @@ def lr_negative(
     >>> round(lr_negative(Counts(tp=6, fp=2, fn=4, tn=8)), 3)
     0.5
     """
-    return _of_class(TWO_CLASSES["lr_negative"].ratio, counts, average, undefined)
+    return _of_class(LR_NEGATIVE.ratio, counts, average, undefined)
 
 
 sensitivity, ppv = recall, precision
@@ -391,7 +406,7 @@ def cost(counts: Counts, costs: Costs) -> float:
         raise InputError("cost needs Counts. For a matrix m, pass m.one_vs_rest(label).")
     if read_costs(costs) is None:
         raise InputError("costs is None; give Costs(fn=..., fp=...).")
-    return float(cost_per_row(costs).fraction(counts)[0])
+    return float(CostPerRow(costs).fraction(counts)[0])
 
 
 def _of_table(name: str, counts: ConfusionCounts, undefined: float) -> float:
@@ -401,9 +416,8 @@ def _of_table(name: str, counts: ConfusionCounts, undefined: float) -> float:
 
 
 def _of_class(
-    ratio: Ratio | None, counts: ConfusionCounts, average: _Average | None, undefined: float
+    ratio: Ratio, counts: ConfusionCounts, average: _Average | None, undefined: float
 ) -> float:
-    assert ratio
     stand_in = _stand_in(undefined)
     if average is None and isinstance(counts, Counts):
         value = divide(*ratio(*cells_of(counts)))

@@ -4,32 +4,35 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import dataclass
-from math import ceil, isnan
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from math import ceil, isfinite, isnan
 
 from ._inference.assess import Assessment
 from ._inference.estimates import Estimates
-from ._inference.limits import Limits
 from ._inputs.arguments import quote, read_level, read_positive_number, read_share
-from ._metrics.metric import Beside, Interval, Metric
+from ._metrics.metric import Metric, read_margin
 from ._numerics.distributions import binomial_tail
-from ._numerics.weights import WeightMoments
+from ._numerics.formulas import MAX_ROWS, least
 from ._render.figures import counted, percent, ratio
 from ._sampling.evidence import Evidence, Settings
-from .counts import Counts
-from .counts.confusion import ConfusionCounts, pool, weighted_table
+from ._tasks.registry import task_of
+from .comparison.comparison import Comparison
+from .counts.confusion import ConfusionCounts
 from .errors import InputError
 
 __all__ = ["Plan", "rows_needed"]
 
-MAX_ROWS = 10**9
-# The exact power is checked at so many sizes under the one where it is sure to hold.
-_MOST_STEPS = 2000
-
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """A size of test set, with the positives expected in it. It prints as its sentence."""
+    """A size of test set. It prints as its sentence.
+
+    Attributes:
+        rows: The rows that it takes.
+        positives: Of two classes, the positives expected among them.
+        sentence: The plan and what it assumes.
+    """
 
     rows: int
     positives: int | None
@@ -40,123 +43,209 @@ class Plan:
 
 
 def rows_needed(
-    expected: ConfusionCounts | Assessment,
-    metric: str,
+    expected: ConfusionCounts | Assessment | Comparison,
+    metric: str | Metric | None = None,
     *,
     width: float | None = None,
     above: float | None = None,
     power: float | None = None,
     level: float | None = None,
+    by: float | None = None,
 ) -> Plan:
-    """The rows for an interval of this `width`, or to show with `power` a value `above` a bar.
+    """Plan the size of a test set.
 
-    `expected` is counts at any scale, or a report, whose weights and groups are taken to go on.
+    Args:
+        expected: What you expect to see: counts at any scale, a report, or a comparison of two
+            models. Its class shares, weights and groups are taken to go on.
+        metric: The metric to plan for. A comparison has its own.
+        width: The widest interval that you can use, from its lower limit to its upper.
+        above: A bar that a share or F1 must be shown to be over.
+        power: With `above` or `by`, the share of tests that should succeed. The default is 0.8.
+        level: The confidence level. The default is that of `expected`, or else 0.95.
+        by: For a comparison, the margin by which the model must be shown to be no worse than
+            the reference. With 0, which is the default, its lead must be shown.
 
+    Returns:
+        A `Plan`. A target that a billion rows cannot reach is an `InputError`.
+
+    >>> from honesteval import Counts
     >>> rows_needed(Counts(tp=9, fp=5, fn=1, tn=85), "recall", width=0.1).positives
     158
     """
-    if not isinstance(expected, (Assessment, Counts)) and not hasattr(expected, "cells"):
-        raise InputError(f"expected is {quote(expected)}; give Counts at any scale, or a Report.")
+    sure = read_share(0.8 if power is None else power, "power", 0.8)
+    if isinstance(expected, Comparison):
+        if any(own is not None for own in (metric, width, above)):
+            raise InputError("A comparison has its own metric. Give only by=, power= and level=.")
+        return _for_comparison(expected, 0.0 if by is None else by, sure, level)
+    if not isinstance(expected, Assessment | ConfusionCounts):
+        raise InputError(
+            f"expected is {quote(expected)}; give Counts at any scale, a Report or a Comparison."
+        )
+    if by is not None:
+        raise InputError("by= is the margin of a comparison. Pass the result of compare.")
     if (width is None) == (above is None) or (above is None and power is not None):
         raise InputError("Give either width=, or above= with or without power=.")
-    known = (
-        expected.estimates
-        if isinstance(expected, Assessment)
-        else Estimates(Evidence(counts=expected), Settings())
-    )
-    chosen, confusion = known.metric(metric), known.evidence.counts
-    settings = Settings(
-        level=known.settings.level if level is None else read_level(level),
-        costs=known.settings.costs,
-    )
-    if known.lacks_groups:
+    known = _read_expected(expected)
+    chosen, evidence = known.metric(metric), known.evidence
+    chosen.check(evidence)
+    settings = known.settings._replace(level=_level(level, known.settings.level))
+    if not isfinite(value := known.value(chosen)):
         raise InputError(
-            "expected was opened from JSON, which lacks its groups. Evaluate the rows again."
-        )
-    if chosen.of_scores or isnan(value := chosen.value(confusion)):
-        raise InputError(
-            f"{chosen.title} {'is a metric of scores' if chosen.of_scores else 'is undefined here'}"
-            ". Plan for a metric of counts, such as recall, with counts in which it has a value."
+            f"{chosen.title} is {'undefined' if isnan(value) else 'infinite'} here. Plan with "
+            "counts in which it has a value."
         )
     # Sizes go by the rows that the metric rests on, such as the positives for recall.
-    is_share = chosen.interval is Interval.SHARE and chosen.beside is Beside.FRACTION
-    units = chosen.fraction(confusion.rows)[1] if is_share else confusion.rows.total
+    units = chosen.planning_rows(evidence.counts)
     if width is not None:
-        wanted = read_positive_number(width, "width")
-
-        def is_narrow(size: int) -> bool:
-            found = Estimates(Evidence(counts=pool([confusion], units / size)), settings).measure(
-                chosen
-            )
-            return found.high - found.low <= wanted
-
-        size = float(_least(is_narrow))
+        wanted = _read_width(width, chosen)
+        size = _size_for_width(chosen, evidence, settings, wanted, units)
         aim = f"for a {percent(settings.level)} interval at most {wanted:g} wide"
     else:
         bar = read_share(above, "above", 0.8)
-        sure = read_share(0.8 if power is None else power, "power", 0.8)
-        size = units * _growth_to_show(chosen, known, bar, sure, settings.level)
+        size = units * _growth_to_show(chosen, evidence, bar, sure, settings.level)
         aim = f"to show that it is over {bar:g}, in {percent(sure)} of such tests"
-    if known.evidence.is_grouped:  # fewer groups than were tested cost more
-        effect_at, alone = Limits(known.evidence, settings).cost_of_groups(chosen, value), size
-        size = _least(lambda grouped: grouped >= alone * effect_at(grouped / units) - 1e-9)
-    growth = ceil(size - 1e-9) / units
-    rows, raw = ceil(growth * confusion.rows.total - 1e-9), confusion.rows
-    _check_reachable(rows)
-    positives = ceil(growth * raw.positives - 1e-9) if isinstance(raw, Counts) else None
-    among = "" if positives is None else f", with {counted(positives, 'positive')},"
-    if known.evidence.is_grouped:
-        groups = ceil(growth * known.evidence.clusters[0].groups - 1e-9)
-        among = f" in {counted(groups, 'group')}{among}"
-    sentence = f"If {chosen.title} is {ratio(value)}, it takes {counted(rows, 'row')}{among} {aim}."
-    if isinstance(expected, Assessment):
-        more = rows - round(raw.total)
-        sentence += (
-            f" That is {more:,} more than were tested."
-            if more > 0
-            else " At least that many were tested."
+    groups = None
+    if evidence.is_grouped:  # fewer groups than were tested cost more
+        size, groups = (
+            _in_groups(chosen, evidence, settings.level, size, units),
+            evidence.design.groups,
         )
-        sentence += " A flawless figure seldom lasts: plan for less too." if value == 1 else ""
+    opening = f"If {chosen.title} is {ratio(value)}"
+    plan = _plan(ceil(size - 1e-9) / units, evidence.counts, groups, opening, aim)
+    if not isinstance(expected, Assessment):
+        return plan
+    caution = " A flawless figure seldom lasts: plan for less too." if value == 1 else ""
+    return replace(plan, sentence=plan.sentence + _beyond(plan, evidence.counts) + caution)
+
+
+def _level(level: float | None, default: float) -> float:
+    return default if level is None else read_level(level)
+
+
+def _read_expected(expected: ConfusionCounts | Assessment) -> Estimates:
+    if not isinstance(expected, Assessment):
+        return Estimates(Evidence(counts=expected), Settings())
+    if expected.estimates.lacks_groups:
+        raise InputError(
+            "expected was opened from JSON, which lacks its groups. Evaluate the rows again."
+        )
+    return expected.estimates
+
+
+def _read_width(width: float, metric: Metric) -> float:
+    wanted, (lowest, highest) = read_positive_number(width, "width"), metric.bounds
+    if wanted >= highest - lowest:
+        raise InputError(
+            f"width is {quote(width)}, but {metric.title} runs from {lowest:g} to {highest:g}, so "
+            "any rows would do. Give the width on that scale, such as 0.05 for five points."
+        )
+    return wanted
+
+
+def _plan(
+    growth: float, counts: ConfusionCounts, groups: float | None, opening: str, aim: str
+) -> Plan:
+    rows, sizes = _reachable(ceil(growth * counts.rows.total - 1e-9)), task_of(counts).sizes(counts)
+    positives = ceil(growth * sizes["positives"] - 1e-9) if "positives" in sizes else None
+    among = "" if positives is None else f", with {counted(positives, 'positive')},"
+    if groups is not None:
+        among = f" in {counted(ceil(growth * groups - 1e-9), 'group')}{among}"
+    sentence = f"{opening}, it takes {counted(rows, 'row')}{among} {aim}."
     return Plan(rows=rows, positives=positives, sentence=sentence)
 
 
-def _check_reachable(rows: float) -> None:
-    if rows > MAX_ROWS:
+def _beyond(plan: Plan, tested: ConfusionCounts) -> str:
+    more = plan.rows - round(tested.rows.total)
+    return (
+        f" That is {more:,} more than were tested."
+        if more > 0
+        else " At least that many were tested."
+    )
+
+
+def _for_comparison(result: Comparison, by: float, power: float, level: float | None) -> Plan:
+    if len(result.estimates) != 2 or result.is_folds:
+        raise InputError(
+            "A plan is for two models on one test set, as more test rows do not shrink the luck of "
+            "fitting that folds show. Compare just those two, on held-out rows."
+        )
+    ((name, pair),), metric = result.paired.items(), result.measure
+    margin, title = read_margin(by, metric), f"{name} minus {result.reference} on {metric.title}"
+    if not pair.is_plannable:
+        raise InputError(
+            f"{title} has no variance to plan by, as it is too skewed or rests on too few rows. "
+            "Compare by another metric, or on more rows."
+        )
+    if (-pair.value if metric.lower_is_better else pair.value) + margin <= 0:
+        raise InputError(
+            f"{title} is {ratio(pair.value)}, so if that holds, no number of rows can show it "
+            f"to be {f'within {margin:g}' if margin else 'ahead'}. Give a larger by=, or swap the "
+            f"models."
+        )
+    tested = result.sizes.rows.total
+    rows = _reachable(pair.rows_for(margin, _level(level, result.level), power, tested))
+    claim = f"is no worse by {margin:g}" if margin else "is the better"
+    aim = f"to show that {name} {claim}, in {percent(power)} of such tests"
+    plan = _plan(
+        rows / tested, result.sizes, result.groups, f"If {title} is {ratio(pair.value)}", aim
+    )
+    caution = " A difference is itself uncertain: plan for a less favourable one too."
+    return replace(plan, sentence=plan.sentence + _beyond(plan, result.sizes) + caution)
+
+
+def _reachable(rows: int | None) -> int:
+    if rows is None or rows > MAX_ROWS:
         raise InputError(
             f"That would take more than {MAX_ROWS:,} rows, if any number would do. Ask for less."
         )
+    return rows
 
 
 def _least(is_enough: Callable[[int], bool]) -> int:
-    most = 1
-    while not is_enough(most):
-        _check_reachable(most)
-        most *= 2
-    return bisect_left(range(most + 1), True, lo=most // 2 + 1, key=is_enough)
+    return _reachable(least(is_enough))
+
+
+def _size_for_width(
+    metric: Metric, evidence: Evidence, settings: Settings, width: float, units: float
+) -> float:
+    """For independent rows. Fewer rows act on an interval as a design effect does."""
+    of_folds = metric.design_effect(evidence.ungrouped(), settings.level)
+
+    def is_narrow(size: int) -> bool:
+        low, high = metric.interval(evidence, settings, of_folds * units / size)
+        return high - low <= width
+
+    return _least(is_narrow)
+
+
+def _in_groups(metric: Metric, evidence: Evidence, level: float, alone: float, units: float) -> int:
+    alone /= metric.design_effect(evidence.ungrouped(), level)
+    influence = cache(partial(metric.quickest_influence, evidence))
+    effect = partial(evidence.design.effect, influence, level, of_scores=metric.uses_scores)
+    return _least(lambda size: size >= alone * effect(growth=size / units) - 1e-9)
 
 
 def _growth_to_show(
-    metric: Metric, known: Estimates, bar: float, power: float, level: float
+    metric: Metric, evidence: Evidence, bar: float, power: float, level: float
 ) -> float:
     """How many times the expected rows it takes."""
-    confusion, value = known.evidence.counts, known.value(metric)
-    if known.limits.is_drawn(metric) or metric.interval is Interval.JACKKNIFE:
-        where = " at a prevalence" if known.evidence.prevalence else ""
+    if not (binomial := metric.trials(evidence)):
+        where = " at a prevalence" if evidence.prevalence else ""
         raise InputError(
             f"above= is for plain shares and F1, and {metric.title}{where} is neither. Use width=."
         )
+    (trials, as_share), value = binomial, metric.value(evidence)
     if value <= bar:
         raise InputError(
             f"{metric.title} is expected to be {ratio(value)}, so no number of rows can "
             f"show that it is over {bar:g}. Lower the bar, or improve the model."
         )
-    trials = WeightMoments(confusion.total, confusion.squares.total)
-    if isinstance(confusion, Counts):
-        hits, misses = metric.hits_and_misses()
-        trials = weighted_table(confusion).moments([*hits, *misses])
-    if metric.interval is Interval.F1:  # which rises with the share tp / (tp + fp + fn)
-        value, bar = value / (2 - value), bar / (2 - bar)
-    return _trials_to_show(value, bar, power, (1 - level) / 2) / trials.effective_size
+    needed = _trials_to_show(as_share(value), as_share(bar), power, (1 - level) / 2)
+    return needed / trials.effective_size
+
+
+# The exact power is checked at so many sizes under the one where it is sure to hold.
+_MOST_STEPS = 2000
 
 
 def _trials_to_show(chance: float, bar: float, power: float, tail: float) -> int:

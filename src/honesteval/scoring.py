@@ -7,13 +7,15 @@ from typing import Any
 
 from . import metrics
 from ._fitting.models import Fitted, has_scores
-from ._inputs.arguments import quote
+from ._inputs.arguments import quote, quote_all
 from ._inputs.classes import read_classes, read_declared, settle_classes
 from ._inputs.containers import plain
 from ._inputs.labels import Label
 from ._inputs.tables import as_table
 from ._sampling.classes import Classes, make_classes
+from ._tasks.binary import BINARY
 from ._tasks.goals import is_met
+from ._tasks.multiclass import MULTICLASS
 from .costs import Costs
 from .counts import Counts, count
 from .errors import InputError
@@ -26,7 +28,6 @@ __all__ = ["Scorer", "scorer"]
 
 # These weigh misses against false alarms. Recall, say, is best where every row is flagged.
 _TUNED_METRICS = ("accuracy", "balanced_accuracy", "f1", "kappa", "mcc", "youden")
-_LOSSES = ("brier", "log_loss")
 
 
 @dataclass(frozen=True)
@@ -138,12 +139,11 @@ def _check_name(name: str) -> None:
     """Now, because a search turns an error in scoring into nan and carries on."""
     if name == "cost":
         raise InputError("goal is 'cost', which has no prices. Pass the Costs themselves.")
-    two = evaluate([0, 1], [0, 1], scores=[0.25, 0.75])
-    rows = [[0.5 if own == true else 0.25 for own in range(3)] for true in range(3)]
-    three = evaluate([0, 1, 2], [0, 1, 2], scores=rows)
-    if name not in _LOSSES and two.get(name) is None and three.get(name) is None:
-        names = ", ".join(map(repr, dict.fromkeys([*two, *three, *_LOSSES])))
-        raise InputError(f"goal is {quote(name)}, which is no metric. Choose from {names}.")
+    names = BINARY.by_name(None) | MULTICLASS.by_name(None)
+    if name not in names:
+        raise InputError(
+            f"goal is {quote(name)}, which is no metric. Choose from {quote_all(names, 40)}."
+        )
 
 
 def _merit(goal: Any, counts: Counts) -> float:
@@ -156,7 +156,6 @@ def _merit(goal: Any, counts: Counts) -> float:
 
 
 def _signed(report: Report, metric: Any) -> float:
-    if metric in _LOSSES:
-        return 0.0 - report.calibration()[metric].value
-    value = report[metric].value
-    return 0.0 - value if report.estimates.metric(metric).lower_is_better else value
+    chosen = report.estimates.metric(metric)
+    value = report.estimates.value(chosen)
+    return 0.0 - value if chosen.lower_is_better else value

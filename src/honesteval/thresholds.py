@@ -9,14 +9,13 @@ from math import inf, isnan, isqrt
 from typing import Any
 from warnings import warn
 
-from ._inference.estimates import Estimates
-from ._inference.model_findings import of_direction
+from ._inference.findings import of_direction
 from ._inputs.arguments import quote, read_threshold
 from ._inputs.columns import check_has_rows
 from ._inputs.labels import Label
 from ._inputs.scores import read_scores
 from ._inputs.weights import read_prevalence
-from ._metrics.catalogue import TWO_CLASSES
+from ._metrics.count_ratios import RECALL
 from ._numerics.distributions import beta_quantile
 from ._numerics.equality import Value, digest
 from ._numerics.ranks import Ranks
@@ -24,12 +23,11 @@ from ._numerics.sorted_scores import as_threshold
 from ._render import figures
 from ._render.blocks import Block, Chart, Heading, Paragraph
 from ._render.shown import Shown, jsonable
-from ._sampling.evidence import Settings, of_rows
+from ._sampling.evidence import of_rows
 from ._sampling.predictions import Predictions, flags_at
 from ._tasks.goals import describe_goal, merits, read_goal
-from ._tasks.records import flat_record
-from ._tasks.tables import describe_rows, scoreboard
-from ._tasks.trivial_rules import Baselines
+from ._tasks.registry import rules_on
+from ._tasks.tables import describe_rows, flat_record, scoreboard
 from .costs import Costs
 from .counts import Counts
 from .counts.two_classes import counts_at
@@ -94,7 +92,7 @@ class Threshold(Shown, Value):
         return self.goal if isinstance(self.goal, Costs) else None
 
     def _blocks(self) -> list[Block]:
-        rules = [*Baselines([(self.counts, self.counts)]).standings(), ("chosen", self.counts)]
+        rules = [*rules_on(self.counts).standings(), ("chosen", self.counts)]
         advice = (
             "These figures are tuned on these rows, so they flatter. Pass the "
             "threshold to evaluate with other rows."
@@ -194,11 +192,10 @@ def _surest(ranking: Ranking, goal: MinRecall) -> float | None:
 
 def _surest_in_groups(scored: Predictions, goal: MinRecall, highest: float, rows: str) -> float:
     """Misses that come a group at a time can only lower the threshold."""
-    recall = TWO_CLASSES[goal.bound]
 
     def falls_short(threshold: float) -> bool:
-        estimates = Estimates(of_rows(scored.cut(threshold)), Settings())
-        effect = estimates.limits.design_effect(recall, estimates.value(recall))
+        evidence = of_rows(scored.cut(threshold))
+        effect = evidence.design.threshold_effect(RECALL.quickest_influence(evidence), 0.95)
         return not goal.is_sure(counts_at(scored.ranks, threshold), effect)
 
     cuts = [cut for cut in map(as_threshold, scored.ranks.positives.values) if cut <= highest]

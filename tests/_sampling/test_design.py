@@ -12,7 +12,7 @@ from pytest import approx
 from support import COSTS, Echo, codes, counts, flat
 
 import honesteval as he
-from honesteval._metrics.catalogue import LOG_LOSS
+from honesteval._metrics.mean_losses import LOG_LOSS
 from honesteval._numerics.distributions import beta_quantile
 
 GOALS = ["f1", "mcc", COSTS, he.MinRecall(0.8), he.MinRecall(0.5, 0.9), he.MinPrecision(0.6)]

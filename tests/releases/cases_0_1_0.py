@@ -1,4 +1,4 @@
-"""Varied results from every entry point, as plain figures. `test_release.py` pins them."""
+"""Varied results from every entry point, as plain figures. `test_0_1_0.py` pins them."""
 
 from support import COSTS, FRAUD, Echo, Rule, counts, matrix_of, scored_rows
 

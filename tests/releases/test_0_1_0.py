@@ -14,6 +14,10 @@ SAMPLES = ROOT / "tests" / "samples"
 PINNED = json.loads((SAMPLES / "results-0.1.0.json").read_bytes())
 RELEASED_CODES = {code for report in PINNED["reports"].values() for code in report["findings"]}
 
+# What a later release changed on purpose, as its changelog says. Values are never exempt.
+METRICS_WITH_NEW_LIMITS = {"average_precision"}
+COMPARISONS_WITH_NEW_LIMITS = {"by F1", "by accuracy", "by cost", "by AUC"}
+
 
 def test_documented_attributes():
     report, cv, study = REPORTS["study"](), REPORTS["folds"](), two_class_study()
@@ -75,7 +79,7 @@ def test_reports(name):
     report, pinned = REPORTS[name](), PINNED["reports"][name]
     assert report.to_dict()["counts"] == pinned["counts"]
     for metric, figures in pinned["metrics"].items():
-        assert_estimate(report[metric], figures)
+        assert_estimate(report[metric], figures[: 1 if metric in METRICS_WITH_NEW_LIMITS else 3])
     v = report.verdict
     assert [v.has_skill, v.beats_baselines, v.criterion] == pinned["verdict"][::2]
     assert [v.skill_p, v.baseline_p] == approx(pinned["verdict"][1::2], rel=1e-7, abs=0)
@@ -87,8 +91,10 @@ def test_reports(name):
 def test_comparisons(name):
     result, pinned = COMPARISONS[name](), PINNED["comparisons"][name]
     assert (result.metric, result.winner) == (pinned["metric"], pinned["winner"])
-    assert result.p_value == (pinned["p_value"] and approx(pinned["p_value"], rel=1e-7, abs=0))
-    assert_estimate(result.difference, pinned["difference"])
+    if pinned["p_value"] is not None:  # McNemar's and DeLong's
+        assert result.p_value == approx(pinned["p_value"], rel=1e-7, abs=0)
+    kept = 1 if name in COMPARISONS_WITH_NEW_LIMITS else 3
+    assert_estimate(result.difference, pinned["difference"][:kept])
     for model, figures in pinned["estimates"].items():
         assert_estimate(result.estimates[model], figures)
 

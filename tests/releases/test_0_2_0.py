@@ -18,10 +18,11 @@ LEDGERS = (SAMPLES / "ledgers-0.2.0.jsonl").read_text().splitlines(keepends=True
 RELEASED_CODES = {code for report in PINNED["reports"].values() for code in report["findings"]}
 
 # What a later release changed on purpose, as its changelog says. Values are never exempt.
-REPORTS_WITH_NEW_LIMITS = set()
-METRICS_WITH_NEW_LIMITS = set()
-COMPARISONS_WITH_NEW_LIMITS = set()
-CALIBRATION_HAS_A_NEW_TEST = False
+REPORTS_WITH_NEW_LIMITS = {"grouped", "grouped classes", "grouped folds", "grouped promise"}
+METRICS_WITH_NEW_LIMITS = {"average_precision"}
+COMPARISONS_WITH_NEW_LIMITS = {"by F1", "by recall", "by log loss", "by LR+"}
+COMPARISONS_WITH_NEW_LIMITS |= {"of three", "of classes", "of folds"}
+CALIBRATION_HAS_A_NEW_TEST = True
 
 
 def assert_estimate(estimate, pinned, has_new_limits=False):

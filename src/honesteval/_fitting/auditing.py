@@ -10,10 +10,10 @@ from typing import Any
 
 from .._inputs.arguments import quote, quote_all
 from .._inputs.containers import take_rows
-from .._metrics.catalogue import value_of
 from .._render.figures import counted, fraction, ratio
 from .._sampling.classes import Classes
 from .._sampling.predictions import Predictions
+from .._tasks.registry import value_of
 from ..audit import MOST_SHOWN, Audit, AuditedColumn
 from ..counts.confusion import ConfusionCounts
 from ..counts.matrix import ConfusionMatrix

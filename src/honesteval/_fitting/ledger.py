@@ -12,7 +12,7 @@ from datetime import datetime, timezone
 from itertools import starmap
 from typing import BinaryIO, NamedTuple
 
-from .._inputs.columns import plain
+from .._inputs.containers import plain
 from .._inputs.labels import read_labels
 from .._numerics.class_scores import column_of
 from .._numerics.equality import digest

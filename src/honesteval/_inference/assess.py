@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from .._inputs.labels import Label
 from .._sampling.evidence import Evidence, Settings, check_method
 from .._sampling.reader import check_reweighted
+from .._tasks.registry import rules_on
 from .._tasks.trivial_rules import Baselines
 from ..costs import Costs
 from ..counts.confusion import ConfusionCounts, pool
 from ..findings import Finding
 from ..verdict import Verdict
-from . import model_findings, row_findings
+from . import findings
 from .estimates import Estimates
 from .judge import judge
 
@@ -37,28 +38,26 @@ def assess(
     evidence: Evidence, settings: Settings, name: str, noted: Iterable[Finding] = ()
 ) -> Assessment:
     """`noted` are the findings that only the caller could make, such as of a leak."""
-    confusion, trained = evidence.counts, evidence.trained
-    check_reweighted(confusion)
+    counts, trained, estimates = evidence.counts, evidence.trained, Estimates(evidence, settings)
+    check_reweighted(counts)
     check_method(settings, evidence)
-    train = pool(trained, len(trained)) if trained else None
-    baselines = Baselines([(train or confusion, confusion)])
+    task, train = estimates.task, pool(trained, len(trained)) if trained else None
+    baselines = rules_on(counts, train)
     # A prevalence holds over all the folds together, of which one may lack a class.
     if trained and evidence.prevalence is None:
-        baselines = Baselines(zip(trained, evidence.fold_counts), evidence.repeats)
-    estimates = Estimates(evidence, settings)
-    verdict = judge(estimates, baselines)
-    found = [*row_findings.of_labels(evidence)]
+        baselines = task.baselines(list(zip(trained, evidence.fold_counts)), evidence.repeats)
+    verdict, invalid = judge(estimates, baselines), task.invalid(evidence)
+    found = [*findings.of_invalid(invalid, counts), *task.label_findings(evidence)]
     if evidence.has_predictions:
-        found += model_findings.of_counts(confusion, baselines, verdict)
-        found += row_findings.of_sizes(confusion)
-        found += model_findings.of_training(train, estimates, verdict) if train else ()
-        found += model_findings.of_goal(settings.goal, confusion)
-        found += model_findings.of_undefined(confusion)
-    found += [*noted, *model_findings.of_scores(estimates)]
-    found += [*row_findings.of_shift(evidence, settings.level), *row_findings.of_groups(estimates)]
+        found += task.findings(evidence, baselines, verdict)
+        found += findings.of_training(train, estimates, verdict) if train else ()
+        found += findings.of_goal(settings.goal, counts)
+        found += task.undefined_findings(counts)
+    found += [*noted, *findings.of_scores(estimates)]
+    found += [*task.class_shift(evidence, settings.level), *findings.of_groups(estimates)]
     return Assessment(
         name=str(name),
-        counts=confusion,
+        counts=counts,
         positive=evidence.positive,
         costs=settings.costs,
         level=settings.level,
@@ -67,5 +66,5 @@ def assess(
         verdict=verdict,
         findings=tuple(sorted(found, key=lambda finding: finding.severity != "warning")),
         estimates=estimates,
-        invalid=evidence.invalid,
+        invalid=invalid,
     )

@@ -1,43 +1,58 @@
-"""Each metric's value and interval, by the method that its record names."""
+"""Each metric's value and interval, and how they were made."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from math import isnan
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from math import inf, isnan
 
-from .._metrics.catalogue import find, kind_of
-from .._metrics.metric import Beside, Metric
-from .._numerics.formulas import mean_of
+from .._inputs.labels import Label
+from .._metrics.metric import Metric
+from .._render.figures import listed, percent
+from .._sampling.design import Design
 from .._sampling.evidence import Evidence, Settings
-from ..counts.confusion import ConfusionCounts, per_class
-from ..errors import InputError
-from ..intervals import Estimate, estimate
-from .limits import Limits
+from .._tasks.registry import task_of
+from .._tasks.task import Task
+from ..counts.confusion import ConfusionCounts
+from ..errors import InputError, UnknownName
+from ..intervals import Estimate, EstimateMapping, Method, estimate
 
 
-class Estimates(Mapping[str, Estimate]):
+class Estimates(EstimateMapping):
     """The metrics of some evidence by name, each computed when first asked for."""
 
     def __init__(
         self, evidence: Evidence, settings: Settings, stored: Mapping[str, Estimate] | None = None
     ) -> None:
-        self.evidence, self.settings = evidence, settings
-        self._known, self.limits = dict(stored or {}), Limits(evidence, settings)
+        self.evidence, self.settings, self._known = evidence, settings, dict(stored or {})
+        self._effects: dict[str, float] = {}
         # A stored report of grouped rows has no groups to work out further limits from.
         self.lacks_groups = False
         self.stored_classes: list[Estimates] = []
-        kind = kind_of(evidence.counts)
-        self._names = tuple(
-            stored or (m.name for m in kind.metrics(settings.costs, scores=bool(evidence.scored)))
-        )
+        listed = self.task.metrics(settings.costs, scores=bool(evidence.scored))
+        self._names = tuple(stored or (metric.name for metric in listed))
+
+    @property
+    def task(self) -> Task:
+        return task_of(self.evidence.counts)
 
     def metric(self, name: object) -> Metric:
-        metrics = kind_of(self.evidence.counts).metrics(self.settings.costs, scores=True)
-        return find(name, [m for m in metrics if not m.of_scores or m.name in self._names])
+        """One that this evidence can give, whether it is listed or not."""
+        metric = self.task.find(name, self.settings.costs)
+        if metric.name not in self._names:
+            try:
+                metric.check(self.evidence)
+            except InputError as error:
+                raise UnknownName(str(error)) from None
+            if self.lacks_groups:
+                raise UnknownName(
+                    f"{metric.title} needs the groups, which a report from JSON does not hold. "
+                    "Evaluate the rows again."
+                )
+        return metric
 
-    def __getitem__(self, name: str) -> Estimate:
+    def __getitem__(self, name: str | Metric) -> Estimate:
         return self.measure(self.metric(name))
 
     def __iter__(self) -> Iterator[str]:
@@ -47,55 +62,85 @@ class Estimates(Mapping[str, Estimate]):
         return len(self._names)
 
     def __contains__(self, name: object) -> bool:
-        return name in self._names
+        with suppress(UnknownName):
+            return bool(self.metric(name))
+        return False
 
     def __repr__(self) -> str:
         return "\n".join(f"{name}: {estimate}" for name, estimate in self.items())
 
-    def get(self, name: str, default: Any = None) -> Any:
-        try:
-            self.metric(name)
-        except InputError:
-            return default
-        return self[name]
-
-    def of(self, confusion: ConfusionCounts) -> Estimates:
+    def of(self, counts: ConfusionCounts, design: Design | None = None) -> Estimates:
         """The estimates of other counts, at the same level."""
-        evidence = Evidence(counts=confusion, is_folds=self.evidence.is_folds)
+        evidence = Evidence(counts=counts, is_folds=self.evidence.is_folds, given_design=design)
         return Estimates(evidence, Settings(level=self.settings.level))
 
     def knowing(self, stored: Mapping[str, Estimate]) -> Estimates:
         self._known.update(stored)
         return self
 
-    def of_classes(self) -> list[Estimates]:
+    def of_classes(self) -> dict[Label, Estimates]:
         """Those of each of many classes against the rest."""
-        if self.stored_classes:
-            return self.stored_classes
-        classes = list(map(self.of, per_class(self.evidence.counts)))
-        if not self.evidence.is_grouped:
-            return classes
-        return [
-            Estimates(replace(own.evidence, own_clusters=clusters), own.settings)
-            for own, clusters in zip(classes, self.evidence.clusters)
-        ]
+        classes, design = self.task.classes(self.evidence.counts), self.evidence.design
+        each = (self.of(c, design.against_rest(n, c)) for n, c in enumerate(classes.values()))
+        return dict(zip(classes, self.stored_classes or each))
 
     def value(self, metric: Metric) -> float:
-        if metric.losses:
-            return self.evidence.losses(metric.losses).mean
-        if metric.of_scores:
-            return mean_of(map(metric.of_scores, self.evidence.scored))
-        return metric.value(self.evidence.counts)
+        return metric.value(self.evidence)
+
+    def design_effect(self, metric: Metric) -> float:
+        if metric.name not in self._effects:
+            self._effects[metric.name] = metric.design_effect(self.evidence, self.settings.level)
+        return self._effects[metric.name]
 
     def measure(self, metric: Metric) -> Estimate:
-        """Of any metric, also one that a report does not list."""
         if metric.name not in self._known:
-            evidence, value = self.evidence, self.value(metric)
+            evidence, value, limits = self.evidence, self.value(metric), None
+            is_unbounded = metric.uses_scores and value == inf
+            if not (isnan(value) or is_unbounded or self.lacks_groups):
+                limits = metric.interval(evidence, self.settings, self.design_effect(metric))
+            method = metric.method(evidence, self.settings).name
+            method += ", approximate" if evidence.is_folds else ""
+            fraction = metric.plain_fraction(evidence.counts)
             self._known[metric.name] = estimate(
-                value,
-                None if isnan(value) or self.lacks_groups else self.limits.of(metric, value),
-                self.settings.level,
-                self.limits.method(metric) + (", approximate" if evidence.is_folds else ""),
-                metric.fraction(evidence.counts) if metric.beside is Beside.FRACTION else None,
+                value, limits, self.settings.level, method, fraction
             )
         return self._known[metric.name]
+
+    def interval_sentences(self, metrics: Iterable[Metric]) -> list[str]:
+        """How the intervals of these metrics are made, with each method once."""
+        titles = defaultdict(list)
+        for metric in metrics:
+            titles[metric.method(self.evidence, self.settings)].append(metric.title)
+        return [
+            f"Intervals are two-sided, at {percent(self.settings.level)}.",
+            *(method.after(f"For {listed(own)}, they come from") for method, own in titles.items()),
+            *design_sentences(self.evidence),
+        ]
+
+
+def design_sentences(evidence: Evidence) -> list[str]:
+    """How weights, groups and folds enter every interval."""
+    sentences, share = [], evidence.prevalence
+    if evidence.counts.is_weighted:
+        known = f", to a prevalence of {percent(share)} taken as known" if share else ""
+        sentences.append(
+            f"Rows were weighted{known}. Each weighted count is taken as a Gamma with its mean "
+            "and variance (Fay and Feuer, 1997)."
+        )
+    if evidence.is_grouped:
+        sentences.append(_GROUPS.after("For the groups, each metric's evidence is divided by"))
+    if evidence.design.has_folds and evidence.scored:
+        sentences.append(
+            "Rank statistics such as ROC AUC are means over the folds. As folds share training "
+            "rows, we double the variance of every metric of scores."
+        )
+    return sentences
+
+
+_GROUPS = Method(
+    "design effect",
+    "a design effect (Kish, 1965) from the cluster-robust variance of its influence values, with "
+    "Korn and Graubard's correction for few groups (1998)",
+    "up to three pseudo-errors in each class are taken to come a group at a time, and they fade as "
+    "independent errors are seen",
+)

@@ -1,27 +1,32 @@
-"""Scores read as probabilities of two outcomes, allowing for weights, groups and folds."""
+"""Scores read as probabilities of two classes, allowing for weights, groups and folds."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
-from math import ceil, fsum, inf, nan, sqrt
+from functools import cached_property, partial
+from math import ceil, exp, fsum, inf, isclose, nan, sqrt
+from typing import NamedTuple
 
-from .._inputs.columns import plain
-from .._numerics.distributions import normal_quantile, poisson_tail
+from .._inputs.labels import Label
+from .._numerics.class_scores import column_of
+from .._numerics.distributions import binomial_tail, normal_quantile, poisson_tail
 from .._numerics.formulas import bounded, divide
-from .._numerics.matched_limits import effect_limits
+from .._numerics.matched_limits import matched_limits
 from .._numerics.reliability import (
     Noise,
     Strand,
     bin_edges,
     brownian_range_tail,
+    cox_statistic,
     logistic_fit,
     residual_range,
     score_sum,
     strands_of,
 )
+from .._numerics.vectors import as_list
+from .._sampling.design import Influence
 from .._sampling.evidence import Evidence
-from ..counts.confusion import weighted_table
+from ..counts.confusion import per_class, weighted_table
 from ..counts.two_classes import counts_at
 from ..intervals import Estimate, estimate
 
@@ -46,19 +51,20 @@ class Forecasts:
     def strands(self) -> list[Strand]:
         return strands_of(self.ranks, self.edges)
 
-    def design_effect(self, effect: Callable[[int, float], float]) -> float:
-        """By how much groups and folds divide the evidence on a sum, of each row's `effect`."""
-        evidence = self.evidence
-        if not evidence.is_grouped:
-            return evidence.fold_effect
-        design, scores = evidence.design, [plain(part.scores) for part in evidence.parts]
-        slopes = [[effect(1 - i, s) for s in evidence.stratum(i, scores)] for i in range(2)]
-        ends = [max(abs(effect(1 - i, s)) for s in self.ranks.ends()) for i in range(2)]
-        largest = [end * stratum.typical for end, stratum in zip(ends, design.strata)]
-        return evidence.fold_effect * design.effect(self.level, design.influence(slopes, largest))
+    def design_effect(self, term: Callable[[int, float], float]) -> float:
+        """On a sum of one term for each row's label and score."""
+        design = self.evidence.design
+
+        def influence() -> Influence:
+            scores = design.by_stratum([part.scores for part in self.evidence.parts])
+            rows = [[term(1 - c, s) for s in as_list(own)] for c, own in enumerate(scores)]
+            ends = [max(abs(term(1 - c, s)) for s in self.ranks.ends()) for c in range(2)]
+            return design.influence(rows, [e * own.typical for e, own in zip(ends, design.strata)])
+
+        return design.effect(influence, self.level, of_scores=True)
 
     @cached_property
-    def residual_shrink(self) -> float:
+    def residual_effect(self) -> float:
         """The larger of those on the residuals' level and on their trend."""
         mean = self.expected / self.total
         return max(
@@ -67,13 +73,17 @@ class Forecasts:
         )
 
     def null_variance(self, strands: Sequence[Strand]) -> float:
-        return self.noise.variance((s, s.score, 1) for s in strands) * self.residual_shrink
+        return self.noise.variance((s, s.score, 1) for s in strands) * self.residual_effect
 
-    def p_value(self) -> float:
-        """Of Kuiper's test, which needs no bins."""
+    def cox_p(self) -> float:
+        """Of Cox's test, which is strong against a wrong level or slope."""
+        return exp(-cox_statistic(self.strands, self.noise) / self.residual_effect / 2)
+
+    def kuiper_p(self) -> float:
+        """Of Kuiper's test, which sees a fault of any shape and needs no bins."""
         reach, error = residual_range(self.ranks), sqrt(self.null_variance(self.strands))
         p = brownian_range_tail(reach / error) if error else float(not reach)
-        row = self.noise.positive * self.residual_shrink
+        row = self.noise.positive * self.residual_effect
         if self.noise.is_even and 0 < error < row:
             # Less than one surprise is expected, and those come in whole rows.
             p = max(p, poisson_tail(ceil(reach / row - 1e-9), (error / row) ** 2))
@@ -82,7 +92,7 @@ class Forecasts:
     def observed_over_expected(self) -> Estimate:
         value = divide(self.observed, self.expected)
         limits = nan, nan
-        design_effect = self.residual_shrink
+        design_effect = self.residual_effect
         if self.expected > self.total * 1e-100:  # else the ratio's square overflows
             deviations = fsum(s.squares * (s.label - value * s.score) ** 2 for s in self.strands)
             # A new negative would score as the positives do, at worst.
@@ -91,10 +101,10 @@ class Forecasts:
                 value * typical * self.noise.negative * design_effect / self.expected, value / 2
             )
             pseudo = weighted_table(counts_at(self.ranks, inf)).pseudo.fn
-            new_rows = down, max(self.noise.positive, pseudo) * design_effect / self.expected
+            moves = down, max(self.noise.positive, pseudo) * design_effect / self.expected
             variance = deviations * design_effect / self.expected / self.expected
             limits = bounded(
-                value, effect_limits(value, variance, new_rows, (0, inf), self.level), (0, inf)
+                value, matched_limits(value, variance, moves, (0, inf), self.level), (0, inf)
             )
         fraction = self.observed / self.evidence.repeats, self.expected / self.evidence.repeats
         return estimate(value, limits, self.level, "Gamma with a pseudo-row", fraction)
@@ -111,5 +121,50 @@ class Forecasts:
         )
         if overlap and all(0 < score < 1 for score in self.ranks.ends()):
             value, variance = logistic_fit(self.strands, self.noise, has_slope=has_slope)
-        margin = -normal_quantile((1 - self.level) / 2) * sqrt(variance * self.residual_shrink)
+        margin = -normal_quantile((1 - self.level) / 2) * sqrt(variance * self.residual_effect)
         return estimate(value, (value - margin, value + margin), self.level, "Wald")
+
+
+class ClassGap(NamedTuple):
+    """The class whose rows lie furthest from what its probabilities expect."""
+
+    label: Label
+    expected: float
+    observed: float
+    # With Bonferroni's correction over the classes.
+    p_value: float
+
+
+def largest_class_gap(evidence: Evidence, level: float) -> ClassGap | None:
+    """Where each class has a probability of its own. The top answer can hide a fault in one."""
+    if evidence.ranks:
+        return None
+    folds, design = [part.class_scores for part in evidence.parts], evidence.design
+    sums = [list(map(sum, zip(*own))) for own in zip(*(fold.expected() for fold in folds))]
+    seen = [own.positives * evidence.repeats for own in per_class(evidence.counts)]
+    whole = design.strata[0]
+
+    def p_value(index: int, effect: float) -> float:
+        """Binomial, on the rows that would give this variance."""
+        share, observed = sums[0][index] / whole.weight, seen[index] / whole.weight
+        if not (0 < share < 1 and sums[1][index] > 0):
+            return float(isclose(share, observed))
+        rows = share * (1 - share) * whole.weight**2 / (sums[1][index] * effect)
+        hits, misses = rows * observed, rows * max(1 - observed, 0)
+        return 2 * min(binomial_tail(hits, misses, share), binomial_tail(misses, hits, 1 - share))
+
+    def influence(index: int) -> Influence:
+        columns = ((fold.truth, as_list(column_of(fold.table, index))) for fold in folds)
+        rows = [(true == index) - p for column in columns for true, p in zip(*column)]
+        return design.influence([rows], [whole.typical])
+
+    # A design effect only raises a p-value, so most classes need none.
+    best, smallest = 0, inf
+    for least, index in sorted((p_value(index, 1), index) for index in range(len(seen))):
+        if least >= smallest:
+            break
+        p = p_value(index, design.effect(partial(influence, index), level, of_scores=True))
+        best, smallest = (index, p) if p < smallest else (best, smallest)
+    expected, observed = (own[best] / evidence.repeats for own in (sums[0], seen))
+    label = evidence.parts[0].classes.numbered[best]
+    return ClassGap(label, expected, observed, min(smallest * len(seen), 1.0))

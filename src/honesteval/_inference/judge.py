@@ -2,56 +2,99 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from math import inf, isclose
 
-from .._metrics.catalogue import ROC_AUC
-from .._tasks.trivial_rules import Baselines, loss_of
-from ..costs import Costs
-from ..counts import Counts
-from ..counts.confusion import ConfusionCounts, per_class
+from .._numerics.formulas import Pair
+from .._render.figures import amount, p_value, ratio, span
+from .._tasks.goals import describe_outcome
+from .._tasks.trivial_rules import Baselines
 from ..verdict import Verdict
 from .estimates import Estimates
-from .verdict_sentence import Claims, sentence
-from .verdict_tests import baseline_p_of, skill_p_of
 
 
 def judge(estimates: Estimates, baselines: Baselines) -> Verdict:
     """The verdict on one test set, or on several folds together."""
-    evidence, settings = estimates.evidence, estimates.settings
-    confusion, folds, costs = evidence.counts, evidence.fold_counts, settings.costs
-    clusters = [part.clusters for part in evidence.parts if evidence.is_grouped]
-    # Folds share training rows, so a claim across them needs more evidence.
-    bar = (1 - settings.level) / (5 if len(folds) > 1 else 2) * (1 + 1e-12)
-    skill, against_rules = skill_p_of(folds, evidence.repeats, clusters), baseline_p_of(estimates)
-    own = loss_of(confusion, costs)
-    rules = (loss_of(standing, costs) for _, standing in baselines.standings())
-    rival = min(*rules, _best_constant_loss(confusion, costs))
+    evidence, task, costs = estimates.evidence, estimates.task, estimates.settings.costs
+    counts, bar = evidence.counts, _bar(estimates)
+    skill, against_rules = task.skill_p(evidence), task.baseline_p(evidence, costs)
+    own = task.loss(counts, costs)
+    rules = (task.loss(rule, costs) for _, rule in baselines.standings())
+    rival = min([*rules, task.best_constant_loss(counts, costs)])
     rival = own if isclose(own, rival, rel_tol=1e-12) else rival
     has_skill = skill <= bar
-    claims = Claims(
+    verdict = Verdict(
         has_skill=has_skill,
         skill_p=skill,
         beats_baselines=has_skill and against_rules <= bar and own < rival,
         baseline_p=against_rules,
-        criterion="cost" if costs else "accuracy",
-        break_even=_break_even(confusion) if has_skill else None,
+        criterion=task.criterion(costs),
+        break_even=task.break_even(counts) if has_skill else None,
+        sentence="",
     )
-    auc = estimates[ROC_AUC.name] if not has_skill and scores_have_skill(estimates) else None
-    return Verdict(**claims._asdict(), sentence=sentence(claims, estimates, (own, rival), bar, auc))
+    sentence = task.untestable(evidence, verdict.criterion)
+    return replace(verdict, sentence=sentence or _sentence(verdict, estimates, (own, rival)))
+
+
+def _bar(estimates: Estimates) -> float:
+    """Folds share training rows, so a claim across them needs more evidence."""
+    share = 5 if estimates.evidence.design.has_folds else 2
+    return (1 - estimates.settings.level) / share * (1 + 1e-12)
 
 
 def scores_have_skill(estimates: Estimates) -> bool:
-    return bool(estimates.evidence.scored) and estimates[ROC_AUC.name].low > 0.5
+    evidence = estimates.evidence
+    has_enough = evidence.scored and evidence.design.least_p <= (1 - estimates.settings.level) / 2
+    return bool(has_enough) and estimates["roc_auc"].low > 0.5
 
 
-def _best_constant_loss(confusion: ConfusionCounts, costs: Costs | None) -> float:
-    if isinstance(confusion, Counts) and costs:
-        return min(confusion.positives * costs.fn, confusion.negatives * costs.fp)
-    return confusion.total - max(counts.positives for counts in per_class(confusion))
+def _sentence(verdict: Verdict, estimates: Estimates, losses: Pair) -> str:
+    """The user's goal first, then skill, then the trivial rules."""
+    evidence, settings, task = estimates.evidence, estimates.settings, estimates.task
+    counts, criterion, bar = evidence.counts, verdict.criterion, _bar(estimates)
+    goal, achieves = describe_outcome(settings.goal, counts), task.achieves(counts)
+    margin = task.describe_margin(losses, counts, settings.costs)
+    if not verdict.has_skill:
+        opening = "Skill is not shown"
+        if scores_have_skill(estimates):
+            auc = estimates["roc_auc"]
+            opening = (
+                f"The scores have skill (ROC AUC {ratio(auc.value)}, {span(auc.low, auc.high)}), "
+                "but at this threshold it is not shown"
+            )
+        return (
+            f"{goal}{opening} ({_short_of(verdict.skill_p, bar)}): {achieves}. Nor do these rows "
+            f"show that it beats the best trivial rule on {criterion} ({margin})."
+            f"{task.lack_of_evidence(evidence, bar)}"
+        )
+    skill = f"{goal}Shows skill ({p_value(verdict.skill_p)}): {achieves}."
+    cheaper, (own, rival) = _describe_break_even(verdict.break_even), losses
+    if verdict.beats_baselines:
+        shown = f"{margin} for the best; {p_value(verdict.baseline_p)}"
+        return f"{skill} It beats every trivial rule on {criterion} ({shown}).{cheaper}"
+    relation = "ahead of" if own < rival else "behind" if own > rival else "level with"
+    standing = f"it is {relation} the best trivial rule ({margin})"
+    if own < rival:
+        standing += f", but not shown to beat it ({_short_of(verdict.baseline_p, bar)})"
+    if settings.costs or not (rates := task.rates(counts)):
+        return f"{skill} On {criterion} {standing}.{cheaper}"
+    # Nobody chose accuracy, so it comes last.
+    rates = "" if goal else rates
+    return f"{skill}{rates}{cheaper} If both errors cost the same, as in accuracy, {standing}."
 
 
-def _break_even(confusion: ConfusionCounts) -> tuple[float, float] | None:
-    if not isinstance(confusion, Counts):
-        return None
-    low, high = confusion.fp / confusion.tp, confusion.tn / confusion.fn if confusion.fn else inf
-    return (low, high) if low < high else None
+def _describe_break_even(break_even: Pair | None) -> str:
+    if break_even is None:
+        return ""
+    low, high = map(amount, break_even)
+    opening = " On these rows it costs less than flagging nobody or everybody"
+    if break_even == (0, inf):
+        return f"{opening}, whatever a miss costs."
+    if break_even[1] == inf:
+        return f"{opening} when a miss costs more than {low} false alarms."
+    return f"{opening} when a miss costs between {low} and {high} false alarms."
+
+
+def _short_of(p: float, bar: float) -> str:
+    """Readers used to 0.05 are told why a smaller p makes no claim."""
+    return p_value(p) + (f", where a claim needs {bar:.2g}" if p < 4 * bar else "")

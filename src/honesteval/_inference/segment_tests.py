@@ -9,17 +9,20 @@ from math import hypot, inf, isnan, nan, sqrt
 from statistics import fmean
 from typing import Any
 
+from .._inputs.aligned import check_same_rows
 from .._inputs.classes import check_spelling, in_order
-from .._inputs.columns import as_column, index_keys, is_array, is_missing, is_reordered
+from .._inputs.columns import as_column, is_missing
+from .._inputs.containers import is_array, shape_of
 from .._inputs.labels import Label, TooManyLabels, read_labels
 from .._inputs.probabilities import table_width
-from .._metrics.catalogue import TWO_CLASSES, kind_of
-from .._metrics.metric import Metric
+from .._metrics.count_ratios import RECALL, SPECIFICITY, YOUDEN
+from .._metrics.metric import CountMetric, Metric
 from .._numerics.distributions import normal_quantile
 from .._numerics.formulas import Pair, Table, divide
 from .._numerics.significance import holm, skill_p
 from .._numerics.weights import WeightMoments, weigh
 from .._sampling.evidence import Evidence, of_rows
+from .._tasks.registry import task_of
 from ..counts import Counts
 from ..errors import InputError
 from .estimates import Estimates
@@ -34,7 +37,7 @@ def divide_rows(evidence: Evidence, column: Any) -> dict[Label, Evidence]:
             "by needs the rows, and a result from totals or from JSON holds none. Evaluate the "
             "rows again, or count each segment on its own."
         )
-    if table_width(column) > 1 and hasattr(column, "shape"):
+    if table_width(column) > 1 and shape_of(column):
         raise InputError(
             "column is a table. Pass one column; to cross two, pass list(zip(first, second))."
         )
@@ -48,20 +51,11 @@ def divide_rows(evidence: Evidence, column: Any) -> dict[Label, Evidence]:
             f"column has more than {MAX_SEGMENTS:,} distinct values. Bin it first, as "
             "into age bands."
         ) from None
-    if len(coded) != first.length:
-        raise InputError(
-            f"column has {len(coded):,} rows, but the labels had {first.length:,}. Pass it whole, "
-            "also after a study or cross-validation, which picks out the tested rows itself."
-        )
-    if is_reordered(first.index, index_keys(column)):
-        raise InputError(
-            "column has the labels' index keys in another order. Align it, as in "
-            "column.loc[y.index]."
-        )
+    check_same_rows(column, "column", len(coded), length=first.length, index=first.index)
     check_spelling(coded.values, "column", "If they really are two segments, rename one.")
     # A class that one segment lacks is still a class.
     parts, classes = defaultdict(list), first.classes._replace(is_declared=True)
-    for part, weights in zip(evidence.parts, evidence.weights()):
+    for part, weights in zip(evidence.parts, evidence.design.fold_weights()):
         rows = replace(part, classes=classes, weights=weights, prevalence=None)
         members = defaultdict(list)
         for row, code in enumerate(map(coded.codes.__getitem__, part.positions)):
@@ -82,18 +76,18 @@ def differing(
     whole: Estimates, segments: Mapping[Label, Estimates]
 ) -> dict[tuple[Label, str], float]:
     """Holm's p-value that each segment differs from the rest, on each metric that is tested."""
-    found, kind = {}, kind_of(whole.evidence.counts)
-    for metric in map(kind.__getitem__, kind.tested_by_segment):
+    found, task = {}, task_of(whole.evidence.counts)
+    for metric in map(task.__getitem__, task.tested_by_segment):
         own = {label: _hits_and_misses(metric, estimates) for label, estimates in segments.items()}
         held = {label: cells for label, cells in own.items() if cells[0].weight + cells[1].weight}
-        effects = {label: _design_effect(metric, segments[label]) for label in held}
+        effects = {label: segments[label].design_effect(metric) for label in held}
         totals = list(map(WeightMoments.of_all, zip(*held.values())))
         for label, (hits, misses) in held.items() if len(held) > 1 else ():
             rest_hits, rest_misses = (
                 WeightMoments(*(max(a - b, 0) for a, b in zip(*pair)))
                 for pair in zip(totals, (hits, misses))
             )
-            factors = effects[label], max(_design_effect(metric, whole), fmean(effects.values()))
+            factors = effects[label], max(whole.design_effect(metric), fmean(effects.values()))
             weights, squares = (
                 Table(*layer) for layer in zip(hits, rest_hits, misses, rest_misses)
             )
@@ -104,20 +98,19 @@ def differing(
             found[label, metric.name] = min(
                 2 * skill_p([table]), 2 * skill_p([table.with_flags_turned()]), 1
             )
-    return dict(zip(found, holm(list(found.values()))))
+    least = min(2 * whole.evidence.design.least_p, 1)
+    return {key: max(p, least) for key, p in zip(found, holm(list(found.values())))}
 
 
-def _hits_and_misses(metric: Metric, estimates: Estimates) -> tuple[WeightMoments, WeightMoments]:
+def _hits_and_misses(
+    metric: CountMetric, estimates: Estimates
+) -> tuple[WeightMoments, WeightMoments]:
     confusion = estimates.evidence.counts
     hits, rows = metric.fraction(confusion)
     hit_squares, squares = metric.fraction(confusion.squares)
     return WeightMoments(hits, hit_squares), WeightMoments(
         max(rows - hits, 0), max(squares - hit_squares, 0)
     )
-
-
-def _design_effect(metric: Metric, estimates: Estimates) -> float:
-    return estimates.limits.design_effect(metric, estimates.value(metric))
 
 
 def gap_of(metric: Metric, segments: Sequence[Estimates], level: float) -> tuple[float, Pair]:
@@ -127,7 +120,7 @@ def gap_of(metric: Metric, segments: Sequence[Estimates], level: float) -> tuple
         return nan, (nan, nan)
     together = 1 - (1 - level) / (len(known) * (len(known) - 1) / 2)
     # Draws cannot reach so far into a tail, so their margins are stretched as a normal's are.
-    reached = level if known[0].limits.is_drawn(metric) else together
+    reached = level if metric.has_dirichlet_limits(known[0].evidence) else together
     stretch = normal_quantile((1 - together) / 2) / normal_quantile((1 - reached) / 2)
     margins = []
     for own in known:
@@ -154,11 +147,11 @@ def youden_within(segments: Sequence[Estimates], level: float) -> Pair:
             weight := counts.positives * counts.negatives / counts.total
         ):
             total += weight
-            weighted += weight * TWO_CLASSES["youden"].value(counts)
-            for metric in map(TWO_CLASSES.__getitem__, TWO_CLASSES.tested_by_segment):
+            weighted += weight * YOUDEN.of_counts(counts)
+            for metric in (RECALL, SPECIFICITY):
                 rows = WeightMoments.of_all(_hits_and_misses(metric, own)).effective_size
-                rows /= _design_effect(metric, own)
-                share = (metric.value(counts) * rows + 1) / (rows + 2)
+                rows /= own.design_effect(metric)
+                share = (metric.of_counts(counts) * rows + 1) / (rows + 2)
                 variance += weight**2 * share * (1 - share) / rows
     margin = -normal_quantile((1 - level) / 2) * sqrt(variance)
     return (divide(weighted, total), divide(weighted + margin, total))

@@ -10,14 +10,18 @@ from operator import is_
 from typing import Any
 
 from ..errors import InputError
-from . import containers
 from .arguments import quote
-from .containers import is_lazy, is_ordered, shape_of, slice_rows
-
-# These live in `containers`; import them from there.
-has_method, is_array, plain = containers.has_method, containers.is_array, containers.plain
-index_keys, is_reordered = containers.index_keys, containers.is_reordered
-unboxed = containers.unboxed
+from .containers import (
+    index_keys,
+    is_array,
+    is_lazy,
+    is_ordered,
+    is_reordered,
+    plain,
+    shape_of,
+    slice_rows,
+    unboxed,
+)
 
 # A list, a tuple, or a flat NumPy array of numbers.
 Column = Any

@@ -10,7 +10,6 @@ from operator import eq, index
 from typing import Any
 
 from ..errors import InputError
-from . import containers
 from .arguments import quote
 from .columns import SIMPLE, as_column, by_value, check_ordered, is_missing
 from .containers import (
@@ -21,13 +20,12 @@ from .containers import (
     is_indexed,
     is_sparse,
     plain,
+    row_count,
     rows_of,
     shape_of,
     sparse_rows,
+    take_rows,
 )
-
-# These live in `containers`; import them from there.
-row_count, take_rows = containers.row_count, containers.take_rows
 
 _BATCH_ROWS = 2048
 

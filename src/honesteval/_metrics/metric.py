@@ -1,96 +1,268 @@
-"""What a metric is. The catalogue lists them, and no other code tests a metric's name."""
+"""What every metric supplies. Each family of metrics has a base class of its own."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from enum import Enum, auto
+from copy import copy
+from functools import partial
+from math import inf
+from operator import eq, mul, sub
 from typing import NamedTuple
 
-from .._numerics.formulas import Pair, Ratio, Summed, divide
-from .._numerics.losses import Losses
-from ..counts import ConfusionMatrix, Counts
+from .._inputs.arguments import quote, to_number
+from .._numerics.formulas import Pair, bounded, divide
+from .._numerics.matched_limits import matched_limits
+from .._numerics.tallies import tally_pairs
+from .._numerics.vectors import Vector, combined, sum_of_squares
+from .._numerics.weights import WeightMoments
+from .._render.figures import counted
+from .._sampling.design import CellInfluence, Influence, PseudoTerms
+from .._sampling.evidence import Evidence, Settings, of_rows
+from .._sampling.predictions import Predictions
 from ..counts.confusion import ConfusionCounts, per_class
-from ..counts.two_classes import CELL_NAMES, cells_of
+from ..counts.two_classes import Counts
+from ..errors import InputError
+from ..intervals import Method
 
 # Two classes, a matrix, or each of many classes against the rest.
 RuleCounts = ConfusionCounts | Sequence[Counts]
 
+SIGNED, POSITIVE = (-1.0, 1.0), (0.0, inf)
 
-class Interval(Enum):
-    """How a metric's limits are found."""
-
-    SHARE = auto()
-    F1 = auto()
-    DIRICHLET = auto()
-    JACKKNIFE = auto()
-    PLACEMENTS = auto()
-    PRECISIONS = auto()
-    BRIER = auto()
-    LOG_LOSS = auto()
+_GENERAL = Method(
+    "Beta with a pseudo-row",
+    "a Beta distribution with the variance of the rows' influence values (the infinitesimal "
+    "jackknife of Jaeckel, 1972)",
+    "each limit is taken after one pseudo-observation that favours it",
+)
 
 
-class Beside(Enum):
-    """The counts that are shown beside a metric."""
+class Side(NamedTuple):
+    """One model's part in a difference, worked out once for all its rivals."""
 
-    FRACTION = auto()
-    EACH_CLASS = auto()
-    RIGHT_AND_WRONG = auto()
-    CLASS_SIZES = auto()
+    # The value after any pseudo-observations, on which the interval is centred.
+    centre: float
+    influence: Influence
+    # By stratum, the influence values of the rows that might have been drawn.
+    pseudo: Sequence[Vector]
+    # By stratum, flags for the rows that it got right, if the metric goes by predictions.
+    right: Sequence[bytes] = ()
 
 
-class Metric(NamedTuple):
-    """It has one formula: a `ratio` of two classes, `summed` over many, or `of_scores`."""
+class Metric:
+    """A figure of a model on some rows.
+
+    Attributes:
+        name: Its key in a result.
+        title: Its name in print.
+        aliases: Other keys that work.
+        bounds: Its lowest and highest possible value.
+        lower_is_better: Its direction.
+    """
 
     name: str
     title: str
-    interval: Interval
-    beside: Beside
-    ratio: Ratio | None = None
-    summed: Summed | None = None
-    of_scores: Callable[..., float] | None = None
-    # Of a loss, the sums that pool over folds. Other metrics of scores are means over them.
-    losses: Callable[..., Losses] | None = None
     aliases: tuple[str, ...] = ()
     bounds: Pair = (0.0, 1.0)
-    lower_is_better: bool = False
-    has_mcnemar: bool = False
+    lower_is_better = False
+    uses_scores = False
+    # Whether it counts the rows of one kind that are right, so that McNemar's test applies.
+    has_mcnemar = False
+    # The rows that it rests on, as a sentence names them.
+    row_noun = "row"
+    # Why it can be infinite, and what to do then.
+    when_infinite = "its denominator is 0. Compare by another metric"
+    # Whether `method="delong"` applies to it.
+    has_delong = False
 
-    def value(self, standing: RuleCounts) -> float:
-        """The metric of some counts."""
-        if self.summed is None:
-            return divide(*self.fraction(standing))
-        value = self.summed.finish(*self._sums(self.summed, standing))
-        return min(max(value, self.bounds[0]), self.bounds[1])
+    def __repr__(self) -> str:
+        return f"<metric {self.name}>"
 
-    def fraction(self, standing: RuleCounts) -> Pair:
-        """Its numerator and denominator."""
-        if self.summed is not None:
-            top, bottom = self._sums(self.summed, standing)
-            return top, bottom
-        assert self.ratio is not None and isinstance(standing, Counts)
-        return self.ratio(*cells_of(standing))
+    def titled(self, title: str) -> Metric:
+        renamed = copy(self)
+        renamed.title = title
+        return renamed
 
-    def _sums(self, summed: Summed, standing: RuleCounts) -> list[float]:
-        classes = list(classes_of(standing))
-        # Invalid answers are a column of the matrix, but no class to average over.
-        if isinstance(standing, ConfusionMatrix) and not summed.is_mean:
-            classes.append(standing.one_vs_rest(None))
-        return summed.sums(list(map(cells_of, classes)))
+    def check(self, evidence: Evidence, subject: str = "") -> None:
+        """Refuse evidence that it cannot be worked out from. `subject` opens the message."""
 
-    def hits_and_misses(self) -> tuple[list[str], list[str]]:
-        """Of a share, the cells that it counts, and the others in its denominator."""
-        assert self.ratio
-        alone = {name: self.ratio(*(name == cell for cell in CELL_NAMES)) for name in CELL_NAMES}
-        hits = [name for name, (top, _) in alone.items() if top]
-        return hits, [name for name, (top, bottom) in alone.items() if bottom and not top]
+    def value(self, evidence: Evidence) -> float:
+        raise NotImplementedError
 
-    def sole_class(self) -> str | None:
-        """The cell of hits, if this is a share within one true class."""
-        if self.interval is not Interval.SHARE or self.ratio is None:
-            return None
-        hits, misses = self.hits_and_misses()
-        return hits[0] if {*hits, *misses} in ({"tp", "fn"}, {"tn", "fp"}) else None
+    def of_rows(self, rows: Predictions) -> float:
+        return self.value(of_rows(rows))
+
+    def plain_fraction(self, counts: RuleCounts) -> Pair | None:
+        """Its numerator and denominator, if it is one total over another."""
+        return None
+
+    def counts_beside(self, counts: ConfusionCounts) -> str:
+        """The raw rows that it rests on, as they are printed."""
+        return counted(counts.rows.total, "row")
+
+    def influence(self, evidence: Evidence) -> Influence:
+        """Each row's influence value. The metric must be defined on these rows."""
+        raise NotImplementedError
+
+    def quickest_influence(self, evidence: Evidence) -> Influence | CellInfluence:
+        return self.influence(evidence)
+
+    def design_effect(self, evidence: Evidence, level: float | None) -> float:
+        influence = partial(self.quickest_influence, evidence)
+        return evidence.design.effect(influence, level, of_scores=self.uses_scores)
+
+    def planning_rows(self, counts: ConfusionCounts) -> float:
+        """The rows in whose steps a plan goes."""
+        return counts.rows.total
+
+    def trials(self, evidence: Evidence) -> tuple[WeightMoments, Callable[[float], float]] | None:
+        """If it rises with a binomial share: that share's trials, and the share at a value."""
+        return None
+
+    def method(self, evidence: Evidence, settings: Settings) -> Method:
+        return _GENERAL
+
+    def has_dirichlet_limits(self, evidence: Evidence) -> bool:
+        """Those come from a lattice, which does not reach far into a tail."""
+        return False
+
+    def interval(self, evidence: Evidence, settings: Settings, design_effect: float) -> Pair:
+        """Its limits, kept within its range and around its value."""
+        value = self.value(evidence)
+        return bounded(value, self.limits(evidence, value, settings, design_effect), self.bounds)
+
+    def limits(
+        self, evidence: Evidence, value: float, settings: Settings, design_effect: float
+    ) -> Pair:
+        """The general interval. A metric may override it with a better one."""
+        influence, (lowest, highest) = self.influence(evidence), self.bounds
+        variance = evidence.design.variance(influence) * design_effect
+        reach = max(influence.reach) * design_effect
+        moves = reach, reach
+        if highest - lowest < inf:  # a row can move it only so far toward an end that it is near
+            down, up = value - lowest, highest - value
+            moves = reach * down / (highest - lowest), reach * up / (highest - lowest)
+        return matched_limits(value, variance, moves, self.bounds, settings.level)
+
+    def side(self, evidence: Evidence) -> Side:
+        raise NotImplementedError
+
+    def pseudo_terms(self, first: Side, second: Side) -> PseudoTerms:
+        """What pseudo-observations add to the variance of the first side minus the second."""
+        raise NotImplementedError
+
+    def paired_method(self, evidence: Evidence) -> Method:
+        raise NotImplementedError
+
+    def skewed_limits(self, evidence: Evidence) -> Callable[[float, float], Pair] | None:
+        """Where a variance cannot describe it, its limits by level and design effect."""
+        return None
 
 
-def classes_of(standing: RuleCounts) -> Sequence[Counts]:
-    return per_class(standing) if isinstance(standing, (Counts, ConfusionMatrix)) else standing
+class CountMetric(Metric):
+    """A metric of confusion counts, so that totals and trivial rules have it too."""
+
+    def of_counts(self, counts: RuleCounts) -> float:
+        return divide(*self.fraction(counts))
+
+    def fraction(self, counts: RuleCounts) -> Pair:
+        raise NotImplementedError
+
+    def value(self, evidence: Evidence) -> float:
+        return self.of_counts(evidence.counts)
+
+    def check(self, evidence: Evidence, subject: str = "") -> None:
+        if not evidence.has_predictions:
+            raise InputError(
+                f"metric={self.name!r} cannot be used on scores alone. Pass thresholds= too."
+            )
+
+    def right_rows(self, evidence: Evidence) -> list[bytes]:
+        right = [bytes(map(eq, part.truth, part.predicted or ())) for part in evidence.parts]
+        return list(map(bytes, evidence.design.by_stratum(right)))
+
+    def pseudo_terms(self, first: Side, second: Side) -> PseudoTerms:
+        """In each stratum, one row that only the first gets right, and one that it alone misses."""
+        variance = sum(
+            (hit - other_miss) ** 2 + (miss - other_hit) ** 2
+            for (hit, miss), (other_hit, other_miss) in zip(first.pseudo, second.pseudo)
+        )
+        return PseudoTerms(variance, disputed=sum(disputed_rows(first, second)))
+
+    def paired_method(self, evidence: Evidence) -> Method:
+        return Method(
+            "paired delta method",
+            "a paired t interval on the rows' influence values (the delta method)",
+            "it adds rows that only one model gets right, one each way in each class that the "
+            "metric uses, as Bonett and Price (2012) do for two paired proportions",
+        )
+
+
+class ScoreMetric(Metric):
+    """A metric of scores, which totals and stored reports do not hold."""
+
+    uses_scores = True
+    # Whether it sets one class against another, so that the rarer one limits what is known.
+    needs_each_class = False
+    # The published form of its paired interval, on independent rows and on groups.
+    paired_sources = ("a paired t interval on the rows' influence values (the delta method)",) * 2
+
+    def check(self, evidence: Evidence, subject: str = "") -> None:
+        evidence.check_scores(f"{subject}{self.title}")
+
+    def relabelled(self, evidence: Evidence) -> Sequence[Vector]:
+        """By stratum, the influence value that each row would have under another label."""
+        raise NotImplementedError
+
+    def side(self, evidence: Evidence) -> Side:
+        return Side(self.value(evidence), self.influence(evidence), self.relabelled(evidence))
+
+    def pseudo_terms(self, first: Side, second: Side) -> PseudoTerms:
+        """It grows with how much the models disagree, and is 0 for identical scores."""
+        variance = 0.0
+        for own, other in zip(first.pseudo, second.pseudo):
+            gaps = combined(sub, own, other)
+            if squares := sum_of_squares(gaps):
+                # The second term is for models that differ on few rows, as when a rule is added.
+                typical = sum_of_squares(combined(mul, gaps, gaps)) / squares
+                variance = max(variance, _RELABELLED_ROWS * squares / len(gaps), typical)
+        return PseudoTerms(variance, self.needs_each_class)
+
+    def paired_method(self, evidence: Evidence) -> Method:
+        return Method(
+            "paired delta method",
+            self.paired_sources[evidence.is_grouped],
+            "the variance also takes in a few pseudo-observations, which are these rows under "
+            "another label",
+        )
+
+
+_RELABELLED_ROWS = 3
+
+
+def disputed_rows(first: Side, second: Side) -> tuple[int, int]:
+    """Of the rows that the metric uses, those that only the first got right, and the second."""
+    only_first = only_second = 0
+    for own, other, reach in zip(first.right, second.right, first.influence.reach):
+        if reach:
+            rows = tally_pairs(own, other)[0]
+            only_first += int(rows.get((1, 0), 0))
+            only_second += int(rows.get((0, 1), 0))
+    return only_first, only_second
+
+
+def classes_of(counts: RuleCounts) -> Sequence[Counts]:
+    return counts if isinstance(counts, Sequence) else per_class(counts)
+
+
+def read_margin(by: object, metric: Metric) -> float:
+    """The `by=` argument of a comparison."""
+    margin, (lowest, highest) = to_number(by), metric.bounds
+    if not 0 <= margin < inf:
+        raise InputError(f"by is {quote(by)}; give the loss that you can bear, such as 0.01.")
+    if margin >= highest - lowest:
+        raise InputError(
+            f"by is {quote(by)}, but {metric.title} runs from {lowest:g} to {highest:g}, so every "
+            "model would pass. Give the margin on that scale, such as 0.01."
+        )
+    return margin

@@ -7,15 +7,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, count
 from math import hypot, inf, nan, remainder, sqrt
 from operator import add, getitem, mul
 from typing import Any, NamedTuple
 
 from .formulas import mean_of
 from .losses import Losses, log_losses, sum_losses
-from .ranks import rank_scores
-from .sorted_scores import array_like, is_array, linear, select
+from .ranks import Ranks, rank_scores
+from .tallies import dot
+from .vectors import Vector, array_like, as_list, is_array, linear, select
 from .weights import WeightMoments
 
 # Rounding to float16 or bfloat16 moves the sum of a row's probabilities by less than this.
@@ -28,8 +29,8 @@ _BLOCK_CELLS = 1 << 18
 class MeanAuc(NamedTuple):
     value: float
     # Its change for a unit of each row's weight, and the most that one new row can move it.
-    slopes: Sequence[float]
-    new_row: float
+    influence: Sequence[float]
+    reach: float
 
 
 def top_columns(table: Any) -> list[int]:
@@ -111,8 +112,31 @@ class ClassScores:
     def is_probability(self) -> bool:
         return is_distribution(self.table)
 
+    def relabelled(self) -> list[int]:
+        """For each row, another class of the truth. Every model on these rows gets the same."""
+        held = sorted(set(self.truth))
+        place, others = dict(zip(held, count())), max(len(held) - 1, 1)
+        rows = enumerate(self.truth)
+        return [held[(place[true] + 1 + row % others) % len(held)] for row, true in rows]
+
+    def expected(self) -> tuple[list[float], list[float]]:
+        """For each class, the weight that its probabilities expect, and the variance of that."""
+        weights = self.weights or [1.0] * len(self.truth)
+        if is_array(self.table):
+            each, means, variances = array_like(self.table, weights), 0, 0
+            for part, block in self._blocks():
+                means = means + each[part] @ block
+                variances = variances + each[part] ** 2 @ (block * (1 - block))
+            return list(as_list(means)), list(as_list(variances))
+        columns, squares = list(zip(*self.table)), list(map(mul, weights, weights))
+        spreads = [dot(squares, [p * (1 - p) for p in column]) for column in columns]
+        return [dot(weights, column) for column in columns], spreads
+
     @cached_property
     def row_brier(self) -> list[float]:
+        return self.brier_under(self.truth)
+
+    def brier_under(self, labels: Sequence[int]) -> list[float]:
         if is_array(self.table):
             squares = [
                 s for _, block in self._blocks() for s in (block * block).sum(axis=1).tolist()
@@ -121,12 +145,15 @@ class ClassScores:
             squares = [hypot(*row) ** 2 for row in self.table]
         return [
             max(s - own * own, 0) + (1 - own) ** 2
-            for s, own in zip(squares, self.scores_in(self.truth))
+            for s, own in zip(squares, self.scores_in(labels))
         ]
 
     @cached_property
     def row_log_loss(self) -> list[float]:
-        return log_losses(self.scores_in(self.truth), is_positive=True)
+        return self.log_loss_under(self.truth)
+
+    def log_loss_under(self, labels: Sequence[int]) -> list[float]:
+        return log_losses(self.scores_in(labels), is_positive=True)
 
     def summed(self, losses: Sequence[float]) -> Losses:
         return sum_losses(
@@ -152,48 +179,69 @@ class ClassScores:
     @cached_property
     def mean_auc(self) -> MeanAuc:
         """Over the classes that the truth holds, each against the rest."""
-        members: dict[int, array[int]] = defaultdict(lambda: array("q"))
-        for row, true in enumerate(self.truth):
-            members[true].append(row)
-        slopes: Any = [0.0] * len(self.truth)
+        members = _members(self.truth)
+        influence: Any = [0.0] * len(self.truth)
         if len(members) < 2:
-            return MeanAuc(nan, slopes, nan)
-        slopes = array_like(self.table, slopes) if is_array(self.table) else slopes
+            return MeanAuc(nan, influence, nan)
+        influence = array_like(self.table, influence) if is_array(self.table) else influence
         aucs, sizes = [], []
         for index, rows in members.items():
             auc, size, own = self._one_against_rest(index, rows)
-            slopes = slopes + own if is_array(own) else list(map(add, slopes, own))
+            influence = influence + own if is_array(own) else list(map(add, influence, own))
             aucs.append(auc)
             sizes.append(size)
         value = mean_of(aucs)
         for rows, auc, size in zip(members.values(), aucs, sizes):
             if len(rows) == 1:  # it shows no spread of its own, so that between classes stands in
-                slopes[rows[0]] += (auc - value) / size.weight
+                influence[rows[0]] += (auc - value) / size.weight
         rarest = min((size.effective_size for size in sizes), default=inf)
         held = (
-            (slopes / len(aucs)).tobytes() if is_array(slopes) else linear(slopes, 1 / len(aucs), 0)
+            (influence / len(aucs)).tobytes()
+            if is_array(influence)
+            else linear(influence, 1 / len(aucs), 0)
         )
         return MeanAuc(value, array("d", held), 1 / (len(aucs) * (rarest + 1)))
 
     def _one_against_rest(
         self, index: int, rows: Sequence[int]
     ) -> tuple[float, WeightMoments, Any]:
-        flags, scores = bytearray(len(self.truth)), column_of(self.table, index)
-        for row in rows:
-            flags[row] = 1
-        ranks = rank_scores(bytes(flags), scores, self.weights)
+        flags, scores, ranks = self._ranked(index, rows)
         auc, positives, negatives = ranks.roc_auc, ranks.positives.total, ranks.negatives.total
         under = ranks.outscored(scores, False)
         scale = -1 / (positives * negatives)
         shift = (1 - auc) / negatives
-        slopes = under * scale + shift if is_array(under) else linear(under, scale, shift)
+        influence = linear(under, scale, shift)
         # A small class's deviations from its own mean are too small by this much.
         unbiased = sqrt(len(rows) / max(len(rows) - 1, 1)) / positives
         own = linear(
-            ranks.outscored(select(scores, bytes(flags)), True),
-            unbiased / negatives,
-            -auc * unbiased,
+            ranks.outscored(select(scores, flags), True), unbiased / negatives, -auc * unbiased
         )
-        for row, slope in zip(rows, own):
-            slopes[row] = slope
-        return auc, WeightMoments(positives, ranks.positives.squares[-1]), slopes
+        for row, value in zip(rows, as_list(own)):
+            influence[row] = value
+        return auc, WeightMoments(positives, ranks.positives.squares[-1]), influence
+
+    def _ranked(self, index: int, rows: Sequence[int]) -> tuple[bytes, Vector, Ranks]:
+        flags, scores = bytearray(len(self.truth)), column_of(self.table, index)
+        for row in rows:
+            flags[row] = 1
+        return bytes(flags), scores, rank_scores(bytes(flags), scores, self.weights)
+
+    def auc_influence_under(self, labels: Sequence[int]) -> list[float]:
+        """Each row's influence on the mean AUC if it had this label, in place of its own."""
+        influence, members = list(self.mean_auc.influence), _members(self.truth)
+        gained = _members(labels)
+        for index, rows in members.items() if len(members) > 1 else ():
+            _, scores, ranks = self._ranked(index, rows)
+            for sign, moved in ((-1, rows), (1, gained[index])):
+                own = scores[list(moved)] if is_array(scores) else [scores[row] for row in moved]
+                as_each = (as_list(ranks.auc_influence(own, side)) for side in (True, False))
+                for row, as_positive, as_negative in zip(moved, *as_each):
+                    influence[row] += sign * (as_positive - as_negative) / len(members)
+        return influence
+
+
+def _members(labels: Sequence[int]) -> dict[int, array[int]]:
+    members: dict[int, array[int]] = defaultdict(lambda: array("q"))
+    for row, label in enumerate(labels):
+        members[label].append(row)
+    return members

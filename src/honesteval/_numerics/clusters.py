@@ -1,4 +1,4 @@
-"""What it costs that rows come in groups: a design effect, from sums over the groups."""
+"""Each group's confusion counts, reduced to the sums that a variance over groups needs."""
 
 from __future__ import annotations
 
@@ -8,56 +8,8 @@ from itertools import repeat
 from operator import add
 from typing import NamedTuple
 
-from .distributions import normal_quantile, t_quantile
 from .formulas import Table
 from .tallies import dot, pair_codes
-from .weights import WeightedTable
-
-# Errors not yet seen may come in clumps, so each class has at least this many imagined ones.
-_IMAGINED = 3
-
-
-class Clump(NamedTuple):
-    """Of one class: the size of a typical row's group, and the number of groups."""
-
-    size: float
-    groups: float
-
-
-def design_effect(
-    between: float,
-    within: float,
-    classes: Iterable[tuple[float, Clump]],
-    most: float,
-    level: float | None,
-    growth: float = 1,
-) -> float:
-    """The factor by which groups divide the evidence.
-
-    `between` and `within` are the sums of squared effects, by group and by row. Each class
-    comes with the largest effect of one of its rows. `most` is the size of a whole group.
-    With a `level`, it also allows for having few groups to judge the clumping by. `growth` gives
-    the effect that so many times the groups would show.
-    """
-    used = [(effect**2, clump) for effect, clump in classes if effect**2 > 0 and clump.groups]
-    if not used:
-        return most
-    most = max(most, *(clump.size for _, clump in used))
-    groups = min(clump.groups for _, clump in used) * growth
-    between, within = between * growth, within * growth
-    if groups < 2:
-        return most
-    clumped, apart = sum(s * clump.size for s, clump in used), sum(s for s, _ in used)
-    # Where errors are seen to clump, the next clumps may fall in larger groups than any yet.
-    seen = min(between / within, most) if within else 0
-    effect = max(
-        (max(between, 0) + rows * clumped) / (within + rows * apart)
-        for rows in (_IMAGINED, max(_IMAGINED, 2 * seen))
-    )
-    if level is not None:
-        tail, degrees = (1 - level) / 2, groups - 1
-        effect *= groups / degrees * (t_quantile(tail, degrees) / normal_quantile(tail)) ** 2
-    return max(min(effect, most), 1.0)
 
 
 def group_sums(groups: Iterable[int], values: Iterable[float], count: int) -> list[float]:
@@ -77,14 +29,22 @@ class Form(NamedTuple):
     right: float = 0
 
 
-def form_of(effects: Table) -> Form:
-    """The sum of an effect for each unit of weight in each cell."""
-    tp, fp, fn, tn = effects
+def form_of(values: Table) -> Form:
+    """The sum of a value for each unit of weight in each cell."""
+    tp, fp, fn, tn = values
     return Form(tp=tp - tn, fp=fp - tn, fn=fn - tn, total=tn)
 
 
+class GroupTotals(NamedTuple):
+    """Of one figure for each group: how many there are, their sum and their sum of squares."""
+
+    groups: float
+    total: float
+    squares: float
+
+
 class Clusters(NamedTuple):
-    """The groups' totals, boiled down to what gives any `Form`'s sum and sum of squares."""
+    """The groups' totals, reduced to what gives any `Form`'s sum and sum of squares."""
 
     groups: float
     with_positives: float
@@ -92,39 +52,18 @@ class Clusters(NamedTuple):
     sums: Sequence[float]
     products: Sequence[float]
 
-    def moments(self, form: Form) -> tuple[float, float, float]:
-        squares = dot((a * b for a in form for b in form), self.products)
-        return self.groups, dot(form, self.sums), squares
+    def product(self, first: Form, second: Form) -> float:
+        """The sum, over the groups, of one form times another."""
+        return dot((a * b for a in first for b in second), self.products)
 
-    def design_effect(
-        self,
-        table: WeightedTable,
-        effects: Table,
-        largest: Table,
-        level: float | None,
-        growth: float = 1,
-    ) -> float:
-        """For a metric with these effects of a unit of weight, and of one unseen row."""
-        squares = table.squares
+    def totals(self, form: Form) -> GroupTotals:
+        return GroupTotals(self.groups, dot(form, self.sums), self.product(form, form))
 
-        def size(cells: Table) -> float:
-            return self.moments(form_of(cells))[2] / (dot(cells, squares) or 1)
-
-        positives = Clump(size(Table(tp=1, fp=0, fn=1, tn=0)), self.with_positives)
-        negatives = Clump(size(Table(tp=0, fp=1, fn=0, tn=1)), self.with_negatives)
-        classes = (max(largest.tp, largest.fn), positives), (max(largest.fp, largest.tn), negatives)
-        between, within = self.moments(form_of(effects))[2], dot((e * e for e in effects), squares)
-        return design_effect(between, within, classes, size(Table(1, 1, 1, 1)), level, growth)
-
-
-def pool_clusters(folds: Sequence[Clusters], divisor: float) -> Clusters:
-    return Clusters(
-        groups=sum(fold.groups for fold in folds) / divisor,
-        with_positives=sum(fold.with_positives for fold in folds) / divisor,
-        with_negatives=sum(fold.with_negatives for fold in folds) / divisor,
-        sums=[sum(column) / divisor for column in zip(*(fold.sums for fold in folds))],
-        products=[sum(column) / divisor for column in zip(*(fold.products for fold in folds))],
-    )
+    def divided(self, divisor: float) -> Clusters:
+        sums, products = ([own / divisor for own in each] for each in (self.sums, self.products))
+        groups = self.groups, self.with_positives, self.with_negatives
+        every, with_positives, with_negatives = (own / divisor for own in groups)
+        return Clusters(every, with_positives, with_negatives, sums, products)
 
 
 def cluster(

@@ -7,7 +7,8 @@ class Value:
     """For a dataclass with `eq=False`. Undefined equals undefined, so a copy is equal."""
 
     def _key(self) -> tuple[object, ...]:
-        fields = (getattr(self, name) for name in getattr(self, "__dataclass_fields__", ()))
+        declared = getattr(self, "__dataclass_fields__", {}).values()
+        fields = (getattr(self, field.name) for field in declared if field.compare)
         return tuple(None if isinstance(v, float) and v != v else v for v in fields)
 
     def __eq__(self, other: object) -> bool:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from math import fsum, inf, isnan, nan, nextafter
 from typing import NamedTuple
 
@@ -50,11 +52,11 @@ def at_share(ratio: Ratio, prevalence: float | None) -> Ratio:
 
 def gradient(ratio: Ratio, table: Table, rows: Table) -> Table:
     """A ratio's change for a unit of weight in each cell, where one row weighs `rows`."""
-    value, slopes = divide(*ratio(*table)), []
+    value, derivatives = divide(*ratio(*table)), []
     for name, cell, row in zip(table._fields, table, rows):
         step = (cell + row) * 1e-6
-        slopes.append((divide(*ratio(*table._replace(**{name: cell + step}))) - value) / step)
-    return Table(*slopes)
+        derivatives.append((divide(*ratio(*table._replace(**{name: cell + step}))) - value) / step)
+    return Table(*derivatives)
 
 
 def divide(numerator: float, denominator: float) -> float:
@@ -76,7 +78,7 @@ def mean_of(values: Iterable[float]) -> float:
 class Summed(NamedTuple):
     """`finish` applied to the sums of each class's `terms` of its tp, fp and fn.
 
-    In this form the effect of one row can be found without visiting every class.
+    In this form the influence of one row can be found without visiting every class.
     """
 
     terms: Callable[[float, float, float], Sequence[float]]
@@ -84,6 +86,8 @@ class Summed(NamedTuple):
     is_mean: bool = False
     # Whether tiny classes pull it down by more than the jackknife can see.
     is_biased_low: bool = False
+    # Of a mean, the ratio that is averaged.
+    ratio: Ratio | None = None
 
     def sums(self, classes: Sequence[Table]) -> list[float]:
         terms = [self.terms(0, 0, 0), *(self.terms(c.tp, c.fp, c.fn) for c in classes)]
@@ -97,18 +101,19 @@ class Summed(NamedTuple):
 def class_mean(
     ratio: Ratio, undefined: float | None = nan, *, is_biased_low: bool = False
 ) -> Summed:
-    """A ratio's mean over the classes in either column.
+    """A ratio's mean over the classes that occur in the truth or the predictions.
 
     A class without a denominator counts as `undefined`, or with None is left out.
     """
+    terms = partial(_term_of_mean, ratio, undefined)
+    return Summed(terms, divide, is_mean=True, is_biased_low=is_biased_low, ratio=ratio)
 
-    def terms(tp: float, fp: float, fn: float) -> Pair:
-        numerator, denominator = ratio(tp, fp, fn, 0)
-        if denominator:
-            return numerator / denominator, 1
-        return (undefined, 1) if (fp or fn) and undefined is not None else (0, 0)
 
-    return Summed(terms, divide, is_mean=True, is_biased_low=is_biased_low)
+def _term_of_mean(ratio: Ratio, undefined: float | None, tp: float, fp: float, fn: float) -> Pair:
+    numerator, denominator = ratio(tp, fp, fn, 0)
+    if denominator:
+        return numerator / denominator, 1
+    return (undefined, 1) if (fp or fn) and undefined is not None else (0, 0)
 
 
 def bounded(value: float, limits: Pair, bounds: Pair = (0.0, 1.0)) -> Pair:
@@ -123,3 +128,16 @@ def bounded(value: float, limits: Pair, bounds: Pair = (0.0, 1.0)) -> Pair:
 
 def hull(first: Pair, second: Pair) -> Pair:
     return min(first[0], second[0]), max(first[1], second[1])
+
+
+MAX_ROWS = 10**9
+
+
+def least(is_enough: Callable[[int], bool]) -> int | None:
+    """The smallest size that is enough, or None if that is past `MAX_ROWS`."""
+    most = 1
+    while not is_enough(most):
+        if most > MAX_ROWS:
+            return None
+        most *= 2
+    return bisect_left(range(most + 1), True, lo=most // 2 + 1, key=is_enough)

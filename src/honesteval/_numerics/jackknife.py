@@ -20,7 +20,7 @@ from .weights import WeightedTable, WeightMoments
 _RARE_ROWS = 10
 
 
-class _Effect(NamedTuple):
+class _Response(NamedTuple):
     """How the metric answers to one of a class's three counts."""
 
     of_weight: float
@@ -29,20 +29,23 @@ class _Effect(NamedTuple):
 
 
 class Jackknife:
-    """The effect on a metric of each class's hits, false alarms and misses."""
+    """The influence on a metric of each class's hits, false alarms and misses."""
 
     def __init__(self, metric: Summed, classes: Mapping[Hashable, WeightedTable]) -> None:
         self._metric, self._sums = metric, metric.sums([c.weights for c in classes.values()])
         self._classes = {key: c for key, c in classes.items() if any(c.weights[:3])}
         self._hit, self._alarm, self._miss = (
-            {key: _effect(metric, self._sums, table, cell) for key, table in self._classes.items()}
+            {
+                key: _response(metric, self._sums, table, cell)
+                for key, table in self._classes.items()
+            }
             for cell in ("tp", "fp", "fn")
         )
         self._sizes = {
             key: c.moments(["tp", "fn"]).effective_size for key, c in self._classes.items()
         }
 
-    def effect(self, true: Hashable, predicted: Hashable) -> float:
+    def derivative(self, true: Hashable, predicted: Hashable) -> float:
         """Of a unit of weight in one cell."""
         if true == predicted:
             return self._hit[true].of_weight
@@ -50,14 +53,14 @@ class Jackknife:
             self._alarm[predicted].of_weight if predicted in self._alarm else 0
         )
 
-    def new_rows(self) -> Pair:
-        """The effects of the most harmful row that could be added, and of the most helpful."""
+    def pseudo_moves(self) -> Pair:
+        """How far the most harmful row that could be added moves it, and the most helpful."""
         may_lack_one = min(filter(None, self._sizes.values())) < _RARE_ROWS - 1e-6
         true = [
             key for key, rows in self._sizes.items() if rows or (may_lack_one and key is not None)
         ]
         worst = min(self._miss[key].of_new_row for key in true)
-        worst += min(effect.of_new_row for effect in self._alarm.values())
+        worst += min(own.of_new_row for own in self._alarm.values())
         return worst, max(self._hit[key].of_new_row for key in true)
 
     def variance(
@@ -69,18 +72,20 @@ class Jackknife:
     ) -> float:
         """From the wrong cells' columns. The classes' own tables hold the design effect already."""
         miss, alarm = ({c: e.of_weight for c, e in of.items()} for of in (self._miss, self._alarm))
-        effects = list(
+        derivatives = list(
             map(add, map(miss.__getitem__, true), map(alarm.get, predicted, repeat(0.0)))
         )
         of_hits = (c.squares.tp * self._hit[key].of_weight ** 2 for key, c in self._classes.items())
-        return fsum(of_hits) + design_effect * fsum(map(mul, map(mul, effects, effects), squares))
+        return fsum(of_hits) + design_effect * fsum(
+            map(mul, map(mul, derivatives, derivatives), squares)
+        )
 
     def limits(self, variance: float, bounds: Pair, level: float) -> Pair:
         bias = fsum(e.bias for of in (self._hit, self._alarm, self._miss) for e in of.values())
-        unseen_bias = (
+        hidden_bias = (
             _small_class_bias([*self._classes.values()]) if self._metric.is_biased_low else 0
         )
-        (lowest, highest), (worst, best) = bounds, self.new_rows()
+        (lowest, highest), (worst, best) = bounds, self.pseudo_moves()
         width, value = highest - lowest, self._metric.finish(*self._sums)
 
         def limit(tail: float, shift: float, new_row: float) -> float:
@@ -92,10 +97,10 @@ class Jackknife:
         one_row = 1 / (table.moments(table.weights._fields).effective_size + 1)
         worst = min(worst, -one_row * (value - lowest) / width)
         best = max(best, one_row * (highest - value) / width)
-        return limit(tail, min(-bias, 0), worst), limit(1 - tail, max(-bias, 0) + unseen_bias, best)
+        return limit(tail, min(-bias, 0), worst), limit(1 - tail, max(-bias, 0) + hidden_bias, best)
 
 
-def _effect(metric: Summed, sums: Sequence[float], table: WeightedTable, cell: str) -> _Effect:
+def _response(metric: Summed, sums: Sequence[float], table: WeightedTable, cell: str) -> _Response:
     own = {"tp": table.weights.tp, "fp": table.weights.fp, "fn": table.weights.fn}
     rest = [total - term for total, term in zip(sums, metric.terms(*own.values()))]
     held, pseudo = table.moments([cell]), getattr(table.pseudo, cell)
@@ -107,7 +112,7 @@ def _effect(metric: Summed, sums: Sequence[float], table: WeightedTable, cell: s
         # Without its last row, a class drops out of a mean.
         return metric.finish(*rest) if isnan(value) and metric.is_mean else value
 
-    # Among millions of rows, the effect of one would drown in rounding.
+    # Among millions of rows, the influence of one would drown in rounding.
     rows, value = max(1, (held.effective_size + 1e-6) // 10_000), value_with(0)
     step = rows * (held.typical or pseudo)
     up = (value_with(step) - value) / step
@@ -115,7 +120,7 @@ def _effect(metric: Summed, sums: Sequence[float], table: WeightedTable, cell: s
     if isnan(down):
         down = up
     new_row = up * pseudo if step == rows * pseudo else (value_with(rows * pseudo) - value) / rows
-    return _Effect(down, new_row, held.weight * (up - down) / rows / 2)
+    return _Response(down, new_row, held.weight * (up - down) / rows / 2)
 
 
 def _small_class_bias(classes: Sequence[WeightedTable]) -> float:

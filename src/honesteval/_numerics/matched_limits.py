@@ -1,27 +1,25 @@
-"""Intervals from the rows' effects on a figure, such as the difference of two models' metrics."""
+"""Limits from a variance, and limits of a difference from those of its two sides."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from math import inf, isinf, isnan, sqrt
-from statistics import fmean, variance
 
-from .distributions import gamma_quantile, matched_beta_quantile, normal_quantile, t_quantile
+from .distributions import gamma_quantile, matched_beta_quantile, normal_quantile
 from .formulas import Pair
 
 Triple = tuple[float, float, float]
 
 
-def effect_limits(value: float, spread: float, new_rows: Pair, bounds: Pair, level: float) -> Pair:
-    """A Beta, a Gamma or a normal, whichever fits the bounds, with the variance `spread`.
+def matched_limits(value: float, variance: float, moves: Pair, bounds: Pair, level: float) -> Pair:
+    """A Beta, a Gamma or a normal, whichever fits the bounds, with this variance.
 
-    Each limit is taken after one new row, which lowers or raises the value by `new_rows`.
+    Each limit is taken after a pseudo-observation, which lowers or raises the value by `moves`.
     """
     lowest, highest = bounds
     tail, width = (1 - level) / 2, highest - lowest
 
-    def limit(chance: float, new_row: float) -> float:
-        mean, total = value + new_row, spread + new_row**2
+    def limit(chance: float, move: float) -> float:
+        mean, total = value + move, variance + move**2
         if isinf(width) and lowest == 0:
             return gamma_quantile(chance, mean, total)
         if isinf(width):
@@ -30,7 +28,7 @@ def effect_limits(value: float, spread: float, new_rows: Pair, bounds: Pair, lev
             chance, (mean - lowest) / width, total / width**2
         )
 
-    return limit(tail, -new_rows[0]), limit(1 - tail, new_rows[1])
+    return limit(tail, -moves[0]), limit(1 - tail, moves[1])
 
 
 def recovered_limits(first: Triple, second: Triple, correlation: float) -> Pair:
@@ -45,13 +43,3 @@ def recovered_limits(first: Triple, second: Triple, correlation: float) -> Pair:
         value - other - margin(value - low, other_high - other),
         value - other + margin(high - value, other - other_low),
     )
-
-
-def corrected_t_limits(by_fold: Sequence[float], test_over_train: float, level: float) -> Pair:
-    """Nadeau and Bengio's interval, which allows for the folds' shared training rows."""
-    known = [value for value in by_fold if not (isnan(value) or isinf(value))]
-    if len(known) < 2:
-        return -inf, inf
-    error = sqrt(variance(known) * (1 / len(known) + test_over_train))
-    margin = -t_quantile((1 - level) / 2, len(known) - 1) * error if error else 0
-    return fmean(known) - margin, fmean(known) + margin

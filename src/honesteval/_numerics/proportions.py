@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from math import cos, inf, nan, sin, tau
-from operator import add, sub
 from typing import NamedTuple
 
 from .distributions import beta_quantile
@@ -23,27 +23,8 @@ class Tilted(NamedTuple):
     optimistic: Sequence[Draws]
 
 
-class Agreement(NamedTuple):
-    """One class's rows, by which of two models got them right."""
-
-    both: WeightMoments
-    only_first: WeightMoments
-    only_second: WeightMoments
-    neither: WeightMoments
-    # The weight of an imagined row that only one gets right, and how much of one there is.
-    pseudo: float
-    share: float = 0.5
-
-    def with_design_effect(self, design_effect: float, share: float = 0.5) -> Agreement:
-        both, first, second, neither = (
-            WeightMoments(cell.weight, cell.squares * design_effect)
-            for cell in (self.both, self.only_first, self.only_second, self.neither)
-        )
-        return Agreement(both, first, second, neither, self.pseudo * design_effect, share)
-
-
 def share_limits(hits: WeightMoments, misses: WeightMoments, pseudo: Pair, level: float) -> Pair:
-    """Clopper-Pearson's limits, with the weights of an imagined hit and miss."""
+    """Clopper-Pearson's limits, with the weights of a pseudo-observation of each kind."""
     if not hits.weight + misses.weight:
         return nan, nan
 
@@ -94,6 +75,7 @@ def ellipse_limits(ratio: Ratio, table: WeightedTable, level: float) -> Pair:
     return _tails(values, values, level=1)
 
 
+@lru_cache(1)  # the metrics of one report share them
 def tilted_draws(table: WeightedTable, level: float) -> Tilted | None:
     if level > HIGHEST_LEVEL:
         return None
@@ -109,37 +91,6 @@ def tilted_limits(ratio: Ratio, draws: Tilted | None, level: float, lower_is_bet
         return nan, nan
     lower, upper = reversed(draws) if lower_is_better else draws
     return _tails(apply(ratio, *lower), apply(ratio, *upper), level)
-
-
-def paired_limits(
-    ratio: Ratio, positives: Agreement, negatives: Agreement, level: float, lower_is_better: bool
-) -> Pair:
-    """Limits of a metric's difference, first minus second, where both judged the same rows."""
-    if level > HIGHEST_LEVEL:
-        return nan, nan
-
-    def differences(favours_first: bool) -> Iterable[float]:
-        cells = zip(_tilt(positives, favours_first), _tilt(negatives, favours_first))
-        # Eight cells need more points than four.
-        drawn = lattice_columns((cell for pair in cells for cell in pair), max(level, 0.975))
-        models = zip(_right_and_wrong(*drawn[::2]), _right_and_wrong(*drawn[1::2]))
-        return map(sub, *(apply(ratio, tp, fp, fn, tn) for (tp, fn), (tn, fp) in models))
-
-    return _tails(differences(lower_is_better), differences(not lower_is_better), level)
-
-
-def _tilt(rows: Agreement, favours_first: bool) -> list[WeightMoments]:
-    """With the imagined row that only one model got right. The cells in dispute lead."""
-    first = rows.only_first.plus(rows.pseudo, rows.share if favours_first else 0)
-    second = rows.only_second.plus(rows.pseudo, 0 if favours_first else rows.share)
-    return [first, second, rows.both, rows.neither]
-
-
-def _right_and_wrong(first: Draws, second: Draws, both: Draws, neither: Draws) -> list[list[Draws]]:
-    return [
-        [list(map(add, both, own)), list(map(add, other, neither))]
-        for own, other in ((first, second), (second, first))
-    ]
 
 
 def _tails(lower: Iterable[float], upper: Iterable[float], level: float) -> Pair:

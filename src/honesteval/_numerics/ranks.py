@@ -10,7 +10,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decima
 from functools import cached_property
 from itertools import accumulate, chain
 from math import fsum, inf
-from operator import add, mul, sub
+from operator import add, mul, sub, truediv
 from typing import Any
 
 from .auc import Placements
@@ -26,10 +26,11 @@ from .sorted_scores import (
     merge,
     pick,
     read_off,
-    select,
     some_thresholds,
     steps,
 )
+from .tallies import dot
+from .vectors import Vector, combined, linear, select
 
 # Scores this near 0 or 1 are hard labels but for rounding.
 _SATURATED = 1e-12
@@ -133,18 +134,68 @@ class Ranks:
         other = self.negatives if is_positive else self.positives
         return read_off(scores, other, other.below, at_ties=0.5)
 
-    def precision_effects(self, scores: Any, is_positive: bool) -> Any:
-        """How more weight at each score moves the sum of the positives' precisions."""
-        positives = self.positives
-        caught = [positives.total - missed for missed in positives.below]
-        found = list(zip(positives.sizes(), caught, self.false_alarms()))
-        moves = [n and n * (fp if is_positive else -tp) / (tp + fp) ** 2 for n, tp, fp in found]
-        heights = list(accumulate(moves, initial=0.0))
-        if is_positive:  # which also brings a precision of its own
-            heights[1:] = [
-                h + (tp and tp / (tp + fp)) for h, (_, tp, fp) in zip(heights[1:], found)
-            ]
-        return read_off(scores, positives, heights, at_ties=1)
+    def auc_influence(self, scores: Vector, is_positive: bool) -> Vector:
+        """Of a unit of one class's weight at each score: its placement less the AUC, scaled."""
+        positives, negatives = self.positives.total, self.negatives.total
+        under, pairs = self.outscored(scores, is_positive), positives * negatives
+        if is_positive:
+            return linear(under, 1 / pairs, -self.roc_auc / positives)
+        return linear(under, -1 / pairs, (1 - self.roc_auc) / negatives)
+
+    def _precision_steps(self, is_positive: bool, added: float = 0) -> list[float]:
+        """Of a unit of one class's weight on average precision, as a step function of its score.
+
+        It has one value under the positives' lowest score, and one from each of their scores on.
+        """
+        total = self.positives.total
+        caught = [total - missed for missed in self.positives.below]
+        found = list(zip(self.positives.sizes(), caught, self.false_alarms()))
+        moves = [
+            n and n * (fp if is_positive else -tp) / ((tp + fp) * (tp + fp + added))
+            for n, tp, fp in found
+        ]
+        return [move / total for move in accumulate(moves, initial=0.0)]
+
+    def precision_influence(self, scores: Vector, is_positive: bool, added: float = 0) -> Vector:
+        """For each unit of weight, when `added` comes at one of these scores."""
+        heights = self._precision_steps(is_positive, added)
+        moves = read_off(scores, self.positives, heights, at_ties=1)
+        if not is_positive:
+            return moves
+        # A positive also brings a precision of its own.
+        tp, fp = (
+            linear(read_off(scores, own, own.below, at_ties=0), -1, own.total)
+            for own in (self.positives, self.negatives)
+        )
+        typical = self.positives.squares[-1] / self.positives.total
+        tp = linear(tp, 1, added or typical * 1e-12)  # above every score, it has a precision of 1
+        own = combined(truediv, tp, combined(add, tp, fp))
+        total = self.positives.total
+        return combined(add, moves, linear(own, 1 / total, -self.average_precision / total))
+
+    def precision_variance(self) -> float:
+        """The sum of the rows' squared influence on average precision."""
+        positives, negatives = self.positives, self.negatives
+        total, value = positives.total, self.average_precision
+        found = zip(self._precision_steps(True)[1:], positives.below, self.false_alarms())
+        of_positives = [
+            move + ((tp := total - fn) / (tp + fp or 1) - value) / total for move, fn, fp in found
+        ]
+        # Negatives between two neighbouring positive scores share one influence value.
+        weights, squares = (
+            list(steps([0, *pick(running, self.located[0]), running[-1]]))
+            for running in (negatives.below, negatives.squares)
+        )
+        classes = (
+            (of_positives, positives.sizes(), steps(positives.squares), total),
+            (self._precision_steps(False), weights, squares, negatives.total),
+        )
+        variance = 0.0
+        for values, sizes, squared, weight in classes:
+            # At a prevalence each class's total is fixed, so only differences within it count.
+            centre = dot(values, sizes) / weight if self.prevalence else 0
+            variance += fsum([n * (own - centre) ** 2 for own, n in zip(values, squared)])
+        return variance
 
     def shortest(self, threshold: float) -> str:
         """The threshold in as few digits as still flag the same rows; a short one as it is."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, count, groupby, pairwise, takewhile
-from math import floor, fsum, inf, log, log1p, nan, pi, sqrt
+from math import exp, floor, fsum, inf, log, log1p, nan, pi, sqrt
 from operator import attrgetter, mul, sub
 from typing import NamedTuple
 
@@ -169,10 +169,7 @@ def logistic_fit(strands: Sequence[Strand], noise: Noise, *, has_slope: bool) ->
     xs, total = [logit(s.score) for s in strands], fsum(s.weight for s in strands)
 
     def loss(intercept: float, slope: float) -> float:
-        margins = ((intercept + slope * x) * (2 * s.label - 1) for s, x in zip(strands, xs))
-        return fsum(
-            s.weight * (max(-m, 0) - log(logistic(abs(m)))) for s, m in zip(strands, margins)
-        )
+        return fsum(s.weight * _loss(s, intercept + slope * x) for s, x in zip(strands, xs))
 
     intercept = logit(fsum(s.weight * s.label for s in strands) / total) if has_slope else 0.0
     slope = 0.0 if has_slope else 1.0
@@ -203,3 +200,46 @@ def logistic_fit(strands: Sequence[Strand], noise: Noise, *, has_slope: bool) ->
             share /= 2
         intercept, slope = intercept + share * (rise - tilt * centre), slope + share * tilt
     return nan, nan
+
+
+def cox_statistic(strands: Sequence[Strand], noise: Noise) -> float:
+    """Chi-squared on two degrees of freedom, for an intercept of 0 and a slope of 1 together.
+
+    It is the score statistic, cut back to the likelihood ratio where few events make it too bold.
+    """
+    inner = [s for s in strands if 0 < s.score < 1]
+    xs, curvature = (
+        [logit(s.score) for s in inner],
+        [s.weight * s.score * (1 - s.score) for s in inner],
+    )
+    if not (information := fsum(curvature)):
+        return 0.0
+    centre, residuals = (
+        dot(curvature, xs) / information,
+        [s.weight * (s.label - s.score) for s in inner],
+    )
+    directions = [[1.0] * len(xs)]
+    if max(xs) - min(xs) > 1e-6:
+        directions.append([x - centre for x in xs])
+    robust = plain = 0.0
+    step = [0.0] * len(xs)
+    for direction in directions:
+        score, spread = dot(residuals, direction), dot(curvature, map(mul, direction, direction))
+        variance = noise.variance(zip(inner, map(_SCORE, inner), direction))
+        if spread and variance:
+            robust, plain = robust + score * (score / variance), plain + score * (score / spread)
+            step = [own + score / spread * x for own, x in zip(step, direction)]
+
+    def gain(share: float) -> float:
+        """In log likelihood, from moving the log odds by a share of Newton's step."""
+        rows = zip(inner, xs, step)
+        return fsum(s.weight * (_loss(s, x) - _loss(s, x + share * move)) for s, x, move in rows)
+
+    share = min(1, 30 / (max(map(abs, step)) or 1))
+    best = max(gain(share * 2**power) for power in (-3, -2, -1, -0.5, 0, 0.5))
+    return robust * min(max(2 * best / plain, 0), 1) if 0 < plain < inf else 0.0
+
+
+def _loss(strand: Strand, log_odds: float) -> float:
+    margin = log_odds if strand.label else -log_odds
+    return max(-margin, 0) + log1p(exp(-abs(margin)))

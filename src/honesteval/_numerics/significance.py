@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import fsum, sqrt
 
-from .clusters import Clusters, Form, form_of
+from .clusters import GroupTotals
 from .distributions import hypergeometric_moments, hypergeometric_tail, normal_tail, t_tail
 from .formulas import Table
 from .weights import WeightedTable, WeightMoments, chance_behind, chance_unrelated, weigh
@@ -37,11 +37,11 @@ def skill_p(folds: Sequence[WeightedTable], repeats: float = 1) -> float:
 
 def _least_expected(tables: Sequence[Table]) -> float:
     """The rows that the emptiest cell would hold, if the flags were unrelated to the truth."""
-    expected = ([abs(chance) * sum(t) for chance in _agreement(t)] for t in tables)
+    expected = ([abs(chance) * sum(t) for chance in agreement(t)] for t in tables)
     return min(map(fsum, zip(*expected)))
 
 
-def _agreement(table: Table) -> Table:
+def agreement(table: Table) -> Table:
     """For each cell, (is positive - its mean) x (is flagged - its mean)."""
     true, predicted = (table.tp + table.fn) / sum(table), (table.tp + table.fp) / sum(table)
     return Table(
@@ -55,18 +55,11 @@ def _agreement(table: Table) -> Table:
 def _moments(table: WeightedTable) -> tuple[float, float]:
     """How far tp is above what unrelated flags would give it, and its variance then."""
     tp, fp, fn, tn = weights = table.weights
-    effects = _agreement(weights)
-    # Each cell's chance is the size of the effect of the cell across from it.
-    cells = zip(reversed(effects), table.pseudo, effects)
+    terms = agreement(weights)
+    # Each cell's chance is the size of the term of the cell across from it.
+    cells = zip(reversed(terms), table.pseudo, terms)
     variance = sum(weights) * fsum(abs(chance) * row * e * e for chance, row, e in cells)
     return (tp * tn - fp * fn) / sum(weights), variance
-
-
-def grouped_skill_p(tables: Sequence[Table], folds: Sequence[Clusters], repeats: float) -> float:
-    moments = [fold.moments(form_of(_agreement(table))) for table, fold in zip(tables, folds)]
-    shared_means = sum(fold.groups > 1 for fold in folds) / repeats
-    groups, total, squares = (fsum(column) / repeats for column in zip(*moments))
-    return _t_test(groups, total, squares, shared_means)
 
 
 def baseline_ps(classes: Sequence[WeightedTable], prices: Sequence[float]) -> list[float]:
@@ -87,10 +80,6 @@ def baseline_ps(classes: Sequence[WeightedTable], prices: Sequence[float]) -> li
     ]
 
 
-def grouped_baseline_p(clusters: Clusters, savings: Form) -> float:
-    return _t_test(*clusters.moments(savings))
-
-
 def holm(p_values: Sequence[float]) -> list[float]:
     """Holm's step-down correction."""
     adjusted, highest = [1.0] * len(p_values), 0.0
@@ -101,12 +90,17 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return adjusted
 
 
-def _t_test(groups: float, total: float, squares: float, means: float = 1) -> float:
-    """Each of the `means` that the sums were centred on costs a degree of freedom."""
+def t_test(totals: GroupTotals, means: float = 1) -> float:
+    """Is the groups' mean above 0? Each of the `means` that centred them costs one degree."""
+    groups, total, squares = totals
     degrees = groups - max(means, 1)
     if degrees < 1:
         return 1.0
     variance = (squares - total * total / groups) / degrees
     p = t_tail(total / sqrt(groups * variance), degrees) if variance > 0 else float(total <= 0)
-    # A few groups that agree prove no more than as many coin tosses.
-    return float(max(p, 0.5 ** (degrees + 1)))
+    return max(p, least_p(degrees + 1))
+
+
+def least_p(groups: float) -> float:
+    """One-sided. A few groups that agree prove no more than as many coin tosses."""
+    return float(0.5**groups)

@@ -15,6 +15,8 @@ from operator import eq, mul, ne, sub
 from sys import float_info
 from typing import Any
 
+from .vectors import array_like, is_array
+
 
 @dataclass(frozen=True, eq=False)
 class Scores:
@@ -66,31 +68,6 @@ class Scores:
 def steps(running: Sequence[float]) -> Iterator[float]:
     """The terms of a running sum."""
     return map(sub, islice(running, 1, None), running)
-
-
-def is_array(column: Any) -> bool:
-    return hasattr(column, "dtype")
-
-
-def array_like(model: Any, numbers: Sequence[float]) -> Any:
-    """Some numbers as floats, in the kind of array that `model` is."""
-    held = (
-        numbers if isinstance(numbers, array) and numbers.typecode == "d" else array("d", numbers)
-    )
-    return type(model)((len(held),), "d", held)
-
-
-def linear(column: Any, scale: float, shift: float) -> list[float]:
-    if is_array(column):
-        return list((column * scale + shift).tolist())
-    return [item * scale + shift for item in column]
-
-
-def select(column: Any, flags: bytes) -> Any:
-    """A new column of the flagged rows."""
-    if is_array(column):
-        return column.compress(memoryview(flags).cast("?"))
-    return list(compress(column, flags))
 
 
 def from_column(scores: Any) -> Scores:
@@ -193,7 +170,7 @@ def read_off(scores: Any, among: Scores, heights: Sequence[float], at_ties: floa
     """
     if is_array(scores):
         values, table = (array_like(scores, c) for c in (among.values + array("d", [nan]), heights))
-        index = values.searchsorted(scores)
+        index = _search(values, scores)
         under = table[index]
         return under + (table[index + (values[index] == scores)] - under) * at_ties
     values, table = [*among.values, nan], list(heights)
@@ -224,3 +201,13 @@ def some_thresholds(classes: Iterable[Scores], each: int) -> list[float]:
         rows = (step * (scores.rows[-1] - 1) // (each - 1) for step in range(each))
         chosen.update(scores.values[bisect_right(scores.rows, row) - 1] for row in rows)
     return list(map(as_threshold, sorted(chosen, reverse=True)))
+
+
+def _search(values: Any, scores: Any) -> Any:
+    """Among more values than the processor's cache holds, it pays to search in order."""
+    if len(values) < 1000:
+        return values.searchsorted(scores)
+    order = scores.argsort()
+    index = order.copy()
+    index[order] = values.searchsorted(scores[order])
+    return index

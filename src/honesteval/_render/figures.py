@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from math import isinf, isnan
 
 UNDEFINED = "undefined"
@@ -55,3 +56,8 @@ def p_value(p: float) -> str:
 def counted(count: float, noun: str, plural: str = "") -> str:
     """A count with its noun."""
     return f"{tally(count)} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    """As in "a, b and c"."""
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)

@@ -7,11 +7,15 @@ from typing import NamedTuple
 
 from .._inputs.classes import find_positive
 from .._inputs.labels import ArrayCodes, Coded, Label, recode
-from .._metrics.catalogue import MANY_CLASSES, TWO_CLASSES, Kind
+from .._numerics.ranks import flipped
+from .._numerics.tallies import tally_pairs
+from ..counts.confusion import ConfusionCounts
+from ..counts.matrix import make_matrix
+from ..counts.two_classes import BINARY_PAIRS, make_counts
 
 
 class Classes(NamedTuple):
-    """With two classes, `positive` is set, and `negative` if it was seen."""
+    """Three or more classes, numbered in the order of their labels."""
 
     labels: tuple[Label, ...]
     positive: Label = None
@@ -23,18 +27,12 @@ class Classes(NamedTuple):
         return self.positive is not None
 
     @property
-    def kind(self) -> Kind:
-        return TWO_CLASSES if self.is_binary else MANY_CLASSES
-
-    @property
     def numbered(self) -> tuple[Label, ...]:
-        """The labels by their numbers. Of two, the positive one is number 1."""
-        return (self.negative, self.positive) if self.is_binary else self.labels
+        """The labels by their numbers."""
+        return self.labels
 
     def number(self, column: Coded) -> Sequence[int]:
         """Each row's class as its number, in bytes where they fit. What is no class comes last."""
-        if self.is_binary:
-            return column.flags(self.positive)
         numbers = {label: number for number, label in enumerate(self.labels)}
         table = [numbers.get(label, len(numbers)) for label in column.values]
         if len(numbers) < 256:
@@ -43,20 +41,52 @@ class Classes(NamedTuple):
             return column.codes.recoded(table)
         return list(map(table.__getitem__, column.codes))
 
-    def mark(self, answers: Coded, truth: Sequence[int]) -> tuple[Sequence[int], bytes | None]:
-        """The answers' numbers, and flags for those that are no class, if any is not."""
+    def mark(self, predicted: Coded, truth: Sequence[int]) -> tuple[Sequence[int], bytes | None]:
+        """The predictions' numbers, and flags for any that are no class."""
         known = set(self.numbered) - {None}
-        is_invalid = [label not in known for label in answers.values]
-        numbers = self.number(answers)
-        if not any(is_invalid):
-            return numbers, None
-        invalid = recode(answers.codes, is_invalid)
-        if self.is_binary:  # there is only one way to be wrong
-            numbers = bytes(
-                not true if bad else predicted
-                for true, predicted, bad in zip(truth, numbers, invalid)
-            )
+        is_invalid = [label not in known for label in predicted.values]
+        invalid = recode(predicted.codes, is_invalid) if any(is_invalid) else None
+        return self.number(predicted), invalid
+
+    def tally(
+        self, truth: Sequence[int], predicted: Sequence[int], weights: Sequence[float] | None
+    ) -> ConfusionCounts:
+        labels = (*self.labels, None)
+        by_label = tally_pairs(truth, predicted, weights, (labels, labels))
+        return make_matrix(by_label, self.labels, is_declared=self.is_declared)
+
+    def strata(self, truth: Sequence[int]) -> list[bytes]:
+        """Flags for each kind of row that gets pseudo-observations of its own."""
+        return [b"\1" * len(truth)]
+
+
+class TwoClasses(Classes):
+    """The positive class is number 1. `negative` is None if no row has shown it."""
+
+    __slots__ = ()
+
+    @property
+    def numbered(self) -> tuple[Label, ...]:
+        return self.negative, self.positive
+
+    def number(self, column: Coded) -> Sequence[int]:
+        return column.flags(self.positive)
+
+    def mark(self, predicted: Coded, truth: Sequence[int]) -> tuple[Sequence[int], bytes | None]:
+        numbers, invalid = super().mark(predicted, truth)
+        if invalid:  # there is only one way to be wrong
+            rows = zip(truth, numbers, invalid)
+            numbers = bytes(not true if is_invalid else own for true, own, is_invalid in rows)
         return numbers, invalid
+
+    def tally(
+        self, truth: Sequence[int], predicted: Sequence[int], weights: Sequence[float] | None
+    ) -> ConfusionCounts:
+        layers = tally_pairs(truth, predicted, weights)
+        return make_counts(*([cells.get(pair, 0) for pair in BINARY_PAIRS] for cells in layers))
+
+    def strata(self, truth: Sequence[int]) -> list[bytes]:
+        return [bytes(truth), flipped(bytes(truth))]
 
 
 def make_classes(
@@ -65,4 +95,4 @@ def make_classes(
     if len(known_labels) > 2 and positive is None and not two_only:
         return Classes(labels=tuple(known_labels))
     positive, negative = find_positive(known_labels, positive)
-    return Classes(labels=tuple(known_labels), positive=positive, negative=negative)
+    return TwoClasses(labels=tuple(known_labels), positive=positive, negative=negative)

@@ -3,34 +3,34 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate, chain, compress
-from math import fsum, inf
+from itertools import chain
+from math import inf
 from operator import mul
 from statistics import median_low
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .._inputs.labels import Label
 from .._numerics.class_scores import ClassScores
-from .._numerics.clusters import Clusters, pool_clusters
-from .._numerics.formulas import class_factors
-from .._numerics.influence import Design
 from .._numerics.losses import Losses, pool_losses
 from .._numerics.ranks import Ranks, merge_ranks
 from ..costs import Costs
-from ..counts import Counts
 from ..counts.confusion import ConfusionCounts, is_even, pool
 from ..counts.two_classes import counts_at
 from ..errors import InputError
 from ..goals import Goal
+from .design import Design
 from .predictions import Predictions
 
 _NO_SCORES = (
     "this result holds none. Pass scores= to evaluate, or use a model with predict_proba. "
     "A report that was opened from JSON has no scores."
 )
+
+
+AUC_METHODS = ("beta", "delong")
 
 
 class Settings(NamedTuple):
@@ -50,14 +50,14 @@ class Evidence:
     ranks: Sequence[Ranks] = ()
     trained: Sequence[ConfusionCounts] = ()
     is_folds: bool = False
-    # How often a row was tested. The outcome is already divided by it.
+    # How often a row was tested. The counts are already divided by it.
     repeats: float = 1
     # The folds' test rows over their training rows. A segment keeps that of the whole.
     test_over_train: float = 0
     # Whether this library fitted the model.
     is_fitted_here: bool = False
-    # For one of many grouped classes against the rest, which has no rows of its own.
-    own_clusters: Clusters | None = None
+    # Of one of many classes against the rest, which has no rows of its own.
+    given_design: Design | None = None
 
     def __getstate__(self) -> dict[str, object]:
         return {
@@ -68,18 +68,7 @@ class Evidence:
 
     @property
     def prevalence(self) -> float | None:
-        return self.counts.prevalence if isinstance(self.counts, Counts) else None
-
-    @property
-    def invalid(self) -> int:
-        if not isinstance(self.counts, Counts):
-            return round(self.counts.rows.one_vs_rest(None).fp)
-        return sum(sum(part.invalid or ()) for part in self.parts)
-
-    @property
-    def fold_effect(self) -> float:
-        """Folds share training rows, so their scores hold about half as much evidence."""
-        return self.repeats * (2 if len(self.parts) > 1 else 1)
+        return self.design.prevalence
 
     @property
     def fold_counts(self) -> list[ConfusionCounts]:
@@ -91,7 +80,7 @@ class Evidence:
 
     @property
     def is_grouped(self) -> bool:
-        return self.own_clusters is not None or any(part.is_grouped for part in self.parts)
+        return self.design.is_grouped
 
     @property
     def scored(self) -> Sequence[Ranks | ClassScores]:
@@ -107,25 +96,17 @@ class Evidence:
     def losses(self, of_scores: Callable[..., Losses]) -> Losses:
         return pool_losses(map(of_scores, [self.pooled_ranks] if self.ranks else self.scored))
 
-    def weights(self) -> list[Sequence[float] | None]:
-        """Each fold's weights, with the classes reweighted to the prevalence over all folds."""
-        if self.prevalence is None:
-            return [part.weights for part in self.parts]
-        given = [part.weights or [1] * len(part) for part in self.parts]
-        # Not from the counts, whose rounding would differ from one model to the next.
-        positives, negatives = (fsum(self.stratum(index, given)) for index in range(2))
-        by_class = class_factors(positives, negatives, self.prevalence)[::-1]
-        factors = (map(by_class.__getitem__, part.truth) for part in self.parts)
-        return [list(map(mul, *pair)) for pair in zip(factors, given)]
-
     @property
     def surprise(self) -> float:
         """The log loss that a typical row would have, if its likelier answer were wrong."""
         return median_low(loss for fold in self.scored for loss in fold.surprises())
 
-    def check_probabilities(self, purpose: str) -> None:
+    def check_scores(self, purpose: str) -> None:
         if not (self.scored and self.counts.total):
             raise InputError(f"{purpose} needs scores, and {_NO_SCORES}")
+
+    def check_probabilities(self, purpose: str) -> None:
+        self.check_scores(purpose)
         if not all(fold.is_probability() for fold in self.scored):
             fault = "do not all lie from 0 to 1."
             if not self.ranks:
@@ -148,7 +129,7 @@ class Evidence:
         return self.ranks[0]
 
     def of_top_answers(self) -> Evidence:
-        """As two outcomes. Above two classes, those are a right and a wrong top answer."""
+        """As two classes. Of more, those are a right and a wrong top answer."""
         if self.ranks:
             return self
         return of_rows(*(part.by_top_answer() for part in self.parts), is_folds=self.is_folds)
@@ -163,35 +144,11 @@ class Evidence:
         return replace(self, parts=[replace(part, groups=None) for part in self.parts])
 
     @cached_property
-    def clusters(self) -> list[Clusters]:
-        """Over all folds: of each of many classes against the rest, or of the positive one."""
-        if self.own_clusters is not None:
-            return [self.own_clusters]
-        by_class = zip(*(part.clusters for part in self.parts))
-        return [pool_clusters(folds, self.repeats) for folds in by_class]
-
-    def stratum(self, index: int, columns: Iterable[Any]) -> list[Any]:
-        """From a column for each fold, the rows of one stratum."""
-        flags = (part.strata[index] for part in self.parts)
-        return list(chain.from_iterable(map(compress, columns, flags)))
-
-    @cached_property
     def design(self) -> Design:
-        strata = range(len(self.parts[0].strata))
-        sizes = [sum(part.strata[index].count(1) for part in self.parts) for index in strata]
-        weights = groups = None
-        if self.counts.is_weighted:
-            columns = self.weights()
-            weights = [self.stratum(index, columns) for index in strata]
-        if self.is_grouped:
-            numbers = [part.group_numbers for part in self.parts]
-            firsts = accumulate((max(own) + 1 for own in numbers), initial=0)
-            apart = [
-                [group + first for group in own] if first else own
-                for own, first in zip(numbers, firsts)
-            ]
-            groups = [self.stratum(index, apart) for index in strata]
-        return Design(sizes, weights, groups, self.repeats)
+        return self.given_design or Design(self.parts, self.counts, self.repeats)
+
+    def folds(self) -> list[Evidence]:
+        return list(map(of_rows, self.parts))
 
 
 def of_rows(

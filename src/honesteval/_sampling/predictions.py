@@ -11,25 +11,22 @@ from math import inf
 from operator import eq, gt
 from typing import Any
 
-from .._inputs.columns import Column, is_array
+from .._inputs.columns import Column
+from .._inputs.containers import is_array
 from .._inputs.labels import Coded, Label
 from .._inputs.weights import check_some_weight
-from .._metrics.metric import Metric
 from .._numerics.class_scores import ClassScores, top_columns
-from .._numerics.clusters import Clusters, cluster
-from .._numerics.ranks import Ranks, flipped, rank_scores
-from .._numerics.tallies import tally_pairs
+from .._numerics.ranks import Ranks, rank_scores
 from ..counts.confusion import ConfusionCounts
-from ..counts.matrix import make_matrix
-from ..counts.two_classes import BINARY_PAIRS, at_prevalence, make_counts
-from .classes import Classes
+from ..counts.two_classes import Counts, at_prevalence
+from .classes import Classes, TwoClasses
 
 _COLUMNS = ("truth", "positions", "groups", "weights", "predicted", "invalid", "scores")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Predictions:
-    """Aligned columns, none of them the caller's. Classes go by the task's numbers."""
+    """Aligned columns, none of them the caller's. Each class stands as its number."""
 
     classes: Classes
     truth: Sequence[int]
@@ -78,17 +75,9 @@ class Predictions:
 
     @cached_property
     def counts(self) -> ConfusionCounts:
-        """The counts. Without answers, every row is taken as the first class."""
-        predicted = self.predicted or bytes(len(self))
-        if self.classes.is_binary:
-            layers = tally_pairs(self.truth, predicted, self.weights)
-            counts = make_counts(
-                *([cells.get(pair, 0) for pair in BINARY_PAIRS] for cells in layers)
-            )
-            return at_prevalence(counts, self.prevalence)
-        labels = (*self.classes.labels, None)
-        by_label = tally_pairs(self.truth, predicted, self.weights, (labels, labels))
-        return make_matrix(by_label, self.classes.labels, is_declared=self.classes.is_declared)
+        """Without predictions, every row is taken as the first class."""
+        counts = self.classes.tally(self.truth, self.predicted or bytes(len(self)), self.weights)
+        return at_prevalence(counts, self.prevalence) if isinstance(counts, Counts) else counts
 
     @cached_property
     def ranks(self) -> Ranks:
@@ -105,21 +94,15 @@ class Predictions:
 
     def by_top_answer(self) -> Predictions:
         """Many classes as two: is the top answer right, and how sure was it?"""
-        top, classes = top_columns(self.scores), Classes(labels=(0, 1), positive=1, negative=0)
+        top, classes = top_columns(self.scores), TwoClasses(labels=(0, 1), positive=1, negative=0)
         right, confidence = bytes(map(eq, top, self.truth)), self.class_scores.scores_in(top)
         return replace(
             self, classes=classes, truth=right, predicted=None, invalid=None, scores=confidence
         )
 
-    def value(self, metric: Metric) -> float:
-        return metric.of_scores(self.scored) if metric.of_scores else metric.value(self.counts)
-
     @property
     def strata(self) -> list[bytes]:
-        """Flags for the positives and for the negatives; or, of many classes, for all rows."""
-        if self.classes.is_binary:
-            return [bytes(self.truth), flipped(bytes(self.truth))]
-        return [b"\1" * len(self)]
+        return self.classes.strata(self.truth)
 
     @cached_property
     def group_numbers(self) -> Sequence[int]:
@@ -132,11 +115,6 @@ class Predictions:
     @cached_property
     def is_grouped(self) -> bool:
         return self.groups is not None and max(self.group_numbers) + 1 < len(self)
-
-    @cached_property
-    def clusters(self) -> list[Clusters]:
-        predicted, classes = self.predicted or bytes(len(self)), len(self.classes.numbered)
-        return cluster(self.group_numbers, self.truth, predicted, self.weights, classes)
 
 
 def true_rows(classes: Classes, truth: Coded, groups: Coded | None, **design: Any) -> Predictions:

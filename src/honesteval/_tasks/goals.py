@@ -6,15 +6,20 @@ from collections.abc import Sequence
 from math import isnan, nan
 
 from .._inputs.arguments import quote, quote_all
-from .._metrics.catalogue import MANY_CLASSES, TWO_CLASSES, Kind, cost_per_row, find, value_of
+from .._metrics.count_ratios import CostPerRow, CountRatio, as_counts
 from .._metrics.metric import Metric
 from .._numerics.formulas import apply
 from .._render import figures
+from .._render.figures import amount, ratio
 from ..costs import Costs, read_costs
 from ..counts.confusion import ConfusionCounts
 from ..counts.two_classes import Counts
 from ..errors import InputError
 from ..goals import Constraint, Goal, MaxFlagged, MinPrecision, MinRecall, MinSpecificity
+from .binary import BINARY
+from .multiclass import MULTICLASS
+from .registry import value_of
+from .task import Task
 
 # Sums of weights that differ by this share are equal but for rounding.
 _ROUNDING = 1e-12
@@ -27,10 +32,10 @@ def read_goal(goal: object, costs: Costs | None = None, classes: int = 2) -> Goa
         return goal
     if classes <= 2 and isinstance(goal, Constraint):
         return goal
-    kind = TWO_CLASSES if classes <= 2 else MANY_CLASSES
-    names = [name for metric in kind.of_counts for name in (metric.name, *metric.aliases)]
+    task = BINARY if classes <= 2 else MULTICLASS
+    names = [name for metric in task.count_metrics for name in (metric.name, *metric.aliases)]
     if isinstance(goal, str) and goal in names:
-        return kind[goal].name
+        return task[goal].name
     if goal == "cost" and costs:
         return costs
     kinds = "Costs, MinRecall, MinPrecision, MinSpecificity, MaxFlagged or " if classes <= 2 else ""
@@ -55,8 +60,8 @@ def merits(goal: Goal, tp: Sequence[float], fp: Sequence[float], rows: Counts) -
         most = goal.share * rows.total * (1 + _ROUNDING)
         return [t if t + f <= most else nan for t, f in zip(tp, fp)]
     fn, tn = map(float(rows.positives).__sub__, tp), map(float(rows.negatives).__sub__, fp)
-    metric = cost_per_row(goal) if isinstance(goal, Costs) else TWO_CLASSES[goal]
-    assert metric.ratio
+    metric = CostPerRow(goal) if isinstance(goal, Costs) else BINARY[goal]
+    assert isinstance(metric, CountRatio)
     values = apply(metric.ratio, tp, fp, fn, tn)
     return [-value for value in values] if metric.lower_is_better else values
 
@@ -70,23 +75,24 @@ def merit(goal: Goal, confusion: ConfusionCounts) -> float:
     return merits(goal, [confusion.tp], [confusion.fp], confusion)[0]
 
 
-def is_met(goal: Goal, counts: Counts) -> bool:
+def is_met(goal: Goal | None, counts: ConfusionCounts) -> bool:
     """Whether a constraint holds on these very rows."""
-    return not (
-        isinstance(goal, Constraint) and isnan(merits(goal, [counts.tp], [counts.fp], counts)[0])
-    )
+    if not isinstance(goal, Constraint):
+        return True
+    own = as_counts(counts)
+    return not isnan(merits(goal, [own.tp], [own.fp], own)[0])
 
 
-def measure_goal(goal: Goal, counts: Counts) -> str:
+def measure_goal(goal: Goal, counts: ConfusionCounts) -> str:
     """What a constraint limits, as these rows have it."""
-    assert isinstance(goal, Constraint)
+    assert isinstance(goal, Constraint) and isinstance(counts, Counts)
     unit = " by weight" if counts.is_weighted else ""
     if isinstance(goal, MaxFlagged):
         flagged = counts.tp + counts.fp
         share = f"{flagged / counts.total:.1%}"
         return f"{figures.fraction(flagged, counts.total)} are flagged{unit} ({share})"
-    metric = TWO_CLASSES[goal.bound]
-    value = figures.ratio(metric.value(counts))
+    metric = BINARY[goal.bound]
+    value = figures.ratio(metric.of_counts(counts))
     return f"{metric.title} is {figures.fraction(*metric.fraction(counts))}{unit} ({value})"
 
 
@@ -100,14 +106,31 @@ def describe_goal(goal: Goal) -> str:
         return f"the most recall at a {goal.bound} of at least {goal.target:g}"
     if isinstance(goal, MaxFlagged):
         return f"the most recall with at most {figures.percent(goal.share)} of rows flagged"
-    metric = find(goal, [*MANY_CLASSES.metrics(scores=True), *TWO_CLASSES.metrics(scores=True)])
+    metric = next(m for t in (MULTICLASS, BINARY) for m in t.metrics(scores=True) if m.name == goal)
     return f"the {'lowest' if metric.lower_is_better else 'highest'} {metric.title}"
 
 
-def metric_for(goal: Goal, kind: Kind) -> Metric:
+def metric_for(goal: Goal, task: Task) -> Metric:
     """What models are compared on. Under a constraint, that is what it leaves to gain."""
     if isinstance(goal, Costs):
-        return cost_per_row(goal)
+        return CostPerRow(goal)
     if isinstance(goal, Constraint):
-        return kind["specificity" if isinstance(goal, MinRecall) else "recall"]
-    return kind[goal]
+        return task["specificity" if isinstance(goal, MinRecall) else "recall"]
+    return task.find(goal)
+
+
+def describe_outcome(goal: Goal | None, counts: ConfusionCounts) -> str:
+    """Whether a constraint holds on these rows, and what it leaves to gain."""
+    if not (isinstance(goal, Constraint) and isinstance(counts, Counts)):
+        return ""
+    result = f"recall is {ratio(value_of('recall', counts))}"
+    if isinstance(goal, MaxFlagged) and counts.tp:
+        lift = value_of("precision", counts) * counts.total / counts.positives
+        result += f", a lift of {amount(lift)} over flagging at random"
+    elif goal.bound == "recall":
+        result = f"specificity is {ratio(value_of('specificity', counts))}"
+    held = "holds" if is_met(goal, counts) else "does not hold"
+    return (
+        f"The goal was {describe_goal(goal)}. That limit {held} here: "
+        f"{measure_goal(goal, counts)}, and {result}. "
+    )

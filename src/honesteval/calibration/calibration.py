@@ -4,45 +4,95 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from functools import partial
 from itertools import pairwise
 from math import fsum, inf, log
 from typing import Any
 
 from .._inference.estimates import Estimates
-from .._inference.forecasts import Forecasts
-from .._inputs.arguments import read_choice
-from .._metrics.catalogue import kind_of
+from .._inference.forecasts import ClassGap, Forecasts, largest_class_gap
+from .._inputs.arguments import quote, quote_all
+from .._metrics.metric import Metric
 from .._numerics.equality import Value
 from .._numerics.losses import pool_losses, sum_losses
-from .._numerics.matched_limits import effect_limits
+from .._numerics.matched_limits import matched_limits
 from .._numerics.reliability import mean_deviation, worst_stretch
 from .._render.blocks import Block, Chart
 from .._render.shown import Shown, jsonable
 from .._sampling.evidence import Evidence, Settings
-from .._tasks.records import defined
+from .._tasks.registry import task_of
+from .._tasks.tables import defined
 from ..counts import Counts
 from ..counts.confusion import per_class
+from ..errors import UnknownName
 from ..findings import Finding, paragraphs
-from ..intervals import Estimate, estimate
+from ..intervals import Estimate, EstimateMapping, HasMethods, estimate
+from ..selection import Selection, select
 from . import wording
 from .figures import Bin, Figures
 
+# Of the rate of false alarms, the parts for Cox's test and for the classes' totals.
+_COX_SHARE, _CLASS_SHARE = 0.7, 0.25
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Calibration(Shown, Value, Figures):
-    """`c["brier"]` is an `Estimate`. Of many classes, the bins and test are for the top answer."""
+class Calibration(Shown, Value, Figures, EstimateMapping, HasMethods):
+    """Whether scores can be read as probabilities.
+
+    It maps "brier", "log_loss", "observed_over_expected", "slope", "intercept" and "ece" to
+    `Estimate`s. Of many classes, all but the two losses are for the top answer.
+
+    Attributes:
+        is_miscalibrated: Whether the test shows a fault. False is no proof that there is none.
+        p_value: Of Cox's and Kuiper's tests together, and of each class's total among many.
+        baseline: The "brier" and "log_loss" of always giving the class shares.
+        beats_baseline: Whether the scores are shown to beat that on Brier loss.
+        bins: The `Bin`s of the reliability chart, from the lowest scores.
+        ece_by_chance: The mean ECE of perfectly calibrated scores on these rows.
+        impossible_rows: The rows whose true class was given a probability of 0.
+        findings: The warnings of the result that it came from.
+    """
 
     findings: tuple[Finding, ...] = ()
+    _sentences: tuple[str, ...] = ()
 
-    def __getitem__(self, name: str) -> Estimate:
-        by_name = dict(self.measured)
-        return by_name[read_choice(name, "The measure's name", by_name)]
+    def __getitem__(self, name: str | Metric) -> Estimate:
+        by_name, key = dict(self.measured), getattr(name, "name", name)
+        if not isinstance(key, str) or key not in by_name:
+            raise UnknownName(f"The name is {quote(name)}; choose from {quote_all(by_name)}.")
+        return by_name[key]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.keys())
+        return (name for name, _ in self.measured)
 
-    def keys(self) -> list[str]:
-        return [name for name, _ in self.measured]
+    def __len__(self) -> int:
+        return len(self.measured)
+
+    def select(self, *names: str) -> Selection:
+        """Make a table of some of its estimates.
+
+        Args:
+            *names: One or more of its keys.
+
+        Returns:
+            A `Selection`, which prints and saves in every format.
+
+        >>> import honesteval as he
+        >>> list(he.rank([0, 1], [0.2, 0.7]).calibration().select("brier"))
+        ['brier']
+        """
+        chosen = {name: self[name] for name in names or [""]}
+        blocks: list[Block] = [wording.heading(self), *paragraphs(self.findings)]
+        blocks.append(wording.table(self, chosen))
+        sizes = task_of(self.sizes).sizes(self.sizes)
+        return select(self, chosen, blocks, self.method_sentences(), counts=sizes)
+
+    def method_sentences(self) -> list[str]:
+        return list(self._sentences)
+
+    def _further_figures(self) -> dict[str, float]:
+        claims = "p_value", "is_miscalibrated", "beats_baseline", "baseline_brier"
+        return {"rows": self.sizes.rows.total, **{name: getattr(self, name) for name in claims}}
 
     def to_records(self) -> list[dict[str, Any]]:
         """One flat row for each bin."""
@@ -75,13 +125,13 @@ class Calibration(Shown, Value, Figures):
 
 def calibrate(evidence: Evidence, level: float) -> Calibration:
     evidence.check_probabilities("Calibration")
-    estimates, outcomes = Estimates(evidence, Settings(level=level)), evidence.of_top_answers()
-    forecasts, bins, error, by_chance = Forecasts(outcomes, level), [], 0.0, 0.0
+    estimates, top = Estimates(evidence, Settings(level=level)), evidence.of_top_answers()
+    forecasts, bins, error, by_chance = Forecasts(top, level), [], 0.0, 0.0
     for above, lowest in list(pairwise([inf, *forecasts.edges]))[::-1]:
         strands = [strand for strand in forecasts.strands if lowest <= strand.lowest < above]
         weight = fsum(strand.weight for strand in strands)
         predicted = fsum(strand.weight * strand.score for strand in strands) / weight
-        band = outcomes.band(lowest, above)
+        band = top.band(lowest, above)
         rows = band.counts.rows
         assert isinstance(rows, Counts)
         observed = Estimates(band, estimates.settings)["precision"]
@@ -99,9 +149,11 @@ def calibrate(evidence: Evidence, level: float) -> Calibration:
         by_chance += mean_deviation(predicted, noise) * weight / forecasts.total
     shares = [counts.positives / counts.total for counts in per_class(evidence.counts)]
     brier = (1 - fsum(share**2 for share in shares)) / (2 if evidence.ranks else 1)
-    p_value, lead = forecasts.p_value(), _lead_on_brier(evidence, forecasts, shares)
+    gap, lead = largest_class_gap(evidence, level), _lead_on_brier(evidence, forecasts, shares)
+    p_value, least = _joint_p(forecasts, gap), evidence.design.least_p
+    losses = estimates.task.losses
     measured = {
-        **{loss.name: estimates.measure(loss) for loss in kind_of(evidence.counts).losses},
+        **{loss.name: estimates.measure(loss) for loss in losses},
         "observed_over_expected": forecasts.observed_over_expected(),
         "slope": forecasts.fitted(has_slope=True),
         "intercept": forecasts.fitted(has_slope=False),
@@ -112,14 +164,24 @@ def calibrate(evidence: Evidence, level: float) -> Calibration:
         measured=tuple(measured.items()),
         baseline_brier=brier,
         baseline_log_loss=-fsum(share * log(share) for share in shares if share),
-        beats_baseline=lead > 0,
+        beats_baseline=lead > 0 and least <= (1 - level) / 2,
         p_value=p_value,
         is_miscalibrated=p_value <= 1 - level,
         bins=tuple(bins),
         ece_by_chance=by_chance,
         worst=worst_stretch(forecasts.strands, evidence.repeats),
         impossible_rows=_impossible_rows(evidence, forecasts),
+        class_gap=gap,
+        _sentences=(*estimates.interval_sentences(losses), *wording.methods(gap is not None)),
     )
+
+
+def _joint_p(forecasts: Forecasts, gap: ClassGap | None) -> float:
+    """Bonferroni's correction with unequal shares, as most faults are of level or slope."""
+    p = min(forecasts.cox_p() / _COX_SHARE, forecasts.kuiper_p() / (1 - _COX_SHARE))
+    if gap is not None:
+        p = min(p / (1 - _CLASS_SHARE), gap.p_value / _CLASS_SHARE)
+    return min(max(p, 2 * forecasts.evidence.design.least_p), 1.0)
 
 
 def _lead_on_brier(evidence: Evidence, forecasts: Forecasts, shares: list[float]) -> float:
@@ -144,13 +206,13 @@ def _lead_on_brier(evidence: Evidence, forecasts: Forecasts, shares: list[float]
         summed = pool_losses(
             part.class_scores.summed(own) for part, own in zip(evidence.parts, leads)
         )
-        slopes = [own - summed.mean for fold in leads for own in fold]
+        centred = [own - summed.mean for fold in leads for own in fold]
         design, worst = evidence.design, 2
-        influence = design.influence([slopes], [design.strata[0].typical])
-        design_effect = evidence.fold_effect * design.effect(forecasts.level, influence)
-    new_row = worst * summed.squares / summed.weight**2 * design_effect
+        influence = partial(design.influence, [centred], [design.strata[0].typical])
+        design_effect = design.effect(influence, forecasts.level, of_scores=True)
+    move = worst * summed.squares / summed.weight**2 * design_effect
     variance = summed.variance(summed.mean) * design_effect
-    return effect_limits(summed.mean, variance, (new_row, 0), (-worst, worst), forecasts.level)[0]
+    return matched_limits(summed.mean, variance, (move, 0), (-worst, worst), forecasts.level)[0]
 
 
 def _impossible_rows(evidence: Evidence, forecasts: Forecasts) -> float:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from .._inference.forecasts import ClassGap
 from .._numerics.reliability import Stretch
 from ..counts.confusion import ConfusionCounts
 from ..intervals import Estimate
@@ -11,7 +12,15 @@ from ..intervals import Estimate
 
 @dataclass(frozen=True, kw_only=True)
 class Bin:
-    """Rows that score from `lowest` up to the next bin, with their mean score and their outcome."""
+    """Rows whose scores are close together.
+
+    Attributes:
+        lowest: Their lowest score. The bin runs up to the next one's.
+        rows: How many they are.
+        positives: How many of them are positive; of many classes, how many are right.
+        predicted: Their mean score.
+        observed: The share that is positive, as an `Estimate`.
+    """
 
     lowest: float
     rows: float
@@ -34,6 +43,7 @@ class Figures:
     ece_by_chance: float
     impossible_rows: float
     worst: Stretch
+    class_gap: ClassGap | None
 
     @property
     def baseline(self) -> dict[str, float]:

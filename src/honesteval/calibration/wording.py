@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from math import ceil, inf, isnan, log10
+from collections.abc import Mapping
+from math import ceil, inf, isclose, isnan, log10
 
+from .._inputs.arguments import quote
 from .._render.blocks import Block, Chart, Heading, Paragraph, Plot, Series, Table
 from .._render.figures import amount, counted, fraction, p_value, percent, ratio, span, tally
+from .._tasks.registry import task_of
 from .._tasks.tables import describe_rows, describe_weights
-from ..counts import Counts
+from .._tasks.task import CalibrationWords
+from ..intervals import Estimate
 from .figures import Figures
 
 _TITLES = {
@@ -23,21 +27,17 @@ _TITLES = {
 def sentence(result: Figures) -> str:
     """Whether the scores can be read as probabilities, which way they err, and what to do."""
     faults, p = _faults(result), p_value(result.p_value)
-    remedy = (
-        "isotonic regression or Platt scaling"
-        if isinstance(result.sizes, Counts)
-        else "temperature scaling"
-    )
     if result.is_miscalibrated:
         return (
             f"These scores cannot be taken at face value as probabilities ({p}): they are "
-            f"{faults or 'off in part of their range'}, so recalibrate them on validation rows, "
-            f"as by {remedy}, or use them only to rank.{_worst(result, faults)}"
+            f"{faults or 'off in part of their range'}, so recalibrate them on validation rows, as "
+            f"by {_words(result).remedy}, or use them only to rank.{_worst(result)}"
         )
     if faults:
         return (
-            f"The test does not show these scores to be miscalibrated ({p}), but they look "
-            f"{faults}, so check them on more rows before you rely on them."
+            f"By the intervals below, these scores are {faults}. One of several checks can fail by "
+            f"chance, and all of them together give {p}. Check on more rows before you rely on the "
+            "scores as probabilities."
         )
     return (
         f"These rows do not show the scores to be miscalibrated ({p}), so they may serve as "
@@ -46,11 +46,35 @@ def sentence(result: Figures) -> str:
     )
 
 
+def _words(result: Figures) -> CalibrationWords:
+    return task_of(result.sizes).calibration_words
+
+
+def methods(has_classes: bool) -> list[str]:
+    classes = ", and a binomial test of each class's total" if has_classes else ""
+    return [
+        "Observed over expected has the limits of a Gamma distribution (Fay and Feuer, 1997), "
+        "after one pseudo-observation.",
+        "The calibration slope and intercept come from logistic regression on the scores' log odds "
+        "(Cox, 1958), with Wald's limits on the larger of the model-based and robust variances.",
+        "Calibration was tested by Cox's test of intercept and slope (1958) and Kuiper's test on "
+        f"the cumulative residuals (Tygert, 2021){classes}, with a weighted Bonferroni correction. "
+        "Our own small-sample allowance: Cox's statistic is the smaller of the score and "
+        "likelihood-ratio forms.",
+    ]
+
+
 def _faults(result: Figures) -> str:
     measured, faults = dict(result.measured), []
     level, slope = measured["observed_over_expected"], measured["slope"]
-    is_binary = isinstance(result.sizes, Counts)
-    way = ("too high", "too low") if is_binary else ("overconfident", "underconfident")
+    way, gap = (_words(result).too_high, _words(result).too_low), result.class_gap
+    if gap and gap.p_value <= 1 - level.level:
+        unit = " by weight" if result.sizes.is_weighted else ""
+        faults.append(
+            f"too {'low' if gap.expected < gap.observed else 'high'} for the class "
+            f"{quote(gap.label)} (they expect {amount(gap.expected)} of its rows{unit}, and there "
+            f"are {amount(gap.observed)})"
+        )
     if level.high < 1 or level.low > 1:
         totals = _expect(result, level.denominator or 0, level.numerator or 0)
         faults.append(f"{way[level.low > 1]} ({totals})")
@@ -66,7 +90,7 @@ def _faults(result: Figures) -> str:
     return " and ".join(faults)
 
 
-def _worst(result: Figures, faults: str) -> str:
+def _worst(result: Figures) -> str:
     lowest, highest, expected, seen = result.worst
     where = (
         f"At {_chance(lowest)}"
@@ -74,11 +98,13 @@ def _worst(result: Figures, faults: str) -> str:
         else f"From {_chance(lowest)} to {_chance(highest)}"
     )
     totals = _expect(result, expected, seen)
-    return "" if totals in faults else f" {where} {totals}."
+    whole, gap = dict(result.measured)["observed_over_expected"], result.class_gap
+    is_told = (whole.high < 1 or whole.low > 1) and isclose(expected, whole.denominator or 0)
+    return "" if is_told or (gap and gap.p_value <= 1 - whole.level) else f" {where} {totals}."
 
 
 def _expect(result: Figures, expected: float, seen: float) -> str:
-    noun = "positives" if isinstance(result.sizes, Counts) else "right answers"
+    noun = _words(result).plural
     unit = " by weight" if result.sizes.is_weighted else ""
     return f"they expect {amount(expected)} {noun}{unit}, and there are {amount(seen)}"
 
@@ -89,25 +115,28 @@ def _chance(score: float) -> str:
     return f"{score:.1e}" if 0 < score < 0.001 else f"{score:.3f}"
 
 
-def blocks(result: Figures) -> list[Block]:
-    measured, is_binary = dict(result.measured), isinstance(result.sizes, Counts)
-    level = measured["observed_over_expected"]
+def heading(result: Figures) -> Heading:
+    return Heading(f"Calibration: {describe_rows(result.sizes)}")
+
+
+def table(result: Figures, estimates: Mapping[str, Estimate]) -> Table:
+    level = dict(result.measured)["observed_over_expected"]
     beside = {name: f"baseline {ratio(value)}" for name, value in result.baseline.items()} | {
         "observed_over_expected": fraction(level.numerator or 0, level.denominator or 0),
         "slope": "ideal 1",
         "intercept": "ideal 0",
         "ece": f"by chance {ratio(result.ece_by_chance)}",
     }
-    interval = f"{percent(level.level)} interval"
     rows = [
-        [
-            _TITLES[name],
-            ratio(own.value),
-            beside[name],
-            "" if name == "ece" else span(own.low, own.high),
-        ]
-        for name, own in measured.items()
+        [_TITLES[n], ratio(own.value), beside[n], "" if n == "ece" else span(own.low, own.high)]
+        for n, own in estimates.items()
     ]
+    return Table(["", "value", "against", f"{percent(level.level)} interval"], rows)
+
+
+def blocks(result: Figures) -> list[Block]:
+    measured, words = dict(result.measured), _words(result)
+    estimates = table(result, measured)
     claim = "beat" if result.beats_baseline else "are not shown to beat"
     remarks = [f"On Brier loss they {claim} the baseline, which always says the class shares."]
     if result.impossible_rows:
@@ -119,8 +148,7 @@ def blocks(result: Figures) -> list[Block]:
         remarks.append("Log loss has no upper limit, as most scores leave no room for an error.")
     if isnan(measured["slope"].value):
         remarks.append("No slope can be fitted where a score is 0 or 1, or the outcomes separate.")
-    if not is_binary:
-        remarks.append("All but the two losses are for the confidence in the top answer.")
+    remarks += [words.remark] if words.remark else []
     bins = [
         [
             _chance(own.lowest),
@@ -132,13 +160,13 @@ def blocks(result: Figures) -> list[Block]:
         ]
         for own in result.bins
     ]
-    header = ["scores from", "rows", "positive" if is_binary else "right", "predicted", "observed"]
+    header = ["scores from", "rows", words.adjective, "predicted", "observed"]
     return [
-        Heading(f"Calibration: {describe_rows(result.sizes)}"),
+        heading(result),
         Paragraph(sentence(result)),
-        Table(["", "value", "against", interval], rows),
+        estimates,
         Paragraph(" ".join([*remarks, *describe_weights(result.sizes)])),
-        Table([*header, interval], bins),
+        Table([*header, estimates.header[-1]], bins),
     ]
 
 
@@ -146,9 +174,9 @@ def reliability_chart(result: Figures) -> Chart:
     points = [(own.predicted, own.observed.value) for own in result.bins]
     bars = [(own.observed.low, own.observed.high) for own in result.bins]
     reach = max(max(x for x, _ in points), *(high for _, high in bars))
-    confusion = "share positive" if isinstance(result.sizes, Counts) else "share right"
+    observed = f"share {_words(result).adjective}"
     series = [
         Series("perfect calibration", [(0, 0), (reach, reach)], True),
         Series("bins, with intervals", points, bars=bars),
     ]
-    return Plot("Reliability", sentence(result), "mean score", confusion, series)
+    return Plot("Reliability", sentence(result), "mean score", observed, series)

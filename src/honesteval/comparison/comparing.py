@@ -8,14 +8,11 @@ from typing import Any, SupportsFloat
 from .._inference.assess import Assessment, assess
 from .._inputs.arguments import quote, quote_all, read_choice, read_level
 from .._inputs.labels import Label
-from .._metrics.catalogue import ROC_AUC, Kind, find, kind_of
 from .._metrics.metric import Metric
-from .._numerics.auc import AUC_METHODS
-from .._sampling.evidence import Settings, of_rows
+from .._sampling.evidence import AUC_METHODS, Settings, of_rows
 from .._sampling.predictions import Predictions
 from .._sampling.reader import read_columns
 from ..costs import Costs, read_costs
-from ..counts import Counts
 from ..errors import InputError
 from ..thresholds import guarded_value, positive_for
 from .comparison import Comparison
@@ -28,7 +25,7 @@ def compare(
     *,
     scores: Mapping[str, Any] | None = None,
     thresholds: Mapping[str, SupportsFloat] | None = None,
-    metric: str | None = None,
+    metric: str | Metric | None = None,
     positive: Label = None,
     costs: Costs | None = None,
     level: float = 0.95,
@@ -86,8 +83,8 @@ def compare(
         rows[name] = rows[name].cut(cut)
     settings = Settings(level=level, costs=read_costs(costs, len(classes.labels)), method=method)
     assessed = {name: assess(of_rows(own), settings, name) for name, own in rows.items()}
-    chosen = _read_metric(metric, classes.kind, assessed)
-    if method == "delong" and (chosen is not ROC_AUC or not classes.is_binary):
+    chosen = _read_metric(metric, assessed)
+    if method == "delong" and not chosen.has_delong:
         raise InputError(
             f"method 'delong' tests the ROC AUC of two classes, but this is {chosen.title} of "
             f"{len(classes.numbered)}. Leave method out."
@@ -96,7 +93,7 @@ def compare(
 
 
 def compare_results(
-    results: Mapping[str, Any], *, metric: str | None = None, against: str | None = None
+    results: Mapping[str, Any], *, metric: str | Metric | None = None, against: str | None = None
 ) -> Comparison:
     """Compare reports on the same rows, or cross-validations on the same folds.
 
@@ -115,7 +112,7 @@ def compare_results(
                 f"The results {quote(first_name)} and {quote(name)} differ in their {fault}, so "
                 "their rows cannot be paired. Give both the same."
             )
-    return contest(named, _read_metric(metric, kind_of(first.counts), named), against)
+    return contest(named, _read_metric(metric, named), against)
 
 
 def _mismatch(first: Assessment, second: Assessment) -> str:
@@ -152,25 +149,14 @@ def _read_named(given: Any, name: str, names: Sequence[str] = ()) -> dict[str, A
     return {key: by_name[key] for key in names or keys}
 
 
-def _read_metric(name: str | None, kind: Kind, models: Mapping[str, Assessment]) -> Metric:
+def _read_metric(name: str | Metric | None, models: Mapping[str, Assessment]) -> Metric:
     first, *_ = models.values()
-    costs, has_predictions = first.costs, first.estimates.evidence.has_predictions
+    task, has_predictions = first.estimates.task, first.estimates.evidence.has_predictions
+    if first.costs and not has_predictions:
+        raise InputError("costs cannot be used on scores alone. Pass thresholds= too.")
     if name is None:
-        of_answers = (
-            "cost" if costs else kind.headline if isinstance(first.counts, Counts) else "accuracy"
-        )
-        name = of_answers if has_predictions else ROC_AUC.name
-    metric = find(name, [*kind.metrics(costs, scores=True), *kind.losses], "metric")
-    if not has_predictions and (costs or not metric.of_scores):
-        raise InputError(
-            f"{'costs' if costs else f'metric={name!r}'} cannot be used on scores alone. "
-            "Pass thresholds= too."
-        )
+        name = "cost" if first.costs else task.compared_by if has_predictions else "roc_auc"
+    metric = task.find(name, first.costs, "metric")
     for model, own in models.items():
-        if metric.of_scores and not own.estimates.evidence.scored:
-            raise InputError(
-                f"metric={name!r} needs scores, and {quote(model)} has none. Pass scores=."
-            )
-        if metric in kind.losses:
-            own.estimates.evidence.check_probabilities(f"For {quote(model)}, {metric.title}")
+        metric.check(own.estimates.evidence, f"For {quote(model)}, ")
     return metric

@@ -6,21 +6,29 @@ from dataclasses import asdict, dataclass
 from math import inf
 from typing import Any
 
-from .._inputs.arguments import quote, read_choice, to_number
+from .._inputs.arguments import quote, read_choice
+from .._metrics.metric import read_margin
 from .._numerics.equality import Value
 from .._render.blocks import Block, Chart
 from .._render.shown import Shown, jsonable
-from .._tasks.records import defined, flat_counts
-from ..counts import Counts
+from .._tasks.registry import task_of
+from .._tasks.tables import defined, describe_rows, flat_counts
 from ..errors import InputError
-from ..intervals import Estimate
+from ..intervals import Estimate, HasMethods, flattened
 from . import wording
 from .standings import Standings
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReleaseCheck:
-    """True only if the model is shown to be within the margin. It prints as its sentence."""
+    """The answer of `no_worse`. As a bool it is `is_no_worse`, and it prints as its sentence.
+
+    Attributes:
+        is_no_worse: Whether the model is shown to be within the margin.
+        is_worse: Whether it is shown to be worse by more than the margin.
+        difference: The model minus the reference.
+        sentence: The answer and its reason.
+    """
 
     is_no_worse: bool
     is_worse: bool
@@ -35,22 +43,43 @@ class ReleaseCheck:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Comparison(Shown, Value, Standings):
-    """`winner` is shown to beat all the others, or is None. `contenders` are not ruled out."""
+class Comparison(Shown, Value, Standings, HasMethods):
+    """Several models on the same rows, by one metric.
+
+    Attributes:
+        metric: The metric's name.
+        winner: The model that is shown to beat all the others, or None.
+        contenders: The models that are not ruled out as the best.
+        reference: The model named by `against=`; else the second of two, or the leader of more.
+        differences: Each other model minus the reference, as `Estimate`s that hold together.
+        difference: Of two models, the first minus the second.
+        p_value: Of two models, two-sided. It is at most 1 - level just when there is a winner.
+        estimates: Each model's own `Estimate`.
+        counts: Each model's confusion counts, unless only scores were given.
+        findings: Each model's warnings and notes.
+        costs: The costs that were given, or None.
+        over_limit: From a study, the models that break the goal's limit.
+    """
 
     is_planned: bool
+    interval_methods: tuple[str, ...]
 
     def no_worse(self, name: str, by: float = 0.0) -> ReleaseCheck:
-        """Is this model shown to be at most `by` worse than the reference?"""
-        name, margin = read_choice(str(name), "name", self.estimates), to_number(by)
-        if not 0 <= margin < inf:
-            raise InputError(f"by is {quote(by)}; give the loss that you can bear, such as 0.01.")
-        lowest, highest = self.measure.bounds
-        if margin >= highest - lowest:
-            raise InputError(
-                f"by is {quote(by)}, but {self.measure.title} runs from {lowest:g} to {highest:g}, "
-                "so every model would pass. Give the margin on that scale, such as 0.01."
-            )
+        """Test whether a model may replace the reference (non-inferiority).
+
+        Args:
+            name: The challenger.
+            by: The largest loss that you can bear, on the metric's own scale.
+
+        Returns:
+            A `ReleaseCheck`, which is true only if the model is shown to be at most `by` worse.
+
+        >>> import honesteval as he
+        >>> y, scores = [0, 1] * 20, [0.2, 0.7, 0.6, 0.5] * 10
+        >>> bool(he.compare(y, scores={"new": scores, "old": scores}).no_worse("new", by=0.01))
+        True
+        """
+        name, margin = read_choice(str(name), "name", self.estimates), read_margin(by, self.measure)
         if not self.is_planned:
             raise InputError(
                 "Among more than two models, the reference was picked by these rows. Name the "
@@ -63,20 +92,45 @@ class Comparison(Shown, Value, Standings):
             )
         gap = self.differences[name]
         most, least = (gap.high, gap.low) if self.measure.lower_is_better else (-gap.low, -gap.high)
-        most, least = (inf, -inf) if self.over_limit else (most, least)
+        most, least = (
+            (inf, -inf) if wording.obstacle(self, (name, self.reference)) else (most, least)
+        )
         words = wording.release(self, name, margin, (least, most))
         return ReleaseCheck(
             is_no_worse=most <= margin, is_worse=least > margin, difference=gap, sentence=words
         )
 
+    def method_sentences(self) -> list[str]:
+        opening = f"{len(self.entries)} models were compared with honesteval, row by row"
+        return [
+            f"{opening}, on {describe_rows(self.sizes)}.",
+            *self.interval_methods,
+            *self.difference_methods,
+        ]
+
+    def to_flat(self, prefix: str = "") -> dict[str, float]:
+        """Every figure as a float, for an experiment tracker.
+
+        Args:
+            prefix: Put before every name.
+
+        Returns:
+            `<model>_<metric>` and `<model>_difference`, each with `_low` and `_high`; then
+            `<model>_is_winner`, the rows, and the p-value of two models.
+
+        >>> import honesteval as he
+        >>> he.compare([1, 0], {"a": [1, 0], "b": [1, 1]}).to_flat()["a_f1"]
+        1.0
+        """
+        named = {f"{name}_{self.metric}": own for name, own in self.estimates.items()}
+        named |= {f"{name}_difference": own for name, own in self.differences.items()}
+        figures = {f"{name}_is_winner": float(name == self.winner) for name in self.estimates}
+        figures |= {} if self.p_value is None else {"p_value": self.p_value}
+        return flattened(named, figures | {"rows": self.sizes.rows.total}, prefix)
+
     def to_records(self) -> list[dict[str, Any]]:
         """One flat row for each model, then one for each difference."""
-        rows, counts = self.sizes.rows, self.counts
-        sizes = (
-            {"positives": rows.positives, "negatives": rows.negatives}
-            if isinstance(rows, Counts)
-            else {"rows": rows.total}
-        )
+        sizes, counts = task_of(self.sizes).sizes(self.sizes), self.counts
         blank = dict.fromkeys(flat_counts(self.sizes))
         return [
             {"model": name, "metric": self.metric}
@@ -98,6 +152,8 @@ class Comparison(Shown, Value, Standings):
             "differences": {name: asdict(own) for name, own in self.differences.items()},
             "counts": {name: flat_counts(own) for name, own in self.counts.items()},
             "findings": list(map(asdict, self.findings)),
+            "finding_models": list(self.finding_models),
+            "title": self.measure.title,
         }
         return dict(jsonable(data))
 

@@ -7,11 +7,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 from math import comb, inf, isnan
+from operator import attrgetter
 
 from .._inference.assess import Assessment
-from .._inference.paired import Paired, Rival
+from .._inference.differences import Difference, Rival, difference, difference_sentences
 from .._inputs.arguments import read_choice
-from .._metrics.metric import Metric
+from .._metrics.metric import Metric, disputed_rows
+from .._numerics.vectors import as_list
 from ..findings import Finding
 from .comparison import Comparison
 from .standings import Entry
@@ -27,8 +29,8 @@ def contest(models: Mapping[str, Assessment], metric: Metric, against: str | Non
     error = 1 - level
 
     @cache
-    def paired(one: str, other: str) -> Paired:
-        return Paired(rivals[one], rivals[other], may_draw=count == 2)
+    def paired(one: str, other: str) -> Difference:
+        return difference(rivals[one], rivals[other])
 
     def merit(name: str) -> float:
         value = rivals[name].value
@@ -62,6 +64,10 @@ def contest(models: Mapping[str, Assessment], metric: Metric, against: str | Non
         for name, own in models.items()
     ]
     pair = paired(first, others[0]) if count == 2 else None
+    against_reference = {name: paired(name, reference) for name in rivals if name != reference}
+    findings, estimates = _findings(models), models[first].estimates
+    described = difference_sentences(against_reference.values(), evidence)
+    described += [] if pair else [_describe_corrections(against is not None)]
     return Comparison(
         metric=metric.name,
         entries=tuple(entries),
@@ -71,25 +77,53 @@ def contest(models: Mapping[str, Assessment], metric: Metric, against: str | Non
         reference=reference,
         is_planned=count == 2 or against is not None,
         difference=pair.estimate(level) if pair else None,
-        p_value=pair.p_value(level) if pair else None,
-        disputed=pair.disputed()
-        if pair and evidence.has_predictions and not evidence.is_folds
-        else None,
-        findings=_findings(models),
+        p_value=pair.p_value if pair else None,
+        disputed=_disputed(*rivals.values()) if pair else None,
+        are_identical=bool(pair) and _are_identical(*rivals.values()),
+        findings=tuple(findings),
+        finding_models=tuple(findings.values()),
+        measure=metric,
+        paired=against_reference,
+        difference_methods=tuple(described),
+        interval_methods=tuple(estimates.interval_sentences([metric])),
+        groups=evidence.design.groups if evidence.is_grouped else None,
         costs=models[first].costs,
         sizes=evidence.counts,
         is_folds=len(evidence.parts) > 1,
     )
 
 
-def _findings(models: Mapping[str, Assessment]) -> tuple[Finding, ...]:
-    """Each is named for its model, unless all the models share it."""
-    shared = Counter(finding for own in models.values() for finding in own.findings)
-    first = next(iter(models))
-    found = dict.fromkeys(
-        f if shared[f] == len(models) else replace(f, message=f"For {name}: {f.message}")
-        for name, own in models.items()
-        for f in own.findings
-        if name == first or f.code != "grouped-rows"  # the groups are the same for all
+def _describe_corrections(is_planned: bool) -> str:
+    pairs = "the pairs with the reference" if is_planned else "all pairs"
+    return (
+        "A winner must beat every other model, which is one claim and needs no correction (the "
+        "intersection-union test of Berger, 1982). The differences' intervals hold together, by "
+        f"Bonferroni's correction over {pairs}."
     )
-    return tuple(sorted(found, key=lambda finding: finding.severity != "warning"))
+
+
+def _disputed(first: Rival, second: Rival) -> tuple[int, int] | None:
+    if first.metric.uses_scores or first.evidence.is_folds or isnan(first.value + second.value):
+        return None
+    return disputed_rows(first.side, second.side)
+
+
+def _are_identical(first: Rival, second: Rival) -> bool:
+    column = attrgetter("scores" if first.metric.uses_scores else "predicted")
+    folds = zip(first.evidence.parts, second.evidence.parts)
+    return first.value == second.value and all(
+        list(as_list(column(own))) == list(as_list(column(other))) for own, other in folds
+    )
+
+
+def _findings(models: Mapping[str, Assessment]) -> dict[Finding, str | None]:
+    """Each with its model, which its message names; or with None, if all the models share it."""
+    shared = Counter(finding for own in models.values() for finding in own.findings)
+    found: dict[Finding, str | None] = {}
+    for position, (name, own) in enumerate(models.items()):
+        for finding in own.findings:
+            if shared[finding] == len(models):
+                found[finding] = None
+            elif not (position and finding.code == "grouped-rows"):  # all have the same groups
+                found[replace(finding, message=f"For {name}: {finding.message}")] = name
+    return dict(sorted(found.items(), key=lambda item: item[0].severity != "warning"))

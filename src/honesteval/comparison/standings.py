@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
-from .._metrics.catalogue import find, kind_of
+from .._inference.differences import Difference
 from .._metrics.metric import Metric
 from ..costs import Costs
 from ..counts.confusion import ConfusionCounts
@@ -39,6 +40,16 @@ class Standings:
     # Counts that give the classes' sizes.
     sizes: ConfusionCounts
     is_folds: bool
+    # The number of groups, if the rows came in any.
+    groups: float | None
+    # For each finding, the model that it is about, or None if it is about all.
+    finding_models: tuple[str | None, ...]
+    difference_methods: tuple[str, ...]
+    # Whether two models have the same predictions, or scores, on every row.
+    are_identical: bool
+    measure: Metric = field(compare=False)
+    # Each other model minus the reference.
+    paired: Mapping[str, Difference] = field(compare=False)
     # In a study, the models that break the goal's limit. The metric then settles nothing.
     over_limit: tuple[str, ...] = ()
 
@@ -57,9 +68,8 @@ class Standings:
         return {entry.name: entry.difference for entry in self.entries if entry.difference}
 
     @property
-    def measure(self) -> Metric:
-        kind = kind_of(self.sizes)
-        return find(self.metric, [*kind.metrics(self.costs, scores=True), *kind.losses])
+    def level(self) -> float:
+        return self.entries[0].estimate.level
 
     def lines(self) -> list[tuple[str, Estimate]]:
         """The differences that are printed, by name."""

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from math import isnan
+from collections.abc import Collection
+from math import isinf, isnan
 
 from .._numerics.formulas import Pair
 from .._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Table
-from .._render.figures import counted, p_value, percent, ratio, span
-from .._tasks.tables import counts_behind, describe_rows, describe_weights, scoreboard
-from .._tasks.trivial_rules import Baselines
+from .._render.figures import counted, listed, p_value, percent, ratio, span
+from .._tasks.registry import rules_on
+from .._tasks.tables import describe_rows, describe_weights, scoreboard
 from ..findings import paragraphs
 from .standings import Standings
 
@@ -17,11 +18,8 @@ _MOST_NOTES = 3
 
 def sentence(result: Standings) -> str:
     title, count = result.measure.title, len(result.entries)
-    if result.over_limit:
-        return (
-            f"No winner is shown: the goal's limit is broken by {' and '.join(result.over_limit)}, "
-            f"and {title} counts only within that limit."
-        )
+    if cause := obstacle(result):
+        return f"No winner is shown: {cause}."
     title += " (lower is better)" if result.measure.lower_is_better else ""
     if count > 2:
         if result.winner is not None:
@@ -37,26 +35,55 @@ def sentence(result: Standings) -> str:
         )
         return f"No winner is shown on {title}. On these rows {leader} leads, but {running}."
     ((name, gap),) = result.lines()
-    if isnan(gap.low):
-        return f"No winner is shown: on these counts the difference in {title} has no interval."
+    if result.are_identical:
+        return f"No winner is shown on {title}: the two agree on every row."
     measured = f"{name} is {gap}"
     if result.p_value is not None:
-        measured += (
-            f"; {'DeLong' if result.measure.of_scores else 'McNemar'}'s {p_value(result.p_value)}"
-        )
+        (pair,) = result.paired.values()
+        measured += f"; {pair.test_name}{p_value(result.p_value)}"
     if result.winner is None:
         return f"No winner is shown on {title}: {measured}. Either could be the better one."
     return f"The winner on {title} is {result.winner}: {measured}."
+
+
+def obstacle(result: Standings, names: Collection[str] = ()) -> str:
+    """What keeps these models, or all, from being compared, whatever their figures are."""
+    metric, values = (
+        result.measure,
+        {n: result.estimates[n].value for n in names or result.estimates},
+    )
+    if result.over_limit:
+        return (
+            f"the goal's limit is broken by {listed(result.over_limit)}, and {metric.title} "
+            "counts only within that limit"
+        )
+    if undefined := [name for name, value in values.items() if isnan(value)]:
+        return (
+            f"{metric.title} is undefined for {listed(undefined)}, as it has no denominator on "
+            "these rows. Read the counts, or compare by another metric"
+        )
+    if infinite := [name for name, value in values.items() if isinf(value)]:
+        return f"{metric.title} is infinite for {listed(infinite)}, as {metric.when_infinite}"
+    for pair in (own for name, own in result.paired.items() if name in values):
+        if not pair.has_enough_groups(result.level):
+            return (
+                f"{metric.title} rests on {counted(pair.groups, 'group')}, too few to support any "
+                "claim. Test on more groups"
+            )
+        if not pair.parts:
+            return f"{metric.title} rests on a single row of some class. Test on more rows"
+    return ""
 
 
 def release(result: Standings, name: str, margin: float, loss: Pair) -> str:
     """`loss` is the least and the most by which the model may be worse."""
     claim = f"more than {margin:g} worse than {result.reference} on {result.measure.title}"
     measured = f"{name} minus {result.reference} is {result.differences[name]}"
-    if result.over_limit:
-        return sentence(result).replace("No winner is shown", "Not shown")
+    if cause := obstacle(result, (name, result.reference)):
+        return f"Not shown: {cause}."
     if loss[1] <= margin:
-        return f"Yes: {name} is shown to be no {claim}; {measured}."
+        same = "The two agree on every row" if result.are_identical else ""
+        return f"Yes: {name} is shown to be no {claim}; {measured}.{same and f' {same}.'}"
     if loss[0] > margin:
         return f"No: {name} is shown to be worse, and {claim}; {measured}."
     if loss[0] > 0:
@@ -64,15 +91,27 @@ def release(result: Standings, name: str, margin: float, loss: Pair) -> str:
             f"No: {name} is shown to be worse, with too few rows to say whether it is {claim}; "
             f"{measured}."
         )
+    if result.are_identical:
+        return (
+            "Not shown: the two agree on every row, but they could disagree on rare rows that "
+            f"these lack; {measured}. {_rows_for(result, name, margin)}"
+        )
     return f"Not shown: there are too few rows to say whether {name} is {claim}; {measured}."
+
+
+def _rows_for(result: Standings, name: str, margin: float) -> str:
+    rows = result.paired[name].rows_for(margin, result.level, 0.5, result.sizes.rows.total)
+    if rows is None:
+        return "No number of rows would show so small a margin: give a larger one."
+    return f"A margin of {margin:g} takes {counted(rows, 'row')}, if they still agree on all."
 
 
 def blocks(result: Standings) -> list[Block]:
     metric, estimates, counts = result.measure, result.estimates, result.counts
-    is_pair, level = len(estimates) == 2, percent(result.entries[0].estimate.level)
+    is_pair, level = len(estimates) == 2, percent(result.level)
     rows = []
     for name in estimates if is_pair else result.ranked:
-        own, behind = estimates[name], counts_behind(metric, counts.get(name, result.sizes))
+        own, behind = estimates[name], metric.counts_beside(counts.get(name, result.sizes))
         status = [] if is_pair else ["yes" if name in result.contenders else "no"]
         rows.append([name, ratio(own.value), behind, span(own.low, own.high), *status])
     header = [
@@ -87,7 +126,7 @@ def blocks(result: Standings) -> list[Block]:
     if is_pair:
         tables = [Table(header, [*rows, *([name, value, "", ends] for name, value, ends in gaps)])]
     if counts:
-        rules = Baselines([(result.sizes, result.sizes)]).standings()
+        rules = rules_on(result.sizes).standings()
         order = estimates if is_pair else result.ranked
         tables.append(scoreboard([*rules, *((name, counts[name]) for name in order)], result.costs))
     title = " against ".join(estimates) if is_pair else f"{len(estimates)} models"
@@ -102,9 +141,9 @@ def blocks(result: Standings) -> list[Block]:
 
 def _remarks(result: Standings) -> list[str]:
     remarks = describe_weights(result.sizes)
-    if result.disputed:
+    if result.disputed and any(result.disputed):
         (first, second), (only_first, only_second) = result.estimates, result.disputed
-        noun = {"tp": "positive", "tn": "negative", None: "row"}[result.measure.sole_class()]
+        noun = result.measure.row_noun
         remarks.append(
             f"Just one of them is right on {counted(only_first + only_second, noun)}: {first} is "
             f"right on {only_first:,} of them and {second} on {only_second:,}."
@@ -112,8 +151,9 @@ def _remarks(result: Standings) -> list[str]:
     gaps = result.differences.items()
     if out := [n for n, gap in gaps if gap.low <= 0 <= gap.high and n not in result.contenders]:
         remarks.append(
-            "A model is out if any other beats it, so it can be while its wider interval against "
-            f"{result.reference} holds 0: {', '.join(out)}."
+            f"Ruled out, although the interval against {result.reference} includes 0: "
+            f"{listed(out)}. The intervals are widened to hold for all pairs at once, but losing "
+            "to one model is enough to be ruled out."
         )
     if result.is_folds:
         remarks.append("The differences also allow for the luck of fitting, as the folds show it.")
@@ -132,5 +172,10 @@ def chart(result: Standings) -> Chart:
     ]
     title = "The difference" if len(rows) == 1 else "The differences"
     return Ranges(
-        title, sentence(result), f"difference in {result.measure.title}", "difference", rows
+        title,
+        sentence(result),
+        f"difference in {result.measure.title}",
+        "difference",
+        rows,
+        name="difference",
     )

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import fsum, isnan, nan, sqrt
 from typing import Any
 
-from .._inputs.columns import plain
+from .._inputs.containers import plain
 from .._inputs.labels import Label
-from .._metrics.catalogue import kind_of
+from .._metrics.metric import Metric
+from .._metrics.rank_statistics import AVERAGE_PRECISION
 from .._numerics.equality import Value
 from .._numerics.formulas import mean_of
 from .._render import figures
 from .._render.blocks import Block, Chart, Paragraph, Range, Ranges, Table
+from .._sampling.evidence import Evidence
 from .._sampling.predictions import Predictions
 from .._tasks.goals import describe_goal
-from .._tasks.records import defined, flat_counts, flat_record
-from .._tasks.tables import estimate_table, matrix_charts, scoreboard
+from .._tasks.registry import task_of
+from .._tasks.tables import defined, estimate_table, flat_counts, flat_record, scoreboard
 from ..counts.confusion import ConfusionCounts
 from ..goals import Goal
 from ..report import Report, sections, storage
@@ -57,8 +60,7 @@ class Fold(Value):
 
     @property
     def average_precision(self) -> float:
-        has_ranks = self.rows.scores is not None and self.rows.classes.is_binary
-        return self.rows.ranks.average_precision if has_ranks else nan
+        return AVERAGE_PRECISION.of_rows(self.rows)
 
     def _key(self) -> tuple[object, ...]:
         columns = self.positions, self.predictions, map(repr, self.scores or ())
@@ -76,11 +78,11 @@ class CrossValidation(Result):
     repeats: float
     goal: Goal | None
 
-    def mean(self, name: str) -> float:
+    def mean(self, name: str | Metric) -> float:
         """A metric's mean over the folds where it is defined."""
         return mean_of(self._values(name))
 
-    def std(self, name: str) -> float:
+    def std(self, name: str | Metric) -> float:
         """Its sample standard deviation. Folds are related: this is no standard error."""
         centre = self.mean(name)
         squares = [(v - centre) ** 2 for v in self._values(name) if not isnan(v)]
@@ -90,18 +92,22 @@ class CrossValidation(Result):
         """The pooled result for each value of a column, such as a region."""
         return segments_of(self, column, Report)
 
-    def _values(self, name: str) -> list[float]:
-        return [fold.rows.value(self.estimates.metric(name)) for fold in self.folds]
+    @cached_property
+    def _each_fold(self) -> list[Evidence]:
+        return self.estimates.evidence.folds()
+
+    def _values(self, name: str | Metric) -> list[float]:
+        return list(map(self.estimates.metric(name).value, self._each_fold))
 
     def to_records(self) -> list[dict[str, Any]]:
         """One flat row for each fold."""
-        of_scores = [metric for metric in kind_of(self.counts).of_scores if metric.name in self]
+        of_scores = [metric for metric in task_of(self.counts).score_metrics if metric.name in self]
         return [
             {
                 "fold": number,
                 "threshold": fold.threshold,
                 **flat_record(fold.test, self.costs),
-                **{metric.name: defined(fold.rows.value(metric)) for metric in of_scores},
+                **{metric.name: defined(metric.of_rows(fold.rows)) for metric in of_scores},
                 **{f"train_{key}": rows for key, rows in flat_counts(fold.train).items()},
             }
             for number, fold in enumerate(self.folds, 1)
@@ -172,16 +178,16 @@ class CrossValidation(Result):
         return blocks
 
     def _charts(self) -> list[Chart]:
-        kind, rows = kind_of(self.counts), []
-        for name in kind.charted:
+        task, rows = task_of(self.counts), []
+        for name in task.charted:
             pooled = self[name]
             caption = f"mean {figures.ratio(self.mean(name))}, sd {figures.ratio(self.std(name))}"
             folds = [("one fold", value) for value in self._values(name)[:200]]
             rows.append(
-                Range(kind[name].title, caption, pooled.value, pooled.low, pooled.high, folds)
+                Range(task[name].title, caption, pooled.value, pooled.low, pooled.high, folds)
             )
         description = "; ".join(f"{row.label} {row.caption}" for row in rows)
         spread = Ranges(
             "Spread over folds", description, "value", "pooled, with its interval", rows
         )
-        return [spread, *sections.baseline_charts(self), *matrix_charts(self.counts)]
+        return [spread, *sections.baseline_charts(self), *task_of(self.counts).charts(self.counts)]

@@ -21,7 +21,7 @@ from .._fitting.setup import Setup
 from .._fitting.setup_reader import read_setup
 from .._inference.assess import assess
 from .._inputs.arguments import quote, read_whole
-from .._inputs.columns import has_method
+from .._inputs.containers import has_method
 from .._inputs.labels import Label
 from .._inputs.probabilities import MAX_CELLS
 from .._inputs.tables import read_positions
@@ -154,7 +154,11 @@ def cross_validate(
     ]
     assessed = assess(evidence, setup.settings, recipe.name, noted)
     return CrossValidation(
-        **vars(assessed), folds=tuple(done), repeats=evidence.repeats, goal=setup.settings.goal
+        **vars(assessed),
+        models=((recipe.name, recipe.settings),),
+        folds=tuple(done),
+        repeats=evidence.repeats,
+        goal=setup.settings.goal,
     )
 
 

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import inf
 
-from .._metrics.catalogue import value_of
 from .._numerics.formulas import Pair, divide
 from .._numerics.ranks import Ranks
 from .._render import figures
 from .._render.blocks import Chart, Plot, Series
+from .._tasks.registry import loss_of, value_of
 from .._tasks.tables import describe_rows
-from .._tasks.trivial_rules import loss_of
 from ..costs import Costs
 from ..counts import Counts
 from ..counts.two_classes import counts_at

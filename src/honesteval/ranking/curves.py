@@ -12,9 +12,8 @@ from .._numerics.ranks import Ranks
 from .._render import figures
 from .._render.blocks import Block, Chart, Heading, Paragraph, Table
 from .._render.shown import Shown
-from .._tasks.records import defined, flat_counts, flat_record
-from .._tasks.tables import describe_rows, scoreboard
-from .._tasks.trivial_rules import Baselines
+from .._tasks.registry import rules_on
+from .._tasks.tables import defined, describe_rows, flat_counts, flat_record, scoreboard
 from ..costs import Costs
 from ..counts import Counts
 from ..counts.two_classes import CELL_NAMES, cells_of, counts_at
@@ -128,7 +127,7 @@ class Sweep(_AlongThresholds[Row]):
     def _blocks(self) -> list[Block]:
         shown, remark = (self.thresholds, []) if self.is_chosen else self._sample()
         sizes = self._at(inf)
-        rules = Baselines([(sizes, sizes)]).standings() if sizes.total else []
+        rules = rules_on(sizes).standings() if sizes.total else []
         write = repr if self.is_chosen else self.ranks.shortest
         rules += [(f">= {write(t)}", self._at(t)) for t in shown]
         priced = f"Here {self.costs}. " if self.costs else ""

@@ -9,8 +9,9 @@ from typing import Any, overload
 
 from .._inference.estimates import Estimates
 from .._inputs.arguments import read_share
-from .._inputs.columns import as_column, plain
-from .._metrics.catalogue import SHARE_FLAGGED, value_of
+from .._inputs.columns import as_column
+from .._inputs.containers import plain
+from .._metrics.count_ratios import FLAGGED_SHARE
 from .._numerics.equality import Value
 from .._numerics.formulas import divide
 from .._numerics.ranks import Ranks
@@ -18,8 +19,8 @@ from .._render.blocks import Block, Chart, Heading, Paragraph, Plot, Series, Tab
 from .._render.figures import fraction, percent, span
 from .._render.shown import Shown
 from .._sampling.evidence import Evidence, Settings
-from .._tasks.records import defined, flat_counts
-from .._tasks.tables import describe_rows, describe_weights
+from .._tasks.registry import value_of
+from .._tasks.tables import defined, describe_rows, describe_weights, flat_counts
 from ..counts import Counts
 from ..counts.two_classes import counts_at
 from ..errors import InputError
@@ -140,7 +141,7 @@ def gains_of(evidence: Evidence, shares: Iterable[float], level: float) -> Gains
 def _nearby_cuts(flagged: Estimates, counts: Counts, ranks: Ranks, reach: float) -> list[Counts]:
     """Other rows would put the cut elsewhere. These are the counts at its two likely ends."""
     if counts.prevalence is None:
-        share = flagged.measure(SHARE_FLAGGED)
+        share = flagged.measure(FLAGGED_SHARE)
         moves = [(end - share.value) * counts.total for end in (share.low, share.high)]
     else:
         (less, more), (more_alarms, less_alarms) = (

@@ -17,15 +17,14 @@ from .._inputs.columns import as_column
 from .._inputs.containers import plain
 from .._inputs.labels import Label
 from .._inputs.scores import read_scores
-from .._metrics.catalogue import AVERAGE_PRECISION, ROC_AUC
-from .._numerics.auc import AUC_METHODS
+from .._metrics.rank_statistics import AVERAGE_PRECISION, ROC_AUC
 from .._numerics.deferred_sum import DeferredSum
 from .._numerics.equality import Value, settle
 from .._numerics.ranks import Ranks, distinct_scores, merge_ranks, rank_scores
-from .._numerics.sorted_scores import select
+from .._numerics.vectors import select
 from .._render.blocks import Block, Chart, Heading
 from .._render.shown import Shown
-from .._sampling.evidence import Evidence, Settings, check_method
+from .._sampling.evidence import AUC_METHODS, Evidence, Settings, check_method
 from .._sampling.reader import labels_held
 from .._tasks.tables import describe_rows, estimate_table
 from ..calibration import Calibration

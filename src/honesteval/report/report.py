@@ -4,22 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
-from math import inf
+from math import inf, nan
 from typing import Any
 
 from .._inputs.arguments import quote
+from .._metrics.count_ratios import as_counts
 from .._render import figures
 from .._render.blocks import Block, Chart, Paragraph
-from .._tasks.records import defined, flat_counts
-from .._tasks.tables import estimate_table, matrix_charts
+from .._tasks.registry import task_of
+from .._tasks.tables import estimate_table, flat_counts, flat_estimate
 from ..comparison.comparison import Comparison
-from ..counts import Counts
-from ..counts.confusion import ConfusionCounts, per_class
 from ..errors import InputError
 from ..findings import inherited, paragraphs
-from ..intervals import Estimate
 from ..ranking import Curve, charts
 from ..ranking.decision_curve import decision_curve_of
 from ..ranking.gains import SHARES, Gains, gains_of
@@ -76,6 +74,8 @@ class Report(Result):
                 looks=data["looks"],
                 tried=data["tried"],
                 stored_format=data["format"],
+                stored_methods=tuple(data.get("methods", ())),
+                models=tuple(data.get("models", {}).items()),
                 stored={key: deepcopy(data[key]) for key in _EXTRAS if key in data},
             )
         except (KeyError, TypeError, AttributeError, ValueError) as error:
@@ -99,23 +99,37 @@ class Report(Result):
 
     def to_records(self) -> list[dict[str, Any]]:
         """One flat row for each metric, with its counts; then those of each class."""
-        records = [self._record(None, name, self[name], self.counts) for name in self]
-        if isinstance(self.counts, Counts):
-            return records
-        blank = dict.fromkeys(flat_counts(per_class(self.counts)[0]))
-        records = [{**record, **blank} for record in records]
-        for label, own in self.per_class.items():
-            counts = self.counts.one_vs_rest(label)
-            for name in storage.CLASS_METRICS:
-                records.append({**records[0], **self._record(str(label), name, own[name], counts)})
-        return records
+        whole, classes = flat_counts(self.counts), self.estimates.task.classes(self.counts)
+        blank = {name: None for own in list(classes.values())[:1] for name in flat_counts(own)}
+        rows = [(None, name, own, blank | whole) for name, own in self.items()]
+        return [
+            {
+                "model": self.name,
+                "class": label,
+                "metric": name,
+                **flat_estimate(own),
+                **whole,
+                **counts,
+            }
+            for label, name, own, counts in (
+                *rows,
+                *(
+                    (str(label), name, own[name], flat_counts(classes[label]))
+                    for label, own in self.per_class.items()
+                    for name in storage.CLASS_METRICS
+                ),
+            )
+        ]
 
-    def _record(
-        self, label: str | None, name: str, estimate: Estimate, counts: ConfusionCounts
-    ) -> dict[str, Any]:
-        measured = {k: defined(v) for k, v in asdict(estimate).items()}
-        names = {"model": self.name, "class": label, "metric": name}
-        return {**names, **measured, **flat_counts(counts)}
+    def _further_figures(self) -> dict[str, float]:
+        flat = super()._further_figures()
+        if self.threshold is not None:
+            flat["threshold"] = self.threshold
+        compared = self._extras().get("comparison", {})
+        for gap in compared.get("differences", {}).values():
+            for suffix, end in (("", "value"), ("_low", "low"), ("_high", "high")):
+                flat[f"difference{suffix}"] = nan if gap[end] is None else float(gap[end])
+        return flat
 
     def _setting(self) -> list[str]:
         setting, extras = super()._setting(), self._extras()
@@ -133,20 +147,21 @@ class Report(Result):
             )
         return setting
 
-    def methods(self) -> str:
-        """A paragraph for a paper: what was measured and how, with sources."""
-        compared = self._extras().get("comparison")
-        if not compared:
-            return super().methods()
-        return (
-            f"{super().methods()} In the same look, it was compared row by row with "
-            f"{compared['reference']}. {compared['sentence']}"
-        )
+    def _test_sentences(self) -> list[str]:
+        sentences = super()._test_sentences()
+        if compared := self._extras().get("comparison"):
+            sentences.append(
+                f"In the same look, it was compared row by row with {compared['reference']}. "
+                f"{compared['sentence']}"
+            )
+        return sentences + (list(self.comparison.difference_methods) if self.comparison else [])
 
     def _lead(self) -> list[Block]:
         if not (compared := self._extras().get("comparison")):
             return super()._lead()
-        answer = prose.against_champion(compared, self.estimates.metric(compared["metric"]).title)
+        answer = prose.against_champion(
+            compared, compared.get("title") or self.estimates.metric(compared["metric"]).title
+        )
         return [*super()._lead(), Paragraph(answer)]
 
     def _blocks(self) -> list[Block]:
@@ -158,12 +173,12 @@ class Report(Result):
         return [*blocks, estimate_table(estimates, self.counts), *sections.closing(self)]
 
     def _charts(self) -> list[Chart]:
-        drawn = [*sections.baseline_charts(self), *matrix_charts(self.counts)]
+        drawn = [*sections.baseline_charts(self), *task_of(self.counts).charts(self.counts)]
         folds = self.estimates.evidence.ranks
         steps = charts.outline(folds[0]) if len(folds) == 1 else []
-        if steps and isinstance(self.counts, Counts):
+        if steps:
             cut = self.threshold
-            chosen = None if cut is None else (cut, self.counts, folds[0].shortest(cut))
+            chosen = None if cut is None else (cut, as_counts(self.counts), folds[0].shortest(cut))
             drawn += [charts.roc_chart(steps, chosen), charts.pr_chart(steps, chosen)]
             drawn += charts.threshold_charts(steps, self.costs, chosen)
         return drawn

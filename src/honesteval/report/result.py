@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,57 +11,101 @@ from .._inference.assess import Assessment
 from .._inference.estimates import Estimates
 from .._inference.top_k import top_k_of
 from .._inputs.labels import Label
+from .._metrics.metric import Metric
 from .._numerics.equality import Value
-from .._render.blocks import Block, Paragraph
+from .._render.blocks import Block, Heading, Paragraph
 from .._render.figures import amount, counted
 from .._render.shown import Shown
-from .._tasks.records import flat_counts
+from .._tasks.tables import describe_rows, describe_weights, estimate_table, flat_counts
 from ..calibration import Calibration
 from ..calibration.calibration import calibrate
-from ..counts import Counts
-from ..findings import inherited
-from ..intervals import Estimate, TopK
+from ..findings import inherited, paragraphs
+from ..intervals import Estimate, EstimateMapping, HasMethods, TopK
+from ..selection import Selection, select
 from . import prose
-from .selection import Selection
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Result(Shown, Value, Assessment):
+class Result(Shown, Value, Assessment, EstimateMapping, HasMethods):
     """Index it by a metric's name for an `Estimate`; iterate it for the names."""
 
     # The format that it was opened from, if it was.
     stored_format: int | None = None
+    # The sentences on its methods that it was stored with, if any.
+    stored_methods: tuple[str, ...] = ()
+    # Each model that this library fitted for it, with its `repr`.
+    models: tuple[tuple[str, str], ...] = ()
 
-    def __getitem__(self, name: str) -> Estimate:
+    def __getitem__(self, name: str | Metric) -> Estimate:
         return self.estimates[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.estimates)
 
-    def keys(self) -> list[str]:
-        """The metrics' names, so that `dict(result)` maps each to its `Estimate`."""
-        return list(self)
+    def __len__(self) -> int:
+        return len(self.estimates)
 
-    def get(self, name: str, default: Any = None) -> Any:
-        return self.estimates.get(name, default)
+    def __contains__(self, name: object) -> bool:
+        return name in self.estimates
 
-    def select(self, *names: str) -> Selection:
-        """A table of just these metrics, in every format."""
-        for name in names or [None]:
-            self.estimates.metric(name)
-        return Selection(self, names)
+    def select(self, *names: str | Metric) -> Selection:
+        """Make a table of some metrics.
 
-    def to_flat(self, prefix: str = "") -> dict[str, float]:
-        """Names to floats, for an experiment tracker: each metric, its limits, and the counts."""
-        ends = {"": "value", "_low": "low", "_high": "high"}
-        flat = {n + suffix: getattr(self[n], end) for n in self for suffix, end in ends.items()}
-        flat |= {"rows": self.counts.rows.total, **flat_counts(self.counts)}
-        flat |= {"has_skill": self.verdict.has_skill, "beats_baselines": bool(self.verdict)}
-        return {f"{prefix}{name}": float(value) for name, value in flat.items()}
+        Args:
+            *names: One or more metrics, each as a name or an object.
 
-    def methods(self) -> str:
-        """A paragraph for a paper: what was measured and how, with sources."""
-        return prose.methods(self, self._setting())
+        Returns:
+            A `Selection`, which keeps the warnings, and prints and saves in every format.
+
+        >>> import honesteval as he
+        >>> list(he.evaluate([1, 1, 0], [1, 0, 0]).select("sensitivity", "npv"))
+        ['sensitivity', 'npv']
+        """
+        metrics = {getattr(n, "name", str(n)): self.estimates.metric(n) for n in names or [None]}
+        # Each is printed under the name that was asked for.
+        titled = [
+            own if key == own.name else own.titled(key.upper() if len(key) < 4 else key)
+            for key, own in metrics.items()
+        ]
+        chosen = dict(zip(metrics, map(self.estimates.measure, titled)))
+        blocks: list[Block] = [
+            Heading(f"{self.name}: {describe_rows(self.counts)}"),
+            *paragraphs(self.findings, only="warning"),
+            estimate_table(zip(titled, chosen.values()), self.counts),
+            *map(Paragraph, describe_weights(self.counts)),
+            *map(Paragraph, prose.on_design(self)),
+        ]
+        sentences, counts = self._method_sentences(titled), flat_counts(self.counts)
+        return select(self, chosen, blocks, sentences, counts=counts, model=self.name)
+
+    def _further_figures(self) -> dict[str, float]:
+        return {
+            "rows": self.counts.rows.total,
+            **flat_counts(self.counts),
+            "has_skill": self.verdict.has_skill,
+            "beats_baselines": self.verdict.beats_baselines,
+            "warnings": sum(finding.severity == "warning" for finding in self.findings),
+        }
+
+    def model_settings(self) -> dict[str, str]:
+        """The `repr` of each model that this library fitted for the result, by its name."""
+        return dict(self.models)
+
+    def method_sentences(self) -> list[str]:
+        if self.stored_methods:
+            return list(self.stored_methods)
+        return [*self._method_sentences(map(self.estimates.metric, self)), *self._test_sentences()]
+
+    def _method_sentences(self, metrics: Iterable[Metric]) -> list[str]:
+        opening = prose.what_was_evaluated(self, self._setting())
+        if self.stored_format:
+            return [*opening, *prose.stored_intervals(self, metrics)]
+        return [*opening, *self.estimates.interval_sentences(metrics)]
+
+    def _test_sentences(self) -> list[str]:
+        if self.stored_format:
+            return ["The stored report does not say which tests were used, so they are not known."]
+        return self.estimates.task.test_sentences(self.estimates.evidence, self.costs)
 
     def _setting(self) -> list[str]:
         """Sentences on how the rows were answered."""
@@ -88,16 +132,13 @@ class Result(Shown, Value, Assessment):
         return self.estimates.evidence.prevalence
 
     @property
-    def per_class(self) -> Mapping[Label, Mapping[str, Estimate]]:
+    def per_class(self) -> Mapping[Label, Estimates]:
         """Above two classes, each label's own metrics against the rest."""
         return dict(self._per_class)
 
     @cached_property
     def _per_class(self) -> dict[Label, Estimates]:
-        matrix = self.counts
-        if isinstance(matrix, Counts):
-            return {}
-        return dict(zip(matrix.labels, self.estimates.of_classes()))
+        return self.estimates.of_classes()
 
     def to_dict(self) -> dict[str, Any]:
         raise NotImplementedError

@@ -11,22 +11,24 @@ from .._inference.estimates import Estimates
 from .._inference.segment_tests import differing, divide_rows, gap_of, youden_within
 from .._inputs.arguments import quote, quote_all
 from .._inputs.labels import Label, clean
-from .._metrics.catalogue import kind_of, value_of
+from .._metrics.metric import Metric
 from .._numerics.equality import Value
 from .._render.blocks import Block, Chart
+from .._render.figures import counted, listed
 from .._render.shown import Shown, jsonable
-from .._tasks.records import defined, flat_counts
+from .._tasks.registry import task_of, value_of
+from .._tasks.tables import describe_rows, flat_counts, flat_estimate
 from ..counts import Counts
-from ..errors import InputError
+from ..errors import UnknownName
 from ..findings import Finding, inherited
-from ..intervals import Estimate, estimate
+from ..intervals import Estimate, HasMethods, estimate, flattened
 from . import wording
 
 _Report = TypeVar("_Report")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Segments(Shown, Value, Generic[_Report]):
+class Segments(Shown, Value, HasMethods, Generic[_Report]):
     """`s["north"]` is a `Report`. The rows with no value are the segment `None`."""
 
     # The (segment, metric) pairs that are shown to differ from the rest.
@@ -38,7 +40,7 @@ class Segments(Shown, Value, Generic[_Report]):
     def __getitem__(self, segment: Label) -> _Report:
         label, segments = clean(segment), self._view.segments
         if label not in segments:
-            raise InputError(
+            raise UnknownName(
                 f"There is no segment {quote(segment)}; choose from {quote_all(segments)}."
             )
         own, name = segments[label], wording.name_of(label)
@@ -65,21 +67,54 @@ class Segments(Shown, Value, Generic[_Report]):
         """For each (segment, metric) that was tested, with Holm's correction."""
         return dict(self._view.p_values)
 
-    def gap(self, name: str) -> Estimate:
+    def gap(self, name: str | Metric) -> Estimate:
         """A metric's highest value less its lowest. The interval allows for picking those."""
         whole, segments = self._view.whole, list(self._view.segments.values())
         value, limits = gap_of(whole.metric(name), segments, whole.settings.level)
         return estimate(value, limits, whole.settings.level, "all pairs of segments together")
 
+    def method_sentences(self) -> list[str]:
+        whole = self._view.whole
+        task, rows = whole.task, describe_rows(whole.evidence.counts)
+        tested = listed([task[name].title for name in task.tested_by_segment])
+        adapted = whole.evidence.counts.is_weighted or whole.evidence.is_grouped
+        return [
+            f"The {rows} were divided into {counted(len(self), 'segment')} with honesteval.",
+            *whole.interval_sentences(map(task.find, task.shown_by_segment)),
+            f"Each segment was set against the rest on {tested} by Fisher's exact test (1935), "
+            "two-sided, with Holm's correction (1979) over all those tests.",
+            *(["We adapt that test by taking each count as a Gamma."] if adapted else []),
+        ]
+
+    def to_flat(self, prefix: str = "") -> dict[str, float]:
+        """Every figure as a float, for an experiment tracker.
+
+        Args:
+            prefix: Put before every name.
+
+        Returns:
+            `<segment>_<metric>` with its `_low` and `_high`, and each segment's counts.
+
+        >>> import honesteval as he
+        >>> he.evaluate([1, 0, 1, 0], [1, 0, 0, 0]).by("a a b b".split()).to_flat()["a_recall"]
+        1.0
+        """
+        flat: dict[str, float] = {}
+        for label, own in self._view.segments.items():
+            shown = {name: own[name] for name in own.task.shown_by_segment}
+            counts = flat_counts(own.evidence.counts)
+            flat |= flattened(shown, counts, f"{prefix}{wording.name_of(label)}_")
+        return flat
+
     def to_records(self) -> list[dict[str, Any]]:
         """One flat row for each segment and metric."""
-        names, p_values = kind_of(self._view.whole.evidence.counts).shown_by_segment, self.p_values
+        names, p_values = task_of(self._view.whole.evidence.counts).shown_by_segment, self.p_values
         return [
             {
                 "segment": label if isinstance(label, (int, float, type(None))) else str(label),
                 "metric": name,
             }
-            | {key: defined(figure) for key, figure in asdict(own[name]).items()}
+            | flat_estimate(own[name])
             | {"p_value": p_values.get((label, name)), "differs": (label, name) in self.differs}
             | flat_counts(own.evidence.counts)
             for label, own in self._view.segments.items()

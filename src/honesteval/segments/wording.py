@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 from .._inference.estimates import Estimates
 from .._inputs.labels import Label
-from .._metrics.catalogue import kind_of
 from .._metrics.metric import Metric
 from .._numerics.formulas import divide
 from .._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Table
-from .._render.figures import counted, fraction, percent, ratio, span, tally
-from .._tasks.tables import counts_behind, describe_rows, describe_weights
-from ..counts import Counts
+from .._render.figures import counted, fraction, listed, percent, ratio, span
+from .._tasks.registry import task_of
+from .._tasks.tables import describe_rows, describe_weights
 from ..findings import Finding, note, paragraphs
 
 _MOST_SHOWN, _MOST_NAMED, _FEW_ROWS = 12, 4, 30
@@ -41,13 +40,13 @@ def gap_finding(view: View) -> Finding:
         gaps.setdefault(name if tested[name] == 2 else (label, name), (label, name))
     named = []
     for label, name in list(gaps.values())[:_MOST_NAMED]:
-        metric, own = view.whole.metric(name), view.segments[label].evidence.counts
+        metric, own = view.whole.task[name], view.segments[label].evidence.counts
         whole = view.whole.evidence.counts
         rest = divide(*(a - b for a, b in zip(metric.fraction(whole), metric.fraction(own))))
         rest_rows = (a - b for a, b in zip(metric.fraction(whole.rows), metric.fraction(own.rows)))
         named.append(
-            f"{metric.title} in {name_of(label)} is {ratio(metric.value(own))} "
-            f"({counts_behind(metric, own)}) against {ratio(rest)} ({fraction(*rest_rows)})"
+            f"{metric.title} in {name_of(label)} is {ratio(metric.of_counts(own))} "
+            f"({metric.counts_beside(own)}) against {ratio(rest)} ({fraction(*rest_rows)})"
         )
     more = len(gaps) - len(named)
     tail = f"; and {more:,} more in .differs" if more else ""
@@ -72,29 +71,17 @@ def _shown(view: View) -> list[Label]:
 def _cells(view: View, label: Label, own: Estimates, metric: Metric) -> list[str]:
     found, confusion = own.measure(metric), own.evidence.counts
     mark = "*" if own is not view.whole and (label, metric.name) in view.differs else ""
-    return [
-        mark + ratio(found.value),
-        counts_behind(metric, confusion),
-        span(found.low, found.high),
-    ]
+    return [mark + ratio(found.value), metric.counts_beside(confusion), span(found.low, found.high)]
 
 
 def blocks(view: View, findings: Sequence[Finding]) -> list[Block]:
     confusion, shown = view.whole.evidence.counts, _shown(view)
-    kind, level = kind_of(confusion), percent(view.whole.settings.level)
+    task, level = task_of(confusion), percent(view.whole.settings.level)
     lines = [*((name_of(c), c, view.segments[c]) for c in shown), ("all rows", None, view.whole)]
-    sizes = []
-    for name, _, own in lines:
-        counts, raw = own.evidence.counts, own.evidence.counts.rows
-        shares = (
-            [tally(raw.positives), ratio(counts.positives / counts.total)]
-            if isinstance(counts, Counts) and isinstance(raw, Counts)
-            else []
-        )
-        sizes.append([name, tally(raw.total), *shares])
-    size_header = ["", "rows", *(["positive", "share"] if isinstance(confusion, Counts) else [])]
+    sizes = [[name, *task.segment_sizes(own.evidence.counts).values()] for name, _, own in lines]
+    size_header = ["", *task.segment_sizes(confusion)]
     tables: list[Table] = []
-    for metric in map(kind.__getitem__, kind.shown_by_segment):
+    for metric in map(task.__getitem__, task.shown_by_segment):
         lead = sizes if not tables else [row[:1] for row in sizes]
         rows = [
             [*first, *_cells(view, label, own, metric)]
@@ -103,7 +90,7 @@ def blocks(view: View, findings: Sequence[Finding]) -> list[Block]:
         tables.append(
             Table([*size_header[: len(lead[0])], metric.title, "counts", f"{level} interval"], rows)
         )
-    tested = " or ".join(kind[name].title for name in kind.tested_by_segment)
+    tested = " or ".join(task[name].title for name in task.tested_by_segment)
     opening = (
         f"No segment is shown to differ from the rest on {tested}. That does not make them "
         f"equal: see the intervals."
@@ -127,17 +114,18 @@ def blocks(view: View, findings: Sequence[Finding]) -> list[Block]:
 
 def _remarks(view: View, shown: Sequence[Label]) -> list[str]:
     confusion = view.whole.evidence.counts
-    kind, remarks = kind_of(confusion), describe_weights(confusion)
+    task, remarks = task_of(confusion), describe_weights(confusion)
     if len(shown) < len(view.segments):
         remarks.append(
             f"Shown are the {len(shown)} segments that differ most surely, or are largest; "
             "to_records() has all."
         )
-    if isinstance(confusion, Counts):
-        remarks.append(
-            "Precision and accuracy move with the share of positives, so they are not tested."
-        )
-    for metric in map(kind.__getitem__, kind.tested_by_segment):
+    if untested := [
+        task[n].title for n in task.shown_by_segment if n not in task.tested_by_segment
+    ]:
+        names = listed(untested).capitalize()
+        remarks.append(f"{names} move with the share of positives, so they are not tested.")
+    for metric in map(task.__getitem__, task.tested_by_segment):
         sizes = {c: metric.fraction(view.segments[c].evidence.counts.rows)[1] for c in shown}
         if small := [name_of(label) for label in shown if sizes[label] < _FEW_ROWS]:
             remarks.append(
@@ -148,8 +136,8 @@ def _remarks(view: View, shown: Sequence[Label]) -> list[str]:
 
 
 def charts(view: View) -> list[Chart]:
-    kind, drawn = kind_of(view.whole.evidence.counts), list[Chart]()
-    for metric in map(kind.__getitem__, kind.tested_by_segment):
+    task, drawn = task_of(view.whole.evidence.counts), list[Chart]()
+    for metric in map(task.__getitem__, task.tested_by_segment):
         rows, overall = [], [("all rows", view.whole.value(metric))]
         for label in _shown(view):
             own = view.segments[label]

@@ -6,11 +6,11 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from .._inference.assess import Assessment
-from .._metrics.catalogue import SHARE_FLAGGED, kind_of
+from .._metrics.count_ratios import FLAGGED_SHARE
 from .._tasks.goals import is_met, metric_for
+from .._tasks.registry import task_of
 from ..comparison.comparison import Comparison
 from ..comparison.contest import contest
-from ..counts import Counts
 from ..goals import Constraint, Goal, MaxFlagged
 
 
@@ -18,7 +18,7 @@ def challenge(
     models: Mapping[str, Assessment], champion: str, goal: Goal, unmet: Collection[str]
 ) -> Comparison:
     """`unmet` names the models that missed the goal on validation."""
-    comparison = contest(models, metric_for(goal, kind_of(models[champion].counts)), champion)
+    comparison = contest(models, metric_for(goal, task_of(models[champion].counts)), champion)
     broken = tuple(name for name, own in models.items() if _breaks(goal, own, name in unmet))
     if not broken:
         return comparison
@@ -29,8 +29,8 @@ def challenge(
 def _breaks(goal: Goal, model: Assessment, missed_before: bool) -> bool:
     """A tuned threshold often misses its limit by luck, so one near miss does not count."""
     counts = model.counts
-    if not (isinstance(goal, Constraint) and isinstance(counts, Counts)) or is_met(goal, counts):
+    if not isinstance(goal, Constraint) or is_met(goal, counts):
         return False
     if isinstance(goal, MaxFlagged):
-        return missed_before or model.estimates.measure(SHARE_FLAGGED).low > goal.share
+        return missed_before or model.estimates.measure(FLAGGED_SHARE).low > goal.share
     return missed_before or model.estimates[goal.bound].high < goal.target

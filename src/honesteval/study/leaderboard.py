@@ -7,15 +7,16 @@ from math import isnan
 from typing import NamedTuple
 
 from .._fitting.models import Fitted
+from .._inference.differences import Rival, difference
 from .._inference.estimates import Estimates
-from .._inference.paired import Paired, Rival
-from .._metrics.catalogue import ROC_AUC
 from .._metrics.metric import Metric, RuleCounts
+from .._metrics.rank_statistics import ROC_AUC
 from .._render.blocks import Table
 from .._render.figures import ratio
 from .._sampling.evidence import Settings, of_rows
 from .._sampling.predictions import Predictions
 from .._tasks.goals import describe_goal
+from .._tasks.registry import task_of_rows
 from .._tasks.tables import describe_weights, scoreboard
 from ..counts.confusion import ConfusionCounts
 from ..goals import Goal
@@ -27,7 +28,6 @@ class Entry(NamedTuple):
     validation: Predictions
     # Higher is better, and nan fails the goal.
     merit: float
-    is_adopted: bool
     is_refitted: bool
 
     @property
@@ -36,8 +36,9 @@ class Entry(NamedTuple):
 
     def of_scores(self, metric: Metric) -> dict[str, float]:
         """ROC AUC, and the metric too if it is of scores, where the model has any."""
-        metrics = [] if self.validation.scores is None else [ROC_AUC, metric]
-        return {own.name: self.validation.value(own) for own in metrics if own.of_scores}
+        auc = task_of_rows(self.validation).find("roc_auc")
+        metrics = [] if self.validation.scores is None else [auc, metric]
+        return {own.name: own.of_rows(self.validation) for own in metrics if own.uses_scores}
 
 
 def table(
@@ -49,7 +50,7 @@ def table(
     """The counts beside the rules', then each model's threshold and how its scores rank."""
     models = [(entry.name, entry.validation.counts) for entry in ranked]
     tables = [scoreboard([*rules, *models], settings.costs, metric.name)]
-    titles = dict.fromkeys(own.title for own in (ROC_AUC, metric) if own.of_scores)
+    titles = dict.fromkeys(own.title for own in (ROC_AUC, metric) if own.uses_scores)
     rows = [
         [entry.name, *map(ratio, values.values()), *([cut.short] if cut else [])]
         for entry in ranked
@@ -88,5 +89,5 @@ def close_to_leader(ranked: Sequence[Entry], metric: Metric, settings: Settings)
     }
     leader, *others = rivals or [""]
     level = 1 - (1 - settings.level) / (len(others) or 1)
-    pairs = ((name, Paired(rivals[leader], rivals[name], len(others) == 1)) for name in others)
+    pairs = ((name, difference(rivals[leader], rivals[name])) for name in others)
     return [name for name, pair in pairs if not pair.first_leads(level)]

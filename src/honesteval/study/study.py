@@ -21,18 +21,18 @@ from .._fitting.row_leaks import RowLeaks
 from .._fitting.setup_reader import read_setup
 from .._inference.assess import assess
 from .._inputs.arguments import quote, read_choice, read_threshold
+from .._inputs.containers import take_rows
 from .._inputs.labels import Label
-from .._inputs.tables import read_positions, take_rows
-from .._metrics.catalogue import TWO_CLASSES
+from .._inputs.tables import read_positions
 from .._metrics.metric import Metric
 from .._render.blocks import Block, Heading, Paragraph
 from .._render.shown import Shown
 from .._sampling.evidence import Evidence, of_rows
 from .._sampling.reader import check_reweighted
+from .._tasks.binary import BINARY
 from .._tasks.goals import merit, metric_for
-from .._tasks.records import defined, flat_record
-from .._tasks.tables import describe_rows
-from .._tasks.trivial_rules import Baselines
+from .._tasks.registry import rules_on, task_of_rows
+from .._tasks.tables import defined, describe_rows, flat_record
 from ..audit import Audit
 from ..costs import Costs
 from ..errors import InputError
@@ -99,7 +99,7 @@ class Study(Shown):
         weights: Any = None,
         prevalence: float | None = None,
     ) -> None:
-        is_ranking = isinstance(goal, str) and goal in [m.name for m in TWO_CLASSES.of_scores]
+        is_ranking = isinstance(goal, str) and goal in [m.name for m in BINARY.score_metrics]
         self._ledger = Ledger(ledger)
         self._setup = setup = read_setup(
             X,
@@ -114,9 +114,9 @@ class Study(Shown):
             weights=weights,
             prevalence=prevalence,
         ).detached()
-        self._tuned_for = setup.settings.goal or setup.classes.kind.headline
+        self._tuned_for = setup.settings.goal or task_of_rows(setup.rows).headline
         self._goal = goal if goal and is_ranking else self._tuned_for
-        metric_for(self._goal, setup.classes.kind)  # refuses one that these classes lack
+        metric_for(self._goal, task_of_rows(setup.rows))  # refuses one that these classes lack
         if parts is None:
             parts = holdout(setup.truth, validation=0.2, groups=setup.groups)
         if not isinstance(parts, Split) or not parts.validation:
@@ -139,7 +139,7 @@ class Study(Shown):
 
     @property
     def _metric(self) -> Metric:
-        return metric_for(self._goal, self._setup.classes.kind)
+        return metric_for(self._goal, task_of_rows(self._setup.rows))
 
     @property
     def train(self) -> tuple[Any, Any]:
@@ -222,7 +222,7 @@ class Study(Shown):
                 f"goal is {self._goal!r}, but the validation rows hold no positive, so recall "
                 "cannot be measured there. Use a stratified split, or more rows."
             )
-        if self._metric.of_scores and validation.scores is None:
+        if self._metric.uses_scores and validation.scores is None:
             raise InputError(
                 f"goal is {self._goal!r}, which ranks by scores, and {who} gives none. Give it "
                 "predict_proba and classes_, or choose a goal of counts."
@@ -231,10 +231,9 @@ class Study(Shown):
             fitted=ready,
             train=setup.predictions(ready, self._train, with_scores=False).counts,
             validation=validation,
-            merit=validation.value(self._metric)
-            if self._metric.of_scores
+            merit=self._metric.of_rows(validation)
+            if self._metric.uses_scores
             else merit(self._goal, validation.counts),
-            is_adopted=fitted,
             is_refitted=not (fitted or any(ready.kept)) and looks_fitted(model),
         )
         self._leaks[name] = found
@@ -320,10 +319,11 @@ class Study(Shown):
         return Report(
             **vars(assessed[fitted.name]),
             threshold=fitted.threshold.value if fitted.threshold else None,
+            models=tuple((e.name, e.fitted.settings) for e in entries),
             looks=looks,
             tried=self._tried,
             comparison=None if against is None else challenge(assessed, against, self._goal, unmet),
-            stored={"ranked_by": self._metric.title} if self._metric.of_scores else {},
+            stored={"ranked_by": self._metric.title} if self._metric.uses_scores else {},
         )
 
     def _pair(self, name: str | None, against: str) -> list[Entry]:
@@ -422,7 +422,7 @@ class Study(Shown):
         train, validation = (
             setup.rows.take(rows).counts for rows in (self._train, self._validation)
         )
-        rules = Baselines([(train, validation)]).standings()
+        rules = rules_on(validation, train).standings()
         remarks = leaderboard.remarks(ranked, self._goal, self._metric, setup.settings)
         if given := [entry.name for entry in ranked if entry.name in self._with_given_threshold]:
             remarks.append(f"The threshold was given, and not tuned, for {', '.join(given)}.")

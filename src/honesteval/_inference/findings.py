@@ -1,84 +1,26 @@
-"""Findings about what the model did: its flags, its scores and its training."""
+"""Findings about the model, its scores and the groups. A task makes those on its counts."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from math import isnan
 
-from .._inputs.arguments import quote
-from .._metrics.catalogue import ROC_AUC, kind_of, value_of
+from .._metrics.rank_statistics import ROC_AUC
 from .._numerics.formulas import mean_of
-from .._render.figures import amount, counted, fraction, p_value, ratio, span, tally
+from .._render.figures import amount, counted, fraction, p_value, ratio, span
+from .._sampling.evidence import Evidence
 from .._tasks.goals import describe_goal, is_met, measure_goal
-from .._tasks.trivial_rules import Baselines, loss_of
-from ..counts import Counts
-from ..counts.confusion import ConfusionCounts, per_class, rows_right
+from .._tasks.registry import loss_of, task_of, value_of
+from ..counts.confusion import ConfusionCounts, rows_right
 from ..findings import Finding, note, warning
 from ..goals import Goal
 from ..verdict import Verdict
+from .differences import unseen_share
 from .estimates import Estimates
 from .forecasts import Forecasts
 from .judge import scores_have_skill
-from .verdict_tests import skill_p_of
 
-_HIGH_ACCURACY = 0.8
 _WIDE_GAP = 0.05
 _FAR_OFF = 1.5
-_COLUMNS = "higher means likelier, and that the columns are in the order of labels="
-
-
-def of_counts(
-    confusion: ConfusionCounts, baselines: Baselines, verdict: Verdict
-) -> Iterator[Finding]:
-    rows = confusion.rows
-    if isinstance(rows, Counts) and rows.positives and not (rows.tp or rows.fp):
-        yield warning(
-            "never-fires",
-            f"No row is flagged, so it catches 0 of {counted(rows.positives, 'positive')}. "
-            "Choose a threshold on validation rows, or weight the rare class in training.",
-        )
-    if isinstance(rows, Counts) and rows.negatives and not (rows.tn or rows.fn):
-        yield warning(
-            "always-fires",
-            f"Every row is flagged, with {counted(rows.negatives, 'negative')} among them, so this "
-            "is the always-1 rule. Check the threshold, or the goal that it was tuned for.",
-        )
-    right, total = rows_right(confusion), confusion.total
-    by_majority = total - loss_of(baselines.standings()[0][1])
-    wins_on_cost = verdict.beats_baselines and verdict.criterion == "cost"
-    is_high = right / total >= _HIGH_ACCURACY - 1e-12
-    if is_high and right - by_majority <= total * 1e-12 and not wins_on_cost:
-        is_binary = isinstance(confusion, Counts)
-        judge_by = "recall, precision and cost" if is_binary else "each class's recall"
-        unit = " by weight" if confusion.is_weighted else ""
-        yield note(
-            "accuracy-paradox",
-            f"Accuracy of {ratio(right / total)} ({fraction(right, total)}{unit}) looks high, but "
-            f"the majority rule gets {fraction(by_majority, total)}. Judge by {judge_by}.",
-            is_warning=not verdict.has_skill,
-        )
-
-
-def of_undefined(confusion: ConfusionCounts) -> Iterator[Finding]:
-    kind, rows = kind_of(confusion), confusion.rows
-    names = [kind[name].title for name in kind.printed if isnan(value_of(name, rows))]
-    if isinstance(rows, Counts):
-        cause = f"{tally(rows.tp + rows.fp)} flagged and {tally(rows.positives)} positive"
-        cause += f" among {counted(rows.total, 'row')}"
-    else:
-        classes = per_class(rows)
-        unsaid = sum(not (c.tp or c.fp) for c in classes)
-        absent = sum(not c.positives for c in classes)
-        names += [
-            f"a class's {n}" for n, lack in (("precision", unsaid), ("recall", absent)) if lack
-        ]
-        cause = f"{unsaid:,} of {len(classes):,} classes never predicted and {absent:,} absent"
-    if names:
-        yield note(
-            "undefined",
-            f"With {cause}, there is no denominator for {', '.join(names)}. "
-            "Undefined is not 0: read the counts.",
-        )
 
 
 def of_training(
@@ -99,7 +41,7 @@ def of_training(
                 "simpler model or more rows.",
                 is_warning=low > tested.high and not has_skill,
             )
-    p = skill_p_of([train])
+    p = estimates.task.skill_p(Evidence(counts=train))
     is_unskilled = p > (1 - estimates.settings.level) / 2 and loss_of(train) > 0
     if is_unskilled and not scores_have_skill(estimates):
         yield warning(
@@ -141,17 +83,16 @@ def of_direction(estimates: Estimates) -> Iterator[Finding]:
     evidence = estimates.evidence
     is_low = mean_of(ranks.roc_auc for ranks in evidence.scored) < 0.5
     if is_low and (auc := estimates[ROC_AUC.name]).high < 0.5:
-        check = f"high scores mean the class {quote(evidence.positive)}; if low ones do, negate"
         yield warning(
             "reversed-scores",
             f"ROC AUC is {ratio(auc.value)} ({span(auc.low, auc.high)}): positives score lower "
-            f"than negatives. Check that {check if evidence.ranks else _COLUMNS}.",
+            f"than negatives. Check that {estimates.task.check_direction(evidence)}.",
         )
 
 
 def of_goal(goal: Goal | None, confusion: ConfusionCounts) -> Iterator[Finding]:
     """A constraint that was met in tuning need not hold on other rows."""
-    if goal is not None and isinstance(confusion, Counts) and not is_met(goal, confusion):
+    if goal is not None and not is_met(goal, confusion):
         yield note(
             "goal-missed",
             f"The goal was {describe_goal(goal)}, but on these rows "
@@ -165,4 +106,45 @@ def default_threshold() -> Finding:
         "default-threshold",
         "No threshold was given, so scores are cut at 0.5. To fit it to your costs, "
         "use choose_threshold on validation rows.",
+    )
+
+
+def of_invalid(invalid: int, counts: ConfusionCounts) -> Iterator[Finding]:
+    if invalid:
+        rows = counts.rows.total
+        yield note(
+            "invalid-answers",
+            f"{fraction(invalid, rows)} answers ({invalid / rows:.1%}) are missing or are none of "
+            "the classes, and count as wrong.",
+        )
+
+
+def of_groups(estimates: Estimates) -> Iterator[Finding]:
+    evidence = estimates.evidence
+    if not evidence.is_grouped:
+        return
+    rows = (
+        len(set().union(*(part.positions for part in evidence.parts)))
+        if evidence.is_folds
+        else len(evidence.parts[0])
+    )
+    groups = len(set().union(*(part.groups or () for part in evidence.parts)))
+    task, alone = task_of(evidence.counts), Estimates(evidence.ungrouped(), estimates.settings)
+    names = [name for name in task.columns if task[name].plain_fraction(evidence.counts)]
+    names = names if evidence.has_predictions else [task.score_metrics[0].name]
+    pairs = [(estimates[name], alone[name]) for name in names]
+    widths = [
+        (own.high - own.low) / (other.high - other.low)
+        for own, other in pairs
+        if own.low < own.high
+    ]
+    times = " to ".join(dict.fromkeys(f"{pick(widths):.1f}" for pick in (min, max) if widths))
+    titles = ", ".join(task.find(name).title for name in names)
+    yield note(
+        "grouped-rows",
+        f"The {counted(rows, 'row')} come in {counted(groups, 'group')}, and every claim and "
+        "interval allows for that."
+        + (f" For {titles}, that makes it {times} times as wide." if times else "")
+        + f" A kind of group that makes up under {unseen_share(groups)} of them may be missing "
+        "from these rows altogether.",
     )

@@ -1,0 +1,285 @@
+"""Two models on the same rows: one method for the interval and p-value of every difference.
+
+It is a t interval on the paired influence values, with the variance of a few pseudo-observations
+added. The p-value comes from the same statistic, so the two agree.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, reduce
+from math import copysign, exp, inf, isfinite, isnan, log, nan, sqrt
+from operator import sub
+from statistics import fmean, variance
+from typing import NamedTuple
+
+from .._metrics.metric import Metric, Side, disputed_rows
+from .._numerics.distributions import (
+    binomial_tail,
+    normal_quantile,
+    normal_tail,
+    t_quantile,
+    t_tail,
+)
+from .._numerics.formulas import Pair, hull, least
+from .._numerics.matched_limits import recovered_limits
+from .._numerics.significance import least_p
+from .._render.figures import amount
+from .._sampling.design import PairedVariance
+from .._sampling.evidence import Evidence
+from ..intervals import Estimate, Method, estimate
+from .estimates import Estimates
+
+# A difference this small is rounding.
+_ROUNDING = 1e-13
+
+
+class Rival:
+    """One model's side of its comparisons, worked out once for all of them."""
+
+    def __init__(self, estimates: Estimates, metric: Metric) -> None:
+        self.settings, self.evidence, self.metric = estimates.settings, estimates.evidence, metric
+        self.value = estimates.value(metric)
+
+    @cached_property
+    def side(self) -> Side:
+        return self.metric.side(self.evidence)
+
+    @cached_property
+    def by_fold(self) -> list[float]:
+        return list(map(self.metric.value, self.evidence.folds()))
+
+
+class _Pivot(NamedTuple):
+    """An estimate whose error, over its standard error, follows Student's t or the normal."""
+
+    centre: float
+    error: float
+    degrees: float
+
+    def limits(self, level: float) -> Pair:
+        tail = (1 - level) / 2
+        quantile = t_quantile(tail, self.degrees) if self.degrees < inf else normal_quantile(tail)
+        margin = -quantile * self.error if self.error else 0.0
+        return self.centre - margin, self.centre + margin
+
+    def p_value(self, sign: float) -> float:
+        """Two-sided, but 1 if it points the other way."""
+        if self.centre * sign <= 0 or not self.error:
+            return float(self.centre * sign <= 0)
+        t = abs(self.centre) / self.error
+        return 2 * (t_tail(t, self.degrees) if self.degrees < inf else normal_tail(t))
+
+
+class _Skew(NamedTuple):
+    """Each side's value and own limits, for a metric that its variance describes poorly."""
+
+    values: Pair
+    own_limits: Sequence[Callable[[float, float], Pair]]
+    correlation: float
+    design_effect: float
+
+    def limits(self, level: float) -> Pair:
+        first, second = (
+            (low, value, high)
+            for value, (low, high) in zip(
+                self.values, (own(level, self.design_effect) for own in self.own_limits)
+            )
+        )
+        return recovered_limits(first, second, self.correlation)
+
+    def p_value(self, sign: float) -> float:
+        """The least 1 - level at which the limits leave out 0."""
+        low, high = log(1e-12), 0.0
+        for _ in range(25):
+            middle = (low + high) / 2
+            is_shown = min(end * sign for end in self.limits(1 - exp(middle))) > 0
+            low, high = (low, middle) if is_shown else (middle, high)
+        return exp(high)
+
+
+class Difference(NamedTuple):
+    """The first model's metric minus the second's. It holds no rows."""
+
+    value: float
+    metric: Metric
+    method: Method
+    # The interval takes in all of these. Without any, there is none.
+    parts: Sequence[_Pivot | _Skew] = ()
+    variance: PairedVariance | None = None
+    # McNemar's, which decides where it applies.
+    exact_p: float | None = None
+    # The groups that it rests on, if there are any.
+    groups: float = inf
+
+    @property
+    def _sign(self) -> float:
+        return copysign(1, self.value) if abs(self.value) > _ROUNDING else 0
+
+    @property
+    def test_name(self) -> str:
+        """What stands before the p-value, where the test is a published one."""
+        if self.exact_p is not None:
+            return "McNemar's "
+        return "DeLong's " if self.method == _DELONG else ""
+
+    def has_enough_groups(self, level: float) -> bool:
+        return 2 * least_p(self.groups) <= 1 - level
+
+    @property
+    def p_value(self) -> float:
+        """Two-sided. Where there is no interval, the rows give no evidence and it is 1."""
+        if self.exact_p is not None:
+            return self.exact_p
+        found = [part.p_value(self._sign) for part in self.parts] or [1.0]
+        return min(max(*found, 2 * least_p(self.groups)), 1.0)
+
+    def limits(self, level: float) -> Pair:
+        if not self.parts:
+            return nan, nan
+        width, sign = self.metric.bounds[1] - self.metric.bounds[0], self._sign
+        low, high = reduce(hull, (part.limits(level) for part in self.parts))
+        low, high = max(min(low, self.value), -width), min(max(high, self.value), width)
+        if not sign:
+            return min(low, 0.0), max(high, 0.0)
+        if self.exact_p is None and self.has_enough_groups(level):
+            return low, high
+        near = _agreeing(min(low * sign, high * sign), abs(self.value), self.p_value, level)
+        return (near, high) if sign > 0 else (low, -near)
+
+    def estimate(self, level: float) -> Estimate:
+        return estimate(self.value, self.limits(level), level, self.method.name)
+
+    def first_leads(self, level: float) -> bool:
+        """Whether the first is shown to be the better, at half of 1 - level."""
+        if not (self.value < 0 if self.metric.lower_is_better else self.value > 0):
+            return False
+        low, high = self.limits(level)
+        return high < 0 if self.metric.lower_is_better else low > 0
+
+    @property
+    def is_plannable(self) -> bool:
+        return len(self.parts) == 1
+
+    def rows_for(self, margin: float, level: float, power: float, tested: float) -> int | None:
+        """The rows that would show the first to be no worse by `margin`, if any number would."""
+        return least(lambda rows: self._power(margin, level, rows / tested) >= power)
+
+    def _power(self, margin: float, level: float, growth: float) -> float:
+        """On `growth` times these rows, if the difference and its variance are as seen."""
+        pivot = self.parts[0]
+        assert self.variance and isinstance(pivot, _Pivot)
+        observed, pseudo, units, _ = self.variance
+        if units * growth < 2 or 2 * least_p(self.groups * growth) > 1 - level:
+            return 0.0
+        # The pull of pseudo-observations fades faster than the error does.
+        centre = self.value + (pivot.centre - self.value) / max(growth, 1)
+        spread = sqrt(observed / growth)
+        grown = _Pivot(
+            -centre if self.metric.lower_is_better else centre,
+            sqrt(observed / growth + pseudo / growth**2),
+            units * growth - 1,
+        )
+        room = grown.limits(level)[0] + margin
+        return normal_tail(-room / spread) if spread > _ROUNDING else float(room > 0)
+
+
+def _agreeing(near: float, size: float, p: float, level: float) -> float:
+    """The limit nearer to 0, moved to a test-based one (Miettinen) if it disagrees with p."""
+    is_shown = p <= (1 - level) * (1 + 1e-12)
+    if is_shown == (near > 0) and near:
+        return near
+    share = 1 - normal_quantile((1 - level) / 2) / normal_quantile(p / 2) if p < 1 else -1
+    return size * (max(share, _ROUNDING) if is_shown else min(max(share, -1), -_ROUNDING))
+
+
+def difference(first: Rival, second: Rival) -> Difference:
+    metric, evidence, value = first.metric, first.evidence, first.value - second.value
+    design, method = evidence.design, metric.paired_method(evidence)
+    if not isfinite(value):
+        return Difference(value, metric, method)
+    own, other = first.side, second.side
+    if metric.has_delong and first.settings.method == "delong":
+        variance = sum(design.class_variances(own.influence, other.influence))
+        return Difference(
+            value,
+            metric,
+            _DELONG,
+            [] if isnan(variance) else [_Pivot(value, sqrt(variance), inf)],
+            PairedVariance(variance, 0, design.strata[0].effective_size),
+        )
+    paired = design.paired_variance(own.influence, other.influence, metric.pseudo_terms(own, other))
+    groups = paired.units if design.is_grouped else inf
+    if isnan(error := sqrt(paired.observed + paired.pseudo)):
+        return Difference(value, metric, method, groups=groups)
+    parts: list[_Pivot | _Skew] = [_Pivot(own.centre - other.centre, error, paired.units - 1)]
+    parts += _skew(first, second, paired)
+    if design.has_folds:
+        parts.append(_across_folds(first, second))
+    return Difference(value, metric, method, parts, paired, _mcnemar(first, second), groups)
+
+
+def _skew(first: Rival, second: Rival, paired: PairedVariance) -> list[_Skew]:
+    limits = [own for r in (first, second) if (own := r.metric.skewed_limits(r.evidence))]
+    if not limits:
+        return []
+    correlation = first.evidence.design.correlation(first.side.influence, second.side.influence)
+    return [_Skew((first.value, second.value), limits, correlation, paired.design_effect)]
+
+
+def _across_folds(first: Rival, second: Rival) -> _Pivot:
+    """Nadeau and Bengio's corrected t, which sees the luck of fitting."""
+    known = list(filter(isfinite, map(sub, first.by_fold, second.by_fold)))
+    if len(known) < 2:
+        return _Pivot(0, inf, 1)
+    shared = max(first.evidence.test_over_train, second.evidence.test_over_train)
+    return _Pivot(fmean(known), sqrt(variance(known) * (1 / len(known) + shared)), len(known) - 1)
+
+
+def _mcnemar(first: Rival, second: Rival) -> float | None:
+    """The exact test on the rows in dispute, if they are independent and weigh the same."""
+    if not (first.metric.has_mcnemar and first.evidence.design.is_simple(first.side.influence)):
+        return None
+    fewer, more = sorted(disputed_rows(first.side, second.side))
+    return min(2 * binomial_tail(more, fewer, 0.5), 1.0)
+
+
+def difference_sentences(found: Iterable[Difference], evidence: Evidence) -> list[str]:
+    """How some differences in one metric were judged."""
+    first, *others = found
+    design, metric = evidence.design, first.metric
+    sentences = [first.method.after(f"Differences in {metric.title} were judged by")]
+    if any(own.exact_p is not None for own in (first, *others)):
+        sentences.append(
+            "The p-value is that of McNemar's exact test (1947). Where the limit nearer to 0 would "
+            "disagree with it, we move that limit to agree."
+        )
+    else:
+        sentences.append("The two-sided p-value comes from the same statistic as the interval.")
+    if design.is_grouped:
+        sentences.append(
+            "Influence values are summed by group, and the degrees of freedom are one less than "
+            "the fewest groups that hold a class. Of G groups, we take no p-value under 2 / 2^G."
+        )
+    if design.has_folds:
+        sentences.append(
+            "Across folds we double the variance, and widen the interval to Nadeau and Bengio's "
+            "corrected t interval (2003)."
+        )
+    if first.variance and first.variance.units > 1:
+        units = first.variance.units
+        noun = "groups" if design.is_grouped else "rows"
+        sentences.append(
+            f"It rests on {amount(units)} {noun}, so a kind that makes up under "
+            f"{unseen_share(units)} of such {noun} may be missing altogether, and no interval "
+            "allows for a gross failure there."
+        )
+    return sentences
+
+
+def unseen_share(units: float) -> str:
+    """The largest share of a kind that one sample in twenty would lack."""
+    return f"{100 * (1 - 0.05 ** (1 / units)):.2g}%" if units > 1 else "95%"
+
+
+_DELONG = Method("paired DeLong", "the paired test of DeLong, DeLong and Clarke-Pearson (1988)")

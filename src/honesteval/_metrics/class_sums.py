@@ -1,0 +1,190 @@
+"""Metrics of many classes that are a function of sums over the classes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import chain
+from math import inf, sqrt
+
+from .._numerics.clusters import Form
+from .._numerics.formulas import Pair, Summed, class_mean, divide
+from .._numerics.jackknife import Jackknife
+from .._numerics.proportions import share_limits
+from .._numerics.weights import WeightMoments
+from .._render import figures
+from .._sampling.design import Influence
+from .._sampling.evidence import Evidence, Settings
+from ..counts.confusion import (
+    ConfusionCounts,
+    per_class,
+    rows_right,
+    weighted_table,
+    weighted_tables,
+)
+from ..counts.matrix import ConfusionMatrix
+from ..counts.two_classes import cells_of
+from ..intervals import Method
+from .count_ratios import CLOPPER_PEARSON, f1_ratio, precision_ratio, recall_ratio
+from .metric import SIGNED, CountMetric, Metric, RuleCounts, Side, classes_of
+
+_JACKKNIFE = Method(
+    "jackknife Beta",
+    "a Beta distribution with the jackknife's variance and bias (Quenouille, 1956; Tukey, 1958)",
+    "each limit is taken after the one pseudo-observation that favours it most",
+)
+
+
+class ClassSum(CountMetric):
+    """Its influence values are the jackknife's: the change when one row is left out."""
+
+    def __init__(self, name: str, title: str, summed: Summed, bounds: Pair = (0.0, 1.0)) -> None:
+        self.name, self.title, self.summed, self.bounds = name, title, summed, bounds
+
+    def of_counts(self, counts: RuleCounts) -> float:
+        value = self.summed.finish(*self._sums(counts))
+        return min(max(value, self.bounds[0]), self.bounds[1])
+
+    def _sums(self, counts: RuleCounts) -> list[float]:
+        classes = list(classes_of(counts))
+        # Invalid answers are a column of the matrix, but no class to average over.
+        if isinstance(counts, ConfusionMatrix) and not self.summed.is_mean:
+            classes.append(counts.one_vs_rest(None))
+        return self.summed.sums(list(map(cells_of, classes)))
+
+    def counts_beside(self, counts: ConfusionCounts) -> str:
+        """The counts of the class that holds it down most."""
+        rows = as_matrix(counts).rows
+        if not self.summed.is_mean:
+            return f"{figures.fraction(rows_right(rows), rows.total)} right"
+        classes = [cells_of(own)[:3] for own in per_class(rows)]
+        ratios = [self.summed.ratio(*own, 0) for own in classes if any(own) and self.summed.ratio]
+        worst = min((own for own in ratios if own[1]), key=lambda own: divide(*own), default=(0, 0))
+        return f"worst class {figures.fraction(*worst)}"
+
+    def _jackknife(self, matrix: ConfusionMatrix, design_effect: float = 1) -> Jackknife:
+        labels = matrix.labels if self.summed.is_mean else (*matrix.labels, None)
+        tables = (weighted_table(matrix.one_vs_rest(label)) for label in labels)
+        if design_effect != 1:
+            tables = (table.with_design_effect(design_effect) for table in tables)
+        return Jackknife(self.summed, dict(zip(labels, tables)))
+
+    def influence(self, evidence: Evidence) -> Influence:
+        return self._influence(evidence, self._jackknife(as_matrix(evidence.counts)))
+
+    def _influence(self, evidence: Evidence, jackknife: Jackknife) -> Influence:
+        matrix, repeats = as_matrix(evidence.counts), evidence.repeats
+        number = {label: index for index, label in enumerate((*matrix.labels, None))}
+        by_cell = {
+            (number[true], number[predicted]): jackknife.derivative(true, predicted) / repeats
+            for true, predicted in matrix.cells
+        }
+        cells = chain.from_iterable(zip(p.truth, p.predicted or ()) for p in evidence.parts)
+        worst, best = jackknife.pseudo_moves()
+        rows, reach = list(map(by_cell.__getitem__, cells)), (best - worst) / repeats
+        found = evidence.design.influence([rows], [reach])
+        return found._replace(cluster_limit=rare_class_limit(self, evidence, reach))
+
+    def method(self, evidence: Evidence, settings: Settings) -> Method:
+        return _JACKKNIFE
+
+    def limits(
+        self, evidence: Evidence, value: float, settings: Settings, design_effect: float
+    ) -> Pair:
+        matrix = as_matrix(evidence.counts)
+        jackknife = self._jackknife(matrix, design_effect)
+        variance = jackknife.variance(*matrix.squares.confusions, design_effect)
+        return jackknife.limits(variance, self.bounds, settings.level)
+
+    def side(self, evidence: Evidence) -> Side:
+        """The pair of pseudo-observations is added once, where it would matter most."""
+        jackknife = self._jackknife(as_matrix(evidence.counts))
+        worst, best = (move / evidence.repeats for move in jackknife.pseudo_moves())
+        influence, right = self._influence(evidence, jackknife), self.right_rows(evidence)
+        return Side(self.value(evidence), influence, [(best, worst)], right)
+
+
+class ClassAccuracy(ClassSum):
+    """The share of rows that are right, which is binomial."""
+
+    has_mcnemar = True
+
+    def fraction(self, counts: RuleCounts) -> Pair:
+        right, rows = self._sums(counts)
+        return right, rows
+
+    def plain_fraction(self, counts: RuleCounts) -> Pair | None:
+        return self.fraction(counts)
+
+    def counts_beside(self, counts: ConfusionCounts) -> str:
+        return figures.fraction(*self.fraction(counts.rows))
+
+    def method(self, evidence: Evidence, settings: Settings) -> Method:
+        return CLOPPER_PEARSON
+
+    def limits(
+        self, evidence: Evidence, value: float, settings: Settings, design_effect: float
+    ) -> Pair:
+        classes = [t.with_design_effect(design_effect) for t in weighted_tables(evidence.counts)]
+        hits, misses = (WeightMoments.of_all(c.moments([n]) for c in classes) for n in ("tp", "fn"))
+        heaviest = max(table.moments(["tp", "fn"]).typical for table in classes)
+        pseudo = max(hits.typical, heaviest), max(misses.typical, heaviest)
+        return share_limits(hits, misses, pseudo, settings.level)
+
+    def trials(self, evidence: Evidence) -> tuple[WeightMoments, Callable[[float], float]] | None:
+        return WeightMoments(evidence.counts.total, evidence.counts.squares.total), float
+
+
+def rare_class_limit(metric: Metric, evidence: Evidence, reach: float) -> float:
+    """How many rows of a rare class, which move a mean over classes most, one group can match.
+
+    A group counts for its share of all the rows, or for its share of a class if that is more.
+    """
+    if not (evidence.is_grouped and reach > 0):
+        return inf
+    design, (lowest, highest) = evidence.design, metric.bounds
+    classes = [
+        (own, c) for own, c in zip(design.clusters, per_class(evidence.counts)) if c.positives
+    ]
+    fewest = min(counts.positives for _, counts in classes)
+    of_a_class = max(
+        own.totals(Form(tp=1, fn=1)).squares / counts.squares.positives * fewest / counts.positives
+        for own, counts in classes
+    )
+    even_reach = (highest - lowest) / design.strata[0].effective_size
+    return max(of_a_class, design.cluster_size * even_reach / reach)
+
+
+def as_matrix(counts: ConfusionCounts) -> ConfusionMatrix:
+    assert isinstance(counts, ConfusionMatrix)
+    return counts
+
+
+def _right_of_rows(tp: float, fp: float, fn: float) -> Pair:
+    return tp, tp + fn
+
+
+def _margins(tp: float, fp: float, fn: float) -> Sequence[float]:
+    true, predicted = tp + fn, tp + fp
+    return tp, true, predicted, true * predicted, true * true, predicted * predicted
+
+
+def _matrix_mcc(
+    right: float, true: float, predicted: float, chance: float, *squares: float
+) -> float:
+    true_squares, predicted_squares = squares
+    spread = max(true * true - true_squares, 0) * max(predicted * predicted - predicted_squares, 0)
+    return divide(right * (true + predicted) - 2 * chance if spread else 0, 2 * sqrt(spread))
+
+
+def _matrix_kappa(right: float, true: float, predicted: float, chance: float, *_: float) -> float:
+    room = true * predicted - chance
+    return divide(right * (true + predicted) - 2 * chance if room else 0, 2 * room)
+
+
+CLASS_ACCURACY = ClassAccuracy("accuracy", "accuracy", Summed(_right_of_rows, divide))
+MEAN_RECALL = ClassSum("balanced_accuracy", "balanced accuracy", class_mean(recall_ratio, None))
+MACRO_PRECISION = ClassSum("macro_precision", "macro precision", class_mean(precision_ratio))
+MACRO_RECALL = ClassSum("macro_recall", "macro recall", class_mean(recall_ratio))
+MACRO_F1 = ClassSum("macro_f1", "macro F1", class_mean(f1_ratio, is_biased_low=True))
+MATRIX_MCC = ClassSum("mcc", "MCC", Summed(_margins, _matrix_mcc), SIGNED)
+MATRIX_KAPPA = ClassSum("kappa", "kappa", Summed(_margins, _matrix_kappa), SIGNED)

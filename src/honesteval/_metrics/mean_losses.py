@@ -1,0 +1,145 @@
+"""Metrics that are the mean of a loss on each row's probabilities."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from math import inf
+from operator import attrgetter
+
+from .._numerics.class_scores import ClassScores
+from .._numerics.formulas import Pair
+from .._numerics.losses import Losses, brier_losses, log_losses
+from .._numerics.matched_limits import matched_limits
+from .._numerics.vectors import Vector, as_list, joined, linear
+from .._sampling.design import Influence
+from .._sampling.evidence import Evidence, Settings
+from ..counts.confusion import ConfusionCounts, weighted_tables
+from ..intervals import Method
+from .metric import ScoreMetric
+from .rank_statistics import class_sizes_beside
+
+# That of the least probability above 0.
+_LARGEST_LOG_LOSS = 745.0
+# That of a probability of one in a million, at which a relabelled row's log loss is capped.
+_RELABELLED_LOG_LOSS = 13.8
+
+
+class MeanLoss(ScoreMetric):
+    """Probabilities mean the same in every fold, so their losses pool."""
+
+    lower_is_better = True
+    when_infinite = "some row's true class has probability 0. Compare by metric='brier'"
+    paired_sources = (
+        "a paired t interval on the rows' losses",
+        "a paired t interval on the rows' losses, with a cluster-robust variance (Liang and Zeger, "
+        "1986)",
+    )
+
+    def __init__(self, name: str, title: str, highest: float) -> None:
+        self.name, self.title, self.bounds = name, title, (0.0, highest)
+
+    def row_losses(self, evidence: Evidence, *, is_relabelled: bool = False) -> list[list[float]]:
+        """By the stratum that the rows count as."""
+        raise NotImplementedError
+
+    def check(self, evidence: Evidence, subject: str = "") -> None:
+        evidence.check_probabilities(f"{subject}{self.title}")
+
+    def _summed(self, evidence: Evidence) -> Losses:
+        return evidence.losses(attrgetter(self.name))
+
+    def value(self, evidence: Evidence) -> float:
+        return self._summed(evidence).mean
+
+    def _worst(self, evidence: Evidence) -> float:
+        """The loss of a harmful pseudo-observation: the most possible, or else the most likely."""
+        if self.bounds[1] < inf:
+            return self.bounds[1]
+        return max(self._summed(evidence).worst, evidence.surprise)
+
+    def _centres(self, evidence: Evidence, losses: Sequence[Vector]) -> list[float]:
+        if evidence.prevalence:
+            return evidence.design.means(losses)
+        return [self.value(evidence)] * len(losses)
+
+    def influence(self, evidence: Evidence) -> Influence:
+        design, losses = evidence.design, self.row_losses(evidence)
+        total, centres = sum(own.weight for own in design.strata), self._centres(evidence, losses)
+        rows = [linear(own, 1 / total, -centre / total) for own, centre in zip(losses, centres)]
+        worst = min(self._worst(evidence), _LARGEST_LOG_LOSS)
+        found = design.influence(rows, [worst * own.typical / total for own in design.strata])
+        if self.bounds[1] < inf or not (evidence.is_grouped and worst):
+            return found
+        # A group may be wrong throughout, but not at the worst loss of all in every row.
+        typical = min(evidence.surprise, _LARGEST_LOG_LOSS)
+        return found._replace(cluster_limit=max(design.cluster_size * typical / worst, 1))
+
+    def relabelled(self, evidence: Evidence) -> Sequence[Vector]:
+        strata, found = evidence.design.strata, []
+        total = sum(own.weight for own in strata)
+        centres = self._centres(evidence, self.row_losses(evidence))
+        heaviest = max(own.typical for own in strata)
+        for losses, own, centre in zip(
+            self.row_losses(evidence, is_relabelled=True), strata, centres
+        ):
+            share = (own.typical or heaviest) / total
+            found.append([(min(loss, _RELABELLED_LOG_LOSS) - centre) * share for loss in losses])
+        return found
+
+    def method(self, evidence: Evidence, settings: Settings) -> Method:
+        shape = "Beta" if self.bounds[1] < inf else "Gamma"
+        return Method(
+            f"{shape} with a pseudo-row",
+            f"a {shape} distribution with the mean and standard error of the rows' losses (the "
+            "method of moments)",
+            "each limit is taken after one pseudo-observation, with no loss or with a large one",
+        )
+
+    def limits(
+        self, evidence: Evidence, value: float, settings: Settings, design_effect: float
+    ) -> Pair:
+        losses, classes = self._summed(evidence), weighted_tables(evidence.counts)
+        row = max(table.moments(["tp", "fn"]).typical for table in classes) * design_effect
+        share = row / (losses.weight + row)
+        moves = value * share, (self._worst(evidence) - value) * share
+        variance = losses.variance(value) * design_effect
+        return matched_limits(value, variance, moves, self.bounds, settings.level)
+
+
+class TwoClassLoss(MeanLoss):
+    def __init__(
+        self, name: str, title: str, highest: float, loss: Callable[[Vector, bool], list[float]]
+    ) -> None:
+        super().__init__(name, title, highest)
+        self._loss = loss
+
+    def counts_beside(self, counts: ConfusionCounts) -> str:
+        return class_sizes_beside(counts)
+
+    def row_losses(self, evidence: Evidence, *, is_relabelled: bool = False) -> list[list[float]]:
+        scores = evidence.design.by_stratum([part.scores for part in evidence.parts])
+        positives, negatives = map(as_list, scores[::-1] if is_relabelled else scores)
+        return [self._loss(positives, True), self._loss(negatives, False)]
+
+
+class ManyClassLoss(MeanLoss):
+    def __init__(
+        self,
+        name: str,
+        title: str,
+        highest: float,
+        loss: Callable[[ClassScores, Sequence[int]], list[float]],
+    ) -> None:
+        super().__init__(name, title, highest)
+        self._loss = loss
+
+    def row_losses(self, evidence: Evidence, *, is_relabelled: bool = False) -> list[list[float]]:
+        folds = [part.class_scores for part in evidence.parts]
+        labels = (fold.relabelled() if is_relabelled else fold.truth for fold in folds)
+        return [joined(list(map(self._loss, folds, labels)))]
+
+
+BRIER = TwoClassLoss("brier", "Brier", 1.0, brier_losses)
+LOG_LOSS = TwoClassLoss("log_loss", "log loss", inf, log_losses)
+CLASS_BRIER = ManyClassLoss("brier", "Brier", 2.0, ClassScores.brier_under)
+CLASS_LOG_LOSS = ManyClassLoss("log_loss", "log loss", inf, ClassScores.log_loss_under)

@@ -1,0 +1,88 @@
+"""The area under the start of the ROC curve."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from math import nan
+
+from .._inputs.arguments import read_share
+from .._numerics.ranks import Ranks
+from .._numerics.tallies import dot
+from .._numerics.vectors import Vector, as_list, linear
+from .._render import figures
+from .rank_statistics import RankStatistic
+
+
+class PartialAUC(RankStatistic):
+    """The area under the ROC curve up to a false positive rate, as scikit-learn's `max_fpr`.
+
+    It is standardised as McClish (1989) does, so guessing gets 0.5 and a perfect model 1.
+
+    Args:
+        max_fpr: The largest share of negatives flagged that matters, above 0 and at most 1.
+
+    >>> import honesteval as he
+    >>> report = he.evaluate([0, 0, 0, 0, 1, 1], scores=[0.1, 0.2, 0.3, 0.8, 0.7, 0.9])
+    >>> round(report[PartialAUC(0.5)].value, 3)
+    0.833
+    """
+
+    def __init__(self, max_fpr: float) -> None:
+        self.max_fpr = share = read_share(max_fpr, "max_fpr", 0.1, ends=(1,))
+        self.name, self.title = f"partial_auc_{share!r}", f"partial AUC to {figures.percent(share)}"
+        # The standardised value rises by this much for each unit of area.
+        self._scale = 1 / (share * (2 - share))
+        self.bounds = 1 - share * self._scale, 1.0
+
+    def __repr__(self) -> str:
+        return f"PartialAUC({self.max_fpr!r})"
+
+    def _areas(self, ranks: Ranks, scores: Iterable[float]) -> list[float]:
+        """Each score's part of the area, as a positive's: the budget left when it is reached."""
+        negatives, areas = ranks.negatives, []
+        for score in scores:
+            lowest = bisect_left(negatives.values, score)
+            under, up_to = (
+                negatives.below[n] / negatives.total
+                for n in (lowest, bisect_right(negatives.values, score, lowest))
+            )
+            # Among tied negatives, it is reached evenly along the way.
+            most, least = (max(self.max_fpr - 1 + own, 0) for own in (up_to, under))
+            within = (most - least) / (up_to - under) if up_to > under else 1
+            areas.append((most + least) / 2 * within)
+        return areas
+
+    def _area(self, ranks: Ranks) -> float:
+        positives = ranks.positives
+        return dot(self._areas(ranks, positives.values), positives.sizes()) / positives.total
+
+    def of_ranks(self, ranks: Ranks) -> float:
+        if not (ranks.positives.total and ranks.negatives.total):
+            return nan
+        return min(self.bounds[0] + self._area(ranks) * self._scale, 1.0)
+
+    def derivatives(self, ranks: Ranks, scores: Vector, is_positive: bool) -> Vector:
+        positives, negatives = ranks.positives, ranks.negatives
+        if is_positive:
+            scale = self._scale / positives.total
+            return linear(self._areas(ranks, as_list(scores)), scale, -self._area(ranks) * scale)
+        # A negative costs the positives within the budget that it outscores.
+        beyond = (1 - self.max_fpr) * negatives.total
+        tied = bisect_right(negatives.below, beyond, hi=len(negatives.values)) - 1
+        edge = negatives.values[tied]
+        under, up_to = (negatives.below[n] / negatives.total for n in (tied, tied + 1))
+        # The budget ends among the negatives that score `edge`, and covers this share of them.
+        covered = (self.max_fpr - 1 + up_to) / (up_to - under)
+        below, at_most = (
+            positives.below[f(positives.values, edge)] for f in (bisect_left, bisect_right)
+        )
+        floor, at_edge = at_most - (at_most - below) * covered, (at_most - below) * covered**2 / 2
+
+        def costs(scores: Sequence[float]) -> list[float]:
+            rows = zip(scores, as_list(ranks.outscored(scores, False)))
+            return [n - floor if s > edge else at_edge if s == edge else 0 for s, n in rows]
+
+        scale = self._scale / (positives.total * negatives.total)
+        mean = dot(costs(negatives.values), negatives.sizes()) / negatives.total
+        return linear(costs(as_list(scores)), -scale, mean * scale)

@@ -1,0 +1,249 @@
+"""Two classes, of which one is positive."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from math import inf
+from typing import Any
+
+from .._inputs.arguments import quote
+from .._inputs.weights import read_prevalence
+from .._metrics.count_ratios import (
+    ACCURACY,
+    BALANCED_ACCURACY,
+    F1_SCORE,
+    FLAGGED_SHARE,
+    KAPPA,
+    LR_NEGATIVE,
+    LR_POSITIVE,
+    MCC,
+    NPV,
+    PRECISION,
+    RECALL,
+    SPECIFICITY,
+    YOUDEN,
+    CostPerRow,
+    as_counts,
+)
+from .._metrics.mean_losses import BRIER, LOG_LOSS
+from .._metrics.metric import Metric, RuleCounts
+from .._metrics.rank_statistics import AVERAGE_PRECISION, ROC_AUC
+from .._numerics.clusters import form_of
+from .._numerics.formulas import Pair, Table, at_share, class_factors
+from .._numerics.significance import baseline_ps, t_test
+from .._numerics.tallies import dot
+from .._numerics.weights import WeightMoments
+from .._render.blocks import Chart
+from .._render.figures import counted, percent, ratio, tally
+from .._sampling.evidence import Evidence
+from ..costs import Costs
+from ..counts.confusion import ConfusionCounts, is_even, per_class, weighted_tables
+from ..counts.matrix_tables import charts
+from ..counts.two_classes import (
+    BINARY_PAIRS,
+    CELL_NAMES,
+    Counts,
+    at_prevalence,
+    cells_of,
+    make_counts,
+)
+from ..findings import Finding, warning
+from ..verdict import Verdict
+from .single_label import (
+    SingleLabel,
+    association_p,
+    describe_tests,
+    effect_on,
+    load_total,
+    sign_tests,
+)
+from .task import CalibrationWords, TrainAndTest
+from .trivial_rules import Baselines, Sizes, VotingRules
+
+
+class _Rules(VotingRules):
+    names = "majority", "always-1", "random"
+
+    def votes(self, name: str, train: Sizes) -> Sizes:
+        return {1: 1} if name == "always-1" else super().votes(name, train)
+
+    def __getitem__(self, name: str) -> Counts:
+        cells = self.cells(name)
+        return make_counts(cells.get(pair, 0) for pair in BINARY_PAIRS)
+
+
+class Binary(SingleLabel):
+    count_metrics = (
+        *(ACCURACY, PRECISION, RECALL, F1_SCORE, SPECIFICITY, NPV, BALANCED_ACCURACY),
+        *(MCC, KAPPA, YOUDEN, LR_POSITIVE, LR_NEGATIVE),
+    )
+    score_metrics = ROC_AUC, AVERAGE_PRECISION
+    losses = BRIER, LOG_LOSS
+    further_metrics = (FLAGGED_SHARE,)
+    headline = compared_by = "f1"
+    printed = "precision", "recall", "f1", "specificity", "accuracy", "balanced_accuracy", "mcc"
+    columns = "accuracy", "precision", "recall", "f1"
+    charted = "accuracy", "balanced_accuracy", "precision", "recall", "f1"
+    shown_by_segment = "recall", "specificity", "precision", "accuracy"
+    tested_by_segment = "recall", "specificity"
+    cell_names = CELL_NAMES
+    better_than_accuracy = "recall, precision and cost"
+    calibration_words = CalibrationWords(
+        "positive", "positives", "too high", "too low", "isotonic regression or Platt scaling"
+    )
+
+    def priced(self, costs: Costs | None) -> list[Metric]:
+        return [CostPerRow(costs)] if costs else []
+
+    def raw_counts(self, counts: RuleCounts) -> Sequence[float]:
+        return cells_of(as_counts(counts))
+
+    def sizes(self, counts: ConfusionCounts) -> dict[str, float]:
+        rows = as_counts(counts).rows
+        return {"positives": rows.positives, "negatives": rows.negatives}
+
+    def class_sizes(self, counts: ConfusionCounts) -> dict[str, WeightMoments]:
+        own = as_counts(counts)
+        return {
+            "positive class": WeightMoments(own.positives, own.squares.positives),
+            "negative class": WeightMoments(own.negatives, own.squares.negatives),
+        }
+
+    def dump_counts(self, counts: ConfusionCounts) -> dict[str, Any]:
+        own = as_counts(counts)
+        stored: dict[str, Any] = own.to_dict()
+        if own.is_weighted:
+            stored |= {"rows": own.rows.to_dict(), "squares": own.squares.to_dict()}
+        if own.prevalence:
+            stored |= {"prevalence": own.prevalence, "sample": self.dump_counts(own.sample)}
+        return stored
+
+    def load_counts(self, data: Mapping[str, Any]) -> Counts | None:
+        if "tp" not in data:
+            return None
+        if "sample" in data and (sample := self.load_counts(data["sample"])):
+            return at_prevalence(sample, read_prevalence(data["prevalence"]))
+        layers = [data, data["rows"], data["squares"]] if "rows" in data else [data]
+        return make_counts(*([load_total(own[name]) for name in CELL_NAMES] for own in layers))
+
+    def baselines(self, folds: Sequence[TrainAndTest], repeats: float = 1) -> Baselines:
+        return _Rules([(_by_class(train), _by_class(test)) for train, test in folds], repeats)
+
+    def loss(self, counts: RuleCounts, costs: Costs | None = None) -> float:
+        return CostPerRow(costs).fraction(counts)[0] if costs else super().loss(counts)
+
+    def best_constant_loss(self, counts: ConfusionCounts, costs: Costs | None) -> float:
+        own, (miss, alarm) = as_counts(counts), _prices(costs)
+        return min(own.positives * miss, own.negatives * alarm)
+
+    def skill_p(self, evidence: Evidence) -> float:
+        folds = [as_counts(fold).sample for fold in evidence.fold_counts]
+        return association_p(evidence, [folds], all(map(is_even, folds)))
+
+    def baseline_p(self, evidence: Evidence, costs: Costs | None) -> float:
+        counts, design, (miss, alarm) = as_counts(evidence.counts), evidence.design, _prices(costs)
+        prices = alarm / miss, miss / alarm
+        found = baseline_ps(weighted_tables(counts), prices)
+        sample, share = counts.sample, counts.prevalence
+        factors = class_factors(sample.positives, sample.negatives, share) if share else (1, 1)
+        # What each cell saves over flagging nobody, and over flagging everybody.
+        rules = Table(tp=miss, fp=-alarm, fn=0, tn=0), Table(tp=0, fp=0, fn=-miss, tn=alarm)
+        for rule, savings in enumerate(rules) if design.is_grouped else ():
+            effect = effect_on(at_share(partial(_mean_saving, savings), share), sample, design)
+            totals = design.clusters[0].totals(form_of(savings.scaled(factors)))
+            found += [t_test(totals), sign_tests(counts, prices, effect)[rule]]
+        return max(found)
+
+    def test_sentences(self, evidence: Evidence, costs: Costs | None) -> list[str]:
+        test = "a sign test on the rows in dispute"
+        if costs:
+            test = "a binomial test on the rows in dispute, at the share that the costs give"
+        lead = f"the lead on {self.criterion(costs)}{f' ({costs})' if costs else ''}"
+        return describe_tests(evidence, "", f"{lead} over always giving one class by {test}")
+
+    def break_even(self, counts: ConfusionCounts) -> Pair | None:
+        tp, fp, fn, tn = cells_of(as_counts(counts))
+        low, high = fp / tp, tn / fn if fn else inf
+        return (low, high) if low < high else None
+
+    def describe_rows(self, counts: ConfusionCounts) -> str:
+        own = as_counts(counts)
+        raw, weighted = (
+            percent(float(ratio(c.positives / (c.total or 1)))) for c in (own.rows, own)
+        )
+        share = f"{raw}; {weighted} by weight" if own.is_weighted else raw
+        return f"{counted(own.rows.total, 'row')}, {tally(own.rows.positives)} positive ({share})"
+
+    def achieves(self, counts: ConfusionCounts) -> str:
+        rows = as_counts(counts).rows
+        return (
+            f"it catches {tally(rows.tp)} of {counted(rows.positives, 'positive')}, "
+            f"with {counted(rows.fp, 'false alarm')}"
+        )
+
+    def rates(self, counts: ConfusionCounts) -> str:
+        recall, specificity = (ratio(own.of_counts(counts)) for own in (RECALL, SPECIFICITY))
+        return f" Recall is {recall} and specificity {specificity}."
+
+    def among_cases(self, counts: ConfusionCounts) -> str:
+        own, cases = as_counts(counts), 1000
+        while 0 < cases * own.positives / own.total < 5:  # too rare to round
+            cases *= 10
+        tp, fp, fn, _ = (round(cases * cell / own.total) for cell in cells_of(own))
+        return (
+            f"Of {cases:,} cases like these{', by weight' if own.is_weighted else ''}, {tp + fn:,} "
+            f"are positive. It catches {tp:,} of them and misses {fn:,}, and it wrongly flags "
+            f"{fp:,} of the other {cases - tp - fn:,}."
+        )
+
+    def charts(self, counts: ConfusionCounts) -> list[Chart]:
+        names, rows = ("negative", "positive"), cells_of(as_counts(counts).rows)
+        cells = {(names[t], names[p]): n for (t, p), n in zip(BINARY_PAIRS, rows)}
+        return charts(names[::-1], cells)
+
+    def segment_sizes(self, counts: ConfusionCounts) -> dict[str, str]:
+        own = as_counts(counts)
+        shares = {"positive": tally(own.rows.positives), "share": ratio(own.positives / own.total)}
+        return super().segment_sizes(counts) | shares
+
+    def check_direction(self, evidence: Evidence) -> str:
+        return f"high scores mean the class {quote(evidence.positive)}; if low ones do, negate"
+
+    def findings(
+        self, evidence: Evidence, baselines: Baselines, verdict: Verdict
+    ) -> Iterator[Finding]:
+        rows = as_counts(evidence.counts).rows
+        if rows.positives and not (rows.tp or rows.fp):
+            yield warning(
+                "never-fires",
+                f"No row is flagged, so it catches 0 of {counted(rows.positives, 'positive')}. "
+                "Choose a threshold on validation rows, or weight the rare class in training.",
+            )
+        if rows.negatives and not (rows.tn or rows.fn):
+            yield warning(
+                "always-fires",
+                f"Every row is flagged, with {counted(rows.negatives, 'negative')} among them, so "
+                "this is the always-1 rule. Check the threshold, or the goal that it is for.",
+            )
+        yield from super().findings(evidence, baselines, verdict)
+
+    def undefined_findings(self, counts: ConfusionCounts) -> Iterator[Finding]:
+        rows = as_counts(counts).rows
+        cause = f"{tally(rows.tp + rows.fp)} flagged and {tally(rows.positives)} positive"
+        return self.undefined(counts, f"{cause} among {counted(rows.total, 'row')}")
+
+
+def _prices(costs: Costs | None) -> Pair:
+    return (costs.fn, costs.fp) if costs else (1, 1)
+
+
+def _by_class(counts: ConfusionCounts) -> Sizes:
+    return {number: own.positives for number, own in enumerate(per_class(counts))}
+
+
+def _mean_saving(by_cell: Table, *cells: float) -> Pair:
+    return dot(by_cell, cells), sum(cells)
+
+
+BINARY = Binary()

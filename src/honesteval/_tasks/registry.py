@@ -1,0 +1,48 @@
+"""Which task some counts belong to."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from .._metrics.metric import RuleCounts
+from .._sampling.predictions import Predictions
+from ..costs import Costs
+from ..counts.confusion import ConfusionCounts
+from ..counts.matrix import ConfusionMatrix
+from ..counts.two_classes import Counts
+from .binary import BINARY
+from .multiclass import MULTICLASS
+from .task import Task
+from .trivial_rules import Baselines
+
+# By the type of their counts. The trivial rules of many classes give a list, one for each class.
+_TASKS: dict[type, Task] = {Counts: BINARY, ConfusionMatrix: MULTICLASS, list: MULTICLASS}
+
+
+def task_of(counts: RuleCounts) -> Task:
+    return next(task for kind, task in _TASKS.items() if isinstance(counts, kind))
+
+
+def task_of_rows(rows: Predictions) -> Task:
+    return task_of(rows.classes.tally(b"", b"", None))
+
+
+def value_of(name: str, counts: RuleCounts) -> float:
+    return task_of(counts)[name].of_counts(counts)
+
+
+def loss_of(counts: RuleCounts, costs: Costs | None = None) -> float:
+    return task_of(counts).loss(counts, costs)
+
+
+def rules_on(test: ConfusionCounts, train: ConfusionCounts | None = None) -> Baselines:
+    """The trivial rules, which learn from the test rows unless there are training rows."""
+    return task_of(test).baselines([(train or test, test)])
+
+
+def load_counts(data: Mapping[str, Any]) -> ConfusionCounts:
+    for task in _TASKS.values():
+        if (counts := task.load_counts(data)) is not None:
+            return counts
+    raise ValueError("its counts are of no known kind")
