@@ -5,11 +5,11 @@ Only the distributions are borrowed from it; other tests hold those to exact sum
 
 from collections import Counter
 from itertools import product
-from math import log
+from math import log, sqrt
 from random import Random
 from statistics import NormalDist
 
-from honesteval._numerics.distributions import beta_quantile, t_quantile
+from honesteval._numerics.distributions import beta_quantile, t_quantile, t_tail
 
 Z = NormalDist().inv_cdf(0.975)
 
@@ -89,18 +89,69 @@ def design_effect(row_effects, groups, weights, largest, clump=float("inf")):
         own = [w * flag for w, flag in zip(weights, flags)]
         return squared_sums(groups, own) / sum(w * w for w in own)
 
+    apart, pseudo_rows, rows = 0, [0] * len(groups), [0] * len(groups)
+    for flags, effect in largest:
+        own, held = ([x * flag for x, flag in zip(each, flags)] for each in (row_effects, weights))
+        seen, typical = sum(u * u for u in own), mean(held, held)
+        independent = seen and seen**2 / (effect**2 * max(seen, squared_sums(groups, own)))
+        errors, counted = 3 / (1 + independent), [w / typical for w in held]
+        apart += errors * effect**2
+        spread = effect * sqrt(errors / sum(counted))
+        pseudo_rows = [total + n * spread for total, n in zip(pseudo_rows, counted)]
+        rows = [total + n for total, n in zip(rows, counted)]
     within, between = sum(u * u for u in row_effects), squared_sums(groups, row_effects)
-    sizes = [min(size(flags), max(clump, between / within)) for flags, _ in largest]
-    most = max(size([1] * len(weights)), *sizes)
-    fewest = min(len({g for g, flag in zip(groups, flags) if flag}) for flags, _ in largest)
-    clumped = sum(m * effect**2 for m, (_, effect) in zip(sizes, largest))
-    apart = sum(effect**2 for _, effect in largest)
-    ratio = max(
-        (between + rows * clumped) / (within + rows * apart)
-        for rows in (3, max(3, 2 * min(between / within, most)))
-    )
-    few = fewest / (fewest - 1) * (t_quantile(0.025, fewest - 1) / Z) ** 2
-    return min(max(ratio * few, 1), most)
+    together = min(squared_sums(groups, pseudo_rows), apart * max(clump, between / within))
+    count = max(2, sum(rows) ** 2 / squared_sums(groups, rows))
+    between *= count / (count - 1) * (t_quantile(0.025, count - 1) / Z) ** 2
+    most = max(size([1] * len(weights)), *(size(flags) for flags, _ in largest))
+    return min(max(between / within, (between + together) / (within + apart), 1), most)
+
+
+def paired_error(gaps, pseudo, units, groups=None, disputed=None):
+    """The standard error of a difference, from each row's effect on it.
+
+    For a metric of counts on groups, `disputed` is its disputed rows and the cluster size.
+    """
+    within = sum(u * u for u in gaps)
+    variance = squared_sums(groups or range(len(gaps)), gaps) * units / (units - 1)
+    d = max(1, variance / within) if within > 1e-20 else 1
+    if groups and disputed:
+        d = max(d, disputed[1] / (1 + disputed[0] / d))
+    return sqrt(variance + pseudo * d * d)
+
+
+def t_interval(centre, error, units):
+    """The limits and the p-value."""
+    margin = -t_quantile(0.025, units - 1) * error
+    return centre - margin, centre + margin, 2 * t_tail(abs(centre) / error, units - 1)
+
+
+def relabelled_variance(*classes):
+    """From each class's effects on a difference of scores, had its rows the other label."""
+    squares = ([f * f for f in own] for own in classes)
+    return max(max(3 * sum(own) / len(own), mean(own, own)) for own in squares)
+
+
+def count_difference(ratio, y, first, second, groups=None, weights=None, classes=(0, 1)):
+    """Limits and p-value for a ratio of the four counts, which uses these true classes."""
+    rows, weights = len(y), list(weights or [1] * len(y))
+    held = [[w for w, t in zip(weights, y) if t == c] for c in (0, 1)]
+    # In each class, a row that only the first gets right, and one that only the second does.
+    truth, said = [*y, 0, 0, 1, 1], ([*first, 0, 1, 1, 0], [*second, 1, 0, 0, 1])
+    fuller = weights + [mean(own, own) for own in held for _ in range(2)]
+
+    def gap(w):
+        return ratio(*cells(truth, said[0], w)) - ratio(*cells(truth, said[1], w))
+
+    found, used = effects(gap, fuller), [t in classes for t in y]
+    units, disputed = sum(used), None
+    if groups:
+        units = min(len({g for g, t in zip(groups, y) if t == c}) for c in classes)
+        sets = [weights, *([w * (t == c) for w, t in zip(weights, y)] for c in classes)]
+        size = max(squared_sums(groups, own) / sum(w * w for w in own) for own in sets)
+        disputed = sum(a != b and flag for a, b, flag in zip(first, second, used)), size
+    error = paired_error(found[:rows], sum(u * u for u in found[rows:]), units, groups, disputed)
+    return t_interval(gap(fuller), error, units)
 
 
 def grouped_rows(seed, classes=2, count=16):

@@ -45,7 +45,7 @@ def test_a_model_without_scores_is_taken_at_its_predictions():
     goals = COSTS, "f1", he.MinRecall(0.3), he.MinRecall(0.9)
     found = [he.scorer(goal)(Rule(round), X, Y) for goal in goals]
     assert found == pytest.approx([-21 / 6, 2 / 5, 2 / 3, 0])
-    refuses(lambda: he.scorer("roc_auc")(Rule(round), X, Y), "roc_auc")
+    refuses(lambda: he.scorer("roc_auc")(Rule(round), X, Y), "ROC AUC needs scores")
 
 
 def test_weights_and_the_positive_class():

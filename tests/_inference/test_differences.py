@@ -1,37 +1,50 @@
-from math import comb, hypot, log, sqrt
+from math import comb, log, sqrt
 from random import Random
 from statistics import NormalDist, correlation, fmean, mean, stdev, variance
 
 import plain
 import pytest
-from cases.grouped_scores import CLASSES, GROUPS, ONES, SCORES, Y, answers
-from cases.paired_answers import CELLS, PAIRED_Y, A, B
+from cases.grouped_scores import CLASSES, GROUPS, ONES, RATIOS, SCORES, Y, answers
+from cases.paired_answers import PAIRED_Y, A, B
 from cases.placements import placements
 from cases.rivals import EVEN_Y, STUDY_SCORES, STUDY_Y, wrong_on
-from plain import Z, beta_limits, design_effect, effects, grouped_rows, limits
+from plain import effects, grouped_rows, limits, paired_error, relabelled_variance, t_interval
 from pytest import approx
-from support import COSTS, Echo, Rule, assert_tails, counts, flat, refuses, scored_rows
+from support import COSTS, Echo, Rule, counts, flat, refuses, scored_rows
 
 import honesteval as he
 from honesteval._numerics.distributions import beta_quantile, t_quantile
 
+each_design = pytest.mark.parametrize("groups", [None, GROUPS], ids=["rows", "groups"])
+FEWEST_GROUPS = min(len({g for g, flag in zip(GROUPS, own) if flag}) for own in CLASSES)
 
-@pytest.mark.parametrize("groups", [None, GROUPS], ids=["rows", "groups"])
+
+def f1(tp, fp, fn, tn):
+    return 2 * tp / (2 * tp + fp + fn)
+
+
+def mcc(tp, fp, fn, tn):
+    return (tp * tn - fp * fn) / sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))
+
+
+def cost(tp, fp, fn, tn):
+    return (10 * fn + fp) / (tp + fp + fn + tn)
+
+
+@each_design
 def test_a_difference_among_three_models(groups):
     models = {"a": answers(0.5), "b": answers(0.62), "c": answers(0.4)}
     result = he.compare(Y, models, metric="accuracy", against="b", groups=groups, level=0.9)
-    leads = [(t == a) - (t == b) for t, a, b in zip(Y, models["a"], models["b"])]
-    rows = effects(lambda w: plain.mean(leads, w), ONES)
-    # A row that turns from right to wrong, in a table with one more row in each cell.
-    new_row = 1 / (len(Y) + 4)
-    d = design_effect(rows, groups, ONES, [(own, new_row) for own in CLASSES]) if groups else 1
-    variance = d * sum(u * u for u in rows)
-    expected = beta_limits(fmean(leads), variance, d * new_row, d * new_row, -1, 1)
-    assert limits(result.differences["a"]) == approx(expected, abs=1e-5)
+    expected = plain.count_difference(RATIOS["accuracy"], Y, models["a"], models["b"], groups)[:2]
+    assert limits(result.differences["a"]) == approx(expected, abs=1e-6)
     # With no reference named, three pairs share the error in place of two.
     unplanned = he.compare(Y, models, metric="accuracy", groups=groups, level=0.85)
     assert unplanned.reference == "b"
-    assert limits(unplanned.differences["a"]) == approx(expected, abs=1e-5)
+    assert limits(unplanned.differences["a"]) == approx(expected, abs=1e-6)
+
+
+def judged(result):
+    return *limits(result.difference), result.p_value
 
 
 def quotient_limits(top, bottom):
@@ -63,7 +76,7 @@ def test_a_difference_of_likelihood_ratios_is_as_skewed_as_they_are(metric, alar
     found = he.compare(y, said, metric=metric, against="b", level=0.9).differences["a"]
 
     def ratio(name, weights):
-        tp, fp, fn, tn = plain.cells(y, models[name], weights)
+        tp, fp, fn, tn = (cell + 1 for cell in plain.cells(y, models[name], weights))
         return tp / (tp + fn) / (fp / (fp + tn))
 
     own, other = (effects(lambda w, name=name: ratio(name, w), [1] * 100) for name in "ab")
@@ -91,23 +104,56 @@ def test_repeats_do_not_narrow_a_difference_of_likelihood_ratios():
     assert difference(folds * 3).high == approx(difference(folds).high)
 
 
-def test_a_difference_in_log_loss_is_normal():
-    other = [(s + 0.5) / 2 for s in SCORES]
-    found = he.compare(Y, scores={"a": SCORES, "b": other}, metric="log_loss").difference
-    losses = [[-log(s if t else 1 - s) for t, s in zip(Y, own)] for own in (SCORES, other)]
-    rows = effects(lambda w: plain.mean(losses[0], w) - plain.mean(losses[1], w), ONES)
-    new_row = max(map(max, losses)) / len(Y)
-    margin = new_row + Z * hypot(new_row, *rows)
-    assert limits(found) == approx((found.value - margin, found.value + margin), abs=1e-6)
+@each_design
+@pytest.mark.parametrize("metric", ["log_loss", "brier"])
+def test_a_difference_in_a_mean_loss(metric, groups):
+    other, loss = [(s + 0.5) / 2 for s in SCORES], getattr(plain, metric)
+    found = he.compare(Y, scores={"a": SCORES, "b": other}, metric=metric, groups=groups)
+    value = loss(Y, SCORES, ONES) - loss(Y, other, ONES)
+
+    def effect(label, row):
+        return (loss([label], [SCORES[row]], [1]) - loss([label], [other[row]], [1]) - value) / len(
+            Y
+        )
+
+    rows = [effect(t, row) for row, t in enumerate(Y)]
+    relabelled = ([effect(1 - c, row) for row, t in enumerate(Y) if t == c] for c in (0, 1))
+    units = FEWEST_GROUPS if groups else len(Y)
+    error = paired_error(rows, relabelled_variance(*relabelled), units, groups)
+    assert judged(found) == approx(t_interval(value, error, units), abs=1e-6)
+
+
+@each_design
+def test_a_difference_in_auc(groups):
+    other = [round(s + 0.3 * Random(row).random(), 1) for row, s in enumerate(SCORES)]
+    found = he.compare(Y, scores={"a": SCORES, "b": other}, groups=groups)
+    value = plain.auc(Y, SCORES, ONES) - plain.auc(Y, other, ONES)
+
+    def placement(scores, label, row):
+        rivals = [s for s, t in zip(scores, Y) if t != label]
+        won = fmean((scores[row] > s) + (scores[row] == s) / 2 for s in rivals)
+        return won if label else 1 - won
+
+    def effect(label, row):
+        gap = placement(SCORES, label, row) - placement(other, label, row)
+        return (gap - value) / Y.count(label)
+
+    rows = [effect(t, row) for row, t in enumerate(Y)]
+    relabelled = ([effect(1 - c, row) for row, t in enumerate(Y) if t == c] for c in (0, 1))
+    units = FEWEST_GROUPS if groups else min(map(sum, CLASSES))
+    error = paired_error(rows, relabelled_variance(*relabelled), units, groups)
+    assert judged(found) == approx(t_interval(value, error, units), abs=1e-6)
 
 
 def test_a_bold_model_may_yet_make_a_costly_error():
-    # Neither model errs here, but one wrong row would cost the bold one log(1e9).
+    # Neither model errs here. One wrong row would cost the timid one log(20), and the bold one
+    # the cap, which is near log(1e6).
     y = [1, 0] * 50
     scores = {n: [1 - p if t else p for t in y] for n, p in (("bold", 1e-9), ("timid", 0.05))}
     result = he.compare(y, scores=scores, metric="log_loss")
-    margin = (1 + Z) * log(1e9) / 100
-    assert result.difference.high - result.difference.value == approx(margin, abs=1e-6)
+    wrong_row = (log(1e6) - log(20) - log(0.95)) / 100
+    margin = -t_quantile(0.025, 99) * sqrt(3) * wrong_row
+    assert result.difference.high - result.difference.value == approx(margin, rel=0.002)
     assert result.winner is None
 
 
@@ -143,7 +189,17 @@ def test_copies_in_groups_tell_two_models_apart_no_better(metric):
         setting = {"thresholds": {"a": 0.5, "b": 0.5}, "groups": [*range(len(Y))] * copies}
         return he.compare(Y * copies, scores=scores, metric=metric, **setting).difference
 
-    assert limits(difference(4)) == approx(limits(difference(1)), abs=1e-6)
+    once, copied = difference(1), difference(4)
+    if metric == "roc_auc":
+        assert limits(copied) == approx(limits(once), abs=1e-6)
+        return
+    # The added rows pull the centre toward 0 as single rows, and so less among copies.
+    ratio, classes = (RATIOS[metric], [1]) if metric == "recall" else (f1, [0, 1])
+    said = [[int(score >= 0.5) for score in own] * 4 for own in models.values()]
+    groups = [*range(len(Y))] * 4
+    expected = plain.count_difference(ratio, Y * 4, *said, groups, classes=classes)
+    assert limits(copied) == approx(expected[:2], abs=1e-6)
+    assert copied.high - copied.low >= once.high - once.low
 
 
 def test_a_fold_of_one_class_adds_nothing_to_a_difference_in_auc():
@@ -161,11 +217,16 @@ def test_a_fold_of_one_class_adds_nothing_to_a_difference_in_auc():
 
 def test_a_difference_in_the_log_loss_of_many_classes():
     _, y, table = grouped_rows(5, classes=3)
-    found = he.compare(y, scores={"a": table, "b": table[::-1]}, metric="log_loss").difference
-    losses = [[-log(row[t]) for t, row in zip(y, own)] for own in (table, table[::-1])]
-    rows = [(a - b - found.value) / len(y) for a, b in zip(*losses)]
-    new_row = max(map(max, losses)) / len(y)
-    assert found.high - found.value == approx(new_row + Z * hypot(new_row, *rows))
+    found = he.compare(y, scores={"a": table, "b": table[::-1]}, metric="log_loss")
+
+    def gaps(labels):
+        return [log(b[t] / a[t]) for t, a, b in zip(labels, table, table[::-1])]
+
+    # The rows take the other two classes in turn.
+    value, others = fmean(gaps(y)), [(t + 1 + row % 2) % 3 for row, t in enumerate(y)]
+    rows, relabelled = ([(gap - value) / len(y) for gap in gaps(own)] for own in (y, others))
+    error = paired_error(rows, relabelled_variance(relabelled), len(y))
+    assert judged(found) == approx(t_interval(value, error, len(y)))
 
 
 def test_across_folds_the_lead_must_hold_from_fold_to_fold():
@@ -192,7 +253,8 @@ def test_delongs_p_is_for_roc_auc_alone():
     scores = {"a": STUDY_SCORES, "b": [round(score, 1) for score in STUDY_SCORES]}
     reports = {name: he.evaluate(STUDY_Y, scores=s, method="delong") for name, s in scores.items()}
     for metric in ("f1", "average_precision", "brier"):
-        assert he.compare_results(reports, metric=metric).p_value is None
+        usual = he.compare(STUDY_Y, scores=scores, thresholds={"a": 0.5, "b": 0.5}, metric=metric)
+        assert judged(he.compare_results(reports, metric=metric)) == judged(usual)
     published = he.compare(STUDY_Y, scores=scores, method="delong").p_value
     assert he.compare_results(reports, metric="roc_auc").p_value == published
     mixed = {**reports, "b": he.evaluate(STUDY_Y, scores=STUDY_SCORES)}
@@ -216,25 +278,16 @@ def test_accuracy_and_mcnemar():
     assert [record["tp"] for record in result.to_records()] == [29, 22, None]
 
 
-@pytest.mark.parametrize("metric", ["f1", "cost"])
-def test_the_interval_against_the_standard_librarys_gammas(metric):
-    rng = Random(0)
-
-    def value(tp, fp, fn, tn):
-        return (
-            2 * tp / (2 * tp + fp + fn) if metric == "f1" else (10 * fn + fp) / (tp + fp + fn + tn)
-        )
-
-    def differences(favoured):
-        for _ in range(10_000):
-            c = [rng.gammavariate(n + 0.5 * (i % 4 == favoured), 1) for i, n in enumerate(CELLS)]
-            a = value(c[0] + c[1], c[6] + c[7], c[2] + c[3], c[4] + c[5])
-            yield a - value(c[0] + c[2], c[5] + c[7], c[1] + c[3], c[4] + c[6])
-
-    lowering, raising = (2, 1) if metric == "f1" else (1, 2)
-    result = he.compare(PAIRED_Y, {"a": A, "b": B}, costs=COSTS if metric == "cost" else None)
-    assert (result.metric, result.p_value, result.winner) == (metric, None, "a")
-    assert_tails(result.difference, differences(lowering), differences(raising))
+@each_design
+@pytest.mark.parametrize("weights", [None, [1 + row % 3 for row in range(len(Y))]], ids=bool)
+@pytest.mark.parametrize("metric", ["f1", "precision", "npv", "mcc", "cost"])
+def test_a_difference_in_a_ratio_of_counts(metric, weights, groups):
+    ratio = (RATIOS | {"f1": f1, "mcc": mcc, "cost": cost})[metric]
+    first, second = answers(0.5), [said ^ (row % 5 == 0) for row, said in enumerate(answers(0.55))]
+    design = {"groups": groups, "weights": weights}
+    found = he.compare(Y, {"a": first, "b": second}, metric=metric, costs=COSTS, **design)
+    expected = plain.count_difference(ratio, Y, first, second, **design)
+    assert judged(found) == approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -249,7 +302,6 @@ def test_auc_against_all_pairs(seed):
     delong, beta = he.compare(y, scores=scores, method="delong"), he.compare(y, scores=scores)
     assert delong.p_value == approx(2 * NormalDist().cdf(-abs(mean(gaps[0])) / error))
     assert delong.difference.low == approx(mean(gaps[0]) - 1.959964 * error, abs=1e-6)
-    # Half an imagined row is a Gamma(1/2), whose 97.5% point is 2.5 rows.
     assert 0 < delong.difference.low - beta.difference.low < 2.5 / sum(y)
     assert 0 < beta.difference.high - delong.difference.high < 2.5 / sum(y)
-    assert (beta.metric, beta.p_value, beta.counts) == ("roc_auc", None, {})
+    assert (beta.metric, beta.counts) == ("roc_auc", {}) and beta.p_value > delong.p_value

@@ -1,5 +1,5 @@
 from itertools import accumulate
-from math import exp, sqrt
+from math import exp, log, sqrt
 from statistics import fmean, stdev
 
 import plain
@@ -29,10 +29,14 @@ def test_the_note_and_the_refusals():
 
 
 def test_one_rare_event_is_no_proof_of_miscalibration():
-    # 0.1 events are expected, so one or more come in 1 - exp(-0.1) of runs.
+    # 0.1 events are expected, so one or more come in 1 - exp(-0.1) of runs. Kuiper's test has
+    # 0.3 of the error. Cox's has 0.7, and here the likelihood ratio of a Poisson count.
+    def joint(events, kuiper):
+        return min(kuiper / 0.3, exp(events - 0.1 - events * log(events / 0.1)) / 0.7)
+
     once, thrice = (he.rank([1] * n + [0] * (100 - n), [0.001] * 100).calibration() for n in (1, 3))
-    assert once.p_value == approx(1 - exp(-0.1), rel=0.002) and not once.is_miscalibrated
-    assert thrice.p_value == approx(1 - exp(-0.1) * (1 + 0.1 + 0.005), rel=0.005)
+    assert once.p_value == approx(joint(1, 1 - exp(-0.1)), rel=0.02) and not once.is_miscalibrated
+    assert thrice.p_value == approx(joint(3, 1 - exp(-0.1) * (1 + 0.1 + 0.005)), rel=0.05)
 
 
 def typical(weights):
@@ -67,7 +71,17 @@ def test_the_test_the_level_and_the_fit(weights, groups):
     steps = [sum(w * (t - s) for s, t, w in rows if s == own) for own in sorted(set(SCORES))]
     path = [0, *accumulate(steps)]
     reach = (max(path) - min(path)) / sqrt(variance(SCORES, ONES, weights != ONES))
-    assert found.p_value == approx(brownian_range_tail(reach))
+    # Cox's score statistic, along two directions that are uncorrelated where weights are even.
+    logits, curvature = [log(s / (1 - s)) for s in SCORES], [w * s * (1 - s) for s, _, w in rows]
+    middle = plain.mean(logits, curvature)
+    cox = sum(
+        sum(w * (t - s) * x for (s, t, w), x in zip(rows, xs)) ** 2 / variance(SCORES, xs, False)
+        for xs in (ONES, [x - middle for x in logits])
+    )
+    kuiper = brownian_range_tail(reach) / 0.3
+    if weights == ONES:
+        assert found.p_value == approx(min(kuiper, exp(-cox / 2) / 0.7))
+    assert found.p_value <= kuiper * (1 + 1e-9)
 
     expected = sum(w * s for s, _, w in rows)
     value = sum(w * t for _, t, w in rows) / expected

@@ -6,6 +6,7 @@ from cases.probabilities import COARSE_SCORES
 from pytest import approx
 
 import honesteval as he
+from honesteval._inference.forecasts import Forecasts
 from honesteval._numerics.reliability import brownian_range_tail, mean_deviation
 
 
@@ -19,7 +20,8 @@ def test_the_test_against_simulated_brownian_motion():
             walk.append(walk[-1] + rng.gauss(0, 0.1))
         ranges.append(max(walk) - min(walk) + 2 * 0.0583)  # Siegmund's correction for steps
     expected = fmean(reach >= 7 / sqrt(32) for reach in ranges)
-    assert he.rank(y, COARSE_SCORES).calibration().p_value == approx(expected, abs=0.025)
+    forecasts = Forecasts(he.evaluate(y, scores=COARSE_SCORES).estimates.evidence, 0.95)
+    assert forecasts.kuiper_p() == approx(expected, abs=0.025)
 
 
 def test_the_range_of_brownian_motion_has_its_known_mean():

@@ -12,7 +12,6 @@ from pytest import approx
 from support import COSTS, Echo, codes, counts, flat
 
 import honesteval as he
-from honesteval._metrics.mean_losses import LOG_LOSS
 from honesteval._numerics.distributions import beta_quantile
 
 GOALS = ["f1", "mcc", COSTS, he.MinRecall(0.8), he.MinRecall(0.5, 0.9), he.MinPrecision(0.6)]
@@ -37,7 +36,7 @@ def test_the_design_effect_of_a_share(name, seed):
 
 
 def effect_of(result, name):
-    return result.estimates.limits.design_effect(result.estimates.metric(name), result[name].value)
+    return result.estimates.design_effect(result.estimates.metric(name))
 
 
 def test_the_design_effect_of_scores():
@@ -47,7 +46,7 @@ def test_the_design_effect_of_scores():
     typical = [sum(w * w for w in each) / sum(each) for each in own]
     report = he.evaluate(y, scores=scores, groups=groups, weights=weights)
     auc = report["roc_auc"].value
-    largest = [max(auc, 1 - auc) * row / sum(each) for row, each in zip(typical, own)]
+    largest = [max(auc, 1 - auc) / 2 * row / sum(each) for row, each in zip(typical, own)]
     rows = effects(lambda w: plain.auc(y, scores, w), weights)
     expected = design_effect(rows, groups, weights, [*zip(classes, largest)])
     assert effect_of(report, "roc_auc") == approx(expected, 1e-5)
@@ -57,7 +56,7 @@ def test_the_design_effect_of_scores():
     clump = plain.squared_sums(groups, weights) / sum(w * w for w in weights) * usual / worst
     largest = [*zip(classes, (worst * row / sum(weights) for row in typical))]
     rows = effects(lambda w: plain.log_loss(y, scores, w), weights)
-    found = report.estimates.limits.design_effect(LOG_LOSS, plain.log_loss(y, scores, weights))
+    found = effect_of(report, "log_loss")
     assert found == approx(design_effect(rows, groups, weights, largest, clump), 1e-5)
 
 
@@ -98,7 +97,7 @@ class Columns:
 @pytest.mark.parametrize("repeats", [1, 2])
 @pytest.mark.parametrize("classes", [2, 3])
 def test_folds_halve_the_evidence_in_scores_and_differences(classes, repeats):
-    """So two folds that hold the same rows are worth those rows once."""
+    """So two folds that hold the same rows are worth those rows once, or double the variance."""
     _, y, table = grouped_rows(7, classes)
     weights, halves = [5 - 2 * t for t in y], [range(len(y)), range(len(y), 2 * len(y))]
     tables = {"a": table, "b": [*table[5:], *table[:5]], "c": table[::-1]}
@@ -106,19 +105,24 @@ def test_folds_halve_the_evidence_in_scores_and_differences(classes, repeats):
     results = {
         n: he.cross_validate(Columns, own * 2, y * 2, **setting) for n, own in tables.items()
     }
-    once = {
-        n: he.evaluate(y, Columns().predict(t), scores=t, weights=weights, labels=range(classes))
-        for n, t in tables.items()
-    }
+
+    def reports(copies):
+        design = {"weights": weights * copies, "labels": range(classes)}
+        return {
+            n: he.evaluate(y * copies, Columns().predict(t * copies), scores=t * copies, **design)
+            for n, t in tables.items()
+        }
+
+    once, pooled = reports(1), reports(2)
     for name in ("roc_auc", "average_precision")[: 4 - classes]:
         assert limits(results["a"][name]) == approx(limits(once["a"][name]), abs=0.002)
     for name in ("roc_auc", "accuracy", "brier"):
-        found, expected = (
-            he.compare_results(own, metric=name, against="b") for own in (results, once)
+        found, (low, high) = (
+            limits(he.compare_results(own, metric=name, against="b").differences["a"])
+            for own in (results, pooled)
         )
-        assert limits(found.differences["a"]) == approx(
-            limits(expected.differences["a"]), abs=0.002
-        )
+        centre, margin = (low + high) / 2, (high - low) / 2 * 2**0.5
+        assert found == approx((centre - margin, centre + margin), abs=0.002)
 
 
 def test_groups_cost_a_class_s_own_share_the_same_at_any_prevalence():

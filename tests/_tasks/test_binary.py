@@ -15,5 +15,5 @@ def test_a_weighted_report_shows_its_rows():
     printed = flat(report)
     assert "30 rows, 10 positive (33.3%; 9.1% by weight)" in printed
     assert "(its rows) 8 3 2 17" in printed and "precision 0.348 8/11 8/23" in printed
-    assert "worth 24 equal rows" in printed  # 110^2 / 510
+    assert "effective sample size is 24 rows" in printed  # 110^2 / 510
     assert report.to_records()[0]["fp_rows"] == 3 and counts(1, 2, 3, 4).rows == counts(1, 2, 3, 4)

@@ -18,8 +18,8 @@ def test_a_model_is_ruled_out_at_its_share_of_the_error():
         said = {n: [t ^ (row in own) for row, t in enumerate(y)] for n, own in wrong.items()}
         return he.compare(y, said, metric="accuracy").contenders
 
-    # Each needs z = 2.39, and (n - 1) / sqrt(n + 1) passes that between 8 and 9.
-    assert "c" in contenders(8) and "c" not in contenders(9)
+    # Each needs McNemar's p of 0.05 / 3, and 2 / 2^n passes that between 6 and 7.
+    assert "c" in contenders(6) and "c" not in contenders(7)
 
 
 def test_a_small_lead_on_a_loss_wins_and_mcnemar_can_stop_one():
@@ -100,10 +100,10 @@ def test_no_winner_without_evidence():
     assert undefined.winner is None and isnan(undefined.difference.low)
     assert "No winner" in str(undefined)
     one_class = he.compare([1, 1], scores={"a": [1, 2], "b": [2, 1]}, method="delong")
-    assert one_class.winner is one_class.p_value is None
+    assert (one_class.winner, one_class.p_value) == (None, 1)
 
 
 @pytest.mark.parametrize("method", ["beta", "delong"])
 def test_one_positive_names_no_winner(method):
     result = he.compare([1, 0, 0], scores={"a": [3, 2, 1], "b": [1, 2, 3]}, method=method)
-    assert (result.difference.value, result.winner, result.p_value) == (1, None, None)
+    assert (result.difference.value, result.winner, result.p_value) == (1, None, 1)
