@@ -95,7 +95,7 @@ class Document(Shown, Value):
 
         >>> from honesteval import evaluate
         >>> report = evaluate([0, 1] * 20, [0, 1] * 20)
-        >>> document("Review", report, report).methods().count("Clopper")
+        >>> document("Review", report, report).methods().count("Intervals are two-sided")
         1
         """
         return "\n\n".join(self._method_paragraphs())

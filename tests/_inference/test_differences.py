@@ -76,13 +76,14 @@ def test_a_difference_of_likelihood_ratios_is_as_skewed_as_they_are(metric, alar
     found = he.compare(y, said, metric=metric, against="b", level=0.9).differences["a"]
 
     def ratio(name, weights):
-        tp, fp, fn, tn = (cell + 1 for cell in plain.cells(y, models[name], weights))
+        tp, fp, fn, tn = plain.cells(y, models[name], weights)
         return tp / (tp + fn) / (fp / (fp + tn))
 
     own, other = (effects(lambda w, name=name: ratio(name, w), [1] * 100) for name in "ab")
     r = correlation(own, other)
-    _, value, high = quotient_limits((24, 30), (alarms, 70))
-    low, reference, _ = quotient_limits((25, 30), (14, 70))
+    worth = 99 / 100  # of a row, as the design effect holds G / (G - 1)
+    _, value, high = quotient_limits((24 * worth, 30 * worth), (alarms * worth, 70 * worth))
+    low, reference, _ = quotient_limits((25 * worth, 30 * worth), (14 * worth, 70 * worth))
     up, down = high - value, reference - low
     assert found.value == approx(56 / alarms - 25 / 6)
     assert found.high == approx(found.value + sqrt(up**2 + down**2 - 2 * r * up * down), rel=0.002)
@@ -279,7 +280,7 @@ def test_accuracy_and_mcnemar():
 
 
 @each_design
-@pytest.mark.parametrize("weights", [None, [1 + row % 3 for row in range(len(Y))]], ids=bool)
+@pytest.mark.parametrize("weights", [None, [5 - 3 * t for t in Y]], ids=["even", "by class"])
 @pytest.mark.parametrize("metric", ["f1", "precision", "npv", "mcc", "cost"])
 def test_a_difference_in_a_ratio_of_counts(metric, weights, groups):
     ratio = (RATIOS | {"f1": f1, "mcc": mcc, "cost": cost})[metric]

@@ -122,7 +122,9 @@ def test_folds_halve_the_evidence_in_scores_and_differences(classes, repeats):
             for own in (results, pooled)
         )
         centre, margin = (low + high) / 2, (high - low) / 2 * 2**0.5
-        assert found == approx((centre - margin, centre + margin), abs=0.002)
+        # The mean AUC has a factor n / (n - 1) in each class, which is larger within a fold.
+        slack = 0.004 if (name, classes) == ("roc_auc", 3) else 1e-4
+        assert found == approx((centre - margin, centre + margin), abs=slack)
 
 
 def test_groups_cost_a_class_s_own_share_the_same_at_any_prevalence():

@@ -53,7 +53,9 @@ def test_a_study_is_the_steps_done_by_hand():
         name="echo",
     )
     assert study.best.threshold == chosen
-    assert study.test().to_dict() == {**by_hand.to_dict(), "looks": 1, "tried": 1}
+    found, expected = study.test().to_dict(), by_hand.to_dict()
+    assert set(expected.pop("methods")) < set(found.pop("methods"))
+    assert found == {**expected, "looks": 1, "tried": 1, "models": study.model_settings()}
 
 
 def test_nothing_meets_a_test_row_before_the_test():
