@@ -21,6 +21,7 @@ from ._inputs.arguments import (
     to_number,
     warn_caller,
 )
+from ._metrics.averages import Average
 from ._metrics.count_ratios import (
     F1_SCORE,
     LR_NEGATIVE,
@@ -43,6 +44,7 @@ from .counts.two_classes import cells_of
 from .errors import InputError
 
 __all__ = [
+    "Average",
     "Costs",
     "Metric",
     "PartialAUC",

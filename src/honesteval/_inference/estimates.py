@@ -5,13 +5,19 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
 from math import inf, isnan
 
 from .._inputs.labels import Label
+from .._metrics.averages import Average
 from .._metrics.metric import Metric
+from .._numerics.class_scores import column_of
 from .._render.figures import listed, percent
+from .._sampling.classes import TwoClasses
 from .._sampling.design import Design
-from .._sampling.evidence import Evidence, Settings
+from .._sampling.evidence import Evidence, Settings, of_rows
+from .._sampling.predictions import Predictions
 from .._tasks.registry import task_of
 from .._tasks.task import Task
 from ..counts.confusion import ConfusionCounts
@@ -37,9 +43,19 @@ class Estimates(EstimateMapping):
     def task(self) -> Task:
         return task_of(self.evidence.counts)
 
+    def find(self, name: object, argument: str = "The metric's name") -> Metric:
+        """The metric that a name or an object stands for among these classes."""
+        task, costs = self.task, self.settings.costs
+        if not isinstance(name, Average):
+            return task.find(name, costs, argument)
+        try:
+            return task.by_name(costs).get(name.name) or name.on(self.evidence)
+        except InputError as error:
+            raise UnknownName(str(error)) from None
+
     def metric(self, name: object) -> Metric:
         """One that this evidence can give, whether it is listed or not."""
-        metric = self.task.find(name, self.settings.costs)
+        metric = self.find(name)
         if metric.name not in self._names:
             try:
                 metric.check(self.evidence)
@@ -80,8 +96,8 @@ class Estimates(EstimateMapping):
 
     def of_classes(self) -> dict[Label, Estimates]:
         """Those of each of many classes against the rest."""
-        classes, design = self.task.classes(self.evidence.counts), self.evidence.design
-        each = (self.of(c, design.against_rest(n, c)) for n, c in enumerate(classes.values()))
+        classes = self.task.classes(self.evidence.counts)
+        each = (_ClassEstimates(self, n, counts) for n, counts in enumerate(classes.values()))
         return dict(zip(classes, self.stored_classes or each))
 
     def value(self, metric: Metric) -> float:
@@ -116,6 +132,45 @@ class Estimates(EstimateMapping):
             *(method.after(f"For {listed(own)}, they come from") for method, own in titles.items()),
             *design_sentences(self.evidence),
         ]
+
+
+class _ClassEstimates(Estimates):
+    """Of one class against the rest. Its rows are read only for a metric of scores."""
+
+    def __init__(self, whole: Estimates, index: int, counts: ConfusionCounts) -> None:
+        design = whole.evidence.design.against_rest(index, counts)
+        own = whole.of(counts, design)
+        super().__init__(own.evidence, own.settings)
+        self._parts, self._index = whole.evidence.parts, index
+
+    @cached_property
+    def _scored(self) -> Estimates:
+        parts = [_against_rest(part, self._index) for part in self._parts]
+        return Estimates(of_rows(*parts, is_folds=self.evidence.is_folds), self.settings)
+
+    def _needs_rows(self, metric: Metric) -> bool:
+        return metric.uses_scores and any(part.scores is not None for part in self._parts)
+
+    def metric(self, name: object) -> Metric:
+        if self._needs_rows(self.find(name)):
+            return self._scored.metric(name)
+        return super().metric(name)
+
+    def measure(self, metric: Metric) -> Estimate:
+        if self._needs_rows(metric):
+            return self._scored.measure(metric)
+        return super().measure(metric)
+
+
+def _against_rest(rows: Predictions, index: int) -> Predictions:
+    return replace(
+        rows,
+        classes=TwoClasses(labels=(0, 1), positive=1, negative=0),
+        truth=bytes(map(index.__eq__, rows.truth)),
+        predicted=None,
+        invalid=None,
+        scores=column_of(rows.scores, index),
+    )
 
 
 def design_sentences(evidence: Evidence) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 from math import inf, sqrt
 
+from .._inputs.labels import Label
 from .._numerics.clusters import Form
 from .._numerics.formulas import Pair, Summed, class_mean, divide
 from .._numerics.jackknife import Jackknife
@@ -22,7 +23,7 @@ from ..counts.confusion import (
     weighted_tables,
 )
 from ..counts.matrix import ConfusionMatrix
-from ..counts.two_classes import cells_of
+from ..counts.two_classes import Counts, cells_of
 from ..intervals import Method
 from .count_ratios import CLOPPER_PEARSON, f1_ratio, precision_ratio, recall_ratio
 from .metric import SIGNED, CountMetric, Metric, RuleCounts, Side, classes_of
@@ -37,32 +38,47 @@ _JACKKNIFE = Method(
 class ClassSum(CountMetric):
     """Its influence values are the jackknife's: the change when one row is left out."""
 
-    def __init__(self, name: str, title: str, summed: Summed, bounds: Pair = (0.0, 1.0)) -> None:
+    def __init__(
+        self,
+        name: str,
+        title: str,
+        summed: Summed,
+        bounds: Pair = (0.0, 1.0),
+        *,
+        over: Sequence[Label] | None = None,
+    ) -> None:
         self.name, self.title, self.summed, self.bounds = name, title, summed, bounds
+        self.over = over
+
+    def _labels(self, matrix: ConfusionMatrix) -> Sequence[Label]:
+        """Invalid answers are a column of the matrix, but no class to average over."""
+        return self.over or (matrix.labels if self.summed.is_mean else (*matrix.labels, None))
 
     def of_counts(self, counts: RuleCounts) -> float:
         value = self.summed.finish(*self._sums(counts))
         return min(max(value, self.bounds[0]), self.bounds[1])
 
     def _sums(self, counts: RuleCounts) -> list[float]:
-        classes = list(classes_of(counts))
-        # Invalid answers are a column of the matrix, but no class to average over.
-        if isinstance(counts, ConfusionMatrix) and not self.summed.is_mean:
-            classes.append(counts.one_vs_rest(None))
-        return self.summed.sums(list(map(cells_of, classes)))
+        return self.summed.sums(list(map(cells_of, self._classes(counts))))
+
+    def _classes(self, counts: RuleCounts) -> Sequence[Counts]:
+        if isinstance(counts, ConfusionMatrix):
+            return list(map(counts.one_vs_rest, self._labels(counts)))
+        assert self.over is None  # these counts have no labels to choose by
+        return classes_of(counts)
 
     def counts_beside(self, counts: ConfusionCounts) -> str:
         """The counts of the class that holds it down most."""
         rows = as_matrix(counts).rows
         if not self.summed.is_mean:
             return f"{figures.fraction(rows_right(rows), rows.total)} right"
-        classes = [cells_of(own)[:3] for own in per_class(rows)]
+        classes = [cells_of(own)[:3] for own in self._classes(rows)]
         ratios = [self.summed.ratio(*own, 0) for own in classes if any(own) and self.summed.ratio]
         worst = min((own for own in ratios if own[1]), key=lambda own: divide(*own), default=(0, 0))
         return f"worst class {figures.fraction(*worst)}"
 
     def _jackknife(self, matrix: ConfusionMatrix, design_effect: float = 1) -> Jackknife:
-        labels = matrix.labels if self.summed.is_mean else (*matrix.labels, None)
+        labels = self._labels(matrix)
         tables = (weighted_table(matrix.one_vs_rest(label)) for label in labels)
         if design_effect != 1:
             tables = (table.with_design_effect(design_effect) for table in tables)
@@ -82,7 +98,8 @@ class ClassSum(CountMetric):
         worst, best = jackknife.pseudo_moves()
         rows, reach = list(map(by_cell.__getitem__, cells)), (best - worst) / repeats
         found = evidence.design.influence([rows], [reach])
-        return found._replace(cluster_limit=rare_class_limit(self, evidence, reach))
+        limit = rare_class_limit(self, evidence, reach, self.over, is_macro=self.summed.is_macro)
+        return found._replace(cluster_limit=limit)
 
     def method(self, evidence: Evidence, settings: Settings) -> Method:
         return _JACKKNIFE
@@ -134,7 +151,14 @@ class ClassAccuracy(ClassSum):
         return WeightMoments(evidence.counts.total, evidence.counts.squares.total), float
 
 
-def rare_class_limit(metric: Metric, evidence: Evidence, reach: float) -> float:
+def rare_class_limit(
+    metric: Metric,
+    evidence: Evidence,
+    reach: float,
+    over: Sequence[Label] | None = None,
+    *,
+    is_macro: bool = True,
+) -> float:
     """How many rows of a rare class, which move a mean over classes most, one group can match.
 
     A group counts for its share of all the rows, or for its share of a class if that is more.
@@ -142,12 +166,17 @@ def rare_class_limit(metric: Metric, evidence: Evidence, reach: float) -> float:
     if not (evidence.is_grouped and reach > 0):
         return inf
     design, (lowest, highest) = evidence.design, metric.bounds
-    classes = [
-        (own, c) for own, c in zip(design.clusters, per_class(evidence.counts)) if c.positives
-    ]
+    every = list(zip(design.clusters, per_class(evidence.counts)))
+    if over is not None:
+        by_label = dict(zip(as_matrix(evidence.counts).labels, every))
+        every = [by_label[label] for label in over]
+    if not (classes := [(own, counts) for own, counts in every if counts.positives]):
+        return inf
     fewest = min(counts.positives for _, counts in classes)
     of_a_class = max(
-        own.totals(Form(tp=1, fn=1)).squares / counts.squares.positives * fewest / counts.positives
+        own.totals(Form(tp=1, fn=1)).squares
+        / counts.squares.positives
+        * (fewest / counts.positives if is_macro else 1)
         for own, counts in classes
     )
     even_reach = (highest - lowest) / design.strata[0].effective_size

@@ -88,6 +88,8 @@ class Summed(NamedTuple):
     is_biased_low: bool = False
     # Of a mean, the ratio that is averaged.
     ratio: Ratio | None = None
+    # Whether every class counts the same, so that a row of a rare one counts for more.
+    is_macro: bool = True
 
     def sums(self, classes: Sequence[Table]) -> list[float]:
         terms = [self.terms(0, 0, 0), *(self.terms(c.tp, c.fp, c.fn) for c in classes)]
@@ -114,6 +116,25 @@ def _term_of_mean(ratio: Ratio, undefined: float | None, tp: float, fp: float, f
     if denominator:
         return numerator / denominator, 1
     return (undefined, 1) if (fp or fn) and undefined is not None else (0, 0)
+
+
+def weighted_mean(ratio: Ratio) -> Summed:
+    """A ratio's mean over the classes, each weighted by its true rows."""
+    return Summed(partial(_weighted_term, ratio), divide, is_mean=True, ratio=ratio, is_macro=False)
+
+
+def _weighted_term(ratio: Ratio, tp: float, fp: float, fn: float) -> Pair:
+    rows = tp + fn
+    return (rows * divide(*ratio(tp, fp, fn, 0)), rows) if rows else (0, 0)
+
+
+def pooled(ratio: Ratio) -> Summed:
+    """A ratio of the classes' summed counts: the micro average."""
+    return Summed(partial(_pooled_term, ratio), divide, is_mean=True, ratio=ratio, is_macro=False)
+
+
+def _pooled_term(ratio: Ratio, tp: float, fp: float, fn: float) -> Pair:
+    return ratio(tp, fp, fn, 0)
 
 
 def bounded(value: float, limits: Pair, bounds: Pair = (0.0, 1.0)) -> Pair:

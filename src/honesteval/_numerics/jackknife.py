@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from .distributions import matched_beta_quantile
 from .formulas import Pair, Summed
-from .weights import WeightedTable, WeightMoments
+from .weights import WeightedTable
 
 # A class that the truth lacks may be missing by luck only if another is nearly as rare.
 _RARE_ROWS = 10
@@ -26,6 +26,9 @@ class _Response(NamedTuple):
     of_weight: float
     of_new_row: float
     bias: float
+
+
+_NONE = _Response(0.0, 0.0, 0.0)
 
 
 class Jackknife:
@@ -46,16 +49,14 @@ class Jackknife:
         }
 
     def derivative(self, true: Hashable, predicted: Hashable) -> float:
-        """Of a unit of weight in one cell."""
+        """Of a unit of weight in one cell. A class that the metric leaves out adds nothing."""
         if true == predicted:
-            return self._hit[true].of_weight
-        return self._miss[true].of_weight + (
-            self._alarm[predicted].of_weight if predicted in self._alarm else 0
-        )
+            return self._hit.get(true, _NONE).of_weight
+        return self._miss.get(true, _NONE).of_weight + self._alarm.get(predicted, _NONE).of_weight
 
     def pseudo_moves(self) -> Pair:
         """How far the most harmful row that could be added moves it, and the most helpful."""
-        may_lack_one = min(filter(None, self._sizes.values())) < _RARE_ROWS - 1e-6
+        may_lack_one = min(filter(None, self._sizes.values()), default=0) < _RARE_ROWS - 1e-6
         true = [
             key for key, rows in self._sizes.items() if rows or (may_lack_one and key is not None)
         ]
@@ -73,7 +74,7 @@ class Jackknife:
         """From the wrong cells' columns. The classes' own tables hold the design effect already."""
         miss, alarm = ({c: e.of_weight for c, e in of.items()} for of in (self._miss, self._alarm))
         derivatives = list(
-            map(add, map(miss.__getitem__, true), map(alarm.get, predicted, repeat(0.0)))
+            map(add, map(miss.get, true, repeat(0.0)), map(alarm.get, predicted, repeat(0.0)))
         )
         of_hits = (c.squares.tp * self._hit[key].of_weight ** 2 for key, c in self._classes.items())
         return fsum(of_hits) + design_effect * fsum(
@@ -82,9 +83,7 @@ class Jackknife:
 
     def limits(self, variance: float, bounds: Pair, level: float) -> Pair:
         bias = fsum(e.bias for of in (self._hit, self._alarm, self._miss) for e in of.values())
-        hidden_bias = (
-            _small_class_bias([*self._classes.values()]) if self._metric.is_biased_low else 0
-        )
+        hidden_bias = _small_class_bias(self._metric, [*self._classes.values()])
         (lowest, highest), (worst, best) = bounds, self.pseudo_moves()
         width, value = highest - lowest, self._metric.finish(*self._sums)
 
@@ -123,7 +122,10 @@ def _response(metric: Summed, sums: Sequence[float], table: WeightedTable, cell:
     return _Response(down, new_row, held.weight * (up - down) / rows / 2)
 
 
-def _small_class_bias(classes: Sequence[WeightedTable]) -> float:
+def _small_class_bias(metric: Summed, classes: Sequence[WeightedTable]) -> float:
     """F1 of a class with a row or two is too low by more than its counts can show."""
-    sizes: list[WeightMoments] = [table.moments(["tp", "tp", "fp", "fn"]) for table in classes]
-    return fsum((size.effective_size + 1) ** -2 for size in sizes) / len(sizes) / 2
+    if not metric.is_biased_low:
+        return 0
+    sizes = (table.moments(["tp", "tp", "fp", "fn"]).effective_size for table in classes)
+    shares = [metric.terms(*table.weights[:3])[1] for table in classes]
+    return fsum(share * (size + 1) ** -2 for share, size in zip(shares, sizes)) / sum(shares) / 2

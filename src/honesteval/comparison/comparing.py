@@ -156,7 +156,7 @@ def _read_metric(name: str | Metric | None, models: Mapping[str, Assessment]) ->
         raise InputError("costs cannot be used on scores alone. Pass thresholds= too.")
     if name is None:
         name = "cost" if first.costs else task.compared_by if has_predictions else "roc_auc"
-    metric = task.find(name, first.costs, "metric")
+    metric = first.estimates.find(name, "metric")
     for model, own in models.items():
         metric.check(own.estimates.evidence, f"For {quote(model)}, ")
     return metric

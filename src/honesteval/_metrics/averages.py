@@ -1,0 +1,176 @@
+"""Precision, recall and F1, averaged over all the classes or over some."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Literal
+
+from .._inputs.arguments import quote, quote_all, read_choice
+from .._inputs.labels import Label, read_labels
+from .._numerics.formulas import Pair, Ratio, Summed, class_mean, pooled, weighted_mean
+from .._render import figures
+from .._sampling.evidence import Evidence
+from ..counts.confusion import ConfusionCounts, per_class
+from ..counts.matrix import ConfusionMatrix
+from ..counts.two_classes import Counts, cells_of
+from ..errors import InputError
+from .class_sums import ClassSum
+from .count_ratios import (
+    ACCURACY,
+    F1,
+    F1_SCORE,
+    NPV,
+    PRECISION,
+    RECALL,
+    SPECIFICITY,
+    CountRatio,
+    f1_ratio,
+)
+from .metric import Metric, RuleCounts
+
+
+def _of_negatives(tp: float, fp: float, fn: float, tn: float) -> Pair:
+    return f1_ratio(tn, fn, fp, tp)
+
+
+_OF_POSITIVES = {"precision": PRECISION, "recall": RECALL, "f1": F1_SCORE}
+_OF_NEGATIVES = {"precision": NPV, "recall": SPECIFICITY, "f1": F1("f1", "F1", _of_negatives)}
+
+
+class Average(Metric):
+    """Precision, recall or F1, with each class taken against the rest and then averaged.
+
+    It takes the place of scikit-learn's `average=` and `labels=`. A class that is neither true
+    nor predicted on any row is left out. If another has no denominator, a macro average is
+    undefined, and so is a weighted one if that class has true rows.
+
+    Args:
+        metric: "precision", "recall" or "f1".
+        average: "macro" counts the classes equally, "weighted" by their true rows, and "micro"
+            pools their counts.
+        over: The labels of the classes to average over. By default, all. Rows of the other
+            classes still count as false alarms where they are given one of these labels.
+
+    >>> import honesteval as he
+    >>> truth = ["for", "for", "against", "none", "none"]
+    >>> report = he.evaluate(truth, ["for", "none", "against", "for", "none"])
+    >>> round(report[Average("f1", "micro", over=["for", "against"])].value, 3)
+    0.667
+    """
+
+    def __init__(
+        self,
+        metric: Literal["precision", "recall", "f1"],
+        average: Literal["micro", "macro", "weighted"],
+        *,
+        over: Iterable[Label] | None = None,
+    ) -> None:
+        self.metric = read_choice(metric, "metric", _OF_POSITIVES)
+        self.average = read_choice(average, "average", ("micro", "macro", "weighted"))
+        self.over = None if over is None else _read_over(over)
+        self.name = f"{self.average}_{self.metric}"
+        self.title = f"{self.average} {_OF_POSITIVES[self.metric].title}"
+        if self.over:
+            # Results keep estimates by name, so ["a", "b"] and ["a_b"] must not share one.
+            words = (str(own) if str(own).isalnum() else repr(own) for own in self.over)
+            self.name += f"_of_{'_'.join(words)}"
+            shown = figures.listed(list(map(str, self.over)))
+            self.title += f" of {shown if len(self.over) < 5 else f'{len(self.over)} classes'}"
+
+    def __repr__(self) -> str:
+        over = f", over={list(self.over)!r}" if self.over else ""
+        return f"Average({self.metric!r}, {self.average!r}{over})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Average) and repr(self) == repr(other)
+
+    def __hash__(self) -> int:
+        return hash(repr(self))
+
+    def on(self, evidence: Evidence) -> Metric:
+        """The metric that computes it for the classes of this evidence."""
+        if isinstance(evidence.counts, ConfusionMatrix):
+            self._check_over(evidence.counts.labels)
+            return self.of_many_classes()
+        if not isinstance(evidence.counts, Counts):
+            raise InputError(
+                f"{self!r} needs rows that each have one true class. Give the name of one of "
+                "this result's own metrics."
+            )
+        if self.over is None:
+            return self.of_two_classes()
+        if not evidence.parts:
+            raise InputError(
+                "over= needs the labels of both classes, which a result from totals or from JSON "
+                "does not hold. Pass the rows to evaluate."
+            )
+        self._check_over(evidence.parts[0].classes.labels)
+        if len(self.over) > 1:
+            return self.of_two_classes()
+        is_positive = evidence.positive in self.over
+        return self._named((_OF_POSITIVES if is_positive else _OF_NEGATIVES)[self.metric])
+
+    def of_two_classes(self) -> Metric:
+        if self.average == "micro" or (self.average, self.metric) == ("weighted", "recall"):
+            return self._named(ACCURACY)
+        return _TwoClassMean(self.name, self.title, self._summed())
+
+    def of_many_classes(self) -> Metric:
+        kind = _PooledClasses if self.average == "micro" else ClassSum
+        return kind(self.name, self.title, self._summed(), over=self.over)
+
+    def _summed(self) -> Summed:
+        form = {"micro": pooled, "macro": class_mean, "weighted": weighted_mean}[self.average]
+        summed = form(_OF_POSITIVES[self.metric].ratio)
+        return summed._replace(is_biased_low=self.metric == "f1" and self.average != "micro")
+
+    def _named(self, metric: Metric) -> Metric:
+        renamed = metric.titled(self.title)
+        renamed.name, renamed.aliases = self.name, ()
+        return renamed
+
+    def _check_over(self, labels: Sequence[Label]) -> None:
+        if unknown := [label for label in self.over or () if label not in labels]:
+            raise InputError(
+                f"over holds {quote_all(unknown)}, but the classes are {quote_all(labels)}. If "
+                "these rows merely lack a class, declare them all with labels=."
+            )
+
+
+class _PooledClasses(ClassSum):
+    def plain_fraction(self, counts: RuleCounts) -> Pair:
+        numerator, denominator = self._sums(counts)
+        return numerator, denominator
+
+    def counts_beside(self, counts: ConfusionCounts) -> str:
+        return figures.fraction(*self.plain_fraction(counts.rows))
+
+
+class _TwoClassMean(CountRatio):
+    def __init__(self, name: str, title: str, summed: Summed) -> None:
+        super().__init__(name, title, partial(_sum_of_both, summed))
+        assert summed.ratio
+        self._of_class: Ratio = summed.ratio
+
+    def counts_beside(self, counts: ConfusionCounts) -> str:
+        classes = map(cells_of, reversed(per_class(counts.rows)))
+        return ", ".join(figures.fraction(*self._of_class(*own)) for own in classes)
+
+
+def _sum_of_both(summed: Summed, tp: float, fp: float, fn: float, tn: float) -> Pair:
+    positive, negative = summed.terms(tp, fp, fn), summed.terms(tn, fn, fp)
+    return positive[0] + negative[0], positive[1] + negative[1]
+
+
+def _read_over(over: object) -> tuple[Label, ...]:
+    labels = list(over) if isinstance(over, Iterable) and not isinstance(over, str | bytes) else []
+    if not labels:
+        raise InputError(
+            f"over is {quote(over)}; give a list of one or more labels, such as ['for', 'against']."
+        )
+    return tuple(sorted(read_labels(labels, "over").values, key=str))
+
+
+TWO_CLASS_F1S = Average("f1", "macro").of_two_classes(), Average("f1", "weighted").of_two_classes()
+WEIGHTED_F1 = Average("f1", "weighted").of_many_classes()
