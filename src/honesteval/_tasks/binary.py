@@ -9,6 +9,7 @@ from typing import Any
 
 from .._inputs.arguments import quote
 from .._inputs.weights import read_prevalence
+from .._metrics.averages import TWO_CLASS_F1S
 from .._metrics.count_ratios import (
     ACCURACY,
     BALANCED_ACCURACY,
@@ -80,7 +81,7 @@ class Binary(SingleLabel):
     )
     score_metrics = ROC_AUC, AVERAGE_PRECISION
     losses = BRIER, LOG_LOSS
-    further_metrics = (FLAGGED_SHARE,)
+    further_metrics = FLAGGED_SHARE, *TWO_CLASS_F1S
     headline = compared_by = "f1"
     printed = "precision", "recall", "f1", "specificity", "accuracy", "balanced_accuracy", "mcc"
     columns = "accuracy", "precision", "recall", "f1"

@@ -10,6 +10,7 @@ from typing import Any
 from .._inputs.arguments import quote, quote_all
 from .._inputs.classes import odd_labels, read_declared
 from .._inputs.labels import Label
+from .._metrics.averages import WEIGHTED_F1
 from .._metrics.class_sums import (
     CLASS_ACCURACY,
     MACRO_F1,
@@ -84,6 +85,7 @@ class Multiclass(SingleLabel):
     )
     score_metrics = (MEAN_ROC_AUC,)
     losses = CLASS_BRIER, CLASS_LOG_LOSS
+    further_metrics = (WEIGHTED_F1,)
     headline, compared_by = "macro_f1", "accuracy"
     printed = "accuracy", "balanced_accuracy", "macro_f1", "mcc"
     columns = charted = "accuracy", "balanced_accuracy", "macro_f1"
