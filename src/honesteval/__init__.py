@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from . import counts, metrics
 from .calibration import Bin, Calibration
 from .comparison import Comparison, ReleaseCheck, compare, compare_results
-from .costs import Costs
+from .costs import CostMatrix, Costs
 from .counts import ConfusionMatrix, Counts, confusion_matrix, count
 from .document import Document, document
 from .errors import HonestEvalError, InputError, LeakError
@@ -72,6 +72,7 @@ __all__ = [
     "Calibration",
     "Comparison",
     "ConfusionMatrix",
+    "CostMatrix",
     "Costs",
     "Counts",
     "CrossValidation",

@@ -1,42 +1,350 @@
-"""The price of each kind of error."""
+"""What errors cost: two prices, a price for each row, or one for each pair of classes."""
 
 from __future__ import annotations
 
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import permutations
+from math import fsum
+from operator import gt, mul
+from types import MappingProxyType
+from typing import Any
 
-from ._inputs.arguments import quote, read_positive_number
+from ._inputs.arguments import MAX_COUNT, quote, quote_all, read_positive_number, to_number
+from ._inputs.classes import in_order, read_declared
+from ._inputs.containers import frame_names, index_keys, is_ordered, is_reordered
+from ._inputs.labels import Label, clean
+from ._inputs.probabilities import column_classes, read_table
+from ._inputs.scores import read_scores
+from ._inputs.weights import read_prices
+from ._numerics.class_scores import is_distribution
 from ._numerics.equality import settle
+from ._numerics.vectors import Vector, as_list, combined, flags_where, largest, linear, total
+from ._render.figures import amount, listed
 from .errors import InputError
+
+__all__ = ["CostMatrix", "Costs"]
+
+
+@dataclass(frozen=True, eq=False)
+class PriceColumn:
+    """A price for each row. What outlives the rows, such as JSON, keeps only the mean."""
+
+    mean: float
+    values: Vector | None = None
+    # The pandas index, to notice the same rows in another order.
+    index: Any = None
+
+    def __repr__(self) -> str:
+        return f"<a price for each row, {self.mean:.4g} on average>"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, PriceColumn) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self.mean)
+
+    def _key(self) -> tuple[float, Sequence[float]]:
+        return self.mean, () if self.values is None else as_list(self.values)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Costs:
-    """What one miss (`fn`) and one false alarm (`fp`) cost, in any one unit.
+    """What a miss and a false alarm cost, in any one unit.
+
+    A price enters the cost and nothing else: precision and recall stay shares of rows.
+
+    Attributes:
+        fn: The price of a miss: a number above 0, or a column with a price of 0 or more for each
+            row. A column is as long as the labels, and is cut with them in folds and segments.
+        fp: The price of a false alarm, in the same way.
 
     >>> Costs(fn=10, fp=1)
     Costs(fn=10, fp=1)
+    >>> print(Costs(fn=[40, 0, 260], fp=8))
+    a miss costs each row's own price (100 on average) and a false alarm 8
     """
 
-    fn: float
-    fp: float
+    fn: Any
+    fp: Any
 
     def __post_init__(self) -> None:
-        miss = read_positive_number(self.fn, "The cost fn")
-        settle(self, fn=miss, fp=read_positive_number(self.fp, "The cost fp"))
+        settle(self, fn=_read_price(self.fn, "fn"), fp=_read_price(self.fp, "fp"))
 
     def __str__(self) -> str:
-        return f"a miss costs {self.fn:,.10g} and a false alarm {self.fp:,.10g}"
+        miss, alarm = (
+            f"each row's own price ({amount(price.mean)} on average)"
+            if isinstance(price, PriceColumn)
+            else f"{price:,.10g}"
+            for price in (self.fn, self.fp)
+        )
+        return f"a miss costs {miss} and a false alarm {alarm}"
+
+    @property
+    def is_by_row(self) -> bool:
+        """Whether either price is a column."""
+        return isinstance(self.fn, PriceColumn) or isinstance(self.fp, PriceColumn)
+
+    def cheapest(self, probabilities: Any, *, labels: Iterable[Label] = (0, 1)) -> list[Label]:
+        """Give each row the answer of least expected cost, which needs no tuning.
+
+        Args:
+            probabilities: Each row's chance of being positive. They should be calibrated.
+            labels: The negative label, then the positive one.
+
+        Returns:
+            The positive label where a miss is expected to cost more than a false alarm.
+
+        >>> Costs(fn=[500, 20, 20], fp=8).cheapest([0.05, 0.05, 0.6])
+        [1, 0, 1]
+        """
+        pair, chances = read_declared(labels) or (), read_scores(probabilities, "probabilities")
+        if len(pair) != 2:
+            raise InputError(
+                f"labels is [{quote_all(pair)}]; give the negative and the positive one."
+            )
+        if len(chances) and not (largest(chances) <= 1 and largest(linear(chances, -1, 0)) <= 0):
+            raise InputError(
+                "probabilities do not all lie from 0 to 1. If they are logits, apply the sigmoid "
+                "first."
+            )
+        miss, alarm = price_columns(self, len(chances), index_keys(probabilities), "probabilities")
+        return list(map(pair.__getitem__, worth_flagging(chances, miss, alarm)))
 
 
-def read_costs(costs: object, classes: int = 2) -> Costs | None:
-    """The `costs=` argument."""
+@dataclass(frozen=True, init=False)
+class CostMatrix:
+    """What each kind of error costs, among any number of classes. A right answer costs nothing.
+
+    Args:
+        prices: From (true, predicted) labels to a price of 0 or more.
+        other: The price of every error that is not listed, and of an invalid answer. Without
+            it every error must be listed, and an invalid answer costs the most of its class.
+
+    Attributes:
+        prices: The listed prices.
+        other: The price of any other error, or None.
+
+    >>> CostMatrix({("legal", "billing"): 20}, other=1).price("billing", "legal")
+    1
+    """
+
+    _items: tuple[tuple[tuple[Label, Label], float], ...]
+    other: float | None
+
+    def __init__(
+        self, prices: Mapping[tuple[Label, Label], float], *, other: float | None = None
+    ) -> None:
+        if not (hasattr(prices, "items") and all(_is_pair(key) for key, _ in prices.items())):
+            raise InputError(
+                f"prices is {quote(prices)}; give a dict from (true, predicted) labels to prices, "
+                "such as {('legal', 'billing'): 20}."
+            )
+        errors = {}
+        for key, given in prices.items():
+            pair, price = (
+                (clean(key[0]), clean(key[1])),
+                _read_entry(given, f"The price of {key!r}"),
+            )
+            if pair[0] != pair[1]:
+                errors[pair] = price
+            elif price:
+                raise InputError(
+                    f"The price of {key!r} is {quote(given)}, but a right answer costs nothing. "
+                    "Take that off every price of the same true class."
+                )
+        other = None if other is None else _read_entry(other, "other")
+        if not (other or any(errors.values())):
+            raise InputError("Every error costs 0 here. Give at least one a price above 0.")
+        settle(self, _items=tuple((pair, errors[pair]) for pair in in_order(errors)), other=other)
+
+    @cached_property
+    def _by_pair(self) -> dict[tuple[Label, Label], float]:
+        return dict(self._items)
+
+    @property
+    def prices(self) -> Mapping[tuple[Label, Label], float]:
+        return MappingProxyType(self._by_pair)
+
+    def __repr__(self) -> str:
+        return f"CostMatrix({self._by_pair!r}, other={self.other!r})"
+
+    def __str__(self) -> str:
+        dearest = sorted(self._items, key=lambda item: -item[1])
+        named = [f"taking {t} for {p} costs {price:,.10g}" for (t, p), price in dearest[:3]]
+        if more := [price for _, price in dearest[3:]]:
+            named.append(f"{len(more):,} more listed errors cost at most {more[0]:,.10g}")
+        if self.other is not None:
+            named.append(f"any {'other ' * bool(named)}error costs {self.other:,.10g}")
+        return listed(named)
+
+    def price(self, true: Label, predicted: Label) -> float:
+        """What one answer costs. An invalid answer is predicted as None."""
+        if true == predicted:
+            return 0
+        if (price := self._by_pair.get((true, predicted), self.other)) is None:
+            return max(own for (label, _), own in self._items if label == true)
+        return price
+
+    def of_each_answer(self, sizes: Mapping[Label, float], power: int = 1) -> dict[Label, float]:
+        """What giving each label would cost, on rows of these classes. Prices go to a `power`."""
+        other, rows = (self.other or 0) ** power, fsum(sizes.values())
+        totals = {label: other * (rows - size) for label, size in sizes.items()}
+        for (true, predicted), price in self._items:
+            totals[predicted] += (price**power - other) * sizes[true]
+        return totals
+
+    def cheapest(self, probabilities: Any, *, labels: Iterable[Label] | None = None) -> list[Label]:
+        """Give each row the answer of least expected cost.
+
+        Args:
+            probabilities: One column a class, with rows that sum to 1. They should be calibrated.
+            labels: The classes, in the order of the columns, such as a model's `classes_`. A
+                frame whose columns are named after the classes needs none.
+
+        Returns:
+            One label for each row. Of equals, it is the first in `labels`.
+
+        >>> costs = CostMatrix({("legal", "billing"): 20}, other=1)
+        >>> costs.cheapest([[0.9, 0.1], [0.99, 0.01]], labels=["billing", "legal"])
+        ['legal', 'billing']
+        """
+        declared = read_declared(labels) or tuple(frame_names(probabilities) or ())
+        named = declared and column_classes(probabilities, "probabilities", declared, declared)
+        if not named:
+            raise InputError("Pass labels= with the class of each column, such as model.classes_.")
+        _check_classes(self, declared)
+        table = read_table(probabilities, "probabilities", list(map(named.index, declared)))
+        if len(table) and not is_distribution(table):
+            raise InputError(
+                "probabilities has rows that do not sum to 1. If they are logits, apply the "
+                "softmax first."
+            )
+        rows = map(as_list, table)
+        expected = (self.of_each_answer(dict(zip(declared, row))) for row in rows)
+        return [min(own, key=own.__getitem__) for own in expected]
+
+
+Pricing = Costs | CostMatrix
+
+
+def _is_pair(key: object) -> bool:
+    return isinstance(key, tuple) and len(key) == 2
+
+
+def _read_entry(value: object, name: str) -> float:
+    if not 0 <= (price := to_number(value)) <= MAX_COUNT:
+        raise InputError(f"{name} is {quote(value)}; give a finite number of at least 0.")
+    return price
+
+
+def _read_price(value: Any, name: str) -> float | PriceColumn:
+    if isinstance(value, PriceColumn):
+        return value
+    if not is_ordered(value):
+        return read_positive_number(value, f"The cost {name}")
+    prices = read_prices(value, f"The cost {name}")
+    if not largest(prices):
+        raise InputError(f"The cost {name} has no price above 0. Give each row its error's price.")
+    return PriceColumn(total(prices) / len(prices), prices, index_keys(value))
+
+
+def price_columns(costs: Costs, rows: int, index: Any, beside: str = "the labels") -> list[Vector]:
+    """Each row's price of a miss, and of a false alarm."""
+    prices = {"fn": costs.fn, "fp": costs.fp}
+    columns = {name: own for name, own in prices.items() if isinstance(own, PriceColumn)}
+    for name, own in columns.items():
+        if own.values is None:
+            raise InputError(
+                f"These costs come from a result, which keeps only the mean of the column {name}. "
+                f"Give Costs({name}=...) the prices of these rows."
+            )
+        if len(own.values) != rows:
+            raise InputError(
+                f"The cost {name} has {len(own.values):,} prices, for the {rows:,} rows of "
+                f"{beside}. "
+                "Give one for each of these rows; a study or cross-validation takes the whole "
+                "column."
+            )
+        if is_reordered(index, own.index):
+            raise InputError(
+                f"The cost {name} has the index keys of {beside} in another order. Align it, as in "
+                "prices.loc[y.index]."
+            )
+    like = next((own.values for own in columns.values()), [0.0] * (rows * (not columns)))
+    return [
+        columns[n].values if n in columns else linear(like, 0, own) for n, own in prices.items()
+    ]
+
+
+def worth_flagging(chances: Vector, miss: Vector, alarm: Vector) -> bytes:
+    """Flags the rows where a miss is expected to cost more than a false alarm."""
+    of_alarm = combined(mul, linear(chances, -1, 1), alarm)
+    return flags_where(gt, combined(mul, chances, miss), of_alarm)
+
+
+def without_rows(costs: Costs) -> Costs:
+    """With only the mean of any column."""
+    prices = (
+        PriceColumn(p.mean) if isinstance(p, PriceColumn) else p for p in (costs.fn, costs.fp)
+    )
+    return Costs(**dict(zip(("fn", "fp"), prices)))
+
+
+def _check_classes(costs: CostMatrix, labels: Collection[Label]) -> None:
+    known = set(labels)
+    for pair in costs.prices:
+        if strays := [label for label in pair if label not in known]:
+            raise InputError(
+                f"costs has a price for {quote(pair)}, but {quote(strays[0])} is none of the "
+                f"classes "
+                f"({quote_all(labels)}). Correct it, or declare the classes with labels=."
+            )
+    if costs.other is None and len(costs.prices) < len(known) * (len(known) - 1):
+        pair = next(own for own in permutations(labels, 2) if own not in costs.prices)
+        raise InputError(f"costs has no price for {quote(pair)}. List it, or give other=.")
+
+
+def read_costs(
+    costs: object, labels: Sequence[Label] = (0, 1), *, has_rows: bool = False
+) -> Pricing | None:
+    """The `costs=` argument. Of two `labels`, the positive one is the second."""
+    if isinstance(costs, CostMatrix):
+        _check_classes(costs, [label for label in labels if label is not None])
+        if len(labels) > 2:
+            return costs
+        return Costs(fn=costs.price(labels[1], labels[0]), fp=costs.price(labels[0], labels[1]))
     if costs is None:
         return None
     if not isinstance(costs, Costs):
-        raise InputError(f"costs is {quote(costs)}; give Costs(fn=..., fp=...).")
-    if classes > 2:
+        raise InputError(f"costs is {quote(costs)}; give Costs(fn=..., fp=...) or a CostMatrix.")
+    if len(labels) > 2:
         raise InputError(
-            f"costs price misses and false alarms, which need two classes, but there "
-            f"are {classes}. Leave costs out, or take one class against the rest."
+            f"costs price misses and false alarms, which need two classes, but there are "
+            f"{len(labels)}. Give a CostMatrix, or take one class against the rest."
+        )
+    if costs.is_by_row and not has_rows:
+        raise InputError(
+            "costs has a price for each row, and these totals cannot tell the rows apart. Pass the "
+            "rows to evaluate or choose_threshold, or give one price for each kind of error."
         )
     return costs
+
+
+def dump_costs(costs: Pricing) -> dict[str, Any]:
+    if isinstance(costs, CostMatrix):
+        cells = [{"true": t, "predicted": p, "price": n} for (t, p), n in costs.prices.items()]
+        return {"prices": cells, "other": costs.other}
+    prices = {"fn": costs.fn, "fp": costs.fp}.items()
+    return {name: {"mean": p.mean} if isinstance(p, PriceColumn) else p for name, p in prices}
+
+
+def load_costs(data: Mapping[str, Any]) -> Pricing:
+    if "prices" in data:
+        prices = {(cell["true"], cell["predicted"]): cell["price"] for cell in data["prices"]}
+        return CostMatrix(prices, other=data["other"])
+    fn, fp = (
+        PriceColumn(p["mean"]) if isinstance(p, dict) else p for p in (data["fn"], data["fp"])
+    )
+    return Costs(fn=fn, fp=fp)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import inf
 from typing import Any, SupportsFloat
@@ -15,9 +15,10 @@ from ._inputs.columns import check_has_rows
 from ._inputs.labels import Label
 from ._inputs.weights import read_prevalence
 from ._numerics.ranks import Ranks
+from ._sampling.classes import make_classes
 from ._sampling.evidence import AUC_METHODS, Evidence, Settings, of_rows
 from ._sampling.reader import read_columns
-from .costs import Costs, read_costs
+from .costs import CostMatrix, Costs, read_costs
 from .counts import ConfusionMatrix, Counts
 from .counts.confusion import ConfusionCounts
 from .counts.counting import to_counts
@@ -38,7 +39,7 @@ def evaluate(
     threshold: SupportsFloat | None = None,
     positive: Label = None,
     labels: Iterable[Label] | None = None,
-    costs: Costs | None = None,
+    costs: Costs | CostMatrix | None = None,
     groups: Any = None,
     train: ConfusionCounts | Ranking | None = None,
     level: float = 0.95,
@@ -59,7 +60,7 @@ def evaluate(
     >>> report["accuracy"].value, report.verdict.has_skill
     (0.9, False)
     """
-    settings = _read_settings(level, costs, method)
+    settings = _read_settings(level, method)
     if y_pred is None and scores is None:
         raise InputError("There is nothing to evaluate. Pass y_pred, or scores=.")
     if threshold is not None and y_pred is not None:
@@ -75,6 +76,7 @@ def evaluate(
         prevalence=prevalence,
         invalid=invalid,
     )
+    rows, costs = rows.priced(costs)
     rows, cut = (
         rows.with_predictions(
             predicted.get("y_pred") or predicted.get("scores"), scored.get("scores")
@@ -88,7 +90,7 @@ def evaluate(
     if rows.predicted is None or threshold is not None:
         cut = _read_threshold(threshold, rows.ranks)
         rows = rows.cut(cut)
-    return _report(of_rows(rows), settings, name, train, threshold, cut)
+    return _report(of_rows(rows), settings._replace(costs=costs), name, train, threshold, cut)
 
 
 def evaluate_counts(
@@ -96,7 +98,7 @@ def evaluate_counts(
     *,
     threshold: SupportsFloat | None = None,
     positive: Label = None,
-    costs: Costs | None = None,
+    costs: Costs | CostMatrix | None = None,
     train: ConfusionCounts | Ranking | None = None,
     level: float = 0.95,
     name: str = "model",
@@ -108,7 +110,8 @@ def evaluate_counts(
     >>> evaluate_counts(Counts(tp=80, fp=40, fn=20, tn=9860)).verdict.break_even
     (0.5, 493.0)
     """
-    settings, ranks, cut = _read_settings(level, costs, method), [], None
+    settings, ranks, cut = _read_settings(level, method), [], None
+    labels: Sequence[Label] = (0, 1)
     if isinstance(table, Ranking):
         check_has_rows(table.at(inf).total, "table")
         if positive is not None and positive != table.positive:
@@ -117,27 +120,30 @@ def evaluate_counts(
                 f"{quote(table.positive)} as positive. Give positive= to rank."
             )
         positive, ranks = positive_for(threshold, table.positive), [table.ranks]
-        cut = _read_threshold(threshold, table.ranks)
+        cut, labels = _read_threshold(threshold, table.ranks), (table.negative, table.positive)
         table = table.at(cut)
     elif threshold is not None:
         raise InputError(
             "threshold cuts scores, and counts hold none. Pass a Ranking, or no threshold."
         )
     _check_whole_rows(table, "table")
-    if isinstance(table, ConfusionMatrix) and (len(table.labels) <= 2 or positive is not None):
-        table, positive = to_counts(table, positive)
+    if isinstance(table, ConfusionMatrix):
+        labels = make_classes(table.labels, positive).numbered
+        if len(labels) == 2:
+            table, positive = to_counts(table, positive)
     prevalence = read_prevalence(prevalence, isinstance(table, Counts))
     evidence = Evidence(
         counts=at_prevalence(table, prevalence) if isinstance(table, Counts) else table,
         positive=positive,
         ranks=[own.at_prevalence(prevalence) for own in ranks],
     )
+    settings = settings._replace(costs=read_costs(costs, labels))
     return _report(evidence, settings, name, train, threshold, cut)
 
 
-def _read_settings(level: float, costs: Costs | None, method: str) -> Settings:
+def _read_settings(level: float, method: str) -> Settings:
     method = read_choice(method, "method", AUC_METHODS)
-    return Settings(level=read_level(level), costs=costs, method=method)
+    return Settings(level=read_level(level), method=method)
 
 
 def _report(
@@ -150,7 +156,6 @@ def _report(
 ) -> Report:
     """`threshold` is as the user gave it, and `cut` is where scores were cut, if they were."""
     confusion = evidence.counts
-    read_costs(settings.costs, 2 if isinstance(confusion, Counts) else len(confusion.labels))
     if train is not None:
         trained = _read_train(train, confusion, evidence.positive, cut)
         if isinstance(trained, Counts):

@@ -9,7 +9,7 @@ from typing import ClassVar
 from ._inputs.arguments import read_share
 from ._numerics.equality import settle
 from ._numerics.weights import chance_behind
-from .costs import Costs
+from .costs import Pricing
 from .counts import Counts
 from .counts.confusion import weighted_table
 
@@ -83,4 +83,4 @@ class MaxFlagged:
 
 
 Constraint = MinRecall | MinPrecision | MinSpecificity | MaxFlagged
-Goal = Costs | str | Constraint
+Goal = Pricing | str | Constraint

@@ -22,6 +22,7 @@ from ._inputs.arguments import (
     warn_caller,
 )
 from ._metrics.averages import Average
+from ._metrics.cost import MatrixCost, cost_per_row
 from ._metrics.count_ratios import (
     F1_SCORE,
     LR_NEGATIVE,
@@ -31,13 +32,12 @@ from ._metrics.count_ratios import (
     RECALL,
     SPECIFICITY,
     YOUDEN,
-    CostPerRow,
 )
 from ._metrics.metric import Metric
 from ._metrics.partial_auc import PartialAUC
 from ._numerics.formulas import Ratio, divide
 from ._tasks.registry import value_of
-from .costs import Costs, read_costs
+from .costs import CostMatrix, Costs, read_costs
 from .counts import ConfusionMatrix, Counts
 from .counts.confusion import ConfusionCounts, per_class
 from .counts.two_classes import cells_of
@@ -391,12 +391,12 @@ sensitivity, ppv = recall, precision
 
 
 @_of_counts
-def cost(counts: Counts, costs: Costs) -> float:
-    """The total cost of the misses and false alarms.
+def cost(counts: ConfusionCounts, costs: Costs | CostMatrix) -> float:
+    """The total cost of the errors.
 
     Args:
-        counts: `Counts` from `count`. For a matrix, pass `matrix.one_vs_rest(label)`.
-        costs: The price of one miss and of one false alarm.
+        counts: `Counts` with `Costs`, or a `ConfusionMatrix` with a `CostMatrix`.
+        costs: One price for each kind of error. Totals cannot take a column of prices.
 
     Returns:
         The sum over all rows, in the unit of the prices. Lower is better.
@@ -404,11 +404,16 @@ def cost(counts: Counts, costs: Costs) -> float:
     >>> cost(Counts(tp=2, fp=4, fn=1, tn=13), Costs(fn=10, fp=1))
     14.0
     """
-    if not isinstance(counts, Counts):
-        raise InputError("cost needs Counts. For a matrix m, pass m.one_vs_rest(label).")
-    if read_costs(costs) is None:
+    if isinstance(counts, ConfusionMatrix):
+        if not isinstance(costs, CostMatrix):
+            raise InputError(
+                "Costs need Counts. For a matrix m, give a CostMatrix, or m.one_vs_rest(label)."
+            )
+        read_costs(costs, counts.labels)
+        return MatrixCost(costs).total(counts)
+    if (checked := read_costs(costs)) is None:
         raise InputError("costs is None; give Costs(fn=..., fp=...).")
-    return float(CostPerRow(costs).fraction(counts)[0])
+    return float(cost_per_row(checked).fraction(counts)[0])
 
 
 def _of_table(name: str, counts: ConfusionCounts, undefined: float) -> float:

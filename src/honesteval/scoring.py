@@ -16,7 +16,7 @@ from ._sampling.classes import Classes, make_classes
 from ._tasks.binary import BINARY
 from ._tasks.goals import is_met
 from ._tasks.multiclass import MULTICLASS
-from .costs import Costs
+from .costs import Costs, Pricing, read_costs
 from .counts import Counts, count
 from .errors import InputError
 from .evaluation import evaluate
@@ -57,7 +57,10 @@ class Scorer:
         X, y = as_table(X, "X"), as_table(y, "y")
         classes = self._classes(model, y)
         fitted = Fitted(name="model", model=model, threshold=None, who="the model", classes=classes)
-        goal, is_goal = self.goal, isinstance(self.goal, Constraint | Costs)
+        goal: Any = (
+            read_costs(self.goal, classes.numbered) if isinstance(self.goal, Pricing) else self.goal
+        )
+        is_goal = isinstance(self.goal, Constraint | Pricing)
         if (is_goal or goal in _TUNED_METRICS) and has_scores(model, classes):
             scores = fitted.oriented(X).score_column(X)
             try:
@@ -125,6 +128,11 @@ def scorer(goal: Any, positive: Label = None) -> Scorer:
     """
     if getattr(goal, "__module__", None) == metrics.__name__ and hasattr(goal, "__name__"):
         goal = goal.__name__
+    if isinstance(goal, Costs) and goal.is_by_row:
+        raise InputError(
+            "goal has a price for each row, and a search does not tell a scorer which rows it has. "
+            "Search by the mean prices or by 'log_loss', then use costs.cheapest(p)."
+        )
     if isinstance(goal, str):
         _check_name(goal)
     elif not type(goal).__module__.startswith(f"{__package__}."):

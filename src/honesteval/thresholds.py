@@ -25,10 +25,11 @@ from ._render.blocks import Block, Chart, Heading, Paragraph
 from ._render.shown import Shown, jsonable
 from ._sampling.evidence import of_rows
 from ._sampling.predictions import Predictions, flags_at
+from ._sampling.reader import read_columns
 from ._tasks.goals import describe_goal, merits, read_goal
 from ._tasks.registry import rules_on
 from ._tasks.tables import describe_rows, flat_record, scoreboard
-from .costs import Costs
+from .costs import CostMatrix, Costs, Pricing, read_costs
 from .counts import Counts
 from .counts.two_classes import counts_at
 from .errors import InputError, LeakError
@@ -88,7 +89,7 @@ class Threshold(Shown, Value):
         findings = list(map(asdict, self.findings))
         return dict(jsonable({**data, **self.to_records()[0], "findings": findings}))
 
-    def _costs(self) -> Costs | None:
+    def _costs(self) -> Pricing | None:
         return self.goal if isinstance(self.goal, Costs) else None
 
     def _blocks(self) -> list[Block]:
@@ -102,6 +103,11 @@ class Threshold(Shown, Value):
             advice += (
                 f" The untuned threshold, {self._untuned[0]:.4g}, follows from the costs alone. "
                 "For a calibrated model and few validation rows it is often the better one."
+            )
+        elif isinstance(self.goal, Costs) and self.goal.is_by_row:
+            advice += (
+                " One threshold ignores each row's own price. With calibrated probabilities, "
+                "costs.cheapest(p) is usually cheaper."
             )
         elif isinstance(self.goal, MinRecall) and not self.goal.confidence:
             advice += (
@@ -138,14 +144,33 @@ def choose_threshold(
     0.4
     """
     goal = read_goal(goal)
+    if isinstance(goal, Costs) and goal.is_by_row:
+        return _for_prices(
+            y_validation, scores, goal, positive=positive, weights=weights, prevalence=prevalence
+        )
     ranking = rank(y_validation, scores, positive=positive, weights=weights)
     check_has_rows(ranking.at(inf).total, "y_validation", "scores")
+    if isinstance(goal, CostMatrix):
+        goal = read_costs(goal, (ranking.negative, ranking.positive)) or goal
     ranks = ranking.ranks.at_prevalence(read_prevalence(prevalence))
     return tune(
         Ranking(positive=ranking.positive, negative=ranking.negative, ranks=ranks),
         goal,
         "y_validation",
     )
+
+
+def _for_prices(y: Any, scores: Any, costs: Costs, **design: Any) -> Threshold:
+    """A price for each row, which a `Ranking` does not hold."""
+    blank, _, scored = read_columns(
+        y, {}, {"scores": scores}, labels=None, groups=None, invalid="refuse", **design
+    )
+    blank, goal = blank.priced(costs)
+    rows, classes = blank.with_predictions(None, scored["scores"]), blank.classes
+    if not classes.is_binary:
+        raise InputError("A threshold cuts the scores of two classes, and there are more.")
+    ranking = Ranking(positive=classes.positive, negative=classes.negative, ranks=rows.ranks)
+    return tune(ranking, goal or costs, "y_validation")
 
 
 def tune(ranking: Ranking, goal: Goal, rows: str, scored: Predictions | None = None) -> Threshold:
@@ -163,7 +188,7 @@ def tune(ranking: Ranking, goal: Goal, rows: str, scored: Predictions | None = N
     if isinstance(goal, MinRecall) and goal.confidence and scored and scored.is_grouped:
         value = _surest_in_groups(scored, goal, value, rows)
     untuned = None
-    if isinstance(goal, Costs) and ranking.ranks.is_probability():
+    if isinstance(goal, Costs) and not goal.is_by_row and ranking.ranks.is_probability():
         by_costs = goal.fp / (goal.fp + goal.fn)
         untuned = by_costs, ranking.at(by_costs)
     counts = ranking.at(value)
@@ -210,6 +235,9 @@ def _surest_in_groups(scored: Predictions, goal: MinRecall, highest: float, rows
 
 
 def _best(ranking: Ranking, goal: Goal) -> float | None:
+    if isinstance(goal, Costs) and goal.is_by_row and (priced := ranking.ranks.priced):
+        # With each row weighted by its price, both kinds of error cost the same.
+        return _best(Ranking(positive=1, negative=0, ranks=priced), Costs(fn=1, fp=1))
     # Any other score adds false alarms to the next higher of these, and no catch.
     ranks, indexes = ranking.ranks, _contenders(ranking, goal)
     top = as_threshold(max(ranks.ends()))

@@ -47,7 +47,7 @@ def test_json_of_what_is_undefined():
     stored = he.evaluate_counts(counts(0, 0, 5, 5)).to_dict()
     assert stored["counts"] == {"tp": 0, "fp": 0, "fn": 5, "tn": 5}
     assert stored["metrics"]["precision"]["value"] is None
-    refuses(lambda: he.Report.from_dict({**stored, "format": 3}), "upgrade")
+    refuses(lambda: he.Report.from_dict({**stored, "format": 99}), "upgrade")
     refuses(lambda: he.Report.from_dict({**stored, "counts": {}}), "damaged")
     refuses(lambda: he.Report.from_dict("report.json"), "json.load")
 

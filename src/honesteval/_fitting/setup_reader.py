@@ -17,7 +17,7 @@ from .._sampling.classes import make_classes
 from .._sampling.evidence import Settings
 from .._sampling.predictions import true_rows
 from .._tasks.goals import read_goal
-from ..costs import Costs, read_costs
+from ..costs import Pricing, read_costs
 from ..errors import InputError
 from ..goals import Goal
 from ..split import Folds, Split
@@ -31,7 +31,7 @@ def read_setup(
     groups: Any,
     parts: object,
     goal: Goal | None,
-    costs: Costs | None,
+    costs: Pricing | None,
     positive: Label,
     labels: Iterable[Label] | None,
     level: float,
@@ -54,16 +54,20 @@ def read_setup(
         )
     classes = make_classes(known_labels, positive)._replace(is_declared=declared is not None)
     share, index = read_prevalence(prevalence, classes.is_binary), index_keys(X, y)
-    costs = read_costs(costs, len(known_labels))
+    rows = true_rows(classes, truth, ids, weights=weights, prevalence=share, index=index)
+    if costs is None and isinstance(goal, Pricing):
+        costs, goal = goal, None
+    elif isinstance(goal, Pricing):
+        # The rows carry one set of prices, so other costs to tune for must be two numbers.
+        goal = None if goal == costs else read_costs(goal, classes.numbered)
+    rows, costs = rows.priced(costs)
     goal = costs if goal is None else read_goal(goal, costs, len(known_labels))
-    if costs is None and isinstance(goal, Costs):
-        costs = goal
     return Setup(
         X=X,
         y=y,
         truth=truth,
         groups=ids,
-        rows=true_rows(classes, truth, ids, weights=weights, prevalence=share, index=index),
+        rows=rows,
         settings=Settings(level=level, costs=costs, goal=goal),
     )
 

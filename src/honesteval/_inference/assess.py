@@ -9,8 +9,8 @@ from .._inputs.labels import Label
 from .._sampling.evidence import Evidence, Settings, check_method
 from .._sampling.reader import check_reweighted
 from .._tasks.registry import rules_on
-from .._tasks.trivial_rules import Baselines
-from ..costs import Costs
+from .._tasks.trivial_rules import Baselines, MoreRules
+from ..costs import Pricing
 from ..counts.confusion import ConfusionCounts, pool
 from ..findings import Finding
 from ..verdict import Verdict
@@ -24,7 +24,7 @@ class Assessment:
     name: str
     counts: ConfusionCounts
     positive: Label
-    costs: Costs | None
+    costs: Pricing | None
     level: float
     train: ConfusionCounts | None
     baselines: Baselines
@@ -46,6 +46,8 @@ def assess(
     # A prevalence holds over all the folds together, of which one may lack a class.
     if trained and evidence.prevalence is None:
         baselines = task.baselines(list(zip(trained, evidence.fold_counts)), evidence.repeats)
+    if settings.costs and (priced := task.priced_rules(evidence, settings.costs)):
+        baselines = MoreRules(baselines, priced)
     verdict, invalid = judge(estimates, baselines), task.invalid(evidence)
     found = [*findings.of_invalid(invalid, counts), *task.label_findings(evidence)]
     if evidence.has_predictions:

@@ -9,6 +9,7 @@ from .._numerics.formulas import Pair
 from .._render.figures import amount, p_value, ratio, span
 from .._tasks.goals import describe_outcome
 from .._tasks.trivial_rules import Baselines
+from ..costs import Costs
 from ..verdict import Verdict
 from .estimates import Estimates
 
@@ -17,19 +18,19 @@ def judge(estimates: Estimates, baselines: Baselines) -> Verdict:
     """The verdict on one test set, or on several folds together."""
     evidence, task, costs = estimates.evidence, estimates.task, estimates.settings.costs
     counts, bar = evidence.counts, _bar(estimates)
-    skill, against_rules = task.skill_p(evidence), task.baseline_p(evidence, costs)
+    skill, against_rules = task.skill_p(evidence), task.baseline_p(evidence, estimates.settings)
     own = task.loss(counts, costs)
     rules = (task.loss(rule, costs) for _, rule in baselines.standings())
     rival = min([*rules, task.best_constant_loss(counts, costs)])
     rival = own if isclose(own, rival, rel_tol=1e-12) else rival
-    has_skill = skill <= bar
+    has_skill, is_by_row = skill <= bar, isinstance(costs, Costs) and costs.is_by_row
     verdict = Verdict(
         has_skill=has_skill,
         skill_p=skill,
         beats_baselines=has_skill and against_rules <= bar and own < rival,
         baseline_p=against_rules,
         criterion=task.criterion(costs),
-        break_even=task.break_even(counts) if has_skill else None,
+        break_even=task.break_even(counts) if has_skill and not is_by_row else None,
         sentence="",
     )
     sentence = task.untestable(evidence, verdict.criterion)

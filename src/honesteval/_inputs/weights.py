@@ -1,4 +1,4 @@
-"""Weights, which say how much a row matters or how many it stands for."""
+"""Weights, which say how many rows each one stands for, and the prices of errors."""
 
 from __future__ import annotations
 
@@ -7,11 +7,30 @@ from typing import Any
 
 from ..errors import InputError
 from .arguments import quote, read_share, to_number
-from .columns import as_column
+from .columns import Column, as_column
 from .containers import is_array, plain
 
 # Within these, products of four sums of weights stay in the range of a float.
 _LEAST, _MOST = 1e-30, 1e20
+
+
+def read_prices(values: Any, name: str) -> Column:
+    """A new column of finite prices of at least 0. An array stays an array."""
+    column = as_column(values, name)
+    if is_array(column) and len(column) and column.min() >= 0 and float(column.max()) <= _MOST:
+        return column.astype("d")
+    rows = plain(column)
+    prices = (
+        rows if set(map(type, rows)) <= {float, int} else list(map(to_number, map(plain, rows)))
+    )
+    for row, price in enumerate(prices):
+        if not 0 <= price <= _MOST:
+            way_out = "Convert the text first" if isinstance(rows[row], str) else "Correct it"
+            raise InputError(
+                f"{name} holds {quote(plain(rows[row]))} at row {row}, but a price is a finite "
+                f"number from 0 to {_MOST:g}. {way_out}, or give 0 where an error costs nothing."
+            )
+    return list(map(float, prices))
 
 
 def read_weights(values: Any, name: str = "weights", start: int = 0) -> list[float]:

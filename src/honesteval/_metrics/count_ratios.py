@@ -14,7 +14,6 @@ from .._numerics.weights import WeightedTable, WeightMoments
 from .._render import figures
 from .._sampling.design import CellInfluence, Influence
 from .._sampling.evidence import Evidence, Settings
-from ..costs import Costs
 from ..counts.confusion import ConfusionCounts, per_class, weighted_table
 from ..counts.two_classes import CELL_NAMES, Counts, cells_of
 from ..intervals import Method
@@ -191,15 +190,6 @@ class LikelihoodRatio(CountRatio):
         return Method(name, f"{published}, {skew}", allowance)
 
 
-class CostPerRow(CountRatio):
-    def __init__(self, costs: Costs) -> None:
-        ratio, most = partial(_cost, costs.fn, costs.fp), max(costs.fn, costs.fp)
-        super().__init__("cost", "cost per row", ratio, bounds=(0.0, most), lower_is_better=True)
-
-    def plain_fraction(self, counts: RuleCounts) -> Pair | None:
-        return self.fraction(counts)
-
-
 def cell_influence(ratio: Ratio, table: WeightedTable) -> CellInfluence:
     # With a row more in every cell, no derivative is 0 or undefined by mere luck.
     fuller = gradient(ratio, Table(*map(add, table.weights, table.pseudo)), table.pseudo)
@@ -228,10 +218,6 @@ def _table(evidence: Evidence, design_effect: float) -> WeightedTable:
 @lru_cache(256)  # each model meets every rival
 def _fieller_limits(ratio: Ratio, table: WeightedTable, level: float, effect: float) -> Pair:
     return ellipse_limits(ratio, table.with_design_effect(effect), level)
-
-
-def _cost(miss: float, alarm: float, tp: float, fp: float, fn: float, tn: float) -> Pair:
-    return fn * miss + fp * alarm, tp + fp + fn + tn
 
 
 def _accuracy(tp: float, fp: float, fn: float, tn: float) -> Pair:

@@ -57,14 +57,9 @@ class MeanLoss(ScoreMetric):
             return self.bounds[1]
         return max(self._summed(evidence).worst, evidence.surprise)
 
-    def _centres(self, evidence: Evidence, losses: Sequence[Vector]) -> list[float]:
-        if evidence.prevalence:
-            return evidence.design.means(losses)
-        return [self.value(evidence)] * len(losses)
-
     def influence(self, evidence: Evidence) -> Influence:
         design, losses = evidence.design, self.row_losses(evidence)
-        total, centres = sum(own.weight for own in design.strata), self._centres(evidence, losses)
+        total, centres = sum(own.weight for own in design.strata), evidence.design.centres(losses)
         rows = [linear(own, 1 / total, -centre / total) for own, centre in zip(losses, centres)]
         worst = min(self._worst(evidence), _LARGEST_LOG_LOSS)
         found = design.influence(rows, [worst * own.typical / total for own in design.strata])
@@ -77,7 +72,7 @@ class MeanLoss(ScoreMetric):
     def relabelled(self, evidence: Evidence) -> Sequence[Vector]:
         strata, found = evidence.design.strata, []
         total = sum(own.weight for own in strata)
-        centres = self._centres(evidence, self.row_losses(evidence))
+        centres = evidence.design.centres(self.row_losses(evidence))
         heaviest = max(own.typical for own in strata)
         for losses, own, centre in zip(
             self.row_losses(evidence, is_relabelled=True), strata, centres

@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from copy import copy
 from functools import partial
 from math import inf
-from operator import eq, mul, sub
+from operator import mul, sub
 from typing import NamedTuple
 
 from .._inputs.arguments import quote, to_number
 from .._numerics.formulas import Pair, bounded, divide
 from .._numerics.matched_limits import matched_limits
-from .._numerics.tallies import tally_pairs
+from .._numerics.tallies import equal_flags, flags_among, tally_pairs
 from .._numerics.vectors import Vector, combined, sum_of_squares
 from .._numerics.weights import WeightMoments
 from .._render.figures import counted
@@ -178,8 +178,12 @@ class CountMetric(Metric):
             )
 
     def right_rows(self, evidence: Evidence) -> list[bytes]:
-        right = [bytes(map(eq, part.truth, part.predicted or ())) for part in evidence.parts]
-        return list(map(bytes, evidence.design.by_stratum(right)))
+        """By stratum, flags for the rows that are right."""
+        folds = []
+        for part in evidence.parts:
+            right = equal_flags(part.truth, part.predicted or ())
+            folds.append([flags_among(right, stratum) for stratum in part.strata])
+        return list(map(b"".join, zip(*folds)))
 
     def pseudo_terms(self, first: Side, second: Side) -> PseudoTerms:
         """In each stratum, one row that only the first gets right, and one that it alone misses."""

@@ -43,6 +43,8 @@ class Ranks:
     # Where the classes were reweighted: to what share of positives, and from what.
     prevalence: float | None = None
     sample: Ranks | None = None
+    # The same scores, with each row weighted by the price of its error.
+    priced: Ranks | None = None
 
     @property
     def is_weighted(self) -> bool:
@@ -61,9 +63,11 @@ class Ranks:
         if prevalence is None:
             return self
         factors = class_factors(self.positives.total, self.negatives.total, prevalence)
-        return Ranks(
-            self.positives.scaled(factors[0]), self.negatives.scaled(factors[1]), prevalence, self
-        )
+
+        def scaled(own: Ranks) -> tuple[Scores, Scores]:
+            return own.positives.scaled(factors[0]), own.negatives.scaled(factors[1])
+
+        return Ranks(*scaled(self), prevalence, self, self.priced and Ranks(*scaled(self.priced)))
 
     def thresholds(self) -> array[float]:
         return all_thresholds((self.positives, self.negatives))

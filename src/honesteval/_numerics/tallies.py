@@ -6,7 +6,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress, repeat
 from math import fsum
-from operator import add, floordiv, mod, mul, sub
+from operator import add, eq, floordiv, mod, mul, sub
 from typing import Any
 
 
@@ -73,3 +73,16 @@ def _count(truth: Sequence[int], predicted: Sequence[int], classes: int) -> Mapp
     # Most rows are right, and a scan for one byte is far quicker than a Counter.
     diagonal = bytes(range(0, classes * classes, classes + 1))
     return {**Counter(codes.translate(None, diagonal)), **{c: codes.count(c) for c in diagonal}}
+
+
+def equal_flags(first: Sequence[int], second: Sequence[int]) -> bytes:
+    """One byte for each row: 1 where two columns of codes agree."""
+    if not (isinstance(first, bytes) and isinstance(second, bytes)):
+        return bytes(map(eq, first, second))
+    differing = int.from_bytes(first, "little") ^ int.from_bytes(second, "little")
+    return differing.to_bytes(len(first), "little").translate(b"\1".ljust(256, b"\0"))
+
+
+def flags_among(flags: bytes, kept: bytes) -> bytes:
+    """The flags of the rows that are kept."""
+    return bytes(pair_codes(kept, flags, 2)).translate(b"\0\0\0\1".ljust(256, b"\0"), b"\0\1")

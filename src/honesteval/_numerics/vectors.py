@@ -5,8 +5,8 @@ from __future__ import annotations
 from array import array
 from collections.abc import Callable, Sequence
 from itertools import chain, compress
-from math import dist, hypot
-from operator import sub
+from math import dist, fsum, hypot
+from operator import mul, sub
 from typing import Any
 
 # A list of floats, or a flat array of them.
@@ -63,3 +63,23 @@ def squared_distance(first: Vector, second: Vector) -> float:
     if is_array(first) or is_array(second):
         return sum_of_squares(combined(sub, first, second))
     return dist(first, second) ** 2
+
+
+def total(column: Vector) -> float:
+    return float(column.sum()) if is_array(column) else fsum(column)
+
+
+def largest(column: Vector) -> float:
+    return float(column.max(initial=0) if is_array(column) else max(column, default=0))
+
+
+def masked(column: Vector, flags: bytes) -> Vector:
+    """With 0 in the rows that are not flagged."""
+    if is_array(column):
+        return column * type(column)((len(flags),), "B", flags)
+    return list(map(mul, column, flags))
+
+
+def flags_where(test: Callable[[Any, Any], Any], first: Vector, second: Vector) -> bytes:
+    found = combined(test, first, second)
+    return bytes(found.tobytes() if is_array(found) else found)

@@ -6,7 +6,7 @@ It alone turns influence values into a variance, a design effect and degrees of 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate, chain, count, product, repeat
 from math import dist, fsum, inf, isclose, nan, sqrt
 from operator import mul
@@ -25,6 +25,7 @@ from .._numerics.vectors import (
     select,
     squared_distance,
     sum_of_squares,
+    total,
 )
 from .._numerics.weights import WeightedTable, WeightMoments
 from ..counts.confusion import ConfusionCounts, weighted_table
@@ -159,6 +160,15 @@ class Design:
             return [0.0] * len(derivatives)
         strata = zip(derivatives, self._weights, self.strata)
         return [dot(as_list(own), weights) / (size.weight or 1) for own, weights, size in strata]
+
+    def centres(self, values: Sequence[Vector]) -> list[float]:
+        """What each stratum's values are measured from in a mean: that of all, or its own."""
+        if self.prevalence is not None:
+            return self.means(values)
+        weighted = (
+            values if self._weights is None else map(partial(combined, mul), values, self._weights)
+        )
+        return [sum(map(total, weighted)) / sum(own.weight for own in self.strata)] * len(values)
 
     def influence(self, derivatives: Sequence[Vector], reach: Sequence[float]) -> Influence:
         """From each stratum's change in the metric for a unit of each row's weight."""

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, repeat
 from math import inf
 from operator import mul
 from statistics import median_low
@@ -16,8 +16,9 @@ from .._inputs.labels import Label
 from .._numerics.class_scores import ClassScores
 from .._numerics.losses import Losses, pool_losses
 from .._numerics.ranks import Ranks, merge_ranks
-from ..costs import Costs
-from ..counts.confusion import ConfusionCounts, is_even, pool
+from .._numerics.vectors import linear
+from ..costs import Pricing, worth_flagging
+from ..counts.confusion import ConfusionCounts, is_even, per_class, pool
 from ..counts.two_classes import counts_at
 from ..errors import InputError
 from ..goals import Goal
@@ -35,7 +36,7 @@ AUC_METHODS = ("beta", "delong")
 
 class Settings(NamedTuple):
     level: float = 0.95
-    costs: Costs | None = None
+    costs: Pricing | None = None
     goal: Goal | None = None
     method: str = "beta"
 
@@ -63,7 +64,7 @@ class Evidence:
         return {
             name: item
             for name, item in vars(self).items()
-            if name not in ("design", "pooled_ranks")
+            if name not in ("design", "pooled_ranks", "by_price")
         }
 
     @property
@@ -146,6 +147,17 @@ class Evidence:
     @cached_property
     def design(self) -> Design:
         return self.given_design or Design(self.parts, self.counts, self.repeats)
+
+    @cached_property
+    def by_price(self) -> Evidence:
+        """Of the rule that knows each row's prices and the class shares, and nothing else."""
+        parts = []
+        for part, known in zip(self.parts, self.trained or repeat(self.counts)):
+            share = self.prevalence or per_class(known)[1].positives / known.total
+            chances = linear(part.miss_prices, 0, share)
+            flags = worth_flagging(chances, part.miss_prices, part.alarm_prices)
+            parts.append(replace(part, predicted=flags, invalid=None, scores=None))
+        return of_rows(*parts)
 
     def folds(self) -> list[Evidence]:
         return list(map(of_rows, self.parts))

@@ -8,20 +8,34 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress, count
 from math import inf
-from operator import eq, gt
+from operator import eq, gt, mul
 from typing import Any
 
 from .._inputs.columns import Column
 from .._inputs.containers import is_array
-from .._inputs.labels import Coded, Label
+from .._inputs.labels import Coded, Label, recode
 from .._inputs.weights import check_some_weight
 from .._numerics.class_scores import ClassScores, top_columns
 from .._numerics.ranks import Ranks, rank_scores
+from .._numerics.sorted_scores import from_weighted
+from .._numerics.tallies import pair_codes
+from .._numerics.vectors import Vector, as_list, combined, select, total
+from ..costs import Costs, Pricing, price_columns, read_costs, without_rows
 from ..counts.confusion import ConfusionCounts
-from ..counts.two_classes import Counts, at_prevalence
+from ..counts.two_classes import BINARY_PAIRS, Counts, at_prevalence, with_prices
 from .classes import Classes, TwoClasses
 
-_COLUMNS = ("truth", "positions", "groups", "weights", "predicted", "invalid", "scores")
+_COLUMNS = (
+    "truth",
+    "positions",
+    "groups",
+    "weights",
+    "predicted",
+    "invalid",
+    "scores",
+    "miss_prices",
+    "alarm_prices",
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -42,9 +56,20 @@ class Predictions:
     invalid: bytes | None = None
     # Above two classes, a row of scores for each row.
     scores: Column | None = None
+    # Where a price is a column, what a miss and a false alarm would cost on each row.
+    miss_prices: Vector | None = None
+    alarm_prices: Vector | None = None
 
     def __len__(self) -> int:
         return len(self.truth)
+
+    def priced(self, costs: object) -> tuple[Predictions, Pricing | None]:
+        """These rows with any column of prices, and the checked costs without it."""
+        checked = read_costs(costs, self.classes.numbered, has_rows=True)
+        if not (isinstance(checked, Costs) and checked.is_by_row):
+            return self, checked
+        miss, alarm = price_columns(checked, self.length, self.index)
+        return replace(self, miss_prices=miss, alarm_prices=alarm), without_rows(checked)
 
     def take(self, rows: Sequence[int]) -> Predictions:
         return replace(self, **{name: _take(getattr(self, name), rows) for name in _COLUMNS})
@@ -77,11 +102,31 @@ class Predictions:
     def counts(self) -> ConfusionCounts:
         """Without predictions, every row is taken as the first class."""
         counts = self.classes.tally(self.truth, self.predicted or bytes(len(self)), self.weights)
-        return at_prevalence(counts, self.prevalence) if isinstance(counts, Counts) else counts
+        if not isinstance(counts, Counts):
+            return counts
+        return at_prevalence(with_prices(counts, self._priced_cells()), self.prevalence)
+
+    def _weighted_prices(self) -> list[Vector]:
+        prices = self.miss_prices, self.alarm_prices
+        return [own if self.weights is None else combined(mul, own, self.weights) for own in prices]
+
+    def _priced_cells(self) -> list[float] | None:
+        if self.miss_prices is None:
+            return None
+        miss, alarm = self._weighted_prices()
+        codes = bytes(pair_codes(self.truth, self.predicted or bytes(len(self)), 2))
+        cells = (recode(codes, [c == 2 * t + p for c in range(4)]) for t, p in BINARY_PAIRS)
+        return [total(select(own, cell)) for own, cell in zip((miss, alarm) * 2, cells)]
 
     @cached_property
     def ranks(self) -> Ranks:
         ranks = rank_scores(bytes(self.truth), self.scores, self.weights)
+        if self.miss_prices is not None:
+            classes = zip(self._weighted_prices(), self.strata)
+            priced = (
+                from_weighted(select(self.scores, f), as_list(select(p, f))) for p, f in classes
+            )
+            vars(ranks)["priced"] = Ranks(next(priced), next(priced))
         return ranks.at_prevalence(self.prevalence)
 
     @cached_property

@@ -24,11 +24,10 @@ from .._metrics.count_ratios import (
     RECALL,
     SPECIFICITY,
     YOUDEN,
-    CostPerRow,
     as_counts,
 )
 from .._metrics.mean_losses import BRIER, LOG_LOSS
-from .._metrics.metric import Metric, RuleCounts
+from .._metrics.metric import RuleCounts
 from .._metrics.rank_statistics import AVERAGE_PRECISION, ROC_AUC
 from .._numerics.clusters import form_of
 from .._numerics.formulas import Pair, Table, at_share, class_factors
@@ -38,7 +37,7 @@ from .._numerics.weights import WeightMoments
 from .._render.blocks import Chart
 from .._render.figures import counted, percent, ratio, tally
 from .._sampling.evidence import Evidence
-from ..costs import Costs
+from ..costs import Costs, PriceColumn, Pricing
 from ..counts.confusion import ConfusionCounts, is_even, per_class, weighted_tables
 from ..counts.matrix_tables import charts
 from ..counts.two_classes import (
@@ -48,6 +47,7 @@ from ..counts.two_classes import (
     at_prevalence,
     cells_of,
     make_counts,
+    with_prices,
 )
 from ..findings import Finding, warning
 from ..verdict import Verdict
@@ -65,13 +65,16 @@ from .trivial_rules import Baselines, Sizes, VotingRules
 
 class _Rules(VotingRules):
     names = "majority", "always-1", "random"
+    # The same rules, with each class's total price in place of its rows.
+    prices: _Rules | None = None
 
     def votes(self, name: str, train: Sizes) -> Sizes:
         return {1: 1} if name == "always-1" else super().votes(name, train)
 
     def __getitem__(self, name: str) -> Counts:
         cells = self.cells(name)
-        return make_counts(cells.get(pair, 0) for pair in BINARY_PAIRS)
+        counts = make_counts(cells.get(pair, 0) for pair in BINARY_PAIRS)
+        return with_prices(counts, cells_of(self.prices[name]) if self.prices else None)
 
 
 class Binary(SingleLabel):
@@ -94,9 +97,6 @@ class Binary(SingleLabel):
         "positive", "positives", "too high", "too low", "isotonic regression or Platt scaling"
     )
 
-    def priced(self, costs: Costs | None) -> list[Metric]:
-        return [CostPerRow(costs)] if costs else []
-
     def raw_counts(self, counts: RuleCounts) -> Sequence[float]:
         return cells_of(as_counts(counts))
 
@@ -116,6 +116,8 @@ class Binary(SingleLabel):
         stored: dict[str, Any] = own.to_dict()
         if own.is_weighted:
             stored |= {"rows": own.rows.to_dict(), "squares": own.squares.to_dict()}
+        if own.priced:
+            stored["priced"] = own.priced.to_dict()
         if own.prevalence:
             stored |= {"prevalence": own.prevalence, "sample": self.dump_counts(own.sample)}
         return stored
@@ -126,23 +128,34 @@ class Binary(SingleLabel):
         if "sample" in data and (sample := self.load_counts(data["sample"])):
             return at_prevalence(sample, read_prevalence(data["prevalence"]))
         layers = [data, data["rows"], data["squares"]] if "rows" in data else [data]
-        return make_counts(*([load_total(own[name]) for name in CELL_NAMES] for own in layers))
+        counts = make_counts(*([load_total(own[name]) for name in CELL_NAMES] for own in layers))
+        priced = data.get("priced")
+        return with_prices(counts, priced and [load_total(priced[name]) for name in CELL_NAMES])
 
     def baselines(self, folds: Sequence[TrainAndTest], repeats: float = 1) -> Baselines:
-        return _Rules([(_by_class(train), _by_class(test)) for train, test in folds], repeats)
+        rules = _Rules([(_by_class(train), _by_class(test)) for train, test in folds], repeats)
+        priced = [(train, own) for train, test in folds if (own := as_counts(test).priced)]
+        if priced:
+            rules.prices = _Rules(
+                [(_by_class(train), _by_class(own)) for train, own in priced], repeats
+            )
+        return rules
 
-    def loss(self, counts: RuleCounts, costs: Costs | None = None) -> float:
-        return CostPerRow(costs).fraction(counts)[0] if costs else super().loss(counts)
+    def priced_rules(self, evidence: Evidence, costs: Pricing) -> dict[str, ConfusionCounts]:
+        is_by_row = isinstance(costs, Costs) and costs.is_by_row
+        return {"by price": evidence.by_price.counts} if is_by_row else {}
 
-    def best_constant_loss(self, counts: ConfusionCounts, costs: Costs | None) -> float:
+    def best_constant_loss(self, counts: ConfusionCounts, costs: Pricing | None) -> float:
         own, (miss, alarm) = as_counts(counts), _prices(costs)
-        return min(own.positives * miss, own.negatives * alarm)
+        if isinstance(miss, PriceColumn) or isinstance(alarm, PriceColumn):
+            own, miss, alarm = own.priced or own, 1, 1
+        return float(min(own.positives * miss, own.negatives * alarm))
 
     def skill_p(self, evidence: Evidence) -> float:
         folds = [as_counts(fold).sample for fold in evidence.fold_counts]
         return association_p(evidence, [folds], all(map(is_even, folds)))
 
-    def baseline_p(self, evidence: Evidence, costs: Costs | None) -> float:
+    def sign_test_p(self, evidence: Evidence, costs: Pricing | None) -> float:
         counts, design, (miss, alarm) = as_counts(evidence.counts), evidence.design, _prices(costs)
         prices = alarm / miss, miss / alarm
         found = baseline_ps(weighted_tables(counts), prices)
@@ -156,12 +169,8 @@ class Binary(SingleLabel):
             found += [t_test(totals), sign_tests(counts, prices, effect)[rule]]
         return max(found)
 
-    def test_sentences(self, evidence: Evidence, costs: Costs | None) -> list[str]:
-        test = "a sign test on the rows in dispute"
-        if costs:
-            test = "a binomial test on the rows in dispute, at the share that the costs give"
-        lead = f"the lead on {self.criterion(costs)}{f' ({costs})' if costs else ''}"
-        return describe_tests(evidence, "", f"{lead} over always giving one class by {test}")
+    def test_sentences(self, evidence: Evidence, costs: Pricing | None) -> list[str]:
+        return describe_tests(evidence, "", self.baseline_test(costs))
 
     def break_even(self, counts: ConfusionCounts) -> Pair | None:
         tp, fp, fn, tn = cells_of(as_counts(counts))
@@ -235,8 +244,8 @@ class Binary(SingleLabel):
         return self.undefined(counts, f"{cause} among {counted(rows.total, 'row')}")
 
 
-def _prices(costs: Costs | None) -> Pair:
-    return (costs.fn, costs.fp) if costs else (1, 1)
+def _prices(costs: Pricing | None) -> tuple[Any, Any]:
+    return (costs.fn, costs.fp) if isinstance(costs, Costs) else (1, 1)
 
 
 def _by_class(counts: ConfusionCounts) -> Sizes:

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from math import isnan, nan
 
 from .._inputs.arguments import quote, quote_all
-from .._metrics.count_ratios import CostPerRow, CountRatio, as_counts
+from .._metrics.cost import cost_per_row
+from .._metrics.count_ratios import CountRatio, as_counts
 from .._metrics.metric import Metric
 from .._numerics.formulas import apply
 from .._render import figures
 from .._render.figures import amount, ratio
-from ..costs import Costs, read_costs
+from ..costs import Pricing
 from ..counts.confusion import ConfusionCounts
 from ..counts.two_classes import Counts
 from ..errors import InputError
@@ -25,10 +26,9 @@ from .task import Task
 _ROUNDING = 1e-12
 
 
-def read_goal(goal: object, costs: Costs | None = None, classes: int = 2) -> Goal:
+def read_goal(goal: object, costs: Pricing | None = None, classes: int = 2) -> Goal:
     """The `goal=` argument. The name "cost" stands for the costs, where given."""
-    if isinstance(goal, Costs):
-        read_costs(goal, classes)
+    if isinstance(goal, Pricing):
         return goal
     if classes <= 2 and isinstance(goal, Constraint):
         return goal
@@ -38,7 +38,11 @@ def read_goal(goal: object, costs: Costs | None = None, classes: int = 2) -> Goa
         return task[goal].name
     if goal == "cost" and costs:
         return costs
-    kinds = "Costs, MinRecall, MinPrecision, MinSpecificity, MaxFlagged or " if classes <= 2 else ""
+    kinds = (
+        "Costs, MinRecall, MinPrecision, MinSpecificity, MaxFlagged or "
+        if classes <= 2
+        else "a CostMatrix or "
+    )
     raise InputError(
         f"goal is {quote(goal)}. For {max(classes, 2)} classes, give {kinds}one of the "
         f"names {quote_all(names, 20)}."
@@ -60,7 +64,7 @@ def merits(goal: Goal, tp: Sequence[float], fp: Sequence[float], rows: Counts) -
         most = goal.share * rows.total * (1 + _ROUNDING)
         return [t if t + f <= most else nan for t, f in zip(tp, fp)]
     fn, tn = map(float(rows.positives).__sub__, tp), map(float(rows.negatives).__sub__, fp)
-    metric = CostPerRow(goal) if isinstance(goal, Costs) else BINARY[goal]
+    metric = cost_per_row(goal) if isinstance(goal, Pricing) else BINARY[goal]
     assert isinstance(metric, CountRatio)
     values = apply(metric.ratio, tp, fp, fn, tn)
     return [-value for value in values] if metric.lower_is_better else values
@@ -68,6 +72,8 @@ def merits(goal: Goal, tp: Sequence[float], fp: Sequence[float], rows: Counts) -
 
 def merit(goal: Goal, confusion: ConfusionCounts) -> float:
     """How good one outcome is, on the same scale."""
+    if isinstance(goal, Pricing):
+        return -cost_per_row(goal).of_counts(confusion)
     if not isinstance(confusion, Counts):
         return value_of(str(goal), confusion)
     if isinstance(goal, MinRecall) and not goal.is_sure(confusion):
@@ -97,7 +103,7 @@ def measure_goal(goal: Goal, counts: ConfusionCounts) -> str:
 
 
 def describe_goal(goal: Goal) -> str:
-    if isinstance(goal, Costs):
+    if isinstance(goal, Pricing):
         return f"the lowest cost ({goal})"
     if isinstance(goal, MinRecall):
         sure = f", with {figures.percent(goal.confidence)} confidence" if goal.confidence else ""
@@ -112,8 +118,8 @@ def describe_goal(goal: Goal) -> str:
 
 def metric_for(goal: Goal, task: Task) -> Metric:
     """What models are compared on. Under a constraint, that is what it leaves to gain."""
-    if isinstance(goal, Costs):
-        return CostPerRow(goal)
+    if isinstance(goal, Pricing):
+        return cost_per_row(goal)
     if isinstance(goal, Constraint):
         return task["specificity" if isinstance(goal, MinRecall) else "recall"]
     return task.find(goal)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import repeat
 from math import fsum
 from typing import Any
 
@@ -21,6 +23,7 @@ from .._metrics.class_sums import (
     MEAN_RECALL,
     as_matrix,
 )
+from .._metrics.cost import ExpectedCounts
 from .._metrics.count_ratios import F1_SCORE, PRECISION, RECALL
 from .._metrics.mean_losses import CLASS_BRIER, CLASS_LOG_LOSS
 from .._metrics.metric import RuleCounts, classes_of
@@ -31,7 +34,7 @@ from .._numerics.weights import WeightMoments
 from .._render.blocks import Block, Chart, Paragraph, Table
 from .._render.figures import counted, ratio, span, tally
 from .._sampling.evidence import Evidence
-from ..costs import Costs
+from ..costs import CostMatrix, Pricing
 from ..counts.confusion import ConfusionCounts, is_even, per_class, rows_right, weighted_tables
 from ..counts.matrix import Cells, ConfusionMatrix, against_rest, make_matrix
 from ..counts.matrix_tables import charts, grid
@@ -66,16 +69,23 @@ class _Rules(VotingRules):
 
     def _each_class(self, name: str) -> list[Counts]:
         cells: dict[Label, list[float]] = {label: [0, 0, 0] for label in self._labels}
+        folds = []
         for train, test in self.sizes:
             votes = self.votes(name, train)
             all_votes, rows = sum(votes.values()), sum(test.values())
+            shares = {label: own / all_votes / self.repeats for label, own in votes.items()}
+            folds.append((shares, dict.fromkeys(cells, 0) | test))
             for label, sums in cells.items():
                 true, share = test.get(label, 0), votes.get(label, 0) / all_votes
                 expected = true * share, (rows - true) * share, true * (1 - share)
                 for cell, part in enumerate(expected):
                     sums[cell] += part / self.repeats
         total = fsum(tp + fn for tp, _, fn in cells.values())
-        return [make_counts(against_rest(tp, fp, fn, total)) for tp, fp, fn in cells.values()]
+        found = ExpectedCounts(
+            make_counts(against_rest(tp, fp, fn, total)) for tp, fp, fn in cells.values()
+        )
+        found.folds = folds
+        return found
 
 
 class Multiclass(SingleLabel):
@@ -143,10 +153,27 @@ class Multiclass(SingleLabel):
         return 2 if is_newer else super().stored_format(evidence)
 
     def baselines(self, folds: Sequence[TrainAndTest], repeats: float = 1) -> Baselines:
-        def sizes(counts: ConfusionCounts) -> Sizes:
-            return {label: own.positives for label, own in self.classes(counts).items()}
+        return _Rules([(self._sizes(train), self._sizes(test)) for train, test in folds], repeats)
 
-        return _Rules([(sizes(train), sizes(test)) for train, test in folds], repeats)
+    def _sizes(self, counts: ConfusionCounts) -> Sizes:
+        return {label: own.positives for label, own in self.classes(counts).items()}
+
+    def priced_rules(self, evidence: Evidence, costs: Pricing) -> dict[str, ConfusionCounts]:
+        """Always the class that is cheapest to give, by the training rows' shares."""
+        assert isinstance(costs, CostMatrix)
+        cells: dict[tuple[Label, Label], float] = defaultdict(float)
+        for known, test in zip(evidence.trained or repeat(evidence.counts), evidence.fold_counts):
+            sizes, shares = self._sizes(test), self._sizes(known)
+            totals = costs.of_each_answer({label: shares.get(label, 0) for label in sizes})
+            answer = min(totals, key=totals.__getitem__)
+            for true, rows in sizes.items():
+                cells[true, answer] += rows / evidence.repeats
+        return {"cheapest": make_matrix([cells], as_matrix(evidence.counts).labels)}
+
+    def best_constant_loss(self, counts: ConfusionCounts, costs: Pricing | None) -> float:
+        if isinstance(costs, CostMatrix):
+            return min(costs.of_each_answer(self._sizes(counts)).values())
+        return super().best_constant_loss(counts, costs)
 
     def skill_p(self, evidence: Evidence) -> float:
         folds = evidence.fold_counts
@@ -155,7 +182,7 @@ class Multiclass(SingleLabel):
             return 1.0  # one good class does not make up for others that are swapped
         return association_p(evidence, list(zip(*map(per_class, folds))), are_even)
 
-    def baseline_p(self, evidence: Evidence, costs: Costs | None) -> float:
+    def sign_test_p(self, evidence: Evidence, costs: Pricing | None) -> float:
         tables = weighted_tables(evidence.counts)
         prices = [1.0] * len(tables)
         found = baseline_ps(tables, prices)
@@ -166,13 +193,9 @@ class Multiclass(SingleLabel):
             found += sign_tests(evidence.counts, prices, effect)
         return max(found)
 
-    def test_sentences(self, evidence: Evidence, costs: Costs | None) -> list[str]:
-        return describe_tests(
-            evidence,
-            " of each class, with Bonferroni's correction",
-            "the lead on accuracy over always giving one class by a sign test on the rows in "
-            "dispute",
-        )
+    def test_sentences(self, evidence: Evidence, costs: Pricing | None) -> list[str]:
+        each = " of each class, with Bonferroni's correction"
+        return describe_tests(evidence, each, self.baseline_test(costs))
 
     def describe_rows(self, counts: ConfusionCounts) -> str:
         return f"{counted(counts.rows.total, 'row')}, {len(as_matrix(counts).labels):,} classes"

@@ -7,7 +7,7 @@ from typing import Any
 
 from .._metrics.metric import RuleCounts
 from .._sampling.predictions import Predictions
-from ..costs import Costs
+from ..costs import Pricing
 from ..counts.confusion import ConfusionCounts
 from ..counts.matrix import ConfusionMatrix
 from ..counts.two_classes import Counts
@@ -32,7 +32,7 @@ def value_of(name: str, counts: RuleCounts) -> float:
     return task_of(counts)[name].of_counts(counts)
 
 
-def loss_of(counts: RuleCounts, costs: Costs | None = None) -> float:
+def loss_of(counts: RuleCounts, costs: Pricing | None = None) -> float:
     return task_of(counts).loss(counts, costs)
 
 

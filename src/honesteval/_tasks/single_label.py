@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from math import fsum, inf, isnan
 
+from .._metrics.cost import Saving, cost_metrics, cost_per_row
 from .._metrics.count_ratios import YOUDEN, cell_influence
 from .._metrics.metric import RuleCounts, classes_of
 from .._numerics.formulas import Ratio, Table
@@ -17,8 +18,8 @@ from .._numerics.significance import agreement, baseline_ps, skill_p, t_test
 from .._numerics.weights import WeightedTable, WeightMoments, weigh
 from .._render.figures import counted, fraction, ratio
 from .._sampling.design import Design
-from .._sampling.evidence import Evidence
-from ..costs import Costs
+from .._sampling.evidence import Evidence, Settings
+from ..costs import Pricing
 from ..counts.confusion import (
     ConfusionCounts,
     is_even,
@@ -47,10 +48,30 @@ class SingleLabel(Task):
         """By the name that a sentence gives each class."""
         raise NotImplementedError
 
-    def loss(self, counts: RuleCounts, costs: Costs | None = None) -> float:
+    def loss(self, counts: RuleCounts, costs: Pricing | None = None) -> float:
+        if costs:
+            return cost_per_row(costs).fraction(counts)[0]
         return fsum(own.fn for own in classes_of(counts))
 
-    def best_constant_loss(self, counts: ConfusionCounts, costs: Costs | None) -> float:
+    def baseline_p(self, evidence: Evidence, settings: Settings) -> float:
+        if saving := _paired_saving(settings.costs):
+            return saving.p_value(evidence, settings.level)
+        return self.sign_test_p(evidence, settings.costs)
+
+    def sign_test_p(self, evidence: Evidence, costs: Pricing | None) -> float:
+        """Against always giving one class, where every error of a kind costs the same."""
+        raise NotImplementedError
+
+    def baseline_test(self, costs: Pricing | None) -> str:
+        lead = f"the lead on {self.criterion(costs)}{f' ({costs})' if costs else ''}"
+        if _paired_saving(costs):
+            return f"{lead} over each trivial rule by the statistic of the saving's interval"
+        test = "a sign test on the rows in dispute"
+        if costs:
+            test = "a binomial test on the rows in dispute, at the share that the costs give"
+        return f"{lead} over always giving one class by {test}"
+
+    def best_constant_loss(self, counts: ConfusionCounts, costs: Pricing | None) -> float:
         return counts.total - max(own.positives for own in per_class(counts))
 
     def untestable(self, evidence: Evidence, criterion: str) -> str:
@@ -228,3 +249,8 @@ def load_total(value: float) -> float:
     if not 0 <= value < inf:
         raise ValueError(f"{value} is no count")
     return value
+
+
+def _paired_saving(costs: Pricing | None) -> Saving | None:
+    saving = cost_metrics(costs)[1] if costs else None
+    return saving if isinstance(saving, Saving) else None

@@ -9,14 +9,14 @@ from typing import Any
 from .._metrics.metric import Metric, RuleCounts
 from .._render import figures
 from .._render.blocks import Table
-from ..costs import Costs
+from ..costs import Pricing
 from ..counts.confusion import ConfusionCounts, effective_size
 from ..intervals import Estimate
 from .registry import loss_of, task_of, value_of
 
 
 def scoreboard(
-    rules: Sequence[tuple[str, RuleCounts]], costs: Costs | None = None, also: object = None
+    rules: Sequence[tuple[str, RuleCounts]], costs: Pricing | None = None, also: object = None
 ) -> Table:
     """One row for each rule: its counts, then its ratios, with any metric named `also`."""
     task = task_of(rules[0][1])
@@ -73,7 +73,7 @@ def flat_counts(rule: RuleCounts) -> dict[str, Any]:
     return counts
 
 
-def flat_record(confusion: ConfusionCounts, costs: Costs | None = None) -> dict[str, Any]:
+def flat_record(confusion: ConfusionCounts, costs: Pricing | None = None) -> dict[str, Any]:
     """Counts and the scoreboard's metrics, with None for undefined."""
     ratios = {name: defined(value_of(name, confusion)) for name in task_of(confusion).columns}
     priced = {"total_cost": float(loss_of(confusion, costs))} if costs else {}

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 from .._inputs.arguments import quote, quote_all
 from .._inputs.labels import Label
+from .._metrics.cost import cost_metrics
 from .._metrics.metric import CountMetric, Metric, RuleCounts
 from .._numerics.formulas import Pair
 from .._render.blocks import Block, Chart
 from .._render.figures import amount, counted, tally
-from .._sampling.evidence import Evidence
-from ..costs import Costs
+from .._sampling.evidence import Evidence, Settings
+from ..costs import Pricing
 from ..counts.confusion import ConfusionCounts
 from ..counts.two_classes import Counts
 from ..errors import UnknownName
@@ -46,19 +47,19 @@ class Task:
     # As far as there are such, these do not move with a segment's class shares.
     tested_by_segment: tuple[str, ...]
 
-    def metrics(self, costs: Costs | None = None, *, scores: bool = False) -> list[Metric]:
+    def metrics(self, costs: Pricing | None = None, *, scores: bool = False) -> list[Metric]:
         """Those that a report lists."""
         return [*self.count_metrics, *self.priced(costs), *(self.score_metrics if scores else ())]
 
-    def priced(self, costs: Costs | None) -> list[Metric]:
-        return []
+    def priced(self, costs: Pricing | None) -> Sequence[Metric]:
+        return cost_metrics(costs) if costs else ()
 
-    def by_name(self, costs: Costs | None) -> dict[str, Metric]:
+    def by_name(self, costs: Pricing | None) -> dict[str, Metric]:
         every = [*self.metrics(costs, scores=True), *self.losses, *self.further_metrics]
         return {key: metric for metric in every for key in (metric.name, *metric.aliases)}
 
     def find(
-        self, name: object, costs: Costs | None = None, argument: str = "The metric's name"
+        self, name: object, costs: Pricing | None = None, argument: str = "The metric's name"
     ) -> Metric:
         """The metric with this name or alias. A metric stands for itself."""
         if isinstance(name, Metric):
@@ -110,25 +111,29 @@ class Task:
     def baselines(self, folds: Sequence[TrainAndTest], repeats: float = 1) -> Baselines:
         raise NotImplementedError
 
-    def criterion(self, costs: Costs | None) -> str:
+    def priced_rules(self, evidence: Evidence, costs: Pricing) -> dict[str, ConfusionCounts]:
+        """Further trivial rules, which know the prices."""
+        return {}
+
+    def criterion(self, costs: Pricing | None) -> str:
         return "cost" if costs else "accuracy"
 
-    def loss(self, counts: RuleCounts, costs: Costs | None = None) -> float:
+    def loss(self, counts: RuleCounts, costs: Pricing | None = None) -> float:
         """What the criterion counts against a rule: its total cost, or else its errors."""
         raise NotImplementedError
 
-    def best_constant_loss(self, counts: ConfusionCounts, costs: Costs | None) -> float:
+    def best_constant_loss(self, counts: ConfusionCounts, costs: Pricing | None) -> float:
         raise NotImplementedError
 
     def skill_p(self, evidence: Evidence) -> float:
         """One-sided: are the predictions related to the truth?"""
         raise NotImplementedError
 
-    def baseline_p(self, evidence: Evidence, costs: Costs | None) -> float:
+    def baseline_p(self, evidence: Evidence, settings: Settings) -> float:
         """One-sided, and the largest against any trivial rule."""
         raise NotImplementedError
 
-    def test_sentences(self, evidence: Evidence, costs: Costs | None) -> list[str]:
+    def test_sentences(self, evidence: Evidence, costs: Pricing | None) -> list[str]:
         """How those two p-values are found."""
         raise NotImplementedError
 
@@ -144,7 +149,7 @@ class Task:
         """What the model does, as a clause of the verdict."""
         raise NotImplementedError
 
-    def describe_margin(self, losses: Pair, counts: ConfusionCounts, costs: Costs | None) -> str:
+    def describe_margin(self, losses: Pair, counts: ConfusionCounts, costs: Pricing | None) -> str:
         """The model's loss against the best trivial rule's."""
         own, rival = losses
         if not (costs or counts.is_weighted):

@@ -57,3 +57,16 @@ class VotingRules(Baselines):
                         cells.get((true, predicted), 0) + rows * weight / divisor
                     )
         return cells
+
+
+class MoreRules(Baselines):
+    """Some rules, and then those that know the prices."""
+
+    def __init__(self, rules: Baselines, priced: Mapping[str, ConfusionCounts]) -> None:
+        self._rules, self.priced, self.names = rules, priced, (*rules, *priced)
+
+    def __getitem__(self, name: str) -> ConfusionCounts:
+        return self.priced[name] if name in self.priced else self._rules[name]
+
+    def standings(self) -> list[tuple[str, RuleCounts]]:
+        return [*self._rules.standings(), *self.priced.items()]

@@ -9,10 +9,11 @@ from .._inference.assess import Assessment, assess
 from .._inputs.arguments import quote, quote_all, read_choice, read_level
 from .._inputs.labels import Label
 from .._metrics.metric import Metric
+from .._numerics.vectors import Vector, as_list
 from .._sampling.evidence import AUC_METHODS, Settings, of_rows
 from .._sampling.predictions import Predictions
 from .._sampling.reader import read_columns
-from ..costs import Costs, read_costs
+from ..costs import CostMatrix, Costs
 from ..errors import InputError
 from ..thresholds import guarded_value, positive_for
 from .comparison import Comparison
@@ -27,7 +28,7 @@ def compare(
     thresholds: Mapping[str, SupportsFloat] | None = None,
     metric: str | Metric | None = None,
     positive: Label = None,
-    costs: Costs | None = None,
+    costs: Costs | CostMatrix | None = None,
     level: float = 0.95,
     method: str = "beta",
     against: str | None = None,
@@ -67,7 +68,7 @@ def compare(
         prevalence=prevalence,
         invalid=invalid,
     )
-    classes = blank.classes
+    (blank, costs), classes = blank.priced(costs), blank.classes
     if cuts and not classes.is_binary:
         raise InputError(
             "thresholds cut the scores of two classes, and there are more. Leave them out."
@@ -81,7 +82,7 @@ def compare(
     for name, threshold in cuts.items():
         cut = guarded_value(threshold, rows[name].ranks, f"thresholds[{quote(name)}]")
         rows[name] = rows[name].cut(cut)
-    settings = Settings(level=level, costs=read_costs(costs, len(classes.labels)), method=method)
+    settings = Settings(level=level, costs=costs, method=method)
     assessed = {name: assess(of_rows(own), settings, name) for name, own in rows.items()}
     chosen = _read_metric(metric, assessed)
     if method == "delong" and not chosen.has_delong:
@@ -126,8 +127,14 @@ def _mismatch(first: Assessment, second: Assessment) -> str:
             return "groups"
         if (own.weights, own.prevalence) != (other.weights, other.prevalence):
             return "weights or prevalence"
+        if not all(map(_are_equal, *((r.miss_prices, r.alarm_prices) for r in (own, other)))):
+            return "prices"
     settings = {result.estimates.settings._replace(goal=None) for result in (first, second)}
     return "" if len(settings) == 1 else "level, costs or method"
+
+
+def _are_equal(own: Vector | None, other: Vector | None) -> bool:
+    return own is other or as_list(own) == as_list(other)
 
 
 def _same_rows(own: Predictions, other: Predictions) -> bool:

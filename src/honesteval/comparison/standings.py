@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from .._inference.differences import Difference
 from .._metrics.metric import Metric
-from ..costs import Costs
+from ..costs import Pricing
 from ..counts.confusion import ConfusionCounts
 from ..findings import Finding
 from ..intervals import Estimate
@@ -36,7 +36,7 @@ class Standings:
     p_value: float | None
     disputed: tuple[float, float] | None
     findings: tuple[Finding, ...]
-    costs: Costs | None
+    costs: Pricing | None
     # Counts that give the classes' sizes.
     sizes: ConfusionCounts
     is_folds: bool

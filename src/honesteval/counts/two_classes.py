@@ -51,6 +51,7 @@ class Counts:
     _rows: Counts | None = field(default=None, init=False)
     _squares: Counts | None = field(default=None, init=False)
     _sample: Counts | None = field(default=None, init=False)
+    _priced: Counts | None = field(default=None, init=False)
     # The positives' share that the classes were reweighted to, if they were.
     prevalence: float | None = field(default=None, init=False)
 
@@ -91,6 +92,11 @@ class Counts:
     def sample(self) -> Counts:
         """The counts before any reweighting to a prevalence."""
         return self._sample or self
+
+    @property
+    def priced(self) -> Counts | None:
+        """With a price for each row: what each cell's rows cost, or would, as errors."""
+        return self._priced
 
     def __add__(self, other: Counts) -> Counts:
         if not isinstance(other, Counts):
@@ -134,12 +140,21 @@ def make_counts(
     return counts
 
 
+def with_prices(counts: Counts, totals: Iterable[float] | None) -> Counts:
+    """For counts that are still being made."""
+    if totals is not None:
+        settle(counts, _priced=make_counts(totals))
+    return counts
+
+
 def combine(cells: Callable[..., Iterable[float]], *tables: Counts) -> Counts:
-    """Apply `cells` to some counts: to their weights, raw rows and squared weights in turn."""
+    """New counts from some others, by one rule for weights, rows, squared weights and prices."""
+    priced = [table.priced for table in tables if table.priced]
+    totals = cells(*priced) if len(priced) == len(tables) else None
     if not any(table.is_weighted for table in tables):
-        return make_counts(cells(*tables))
+        return with_prices(make_counts(cells(*tables)), totals)
     rows, squares = cells(*(t.rows for t in tables)), cells(*(t.squares for t in tables))
-    return make_counts(cells(*tables), rows, squares)
+    return with_prices(make_counts(cells(*tables), rows, squares), totals)
 
 
 def at_prevalence(counts: Counts, prevalence: float | None) -> Counts:
@@ -151,7 +166,7 @@ def at_prevalence(counts: Counts, prevalence: float | None) -> Counts:
     squares = cells_of(sample.squares).scaled(factors).scaled(factors)
     scaled = make_counts(cells_of(sample).scaled(factors), cells_of(sample.rows), squares)
     settle(scaled, _sample=sample, prevalence=prevalence)
-    return scaled
+    return with_prices(scaled, cells_of(sample.priced).scaled(factors) if sample.priced else None)
 
 
 def counts_at(ranks: Ranks, threshold: float, above: float = inf) -> Counts:
@@ -160,4 +175,6 @@ def counts_at(ranks: Ranks, threshold: float, above: float = inf) -> Counts:
     if above < inf:
         beyond = zip(layers, (ranks.sample or ranks).at(above))
         layers = [Table(a.tp - b.tp, a.fp - b.fp, a.fn + b.tp, a.tn + b.fp) for a, b in beyond]
-    return at_prevalence(make_counts(*layers), ranks.prevalence)
+    priced = (ranks.sample or ranks).priced
+    totals = cells_of(counts_at(priced, threshold, above)) if priced else None
+    return at_prevalence(with_prices(make_counts(*layers), totals), ranks.prevalence)

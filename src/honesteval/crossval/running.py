@@ -27,7 +27,7 @@ from .._inputs.probabilities import MAX_CELLS
 from .._inputs.tables import read_positions
 from .._numerics.draws import stream
 from .._sampling.evidence import of_rows
-from ..costs import Costs
+from ..costs import CostMatrix, Costs
 from ..errors import InputError
 from ..goals import Goal
 from ..split import Folds, kfold
@@ -66,7 +66,7 @@ def cross_validate(
     folds: int | Splitter | Iterable[tuple[Any, Any]] | None = None,
     groups: Any = None,
     goal: Goal | None = None,
-    costs: Costs | None = None,
+    costs: Costs | CostMatrix | None = None,
     positive: Label = None,
     labels: Iterable[Label] | None = None,
     level: float = 0.95,

@@ -11,7 +11,7 @@ from .._render import figures
 from .._render.blocks import Chart, Plot, Series
 from .._tasks.registry import loss_of, value_of
 from .._tasks.tables import describe_rows
-from ..costs import Costs
+from ..costs import Pricing
 from ..counts import Counts
 from ..counts.two_classes import counts_at
 
@@ -69,7 +69,7 @@ def pr_chart(steps: Sequence[Step], chosen: Chosen | None = None) -> Chart:
 
 
 def threshold_charts(
-    steps: Sequence[Step], costs: Costs | None, chosen: Chosen | None = None
+    steps: Sequence[Step], costs: Pricing | None, chosen: Chosen | None = None
 ) -> list[Chart]:
     """Precision and recall, and perhaps cost, against the threshold."""
     drawn = [step for step in steps if abs(step[0]) < 1e300]

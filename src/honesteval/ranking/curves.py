@@ -14,7 +14,7 @@ from .._render.blocks import Block, Chart, Heading, Paragraph, Table
 from .._render.shown import Shown
 from .._tasks.registry import rules_on
 from .._tasks.tables import defined, describe_rows, flat_counts, flat_record, scoreboard
-from ..costs import Costs
+from ..costs import Pricing
 from ..counts import Counts
 from ..counts.two_classes import CELL_NAMES, cells_of, counts_at
 from . import charts
@@ -106,7 +106,7 @@ class Sweep(_AlongThresholds[Row]):
     Counts(tp=1, fp=1, fn=1, tn=1)
     """
 
-    costs: Costs | None
+    costs: Pricing | None
     is_chosen: bool = False
 
     def _item(self, threshold: float) -> Row:

@@ -29,7 +29,7 @@ from .._sampling.reader import labels_held
 from .._tasks.tables import describe_rows, estimate_table
 from ..calibration import Calibration
 from ..calibration.calibration import calibrate
-from ..costs import Costs, read_costs
+from ..costs import CostMatrix, Costs, read_costs
 from ..counts import Counts
 from ..counts.two_classes import counts_at
 from ..errors import InputError
@@ -83,15 +83,18 @@ class Ranking(Shown, Value):
         return estimates_of(self, level)[AVERAGE_PRECISION.name]
 
     def sweep(
-        self, thresholds: Iterable[SupportsFloat] | None = None, *, costs: Costs | None = None
+        self,
+        thresholds: Iterable[SupportsFloat] | None = None,
+        *,
+        costs: Costs | CostMatrix | None = None,
     ) -> Sweep:
         """Counts, ratios and cost at the given thresholds, or at every score."""
-        costs = read_costs(costs)
+        checked = read_costs(costs, (self.negative, self.positive))
         if thresholds is None:
-            return Sweep(ranks=self.ranks, thresholds=self.ranks.thresholds(), costs=costs)
+            return Sweep(ranks=self.ranks, thresholds=self.ranks.thresholds(), costs=checked)
         given = plain(as_column(thresholds, "thresholds"))
         chosen = tuple(read_threshold(t, "One of thresholds") for t in given)
-        return Sweep(ranks=self.ranks, thresholds=chosen, costs=costs, is_chosen=True)
+        return Sweep(ranks=self.ranks, thresholds=chosen, costs=checked, is_chosen=True)
 
     def roc_curve(self) -> Curve:
         """Recall (y) against the share of negatives flagged (x), from (0, 0)."""

@@ -63,7 +63,7 @@ class Report(Result):
         found = [data.get(key) for key in ("format", "kind")] if isinstance(data, Mapping) else data
         if found not in [[known, "report"] for known in storage.FORMATS]:
             raise InputError(
-                f"data is no report of format 1 or 2 (found {quote(found)}). Pass "
+                f"data is no report of format 1, 2 or 3 (found {quote(found)}). Pass "
                 "what json.load reads from a saved report; for a newer format, upgrade honesteval."
             )
         try:

@@ -11,7 +11,7 @@ from .._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Ta
 from .._tasks.goals import metric_for
 from .._tasks.registry import task_of, value_of
 from .._tasks.tables import describe_rows, describe_weights, raw_counts, scoreboard
-from ..costs import Costs
+from ..costs import Pricing
 from ..counts.confusion import ConfusionCounts
 from ..findings import paragraphs
 from ..goals import Constraint, MaxFlagged
@@ -70,7 +70,7 @@ def baseline_charts(result: Result) -> list[Chart]:
     task, goal = task_of(result.counts), result.estimates.settings.goal
     own = [
         metric_for(aim, task)
-        for aim in (result.costs, None if isinstance(goal, Costs) else goal)
+        for aim in (result.costs, None if isinstance(goal, Pricing) else goal)
         if aim
     ]
     if isinstance(goal, Constraint) and not isinstance(goal, MaxFlagged):

@@ -14,33 +14,42 @@ from .._sampling.evidence import Evidence, Settings
 from .._tasks.goals import read_goal
 from .._tasks.registry import load_counts, rules_on
 from .._tasks.tables import flat_counts
-from ..costs import Costs
+from .._tasks.trivial_rules import MoreRules
+from ..costs import CostMatrix, Pricing, dump_costs, load_costs
 from ..findings import Finding
 from ..goals import Constraint, Goal
 from ..intervals import Estimate
 from ..verdict import Verdict
 from .result import Result
 
-FORMATS = (1, 2)
+FORMATS = (1, 2, 3)
 CLASS_METRICS = ("precision", "recall", "f1")
-_GOALS = {kind.__name__: kind for kind in (Costs, *get_args(Constraint))}
+_GOALS = {kind.__name__: kind for kind in get_args(Constraint)}
 
 
 def dump(result: Result, kind: str, **extras: object) -> dict[str, Any]:
-    verdict, task, evidence = result.verdict, result.estimates.task, result.estimates.evidence
+    verdict, task = result.verdict, result.estimates.task
+    priced = result.baselines.priced if isinstance(result.baselines, MoreRules) else {}
     knows_methods = result.stored_methods or not result.stored_format
     data: dict[str, Any] = jsonable(
         {
-            "format": result.stored_format or task.stored_format(evidence),
+            "format": result.stored_format or _format_of(result),
             "kind": kind,
             "name": result.name,
             "positive": result.positive,
             "level": result.level,
-            "costs": result.costs and asdict(result.costs),
+            "costs": result.costs and dump_costs(result.costs),
             "counts": task.dump_counts(result.counts),
             "train": result.train and task.dump_counts(result.train),
             "baselines": {name: flat_counts(rule) for name, rule in result.baselines.standings()},
-            "metrics": {name: asdict(result[name]) for name in result},
+            "metrics": {name: asdict(own) for name, own in result.items() if name != "saving"},
+            # Apart from the metrics, where readers of formats 1 and 2 would stumble on it.
+            **({"saving": asdict(result["saving"])} if "saving" in list(result) else {}),
+            **(
+                {"priced_rules": {n: task.dump_counts(own) for n, own in priced.items()}}
+                if priced
+                else {}
+            ),
             "per_class": [
                 {"label": label, **{name: asdict(own[name]) for name in CLASS_METRICS}}
                 for label, own in result.per_class.items()
@@ -60,13 +69,30 @@ def dump(result: Result, kind: str, **extras: object) -> dict[str, Any]:
     return data
 
 
+def _format_of(result: Result) -> int:
+    """Readers of formats 1 and 2 know only two fixed prices."""
+    priced = (
+        own for own in (result.costs, result.estimates.settings.goal) if isinstance(own, Pricing)
+    )
+    if any(isinstance(own, CostMatrix) or own.is_by_row for own in priced):
+        return 3
+    return result.estimates.task.stored_format(result.estimates.evidence)
+
+
 def _dump_goal(goal: Goal) -> object:
-    return goal if isinstance(goal, str) else {"kind": type(goal).__name__, **asdict(goal)}
+    if isinstance(goal, str):
+        return goal
+    return {
+        "kind": type(goal).__name__,
+        **(dump_costs(goal) if isinstance(goal, Pricing) else asdict(goal)),
+    }
 
 
 def _load_goal(data: Any) -> Goal | None:
     if data is None or isinstance(data, str):
         return data
+    if data["kind"] in ("Costs", "CostMatrix"):
+        return load_costs(data)
     kind = _GOALS[data["kind"]]
     return read_goal(kind(**_fields_of(kind, data)))
 
@@ -77,8 +103,13 @@ def load(data: Mapping[str, Any]) -> Assessment:
         raise TypeError("its name is no text")
     counts = load_counts(data["counts"])
     train = data["train"] and load_counts(data["train"])
-    costs = data["costs"] and Costs(**data["costs"])
-    stored = {name: _load_estimate(item) for name, item in data["metrics"].items()}
+    costs = data["costs"] and load_costs(data["costs"])
+    stored = {}
+    for name, item in data["metrics"].items():
+        stored[name] = _load_estimate(item)
+        if name == "cost" and "saving" in data:
+            stored["saving"] = _load_estimate(data["saving"])
+    priced = {name: load_counts(own) for name, own in data.get("priced_rules", {}).items()}
     verdict = _fields_of(Verdict, data["verdict"])
     verdict["break_even"] = verdict["break_even"] and tuple(map(float, verdict["break_even"]))
     found = tuple(Finding(**_fields_of(Finding, finding)) for finding in data["findings"])
@@ -97,7 +128,7 @@ def load(data: Mapping[str, Any]) -> Assessment:
         costs=costs,
         level=data["level"],
         train=train,
-        baselines=rules_on(counts, train),
+        baselines=MoreRules(rules_on(counts, train), priced),
         verdict=Verdict(**verdict),
         findings=found,
         estimates=estimates,

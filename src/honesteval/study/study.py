@@ -34,7 +34,7 @@ from .._tasks.goals import merit, metric_for
 from .._tasks.registry import rules_on, task_of_rows
 from .._tasks.tables import defined, describe_rows, flat_record
 from ..audit import Audit
-from ..costs import Costs
+from ..costs import CostMatrix, Costs
 from ..errors import InputError
 from ..findings import Finding
 from ..goals import Goal, MinPrecision, MinRecall
@@ -91,7 +91,7 @@ class Study(Shown):
         parts: Split | None = None,
         groups: Any = None,
         goal: Goal | None = None,
-        costs: Costs | None = None,
+        costs: Costs | CostMatrix | None = None,
         positive: Label = None,
         labels: Iterable[Label] | None = None,
         level: float = 0.95,

@@ -1,0 +1,305 @@
+"""Cost per row and the saving over the trivial rules, for every form that prices take."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
+from itertools import chain, count, repeat, starmap
+from math import fsum, inf, sqrt
+from operator import attrgetter, sub
+from typing import NamedTuple
+
+from .._inputs.labels import Label
+from .._numerics.distributions import normal_quantile, normal_tail
+from .._numerics.formulas import Pair
+from .._numerics.matched_limits import matched_limits
+from .._numerics.ranks import flipped
+from .._numerics.tallies import dot
+from .._numerics.vectors import Vector, combined, joined, largest, linear, masked, select
+from .._render import figures
+from .._sampling.design import Influence
+from .._sampling.evidence import Evidence, Settings
+from ..costs import CostMatrix, Costs, Pricing
+from ..counts.confusion import ConfusionCounts, rows_right, weighted_table
+from ..counts.matrix import ConfusionMatrix
+from ..counts.two_classes import Counts
+from ..intervals import Method
+from .class_sums import as_matrix
+from .count_ratios import CountRatio, as_counts
+from .metric import POSITIVE, CountMetric, RuleCounts, Side, classes_of
+
+# Dearer constant rules than these are beaten whenever these are.
+_NEAREST_RULES = 5
+
+
+def cost_metrics(costs: Pricing) -> tuple[CountMetric, CountMetric]:
+    """Cost per row, and the saving."""
+    if isinstance(costs, Costs) and not costs.is_by_row:
+        return FixedCost(costs), FixedSaving(costs)
+    cost = MatrixCost(costs) if isinstance(costs, CostMatrix) else ColumnCost()
+    return cost, Saving(cost)
+
+
+def cost_per_row(costs: Pricing) -> CountMetric:
+    return cost_metrics(costs)[0]
+
+
+class _TwoPrices(CountRatio):
+    def plain_fraction(self, counts: RuleCounts) -> Pair | None:
+        return self.fraction(counts)
+
+
+class FixedCost(_TwoPrices):
+    def __init__(self, costs: Costs) -> None:
+        ratio, most = partial(_cost, costs.fn, costs.fp), max(costs.fn, costs.fp)
+        super().__init__("cost", "cost per row", ratio, bounds=(0.0, most), lower_is_better=True)
+
+
+class FixedSaving(_TwoPrices):
+    def __init__(self, costs: Costs) -> None:
+        ratio, most = partial(_saving, costs.fn, costs.fp), max(costs.fn, costs.fp)
+        super().__init__("saving", "saving per row", ratio, bounds=(-most, most))
+
+
+def _cost(miss: float, alarm: float, tp: float, fp: float, fn: float, tn: float) -> Pair:
+    return fn * miss + fp * alarm, tp + fp + fn + tn
+
+
+def _saving(miss: float, alarm: float, tp: float, fp: float, fn: float, tn: float) -> Pair:
+    return min(tp * miss - fp * alarm, tn * alarm - fn * miss), tp + fp + fn + tn
+
+
+class Rule(NamedTuple):
+    """A trivial rule, with its total cost on the rows at hand."""
+
+    total: float
+    # The class number that it always gives; or None for the rule that goes by each row's prices.
+    answer: int | None
+
+
+class _PricedMean(CountMetric):
+    """A mean over rows of an amount of money. One dear error may be missing from the sample."""
+
+    def influence_of(self, amounts: Sequence[Vector], evidence: Evidence) -> Influence:
+        design, weight = evidence.design, evidence.counts.total * evidence.repeats
+        strata = zip(amounts, design.centres(amounts))
+        rows = [linear(own, 1 / weight, -mean / weight) for own, mean in strata]
+        return design.influence(rows, [own / weight for own in self.dear_errors(evidence)])
+
+    def dear_errors(self, evidence: Evidence) -> list[float]:
+        """By stratum, the price of a pseudo-observation times its weight."""
+        raise NotImplementedError
+
+    def amounts(self, evidence: Evidence) -> list[Vector]:
+        """By stratum, each row's."""
+        raise NotImplementedError
+
+    def counts_beside(self, counts: ConfusionCounts) -> str:
+        rows = counts.rows
+        return f"{figures.fraction(rows.total - rows_right(rows), rows.total)} wrong"
+
+    def influence(self, evidence: Evidence) -> Influence:
+        return self.influence_of(self.amounts(evidence), evidence)
+
+    def side(self, evidence: Evidence) -> Side:
+        influence, sign = self.influence(evidence), 1 if self.lower_is_better else -1
+        pseudo = [(0.0, sign * reach) for reach in influence.reach]
+        return Side(self.value(evidence), influence, pseudo, self.right_rows(evidence))
+
+
+class MeanCost(_PricedMean):
+    name, title, bounds, lower_is_better = "cost", "cost per row", POSITIVE, True
+
+    def total(self, counts: RuleCounts) -> float:
+        raise NotImplementedError
+
+    def rules(self, evidence: Evidence) -> list[Rule]:
+        """Those that could be the cheapest, which comes first."""
+        raise NotImplementedError
+
+    def row_costs(self, evidence: Evidence, rule: Rule | None = None) -> list[Vector]:
+        """By stratum, what each row costs the model, or a rule."""
+        raise NotImplementedError
+
+    def variance(self, evidence: Evidence, rule: Rule | None = None) -> float:
+        """Of the model's cost per row, or of its saving over a rule, on independent rows."""
+        amounts = self.row_costs(evidence) if rule is None else self.savings(evidence, rule)
+        return evidence.design.variance(self.influence_of(amounts, evidence)) * evidence.repeats
+
+    def savings(self, evidence: Evidence, rule: Rule) -> list[Vector]:
+        strata = zip(self.row_costs(evidence, rule), self.row_costs(evidence))
+        return [combined(sub, *pair) for pair in strata]
+
+    def pseudo_move(self, evidence: Evidence, design_effect: float) -> float:
+        return max(self.dear_errors(evidence)) * design_effect / evidence.counts.total
+
+    def fraction(self, counts: RuleCounts) -> Pair:
+        return self.total(counts), fsum(own.positives for own in classes_of(counts))
+
+    def plain_fraction(self, counts: RuleCounts) -> Pair | None:
+        return self.fraction(counts)
+
+    def amounts(self, evidence: Evidence) -> list[Vector]:
+        return self.row_costs(evidence)
+
+    def method(self, evidence: Evidence, settings: Settings) -> Method:
+        return Method("Fay-Feuer", "Fay and Feuer's Gamma interval for a weighted sum (1997)")
+
+    def limits(
+        self, evidence: Evidence, value: float, settings: Settings, design_effect: float
+    ) -> Pair:
+        moves, variance = (0, self.pseudo_move(evidence, design_effect)), self.variance(evidence)
+        return matched_limits(value, variance * design_effect, moves, self.bounds, settings.level)
+
+
+class ColumnCost(MeanCost):
+    """Two classes, with a price for each row."""
+
+    def total(self, counts: RuleCounts) -> float:
+        priced = _priced(counts)
+        return priced.fn + priced.fp
+
+    def rules(self, evidence: Evidence) -> list[Rule]:
+        priced, by_price = _priced(evidence.counts), self.total(evidence.by_price.counts)
+        rules = Rule(priced.positives, 0), Rule(priced.negatives, 1), Rule(by_price, None)
+        return sorted(rules, key=attrgetter("total"))
+
+    def _prices(self, evidence: Evidence) -> list[Vector]:
+        parts = evidence.parts
+        return [
+            joined([select(part.miss_prices, part.strata[0]) for part in parts]),
+            joined([select(part.alarm_prices, part.strata[1]) for part in parts]),
+        ]
+
+    def row_costs(self, evidence: Evidence, rule: Rule | None = None) -> list[Vector]:
+        prices = self._prices(evidence)
+        if rule is not None and rule.answer is not None:
+            return [linear(own, stratum == rule.answer, 0) for stratum, own in enumerate(prices)]
+        right = self.right_rows(evidence if rule is None else evidence.by_price)
+        return list(map(masked, prices, map(flipped, right)))
+
+    def dear_errors(self, evidence: Evidence) -> list[float]:
+        """The largest price of any row, whether it was an error or not."""
+        pseudo = weighted_table(as_counts(evidence.counts)).pseudo
+        return [
+            max(largest(part.miss_prices) for part in evidence.parts) * pseudo.fn,
+            max(largest(part.alarm_prices) for part in evidence.parts) * pseudo.fp,
+        ]
+
+
+class MatrixCost(MeanCost):
+    """Many classes. It reads the cells, so totals have it too."""
+
+    def __init__(self, costs: CostMatrix) -> None:
+        self._costs = costs
+
+    def total(self, counts: RuleCounts) -> float:
+        if isinstance(counts, ExpectedCounts):
+            return counts.cost(self._costs)
+        assert isinstance(counts, ConfusionMatrix)
+        return fsum(self._costs.price(*pair) * rows for pair, rows in counts.cells.items())
+
+    def _of_each_answer(self, evidence: Evidence, power: int = 1) -> list[float]:
+        matrix = as_matrix(evidence.counts)
+        sizes = {label: matrix.one_vs_rest(label).positives for label in matrix.labels}
+        return list(self._costs.of_each_answer(sizes, power).values())
+
+    def rules(self, evidence: Evidence) -> list[Rule]:
+        return sorted(map(Rule, self._of_each_answer(evidence), count()))[:_NEAREST_RULES]
+
+    def row_costs(self, evidence: Evidence, rule: Rule | None = None) -> list[Vector]:
+        labels = (*as_matrix(evidence.counts).labels, None)
+        price = cache(lambda true, given: self._costs.price(labels[true], labels[given]))
+        folds = (
+            (p.truth, repeat(rule.answer) if rule else p.predicted or ()) for p in evidence.parts
+        )
+        return [list(chain.from_iterable(starmap(partial(map, price), folds)))]
+
+    def dear_errors(self, evidence: Evidence) -> list[float]:
+        """The price-weighted mean price, over every row's possible errors."""
+        prices, squares = (fsum(self._of_each_answer(evidence, power)) for power in (1, 2))
+        return [squares / (prices or 1) * evidence.counts.squares.total / evidence.counts.total]
+
+    def variance(self, evidence: Evidence, rule: Rule | None = None) -> float:
+        matrix, price = as_matrix(evidence.counts), self._costs.price
+        answer = matrix.labels[rule.answer or 0] if rule else None
+        amounts = {(t, p): price(t, p) - (price(t, answer) if rule else 0) for t, p in matrix.cells}
+        mean, squares = (
+            dot(amounts.values(), matrix.cells.values()) / matrix.total,
+            matrix.squares.cells,
+        )
+        return (
+            fsum(squares[pair] * (own - mean) ** 2 for pair, own in amounts.items())
+            / matrix.total**2
+        )
+
+
+class Saving(_PricedMean):
+    """The cheapest trivial rule's cost per row, less the model's: a paired difference."""
+
+    name, title, bounds = "saving", "saving per row", (-inf, inf)
+
+    def __init__(self, cost: MeanCost) -> None:
+        self.cost = cost
+
+    def dear_errors(self, evidence: Evidence) -> list[float]:
+        return self.cost.dear_errors(evidence)
+
+    def value(self, evidence: Evidence) -> float:
+        counts = evidence.counts
+        return (self.cost.rules(evidence)[0].total - self.cost.total(counts)) / counts.total
+
+    def amounts(self, evidence: Evidence) -> list[Vector]:
+        return self.cost.savings(evidence, self.cost.rules(evidence)[0])
+
+    def method(self, evidence: Evidence, settings: Settings) -> Method:
+        return Method(
+            "paired Wald with a pseudo-row",
+            "Wald's interval for the paired difference in cost from each trivial rule",
+            "each limit is taken after one dear error by the side that it speaks against",
+        )
+
+    def _against_each(self, evidence: Evidence, design_effect: float) -> tuple[list[Pair], float]:
+        """The saving over each rule with its standard error, and a pseudo-observation's move."""
+        counts, move = evidence.counts, self.cost.pseudo_move(evidence, design_effect)
+        own, found = self.cost.total(counts), []
+        for rule in self.cost.rules(evidence):
+            variance = self.cost.variance(evidence, rule) * design_effect + move**2
+            found.append(((rule.total - own) / counts.total, sqrt(variance)))
+        return found, move
+
+    def limits(
+        self, evidence: Evidence, value: float, settings: Settings, design_effect: float
+    ) -> Pair:
+        """The rule that looks cheapest may not be, so each limit is the least against any."""
+        rules, move = self._against_each(evidence, design_effect)
+        z = -normal_quantile((1 - settings.level) / 2)
+        low, high = (
+            min(saved + side * (move + z * error) for saved, error in rules) for side in (-1, 1)
+        )
+        return low, high
+
+    def p_value(self, evidence: Evidence, level: float) -> float:
+        """One-sided, that the model is cheaper than every rule. It agrees with the limits."""
+        rules, move = self._against_each(evidence, self.design_effect(evidence, level))
+        found = (normal_tail((saved - move) / error) if error else 1.0 for saved, error in rules)
+        return max(*found, evidence.design.least_p)
+
+
+class ExpectedCounts(list[Counts]):
+    """A trivial rule's counts for each of many classes, which can be priced without its cells."""
+
+    # For each fold: the share of the rows given each label, and the classes' sizes.
+    folds: Sequence[tuple[Mapping[Label, float], Mapping[Label, float]]] = ()
+
+    def cost(self, costs: CostMatrix) -> float:
+        totals = ((shares, costs.of_each_answer(sizes)) for shares, sizes in self.folds)
+        return fsum(
+            share * each[label] for shares, each in totals for label, share in shares.items()
+        )
+
+
+def _priced(counts: RuleCounts) -> Counts:
+    priced = as_counts(counts).priced
+    assert priced is not None
+    return priced

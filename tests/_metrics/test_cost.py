@@ -1,0 +1,190 @@
+"""Cost and saving with a price for each row, or for each pair of classes."""
+
+import json
+import pickle
+from math import sqrt
+from random import Random
+from statistics import NormalDist, fmean, pvariance
+
+import pytest
+from pytest import approx
+from support import FRAUD, Echo, Rule, flat, refuses, scored_rows
+
+import honesteval as he
+
+Y, P = scored_rows(3, 400, share=0.2, shift=0.8)
+FLAGS = [int(p >= 0.55) for p in P]
+_draw = Random(1)
+AMOUNTS = [round(_draw.lognormvariate(3, 0.8)) * (row % 9 > 0) for row in range(400)]
+WEIGHTS = [1 + row % 4 for row in range(400)]
+BY_ROW = he.Costs(fn=AMOUNTS, fp=8)
+Z = NormalDist().inv_cdf(0.975)
+
+TEAMS = ["billing", "legal", "tech"]
+TRUE = ["billing"] * 120 + ["legal"] * 20 + ["tech"] * 60
+ROUTED = [TEAMS[(TEAMS.index(t) + (row % 10 == 0) * 2) % 3] for row, t in enumerate(TRUE)]
+MATRIX = he.CostMatrix({("legal", "billing"): 20}, other=1)
+
+
+def row_costs(flags, y=Y, amounts=AMOUNTS):
+    return [a * (t and not f) + 8 * (f and not t) for t, f, a in zip(y, flags, amounts)]
+
+
+def by_price(share):
+    return [int(share * amount > (1 - share) * 8) for amount in AMOUNTS]
+
+
+def gamma_quantile(p, mean, variance):
+    draw, shape = Random(0), mean * mean / variance
+    draws = sorted(draw.gammavariate(shape, variance / mean) for _ in range(40_000))
+    return draws[int(p * len(draws))]
+
+
+def test_a_price_enters_the_cost_and_nothing_else():
+    priced, plain = he.evaluate(Y, FLAGS, costs=BY_ROW), he.evaluate(Y, FLAGS)
+    assert priced["cost"].value == approx(fmean(row_costs(FLAGS)))
+    assert all(priced[name] == plain[name] for name in plain)
+    assert priced.counts.to_dict() == plain.counts.to_dict()
+
+
+def test_the_limits_are_fay_and_feuers():
+    costs, dearest = row_costs(FLAGS), max(AMOUNTS)
+    y, v = sum(costs), pvariance(costs) * 400
+    found = he.evaluate(Y, FLAGS, costs=BY_ROW)["cost"]
+    assert found.low * 400 == approx(gamma_quantile(0.025, y, v), rel=0.01)
+    assert found.high * 400 == approx(gamma_quantile(0.975, y + dearest, v + dearest**2), rel=0.01)
+
+
+def test_the_saving_is_against_the_cheapest_rule_with_its_limits():
+    report, own = he.evaluate(Y, FLAGS, costs=BY_ROW), row_costs(FLAGS)
+    rules = [row_costs(flags) for flags in ([0] * 400, [1] * 400, by_price(fmean(Y)))]
+    assert report["saving"].value == approx(min(map(fmean, rules)) - fmean(own))
+    assert report.baselines["by price"].to_dict() == he.count(Y, by_price(fmean(Y))).to_dict()
+    move, lows = max(AMOUNTS) / 400, []
+    for rule in rules:
+        saved = [a - b for a, b in zip(rule, own)]
+        lows.append(fmean(saved) - move - Z * sqrt(pvariance(saved) / 400 + move**2))
+    assert report["saving"].low == approx(min(lows))
+    assert report.verdict.beats_baselines == (min(lows) > 0)
+    assert report.verdict.break_even is None
+
+
+def test_flagging_the_large_amounts_beats_no_baseline():
+    report = he.evaluate(Y, by_price(fmean(Y)), costs=BY_ROW)
+    assert report["saving"].value <= 0 and not report.verdict
+
+
+def test_the_saving_at_two_fixed_prices():
+    report = he.evaluate_counts(FRAUD, costs=he.Costs(fn=10, fp=1))
+    assert report["saving"].value == approx((1000 - 240) / 10_000)
+    assert "saving" in list(report) and report.to_dict()["format"] == 1
+    assert he.Report.from_dict(report.to_dict()) == report
+
+
+@pytest.mark.parametrize("prevalence", [None, 0.05])
+def test_prices_combine_with_weights_in_costs_and_thresholds(prevalence):
+    weights = WEIGHTS
+    share = sum(w for w, t in zip(WEIGHTS, Y) if t) / sum(WEIGHTS)
+    if prevalence:
+        factors = (1 - prevalence) / (1 - share), prevalence / share
+        weights = [w * factors[t] for w, t in zip(WEIGHTS, Y)]
+
+    def cost_at(cut):
+        costs = row_costs([p >= cut for p in P])
+        return sum(c * w for c, w in zip(costs, weights)) / sum(weights)
+
+    design = {"weights": WEIGHTS, "prevalence": prevalence}
+    report = he.evaluate(Y, scores=P, threshold=0.55, costs=BY_ROW, **design)
+    assert report["cost"].value == approx(cost_at(0.55))
+    chosen = he.choose_threshold(Y, P, BY_ROW, **design)
+    assert cost_at(chosen.value) == approx(min(map(cost_at, P)))
+    assert "cheapest" in flat(chosen) and len(pickle.dumps(chosen.goal)) < 400
+
+
+def test_prices_are_cut_with_the_rows():
+    report = he.evaluate(Y, FLAGS, costs=BY_ROW)
+    odd = report.by([row % 2 for row in range(400)])[1]
+    assert odd["cost"].value == approx(fmean(row_costs(FLAGS)[1::2]))
+    cv = he.cross_validate(Rule(lambda p: int(p >= 0.55)), P, Y, costs=BY_ROW)
+    assert cv["cost"].value == approx(report["cost"].value)
+    fold = [row_costs(FLAGS)[row] for row in cv.folds[0].positions]
+    assert cv.to_records()[0]["total_cost"] == approx(sum(fold))
+    parts = he.split.holdout(Y, validation=0.2)
+    study = he.Study(P, Y, costs=BY_ROW, parts=parts)
+    study.add("echo", Echo())
+    tested = study.test()
+    costs = row_costs([p >= tested.threshold for p in P])
+    assert tested["cost"].value == approx(fmean(costs[row] for row in parts.test))
+    y, p, amounts = ([c[row] for row in parts.validation] for c in (Y, P, AMOUNTS))
+    assert tested.threshold == he.choose_threshold(y, p, he.Costs(fn=amounts, fp=8)).value
+    assert "cost" in str(study) and "<svg" in tested.to_html() + cv.to_html()
+
+
+def test_a_comparison_goes_by_the_prices():
+    careless = [t if t != "legal" else "billing" for t in TRUE]
+    policies = {"careless": careless, "careful": ROUTED}
+    assert he.compare(TRUE, policies).difference.value == 0  # twenty errors each
+    result = he.compare(TRUE, policies, costs=MATRIX)
+    assert (result.metric, result.winner) == ("cost", "careful")
+    assert result.difference.value == approx((20 * 20 - (18 + 2 * 20)) / 200)
+    other = [int(p >= 0.9) for p in P]
+    by_row = he.compare(
+        Y, {"a": FLAGS, "b": other}, costs=BY_ROW, groups=[r // 2 for r in range(400)]
+    )
+    assert by_row.difference.value == approx(fmean(row_costs(FLAGS)) - fmean(row_costs(other)))
+    dearer = he.evaluate(Y, FLAGS, costs=he.Costs(fn=AMOUNTS[::-1], fp=8))
+    results = {"a": he.evaluate(Y, FLAGS, costs=BY_ROW), "b": dearer}
+    refuses(lambda: he.compare_results(results), "prices")
+
+
+def test_a_matrix_from_rows_and_from_totals():
+    report = he.evaluate(TRUE, ROUTED, costs=MATRIX)
+    costs = [MATRIX.price(*pair) for pair in zip(TRUE, ROUTED)]
+    assert sum(costs) == 58 == he.metrics.cost(report.counts, MATRIX)
+    # Always "tech" costs 140, against 180 for "legal" and 460 for the majority class.
+    assert report["saving"].value == approx((140 - 58) / 200)
+    assert he.metrics.cost(report.baselines["cheapest"], MATRIX) == 140
+    random = 0.6 * 460 + 0.1 * 180 + 0.3 * 140
+    assert he.metrics.cost(report.baselines["random"], MATRIX) == approx(random)
+    # Each row has two possible errors, and one of a legal row's costs 20.
+    dear, v = (380 + 20 * 400) / (380 + 20 * 20), pvariance(costs) * 200
+    assert report["cost"].high * 200 == approx(
+        gamma_quantile(0.975, 58 + dear, v + dear**2), rel=0.015
+    )
+    totals = he.evaluate_counts(he.confusion_matrix(TRUE, ROUTED), costs=MATRIX)
+    assert (totals["cost"], totals["saving"]) == (report["cost"], report["saving"])
+
+
+def test_a_matrix_of_two_classes_is_two_prices():
+    matrix = he.CostMatrix({(1, 0): 10, (0, 1): 2})
+    assert he.evaluate(Y, FLAGS, costs=matrix) == he.evaluate(Y, FLAGS, costs=he.Costs(fn=10, fp=2))
+    assert he.choose_threshold(Y, P, matrix) == he.choose_threshold(Y, P, he.Costs(fn=10, fp=2))
+
+
+def test_a_matrix_in_a_study_folds_and_a_search():
+    X, model = list(enumerate(ROUTED)), Rule(lambda row: row[1])
+    assert he.cross_validate(model, X, TRUE, costs=MATRIX)["cost"].value == approx(58 / 200)
+    assert he.scorer(MATRIX)(model, X, TRUE) == approx(-58 / 200)
+    study = he.Study(X, TRUE, costs=MATRIX)
+    study.add("lazy", he.baselines.Majority())
+    study.add("routed", model)
+    report = study.test()
+    assert study.best.name == "routed" and he.Report.from_dict(report.to_dict()) == report
+
+
+@pytest.mark.parametrize("design", [{}, {"weights": WEIGHTS, "prevalence": 0.1}])
+def test_json_keeps_the_means_and_totals_only(design):
+    report = he.evaluate(Y, FLAGS, costs=BY_ROW, **design)
+    stored = json.loads(json.dumps(report.to_dict()))
+    assert stored["format"] == 3 and stored["costs"] == {"fn": {"mean": fmean(AMOUNTS)}, "fp": 8}
+    reopened = he.Report.from_dict(stored)
+    assert reopened == report and str(reopened) == str(report)
+    assert reopened.to_html() == report.to_html()
+    refuses(lambda: he.evaluate(Y, FLAGS, costs=reopened.costs), "only the mean")
+
+
+def test_totals_and_searches_refuse_a_column():
+    refuses(lambda: he.evaluate_counts(FRAUD, costs=BY_ROW), "a price for each row")
+    refuses(lambda: he.rank(Y, P).sweep(costs=BY_ROW), "a price for each row")
+    refuses(lambda: he.metrics.cost(FRAUD, BY_ROW), "a price for each row")
+    refuses(lambda: he.scorer(BY_ROW), "a price for each row")

@@ -1,0 +1,47 @@
+import pytest
+from support import refuses
+
+import honesteval as he
+
+
+@pytest.mark.parametrize("bad", [-1, None, float("nan"), float("inf"), "3"])
+def test_a_price_that_is_negative_or_missing(bad):
+    refuses(lambda: he.Costs(fn=[1, bad], fp=1), "The cost fn", "row 1")
+    refuses(lambda: he.CostMatrix({("a", "b"): bad}), "('a', 'b')", "at least 0")
+
+
+def test_prices_that_do_not_fit_the_rows():
+    refuses(
+        lambda: he.evaluate([0, 1], [0, 1], costs=he.Costs(fn=[1, 2, 3], fp=1)),
+        "3 prices",
+        "2 rows",
+    )
+    refuses(lambda: he.Costs(fn=[0, 0], fp=1), "no price above 0")
+    for matrix, words in [
+        (he.CostMatrix({("a", "x"): 2}, other=1), "'x' is none of the classes"),
+        (he.CostMatrix({("a", "b"): 2}), "no price for ('a', 'c')"),
+    ]:
+        refuses(lambda m=matrix: he.evaluate([*"abc"], [*"abc"], costs=m), words)
+    refuses(lambda: he.CostMatrix({("a", "a"): 2}), "right answer")
+    refuses(lambda: he.CostMatrix({"a": 2}), "(true, predicted)")
+
+
+def test_a_column_is_copied():
+    amounts = [5.0, 7.0]
+    costs = he.Costs(fn=amounts, fp=1)
+    amounts[1] = 900
+    assert he.evaluate([0, 1], [0, 0], costs=costs)["cost"].value == 3.5
+
+
+def test_the_cheapest_answers():
+    # 0.1 x 90 > 0.9 x 8, but 0.1 x 70 is not.
+    costs = he.Costs(fn=[90, 70, 0], fp=8)
+    assert costs.cheapest([0.1, 0.1, 0.99], labels=["stay", "leave"]) == ["leave", "stay", "stay"]
+    assert he.Costs(fn=3, fp=1).cheapest([0.24, 0.26]) == [0, 1]
+    refuses(lambda: costs.cheapest([0.1, 2, 0]), "sigmoid")
+    refuses(lambda: costs.cheapest([0.1]), "3 prices")
+    # Saying a costs 0.1 x 20 + 0.2, b costs 0.9, and c costs 0.8.
+    matrix = he.CostMatrix({("b", "a"): 20}, other=1)
+    assert matrix.cheapest([[0.7, 0.1, 0.2]], labels=[*"abc"]) == ["c"]
+    refuses(lambda: matrix.cheapest([[0.7, 0.1, 0.2]]), "labels=")
+    refuses(lambda: matrix.cheapest([[7, 1, 2]], labels=[*"abc"]), "softmax")
