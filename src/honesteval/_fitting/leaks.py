@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from itertools import chain
+from math import isnan
 from operator import eq
 
 from .._inputs.arguments import quote
@@ -12,12 +13,14 @@ from .._inputs.probabilities import MAX_CELLS
 from .._numerics.formulas import mean_of
 from .._render.figures import counted, ratio
 from .._sampling.evidence import Evidence
+from .._tasks.registry import value_of
 from ..audit import Audit
 from ..findings import Finding, note, warning
 from .prefitted import Kept
 
 _TOO_GOOD_AUC = 0.999
 _TOO_GOOD_ROWS = 30
+_AUDITED_FROM = 0.95
 
 
 def reused_rows(looks: int) -> list[Finding]:
@@ -84,16 +87,22 @@ def prefitted(kept: Iterable[Kept], shared: Iterable[str] = ()) -> list[Finding]
 
 
 def too_good(evidence: Evidence, audit: Callable[[], Audit] | None) -> list[Finding]:
-    """`audit` is None where X's columns are no features, as in a kernel."""
+    """`audit` is None where X's columns are no features, as in a kernel.
+
+    The audit has rows of its own, so few test rows are no reason to leave it out.
+    """
     auc = mean_of(fold.roc_auc for fold in evidence.scored)
     is_flawless = all(all(map(eq, part.truth, part.predicted or ())) for part in evidence.parts)
-    if not (auc >= _TOO_GOOD_AUC or is_flawless):
-        return []
-    sizes = Counter(true for part in evidence.parts for true in part.truth)
-    if len(sizes) < 2 or min(sizes.values()) < _TOO_GOOD_ROWS * evidence.repeats:
+    is_too_good = auc >= _TOO_GOOD_AUC or is_flawless
+    if not (is_too_good or _may_rest_on_a_leak(evidence, auc)):
         return []
     audited = audit() if audit else None
-    found, result = audited.findings if audited else (), "X has no columns to audit."
+    found = list(audited.findings if audited else ())
+    sizes = Counter(true for part in evidence.parts for true in part.truth)
+    has_enough = len(sizes) > 1 and min(sizes.values()) >= _TOO_GOOD_ROWS * evidence.repeats
+    if not (is_too_good and has_enough):
+        return found
+    result = "X has no columns to audit."
     if audited and audited.columns:
         best = audited.columns[0]
         result = f"The best column alone, {quote(best.name)}, has ROC AUC {ratio(best.roc_auc)}."
@@ -102,3 +111,10 @@ def too_good(evidence: Evidence, audit: Callable[[], Audit] | None) -> list[Find
         f"mean a leak. {result} Check that all of X is known before the outcome."
     )
     return [*found, note("too-good", message)]
+
+
+def _may_rest_on_a_leak(evidence: Evidence, auc: float) -> bool:
+    """A regularised model can use a leak and still err. The audit is too slow to run on all."""
+    if not isnan(auc):
+        return auc >= _AUDITED_FROM
+    return value_of("balanced_accuracy", evidence.counts) >= _AUDITED_FROM

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from math import hypot, inf, isnan, nan, sqrt
+from math import hypot, inf, isfinite, isnan, nan, sqrt
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple, TypeGuard
 
 from .._inputs.aligned import check_same_rows
 from .._inputs.classes import check_spelling, in_order
@@ -17,21 +17,39 @@ from .._inputs.labels import Label, TooManyLabels, read_labels
 from .._inputs.probabilities import table_width
 from .._metrics.count_ratios import RECALL, SPECIFICITY, YOUDEN
 from .._metrics.metric import CountMetric, Metric
-from .._numerics.distributions import normal_quantile
+from .._numerics.distributions import normal_quantile, normal_tail
 from .._numerics.formulas import Pair, Table, divide
 from .._numerics.significance import holm, skill_p
 from .._numerics.weights import WeightMoments, weigh
 from .._sampling.evidence import Evidence, of_rows
-from .._tasks.registry import task_of
 from ..counts import Counts
 from ..errors import InputError
 from .estimates import Estimates
 
 MAX_SEGMENTS = 1000
+_LARGE_SHARE = 0.1
 
 
-def divide_rows(evidence: Evidence, column: Any) -> dict[Label, Evidence]:
-    """Each segment's rows. The classes keep the weights that the whole was given."""
+class Subsets:
+    """Some of the rows as evidence of their own. Each row keeps its weight in the whole."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
+        # A class that some rows lack is still a class.
+        classes = evidence.parts[0].classes._replace(is_declared=True)
+        self.parts = [
+            replace(part, classes=classes, weights=weights, prevalence=None)
+            for part, weights in zip(evidence.parts, evidence.design.fold_weights())
+        ]
+
+    def take(self, by_fold: Iterable[Sequence[int]]) -> Evidence:
+        parts = [part.take(rows) for part, rows in zip(self.parts, by_fold) if rows]
+        found = of_rows(*parts, is_folds=self._evidence.is_folds)
+        return replace(found, test_over_train=self._evidence.test_over_train)
+
+
+def divide_rows(evidence: Evidence, column: Any) -> dict[Label, list[list[int]]]:
+    """Each segment's rows in each fold."""
     if not evidence.parts:
         raise InputError(
             "by needs the rows, and a result from totals or from JSON holds none. Evaluate the "
@@ -53,18 +71,22 @@ def divide_rows(evidence: Evidence, column: Any) -> dict[Label, Evidence]:
         ) from None
     check_same_rows(column, "column", len(coded), length=first.length, index=first.index)
     check_spelling(coded.values, "column", "If they really are two segments, rename one.")
-    # A class that one segment lacks is still a class.
-    parts, classes = defaultdict(list), first.classes._replace(is_declared=True)
-    for part, weights in zip(evidence.parts, evidence.design.fold_weights()):
-        rows = replace(part, classes=classes, weights=weights, prevalence=None)
-        members = defaultdict(list)
+    members: dict[int, list[list[int]]] = defaultdict(lambda: [[] for _ in evidence.parts])
+    for fold, part in enumerate(evidence.parts):
         for row, code in enumerate(map(coded.codes.__getitem__, part.positions)):
-            members[code].append(row)
-        for code, own in members.items():
-            parts[coded.values[code]].append(rows.take(own))
-    order = [*in_order(parts.keys() - {None}), *parts.keys() & {None}]
-    folds, ratio = evidence.is_folds, evidence.test_over_train
-    return {c: replace(of_rows(*parts[c], is_folds=folds), test_over_train=ratio) for c in order}
+            members[code][fold].append(row)
+    rows = {coded.values[code]: own for code, own in members.items()}
+    return {c: rows[c] for c in (*in_order(rows.keys() - {None}), *rows.keys() & {None})}
+
+
+def rests_of(subsets: Subsets, members: Mapping[Label, list[list[int]]]) -> dict[Label, Evidence]:
+    """The other rows, for each large segment. For a small one, all the rows can stand in."""
+    total, rests = sum(map(len, subsets.parts)), {}
+    for label, by_fold in members.items():
+        if _LARGE_SHARE * total < sum(map(len, by_fold)) < total:
+            folds = zip(subsets.parts, by_fold)
+            rests[label] = subsets.take(sorted({*range(len(p))} - {*own}) for p, own in folds)
+    return rests
 
 
 def _crossed(key: Any) -> Any:
@@ -72,34 +94,95 @@ def _crossed(key: Any) -> Any:
     return tuple(None if is_missing(p) else p for p in key) if isinstance(key, tuple) else key
 
 
-def differing(
-    whole: Estimates, segments: Mapping[Label, Estimates]
-) -> dict[tuple[Label, str], float]:
-    """Holm's p-value that each segment differs from the rest, on each metric that is tested."""
-    found, task = {}, task_of(whole.evidence.counts)
-    for metric in map(task.__getitem__, task.tested_by_segment):
-        own = {label: _hits_and_misses(metric, estimates) for label, estimates in segments.items()}
-        held = {label: cells for label, cells in own.items() if cells[0].weight + cells[1].weight}
-        effects = {label: segments[label].design_effect(metric) for label in held}
-        totals = list(map(WeightMoments.of_all, zip(*held.values())))
-        for label, (hits, misses) in held.items() if len(held) > 1 else ():
-            rest_hits, rest_misses = (
+def has_exact_test(metric: Metric) -> TypeGuard[CountMetric]:
+    """Whether it is the share of some rows that are right, which Fisher's test compares."""
+    return isinstance(metric, CountMetric) and metric.has_mcnemar
+
+
+class Contrast(NamedTuple):
+    """The segments, and what each is set against."""
+
+    whole: Estimates
+    segments: Mapping[Label, Estimates]
+    # The segment that the others are set against, or None for the rest of the rows.
+    against: Label
+    # Of `rests_of`, where some metric has no exact test.
+    rests: Mapping[Label, Estimates]
+
+    def rival(self, label: Label) -> Estimates:
+        if self.against is None:
+            return self.rests.get(label, self.whole)
+        return self.segments[self.against]
+
+    @property
+    def challengers(self) -> list[Label]:
+        return [c for c in self.segments if self.against is None or c != self.against]
+
+
+def differing(contrast: Contrast, metrics: Sequence[Metric]) -> dict[tuple[Label, str], float]:
+    """Holm's p-value that each segment differs from its rival, on each metric."""
+    found, whole = dict[tuple[Label, str], float](), contrast.whole
+    tests = len(metrics) * len(contrast.challengers)
+    for metric in metrics if len(contrast.segments) > 1 else ():
+        if has_exact_test(metric):
+            ps = _exact_ps(contrast, metric)
+        else:
+            ps = _margin_ps(contrast, metric, 1 - (1 - whole.settings.level) / tests)
+        found |= {(label, metric.name): p for label, p in ps}
+    least = min(2 * whole.evidence.design.least_p, 1)
+    return {key: max(p, least) for key, p in zip(found, holm(list(found.values())))}
+
+
+def _exact_ps(contrast: Contrast, metric: CountMetric) -> Iterator[tuple[Label, float]]:
+    whole, segments, against, _ = contrast
+    own = {label: _hits_and_misses(metric, estimates) for label, estimates in segments.items()}
+    held = {label: cells for label, cells in own.items() if cells[0].weight + cells[1].weight}
+    if len(held) < 2 or not (against is None or against in held):
+        return
+    effects = {label: segments[label].design_effect(metric) for label in held}
+    totals = list(map(WeightMoments.of_all, zip(*held.values())))
+    rest_effect = max(whole.design_effect(metric), fmean(effects.values()))
+    for label in filter(held.__contains__, contrast.challengers):
+        hits, misses = held[label]
+        if against is None:
+            rival_hits, rival_misses = (
                 WeightMoments(*(max(a - b, 0) for a, b in zip(*pair)))
                 for pair in zip(totals, (hits, misses))
             )
-            factors = effects[label], max(whole.design_effect(metric), fmean(effects.values()))
-            weights, squares = (
-                Table(*layer) for layer in zip(hits, rest_hits, misses, rest_misses)
-            )
-            table = weigh(weights, squares)
-            table = table._replace(
-                squares=table.squares.scaled(factors), pseudo=table.pseudo.scaled(factors)
-            )
-            found[label, metric.name] = min(
-                2 * skill_p([table]), 2 * skill_p([table.with_flags_turned()]), 1
-            )
-    least = min(2 * whole.evidence.design.least_p, 1)
-    return {key: max(p, least) for key, p in zip(found, holm(list(found.values())))}
+        else:
+            rival_hits, rival_misses = held[against]
+        factors = effects[label], rest_effect if against is None else effects[against]
+        weights, squares = (Table(*layer) for layer in zip(hits, rival_hits, misses, rival_misses))
+        table = weigh(weights, squares)
+        table = table._replace(
+            squares=table.squares.scaled(factors), pseudo=table.pseudo.scaled(factors)
+        )
+        yield label, min(2 * skill_p([table]), 2 * skill_p([table.with_flags_turned()]), 1)
+
+
+def _margin_ps(contrast: Contrast, metric: Metric, level: float) -> Iterator[tuple[Label, float]]:
+    """From the margins at the level where the test is decided, as they may be skewed."""
+    z, known = -normal_quantile((1 - level) / 2), {}
+    for label in contrast.challengers:
+        sides = contrast.segments[label], contrast.rival(label)
+        if not all(isfinite(side.value(metric)) for side in sides):
+            continue
+        for side in sides:
+            if id(side) not in known:
+                known[id(side)] = _margins(metric, side, level)
+        (low, _, up), (high, down, _) = sorted(known[id(side)] for side in sides)
+        yield label, min(2 * normal_tail(z * (high - low) / (hypot(up, down) or inf)), 1)
+
+
+def _margins(metric: Metric, own: Estimates, level: float) -> tuple[float, float, float]:
+    """Its value, and how far below and above that its limits lie at a high level."""
+    # Draws cannot reach so far into a tail, so their margins are stretched as a normal's are.
+    reached = own.settings.level if metric.has_dirichlet_limits(own.evidence) else level
+    stretch = normal_quantile((1 - level) / 2) / normal_quantile((1 - reached) / 2)
+    found = Estimates(own.evidence, own.settings._replace(level=reached)).measure(metric)
+    ends = found.value - found.low, found.high - found.value
+    down, up = (inf if isnan(end) else end * stretch for end in ends)
+    return found.value, down, up
 
 
 def _hits_and_misses(
@@ -119,14 +202,7 @@ def gap_of(metric: Metric, segments: Sequence[Estimates], level: float) -> tuple
     if len(known) < 2:
         return nan, (nan, nan)
     together = 1 - (1 - level) / (len(known) * (len(known) - 1) / 2)
-    # Draws cannot reach so far into a tail, so their margins are stretched as a normal's are.
-    reached = level if metric.has_dirichlet_limits(known[0].evidence) else together
-    stretch = normal_quantile((1 - together) / 2) / normal_quantile((1 - reached) / 2)
-    margins = []
-    for own in known:
-        found = Estimates(own.evidence, own.settings._replace(level=reached)).measure(metric)
-        ends = (found.value - found.low, found.high - found.value)
-        margins.append((found.value, *(inf if isnan(end) else end * stretch for end in ends)))
+    margins = [_margins(metric, own, together) for own in known]
     lowest = highest = 0.0
     for index, (value, down, up) in enumerate(margins):  # by Zou and Donner's sum of margins
         for other, other_down, other_up in (*margins[:index], *margins[index + 1 :]):

@@ -30,6 +30,7 @@ from ..intervals import Estimate, EstimateMapping, HasMethods, estimate
 from ..selection import Selection, select
 from . import wording
 from .figures import Bin, Figures
+from .isotonic import isotonic_curve
 
 # Of the rate of false alarms, the parts for Cox's test and for the classes' totals.
 _COX_SHARE, _CLASS_SHARE = 0.7, 0.25
@@ -48,6 +49,8 @@ class Calibration(Shown, Value, Figures, EstimateMapping, HasMethods):
         baseline: The "brier" and "log_loss" of always giving the class shares.
         beats_baseline: Whether the scores are shown to beat that on Brier loss.
         bins: The `Bin`s of the reliability chart, from the lowest scores.
+        isotonic: The chart's isotonic regression of outcomes on scores, as (score, share) at the
+            ends of each level stretch. Over 1,000 distinct scores in a class, near ones are merged.
         ece_by_chance: The mean ECE of perfectly calibrated scores on these rows.
         impossible_rows: The rows whose true class was given a probability of 0.
         findings: The warnings of the result that it came from.
@@ -172,6 +175,7 @@ def calibrate(evidence: Evidence, level: float) -> Calibration:
         worst=worst_stretch(forecasts.strands, evidence.repeats),
         impossible_rows=_impossible_rows(evidence, forecasts),
         class_gap=gap,
+        isotonic=isotonic_curve(forecasts.strands),
         _sentences=(*estimates.interval_sentences(losses), *wording.methods(gap is not None)),
     )
 

@@ -44,6 +44,7 @@ class Figures:
     impossible_rows: float
     worst: Stretch
     class_gap: ClassGap | None
+    isotonic: tuple[tuple[float, float], ...] = ()
 
     @property
     def baseline(self) -> dict[str, float]:

@@ -173,10 +173,11 @@ def blocks(result: Figures) -> list[Block]:
 def reliability_chart(result: Figures) -> Chart:
     points = [(own.predicted, own.observed.value) for own in result.bins]
     bars = [(own.observed.low, own.observed.high) for own in result.bins]
-    reach = max(max(x for x, _ in points), *(high for _, high in bars))
+    reach = max(*(high for _, high in bars), *map(max, (*points, *result.isotonic)))
     observed = f"share {_words(result).adjective}"
     series = [
         Series("perfect calibration", [(0, 0), (reach, reach)], True),
         Series("bins, with intervals", points, bars=bars),
+        Series("isotonic fit", result.isotonic),
     ]
-    return Plot("Reliability", sentence(result), "mean score", observed, series)
+    return Plot("Reliability", sentence(result), "score", observed, series)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from math import fsum, isnan, nan, sqrt
@@ -88,9 +89,26 @@ class CrossValidation(Result):
         squares = [(v - centre) ** 2 for v in self._values(name) if not isnan(v)]
         return sqrt(fsum(squares) / (len(squares) - 1)) if len(squares) > 1 else nan
 
-    def by(self, column: Any) -> Segments[Report]:
-        """The pooled result for each value of a column, such as a region."""
-        return segments_of(self, column, Report)
+    def by(
+        self, column: Any, *, metrics: Iterable[str | Metric] | None = None, against: Label = None
+    ) -> Segments[Report]:
+        """The pooled result for each value of a column, such as a region.
+
+        Args:
+            column: Each row's segment, as long as y.
+            metrics: The metrics to show and test. By default, the main ones and any cost are
+                shown, and only those that do not move with the class shares are tested.
+            against: The segment that each other is set against. By default, the rest of the rows.
+
+        Returns:
+            `Segments`, which holds a `Report` for each and says which differ beyond chance.
+
+        >>> import honesteval as he
+        >>> cv = he.cross_validate(he.baselines.OneRule(), [[0], [1]] * 10, [0, 1] * 10)
+        >>> cv.by(["north"] * 10 + ["south"] * 10)["south"]["recall"].value
+        1.0
+        """
+        return segments_of(self, column, Report, metrics, against)
 
     @cached_property
     def _each_fold(self) -> list[Evidence]:

@@ -36,7 +36,7 @@ from ..errors import InputError
 from ..intervals import Estimate
 from . import charts
 from .curves import Curve, Sweep
-from .decision_curve import decision_curve_of
+from .decision_curve import DecisionCurve, decision_curve_of
 from .gains import SHARES, Gains, gains_of
 
 
@@ -113,9 +113,11 @@ class Ranking(Shown, Value):
         """What reviewing each share of the rows, from the highest score, would find."""
         return gains_of(estimates_of(self).evidence, shares, read_level(level))
 
-    def decision_curve(self, thresholds: Iterable[float] | None = None) -> Curve:
+    def decision_curve(
+        self, thresholds: Iterable[float] | None = None, level: float = 0.95
+    ) -> DecisionCurve:
         """Net benefit at each ratio of costs, beside flagging everybody and nobody."""
-        return decision_curve_of(estimates_of(self).evidence, thresholds)
+        return decision_curve_of(estimates_of(self).evidence, thresholds, read_level(level))
 
     def to_records(self) -> list[dict[str, Any]]:
         """One flat row for each distinct score, as in `sweep`."""

@@ -7,19 +7,22 @@ from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import partial
 from math import inf, nan
-from typing import Any
+from typing import Any, SupportsFloat
 
 from .._inputs.arguments import quote
+from .._inputs.labels import Label
 from .._metrics.count_ratios import as_counts
+from .._metrics.metric import Metric
 from .._render import figures
 from .._render.blocks import Block, Chart, Paragraph
 from .._tasks.registry import task_of
 from .._tasks.tables import estimate_table, flat_counts, flat_estimate
 from ..comparison.comparison import Comparison
+from ..costs import Costs
 from ..errors import InputError
 from ..findings import inherited, paragraphs
-from ..ranking import Curve, charts
-from ..ranking.decision_curve import decision_curve_of
+from ..ranking import Curve, Ranking, Sweep, charts
+from ..ranking.decision_curve import DecisionCurve, decision_curve_of
 from ..ranking.gains import SHARES, Gains, gains_of
 from ..segments import Segments
 from ..segments.segments import segments_of
@@ -83,18 +86,104 @@ class Report(Result):
                 f"data is a damaged report ({error!r}). Restore the file, or evaluate again."
             ) from error
 
-    def by(self, column: Any) -> Segments[Report]:
-        """This report for each value of a column, such as a region. It spends no look."""
-        return segments_of(self, column, partial(Report, threshold=self.threshold))
+    def by(
+        self, column: Any, *, metrics: Iterable[str | Metric] | None = None, against: Label = None
+    ) -> Segments[Report]:
+        """This report for each value of a column, such as a region. It spends no look.
+
+        Args:
+            column: Each row's segment. After a `Study`, it is as long as the y that was given.
+            metrics: The metrics to show and test. By default, the main ones and any cost are
+                shown, and only those that do not move with the class shares are tested.
+            against: The segment that each other is set against. By default, the rest of the rows.
+
+        Returns:
+            `Segments`, which holds a `Report` for each and says which differ beyond chance.
+
+        >>> import honesteval as he
+        >>> report = he.evaluate([1] * 40 + [0] * 40, [1] * 20 + [0] * 60)
+        >>> report.by((["old"] * 20 + ["new"] * 20) * 2, against="old").differs
+        (('new', 'recall'),)
+        """
+        make_report = partial(Report, threshold=self.threshold)
+        return segments_of(self, column, make_report, metrics, against)
+
+    def _ranking(self, purpose: str) -> Ranking:
+        ranks = self.estimates.evidence.sole_ranks(purpose)
+        return Ranking(positive=self.positive, negative=None, ranks=ranks)
+
+    def roc_curve(self) -> Curve:
+        """The ROC curve of this report's scores, with its weights.
+
+        Returns:
+            A `Curve` of recall (y) against the share of negatives flagged (x), from (0, 0).
+
+        >>> import honesteval as he
+        >>> [(p.x, p.y) for p in he.evaluate([0, 1], scores=[0.2, 0.7]).roc_curve()]
+        [(0.0, 0.0), (0.0, 1.0), (1.0, 1.0)]
+        """
+        return self._ranking("A ROC curve").roc_curve()
+
+    def pr_curve(self) -> Curve:
+        """The precision-recall curve of this report's scores, with its weights and prevalence.
+
+        Returns:
+            A `Curve` of precision (y) against recall (x), with a point for each distinct score.
+
+        >>> import honesteval as he
+        >>> [(p.x, p.y) for p in he.evaluate([0, 1], scores=[0.2, 0.7]).pr_curve()]
+        [(1.0, 1.0), (1.0, 0.5)]
+        """
+        return self._ranking("A precision-recall curve").pr_curve()
+
+    def sweep(
+        self, thresholds: Iterable[SupportsFloat] | None = None, *, costs: Costs | None = None
+    ) -> Sweep:
+        """The counts at other thresholds. One picked from them is tuned on these rows.
+
+        Args:
+            thresholds: Where to cut the scores. By default, at every distinct score.
+            costs: The prices of errors. By default, this report's.
+
+        Returns:
+            A `Sweep`, with this report's weights and prevalence.
+
+        >>> import honesteval as he
+        >>> he.evaluate([0, 1], scores=[0.2, 0.7]).sweep([0.1])[0].counts
+        Counts(tp=1, fp=1, fn=0, tn=0)
+        """
+        return self._ranking("A sweep").sweep(thresholds, costs=costs or self.costs)
 
     def gains(self, shares: Iterable[float] = SHARES) -> Gains:
-        """As a `Ranking`'s, with this report's weights, prevalence and groups."""
+        """What reviewing each share of the rows, from the highest score, would find.
+
+        Args:
+            shares: The budgets, as shares of the rows.
+
+        Returns:
+            `Gains`, with this report's weights, prevalence and groups.
+
+        >>> import honesteval as he
+        >>> he.evaluate([0, 1], scores=[0.2, 0.7]).gains([0.5])[0].lift.value
+        2.0
+        """
         found = gains_of(self.estimates.evidence, shares, self.level)
         return replace(found, findings=inherited(self.findings))
 
-    def decision_curve(self, thresholds: Iterable[float] | None = None) -> Curve:
-        """As a `Ranking`'s, with this report's weights and prevalence."""
-        found = decision_curve_of(self.estimates.evidence, thresholds)
+    def decision_curve(self, thresholds: Iterable[float] | None = None) -> DecisionCurve:
+        """Net benefit at each ratio of costs, beside flagging everybody and nobody.
+
+        Args:
+            thresholds: Probabilities from 0 up to 1. By default, 0.01 to 0.99 in steps of 0.01.
+
+        Returns:
+            A `DecisionCurve`, with this report's weights, prevalence and groups.
+
+        >>> import honesteval as he
+        >>> he.evaluate([0, 1], scores=[0.2, 0.7]).decision_curve([0.5])[0].y
+        0.5
+        """
+        found = decision_curve_of(self.estimates.evidence, thresholds, self.level)
         return replace(found, findings=inherited(self.findings))
 
     def to_records(self) -> list[dict[str, Any]]:

@@ -21,8 +21,10 @@ from ..calibration import Calibration
 from ..calibration.calibration import calibrate
 from ..findings import inherited, paragraphs
 from ..intervals import Estimate, EstimateMapping, HasMethods, TopK
+from ..ranking.most_confident import CONFIDENT_SHARES, MostConfident, most_confident_of
 from ..selection import Selection, select
 from . import prose
+from .gate import Gate, gate_of, read_bars
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -77,6 +79,54 @@ class Result(Shown, Value, Assessment, EstimateMapping, HasMethods):
         ]
         sentences, counts = self._method_sentences(titled), flat_counts(self.counts)
         return select(self, chosen, blocks, sentences, counts=counts, model=self.name)
+
+    def passes(
+        self,
+        bars: Mapping[Any, float] | None = None,
+        /,
+        *,
+        allow: Iterable[str] = (),
+        **named_bars: float,
+    ) -> Gate:
+        """The release gate, for `assert report.passes(recall=0.8)`.
+
+        It passes only if skill is shown, no warning stands but the allowed ones, and every bar
+        is met. Where costs were given, the model must also beat the baselines.
+
+        Args:
+            bars: Bars by metric, for those that have no name to use as a keyword.
+            allow: The codes of warnings that you have looked into and accept, such as "overfit".
+            **named_bars: The worst value that each metric may have. The bad end of its interval
+                must reach it: the upper end for a cost or a loss, and else the lower.
+
+        Returns:
+            A `Gate`, which is true or false and prints its reasons.
+
+        >>> import honesteval as he
+        >>> report = he.evaluate_counts(he.Counts(tp=80, fp=40, fn=20, tn=860))
+        >>> bool(report.passes(recall=0.7)), report.passes(recall=0.8).failed
+        (True, ('recall',))
+        """
+        return gate_of(self, read_bars(bars, named_bars), allow)
+
+    def most_confident(self, shares: Iterable[float] = CONFIDENT_SHARES) -> MostConfident:
+        """Accuracy on the rows that the model is surest of, for sending the others to a person.
+
+        Rows are ordered by the probability that the scores give to the model's own answer.
+
+        Args:
+            shares: The shares of the rows (of their weight, if weighted) for the model to keep.
+
+        Returns:
+            A `MostConfident`, whose lines have `.share`, `.threshold` and `.accuracy`.
+
+        >>> import honesteval as he
+        >>> report = he.evaluate([1, 0, 1, 0], scores=[0.9, 0.2, 0.4, 0.45])
+        >>> [(own.threshold, own.accuracy.value) for own in report.most_confident([0.5, 1])]
+        [(0.8, 1.0), (0.55, 0.75)]
+        """
+        found = most_confident_of(self.estimates.evidence, shares, self.level)
+        return replace(found, findings=inherited(self.findings))
 
     def _further_figures(self) -> dict[str, float]:
         return {

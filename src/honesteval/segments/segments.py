@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import asdict, dataclass
 from typing import Any, Generic, TypeVar
 
 from .._inference.assess import Assessment, assess
 from .._inference.estimates import Estimates
-from .._inference.segment_tests import differing, divide_rows, gap_of, youden_within
+from .._inference.segment_tests import (
+    Contrast,
+    Subsets,
+    differing,
+    divide_rows,
+    gap_of,
+    has_exact_test,
+    rests_of,
+    youden_within,
+)
 from .._inputs.arguments import quote, quote_all
 from .._inputs.labels import Label, clean
 from .._metrics.metric import Metric
@@ -16,10 +25,10 @@ from .._numerics.equality import Value
 from .._render.blocks import Block, Chart
 from .._render.figures import counted, listed
 from .._render.shown import Shown, jsonable
-from .._tasks.registry import task_of, value_of
+from .._tasks.registry import value_of
 from .._tasks.tables import describe_rows, flat_counts, flat_estimate
 from ..counts import Counts
-from ..errors import UnknownName
+from ..errors import InputError, UnknownName
 from ..findings import Finding, inherited
 from ..intervals import Estimate, HasMethods, estimate, flattened
 from . import wording
@@ -38,12 +47,8 @@ class Segments(Shown, Value, HasMethods, Generic[_Report]):
     _make_report: Callable[..., _Report]
 
     def __getitem__(self, segment: Label) -> _Report:
-        label, segments = clean(segment), self._view.segments
-        if label not in segments:
-            raise UnknownName(
-                f"There is no segment {quote(segment)}; choose from {quote_all(segments)}."
-            )
-        own, name = segments[label], wording.name_of(label)
+        label = _read_segment(segment, self._view.segments)
+        own, name = self._view.segments[label], wording.name_of(label)
         noted = inherited(self.findings)
         return self._make_report(**vars(assess(own.evidence, own.settings, name, noted)))
 
@@ -60,7 +65,10 @@ class Segments(Shown, Value, HasMethods, Generic[_Report]):
         return [(label, self[label]) for label in self]
 
     def get(self, segment: Label, default: Any = None) -> Any:
-        return self[segment] if clean(segment) in self._view.segments else default
+        try:
+            return self[segment]
+        except UnknownName:
+            return default
 
     @property
     def p_values(self) -> dict[tuple[Label, str], float]:
@@ -74,17 +82,33 @@ class Segments(Shown, Value, HasMethods, Generic[_Report]):
         return estimate(value, limits, whole.settings.level, "all pairs of segments together")
 
     def method_sentences(self) -> list[str]:
-        whole = self._view.whole
-        task, rows = whole.task, describe_rows(whole.evidence.counts)
-        tested = listed([task[name].title for name in task.tested_by_segment])
-        adapted = whole.evidence.counts.is_weighted or whole.evidence.is_grouped
-        return [
+        view, whole = self._view, self._view.whole
+        rows = describe_rows(whole.evidence.counts)
+        sentences = [
             f"The {rows} were divided into {counted(len(self), 'segment')} with honesteval.",
-            *whole.interval_sentences(map(task.find, task.shown_by_segment)),
-            f"Each segment was set against the rest on {tested} by Fisher's exact test (1935), "
-            "two-sided, with Holm's correction (1979) over all those tests.",
-            *(["We adapt that test by taking each count as a Gamma."] if adapted else []),
+            *whole.interval_sentences(view.shown),
         ]
+        exact = [metric.title for metric in view.tested if has_exact_test(metric)]
+        others = [metric.title for metric in view.tested if not has_exact_test(metric)]
+        tests = [f"on {listed(exact)} by Fisher's exact test (1935)"] if exact else []
+        if others:
+            tests.append(f"on {listed(others)} by Zou and Donner's sum of margins (2008)")
+        sentences.append(
+            f"Each segment was set against {view.rival_name} {' and '.join(tests)}, "
+            "two-sided, with Holm's correction (1979) over all those tests."
+        )
+        if exact and (whole.evidence.counts.is_weighted or whole.evidence.is_grouped):
+            sentences.append("We adapt Fisher's test by taking each count as a Gamma.")
+        if others and self.against is None:
+            sentences.append(
+                "In the sum of margins, a segment of up to a tenth of the rows was set against "
+                "all of them."
+            )
+        return sentences
+
+    @property
+    def against(self) -> Label:
+        return self._view.contrast.against
 
     def to_flat(self, prefix: str = "") -> dict[str, float]:
         """Every figure as a float, for an experiment tracker.
@@ -101,29 +125,30 @@ class Segments(Shown, Value, HasMethods, Generic[_Report]):
         """
         flat: dict[str, float] = {}
         for label, own in self._view.segments.items():
-            shown = {name: own[name] for name in own.task.shown_by_segment}
+            shown = {metric.name: own.measure(metric) for metric in self._view.shown}
             counts = flat_counts(own.evidence.counts)
             flat |= flattened(shown, counts, f"{prefix}{wording.name_of(label)}_")
         return flat
 
     def to_records(self) -> list[dict[str, Any]]:
         """One flat row for each segment and metric."""
-        names, p_values = task_of(self._view.whole.evidence.counts).shown_by_segment, self.p_values
+        metrics, p_values = {metric.name: metric for metric in self._view.shown}, self.p_values
         return [
             {
                 "segment": label if isinstance(label, (int, float, type(None))) else str(label),
                 "metric": name,
             }
-            | flat_estimate(own[name])
+            | flat_estimate(own.measure(metric))
             | {"p_value": p_values.get((label, name)), "differs": (label, name) in self.differs}
             | flat_counts(own.evidence.counts)
             for label, own in self._view.segments.items()
-            for name in names
+            for name, metric in metrics.items()
         ]
 
     def to_dict(self) -> dict[str, Any]:
         """Every figure, as strict JSON."""
-        data = {"kind": "segments", "segments": self.to_records()}
+        data: dict[str, Any] = {"kind": "segments", "segments": self.to_records()}
+        data |= {} if self.against is None else {"against": wording.name_of(self.against)}
         return dict(jsonable(data | {"findings": list(map(asdict, self.findings))}))
 
     def _key(self) -> tuple[object, ...]:
@@ -137,21 +162,27 @@ class Segments(Shown, Value, HasMethods, Generic[_Report]):
 
 
 def segments_of(
-    result: Assessment, column: Any, make_report: Callable[..., _Report]
+    result: Assessment,
+    column: Any,
+    make_report: Callable[..., _Report],
+    metrics: Iterable[str | Metric] | None,
+    against: Label,
 ) -> Segments[_Report]:
-    whole = result.estimates
-    settings = whole.settings._replace(goal=None)
-    segments = {
-        label: Estimates(own, settings)
-        for label, own in divide_rows(whole.evidence, column).items()
-    }
-    p_values = differing(whole, segments)
+    whole, members = result.estimates, divide_rows(result.estimates.evidence, column)
+    shown, tested = _read_metrics(metrics, whole)
+    against = against if against is None else _read_segment(against, members)
+    settings, subsets = whole.settings._replace(goal=None), Subsets(whole.evidence)
+    segments = {label: Estimates(subsets.take(own), settings) for label, own in members.items()}
+    needs_rests = against is None and not all(map(has_exact_test, tested))
+    rests = rests_of(subsets, members) if needs_rests else {}
+    contrast = Contrast(
+        whole, segments, against, {label: Estimates(own, settings) for label, own in rests.items()}
+    )
+    p_values = differing(contrast, tested)
     differs = sorted(
         (key for key, p in p_values.items() if p <= 1 - result.level), key=p_values.__getitem__
     )
-    view = wording.View(
-        name=result.name, whole=whole, segments=segments, p_values=p_values, differs=differs
-    )
+    view = wording.View(result.name, contrast, shown, tested, p_values, differs)
     found = [*inherited(result.findings), *([wording.gap_finding(view)] if differs else [])]
     if result.verdict.has_skill and isinstance(result.counts, Counts):
         overall = value_of("youden", result.counts)
@@ -160,3 +191,23 @@ def segments_of(
     return Segments(
         differs=tuple(differs), findings=tuple(found), _view=view, _make_report=make_report
     )
+
+
+def _read_metrics(metrics: Any, whole: Estimates) -> tuple[list[Metric], list[Metric]]:
+    """Those to show, and those to test."""
+    if metrics is None:
+        shown = [*whole.task.shown_by_segment, *(["cost"] if whole.settings.costs else [])]
+        tested = whole.task.tested_by_segment
+        return list(map(whole.metric, shown)), list(map(whole.metric, tested))
+    names = [metrics] if isinstance(metrics, str) or not isinstance(metrics, Iterable) else metrics
+    if not (chosen := list({own.name: own for own in map(whole.metric, names)}.values())):
+        raise InputError("metrics is empty. Name at least one, such as ['recall'].")
+    return chosen, chosen
+
+
+def _read_segment(segment: Label, labels: Collection[Label]) -> Label:
+    """A month or a date may also be given as it prints."""
+    label = clean(segment)
+    for known in (*(c for c in labels if c == label), *(c for c in labels if str(c) == label)):
+        return known
+    raise UnknownName(f"There is no segment {quote(segment)}; choose from {quote_all(labels)}.")

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from numbers import Number
+from operator import sub
 from typing import NamedTuple
 
 from .._inference.estimates import Estimates
+from .._inference.segment_tests import Contrast, has_exact_test
 from .._inputs.labels import Label
 from .._metrics.metric import Metric
 from .._numerics.formulas import divide
@@ -16,16 +20,35 @@ from .._tasks.registry import task_of
 from .._tasks.tables import describe_rows, describe_weights
 from ..findings import Finding, note, paragraphs
 
-_MOST_SHOWN, _MOST_NAMED, _FEW_ROWS = 12, 4, 30
+_MOST_SHOWN, _MOST_IN_ORDER, _MOST_NAMED, _FEW_ROWS = 12, 36, 4, 30
+# How dates, months, weeks and quarters begin, as in 2026-01, 2026-W05 and 2026Q1.
+_ISO_PERIOD = re.compile(r"\d{4}(-\d\d|-?[WQ]\d|$)")
 
 
 class View(NamedTuple):
     name: str
-    whole: Estimates
-    segments: Mapping[Label, Estimates]
+    contrast: Contrast
+    shown: Sequence[Metric]
+    tested: Sequence[Metric]
     p_values: Mapping[tuple[Label, str], float]
     # The surest first.
     differs: Sequence[tuple[Label, str]]
+
+    @property
+    def whole(self) -> Estimates:
+        return self.contrast.whole
+
+    @property
+    def segments(self) -> Mapping[Label, Estimates]:
+        return self.contrast.segments
+
+    @property
+    def rival_name(self) -> str:
+        return "the rest" if self.contrast.against is None else name_of(self.contrast.against)
+
+
+def capitalised(title: str) -> str:
+    return title[0].upper() + title[1:]
 
 
 def name_of(label: Label) -> str:
@@ -34,23 +57,36 @@ def name_of(label: Label) -> str:
 
 def gap_finding(view: View) -> Finding:
     # Of two segments, each is the other's rest, so one sentence tells both.
-    tested = Counter(name for _, name in view.p_values)
+    tested = Counter(name for _, name in view.p_values if view.contrast.against is None)
     gaps: dict[object, tuple[Label, str]] = {}
     for label, name in view.differs:
         gaps.setdefault(name if tested[name] == 2 else (label, name), (label, name))
-    named = []
+    named, metrics = [], {metric.name: metric for metric in view.tested}
     for label, name in list(gaps.values())[:_MOST_NAMED]:
-        metric, own = view.whole.task[name], view.segments[label].evidence.counts
-        whole = view.whole.evidence.counts
-        rest = divide(*(a - b for a, b in zip(metric.fraction(whole), metric.fraction(own))))
-        rest_rows = (a - b for a, b in zip(metric.fraction(whole.rows), metric.fraction(own.rows)))
+        metric, own = metrics[name], view.segments[label]
         named.append(
-            f"{metric.title} in {name_of(label)} is {ratio(metric.of_counts(own))} "
-            f"({metric.counts_beside(own)}) against {ratio(rest)} ({fraction(*rest_rows)})"
+            f"{metric.title} in {name_of(label)} is {_figure(metric, own)} against "
+            f"{_rival_figure(view, metric, label)}"
         )
     more = len(gaps) - len(named)
     tail = f"; and {more:,} more in .differs" if more else ""
-    return note("segment-gap", f"Beyond chance, and beside the rest: {'; '.join(named)}{tail}.")
+    return note(
+        "segment-gap", f"Beyond chance, and beside {view.rival_name}: {'; '.join(named)}{tail}."
+    )
+
+
+def _figure(metric: Metric, own: Estimates) -> str:
+    return f"{ratio(own.value(metric))} ({metric.counts_beside(own.evidence.counts)})"
+
+
+def _rival_figure(view: View, metric: Metric, label: Label) -> str:
+    if view.contrast.against is not None or not has_exact_test(metric):
+        rival = view.contrast.rival(label)
+        return _figure(metric, rival) + (" in all rows" if rival is view.whole else "")
+    whole, own = view.whole.evidence.counts, view.segments[label].evidence.counts
+    rest = divide(*map(sub, metric.fraction(whole), metric.fraction(own)))
+    rows = map(sub, metric.fraction(whole.rows), metric.fraction(own.rows))
+    return f"{ratio(rest)} ({fraction(*rows)})"
 
 
 def skill_finding(overall: float, within: float, most: float) -> Finding:
@@ -62,10 +98,16 @@ def skill_finding(overall: float, within: float, most: float) -> Finding:
 
 
 def _shown(view: View) -> list[Label]:
-    """Those that differ, then the largest, in the segments' own order."""
-    by_size = sorted(view.segments, key=lambda c: -view.segments[c].evidence.counts.rows.total)
-    chosen = list(dict.fromkeys([*(label for label, _ in view.differs), *by_size]))[:_MOST_SHOWN]
-    return [label for label in view.segments if label in chosen]
+    """A series whole. Otherwise those that differ, then the largest, in their own order."""
+    labels = list(view.segments)
+    is_series = all(c is None or isinstance(c, Number) or _ISO_PERIOD.match(str(c)) for c in labels)
+    if is_series and len(labels) <= _MOST_IN_ORDER:
+        return labels
+    by_size = sorted(labels, key=lambda c: -view.segments[c].evidence.counts.rows.total)
+    first = [] if view.contrast.against is None else [view.contrast.against]
+    ranked = [*first, *(label for label, _ in view.differs), *by_size]
+    chosen = list(dict.fromkeys(ranked))[:_MOST_SHOWN]
+    return [label for label in labels if label in chosen]
 
 
 def _cells(view: View, label: Label, own: Estimates, metric: Metric) -> list[str]:
@@ -81,7 +123,7 @@ def blocks(view: View, findings: Sequence[Finding]) -> list[Block]:
     sizes = [[name, *task.segment_sizes(own.evidence.counts).values()] for name, _, own in lines]
     size_header = ["", *task.segment_sizes(confusion)]
     tables: list[Table] = []
-    for metric in map(task.__getitem__, task.shown_by_segment):
+    for metric in view.shown:
         lead = sizes if not tables else [row[:1] for row in sizes]
         rows = [
             [*first, *_cells(view, label, own, metric)]
@@ -90,16 +132,16 @@ def blocks(view: View, findings: Sequence[Finding]) -> list[Block]:
         tables.append(
             Table([*size_header[: len(lead[0])], metric.title, "counts", f"{level} interval"], rows)
         )
-    tested = " or ".join(task[name].title for name in task.tested_by_segment)
+    tested = " or ".join(metric.title for metric in view.tested)
     opening = (
-        f"No segment is shown to differ from the rest on {tested}. That does not make them "
-        f"equal: see the intervals."
+        f"No segment is shown to differ from {view.rival_name} on {tested}. That does not make "
+        "them equal: see the intervals."
     )
     if view.differs:
         count = len({label for label, _ in view.differs})
         opening = (
             f"{count:,} of {len(view.segments):,} segments {'differs' if count == 1 else 'differ'} "
-            f"from the rest on {tested}, where marked *."
+            f"from {view.rival_name} on {tested}, where marked *."
         )
     return [
         Heading(
@@ -120,25 +162,31 @@ def _remarks(view: View, shown: Sequence[Label]) -> list[str]:
             f"Shown are the {len(shown)} segments that differ most surely, or are largest; "
             "to_records() has all."
         )
-    if untested := [
-        task[n].title for n in task.shown_by_segment if n not in task.tested_by_segment
-    ]:
-        names = listed(untested).capitalize()
-        remarks.append(f"{names} move with the share of positives, so they are not tested.")
-    for metric in map(task.__getitem__, task.tested_by_segment):
+    tested = {metric.name for metric in view.tested}
+    if untested := [metric.title for metric in view.shown if metric.name not in tested]:
+        move, they = ("moves", "it is") if len(untested) == 1 else ("move", "they are")
+        remarks.append(
+            f"{capitalised(listed(untested))} {move} with the class shares, so {they} not tested."
+        )
+    if tested - {*task.tested_by_segment, "balanced_accuracy", "roc_auc"}:
+        remarks.append("A segment can differ through its class shares alone.")
+    for metric in filter(has_exact_test, view.tested):
         sizes = {c: metric.fraction(view.segments[c].evidence.counts.rows)[1] for c in shown}
         if small := [name_of(label) for label in shown if sizes[label] < _FEW_ROWS]:
             remarks.append(
-                f"{metric.title.capitalize()} rests on under {_FEW_ROWS} rows, so read only its "
+                f"{capitalised(metric.title)} rests on under {_FEW_ROWS} rows, so read only its "
                 f"interval, for: {', '.join(small)}."
             )
     return remarks
 
 
 def charts(view: View) -> list[Chart]:
-    task, drawn = task_of(view.whole.evidence.counts), list[Chart]()
-    for metric in map(task.__getitem__, task.tested_by_segment):
+    drawn, against = list[Chart](), view.contrast.against
+    costs = [metric for metric in view.shown if metric.name == "cost"]
+    for metric in {metric.name: metric for metric in (*view.tested, *costs)}.values():
         rows, overall = [], [("all rows", view.whole.value(metric))]
+        if against is not None:
+            overall = [(view.rival_name, view.segments[against].value(metric))]
         for label in _shown(view):
             own = view.segments[label]
             found, (value, counts, _) = own.measure(metric), _cells(view, label, own, metric)
@@ -155,7 +203,7 @@ def charts(view: View) -> list[Chart]:
         description = "; ".join(f"{row.label} {row.caption}" for row in rows)
         drawn.append(
             Ranges(
-                f"{metric.title.capitalize()} by segment",
+                f"{capitalised(metric.title)} by segment",
                 description,
                 metric.title,
                 "segment, with its interval",

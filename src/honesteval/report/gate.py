@@ -1,0 +1,141 @@
+"""The release gate: may this model go out, and if not, why?"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from math import isfinite, isnan
+from typing import Any
+
+from .._inference.assess import Assessment
+from .._inputs.arguments import quote, quote_all, to_number
+from .._render.figures import amount, counted, p_value, percent, ratio, span
+from ..errors import InputError
+
+# Every code that a finding can have.
+CODES = (
+    *("accuracy-paradox", "always-fires", "class-shift", "default-threshold", "duplicates"),
+    *("few-positives", "goal-missed", "grouped-rows", "hard-labels", "invalid-answers"),
+    *("leaky-column", "miscalibrated", "never-fires", "odd-labels", "one-class", "overfit"),
+    *("prefitted", "reused-rows", "reversed-scores", "scores-disagree", "segment-gap"),
+    *("skill-from-segments", "stray-labels", "synthetic-rows", "too-good", "undefined"),
+    *("underfit", "unread-scores", "verification-bias"),
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Condition:
+    """One thing that a `Gate` asks.
+
+    Attributes:
+        name: "skill", "baselines", "warnings", a warning's code or a metric's name.
+        is_met: Whether the rows show it.
+        sentence: The reason, with its figures.
+    """
+
+    name: str
+    is_met: bool
+    sentence: str
+
+
+@dataclass(frozen=True, repr=False)
+class Gate:
+    """What `passes` returns. It is true if every condition is met, and prints the reasons.
+
+    Attributes:
+        conditions: Each `Condition`, with those that fail first.
+        failed: The names of those that fail.
+    """
+
+    conditions: tuple[Condition, ...]
+
+    @property
+    def failed(self) -> tuple[str, ...]:
+        return tuple(own.name for own in self.conditions if not own.is_met)
+
+    def __bool__(self) -> bool:
+        return not self.failed
+
+    def __repr__(self) -> str:
+        # Test runners shorten a long repr, so the first line names every failure.
+        opening = "Passes." if self else f"Does not pass: {', '.join(dict.fromkeys(self.failed))}."
+        lines = (f"{'met' if c.is_met else 'NOT MET'}: {c.sentence}" for c in self.conditions)
+        return "\n".join([opening, *lines])
+
+
+def gate_of(result: Assessment, bars: Iterable[tuple[object, object]], allow: object) -> Gate:
+    conditions = [
+        *_on_warnings(result, _read_allowed(allow, result)),
+        *_on_verdict(result),
+        *(_on_bar(result, name, bar) for name, bar in bars),
+    ]
+    return Gate(tuple(sorted(conditions, key=lambda own: own.is_met)))
+
+
+def read_bars(bars: object, by_keyword: Mapping[str, float]) -> list[tuple[object, object]]:
+    if not isinstance(bars, Mapping | None):
+        raise InputError(f"bars is {quote(bars)}; name each metric, as in passes(recall=0.8).")
+    return [*(bars or {}).items(), *by_keyword.items()]
+
+
+def _read_allowed(allow: Any, result: Assessment) -> list[str]:
+    codes = [allow] if isinstance(allow, str) or not isinstance(allow, Iterable) else list(allow)
+    known = sorted({*CODES, *(finding.code for finding in result.findings)})
+    for code in codes:
+        if not isinstance(code, str) or code not in known:
+            raise InputError(
+                f"allow holds {quote(code)}, which is no finding's code. Choose from "
+                f"{quote_all(known, len(known))}."
+            )
+    return codes
+
+
+def _on_warnings(result: Assessment, allowed: list[str]) -> Iterator[Condition]:
+    warnings = [finding for finding in result.findings if finding.severity == "warning"]
+    if not warnings:
+        yield Condition(name="warnings", is_met=True, sentence="There is no warning.")
+    for finding in warnings:
+        is_allowed = finding.code in allowed
+        sentence = f"The warning {finding.code} is allowed." if is_allowed else str(finding)
+        yield Condition(name=finding.code, is_met=is_allowed, sentence=sentence)
+
+
+def _on_verdict(result: Assessment) -> Iterator[Condition]:
+    verdict, achieves = result.verdict, result.estimates.task.achieves(result.counts)
+    sentence = verdict.sentence
+    if verdict.has_skill:
+        sentence = f"Skill is shown ({p_value(verdict.skill_p)}): {achieves}."
+    yield Condition(name="skill", is_met=verdict.has_skill, sentence=sentence)
+    if result.costs:
+        claim = "is shown" if verdict.beats_baselines else "is not shown"
+        cost = result.estimates["cost"]
+        total = f"{amount(cost.numerator or 0)} over {counted(result.counts.rows.total, 'row')}"
+        yield Condition(
+            name="baselines",
+            is_met=verdict.beats_baselines,
+            sentence=f"It {claim} to cost less than every trivial rule (its cost is {total}).",
+        )
+
+
+def _on_bar(result: Assessment, name: object, given: object) -> Condition:
+    metric, bar = result.estimates.metric(name), to_number(given)
+    lowest, highest = metric.bounds
+    # A cost may be barred at any height, but a share over 1 is a percentage by mistake.
+    if not isfinite(bar) or bar < lowest or (bar > highest and metric.name != "cost"):
+        raise InputError(
+            f"The bar for {metric.name} is {quote(given)}; give a finite number on its own scale, "
+            f"which runs from {lowest:g} to {highest:g}."
+        )
+    found = result.estimates.measure(metric)
+    if metric.lower_is_better:
+        side, is_met, is_seen = "at most", found.high <= bar, found.value <= bar
+    else:
+        side, is_met, is_seen = "at least", found.low >= bar, found.value >= bar
+    sentence = (
+        f"{metric.title[0].upper()}{metric.title[1:]} is {'' if is_met else 'not '}shown to be "
+        f"{side} {bar:g}: it is {ratio(found.value)} ({metric.counts_beside(result.counts)}; "
+        f"{percent(found.level)} interval {span(found.low, found.high)})."
+    )
+    if is_seen and not is_met and not isnan(found.low):
+        sentence += " More test rows could show it."
+    return Condition(name=metric.name, is_met=is_met, sentence=sentence)
