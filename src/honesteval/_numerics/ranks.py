@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from functools import cached_property
-from itertools import accumulate, chain
+from itertools import accumulate, chain, repeat
 from math import fsum, inf
 from operator import add, mul, sub, truediv
 from typing import Any
@@ -115,13 +115,14 @@ class Ranks:
         below, at_most = (pick(negatives.squares, indexes) for indexes in self.located)
 
         def deviations(squares: Iterable[float], doubled: Iterable[float], total: float) -> float:
+            pairs = 2 * total
             return fsum(
-                [n * (d / (2 * total) - centre) ** 2 for n, d in zip(squares, doubled) if n]
+                [n * (gap := d / pairs - centre) * gap for n, d in zip(squares, doubled) if n]
             )
 
         # Negatives between two neighbouring positive scores share one placement.
         between = map(sub, chain(below, negatives.squares[-1:]), chain([0], at_most))
-        above = [positives.total - weight for weight in positives.below]
+        above = list(map(sub, repeat(positives.total), positives.below))
         of_negatives = deviations(between, map(add, above, above), positives.total)
         of_negatives += deviations(
             map(sub, at_most, below), map(add, above, above[1:]), positives.total

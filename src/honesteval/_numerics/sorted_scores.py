@@ -169,10 +169,14 @@ def read_off(scores: Any, among: Scores, heights: Sequence[float], at_ties: floa
     A score equal to one of those values gets the share `at_ties` of the step there.
     """
     if is_array(scores):
-        values, table = (array_like(scores, c) for c in (among.values + array("d", [nan]), heights))
+        values = array_like(scores, among.values + array("d", [nan]))
         index = _search(values, scores)
+        is_tied = values[index] == scores
+        if heights == range(len(values)):  # no weights and no ties, so the index is the height
+            return index + is_tied * float(at_ties)
+        table = array_like(scores, heights)
         under = table[index]
-        return under + (table[index + (values[index] == scores)] - under) * at_ties
+        return under + (table[index + is_tied] - under) * at_ties
     values, table = [*among.values, nan], list(heights)
     return [
         table[i] + (table[i + 1] - table[i]) * at_ties if values[i] == score else table[i]
