@@ -1,9 +1,16 @@
 from itertools import count
 from math import ceil
+from operator import sub
+from random import Random
+from statistics import NormalDist, fmean, variance
 
 import pytest
 from cases.grouped_scores import GROUPS, Y, answers
-from support import at_least, counts, refuses, rows_of
+from cases.placements import placements
+from cases.rivals import EVEN_Y, wrong_on
+from plain import Z
+from pytest import approx
+from support import Rule, at_least, counts, refuses, rows_of, scored_rows
 
 import honesteval as he
 from honesteval._numerics.distributions import beta_quantile
@@ -86,3 +93,63 @@ def test_a_plan_for_fewer_groups_than_the_pilot_allows_for_that():
     plan = he.rows_needed(judged(500), "accuracy", width=0.1)
     smaller, planned = (judged(plan.rows // 20 + n)["accuracy"] for n in (-1, 1))
     assert smaller.high - smaller.low > 0.1 >= planned.high - planned.low
+
+
+def test_a_width_that_any_rows_would_reach_is_refused():
+    refuses(lambda: he.rows_needed(counts(9, 5, 1, 85), "recall", width=5), "from 0 to 1", "0.05")
+
+
+def test_a_plan_for_the_width_of_roc_auc():
+    y, scores = scored_rows(0, 100)
+    plan = he.rows_needed(he.evaluate(y, scores=scores), "roc_auc", width=0.03)
+    # So many rows are past the small-sample allowance, and DeLong's variance gives the size.
+    spread = sum(variance(own) / len(own) for own in placements(y, scores))
+    assert plan.rows == approx(100 * spread * (2 * Z / 0.03) ** 2, rel=0.03)
+    assert plan.positives == ceil(plan.rows * sum(y) / 100)
+    refuses(lambda: he.rows_needed(he.evaluate(y, y), "roc_auc", width=0.03), "needs scores")
+    refuses(lambda: he.rows_needed(he.evaluate(y, scores=scores), "roc_auc", above=0.5), "width=")
+
+
+# Of 400 rows, only the first is right on 26 and only the second on 20.
+PAIR = {"new": wrong_on(range(20)), "old": wrong_on(range(20, 46))}
+
+
+@pytest.mark.parametrize("by, power", [(0, 0.8), (0.01, 0.8), (0.005, 0.95)])
+def test_a_plan_for_a_comparison_is_near_the_normal_formula(by, power):
+    lead, z = 6 / 400, Z + NormalDist().inv_cdf(power)
+    expected = z**2 * (46 / 400 - lead**2) / (lead + by) ** 2
+    plan = he.rows_needed(he.compare(EVEN_Y, PAIR, metric="accuracy"), by=by, power=power)
+    assert plan.rows == approx(expected, rel=0.03) and plan.positives == ceil(plan.rows / 2)
+    # With equal prices, cost is the error rate, of which less is better.
+    on_cost = he.compare(EVEN_Y, PAIR, costs=he.Costs(fn=1, fp=1))
+    assert he.rows_needed(on_cost, by=by, power=power).rows == plan.rows
+
+
+def test_a_plan_for_a_difference_in_roc_auc():
+    y, new = scored_rows(0, 200)
+    old = [score + 0.3 * Random(row).random() for row, score in enumerate(new)]
+    gaps = [list(map(sub, *side)) for side in zip(placements(y, new), placements(y, old))]
+    spread, z = sum(variance(own) / len(own) for own in gaps), Z + NormalDist().inv_cdf(0.8)
+    margin = max(-fmean(gaps[0]), 0) + 0.001
+    plan = he.rows_needed(he.compare(y, scores={"new": new, "old": old}), by=margin)
+    assert plan.rows == approx(200 * spread * (z / (fmean(gaps[0]) + margin)) ** 2, rel=0.1)
+
+
+def test_a_plan_for_a_comparison_counts_copies_in_groups_once():
+    copies = {name: said * 3 for name, said in PAIR.items()}
+    grouped = he.compare(EVEN_Y * 3, copies, metric="accuracy", groups=[*range(400)] * 3)
+    alone = he.rows_needed(he.compare(EVEN_Y, PAIR, metric="accuracy"))
+    assert he.rows_needed(grouped).rows == approx(3 * alone.rows, rel=0.02)
+
+
+def test_comparisons_that_cannot_be_planned():
+    pair = he.compare(EVEN_Y, PAIR, metric="accuracy")
+    behind = he.compare(EVEN_Y, PAIR, metric="accuracy", against="new")
+    folds = {n: he.cross_validate(Rule(s.__getitem__), range(400), EVEN_Y) for n, s in PAIR.items()}
+    refuses(lambda: he.rows_needed(behind, by=0.01), "no number of rows", "larger by=")
+    refuses(lambda: he.rows_needed(pair, by=1), "from 0 to 1")
+    refuses(lambda: he.rows_needed(pair, width=0.1), "only by=")
+    refuses(lambda: he.rows_needed(he.compare(EVEN_Y, {**PAIR, "c": EVEN_Y})), "two models")
+    refuses(lambda: he.rows_needed(he.compare_results(folds)), "held-out rows")
+    refuses(lambda: he.rows_needed(he.compare(EVEN_Y, PAIR, metric="lr_positive")), "skewed")
+    refuses(lambda: he.rows_needed(counts(9, 5, 1, 85), "recall", by=0.01), "result of compare")

@@ -8,7 +8,7 @@ from cases.grouped_scores import CLASSES, GROUPS, ONES, SCORES, Y, each_weightin
 from cases.probabilities import COARSE_SCORES, COARSE_Y, drawn
 from plain import Z, design_effect, grouped_rows, limits
 from pytest import approx
-from support import Echo, codes, refuses, scored_rows
+from support import Echo, at_least, codes, flat, refuses, scored_rows
 
 import honesteval as he
 from honesteval._numerics.reliability import brownian_range_tail
@@ -143,3 +143,32 @@ def test_repeats_do_not_multiply_the_impossible_rows():
     folds = he.split.kfold(Y, 2, repeats=3)
     cv = he.cross_validate(Echo, [1 - Y[0], 1 - Y[1], *SCORES[2:]], Y, folds=folds)
     assert cv.calibration().impossible_rows == 2
+
+
+def test_a_fault_in_one_class_is_found_behind_a_calibrated_top_answer():
+    # The top answer is right in 6 rows of 10, as it says. The others are all "c".
+    y, table = list("aaaaaacccc") * 174, [[0.6, 0.18, 0.04, 0.18]] * 1740
+    found = he.evaluate(y, scores=table, labels=list("abcd")).calibration()
+    assert found["observed_over_expected"].value == approx(1) and found.is_miscalibrated
+    assert "class 'c' (they expect 69.6 of its rows, and there are 696)" in flat(found)
+    assert "may serve" not in flat(found)
+
+
+def test_a_classs_total_has_a_quarter_of_the_error():
+    y, table = list("a" * 60 + "b" * 27 + "c" * 13), [[0.6, 0.35, 0.05]] * 100
+    found = he.evaluate(y, scores=table, labels=list("abc")).calibration()
+    assert found.p_value == approx(2 * at_least(13, 100, 0.05) * 3 / 0.25)
+
+
+def test_the_sentence_never_contradicts_the_slope():
+    def too_extreme(p):
+        return 1 / (1 + ((1 - p) / p) ** (1 / 0.65))
+
+    seen = set()
+    for seed in range(12):
+        found = he.rank(*drawn(120, too_extreme, seed)).calibration()
+        is_off = found["slope"].high < 1
+        assert ("too extreme" in flat(found)) == is_off
+        assert not (is_off and "may serve" in flat(found))
+        seen.add((is_off, found.is_miscalibrated))
+    assert seen >= {(True, True), (True, False), (False, False)}

@@ -1,7 +1,6 @@
 from math import log
 from random import Random
 
-import pytest
 from cases.probabilities import TABLE, TRUTH
 from pytest import approx
 
@@ -41,13 +40,10 @@ def test_harmless_groups_cost_a_mean_over_classes_little():
     assert width("roc_auc", by_class) > 2 * width("roc_auc")
 
 
-@pytest.mark.xfail(reason="the degrees of freedom count all 100 groups, not the rare class's four")
-def test_a_rare_class_in_four_groups_widens_a_mean_over_classes():
-    draw = Random(0).random
+def test_a_rare_class_that_errs_by_group_is_worth_its_few_groups():
     y = [(row % 25 > 0) + (row % 25 > 4) for row in range(2500)]
-    table = [[draw() + 0.5 * (true == column) for column in range(3)] for true in y]
-    alone, grouped = (
-        he.evaluate(y, scores=table, groups=groups)["balanced_accuracy"]
-        for groups in (None, [row % 25 * 4 + row % 4 for row in range(2500)])
-    )
-    assert grouped.high - grouped.low > 2 * (alone.high - alone.low)
+    groups = [row % 25 * 4 + row % 4 for row in range(2500)]
+    # One of the rare class's four groups is wholly wrong, so its recall is as uncertain as 3 of 4.
+    said = [true if group else 1 for true, group in zip(y, groups)]
+    found = he.evaluate(y, said, groups=groups)["balanced_accuracy"]
+    assert found.low < (2 + 0.75 - 1.96 * (0.75 * 0.25 / 4) ** 0.5) / 3

@@ -5,7 +5,7 @@ from cases.grouped_scores import Y, answers
 from cases.paired_answers import PAIRED_Y, A
 from cases.rivals import EVEN_Y, MODELS, wrong_on
 from pytest import approx
-from support import COSTS, Rule, flat, refuses, scored_rows
+from support import COSTS, Echo, Rule, flat, refuses, scored_rows
 
 import honesteval as he
 
@@ -107,3 +107,70 @@ def test_no_winner_without_evidence():
 def test_one_positive_names_no_winner(method):
     result = he.compare([1, 0, 0], scores={"a": [3, 2, 1], "b": [1, 2, 3]}, method=method)
     assert (result.difference.value, result.winner, result.p_value) == (1, None, 1)
+
+
+def test_a_borderline_f1_has_a_winner_just_when_its_interval_leaves_out_zero():
+    results = [he.compare(EVEN_Y, {"a": wrong_on(range(n)), "b": EVEN_Y}) for n in range(4, 10)]
+    assert {result.winner for result in results} == {None, "b"}
+    for result in results:
+        assert (result.winner == "b") == (result.difference.high < 0) == (result.p_value <= 0.05)
+
+
+def test_cross_validations_with_and_without_a_goal_compare_alike_in_either_order():
+    y, X = scored_rows(0)
+    folds = list(he.split.kfold(y, 5))
+    results = {
+        "tuned": he.cross_validate(Echo, X, y, folds=folds, goal="f1"),
+        "plain": he.cross_validate(Echo, X, y, folds=folds),
+    }
+    one, other = (
+        he.compare_results(dict(own), metric="f1").difference
+        for own in (results.items(), reversed(results.items()))
+    )
+    assert (one.value, one.low, one.high) == approx((-other.value, -other.high, -other.low))
+
+
+@pytest.mark.parametrize("count", [4, 5, 30])
+def test_five_groups_or_fewer_support_no_claim(count):
+    y, three = [1, 0] * 300, [0, 1, 2] * 200
+    groups, sharp = [row * count // 600 for row in range(600)], [0.05 + 0.9 * t for t in y]
+    scores = {"a": sharp, "b": [1 - s for s in sharp]}
+    setting = {"scores": scores, "thresholds": dict.fromkeys(scores, 0.5), "groups": groups}
+    results = [he.compare(y, metric=metric, **setting) for metric in ("brier", "mcc")]
+    said = {"a": three, "b": three[1:] + three[:1]}
+    results.append(he.compare(three, said, metric="macro_f1", groups=groups))
+    is_enough = count > 5
+    assert he.evaluate(y, scores=sharp, groups=groups).calibration().beats_baseline == is_enough
+    for result in results:
+        assert (result.winner == "a") == bool(result.no_worse("a", by=0.5)) == is_enough
+        if not is_enough:
+            assert result.p_value >= 2 / 2**count and result.difference.low < 0
+            assert result.difference.high > 0 and f"{count} groups, too few" in flat(result)
+
+
+def test_the_groups_that_are_too_few_may_be_those_of_one_class():
+    y, groups = [1] * 30 + [0] * 170, [row // 10 for row in range(200)]
+    result = he.compare(y, {"a": y, "b": [0] * 200}, metric="recall", groups=groups)
+    assert "a class that comes in 3 groups, too few" in flat(result)
+
+
+def test_weights_on_the_other_class_leave_mcnemars_test_alone():
+    models = {"a": EVEN_Y, "b": wrong_on(range(1, 13, 2))}
+    for weights in None, [1 + 2 * t for t in EVEN_Y]:
+        result = he.compare(EVEN_Y, models, metric="specificity", weights=weights)
+        assert (result.disputed, result.p_value, result.winner) == ((6, 0), approx(2 / 2**6), "a")
+
+
+def test_a_value_that_is_not_finite_is_named_with_its_cause():
+    y, idle = [1, 0] * 20, [0] * 40
+    scores = {"a": [0, *[0.4, 0.6] * 19, 0.4], "b": [0.6, 0.4] * 20}
+    for result, words in [
+        (he.compare(y, scores=scores, metric="log_loss"), "infinite for a, as some row's true"),
+        (he.compare(y, {"a": idle, "b": idle}, metric="precision"), "undefined for a and b, as"),
+        (he.compare([1] * 40, scores=scores), "hold only one class"),
+    ]:
+        for text in flat(result), str(result.no_worse("a", by=0.1)):
+            assert words in text and "too few rows" not in text and "leads" not in text
+        assert result.winner is None and not result.no_worse("a", by=0.1)
+    three = he.compare(y, dict.fromkeys("abc", idle), metric="precision")
+    assert "undefined for a, b and c" in flat(three) and "leads" not in flat(three)

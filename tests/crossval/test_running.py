@@ -148,5 +148,8 @@ def test_customers_may_recur_over_time():
         return he.cross_validate(Echo, X, Y, folds=folds, groups=list(range(20)) * 10, goal="f1")
 
     refuses(run, "recurring_groups=True", error=he.LeakError)
-    assert run(recurring_groups=True).counts.total == 150
+    found = run(recurring_groups=True)
+    # A customer is one cluster, in however many folds.
+    assert (found.counts.total, found.estimates.evidence.design.groups) == (150, 20)
+    assert "150 rows come in 20 groups" in flat(found)
     refuses(lambda: run(recurring_groups=[1, 2]), "True or False")

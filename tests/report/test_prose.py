@@ -1,7 +1,8 @@
+import json
 import re
 from math import ceil
 
-from support import FRAUD, Echo, counts, flat, matrix_of, refuses, scored_rows
+from support import COSTS, FRAUD, ROOT, Echo, counts, flat, matrix_of, refuses, scored_rows
 
 import honesteval as he
 
@@ -33,6 +34,35 @@ def test_methods_name_what_was_done():
     folded = he.cross_validate(Echo, X, Y, groups=groups, prevalence=0.01).methods()
     for words in ("5 folds", "design effect", "prevalence of 1%", "Mantel"):
         assert words in folded
+
+
+def test_methods_name_the_test_that_costs_call_for():
+    priced, plain = (he.evaluate(Y, scores=X, costs=own).methods() for own in (COSTS, None))
+    assert "a binomial test on the rows in dispute, at the share that the costs give" in priced
+    assert "sign test" in plain and "sign test" not in priced
+
+
+def test_methods_say_how_clopper_and_pearsons_limits_are_mapped_or_adapted():
+    report = he.evaluate(Y, scores=X)
+    assert "mapped to F1 = 2J / (1 + J)" in report.select("f1").methods()
+    assert "the positives count as fewer" in report.select("average_precision").methods()
+    assert "allowance" not in report.select("recall").methods()
+
+
+def test_methods_of_a_cross_validation_say_what_folds_change():
+    folded, once = he.cross_validate(Echo, X, Y).methods(), he.evaluate(Y, scores=X).methods()
+    for words in ("means over the folds", "double the variance", "under a fifth of 1 - level"):
+        assert words in folded and words not in once
+
+
+def test_a_reopened_report_names_only_the_methods_that_were_stored():
+    segment = he.cross_validate(Echo, X, Y).by([row % 2 for row in range(1000)])[0]
+    reopened = he.Report.from_dict(segment.to_dict()).methods()
+    assert reopened == segment.methods() and "Mantel" in reopened and "Fisher" not in reopened
+    grouped = json.loads((ROOT / "tests/samples/report-2.json").read_text("utf-8"))
+    older = he.Report.from_dict(grouped).methods()
+    assert "30 groups" in older and "not known" in older
+    assert "Fisher" not in older and "Korn" not in older
 
 
 def test_groups_and_invalid_answers_go_wherever_the_figures_do():

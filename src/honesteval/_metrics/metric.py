@@ -70,7 +70,10 @@ class Metric:
     has_mcnemar = False
     # The rows that it rests on, as a sentence names them.
     row_noun = "row"
-    # Why it can be infinite, and what to do then.
+    # Why it can be undefined or infinite, and what to do then.
+    when_undefined = (
+        "it has no denominator on these rows. Read the counts, or compare by another metric"
+    )
     when_infinite = "its denominator is 0. Compare by another metric"
     # Whether `method="delong"` applies to it.
     has_delong = False

@@ -38,6 +38,12 @@ class PartialAUC(RankStatistic):
     def __repr__(self) -> str:
         return f"PartialAUC({self.max_fpr!r})"
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, PartialAUC) and self.max_fpr == other.max_fpr
+
+    def __hash__(self) -> int:
+        return hash(self.max_fpr)
+
     def _areas(self, ranks: Ranks, scores: Iterable[float]) -> list[float]:
         """Each score's part of the area, as a positive's: the budget left when it is reached."""
         negatives, areas = ranks.negatives, []

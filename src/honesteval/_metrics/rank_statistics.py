@@ -33,6 +33,9 @@ _ADAPTED = Method(
     "the positives count as fewer where the influence values of both classes show a larger "
     "variance, and negatives that weigh more than positives widen the limits further",
 )
+_LACKS_A_CLASS = (
+    "the rows that were tested together hold only one class. Test on rows that mix them"
+)
 
 
 class RankStatistic(ScoreMetric):
@@ -42,6 +45,7 @@ class RankStatistic(ScoreMetric):
     """
 
     needs_each_class = True
+    when_undefined = _LACKS_A_CLASS
     # The general interval reads each row, which a `Ranking` does not hold.
     needs_rows = True
 
@@ -196,6 +200,7 @@ class MeanRocAuc(ScoreMetric):
     """The mean, over the classes in the truth, of each one's ROC AUC against the rest."""
 
     name, title = "roc_auc", "ROC AUC"
+    when_undefined = _LACKS_A_CLASS
 
     def value(self, evidence: Evidence) -> float:
         return mean_of(fold.roc_auc for fold in evidence.scored)

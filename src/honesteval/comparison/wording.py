@@ -11,9 +11,11 @@ from .._render.figures import counted, listed, p_value, percent, ratio, span
 from .._tasks.registry import rules_on
 from .._tasks.tables import describe_rows, describe_weights, scoreboard
 from ..findings import paragraphs
+from ..intervals import Estimate
 from .standings import Standings
 
 _MOST_NOTES = 3
+_NIL = "exactly 0"
 
 
 def sentence(result: Standings) -> str:
@@ -37,6 +39,8 @@ def sentence(result: Standings) -> str:
     ((name, gap),) = result.lines()
     if result.are_identical:
         return f"No winner is shown on {title}: the two agree on every row."
+    if _is_nil(gap):
+        return f"No winner is shown on {title}: every row counts the same for both."
     measured = f"{name} is {gap}"
     if result.p_value is not None:
         (pair,) = result.paired.values()
@@ -44,6 +48,15 @@ def sentence(result: Standings) -> str:
     if result.winner is None:
         return f"No winner is shown on {title}: {measured}. Either could be the better one."
     return f"The winner on {title} is {result.winner}: {measured}."
+
+
+def _is_nil(gap: Estimate) -> bool:
+    """As between scores that are the same, or for a rank statistic in the same order."""
+    return gap.low == gap.high == 0
+
+
+def _stated(gap: Estimate) -> str:
+    return _NIL if _is_nil(gap) else str(gap)
 
 
 def obstacle(result: Standings, names: Collection[str] = ()) -> str:
@@ -58,17 +71,17 @@ def obstacle(result: Standings, names: Collection[str] = ()) -> str:
             "counts only within that limit"
         )
     if undefined := [name for name, value in values.items() if isnan(value)]:
-        return (
-            f"{metric.title} is undefined for {listed(undefined)}, as it has no denominator on "
-            "these rows. Read the counts, or compare by another metric"
-        )
+        return f"{metric.title} is undefined for {listed(undefined)}, as {metric.when_undefined}"
     if infinite := [name for name, value in values.items() if isinf(value)]:
         return f"{metric.title} is infinite for {listed(infinite)}, as {metric.when_infinite}"
     for pair in (own for name, own in result.paired.items() if name in values):
         if not pair.has_enough_groups(result.level):
+            groups = counted(pair.groups, "group")
+            if pair.groups != result.groups:
+                groups = f"a class that comes in {groups}"
             return (
-                f"{metric.title} rests on {counted(pair.groups, 'group')}, too few to support any "
-                "claim. Test on more groups"
+                f"{metric.title} rests on {groups}, too few to support any claim. Test on more "
+                "groups"
             )
         if not pair.parts:
             return f"{metric.title} rests on a single row of some class. Test on more rows"
@@ -78,12 +91,12 @@ def obstacle(result: Standings, names: Collection[str] = ()) -> str:
 def release(result: Standings, name: str, margin: float, loss: Pair) -> str:
     """`loss` is the least and the most by which the model may be worse."""
     claim = f"more than {margin:g} worse than {result.reference} on {result.measure.title}"
-    measured = f"{name} minus {result.reference} is {result.differences[name]}"
+    measured = f"{name} minus {result.reference} is {_stated(result.differences[name])}"
     if cause := obstacle(result, (name, result.reference)):
         return f"Not shown: {cause}."
     if loss[1] <= margin:
-        same = "The two agree on every row" if result.are_identical else ""
-        return f"Yes: {name} is shown to be no {claim}; {measured}.{same and f' {same}.'}"
+        same = " The two agree on every row." if result.are_identical else ""
+        return f"Yes: {name} is shown to be no {claim}; {measured}.{same}"
     if loss[0] > margin:
         return f"No: {name} is shown to be worse, and {claim}; {measured}."
     if loss[0] > 0:
@@ -121,7 +134,10 @@ def blocks(result: Standings) -> list[Block]:
         f"{level} interval",
         *([] if is_pair else ["in the running"]),
     ]
-    gaps = [[name, ratio(gap.value), span(gap.low, gap.high)] for name, gap in result.lines()]
+    gaps = [
+        [name, ratio(gap.value), _NIL if _is_nil(gap) else span(gap.low, gap.high)]
+        for name, gap in result.lines()
+    ]
     tables = [Table(header, rows), Table(["", "difference", f"{level} for all together"], gaps)]
     if is_pair:
         tables = [Table(header, [*rows, *([name, value, "", ends] for name, value, ends in gaps)])]

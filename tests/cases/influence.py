@@ -1,0 +1,84 @@
+"""Each metric's influence values beside the changes that they stand for."""
+
+from functools import cache
+from random import Random
+
+import pytest
+from support import COSTS
+
+import honesteval as he
+from honesteval._metrics.class_sums import ClassSum
+from honesteval._metrics.rank_statistics import MeanRocAuc
+from honesteval.metrics import PartialAUC
+
+# Each kind of row stands so many times, so that leaving one out is a small step.
+KINDS, COPIES, STEP = 24, 12, 1e-4
+DESIGNS = [(2, "plain"), (2, "weighted"), (2, "prevalence"), (3, "plain"), (3, "weighted")]
+
+
+def columns(classes):
+    """Truth, predictions, and scores with ties within and between the classes."""
+    draw, y = Random(classes).random, [kind % 5 % classes for kind in range(KINDS)]
+    raw = [[1 + int(3 * draw() + 1.3 * (c == true)) for c in range(classes)] for true in y]
+    table = [[own / sum(row) for own in row] for row in raw]
+    said = [true if draw() < 0.6 else (true + 1) % classes for true in y]
+    scores = [row[1] for row in table] if classes == 2 else table
+    return y * COPIES, said * COPIES, scores * COPIES
+
+
+def weights_of(design):
+    return [1 if design == "plain" else 1 + row % 4 / 2 for row in range(KINDS * COPIES)]
+
+
+def evidence_of(classes, design, weights=None, container=list):
+    y, said, scores = map(container, columns(classes))
+    if weights is None and design != "plain":
+        weights = weights_of(design)
+    setting = {"costs": COSTS} if classes == 2 else {"labels": range(classes)}
+    setting |= {"prevalence": 0.1} if design == "prevalence" else {}
+    weights = weights and container(weights)
+    return he.evaluate(y, said, scores=scores, weights=weights, **setting).estimates
+
+
+@cache
+def metrics_of(classes):
+    """From the task's own lists, so that a new metric is tested without being named."""
+    known = evidence_of(classes, "plain")
+    listed = {own.name: own for own in known.task.by_name(known.settings.costs).values()}
+    # The budget ends among tied negatives, where the area is smooth.
+    return listed | {own.name: own for own in [PartialAUC(0.23), PartialAUC(1)] if classes == 2}
+
+
+@cache
+def scaled(classes, design, factor):
+    """For each kind of row, the evidence after one such row's weight is multiplied."""
+    weights = weights_of(design)
+    changed = ([*weights[:row], weights[row] * factor, *weights[row + 1 :]] for row in range(KINDS))
+    return [evidence_of(classes, design, own).evidence for own in changed]
+
+
+each_metric = pytest.mark.parametrize(
+    "classes, design, name",
+    [(classes, design, name) for classes, design in DESIGNS for name in metrics_of(classes)],
+)
+_evidence = cache(evidence_of)
+
+
+def assert_influence_is_the_change(classes, design, name, container=list):
+    metric, evidence = (
+        metrics_of(classes)[name],
+        _evidence(classes, design, None, container).evidence,
+    )
+    order = evidence.design.by_stratum([list(range(KINDS * COPIES))])
+    by_row = {}
+    for rows, values in zip(order, metric.influence(evidence).rows):
+        by_row.update(zip(map(int, rows), values, strict=True))
+    # These take the jackknife's finite step, class by class. The rest are exact derivatives.
+    factor, slack = (0, 0.02) if isinstance(metric, ClassSum | MeanRocAuc) else (1 - STEP, 1e-4)
+    value = metric.value(evidence)
+    changes = [
+        (value - metric.value(own)) / (1 - factor) for own in scaled(classes, design, factor)
+    ]
+    largest = max(map(abs, changes))
+    assert largest > 1e-6
+    assert [by_row[row] for row in range(KINDS)] == pytest.approx(changes, abs=slack * largest)
