@@ -9,10 +9,11 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
 from . import counts, metrics
+from .benchmarks import evaluate_correct, evaluate_multilabel
 from .calibration import Bin, Calibration
 from .comparison import Comparison, ReleaseCheck, compare, compare_results
 from .costs import CostMatrix, Costs
-from .counts import ConfusionMatrix, Counts, confusion_matrix, count
+from .counts import ConfusionMatrix, Counts, LabelCounts, RightWrong, confusion_matrix, count
 from .document import Document, document
 from .errors import HonestEvalError, InputError, LeakError
 from .evaluation import evaluate, evaluate_counts
@@ -89,6 +90,7 @@ __all__ = [
     "GivenThreshold",
     "HonestEvalError",
     "InputError",
+    "LabelCounts",
     "LeakError",
     "MaxFlagged",
     "MinPrecision",
@@ -99,6 +101,7 @@ __all__ = [
     "Ranking",
     "ReleaseCheck",
     "Report",
+    "RightWrong",
     "Row",
     "Scorer",
     "Segments",
@@ -120,7 +123,9 @@ __all__ = [
     "cross_validate",
     "document",
     "evaluate",
+    "evaluate_correct",
     "evaluate_counts",
+    "evaluate_multilabel",
     "metrics",
     "rank",
     "rows_needed",

@@ -39,7 +39,7 @@ from ._numerics.formulas import Ratio, divide
 from ._tasks.registry import value_of
 from .costs import CostMatrix, Costs, read_costs
 from .counts import ConfusionMatrix, Counts
-from .counts.confusion import ConfusionCounts, per_class
+from .counts.confusion import ConfusionCounts, SingleLabelCounts, per_class
 from .counts.two_classes import cells_of
 from .errors import InputError
 
@@ -77,7 +77,7 @@ def _of_counts(metric: Callable[_Arguments, float]) -> Callable[_Arguments, floa
     @wraps(metric)
     def checked(*given: _Arguments.args, **named: _Arguments.kwargs) -> float:
         counts, name = given[0] if given else named.get("counts"), metric.__name__
-        if not isinstance(counts, ConfusionCounts):
+        if not isinstance(counts, SingleLabelCounts):
             raise InputError(
                 f"counts is of type {type(counts).__name__}, but a metric reads Counts or a "
                 f"ConfusionMatrix. Count the rows first, as in metrics.{name}(count(y, p)), or "

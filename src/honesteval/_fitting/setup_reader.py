@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from .._inputs.aligned import read_aligned
@@ -52,7 +53,7 @@ def read_setup(
             f"y has {len(known_labels):,} distinct labels in {len(truth):,} rows. These look like "
             "continuous values or ids. Pass each row's class."
         )
-    classes = make_classes(known_labels, positive)._replace(is_declared=declared is not None)
+    classes = replace(make_classes(known_labels, positive), is_declared=declared is not None)
     share, index = read_prevalence(prevalence, classes.is_binary), index_keys(X, y)
     rows = true_rows(classes, truth, ids, weights=weights, prevalence=share, index=index)
     if costs is None and isinstance(goal, Pricing):

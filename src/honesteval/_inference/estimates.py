@@ -166,7 +166,7 @@ def _against_rest(rows: Predictions, index: int) -> Predictions:
     return replace(
         rows,
         classes=TwoClasses(labels=(0, 1), positive=1, negative=0),
-        truth=bytes(map(index.__eq__, rows.truth)),
+        truth=rows.classes.flags(rows.truth, index),
         predicted=None,
         invalid=None,
         scores=column_of(rows.scores, index),

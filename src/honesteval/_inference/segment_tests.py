@@ -36,7 +36,7 @@ class Subsets:
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
         # A class that some rows lack is still a class.
-        classes = evidence.parts[0].classes._replace(is_declared=True)
+        classes = replace(evidence.parts[0].classes, is_declared=True)
         self.parts = [
             replace(part, classes=classes, weights=weights, prevalence=None)
             for part, weights in zip(evidence.parts, evidence.design.fold_weights())

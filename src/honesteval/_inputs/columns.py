@@ -29,6 +29,10 @@ Column = Any
 BATCH_ROWS = 1 << 15
 # Types that hash and compare by value.
 SIMPLE = frozenset({bool, int, float, str, bytes, type(None)})
+ONE_LABEL_TO_FIT = (
+    "Splits, Study and cross_validate take one label a row. For multilabel rows, split by one "
+    "label, such as the rarest, fit the model yourself, and judge it with evaluate_multilabel."
+)
 
 
 def by_value(value: Any) -> Any:
@@ -83,6 +87,8 @@ def shape_error(name: str, shape: tuple[int, ...], some_rows: Iterable[Any] = ()
             "These look like multilabel rows, which hold any number of labels. Pass them to "
             "evaluate_multilabel, or judge one label as a column of 0 and 1, such as [:, j]."
         )
+    if name == "y" and rows:
+        way_out = f"{way_out} {ONE_LABEL_TO_FIT}"
     return InputError(f"{name} has shape {shape}, but one value per row is expected. {way_out}")
 
 

@@ -15,7 +15,7 @@ from unicodedata import normalize
 
 from ..errors import InputError
 from .arguments import quote, warn_caller
-from .columns import Column, as_column, by_value, is_missing, missing_error
+from .columns import ONE_LABEL_TO_FIT, Column, as_column, by_value, is_missing, missing_error
 from .containers import is_array, plain
 
 # Anything hashable.
@@ -268,6 +268,7 @@ def _code_any(rows: Sequence[Any], name: str, start: int, limit: float) -> Coded
         except TypeError:
             is_several = isinstance(value, (set, list))
             hint = " For several labels a row, use evaluate_multilabel." if is_several else ""
+            hint = f" {ONE_LABEL_TO_FIT}" if is_several and name == "y" else hint
             raise InputError(
                 f"{name} holds {quote(value)} at row {row}, which cannot be a label. Give "
                 f"one hashable value per row, such as a number or text.{hint}"

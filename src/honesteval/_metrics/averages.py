@@ -12,6 +12,7 @@ from .._numerics.formulas import Pair, Ratio, Summed, class_mean, pooled, weight
 from .._render import figures
 from .._sampling.evidence import Evidence
 from ..counts.confusion import ConfusionCounts, per_class
+from ..counts.label_counts import LabelCounts
 from ..counts.matrix import ConfusionMatrix
 from ..counts.two_classes import Counts, cells_of
 from ..errors import InputError
@@ -27,6 +28,7 @@ from .count_ratios import (
     CountRatio,
     f1_ratio,
 )
+from .label_means import LabelSum, PooledLabels
 from .metric import Metric, RuleCounts
 
 
@@ -93,9 +95,13 @@ class Average(Metric):
         if isinstance(evidence.counts, ConfusionMatrix):
             self._check_over(evidence.counts.labels)
             return self.of_many_classes()
+        if isinstance(evidence.counts, LabelCounts):
+            self._check_over(evidence.counts.labels)
+            kind = PooledLabels if self.average == "micro" else LabelSum
+            return kind(self.name, self.title, self._summed(), over=self.over)
         if not isinstance(evidence.counts, Counts):
             raise InputError(
-                f"{self!r} needs rows that each have one true class. Give the name of one of "
+                f"{self!r} needs rows with classes or labels. Give the name of one of "
                 "this result's own metrics."
             )
         if self.over is None:

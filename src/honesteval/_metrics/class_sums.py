@@ -168,7 +168,7 @@ def rare_class_limit(
     design, (lowest, highest) = evidence.design, metric.bounds
     every = list(zip(design.clusters, per_class(evidence.counts)))
     if over is not None:
-        by_label = dict(zip(as_matrix(evidence.counts).labels, every))
+        by_label = dict(zip(evidence.parts[0].classes.labels, every))
         every = [by_label[label] for label in over]
     if not (classes := [(own, counts) for own, counts in every if counts.positives]):
         return inf

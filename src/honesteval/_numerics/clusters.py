@@ -96,6 +96,36 @@ def cluster(
         else:
             touched[answer][group][1] += weight
             touched[true][group][2] += weight
+    return _of_each(touched[:classes], total, right)
+
+
+def cluster_labels(
+    groups: Sequence[int],
+    truth: Iterable[Sequence[int]],
+    predicted: Iterable[Sequence[int]],
+    weights: Sequence[float] | None,
+    labels: int,
+) -> list[Clusters]:
+    """For each label, where a row holds any number of them."""
+    total: list[float] = [0] * (max(groups) + 1)
+    right = total.copy()
+    touched: list[dict[int, list[float]]] = [defaultdict(lambda: [0, 0, 0]) for _ in range(labels)]
+    for group, true, given, weight in zip(groups, truth, predicted, weights or repeat(1)):
+        total[group] += weight
+        right[group] += weight * (true == given)
+        missed = set(true)
+        for label in given:
+            touched[label][group][label not in missed] += weight
+        for label in missed.difference(given):
+            touched[label][group][2] += weight
+    return _of_each(touched, total, right)
+
+
+def _of_each(
+    touched: Sequence[dict[int, list[float]]], total: Sequence[float], right: Sequence[float]
+) -> list[Clusters]:
+    """From each class's tp, fp and fn in the groups that hold any."""
+    count = len(total)
     overall = _clusters([[], [], [], total, right], count, None)
     return [
         _clusters(
@@ -106,7 +136,7 @@ def cluster(
             count,
             overall,
         )
-        for own in touched[:classes]
+        for own in touched
     ]
 
 

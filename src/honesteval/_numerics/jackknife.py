@@ -54,6 +54,10 @@ class Jackknife:
             return self._hit.get(true, _NONE).of_weight
         return self._miss.get(true, _NONE).of_weight + self._alarm.get(predicted, _NONE).of_weight
 
+    def derivatives(self, key: Hashable) -> list[float]:
+        """Of a unit of weight in one class's hits, its false alarms and its misses."""
+        return [own.get(key, _NONE).of_weight for own in (self._hit, self._alarm, self._miss)]
+
     def pseudo_moves(self) -> Pair:
         """How far the most harmful row that could be added moves it, and the most helpful."""
         may_lack_one = min(filter(None, self._sizes.values()), default=0) < _RARE_ROWS - 1e-6

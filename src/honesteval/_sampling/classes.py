@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from .._inputs.classes import find_positive
 from .._inputs.labels import ArrayCodes, Coded, Label, recode
+from .._numerics.class_scores import ClassScores
+from .._numerics.clusters import Clusters, cluster
+from .._numerics.label_scores import LabelScores
 from .._numerics.ranks import flipped
 from .._numerics.tallies import tally_pairs
 from ..counts.confusion import ConfusionCounts
@@ -14,7 +18,8 @@ from ..counts.matrix import make_matrix
 from ..counts.two_classes import BINARY_PAIRS, make_counts
 
 
-class Classes(NamedTuple):
+@dataclass(frozen=True)
+class Classes:
     """Three or more classes, numbered in the order of their labels."""
 
     labels: tuple[Label, ...]
@@ -41,6 +46,14 @@ class Classes(NamedTuple):
             return column.codes.recoded(table)
         return list(map(table.__getitem__, column.codes))
 
+    def named(self, numbers: Sequence[int]) -> list[Label]:
+        """The reverse of `number`."""
+        return list(map(self.numbered.__getitem__, numbers))
+
+    def flags(self, numbers: Sequence[int], index: int) -> bytes:
+        """One byte a row: 1 where it is of the class with this index."""
+        return bytes(map(index.__eq__, numbers))
+
     def mark(self, predicted: Coded, truth: Sequence[int]) -> tuple[Sequence[int], bytes | None]:
         """The predictions' numbers, and flags for any that are no class."""
         known = set(self.numbered) - {None}
@@ -59,11 +72,28 @@ class Classes(NamedTuple):
         """Flags for each kind of row that gets pseudo-observations of its own."""
         return [b"\1" * len(truth)]
 
+    def clusters(
+        self,
+        groups: Sequence[int],
+        truth: Sequence[int],
+        predicted: Sequence[int],
+        weights: Sequence[float] | None,
+    ) -> list[Clusters]:
+        """The groups' confusion counts: of each of many classes, or of the positive one."""
+        return cluster(groups, truth, predicted, weights, len(self.numbered))
+
+    def table_scores(
+        self, table: Any, truth: Sequence[int], weights: Sequence[float] | None
+    ) -> ClassScores | LabelScores:
+        """A table with a column of scores for each class, set against the truth."""
+        return ClassScores(table, truth, weights)
+
+    def check_one_label(self, purpose: str) -> None:
+        """Refuse a purpose that needs one true class a row, if rows may have several."""
+
 
 class TwoClasses(Classes):
     """The positive class is number 1. `negative` is None if no row has shown it."""
-
-    __slots__ = ()
 
     @property
     def numbered(self) -> tuple[Label, ...]:

@@ -12,7 +12,7 @@ from math import dist, fsum, inf, isclose, nan, sqrt
 from operator import mul
 from typing import Any, NamedTuple
 
-from .._numerics.clusters import Clusters, GroupTotals, cluster, form_of, group_sums
+from .._numerics.clusters import Clusters, GroupTotals, form_of, group_sums
 from .._numerics.distributions import normal_quantile, t_quantile
 from .._numerics.formulas import Table, class_factors
 from .._numerics.significance import least_p
@@ -399,7 +399,7 @@ def _cluster(parts: Sequence[Predictions], groups: Sequence[Sequence[int]]) -> l
     truth = _end_to_end([part.truth for part in parts])
     predicted = _end_to_end([part.predicted or bytes(len(part)) for part in parts])
     weights = joined([part.weights for part in parts]) if parts[0].weights else None
-    return cluster(joined(groups), truth, predicted, weights, len(parts[0].classes.numbered))
+    return parts[0].classes.clusters(joined(groups), truth, predicted, weights)
 
 
 def _end_to_end(columns: Sequence[Any]) -> Sequence[int]:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from .._inputs.labels import Label
 from .._numerics.class_scores import ClassScores
+from .._numerics.label_scores import LabelScores
 from .._numerics.losses import Losses, pool_losses
 from .._numerics.ranks import Ranks, merge_ranks
 from .._numerics.vectors import linear
@@ -84,8 +85,8 @@ class Evidence:
         return self.design.is_grouped
 
     @property
-    def scored(self) -> Sequence[Ranks | ClassScores]:
-        return self.ranks or [part.class_scores for part in self.parts if part.scores is not None]
+    def scored(self) -> Sequence[Ranks | ClassScores | LabelScores]:
+        return self.ranks or [part.table_scores for part in self.parts if part.scores is not None]
 
     @cached_property
     def pooled_ranks(self) -> Ranks:
@@ -100,9 +101,13 @@ class Evidence:
     @property
     def surprise(self) -> float:
         """The log loss that a typical row would have, if its likelier answer were wrong."""
-        return median_low(loss for fold in self.scored for loss in fold.surprises())
+        folds: Sequence[Ranks | ClassScores] = self.ranks
+        folds = folds or [part.class_scores for part in self.parts]
+        return median_low(loss for fold in folds for loss in fold.surprises())
 
     def check_scores(self, purpose: str) -> None:
+        for part in self.parts:
+            part.classes.check_one_label(purpose)
         if not (self.scored and self.counts.total):
             raise InputError(f"{purpose} needs scores, and {_NO_SCORES}")
 
@@ -120,6 +125,8 @@ class Evidence:
             )
 
     def sole_ranks(self, purpose: str) -> Ranks:
+        for part in self.parts:
+            part.classes.check_one_label(purpose)
         if len(self.ranks) > 1:
             raise InputError(
                 f"{purpose} needs the scores of one model, and those of {len(self.ranks):,} folds "

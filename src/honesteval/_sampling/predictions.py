@@ -16,6 +16,7 @@ from .._inputs.containers import is_array
 from .._inputs.labels import Coded, Label, recode
 from .._inputs.weights import check_some_weight
 from .._numerics.class_scores import ClassScores, top_columns
+from .._numerics.label_scores import LabelScores
 from .._numerics.ranks import Ranks, rank_scores
 from .._numerics.sorted_scores import from_weighted
 from .._numerics.tallies import pair_codes
@@ -96,7 +97,7 @@ class Predictions:
         return flagged
 
     def labels_of(self, numbers: Sequence[int] | None) -> list[Label]:
-        return list(map(self.classes.numbered.__getitem__, numbers or ()))
+        return self.classes.named(numbers or ())
 
     @cached_property
     def counts(self) -> ConfusionCounts:
@@ -130,8 +131,13 @@ class Predictions:
         return ranks.at_prevalence(self.prevalence)
 
     @cached_property
+    def table_scores(self) -> ClassScores | LabelScores:
+        return self.classes.table_scores(self.scores, self.truth, self.weights)
+
+    @property
     def class_scores(self) -> ClassScores:
-        return ClassScores(self.scores, self.truth, self.weights)
+        assert isinstance(self.table_scores, ClassScores)
+        return self.table_scores
 
     @property
     def scored(self) -> Ranks | ClassScores:

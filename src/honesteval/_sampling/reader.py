@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import compress
 from math import inf
@@ -86,7 +87,7 @@ def read_columns(
     classes = make_classes(
         declared or in_order(known_labels), positive, two_only=len(tables) < len(scored)
     )
-    classes = classes._replace(is_declared=declared is not None)
+    classes = replace(classes, is_declared=declared is not None)
     for name, column in (predicted if is_lenient else {}).items():
         check_answers([c for c in classes.numbered if c is not None], column.values, name)
     for name in tables:

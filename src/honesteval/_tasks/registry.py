@@ -9,15 +9,25 @@ from .._metrics.metric import RuleCounts
 from .._sampling.predictions import Predictions
 from ..costs import Pricing
 from ..counts.confusion import ConfusionCounts
+from ..counts.label_counts import LabelCounts
 from ..counts.matrix import ConfusionMatrix
+from ..counts.right_wrong import RightWrong
 from ..counts.two_classes import Counts
 from .binary import BINARY
 from .multiclass import MULTICLASS
+from .multilabel import MULTILABEL
+from .right_or_wrong import RIGHT_OR_WRONG
 from .task import Task
 from .trivial_rules import Baselines
 
 # By the type of their counts. The trivial rules of many classes give a list, one for each class.
-_TASKS: dict[type, Task] = {Counts: BINARY, ConfusionMatrix: MULTICLASS, list: MULTICLASS}
+_TASKS: dict[type, Task] = {
+    Counts: BINARY,
+    ConfusionMatrix: MULTICLASS,
+    list: MULTICLASS,
+    LabelCounts: MULTILABEL,
+    RightWrong: RIGHT_OR_WRONG,
+}
 
 
 def task_of(counts: RuleCounts) -> Task:

@@ -111,6 +111,10 @@ class Task:
     def baselines(self, folds: Sequence[TrainAndTest], repeats: float = 1) -> Baselines:
         raise NotImplementedError
 
+    def has_trivial_rules(self, counts: ConfusionCounts) -> bool:
+        """Without any, neither claim is tested."""
+        return True
+
     def priced_rules(self, evidence: Evidence, costs: Pricing) -> dict[str, ConfusionCounts]:
         """Further trivial rules, which know the prices."""
         return {}
@@ -141,6 +145,9 @@ class Task:
         return None
 
     # The tables and the wording
+
+    # What beating the trivial rules means where there are no costs, after "is shown to".
+    beating = "make fewer errors"
 
     def describe_rows(self, counts: ConfusionCounts) -> str:
         raise NotImplementedError

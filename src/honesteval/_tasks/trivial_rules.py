@@ -34,6 +34,16 @@ class Baselines(Mapping[str, ConfusionCounts]):
         return list(self.items())
 
 
+class ListedRules(Baselines):
+    """Rules whose counts are already worked out."""
+
+    def __init__(self, counts: Mapping[str, ConfusionCounts]) -> None:
+        self._counts, self.names = counts, tuple(counts)
+
+    def __getitem__(self, name: str) -> ConfusionCounts:
+        return self._counts[name]
+
+
 class VotingRules(Baselines):
     """Rules that learn only the classes' shares, summed over the (train, test) pairs of folds."""
 

@@ -1,4 +1,4 @@
-"""What two-class counts and a confusion matrix have in common."""
+"""What the counts of every task have in common."""
 
 from __future__ import annotations
 
@@ -6,10 +6,13 @@ from collections.abc import Sequence
 from math import isclose
 
 from .._numerics.weights import WeightedTable, weigh
+from .label_counts import LabelCounts
 from .matrix import Cells, ConfusionMatrix, add_cells, make_matrix
+from .right_wrong import RightWrong
 from .two_classes import Counts, at_prevalence, cells_of, combine
 
-ConfusionCounts = Counts | ConfusionMatrix
+SingleLabelCounts = Counts | ConfusionMatrix
+ConfusionCounts = Counts | ConfusionMatrix | LabelCounts | RightWrong
 
 
 def pool(parts: Sequence[ConfusionCounts], divisor: float) -> ConfusionCounts:
@@ -21,6 +24,7 @@ def pool(parts: Sequence[ConfusionCounts], divisor: float) -> ConfusionCounts:
         samples = [counts.sample for counts in parts if isinstance(counts, Counts)]
         total = combine(lambda *t: [sum(c) / divisor for c in zip(*map(cells_of, t))], *samples)
         return at_prevalence(total, first.prevalence)
+    assert isinstance(first, ConfusionMatrix)  # the other tasks have no folds
     matrices = [matrix for matrix in parts if isinstance(matrix, ConfusionMatrix)]
     layers = zip(*((m, m.rows, m.squares) if first.is_weighted else (m,) for m in matrices))
     totals = (add_cells(matrix.cells for matrix in layer) for layer in layers)
@@ -32,6 +36,8 @@ def per_class(confusion: ConfusionCounts) -> list[Counts]:
     """Each class against the rest; for `Counts`, the negative class first."""
     if isinstance(confusion, Counts):
         return [combine(lambda counts: reversed(cells_of(counts)), confusion), confusion]
+    if isinstance(confusion, RightWrong):
+        return [confusion.as_one_class]
     return list(map(confusion.one_vs_rest, confusion.labels))
 
 

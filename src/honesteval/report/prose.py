@@ -17,10 +17,13 @@ from ..goals import Constraint
 
 def plain_answer(result: Assessment) -> list[str]:
     verdict, goal, counts = result.verdict, result.estimates.settings.goal, result.counts
-    fewer = "cost less" if verdict.criterion == "cost" else "make fewer errors"
+    task = result.estimates.task
+    fewer = "cost less" if verdict.criterion == "cost" else task.beating
     rule = "a trivial rule, such as always giving the same answer"
     answer = "These rows do not show that the model does better than guessing."
-    if verdict.has_skill and isinstance(goal, Constraint):
+    if not task.has_trivial_rules(counts):
+        answer = "No chance level was given, so the model is not set against guessing."
+    elif verdict.has_skill and isinstance(goal, Constraint):
         kept = "and here it keeps" if is_met(goal, counts) else "but here it does not keep"
         answer = f"The model does better than guessing, {kept} to the limit set for it."
     elif verdict.beats_baselines:
@@ -29,7 +32,7 @@ def plain_answer(result: Assessment) -> list[str]:
         answer = f"The model does better than guessing, but is not shown to {fewer} than {rule}."
     if warnings := sum(finding.severity == "warning" for finding in result.findings):
         answer += f" Read the {counted(warnings, 'warning')} below before you use any figure."
-    return [answer, result.estimates.task.among_cases(counts)]
+    return [answer, task.among_cases(counts)]
 
 
 def against_champion(compared: Mapping[str, Any], title: str) -> str:

@@ -1,0 +1,223 @@
+"""Metrics of multilabel rows that are a mean over the labels."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import fsum, sqrt
+from operator import mul
+
+from .._inputs.labels import Label
+from .._numerics.formulas import Pair, Summed, class_mean, divide, mean_of, weighted_mean
+from .._numerics.jackknife import Jackknife
+from .._numerics.label_scores import LabelScores, precision_bias
+from .._numerics.matched_limits import matched_limits
+from .._numerics.ranks import Ranks
+from .._numerics.tallies import dot
+from .._numerics.vectors import Vector, linear
+from .._numerics.weights import WeightMoments
+from .._render import figures
+from .._sampling.design import Influence
+from .._sampling.evidence import Evidence, Settings
+from ..counts.confusion import ConfusionCounts, weighted_table
+from ..counts.label_counts import LabelCounts
+from ..counts.two_classes import Counts, cells_of
+from ..errors import InputError
+from ..intervals import Method
+from .class_sums import rare_class_limit
+from .count_ratios import f1_ratio, precision_ratio, recall_ratio
+from .metric import CountMetric, RuleCounts, ScoreMetric, Side
+from .rank_statistics import AVERAGE_PRECISION, ROC_AUC, RankStatistic
+from .row_ratios import ONE_ROW_EACH_WAY, as_labels, pairs_of
+
+_JACKKNIFE = Method(
+    "jackknife Beta",
+    "a Beta distribution with the jackknife's variance and bias (Quenouille, 1956; Tukey, 1958), "
+    "where a row's change is summed over its labels",
+    "each limit is taken after the one pseudo-observation that favours it most",
+)
+
+
+class LabelSum(CountMetric):
+    """A function of sums over the labels. A row's influence is that of its labels together."""
+
+    def __init__(
+        self, name: str, title: str, summed: Summed, *, over: Sequence[Label] | None = None
+    ) -> None:
+        self.name, self.title, self.summed, self.over = name, title, summed, over
+
+    def _chosen(self, counts: RuleCounts) -> dict[Label, Counts]:
+        own = as_labels(counts)
+        return {label: own.one_vs_rest(label) for label in self.over or own.labels}
+
+    def of_counts(self, counts: RuleCounts) -> float:
+        tables = list(map(cells_of, self._chosen(counts).values()))
+        return min(self.summed.finish(*self.summed.sums(tables)), 1.0)
+
+    def check(self, evidence: Evidence, subject: str = "") -> None:
+        if as_labels(evidence.counts).pairs is None:
+            raise InputError(
+                f"{subject}{self.title} needs to know which labels share a row, and a report from "
+                "JSON does not. Evaluate the rows again."
+            )
+
+    def counts_beside(self, counts: ConfusionCounts) -> str:
+        """The counts of the label that holds it down most."""
+        assert self.summed.ratio
+        ratios = [self.summed.ratio(*cells_of(own)) for own in self._chosen(counts.rows).values()]
+        worst = min((own for own in ratios if own[1]), key=lambda own: divide(*own), default=(0, 0))
+        return f"worst label {figures.fraction(*worst)}"
+
+    def _jackknife(self, counts: LabelCounts, design_effect: float = 1) -> Jackknife:
+        chosen = self._chosen(counts)
+        tables = (weighted_table(own).with_design_effect(design_effect) for own in chosen.values())
+        return Jackknife(self.summed, dict(zip(chosen, tables)))
+
+    def _by_pair(self, counts: LabelCounts, jackknife: Jackknife) -> list[float]:
+        return pairs_of(counts).summed(zip(*map(jackknife.derivatives, counts.labels)))
+
+    def _influence(self, evidence: Evidence, jackknife: Jackknife) -> Influence:
+        counts, (worst, best) = as_labels(evidence.counts), jackknife.pseudo_moves()
+        rows = pairs_of(counts).by_row(self._by_pair(counts, jackknife))
+        found = evidence.design.influence([rows], [best - worst])
+        is_macro = self.summed.is_macro
+        limit = rare_class_limit(self, evidence, best - worst, self.over, is_macro=is_macro)
+        return found._replace(cluster_limit=limit)
+
+    def influence(self, evidence: Evidence) -> Influence:
+        return self._influence(evidence, self._jackknife(as_labels(evidence.counts)))
+
+    def method(self, evidence: Evidence, settings: Settings) -> Method:
+        return _JACKKNIFE
+
+    def limits(
+        self, evidence: Evidence, value: float, settings: Settings, design_effect: float
+    ) -> Pair:
+        counts = as_labels(evidence.counts)
+        jackknife = self._jackknife(counts, design_effect)
+        by_pair = self._by_pair(counts, jackknife)
+        variance = dot(map(mul, by_pair, by_pair), pairs_of(counts).layers[-1]) * design_effect
+        return jackknife.limits(variance, self.bounds, settings.level)
+
+    def side(self, evidence: Evidence) -> Side:
+        jackknife = self._jackknife(as_labels(evidence.counts))
+        worst, best = jackknife.pseudo_moves()
+        influence, right = self._influence(evidence, jackknife), self.right_rows(evidence)
+        return Side(self.value(evidence), influence, [(best, worst)], right)
+
+    def paired_method(self, evidence: Evidence) -> Method:
+        return super().paired_method(evidence)._replace(allowance=ONE_ROW_EACH_WAY)
+
+
+class PooledLabels(LabelSum):
+    """The micro average of some labels."""
+
+    def plain_fraction(self, counts: RuleCounts) -> Pair:
+        top, bottom = self.summed.sums(list(map(cells_of, self._chosen(counts).values())))
+        return top, bottom
+
+    def counts_beside(self, counts: ConfusionCounts) -> str:
+        return figures.fraction(*self.plain_fraction(counts.rows))
+
+
+class LabelRankMean(ScoreMetric):
+    """The mean of a rank statistic, over the labels that some rows hold and some do not."""
+
+    def __init__(self, statistic: RankStatistic) -> None:
+        self.statistic, self.name = statistic, statistic.name
+        self.title = f"macro {statistic.title}"
+
+    def check(self, evidence: Evidence, subject: str = "") -> None:
+        if not evidence.scored:
+            raise InputError(
+                f"{subject}{self.title} needs scores, and this result holds none. Pass scores= to "
+                "evaluate_multilabel. A report that was opened from JSON has no scores."
+            )
+
+    def _ranked(self, evidence: Evidence) -> dict[int, Ranks]:
+        each = enumerate(_scores_of(evidence).ranks)
+        return {label: own for label, own in each if own.positives.total and own.negatives.total}
+
+    def value(self, evidence: Evidence) -> float:
+        return mean_of(map(self.statistic.of_ranks, self._ranked(evidence).values()))
+
+    def counts_beside(self, counts: ConfusionCounts) -> str:
+        sizes = [own.positives for own in as_labels(counts.rows).by_label if own.negatives]
+        return f"rarest label {figures.counted(min(filter(None, sizes), default=0), 'row')}"
+
+    def _reach(self, ranked: dict[int, Ranks]) -> float:
+        rarest = min(_size(own, side) for own in ranked.values() for side in (True, False))
+        return 1 / (len(ranked) * (rarest + 1))
+
+    def influence(self, evidence: Evidence) -> Influence:
+        scores, ranked, value = _scores_of(evidence), self._ranked(evidence), self.value(evidence)
+
+        def unbiased(ranks: Ranks, own: Vector, is_positive: bool) -> Vector:
+            found = self.statistic.derivatives(ranks, own, is_positive)
+            side = ranks.positives if is_positive else ranks.negatives
+            if (rows := side.rows[-1]) > 1:  # a few rows lie too near their own mean
+                return linear(found, sqrt(rows / (rows - 1)), 0)
+            # One row shows no spread of its own, so that between the labels stands in.
+            return linear(found, 1, (self.statistic.of_ranks(ranks) - value) / side.total)
+
+        rows = linear(scores.summed([*ranked], unbiased, scores.holders), 1 / len(ranked), 0)
+        found = evidence.design.influence([rows], [reach := self._reach(ranked)])
+        return found._replace(cluster_limit=rare_class_limit(self, evidence, reach))
+
+    def relabelled(self, evidence: Evidence) -> Sequence[Vector]:
+        """Each row takes the labels of a row half way round, the same for every model."""
+        scores, ranked = _scores_of(evidence), self._ranked(evidence)
+        size = len(scores.truth)
+        moved = [[(row + size // 2) % size for row in own] for own in scores.holders]
+        rows = scores.summed([*ranked], self.statistic.pseudo_derivatives, moved)
+        return [linear(rows, evidence.design.strata[0].typical / len(ranked), 0)]
+
+    def _bias(self, ranked: dict[int, Ranks]) -> float:
+        return 0.0
+
+    def limits(
+        self, evidence: Evidence, value: float, settings: Settings, design_effect: float
+    ) -> Pair:
+        ranked = self._ranked(evidence)
+        variance = evidence.design.variance(self.influence(evidence)) * design_effect
+        reach = min(self._reach(ranked) * design_effect, 1)
+        lowered = max(value - self._bias(ranked) * design_effect, 0)
+        low, _ = matched_limits(
+            lowered, variance, (reach * lowered, 0), self.bounds, settings.level
+        )
+        _, high = matched_limits(
+            value, variance, (0, reach * (1 - value)), self.bounds, settings.level
+        )
+        return low, high
+
+
+class LabelPrecisionMean(LabelRankMean):
+    """Each label's figure is a little too high, and a mean does not average that out."""
+
+    def _bias(self, ranked: dict[int, Ranks]) -> float:
+        return fsum(map(precision_bias, ranked.values())) / len(ranked)
+
+    def method(self, evidence: Evidence, settings: Settings) -> Method:
+        name, published, allowance = super().method(evidence, settings)
+        bias = "the lower limit also takes off what each positive adds by counting itself as a hit"
+        return Method(name, published, f"{allowance}, and {bias}")
+
+
+def _scores_of(evidence: Evidence) -> LabelScores:
+    (scores,) = evidence.scored
+    assert isinstance(scores, LabelScores)
+    return scores
+
+
+def _size(ranks: Ranks, is_positive: bool) -> float:
+    side = ranks.positives if is_positive else ranks.negatives
+    return WeightMoments(side.total, side.squares[-1]).effective_size
+
+
+LABEL_F1 = LabelSum("macro_f1", "macro F1", class_mean(f1_ratio, is_biased_low=True))
+LABEL_PRECISION = LabelSum("macro_precision", "macro precision", class_mean(precision_ratio))
+LABEL_RECALL = LabelSum("macro_recall", "macro recall", class_mean(recall_ratio))
+WEIGHTED_LABEL_F1 = LabelSum(
+    "weighted_f1", "weighted F1", weighted_mean(f1_ratio)._replace(is_biased_low=True)
+)
+LABEL_ROC_AUC = LabelRankMean(ROC_AUC)
+LABEL_AVERAGE_PRECISION = LabelPrecisionMean(AVERAGE_PRECISION)

@@ -1,0 +1,130 @@
+"""Benchmarks that record only whether each answer was right."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from math import inf
+from typing import Any
+
+from .._inputs.arguments import read_share
+from .._metrics.metric import RuleCounts
+from .._metrics.row_ratios import SHARE_RIGHT, pseudo_weight, right_and_wrong
+from .._numerics.clusters import Form
+from .._numerics.significance import t_test
+from .._numerics.weights import chance_behind
+from .._render.figures import counted, tally
+from .._sampling.evidence import Evidence, Settings
+from ..costs import Pricing
+from ..counts.confusion import ConfusionCounts
+from ..counts.right_wrong import RightWrong
+from ..counts.two_classes import make_counts
+from .single_label import load_total
+from .task import Task, TrainAndTest
+from .trivial_rules import Baselines, ListedRules
+
+
+class RightOrWrong(Task):
+    count_metrics = (SHARE_RIGHT,)
+    headline = compared_by = "accuracy"
+    printed = columns = charted = shown_by_segment = tested_by_segment = ("accuracy",)
+    cell_names = "right", "wrong"
+
+    def raw_counts(self, counts: RuleCounts) -> Sequence[float]:
+        return _marks(counts).right, _marks(counts).wrong
+
+    def dump_counts(self, counts: ConfusionCounts) -> dict[str, Any]:
+        def cells(layer: ConfusionCounts) -> dict[str, Any]:
+            return dict(zip(self.cell_names, self.raw_counts(layer)))
+
+        stored = cells(counts) | {"chance": _marks(counts).chance}
+        if counts.is_weighted:
+            stored |= {"rows": cells(counts.rows), "squares": cells(counts.squares)}
+        return stored
+
+    def load_counts(self, data: Mapping[str, Any]) -> RightWrong | None:
+        if "chance" not in data:
+            return None
+        layers = [data, data["rows"], data["squares"]] if "rows" in data else [data]
+        cells = ([load_total(own["right"]), 0, load_total(own["wrong"]), 0] for own in layers)
+        return RightWrong(make_counts(*cells), read_chance(data["chance"]))
+
+    def stored_format(self, evidence: Evidence) -> int:
+        return 3
+
+    def baselines(self, folds: Sequence[TrainAndTest], repeats: float = 1) -> Baselines:
+        ((_, test),) = folds
+        if (chance := _marks(test).chance) is None:
+            return ListedRules({})
+        expected = make_counts([test.total * chance, 0, test.total * (1 - chance), 0])
+        return ListedRules({"chance": RightWrong(expected, chance)})
+
+    def has_trivial_rules(self, counts: ConfusionCounts) -> bool:
+        return _marks(counts).chance is not None
+
+    def loss(self, counts: RuleCounts, costs: Pricing | None = None) -> float:
+        return _marks(counts).wrong
+
+    def best_constant_loss(self, counts: ConfusionCounts, costs: Pricing | None) -> float:
+        return inf
+
+    def skill_p(self, evidence: Evidence) -> float:
+        counts, design = evidence.counts, evidence.design
+        if (chance := _marks(counts).chance) is None:
+            return 1.0
+        effect = SHARE_RIGHT.design_effect(evidence, None)
+        right, wrong = right_and_wrong(counts, effect)
+        wrong = wrong.plus(max(wrong.typical, pseudo_weight(counts) * effect))
+        p = chance_behind(right, wrong, chance / (1 - chance))
+        if design.is_grouped:
+            p = max(p, t_test(design.clusters[-1].totals(Form(tp=1, total=-chance))))
+        return p
+
+    def baseline_p(self, evidence: Evidence, settings: Settings) -> float:
+        return self.skill_p(evidence)
+
+    def test_sentences(self, evidence: Evidence, costs: Pricing | None) -> list[str]:
+        if (chance := _marks(evidence.counts).chance) is None:
+            return ["No chance level was given, so skill was not tested."]
+        sentences = [f"Accuracy was set against {chance:g} by a one-sided exact binomial test."]
+        if evidence.counts.is_weighted:
+            sentences.append("We adapt it to weights, by taking each weighted count as a Gamma.")
+        if evidence.is_grouped:
+            sentences.append(
+                "Its counts are divided by the design effect, and the claim must also hold by a t "
+                "test on the groups' totals."
+            )
+        return sentences
+
+    def describe_rows(self, counts: ConfusionCounts) -> str:
+        return f"{counted(counts.rows.total, 'row')} marked right or wrong"
+
+    def achieves(self, counts: ConfusionCounts) -> str:
+        rows = _marks(counts).rows
+        return f"it gets {tally(rows.right)} of {counted(rows.total, 'row')} right"
+
+    def among_cases(self, counts: ConfusionCounts) -> str:
+        right = round(1000 * SHARE_RIGHT.of_counts(counts))
+        return (
+            f"Of 1,000 cases like these{', by weight' if counts.is_weighted else ''}, it gets "
+            f"{right:,} right and {1000 - right:,} wrong."
+        )
+
+    def untestable(self, evidence: Evidence, criterion: str) -> str:
+        if self.has_trivial_rules(evidence.counts):
+            return ""
+        return (
+            f"{self.achieves(evidence.counts).capitalize()}. Skill is not tested: for that, give "
+            "a trivial rule's accuracy as chance=, such as 0.25 for four choices."
+        )
+
+
+def read_chance(chance: object) -> float | None:
+    return None if chance is None else read_share(chance, "chance", 0.25, ends=(0,))
+
+
+def _marks(counts: RuleCounts) -> RightWrong:
+    assert isinstance(counts, RightWrong)
+    return counts
+
+
+RIGHT_OR_WRONG = RightOrWrong()
