@@ -32,10 +32,22 @@ class Assessment:
     findings: tuple[Finding, ...]
     estimates: Estimates
     invalid: int = 0
+    # Of two classes, the other one's label, if it is known.
+    negative: Label = None
+
+    @property
+    def is_judged(self) -> bool:
+        """Whether the baselines and the verdict say anything, and so are printed."""
+        return all(finding.code != "one-class" for finding in self.findings)
 
 
 def assess(
-    evidence: Evidence, settings: Settings, name: str, noted: Iterable[Finding] = ()
+    evidence: Evidence,
+    settings: Settings,
+    name: str,
+    noted: Iterable[Finding] = (),
+    *,
+    is_segment: bool = False,
 ) -> Assessment:
     """`noted` are the findings that only the caller could make, such as of a leak."""
     counts, trained, estimates = evidence.counts, evidence.trained, Estimates(evidence, settings)
@@ -50,6 +62,7 @@ def assess(
         baselines = MoreRules(baselines, priced)
     verdict, invalid = judge(estimates, baselines), task.invalid(evidence)
     found = [*findings.of_invalid(invalid, counts), *task.label_findings(evidence)]
+    found += () if is_segment else task.sample_findings(evidence, settings)
     if evidence.has_predictions:
         found += task.findings(evidence, baselines, verdict)
         found += findings.of_training(train, estimates, verdict) if train else ()
@@ -57,6 +70,7 @@ def assess(
         found += task.undefined_findings(counts)
     found += [*noted, *findings.of_scores(estimates)]
     found += [*task.class_shift(evidence, settings.level), *findings.of_groups(estimates)]
+    found += () if is_segment else findings.of_few_groups(estimates)
     return Assessment(
         name=str(name),
         counts=counts,
@@ -69,4 +83,5 @@ def assess(
         findings=tuple(sorted(found, key=lambda finding: finding.severity != "warning")),
         estimates=estimates,
         invalid=invalid,
+        negative=evidence.parts[0].classes.negative if evidence.parts else None,
     )

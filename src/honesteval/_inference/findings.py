@@ -148,3 +148,13 @@ def of_groups(estimates: Estimates) -> Iterator[Finding]:
         + f" A kind of group that makes up under {unseen_share(groups)} of them may be missing "
         "from these rows altogether.",
     )
+
+
+def of_few_groups(estimates: Estimates) -> Iterator[Finding]:
+    design = estimates.evidence.design
+    if design.least_p > (1 - estimates.settings.level) / 2:
+        yield note(
+            "few-groups",
+            f"No claim can rest on {counted(design.groups, 'group')}. groups= is for what has "
+            "several rows, such as patients. For figures by sex or region, use report.by.",
+        )

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 from math import inf, sqrt
 
+from .._inputs.arguments import quote
 from .._inputs.labels import Label
 from .._numerics.clusters import Form
 from .._numerics.formulas import Pair, Summed, class_mean, divide
@@ -72,10 +73,13 @@ class ClassSum(CountMetric):
         rows = as_matrix(counts).rows
         if not self.summed.is_mean:
             return f"{figures.fraction(rows_right(rows), rows.total)} right"
-        classes = [cells_of(own)[:3] for own in self._classes(rows)]
-        ratios = [self.summed.ratio(*own, 0) for own in classes if any(own) and self.summed.ratio]
-        worst = min((own for own in ratios if own[1]), key=lambda own: divide(*own), default=(0, 0))
-        return f"worst class {figures.fraction(*worst)}"
+        assert self.summed.ratio
+        classes = {label: cells_of(rows.one_vs_rest(label))[:3] for label in self._labels(rows)}
+        ratios = {label: self.summed.ratio(*own, 0) for label, own in classes.items() if any(own)}
+        if not (defined := [label for label, own in ratios.items() if own[1]]):
+            return figures.fraction(0, 0)
+        worst = min(defined, key=lambda label: divide(*ratios[label]))
+        return f"worst class {quote(worst)}: {figures.fraction(*ratios[worst])}"
 
     def _jackknife(self, matrix: ConfusionMatrix, design_effect: float = 1) -> Jackknife:
         labels = self._labels(matrix)

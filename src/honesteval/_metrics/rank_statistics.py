@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import inf, isnan, nan
+from math import fsum, inf, isnan, nan
+from operator import attrgetter
 
 from .._numerics.auc import PSEUDO_ROW, auc_limits, delong_limits, pool_placements
 from .._numerics.formulas import Pair, bounded, mean_of
@@ -93,7 +94,10 @@ class RankStatistic(ScoreMetric):
         self, evidence: Evidence, by_fold: Sequence[Vector], is_positive: bool, *, is_pseudo: bool
     ) -> Vector:
         """Scores are placed within their own fold, and centred on the mean over the folds."""
-        folds, total = [], evidence.design.strata[not is_positive].weight
+        sizes = attrgetter("positives.total" if is_positive else "negatives.total")
+        # The rows of a fold that lacks a class tell nothing, and take no share of the influence.
+        used = fsum(map(sizes, self._defined(evidence))) / fsum(map(sizes, evidence.ranks))
+        folds, total = [], evidence.design.strata[not is_positive].weight * used
         value, derive = (
             self.value(evidence),
             self.pseudo_derivatives if is_pseudo else self.derivatives,
@@ -102,7 +106,7 @@ class RankStatistic(ScoreMetric):
             if isnan(own := self.of_ranks(ranks)):
                 folds.append([0.0] * len(scores))
                 continue
-            share = (ranks.positives if is_positive else ranks.negatives).total / total
+            share = sizes(ranks) / total
             found = derive(ranks, scores, is_positive)
             folds.append(linear(found, share, (own - value) / total))
         return joined(folds)
@@ -174,7 +178,8 @@ class AveragePrecision(RankStatistic):
     needs_rows = False
 
     def of_ranks(self, ranks: Ranks) -> float:
-        return ranks.average_precision
+        """Without negatives, any scores would get a precision of 1."""
+        return ranks.average_precision if ranks.negatives.total else nan
 
     def derivatives(self, ranks: Ranks, scores: Vector, is_positive: bool) -> Vector:
         return ranks.precision_influence(scores, is_positive)
@@ -207,15 +212,17 @@ class MeanRocAuc(ScoreMetric):
 
     def influence(self, evidence: Evidence) -> Influence:
         folds = [part.class_scores.mean_auc for part in evidence.parts]
-        rows = [own / len(folds) for fold in folds for own in fold.influence]
-        reach = max(fold.reach for fold in folds if not isnan(fold.value)) / len(folds)
+        defined = [fold for fold in folds if not isnan(fold.value)]
+        rows = [own / len(defined) for fold in folds for own in fold.influence]
+        reach = max(fold.reach for fold in defined) / len(defined)
         found = evidence.design.influence([rows], [reach])
         return found._replace(cluster_limit=rare_class_limit(self, evidence, reach))
 
     def relabelled(self, evidence: Evidence) -> Sequence[Vector]:
         folds = [part.class_scores for part in evidence.parts]
         rows = joined([fold.auc_influence_under(fold.relabelled()) for fold in folds])
-        return [linear(rows, evidence.design.strata[0].typical / len(folds), 0)]
+        defined = sum(not isnan(fold.roc_auc) for fold in folds)
+        return [linear(rows, evidence.design.strata[0].typical / defined, 0)]
 
 
 def class_sizes_beside(counts: ConfusionCounts) -> str:

@@ -171,6 +171,16 @@ class Task:
         """The result in whole cases, for any reader."""
         raise NotImplementedError
 
+    def among_labelled_cases(
+        self, counts: ConfusionCounts, positive: Label, negative: Label
+    ) -> str:
+        """The same, with the classes named by their labels as far as those are known."""
+        return self.among_cases(counts)
+
+    def cheapest_rule(self, counts: ConfusionCounts, costs: Pricing, rules: Baselines) -> str:
+        """What the rule that the saving is measured from does, after "which is to"."""
+        return "always give the same answer"
+
     def untestable(self, evidence: Evidence, criterion: str) -> str:
         """The whole verdict, where these rows cannot tell any model from a trivial rule."""
         return ""
@@ -179,11 +189,7 @@ class Task:
         """Why skill was hard to show on these rows, whatever the model did."""
         if evidence.design.least_p * max(len(self.classes(evidence.counts)), 1) <= bar:
             return ""
-        return (
-            f" With {counted(evidence.design.groups, 'group')}, no model could show it. groups= "
-            "names what has several rows, such as patients; for figures by sex or region, use "
-            "report.by."
-        )
+        return f" With {counted(evidence.design.groups, 'group')}, no model could show it."
 
     def class_tables(
         self, counts: ConfusionCounts, estimates: Mapping[Label, Mapping[str, Estimate]]
@@ -205,6 +211,10 @@ class Task:
 
     def label_findings(self, evidence: Evidence) -> Iterator[Finding]:
         """Those on the labels themselves, which hold with or without predictions."""
+        return iter(())
+
+    def sample_findings(self, evidence: Evidence, settings: Settings) -> Iterator[Finding]:
+        """Those on how the rows were gathered. A segment does not look for them again."""
         return iter(())
 
     def undefined_findings(self, counts: ConfusionCounts) -> Iterator[Finding]:

@@ -162,7 +162,8 @@ def _read_metric(name: str | Metric | None, models: Mapping[str, Assessment]) ->
     if first.costs and not has_predictions:
         raise InputError("costs cannot be used on scores alone. Pass thresholds= too.")
     if name is None:
-        name = "cost" if first.costs else task.compared_by if has_predictions else "roc_auc"
+        usual = task.compared_by if first.is_judged else "accuracy"
+        name = "cost" if first.costs else usual if has_predictions else "roc_auc"
     metric = first.estimates.find(name, "metric")
     for model, own in models.items():
         metric.check(own.estimates.evidence, f"For {quote(model)}, ")

@@ -142,7 +142,8 @@ def blocks(result: Standings) -> list[Block]:
     if is_pair:
         tables = [Table(header, [*rows, *([name, value, "", ends] for name, value, ends in gaps)])]
     if counts:
-        rules = rules_on(result.sizes).standings()
+        is_judged = all(finding.code != "one-class" for finding in result.findings)
+        rules = rules_on(result.sizes).standings() if is_judged else []
         order = estimates if is_pair else result.ranked
         tables.append(scoreboard([*rules, *((name, counts[name]) for name in order)], result.costs))
     title = " against ".join(estimates) if is_pair else f"{len(estimates)} models"

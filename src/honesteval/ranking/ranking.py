@@ -72,7 +72,7 @@ class Ranking(Shown, Value):
 
     def average_precision(self) -> float:
         """The mean, over the positives, of the precision at each one's score."""
-        return self.ranks.average_precision
+        return AVERAGE_PRECISION.of_ranks(self.ranks)
 
     def roc_auc_interval(self, level: float = 0.95, method: str = "beta") -> Estimate:
         """ROC AUC with its interval. `method="delong"` gives the published one."""

@@ -8,11 +8,27 @@ from typing import Any
 
 from .._inference.assess import Assessment
 from .._metrics.metric import Metric
+from .._render.blocks import Block, Paragraph
 from .._render.figures import counted, listed, percent
 from .._tasks.goals import describe_goal, is_met
 from .._tasks.tables import describe_rows
 from ..findings import Finding
 from ..goals import Constraint
+
+_REMARKS = {
+    "average_precision": ("few-negatives", "one-class-folds"),
+    "roc_auc": ("one-class-folds",),
+}
+
+
+def lead(result: Assessment) -> list[Block]:
+    return list(map(Paragraph, plain_answer(result)))
+
+
+def on_metrics(result: Assessment, metrics: Iterable[Metric]) -> list[Finding]:
+    """What a reader must know of these metrics, wherever their figures go."""
+    codes = {code for metric in metrics for code in _REMARKS.get(metric.name, ())}
+    return [finding for finding in result.findings if finding.code in codes]
 
 
 def plain_answer(result: Assessment) -> list[str]:

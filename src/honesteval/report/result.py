@@ -76,6 +76,7 @@ class Result(Shown, Value, Assessment, EstimateMapping, HasMethods):
             estimate_table(zip(titled, chosen.values()), self.counts),
             *map(Paragraph, describe_weights(self.counts)),
             *map(Paragraph, prose.on_design(self)),
+            *paragraphs(prose.on_metrics(self, titled), only="note"),
         ]
         sentences, counts = self._method_sentences(titled), flat_counts(self.counts)
         return select(self, chosen, blocks, sentences, counts=counts, model=self.name)
@@ -166,7 +167,7 @@ class Result(Shown, Value, Assessment, EstimateMapping, HasMethods):
         return [f"{pooled}."] if evidence.is_folds else []
 
     def _lead(self) -> list[Block]:
-        return list(map(Paragraph, prose.plain_answer(self)))
+        return prose.lead(self)
 
     def calibration(self) -> Calibration:
         """Can the scores be read as probabilities?"""

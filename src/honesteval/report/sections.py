@@ -31,15 +31,15 @@ def opening(result: Result, setting: Sequence[str]) -> list[Block]:
     title = f"{result.name}: {describe_rows(result.counts)}"
     if result.positive is not None:
         title += f", positive label {quote(result.positive)}"
-    rules = [*result.baselines.standings(), (result.name, result.counts)]
+    rules = result.baselines.standings() if result.is_judged else []
     setting = [*setting, *describe_weights(result.counts)]
     if result.costs:
         setting = [*setting, f"Here {result.costs}."]
     return [
         Heading(title),
-        Paragraph(result.verdict.sentence),
+        *([Paragraph(result.verdict.sentence)] if result.is_judged else []),
         *paragraphs(result.findings, only="warning"),
-        scoreboard(rules, result.costs),
+        scoreboard([*rules, (result.name, result.counts)], result.costs),
         *([Paragraph(" ".join(setting))] if setting else []),
     ]
 
@@ -67,6 +67,8 @@ def _gap(train: ConfusionCounts, test: ConfusionCounts) -> Table:
 
 def baseline_charts(result: Result) -> list[Chart]:
     """The user's own criterion comes first; on a chart of its own, if it is no share."""
+    if not result.is_judged:
+        return []
     task, goal = task_of(result.counts), result.estimates.settings.goal
     own = [
         metric_for(aim, task)

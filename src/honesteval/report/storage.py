@@ -60,6 +60,7 @@ def dump(result: Result, kind: str, **extras: object) -> dict[str, Any]:
             },
             "findings": list(map(asdict, result.findings)),
             **({"invalid": result.invalid} if result.invalid else {}),
+            **({} if result.negative is None else {"negative": result.negative}),
             **({"goal": _dump_goal(goal)} if (goal := result.estimates.settings.goal) else {}),
             **({"methods": result.method_sentences()} if knows_methods else {}),
             **({"models": result.model_settings()} if result.models else {}),
@@ -133,6 +134,7 @@ def load(data: Mapping[str, Any]) -> Assessment:
         findings=found,
         estimates=estimates,
         invalid=data.get("invalid", 0),
+        negative=data.get("negative"),
     )
 
 

@@ -50,7 +50,8 @@ class Segments(Shown, Value, HasMethods, Generic[_Report]):
         label = _read_segment(segment, self._view.segments)
         own, name = self._view.segments[label], wording.name_of(label)
         noted = inherited(self.findings)
-        return self._make_report(**vars(assess(own.evidence, own.settings, name, noted)))
+        assessed = assess(own.evidence, own.settings, name, noted, is_segment=True)
+        return self._make_report(**vars(assessed))
 
     def __iter__(self) -> Iterator[Label]:
         return iter(self._view.segments)
