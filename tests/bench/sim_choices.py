@@ -5,12 +5,19 @@ from itertools import combinations, product
 import numpy as np
 from scipy.special import ndtr, ndtri
 from scipy.stats import binomtest
-from sim_grid import CLASSIFIERS, NearestMean, draw_features, draw_groups
-from sim_intervals import of_estimate
+from sim_grid import CLASSIFIERS, binary_metrics, cell_chances, draw_groups
+from sim_intervals import COSTS, of_estimate
 
 import honesteval as he
 
 DESIGNS = ["plain", "weights", "groups"]
+# Each segment's recall and share of negatives flagged.
+FIELDS = {
+    "good": [(0.8, 0.05), (0.8, 0.01), (0.7, 0.2)],
+    "near-perfect": [(0.98, 0.005), (0.9, 0.02), (0.98, 0.05)],
+    "rarely firing": [(0.1, 0.005), (0.35, 0.2), (0.3, 0.02)],
+    "mostly firing": [(0.9, 0.97), (0.95, 0.6), (0.7, 0.8)],
+}
 
 
 def draw_rows(rng, rows, design):
@@ -63,10 +70,8 @@ def many_models(cell, rng, runs):
             )
 
 
-def one_better(cell, rng, runs):
+def equal_release(cell, rng, runs):
     for _ in range(runs):
-        result = compare_at(rng, cell, [0.9, 0.85, 0.85, 0.85, 0.85])[0]
-        yield f"power: 0.90 wins over four at 0.85, {cell}", result.winner == "m0"
         check = compare_at(rng, cell, [0.9, 0.9])[0].no_worse("m0", by=0.03)
         yield f"power: an equal is no worse by 0.03, {cell}", bool(check)
 
@@ -86,52 +91,6 @@ def nested_release(cell, rng, runs):
         y, luck = np.arange(rows) < share * rows, rng.random(rows)
         said = {"new": y ^ (luck < 0.1 + margin), "old": y ^ (luck < 0.1)}
         yield "false no_worse", bool(he.compare(y, said, metric=metric).no_worse("new", by=margin))
-
-
-class OnColumns(NearestMean):
-    def __init__(self, columns):
-        self.columns = columns
-
-    def fit(self, X, y):
-        return super().fit(X[:, self.columns], y)
-
-    def predict(self, X):
-        return super().predict(X[:, self.columns])
-
-    def decision_function(self, X):
-        return X[:, self.columns] @ self.direction
-
-
-class Subsampled(OnColumns):
-    """It learns from a few rows that its seed picks."""
-
-    def __init__(self, seed):
-        self.columns, self.seed = slice(None), seed
-
-    def fit(self, X, y):
-        rng = np.random.default_rng([self.seed, int(abs(X.sum()) * 1e6)])
-        rows = np.concatenate([rng.choice(np.flatnonzero(y == c), 4) for c in (0, 1)])
-        return super().fit(X[rows], y[rows])
-
-
-def equal_learners(cell, rng, runs):
-    rows, shift, kind, repeats = cell
-    for run in range(runs):
-        X, y = draw_features(rng, rows, 0.3, shift)
-        X = np.c_[X, rng.normal(size=X.shape) + shift * np.outer(y, np.eye(5)[0])]
-        learners = [OnColumns(slice(5)), OnColumns(slice(5, 10))]
-        learners = learners if kind == "features" else [Subsampled(1), Subsampled(2)]
-        folds = he.split.kfold(y, repeats=repeats, seed=run)
-        results = {n: he.cross_validate(m, X, y, folds=folds) for n, m in zip("ab", learners)}
-        for metric in ("accuracy", "f1", "roc_auc"):
-            winner = he.compare_results(results, metric=metric).winner
-            yield f"false winner across folds: {metric}", winner is not None
-        if repeats == 1:
-            pooled = {
-                n: np.concatenate([f.predictions for f in cv.folds]) for n, cv in results.items()
-            }
-            truth = y[np.concatenate([fold.positions for fold in results["a"].folds])]
-            yield "usual: pooled rows", bool(he.compare(truth, pooled, metric="accuracy").winner)
 
 
 def segments(cell, rng, runs):
@@ -156,12 +115,34 @@ def segments(cell, rng, runs):
             yield from of_estimate("the gap between segments", found.gap("recall"), drop)
 
 
+def true_counts(share, recall, alarm):
+    ratios = {"lr_positive": recall / alarm, "lr_negative": (1 - recall) / (1 - alarm)}
+    return binary_metrics(*cell_chances(share, recall, alarm)) | ratios
+
+
+def unequal_segments(cell, rng, runs):
+    rows, share, kind = cell
+    truths = [true_counts(share, *model) for model in FIELDS[kind]]
+    segment = np.arange(3 * rows) % 3
+    recall, alarm = np.array(FIELDS[kind])[segment].T
+    for _ in range(runs):
+        y = rng.random(3 * rows) < share
+        y[:2] = True, False
+        flags = rng.random(3 * rows) < np.where(y, recall, alarm)
+        found = he.evaluate(y, flags, costs=COSTS).by(segment)
+        for metric in truths[0]:
+            # A segment with no value is left out of the gap, which is then another one.
+            if not any(np.isnan(found[label][metric].value) for label in range(3)):
+                gap, truth = found.gap(metric), np.ptp([own[metric] for own in truths])
+                yield f"differences of segments: {metric}", gap.low <= truth <= gap.high
+
+
 METRICS = ["accuracy", "f1", "macro_f1", "roc_auc", "average_precision"]
 SCENARIOS = [
     (many_models, [*product([3, 5], [0.7, 0.97], [60, 400], METRICS, ["plain"])], 150),
     (many_models, [*product([20], [0.8], [200], METRICS, ["plain"])], 100),
     (many_models, [*product([2, 3], [0.7, 0.97], [200], METRICS, DESIGNS[1:])], 120),
-    (one_better, [*product([200, 1000], ["accuracy", "roc_auc"], ["plain"])], 200),
+    (equal_release, [*product([200, 1000], ["accuracy", "roc_auc"], ["plain"])], 200),
     (
         release,
         [*product([0.8, 0.99], [0.02], [100, 600], ["accuracy", "recall", "roc_auc"], DESIGNS)],
@@ -172,16 +153,15 @@ SCENARIOS = [
         [*product([100, 300], [0.01, 0.03], [0.1, 0.5], ["accuracy", "balanced_accuracy"])],
         200,
     ),
-    (equal_learners, [*product([100, 600], [0, 1.5], ["features", "seeds"], [1])], 250),
-    (equal_learners, [*product([100], [0, 1.5], ["features", "seeds"], [5])], 120),
     (segments, [*product([200, 1000], [2, 5, 30], ["good", "near-perfect"], DESIGNS, [0])], 150),
     (segments, [*product([200, 1000], [2, 5], ["good"], DESIGNS, [0.2])], 150),
+    (unequal_segments, [*product([60, 300], [0.1, 0.4], FIELDS)], 100),
 ]
-FLOORS = {"the gap between segments": 0.92}
+FLOORS = {"the gap between segments": 0.92, "differences of segments": 0.92}
 CEILINGS = {"false winner among many, plain": 0.05} | dict.fromkeys(
     [
         *("false winner among many, weights or groups", "a best model ruled out"),
-        *("differences that miss", "false no_worse", "false winner across folds"),
+        *("differences that miss", "false no_worse"),
         *("false segment difference", "false skill-from-segments"),
     ],
     0.06,

@@ -8,9 +8,7 @@ import numpy as np
 from scipy.special import ndtr
 from sim_grid import (
     CLASSIFIERS,
-    GRID,
     MISS_COST,
-    SCORE_GRID,
     SIZES,
     NearestMean,
     cell_chances,
@@ -187,48 +185,6 @@ def group_folds(cell, rng, runs):
         yield "false with groups: folds", cv.verdict.has_skill
 
 
-@cache
-def winners(outcomes):
-    y, a, b = (np.repeat(np.arange(8) >> bit & 1, outcomes) for bit in (2, 1, 0))
-    settings = {"f1": None, "accuracy": None, "cost": he.Costs(fn=MISS_COST, fp=1)}
-    return {
-        m: he.compare(y, {"a": a, "b": b}, metric=m, costs=c).winner for m, c in settings.items()
-    }
-
-
-def equal_models(cell, rng, runs):
-    """Two models of one quality, whose errors are independent."""
-    rows, share, kind = cell
-    recall, alarm = CLASSIFIERS[kind]
-    chances = [
-        weight * np.outer([1 - rate, rate], [1 - rate, rate]).ravel()
-        for weight, rate in ((1 - share, alarm), (share, recall))
-    ]
-    for outcomes in tables(rng, rows, np.concatenate(chances), runs):
-        for metric, winner in winners(outcomes).items():
-            yield f"false winner: {metric}", winner is not None
-
-
-def equal_scorers(cell, rng, runs):
-    rows, share, kind = cell
-    for _ in range(runs):
-        y, shared = rng.random(rows) < share, rng.normal(0, 0.5**0.5, rows)
-        scores = {name: draw_scores(rng, y, kind, shared) for name in "ab"}
-        yield "false winner: roc_auc", he.compare(y, scores=scores).winner is not None
-        if rows <= 200:
-            yield "usual: paired DeLong", bool(he.compare(y, scores=scores, method="delong").winner)
-
-
-def unequal_scorers(cell, rng, runs):
-    for _ in range(runs):
-        y, shared = rng.random(cell[0]) < cell[1], rng.normal(0, 0.5**0.5, cell[0])
-        scores = {kind: draw_scores(rng, y, kind, shared) for kind in ("good", "weak")}
-        yield (
-            f"power: compare AUC 0.90 with 0.64, {cell}",
-            he.compare(y, scores=scores).winner == "good",
-        )
-
-
 def sound(cell, rng, runs):
     """At the lower threshold the model loses on accuracy where positives are rare."""
     share, threshold = cell
@@ -274,9 +230,6 @@ SCENARIOS = [
     ),
     (sure_recall, [*product([15, 40, 100], [3, 10], [0.4, 0.9])], 200),
     (group_folds, [(count, repeats) for count in (12, 20, 40) for repeats in (1, 3)], 500),
-    (equal_models, GRID, 100),
-    (equal_scorers, SCORE_GRID, 500),
-    (unequal_scorers, POWER, 500),
     (sound, [(share, cut) for share in (0.02, 0.1, 0.3) for cut in (0.9, 1.8)], 1000),
 ]
 
@@ -288,6 +241,5 @@ CEILINGS = {
     "false with groups": 0.05,
     "false win with groups": 0.05,
     "false promise": 0.06,
-    "false winner": 0.06,
     "needless warning": 0.01,
 }

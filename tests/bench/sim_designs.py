@@ -140,43 +140,6 @@ def weighted_classes(cell, rng, runs):
         )
 
 
-def grouped_counts(cell, rng, runs):
-    *layout, kind, sigma = cell
-    recall, alarm = CLASSIFIERS[kind]
-    truths = binary_metrics(
-        *cell_chances(300 / 585 if "long stays" in layout else 0.3, recall, alarm)
-    )
-    for _ in range(runs):
-        ids, y, latent = draw_groups(rng, layout)
-        flags = y ^ (ndtr(latent) < np.where(y, 1 - recall, alarm))
-        weights = rng.lognormal(0, sigma, ids.max() + 1)[ids] if sigma else None
-        report = he.evaluate(y, flags, groups=ids, weights=weights, costs=COSTS)
-        family = "grouped and weighted counts" if sigma else "grouped counts"
-        for name in ("accuracy", "precision", "recall", "specificity", "f1", "mcc", "cost"):
-            yield from of_estimate(f"{family}: {name}", report[name], truths[name])
-        yield from of_estimate(
-            "usual: rows as independent, accuracy",
-            he.evaluate(y, flags)["accuracy"],
-            truths["accuracy"],
-        )
-
-
-def grouped_scores(cell, rng, runs):
-    *layout, kind, sigma = cell
-    auc, precision = true_ranking(300 / 585 if "long stays" in layout else 0.3, kind)
-    for _ in range(runs):
-        ids, y, latent = draw_groups(rng, layout)
-        weights = rng.lognormal(0, sigma, ids.max() + 1)[ids] if sigma else None
-        # A group's errors go together when its positives score low and its negatives high.
-        scores = np.where(y, SCORERS[kind][0][1] + latent, -latent)
-        report = he.evaluate(y, scores=scores, threshold=1, groups=ids, weights=weights)
-        prefix = "grouped and weighted" if sigma else "grouped"
-        yield from of_estimate(f"{prefix} ROC AUC", report["roc_auc"], auc)
-        yield from of_estimate(
-            f"{prefix} average precision", report["average_precision"], precision
-        )
-
-
 def weighted_claims(cell, rng, runs):
     rows, share, scheme, rate = cell
     world = population_share(share, "negatives 20" if scheme == "prevalence" else scheme)
@@ -235,14 +198,6 @@ SCENARIOS = [
         150,
     ),
     (
-        grouped_counts,
-        [(*own, kind, 0) for own in LAYOUTS for kind in ("good", "near-perfect")],
-        150,
-    ),
-    (grouped_counts, [(*own, "good", 1) for own in LAYOUTS[:36:2]], 150),
-    (grouped_scores, [(*own, kind, 0) for own in LAYOUTS for kind in ("weak", "good")], 150),
-    (grouped_scores, [(*own, "good", 1) for own in LAYOUTS[:36:2]], 150),
-    (
         weighted_claims,
         [
             *product(
@@ -259,11 +214,6 @@ FLOORS = dict.fromkeys(
     [
         *("weighted counts", "at a prevalence", "weighted ROC AUC", "weighted average precision"),
         *("many classes, weighted", "many classes, grouped"),
-        *(
-            f"{a} {b}"
-            for a in ("grouped", "grouped and weighted")
-            for b in ("counts", "ROC AUC", "average precision")
-        ),
     ],
     0.92,
 )

@@ -1,139 +1,237 @@
-"""Coverage of the differences between models, or segments, that really differ, on every metric."""
+"""Differences between two models, beside the usual method on the same draws."""
 
 from functools import cache
-from itertools import product
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, ndtr
-from sim_choices import DESIGNS
-from sim_grid import binary_metrics, cell_chances, draw_groups, matrix_chances, matrix_metrics
+from scipy.special import ndtr
+from sim_grid import NearestMean, binary_metrics, cell_chances, draw_features
 from sim_intervals import COSTS
+from sim_populations import Population, true_values
+from sim_sides import Trial
+from sim_usual import (
+    LOSSES,
+    MAX_FPR,
+    RANKED,
+    Sample,
+    corrected_t,
+    delong,
+    paired_t,
+    usual_differences,
+    values_of,
+)
 
 import honesteval as he
 
-# Each model's recall and share of negatives flagged. The first is the reference.
-FIELDS = {
-    "good": [(0.8, 0.05), (0.8, 0.01), (0.7, 0.2)],
-    "near-perfect": [(0.98, 0.005), (0.9, 0.02), (0.98, 0.05)],
-    "rarely firing": [(0.1, 0.005), (0.35, 0.2), (0.3, 0.02)],
-    "mostly firing": [(0.9, 0.97), (0.95, 0.6), (0.7, 0.8)],
-}
-# Each model's distance between the classes, and the factor on its log odds.
-SCORE_FIELDS = {
-    "weak": [(0.5, 1), (1, 2), (0, 1)],
-    "good": [(1.8, 1), (2.5, 0.5), (1, 2)],
-    "near-perfect": [(4, 1), (2.5, 1), (3.5, 2)],
-}
+SCORES = (*RANKED, *LOSSES)
+COUNTS = ("accuracy", "recall", "precision", "f1", "mcc", "cost")
+RATIOS = ("lr_positive", "lr_negative")
+MANY = ("accuracy", "balanced_accuracy", "macro_f1", "mcc", "roc_auc", *LOSSES)
 
 
-def draw_design(rng, rows, design):
-    """The arguments that describe the rows, and a source of normals that models partly share."""
-    layout = f"{rows // 10} groups", 10, "by row", 0.5 * (design == "groups")
-    groups, _, shared = draw_groups(rng, layout)
-    extra = {"groups": {"groups": groups}, "weights": {"weights": rng.lognormal(0, 1, rows)}}
-    return extra.get(design, {}), lambda: (shared + draw_groups(rng, layout)[2]) / 2**0.5
+def metric_named(name):
+    return he.metrics.PartialAUC(MAX_FPR) if name == "partial_auc" else name
 
 
-def all_cover(series, reports, metric, truths):
-    gaps = he.compare_results(dict(enumerate(reports)), metric=metric, against="0").differences
-    if not any(np.isnan(gap.low) for gap in gaps.values()):
-        yield series, all(g.low <= truths[int(n)] - truths[0] <= g.high for n, g in gaps.items())
+def report_on(sample, scores, names):
+    if scores.ndim == 2:
+        return he.evaluate(sample.y, scores=scores, labels=range(scores.shape[1]), **sample.design)
+    given = {"scores": scores} if set(names) & set(SCORES) else {}
+    return he.evaluate(sample.y, sample.predictions(scores), costs=COSTS, **given, **sample.design)
 
 
-def true_counts(share, recall, alarm):
-    ratios = {"lr_positive": recall / alarm, "lr_negative": (1 - recall) / (1 - alarm)}
-    return binary_metrics(*cell_chances(share, recall, alarm)) | ratios
+def limits_of(reports, name):
+    """The difference's limits, which must agree with the winner and the p-value."""
+    found = he.compare_results(dict(zip("ab", reports)), metric=metric_named(name))
+    low, high = found.difference.low, found.difference.high
+    if not np.isnan(low):
+        assert (low > 0 or high < 0) == (found.winner is not None) == (found.p_value <= 0.05), found
+    return low, high
 
 
-def unequal_counts(cell, rng, runs):
-    rows, share, kind, design, count = cell
-    field = FIELDS[kind][:count]
-    truths = [true_counts(share, *model) for model in field]
+def family_of(cell, name):
+    if cell.classes > 2:
+        return f"many classes, {'scores' if name in SCORES else 'counts'}"
+    if name in COUNTS or name == "roc_auc":
+        return f"{'counts' if name in COUNTS else name}, {cell.design}"
+    return "likelihood ratios" if name in RATIOS else name
+
+
+def differences(cell, rng, runs):
+    names = cell.metrics or (MANY if cell.classes > 2 else (*SCORES, *COUNTS, *RATIOS))
+    truths = dict.fromkeys(names, 0)
+    if not cell.has_equal_models:
+        truths = {name: a - b for name, (a, b) in true_values(cell, names).items()}
     for _ in range(runs):
-        y, (extra, luck) = rng.random(rows) < share, draw_design(rng, rows, design)
-        y[:2] = True, False
-        answers = (y ^ (ndtr(luck()) < np.where(y, 1 - recall, alarm)) for recall, alarm in field)
-        reports = [he.evaluate(y, flags, costs=COSTS, **extra) for flags in answers]
-        for metric in truths[0]:
-            family = "likelihood ratios" if metric.startswith("lr_") else "counts"
-            series = f"differences of {family}: {metric}"
-            yield from all_cover(series, reports, metric, [own[metric] for own in truths])
+        sample = cell.draw(rng)
+        reports = [report_on(sample, scores, names) for scores in sample.scores]
+        for name, usual in usual_differences(sample, names).items():
+            yield Trial(family_of(cell, name), name, limits_of(reports, name), usual, truths[name])
 
 
-def unequal_segments(cell, rng, runs):
-    rows, share, kind = cell
-    truths = [true_counts(share, *model) for model in FIELDS[kind]]
-    segment = np.arange(3 * rows) % 3
-    recall, alarm = np.array(FIELDS[kind])[segment].T
-    for _ in range(runs):
-        y = rng.random(3 * rows) < share
-        y[:2] = True, False
-        flags = rng.random(3 * rows) < np.where(y, recall, alarm)
-        found = he.evaluate(y, flags, costs=COSTS).by(segment)
-        for metric in truths[0]:
-            # A segment with no value is left out of the gap, which is then another one.
-            if not any(np.isnan(found[label][metric].value) for label in range(3)):
-                gap, truth = found.gap(metric), np.ptp([own[metric] for own in truths])
-                yield f"differences of segments: {metric}", gap.low <= truth <= gap.high
+def many_class_differences(cell, rng, runs):
+    return differences(cell, rng, runs)
 
 
-def unequal_classes(cell, rng, runs):
-    rows, classes, skew, design = cell
-    chances = [matrix_chances(classes, skew, kind) for kind in ("good", "near-perfect", "weak")]
-    truths = [matrix_metrics(np.diag(own), own.sum(1), own.sum(0)) for own in chances]
-    shares = chances[0].sum(1)
-    for _ in range(runs):
-        y, (extra, luck) = rng.choice(classes, rows, p=shares), draw_design(rng, rows, design)
-        reports = []
-        for own in chances:
-            edges = (own / shares[:, None]).cumsum(1)[y, :-1]
-            said = (ndtr(luck())[:, None] > edges).sum(1)
-            reports.append(he.evaluate(y, said, labels=range(classes), **extra))
-        for metric in truths[0]:
-            series = f"differences of many classes: {metric}"
-            yield from all_cover(series, reports, metric, [own[metric] for own in truths])
+class Learners(NamedTuple):
+    """Two learners, each with five features of its own, in one of which the classes lie apart."""
+
+    kind: str
+    rows: int
+    shifts: tuple
+    repeats: int = 1
+    sees: int = 0  # if not 0, each learns from only so many rows of each class
+    metrics: tuple = ()
 
 
-def chance_of(value, share, gap, factor):
-    return expit(np.clip(factor * (gap + 0.1) * (value - gap / 2) + np.log(share), -34, 34))
+class OnColumns(NearestMean):
+    def __init__(self, start, sees):
+        self.start, self.sees = start, sees
+
+    def fit(self, X, y):
+        rows = slice(None)
+        if self.sees:
+            rng = np.random.default_rng([self.start, int(abs(X.sum()) * 1e6)])
+            rows = np.concatenate([rng.choice(np.flatnonzero(y == c), self.sees) for c in (0, 1)])
+        return super().fit(X[rows, self.start : self.start + 5], y[rows])
+
+    def decision_function(self, X):
+        return X[:, self.start : self.start + 5] @ self.direction - self.cut
+
+    def predict(self, X):
+        return (self.decision_function(X) > 0).astype(int)
 
 
 @cache
-def true_scores(share, gap, factor):
-    values = np.linspace(-9, 13, 22_001)
-    chance, losses = chance_of(values, share, gap, factor), {}
-    positive, negative = (np.exp(-((values - mean) ** 2) / 2) for mean in (gap, 0))
-    for name, loss in {"brier": lambda p: (1 - p) ** 2, "log_loss": lambda p: -np.log(p)}.items():
-        losses[name] = share * np.average(loss(chance), weights=positive)
-        losses[name] += (1 - share) * np.average(loss(1 - chance), weights=negative)
-    caught, alarms = share * ndtr(gap - values), (1 - share) * ndtr(-values)
-    precision = np.average(caught / (caught + alarms), weights=positive)
-    return losses | {"roc_auc": ndtr(gap / 2**0.5), "average_precision": precision}
+def learners_mean(rows, shift, sees):
+    """The true metrics, averaged over fits on four fifths of the rows."""
+    rng, found = np.random.default_rng(0), []
+    for _ in range(1000):
+        model = OnColumns(0, sees).fit(*draw_features(rng, rows * 4 // 5, 0.3, shift))
+        apart = shift * model.direction[0] / np.linalg.norm(model.direction)
+        counts = binary_metrics(*cell_chances(0.3, *model.rates(shift)))
+        found.append([counts["accuracy"], counts["f1"], ndtr(apart / 2**0.5)])
+    return dict(zip(("accuracy", "f1", "roc_auc"), np.mean(found, 0)))
 
 
-def unequal_scores(cell, rng, runs):
-    rows, share, kind, design = cell
-    truths = [true_scores(share, *model) for model in SCORE_FIELDS[kind]]
+def fold_differences(cell, rng, runs):
+    """The target is the difference between the learners' means over all training sets."""
+    first, second = (learners_mean(cell.rows, shift, cell.sees) for shift in cell.shifts)
+    for run in range(runs):
+        X, y = draw_features(rng, cell.rows, 0.3, 0)
+        X = np.c_[X, 0.8 * X + 0.6 * rng.normal(size=X.shape)]
+        X[:, [0, 5]] += np.outer(y, cell.shifts)
+        folds = he.split.kfold(y, repeats=cell.repeats, seed=run)
+        results = [he.cross_validate(OnColumns(at, cell.sees), X, y, folds=folds) for at in (0, 5)]
+        names, by_fold = cell.metrics or tuple(first), []
+        for pair in zip(*(cv.folds for cv in results)):
+            sample = Sample(y[pair[0].positions], [np.array(f.scores) for f in pair], 0, None, None)
+            by_fold.append(values_of(sample, names, sample.row_weights[None]))
+        for name in names:
+            usual = corrected_t([fold[name][0, 0] - fold[name][1, 0] for fold in by_fold], 1 / 4)
+            truth = first[name] - second[name]
+            yield Trial("across folds", name, limits_of(results, name), usual, truth)
+
+
+def winners(cell, rng, runs):
+    """How often the best model is named. The usual method must set it above each of the others."""
+    (name,) = cell.metrics
     for _ in range(runs):
-        y, (extra, luck) = rng.random(rows) < share, draw_design(rng, rows, design)
-        y[:2] = True, False
-        reports = [
-            he.evaluate(y, scores=chance_of(luck() + gap * y, share, gap, factor), **extra)
-            for gap, factor in SCORE_FIELDS[kind]
-        ]
-        for metric in truths[0]:
-            series = f"differences of scores: {metric}"
-            yield from all_cover(series, reports, metric, [own[metric] for own in truths])
+        sample = cell.draw(rng)
+        scores = dict(enumerate(sample.scores))
+        found = he.compare(sample.y, scores=scores, metric=name, groups=sample.groups)
+        yield f"power: {name}, {cell}", found.winner == "0"
+        if name == "roc_auc":
+            is_shown = all(delong(sample, 0, other)[0] > 0 for other in list(scores)[1:])
+        else:
+            is_shown = paired_t(sample, name)[1] < 0
+        yield f"usual: {name}, {cell}", is_shown
 
 
-SCENARIOS = [
-    (unequal_counts, [*product([60, 300], [0.1, 0.4], FIELDS, DESIGNS, [3])], 100),
-    (unequal_counts, [*product([60, 300], [0.1], FIELDS, ["plain"], [2])], 100),
-    (unequal_segments, [*product([60, 300], [0.1, 0.4], FIELDS)], 100),
-    (unequal_classes, [*product([60, 300], [3, 10], [0, 1], DESIGNS)], 100),
-    (unequal_scores, [*product([60, 300], [0.1, 0.4], SCORE_FIELDS, DESIGNS)], 100),
+def ordinary(*arguments, **options):
+    return Population("ordinary", *arguments, **options)
+
+
+def hard(*arguments, **options):
+    return Population("hard", *arguments, **options)
+
+
+def unseen(*arguments, **options):
+    return Population("unseen", *arguments, **options)
+
+
+AUC = ("roc_auc",)
+CHEAP = ("roc_auc", "average_precision", *LOSSES, "accuracy", "recall", "precision", "f1")
+TWO_CLASSES = [
+    ordinary(100, 0.3, (0.85, 0.75), 0.8),
+    ordinary(300, 0.1, (0.8, 0.8), 0.6),
+    ordinary(300, 0.33, (0.96, 0.92), 0.9),
+    ordinary(400, 0.5, (0.78, 0.75), 0.97),
+    ordinary(400, 0.5, (0.9, 0.9), 0.97),
+    ordinary(1000, 0.1, (0.92, 0.87), 0.6),
+    ordinary(2000, 0.5, (0.96, 0.95), 0.9, metrics=CHEAP),
+    ordinary(400, 0.3, (0.9, 0.85), 0.8, groups=20, within=0.2),
+    ordinary(400, 0.3, (0.9, 0.9), 0.8, groups=20, within=0.1, metrics=CHEAP),
+    ordinary(500, 0.3, (0.85, 0.8), 0.9, groups=50, within=0.1, layout="uneven", metrics=CHEAP),
+    ordinary(600, 0.3, (0.96, 0.93), 0.8, groups=200, within=0.2, layout="one label"),
+    ordinary(600, 0.3, (0.9, 0.83), 0.8, weights="log-normal"),
+    ordinary(400, 0.3, (0.85, 0.85), 0.6, weights="log-normal", metrics=CHEAP),
+    ordinary(400, 0.4, (0.9, 0.86), 0.9, weights="thinned"),
+    hard(20, 0.1, (0.9, 0.9), 0.5),
+    hard(50, 0.1, (0.9, 0.65), 0.5),
+    hard(200, 0.02, (0.9, 0.9), 0.5),
+    hard(60, 0.4, (0.995, 0.96), 0.5),
+    hard(200, 0.1, (0.995, 0.995), 0.5),
+    hard(100, 0.2, (0.9, 0.8), twist="five levels"),
+    hard(100, 0.2, twist="two levels"),
+    hard(300, 0.1, twist="differ on 2%"),
+    hard(100, 0.3, twist="differ on 10%"),
+    hard(200, 0.15, twist="added rule"),
+    hard(60, 0.1, (0.9, 0.75), 0.5, weights="log-normal"),
+    hard(100, 0.3, (0.98, 0.98), 0.5, weights="thinned"),
+    hard(160, 0.3, (0.9, 0.9), 0.5, groups=8, within=0.4, metrics=CHEAP),
+    hard(120, 0.3, (0.98, 0.9), 0.5, groups=12, within=1),
+    hard(300, 0.3, (0.95, 0.95), 0.5, groups=30, within=1, layout="uneven", metrics=CHEAP),
+    hard(300, 0.3, (0.9, 0.8), 0.5, groups=30, within=0.4, layout="one label", metrics=CHEAP),
+    hard(390, 0.5, (0.95, 0.85), 0.5, groups=200, within=1, layout="long stays", metrics=CHEAP),
+    unseen(300, 0.33, (0.96, 0.96), 0.97, twist="blind spot", metrics=CHEAP),
+    unseen(400, groups=20, twist="groups fail", metrics=CHEAP),
+    unseen(250, groups=50, layout="rare huge", twist="huge groups err", metrics=CHEAP),
 ]
-FLOORS = {
-    f"differences of {family}": 0.92
-    for family in ("counts", "likelihood ratios", "many classes", "scores", "segments")
-}
+MANY_CLASSES = [
+    ordinary(300, aucs=(0.93, 0.89), classes=3),
+    ordinary(300, aucs=(0.9, 0.9), alike=0.6, classes=3),
+    ordinary(900, aucs=(0.97, 0.955), classes=10, metrics=MANY[:4]),
+    ordinary(400, aucs=(0.93, 0.88), groups=40, within=0.2, classes=3),
+    hard(60, aucs=(0.995, 0.93), alike=0.5, classes=3),
+    hard(100, aucs=(0.97, 0.97), alike=0.5, classes=10),
+    hard(100, aucs=(0.99, 0.85), alike=0.5, classes=10, weights="log-normal"),
+    hard(120, aucs=(0.98, 0.9), alike=0.5, groups=12, within=1, classes=3),
+]
+FOLDS = [
+    Learners("ordinary", 300, (2, 1.4)),
+    Learners("ordinary", 300, (1.5, 1.5)),
+    Learners("hard", 100, (0, 0)),
+    Learners("hard", 100, (1.5, 1.5), sees=4),
+    Learners("hard", 60, (1.5, 1.5), repeats=3),
+]
+WINNERS = [
+    ordinary(500, 0.2, (0.96, 0.94), 0.92, metrics=AUC),
+    ordinary(1000, 0.3, (0.9, 0.88), 0.93, groups=20, within=0.05, metrics=AUC),
+    ordinary(500, 0.2, (0.96, 0.93, 0.93, 0.93, 0.93), 0.92, metrics=AUC),
+    ordinary(500, 0.2, (0.9, 0.88), 0.91, metrics=("log_loss",)),
+]
+CHECKED = ("roc_auc", *LOSSES, "accuracy", "f1")
+
+# Each scenario with its cells, its runs for each, and the cells that --small runs.
+SIDE_BY_SIDE = [
+    (
+        differences,
+        TWO_CLASSES,
+        200,
+        [TWO_CLASSES[at]._replace(metrics=CHECKED) for at in (2, 4, 7, 21)],
+    ),
+    (many_class_differences, MANY_CLASSES, 200, []),
+    (fold_differences, FOLDS, 150, []),
+]
+SCENARIOS = [(winners, WINNERS, 400)]

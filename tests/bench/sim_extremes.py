@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 from scipy import optimize
-from scipy.special import expit, ndtr, ndtri
+from scipy.special import expit, ndtr
 from sim_claims import FirstColumn
 from sim_intervals import of_estimate
 from sim_probabilities import NORMALS, Scorer
@@ -83,33 +83,6 @@ def rare_events(cell, rng, runs):
         yield "false miscalibration, rare events", found.is_miscalibrated
 
 
-def grouped_plan(cell, rng, runs):
-    """A large pilot plans a small test, which should fail to show the claim in a fifth of runs."""
-    groups, size, rho, accuracy, bar = cell
-
-    def judged(count):
-        ids = np.repeat(np.arange(count), size)
-        luck = rho**0.5 * rng.normal(size=count)[ids] + (1 - rho) ** 0.5 * rng.normal(size=len(ids))
-        y = rng.random(len(ids)) < 0.4
-        return he.evaluate(y, y ^ (luck > ndtri(accuracy)), groups=ids)
-
-    plan = he.rows_needed(judged(groups), "accuracy", above=bar)
-    for _ in range(runs):
-        yield "a grouped plan falls short", judged(-(-plan.rows // size))["accuracy"].low <= bar
-
-
-def huge_groups(cell, rng, runs):
-    """One group in fifty has 100 rows where the others have 3, and three times their errors."""
-    (groups,) = cell
-    truth = 1 - (0.02 * 100 * 0.3 + 0.98 * 3 * 0.1) / (0.02 * 100 + 0.98 * 3)
-    for _ in range(runs):
-        is_huge = rng.random(groups) < 0.02
-        ids = np.repeat(np.arange(groups), np.where(is_huge, 100, 3))
-        y, is_wrong = (rng.random(len(ids)) < p for p in (0.4, np.where(is_huge, 0.3, 0.1)[ids]))
-        found = he.evaluate(y, y ^ is_wrong, groups=ids)["accuracy"]
-        yield from of_estimate(f"rare, huge groups among {groups}: accuracy", found, truth)
-
-
 def coarse_features(cell, rng, runs):
     """Independent rows that repeat by chance; and the same study, oversampled before the split."""
     rows, columns, kind, base = cell
@@ -149,12 +122,6 @@ SCENARIOS = [
     (tiny_classes, [(20, 10), (77, 10), (150, 10), (200, 5)], 100),
     (sharp_gains, [*product([300, 2000], [2.5, 3.5, 5], [0.08, 0.1, 0.37], [0.1, 0.5])], 200),
     (rare_events, [*product([100], [0.05, 0.1, 0.15, 0.3, 0.6, 1.2, 2.5])], 1000),
-    (
-        grouped_plan,
-        [(300, 30, 0.15, 0.95, 0.9), (1000, 10, 0.25, 0.9, 0.8), (1000, 10, 0.25, 0.9, 0.85)],
-        150,
-    ),
-    (huge_groups, [(50,), (200,), (1000,)], 1000),
     (coarse_features, [*product([1000, 4000], [4, 15, 30], ["flags", "amounts"], [-1, -4])], 40),
 ]
 FLOORS = {"sharp gains": 0.92}
@@ -163,6 +130,5 @@ CEILINGS = {
     "false winner, few errors": 0.06,
     "false skill, tiny classes in folds": 0.05,
     "false miscalibration, rare events": 0.06,
-    "a grouped plan falls short": 0.25,
     "needless warning": 0.01,
 }

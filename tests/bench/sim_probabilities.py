@@ -9,6 +9,7 @@ from scipy.special import expit, ndtr, softmax
 from scipy.stats import norm
 from sim_grid import NearestMean, draw_features, draw_groups
 from sim_intervals import Z, judged, of_estimate
+from sim_usual import cox_test
 
 import honesteval as he
 
@@ -16,6 +17,7 @@ import honesteval as he
 RISKS = {"common": (0, 1.5), "rare": (-3.5, 1.5), "sharp": (-2, 5), "flat": (-1.5, 0.3)}
 # A score's log odds are the first number, plus the second times the true ones.
 FAULTS = {"calibrated": (0, 1), "too high": (1, 1), "too extreme": (0, 2)}
+SLIGHT_FAULTS = {"slope 0.8": (0, 1.25)}
 DESIGNS = ["plain", "sigma 1", "negatives 5", "prevalence", "30 groups", "100 groups"]
 NORMALS = norm.ppf((np.arange(20_000) + 0.5) / 20_000)
 
@@ -65,7 +67,7 @@ def draw_report(rng, rows, risk, fault, design):
 
 
 def calibration(cell, rng, runs):
-    rows, risk, fault, design = cell
+    _, risk, fault, design = cell
     chance, odds = population(risk, fault)
     truths, score = true_calibration(risk, fault), expit(odds)
     for _ in range(runs):
@@ -85,8 +87,6 @@ def calibration(cell, rng, runs):
             margin = Z * errors.std() / len(y) ** 0.5
             limits = errors.mean() - margin, errors.mean() + margin
             yield from judged("usual: Wald, Brier", *limits, truths["brier"])
-            if fault != "calibrated" and risk == "common":
-                yield f"power: {fault}, {rows} rows", found.is_miscalibrated
 
 
 def calibration_by_design(cell, rng, runs):
@@ -112,6 +112,34 @@ def calibrated(cell, rng, runs):
         if kind == "groups":
             ignored = he.rank(y, scores, positive=True).calibration()
             yield "usual: the test with groups ignored", ignored.is_miscalibrated
+
+
+def miscalibrated(cell, rng, runs):
+    """Power where half the rows are positive, beside Cox's test on the same draws."""
+    rows, fault = cell
+    shift, factor = (FAULTS | SLIGHT_FAULTS)[fault]
+    for _ in range(runs):
+        odds = rng.normal(*RISKS["common"], rows)
+        y, scores = rng.random(rows) < expit(odds), expit(shift + factor * odds)
+        yield f"power: {fault}, {rows} rows", he.rank(y, scores).calibration().is_miscalibrated
+        yield f"usual: Cox's test, {fault}, {rows} rows", cox_test(y, scores) <= 0.05
+
+
+def calibrated_classes(cell, rng, runs):
+    """A `moved` share of the rows that would be of the second class are of the last.
+
+    The first class is always the top answer then, so that answer stays calibrated.
+    """
+    rows, classes, moved = cell
+    for _ in range(runs):
+        scores = softmax(rng.normal(0, 1.5, (rows, classes)) - np.log(np.arange(classes) + 1), 1)
+        if moved:
+            scores = 0.5 * (scores + np.eye(classes)[0])
+        y = (rng.random((rows, 1)) > scores.cumsum(1)[:, :-1]).sum(1)
+        y[(y == 1) & (rng.random(rows) < moved)] = classes - 1
+        found = he.evaluate(y, scores=scores, labels=range(classes)).calibration()
+        series = f"power: one class off, {cell}" if moved else "false miscalibration, many classes"
+        yield series, found.is_miscalibrated
 
 
 def needless_note(cell, rng, runs):
@@ -203,6 +231,8 @@ SCENARIOS = [
     ),
     (gains, [*product(SIZES, RISKS, ["calibrated"], DESIGNS)], 200),
     (calibrated, [*product(SIZES, RISKS, ["calibrated"], DESIGNS)], 250),
+    (miscalibrated, [(50, "too high"), (200, "too extreme"), (1000, "slope 0.8")], 300),
+    (calibrated_classes, [*product([60, 400], [3, 10], [0]), (400, 3, 0.6)], 300),
     (needless_note, [*product(SIZES[:2], RISKS, ["calibrated"], DESIGNS)], 250),
     (tied_brier, [*product(SIZES, [0.1, 0.5])], 500),
     (
@@ -221,6 +251,7 @@ FLOORS = {"losses": 0.93} | dict.fromkeys(
 )
 CEILINGS = {
     **{f"false miscalibration, {kind}": 0.06 for kind in ("plain", "weights", "groups")},
+    "false miscalibration, many classes": 0.06,
     "false miscalibrated note": 0.06,
     "false win on Brier": 0.04,
 }

@@ -1,8 +1,10 @@
-"""Measure coverage, false claims and power: simulate.py [--small] [scenario ...]
+"""Measure coverage, false claims and power: simulate.py [--small] [--cells] [scenario ...]
 
 Of many cells, the worst owes much to luck. So each family's five worst cells are drawn afresh
 with four times the runs, whether they met their bound or not, and the worst of those stands.
 A series is named "family: metric". Those with no bound, such as the usual methods, are drawn once.
+
+The scenarios in SIDE_BY_SIDE are judged as sim_sides.py says. --cells prints each of their cells.
 """
 
 import os
@@ -20,7 +22,10 @@ import sim_designs
 import sim_differences
 import sim_extremes
 import sim_intervals
+import sim_one_model
+import sim_plans
 import sim_probabilities
+import sim_sides
 
 MODULES = (
     sim_intervals,
@@ -30,7 +35,9 @@ MODULES = (
     sim_choices,
     sim_differences,
     sim_extremes,
+    sim_plans,
 )
+SIDE_BY_SIDE = [*sim_differences.SIDE_BY_SIDE, *sim_one_model.SIDE_BY_SIDE]
 FLOORS = {
     name: bound for module in MODULES for name, bound in getattr(module, "FLOORS", {}).items()
 }
@@ -61,10 +68,28 @@ class Measured(NamedTuple):
         return f"{self.rate:.3f} +-{self.error:.3f}  {self.series} at {self.cell}"
 
 
-def measure(scenario, cell, runs):
+def drawn(scenario, cell, runs):
     rng = np.random.default_rng(zlib.crc32(repr((scenario.__name__, cell, runs)).encode()))
+    return scenario(cell, rng, runs)
+
+
+def measure_sides(scenario, cell, runs):
+    return sim_sides.summarise(cell, drawn(scenario, cell, runs))
+
+
+def report_sides(pool, scenario, cells, runs, shows_cells):
+    def measured(cells, runs):
+        futures = [pool.submit(measure_sides, scenario, cell, runs) for cell in cells]
+        return [sides for future in futures for sides in future.result()]
+
+    found = measured(cells, runs)
+    fresh = measured(sim_sides.redraws(found), 4 * runs)
+    return sim_sides.report(sim_sides.with_fresh(found, fresh), shows_cells=shows_cells)
+
+
+def measure(scenario, cell, runs):
     outcomes = defaultdict(list)
-    for series, *values in scenario(cell, rng, runs):
+    for series, *values in drawn(scenario, cell, runs):
         outcomes[series].append([*values, np.nan, np.nan][:3])
     results = []
     for series, rows in outcomes.items():
@@ -137,7 +162,7 @@ def report(pool, scenario, jobs, redrawn):
 
 
 def main(arguments):
-    is_small, wanted = "--small" in arguments, set(arguments) - {"--small"}
+    is_small, wanted = "--small" in arguments, set(arguments) - {"--small", "--cells"}
     jobs = defaultdict(list)
     for module in MODULES:
         for scenario, cells, runs in module.SCENARIOS:
@@ -150,6 +175,11 @@ def main(arguments):
     with ProcessPoolExecutor(
         len(os.sched_getaffinity(0)) if sys.platform == "linux" else None
     ) as pool:
+        for scenario, cells, runs, small in SIDE_BY_SIDE:
+            own = small if is_small else cells
+            if own and (not wanted or scenario.__name__ in wanted):
+                print(f"== {scenario.__name__}: {len(own)} cells", flush=True)
+                results.append(report_sides(pool, scenario, own, runs, "--cells" in arguments))
         for scenario, own in jobs.items():
             print(f"== {scenario.__name__}: {len(own)} cells", flush=True)
             results.append(report(pool, scenario, own, 1 if is_small else 5))
