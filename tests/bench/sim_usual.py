@@ -9,7 +9,7 @@ from sim_grid import binary_metrics, matrix_metrics
 
 Z = ndtri(0.975)
 MAX_FPR = 0.1
-RESAMPLES = 300
+RESAMPLES = 199
 RANKED = ("roc_auc", "average_precision", "partial_auc")
 LOSSES = ("log_loss", "brier")
 
@@ -47,19 +47,23 @@ def row_losses(name, y, scores):
 
 
 def _of_ranks(y, scores, weights):
+    """Each is a mean over the positives, of something about the rows that score higher."""
     order = np.argsort(-scores)
-    ends = np.flatnonzero(np.diff(scores[order], append=-np.inf))
-    weights = weights[:, order]
-    tp, flagged = (own.cumsum(1)[:, ends] for own in (weights * y[order], weights))
-    recall, alarm = tp / tp[:, -1:], (flagged - tp) / (flagged - tp)[:, -1:]
-    rise, run = np.diff(recall, prepend=0), np.diff(alarm, prepend=0)
-    kept = np.clip(MAX_FPR - (alarm - run), 0, run)
-    area = (kept * (recall - rise + rise * kept / np.maximum(run, 1e-300) / 2)).sum(1)
-    return {
-        "roc_auc": (run * (recall - rise / 2)).sum(1),
-        "average_precision": (rise * tp / np.maximum(flagged, 1e-300)).sum(1),
-        "partial_auc": (1 + (area - MAX_FPR**2 / 2) / (MAX_FPR - MAX_FPR**2 / 2)) / 2,
-    }
+    positives, negatives = order[y[order] == 1], order[y[order] == 0]
+    own, cuts = weights[:, positives], -scores[positives]
+    tp = own.cumsum(1)[:, np.searchsorted(cuts, cuts, "right") - 1]
+    fp = np.c_[np.zeros(len(weights)), weights[:, negatives].cumsum(1)]
+    above, level = (fp[:, np.searchsorted(-scores[negatives], cuts, s)] for s in ("left", "right"))
+    start, run = above / fp[:, -1:], (level - above) / fp[:, -1:]
+    # Among tied rows the curve is a straight line.
+    room = np.maximum(MAX_FPR - start, 0)
+    inside = np.where(run <= room, room - run / 2, room**2 / (2 * run))
+    auc, precision, area = (
+        np.einsum("ij,ij->i", own, term) / tp[:, -1]
+        for term in (1 - start - run / 2, tp / (tp + level + 1e-300), inside)
+    )
+    partial = (1 + (area - MAX_FPR**2 / 2) / (MAX_FPR - MAX_FPR**2 / 2)) / 2
+    return {"roc_auc": auc, "average_precision": precision, "partial_auc": partial}
 
 
 def _of_model(sample, scores, names, weights):
@@ -103,7 +107,7 @@ def bootstrap(sample, names):
 
 def percentiles(values):
     values = values[np.isfinite(values)]
-    return tuple(np.quantile(values, [0.025, 0.975])) if len(values) else (np.nan, np.nan)
+    return np.quantile(values, [0.025, 0.975], method="weibull") if len(values) else (np.nan,) * 2
 
 
 def _share_below(scores, weights):
