@@ -1,24 +1,28 @@
 """One model's intervals on grouped rows, and those of average precision and partial AUC."""
 
+from functools import partial
+
 from sim_differences import hard, metric_named, ordinary, report_on, unseen
 from sim_populations import true_values
 from sim_sides import Trial
-from sim_usual import bootstrap, korn_graubard, percentiles, plain_auc
+from sim_usual import bootstrap, korn_graubard, percentiles, plain_auc, plain_precision
 
 SHARES = ("accuracy", "precision", "recall", "specificity", "f1")
 AREAS = ("average_precision", "partial_auc")
 GROUPED = (*SHARES, "roc_auc", *AREAS)
+PLAIN = {name: partial(korn_graubard, name=name) for name in SHARES}
+PLAIN |= {"roc_auc": plain_auc, "average_precision": plain_precision}
 
 
 def trials(cell, rng, runs, names):
     """The usual method is the plain design effect where that has a formula, else the bootstrap."""
     truths = true_values(cell, names)
-    resampled = [name for name in names if name not in (*SHARES, "roc_auc")]
+    plain = {name: own for name, own in PLAIN.items() if name in names and cell.groups}
+    resampled = [name for name in names if name not in plain]
     for _ in range(runs):
         sample = cell.draw(rng)
         report = report_on(sample, sample.scores[0], names)
-        usual = {name: korn_graubard(sample, name) for name in names if name in SHARES}
-        usual |= {"roc_auc": plain_auc(sample)} if "roc_auc" in names else {}
+        usual = {name: method(sample) for name, method in plain.items()}
         usual |= {name: percentiles(own[0]) for name, own in bootstrap(sample, resampled).items()}
         for name in names:
             family = "shares and F1" if name in SHARES else name

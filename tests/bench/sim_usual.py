@@ -185,6 +185,12 @@ def plain_design_effect(influence, groups, count):
     return max(ratio * count / degrees * (stdtrit(degrees, 0.975) / Z) ** 2, 1)
 
 
+def clopper_pearson(share, size):
+    hits, misses = share * size, (1 - share) * size
+    low = betaincinv(hits, misses + 1, 0.025) if hits > 0 else 0
+    return low, betaincinv(hits + 1, misses, 0.975) if misses > 0 else 1
+
+
 def korn_graubard(sample, name):
     """Clopper-Pearson's limits on the counts over the plain design effect."""
     y, said = sample.y, sample.predictions(sample.scores[0])
@@ -203,9 +209,7 @@ def korn_graubard(sample, name):
     count = len(np.unique(sample.groups[used]))
     effect = plain_design_effect(weights * ((y == said) - share), sample.groups, count)
     size = weights.sum() ** 2 / (weights @ weights) / effect
-    hits, misses = share * size, (1 - share) * size
-    low = betaincinv(hits, misses + 1, 0.025) if hits else 0
-    high = betaincinv(hits + 1, misses, 0.975) if misses else 1
+    low, high = clopper_pearson(share, size)
     return (2 * low / (1 + low), 2 * high / (1 + high)) if name == "f1" else (low, high)
 
 
@@ -227,6 +231,23 @@ def plain_auc(sample):
         total = max(mean * (1 - mean) / variance - 1, 1e-9) if variance else 0
         limits.append(betaincinv(mean * total, (1 - mean) * total, tail) if total else end)
     return tuple(limits)
+
+
+def plain_precision(sample):
+    """The manual's interval for average precision, on the positives over the plain effect."""
+    y, weights = sample.y, sample.row_weights
+    _, level = np.unique(-sample.scores[0], return_inverse=True)
+    hits = np.bincount(level, weights * y)
+    tp, flagged = hits.cumsum(), np.bincount(level, weights).cumsum()
+    value = hits @ (tp / flagged) / tp[-1]
+    # A row changes the precision of every positive that scores no higher.
+    rise, fall = ((hits * own / flagged**2)[::-1].cumsum()[::-1] for own in (flagged - tp, tp))
+    influence = weights * np.where(y, (tp / flagged - value + rise)[level], -fall[level]) / tp[-1]
+    size = tp[-1] ** 2 / (weights**2 @ y)
+    if value < 1 - 1e-12:
+        size = min(size, value * (1 - value) / (influence @ influence))
+    count = min(len(np.unique(sample.groups[y == c])) for c in (0, 1))
+    return clopper_pearson(value, size / plain_design_effect(influence, sample.groups, count))
 
 
 def cox_test(y, scores):
