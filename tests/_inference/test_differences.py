@@ -13,7 +13,7 @@ from pytest import approx
 from support import COSTS, Echo, Rule, counts, flat, refuses, scored_rows
 
 import honesteval as he
-from honesteval._numerics.distributions import beta_quantile, t_quantile
+from honesteval._numerics.distributions import beta_quantile, t_quantile, t_tail
 
 each_design = pytest.mark.parametrize("groups", [None, GROUPS], ids=["rows", "groups"])
 FEWEST_GROUPS = min(len({g for g, flag in zip(GROUPS, own) if flag}) for own in CLASSES)
@@ -88,7 +88,22 @@ def test_a_difference_of_likelihood_ratios_is_as_skewed_as_they_are(metric, alar
     assert found.value == approx(56 / alarms - 25 / 6)
     assert found.high == approx(found.value + sqrt(up**2 + down**2 - 2 * r * up * down), rel=0.002)
     if alarms == 2:  # two false alarms in 70 cannot rule out a ratio of 200
-        assert found.high > 200 and found.low < 0
+        assert found.high > 200
+        # Yet 13 negatives to 1 are in dispute, so it leads, by less than its own lower limit.
+        assert 0 < found.low < quotient_limits((24, 30), (2, 70))[0] - reference
+
+
+def test_likelihood_ratios_are_tested_on_their_logarithms():
+    y = [1] * 20 + [0] * 40
+    a, b = ([int(row < 20 + alarms) for row in range(60)] for alarms in (3, 15))
+    found = he.compare(y, {"a": a, "b": b}, metric="lr_positive")
+    # With the added rows, both catch 21 of 22, and they flag 4 and 16 of 42. A flagged negative
+    # moves a logarithm by 1/42 - 1/flagged, and any other by 1/42.
+    seen = 3 * (1 / 4 - 1 / 16) ** 2 + 12 / 16**2
+    added = 1 / 4**2 + 1 / 16**2 + 2 / 21**2
+    t = log(16 / 4) / sqrt(seen * 60 / 59 + added * (60 / 59) ** 2)
+    assert found.p_value == approx(2 * t_tail(t, 59))
+    assert found.winner == "a" and found.difference.low > 0
     turned = he.compare(y, said, metric=metric, against="a", level=0.9).differences["b"]
     assert limits(turned) == approx((-found.high, -found.low))
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, reduce
-from math import copysign, exp, inf, isfinite, isnan, log, nan, sqrt
+from math import copysign, expm1, inf, isfinite, isnan, log, nan, sqrt
 from operator import sub
 from statistics import fmean, variance
 from typing import NamedTuple
@@ -24,8 +24,9 @@ from .._numerics.distributions import (
 from .._numerics.formulas import Pair, hull, least
 from .._numerics.matched_limits import recovered_limits
 from .._numerics.significance import least_p
+from .._numerics.vectors import Vector, as_list
 from .._render.figures import amount
-from .._sampling.design import PairedVariance
+from .._sampling.design import Influence, PairedVariance
 from .._sampling.evidence import Evidence
 from ..intervals import Estimate, Method, estimate
 from .estimates import Estimates
@@ -72,8 +73,10 @@ class _Pivot(NamedTuple):
 
 
 class _Skew(NamedTuple):
-    """Each side's value and own limits, for a metric that its variance describes poorly."""
+    """For a ratio that is far from normal: limits from each side's own, and a test of the logs."""
 
+    plain: _Pivot
+    of_logs: _Pivot
     values: Pair
     own_limits: Sequence[Callable[[float, float], Pair]]
     correlation: float
@@ -86,16 +89,18 @@ class _Skew(NamedTuple):
                 self.values, (own(level, self.design_effect) for own in self.own_limits)
             )
         )
-        return recovered_limits(first, second, self.correlation)
+        recovered = recovered_limits(first, second, self.correlation)
+        low, high = hull(self.plain.limits(level), recovered)
+        # A lead a - b is a (1 - b / a), so it is at least what the limits of a and a / b give.
+        least_log, most_log = self.of_logs.limits(level)
+        if least_log > 0:
+            low = max(low, -first[0] * expm1(-least_log))
+        if most_log < 0:
+            high = min(high, second[0] * expm1(most_log))
+        return low, high
 
     def p_value(self, sign: float) -> float:
-        """The least 1 - level at which the limits leave out 0."""
-        low, high = log(1e-12), 0.0
-        for _ in range(25):
-            middle = (low + high) / 2
-            is_shown = min(end * sign for end in self.limits(1 - exp(middle))) > 0
-            low, high = (low, middle) if is_shown else (middle, high)
-        return exp(high)
+        return self.of_logs.p_value(sign)
 
 
 class Difference(NamedTuple):
@@ -142,8 +147,6 @@ class Difference(NamedTuple):
         low, high = max(min(low, self.value), -width), min(max(high, self.value), width)
         if not sign:
             return min(low, 0.0), max(high, 0.0)
-        if self.exact_p is None and self.has_enough_groups(level):
-            return low, high
         near = _agreeing(min(low * sign, high * sign), abs(self.value), self.p_value, level)
         return (near, high) if sign > 0 else (low, -near)
 
@@ -159,7 +162,7 @@ class Difference(NamedTuple):
 
     @property
     def is_plannable(self) -> bool:
-        return len(self.parts) == 1
+        return len(self.parts) == 1 and isinstance(self.parts[0], _Pivot)
 
     def rows_for(self, margin: float, level: float, power: float, tested: float) -> int | None:
         """The rows that would show the first to be no worse by `margin`, if any number would."""
@@ -212,19 +215,34 @@ def difference(first: Rival, second: Rival) -> Difference:
     groups = paired.units if design.is_grouped else inf
     if isnan(error := sqrt(paired.observed + paired.pseudo)):
         return Difference(value, metric, method, groups=groups)
-    parts: list[_Pivot | _Skew] = [_Pivot(own.centre - other.centre, error, paired.units - 1)]
-    parts += _skew(first, second, paired)
+    pivot = _Pivot(own.centre - other.centre, error, paired.units - 1)
+    parts = [_skew(first, second, pivot, paired.design_effect) or pivot]
     if design.has_folds:
         parts.append(_across_folds(first, second))
     return Difference(value, metric, method, parts, paired, _mcnemar(first, second), groups)
 
 
-def _skew(first: Rival, second: Rival, paired: PairedVariance) -> list[_Skew]:
+def _skew(first: Rival, second: Rival, plain: _Pivot, design_effect: float) -> _Skew | None:
     limits = [own for r in (first, second) if (own := r.metric.skewed_limits(r.evidence))]
     if not limits:
-        return []
-    correlation = first.evidence.design.correlation(first.side.influence, second.side.influence)
-    return [_Skew((first.value, second.value), limits, correlation, paired.design_effect)]
+        return None
+    design, own, other = first.evidence.design, _logged(first.side), _logged(second.side)
+    pseudo = first.metric.pseudo_terms(own, other)
+    logs = design.paired_variance(own.influence, other.influence, pseudo)
+    of_logs = _Pivot(own.centre - other.centre, sqrt(logs.observed + logs.pseudo), plain.degrees)
+    correlation = design.correlation(own.influence, other.influence)
+    return _Skew(plain, of_logs, (first.value, second.value), limits, correlation, design_effect)
+
+
+def _logged(side: Side) -> Side:
+    """By the delta method. The pseudo-observations keep the centre above 0."""
+
+    def scaled(strata: Iterable[Vector]) -> list[list[float]]:
+        return [[value / side.centre for value in as_list(own)] for own in strata]
+
+    rows, groups, reach, cluster_limit = side.influence
+    influence = Influence(scaled(rows), scaled(groups), scaled([reach])[0], cluster_limit)
+    return side._replace(centre=log(side.centre), influence=influence, pseudo=scaled(side.pseudo))
 
 
 def _across_folds(first: Rival, second: Rival) -> _Pivot:
@@ -253,6 +271,11 @@ def difference_sentences(found: Iterable[Difference], evidence: Evidence) -> lis
         sentences.append(
             "The p-value is that of McNemar's exact test (1947). Where the limit nearer to 0 would "
             "disagree with it, we move that limit to agree."
+        )
+    elif metric.skewed_limits(evidence):
+        sentences.append(
+            "The p-value is that of the same t test on the ratios' logarithms, and we move the "
+            "limit nearer to 0 to agree with it."
         )
     else:
         sentences.append("The two-sided p-value comes from the same statistic as the interval.")
