@@ -39,6 +39,16 @@ def effect_of(result, name):
     return result.estimates.design_effect(result.estimates.metric(name))
 
 
+def test_a_class_with_no_error_may_yet_fail_a_whole_group_at_a_time():
+    """Fifteen positive groups of 20, all caught, and 285 single negatives with 35 false alarms."""
+    groups = [row // 20 for row in range(300)] + list(range(15, 300))
+    y, said = [1] * 300 + [0] * 285, [1] * 335 + [0] * 250
+    report = he.evaluate(y, said, groups=groups)
+    # If one positive group in eight were missed, one sample in seven would still show none.
+    assert (7 / 8) ** 15 > 1 / 8
+    assert report["accuracy"].low < (300 * 7 / 8 + 250) / 585
+
+
 def test_the_design_effect_of_scores():
     groups, y, scores, _ = two_classes(3)
     weights, classes = [1 + row % 3 for row in range(len(y))], [y, [1 - t for t in y]]

@@ -435,7 +435,10 @@ def _group_effect(sums: _Sums, layout: _Layout, level: float | None, growth: flo
         seen = sums.within[c] * growth
         clustered = max(seen, sums.between[c][c] * growth)
         independent = seen / sums.reach[c] ** 2 * seen / clustered if seen else 0
-        pseudo[c] = _PSEUDO_ERRORS / (1 + independent) * sums.reach[c] ** 2
+        errors = _PSEUDO_ERRORS / (1 + independent)
+        if level is not None:  # until a stratum shows one error, its first may be a whole group's
+            errors = max(errors, layout.size_in(c) * (1 - independent))
+        pseudo[c] = errors * sums.reach[c] ** 2
     apart, each = sum(pseudo.values()), {c: sqrt(pseudo[c] / layout.rows[c]) for c in used}
     # Without a level this serves a claim, whose t test sees what the strata share in a group.
     linked = [(a, b) for a, b in pairs if level is not None or a == b]
