@@ -63,10 +63,11 @@ class RankStatistic(ScoreMetric):
         return self.derivatives(ranks, scores, is_positive)
 
     def reach(self, evidence: Evidence, value: float) -> list[float]:
-        """How far one row can move it: in each class, the row that scores highest or lowest."""
+        """How far half a row can move it, in each class, by scoring highest or lowest."""
         ends = [[-inf, inf]] * len(evidence.parts)
         moves = (self._placed(evidence, ends, side, is_pseudo=True) for side in (True, False))
-        return [max(map(abs, own)) * s.typical for own, s in zip(moves, evidence.design.strata)]
+        strata = zip(moves, evidence.design.strata)
+        return [PSEUDO_ROW * max(map(abs, own)) * size.typical for own, size in strata]
 
     def check(self, evidence: Evidence, subject: str = "") -> None:
         super().check(evidence, subject)
