@@ -91,6 +91,8 @@ def test_a_difference_of_likelihood_ratios_is_as_skewed_as_they_are(metric, alar
         assert found.high > 200
         # Yet 13 negatives to 1 are in dispute, so it leads, by less than its own lower limit.
         assert 0 < found.low < quotient_limits((24, 30), (2, 70))[0] - reference
+    turned = he.compare(y, said, metric=metric, against="a", level=0.9).differences["b"]
+    assert limits(turned) == approx((-found.high, -found.low))
 
 
 def test_likelihood_ratios_are_tested_on_their_logarithms():
@@ -104,8 +106,6 @@ def test_likelihood_ratios_are_tested_on_their_logarithms():
     t = log(16 / 4) / sqrt(seen * 60 / 59 + added * (60 / 59) ** 2)
     assert found.p_value == approx(2 * t_tail(t, 59))
     assert found.winner == "a" and found.difference.low > 0
-    turned = he.compare(y, said, metric=metric, against="a", level=0.9).differences["b"]
-    assert limits(turned) == approx((-found.high, -found.low))
 
 
 def test_repeats_do_not_narrow_a_difference_of_likelihood_ratios():
