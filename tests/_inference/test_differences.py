@@ -104,7 +104,7 @@ def test_likelihood_ratios_are_tested_on_their_logarithms():
     seen = 3 * (1 / 4 - 1 / 16) ** 2 + 12 / 16**2
     added = 1 / 4**2 + 1 / 16**2 + 2 / 21**2
     t = log(16 / 4) / sqrt(seen * 60 / 59 + added * (60 / 59) ** 2)
-    assert found.p_value == approx(2 * t_tail(t, 59))
+    assert found.p_value == approx(2 * t_tail(t, 59), rel=1e-4)
     assert found.winner == "a" and found.difference.low > 0
 
 

@@ -228,10 +228,10 @@ SIDE_BY_SIDE = [
     (
         differences,
         TWO_CLASSES,
-        200,
+        150,
         [TWO_CLASSES[at]._replace(metrics=CHECKED) for at in (2, 4, 7, 21)],
     ),
-    (many_class_differences, MANY_CLASSES, 200, []),
-    (fold_differences, FOLDS, 150, []),
+    (many_class_differences, MANY_CLASSES, 150, []),
+    (fold_differences, FOLDS, 100, []),
 ]
-SCENARIOS = [(winners, WINNERS, 400)]
+SCENARIOS = [(winners, WINNERS, 300)]

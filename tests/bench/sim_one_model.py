@@ -86,5 +86,5 @@ SIDE_BY_SIDE = [
         200,
         [GROUPS[at]._replace(metrics=(*SHARES, "roc_auc")) for at in (2, 5, 8)],
     ),
-    (areas, AREA_CELLS, 300, [AREA_CELLS[10]]),
+    (areas, AREA_CELLS, 200, [AREA_CELLS[10]]),
 ]

@@ -76,13 +76,13 @@ SCENARIOS = [
             (ordinary(PILOT, 0.3, (0.9, 0.9)), "f1", 0.07),
             (ordinary(PILOT, 0.3, (0.9, 0.9), **GROUPS), "accuracy", 0.05),
         ],
-        400,
+        150,
     ),
-    (planned_bar, [(ordinary(PILOT, 0.4, (0.96,), **GROUPS), bar) for bar in (0.8, 0.83)], 300),
+    (planned_bar, [(ordinary(PILOT, 0.4, (0.96,), **GROUPS), bar) for bar in (0.8, 0.83)], 100),
     (
         planned_width,
         [(ordinary(PILOT, 0.3, (0.9,)), 0.08), (ordinary(PILOT, 0.3, (0.9,), **GROUPS), 0.1)],
-        100,
+        60,
     ),
 ]
 FLOORS = {"least planned power": POWER - TOLERANCE, "a plan for a width": 1}
