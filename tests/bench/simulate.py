@@ -1,8 +1,12 @@
-"""Measure coverage, false claims and power: simulate.py [--small] [--cells] [scenario ...]
+"""Measure coverage, false claims and power.
+
+    simulate.py [--small | --modest] [--cells] [scenario ...]
 
 Of many cells, the worst owes much to luck. So each family's five worst cells are drawn afresh
 with four times the runs, whether they met their bound or not, and the worst of those stands.
 A series is named "family: metric". Those with no bound, such as the usual methods, are drawn once.
+
+--modest and --small run a part of each scenario's cells, fewer times, and redraw only the worst.
 
 The scenarios in SIDE_BY_SIDE are judged as sim_sides.py says. --cells prints each of their cells.
 """
@@ -162,15 +166,20 @@ def report(pool, scenario, jobs, redrawn):
 
 
 def main(arguments):
-    is_small, wanted = "--small" in arguments, set(arguments) - {"--small", "--cells"}
+    is_small, is_modest = "--small" in arguments, "--modest" in arguments
+    wanted = set(arguments) - {"--small", "--modest", "--cells"}
+    known = [*SIDE_BY_SIDE, *(own for module in MODULES for own in module.SCENARIOS)]
+    if unknown := wanted - {scenario.__name__ for scenario, *_ in known}:
+        sys.exit(f"No such scenario: {', '.join(sorted(unknown))}")
     jobs = defaultdict(list)
     for module in MODULES:
         for scenario, cells, runs in module.SCENARIOS:
-            few = runs and max(runs // 10, 50)
+            if is_small:
+                cells, runs = cells[1::11], runs and min(max(runs // 10, 50), runs)
+            elif is_modest:
+                cells, runs = cells[:: 7 if len(cells) > 12 else 1], min(runs, 100)
             if not wanted or scenario.__name__ in wanted:
-                jobs[scenario] += (
-                    [(c, few) for c in cells[1::11]] if is_small else [(c, runs) for c in cells]
-                )
+                jobs[scenario] += [(cell, runs) for cell in cells]
     results = []
     with ProcessPoolExecutor(
         len(os.sched_getaffinity(0)) if sys.platform == "linux" else None
@@ -182,7 +191,7 @@ def main(arguments):
                 results.append(report_sides(pool, scenario, own, runs, "--cells" in arguments))
         for scenario, own in jobs.items():
             print(f"== {scenario.__name__}: {len(own)} cells", flush=True)
-            results.append(report(pool, scenario, own, 1 if is_small else 5))
+            results.append(report(pool, scenario, own, 1 if is_small or is_modest else 5))
     return 0 if all(results) else 1
 
 

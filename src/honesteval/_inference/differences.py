@@ -223,7 +223,7 @@ def difference(first: Rival, second: Rival) -> Difference:
 
 
 def _skew(first: Rival, second: Rival, plain: _Pivot, design_effect: float) -> _Skew | None:
-    limits = [own for r in (first, second) if (own := r.metric.skewed_limits(r.evidence))]
+    limits = [found for r in (first, second) if (found := r.metric.skewed_limits(r.evidence))]
     if not limits:
         return None
     design, own, other = first.evidence.design, _logged(first.side), _logged(second.side)
