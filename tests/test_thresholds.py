@@ -152,3 +152,13 @@ def test_a_legend_gives_a_threshold_that_flags_the_same_rows():
     chosen = he.choose_threshold(y, scores, he.MinRecall(1))
     for result in (chosen, he.evaluate(y, scores=scores, threshold=0.99997)):
         assert "at 0.99997: tp 2, fp 0" in result.to_html()
+
+
+@pytest.mark.parametrize("goal", ["f1", he.Costs(fn=[3, 5] * 30, fp=1)])
+def test_rows_of_no_weight_do_not_hide_the_tuning_rows(goal):
+    (y, scores), weights = scored_rows(0, 60), [1, 1, 0] * 20
+    threshold = he.choose_threshold(y, scores, goal, weights=weights)
+    for again in (None, weights, [2, 1] * 30):
+        with pytest.raises(he.LeakError):
+            he.evaluate(y, scores=scores, threshold=threshold, weights=again)
+    assert he.evaluate(y[2::3], scores=scores[2::3], threshold=threshold).counts.total == 20

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from itertools import chain
 from math import inf, isnan, isqrt
 from typing import Any
 from warnings import warn
 
 from ._inference.findings import of_direction
+from ._inference.sure_thresholds import for_precision, for_specificity
 from ._inputs.arguments import quote, read_threshold
 from ._inputs.columns import check_has_rows
 from ._inputs.labels import Label
@@ -18,7 +19,7 @@ from ._inputs.weights import read_prevalence
 from ._metrics.count_ratios import RECALL
 from ._numerics.distributions import beta_quantile
 from ._numerics.equality import Value, digest
-from ._numerics.ranks import Ranks
+from ._numerics.ranks import Ranks, merge_ranks
 from ._numerics.sorted_scores import as_threshold
 from ._render import figures
 from ._render.blocks import Block, Chart, Heading, Paragraph
@@ -26,7 +27,7 @@ from ._render.shown import Shown, jsonable
 from ._sampling.evidence import of_rows
 from ._sampling.predictions import Predictions, flags_at
 from ._sampling.reader import read_columns
-from ._tasks.goals import describe_goal, merits, read_goal
+from ._tasks.goals import describe_goal, is_promise, least_rows, merits, read_goal
 from ._tasks.registry import rules_on
 from ._tasks.tables import describe_rows, flat_record, scoreboard
 from .costs import CostMatrix, Costs, Pricing, read_costs
@@ -35,8 +36,8 @@ from .counts.two_classes import counts_at
 from .errors import InputError, LeakError
 from .findings import Finding, paragraphs
 from .goals import Goal, MaxFlagged, MinPrecision, MinRecall, MinSpecificity
-from .ranking import Ranking, charts, rank
-from .ranking.ranking import estimates_of
+from .ranking import Ranking, charts
+from .ranking.ranking import estimates_of, read_ranking
 
 __all__ = [
     "MaxFlagged",
@@ -70,6 +71,8 @@ class Threshold(Shown, Value):
     _fingerprint: str
     _untuned: charts.Step | None
     _outline: tuple[charts.Step, ...]
+    # Where some rows had no weight: the number and the fingerprint of all the rows.
+    _with_weightless: tuple[float, str] | None = field(default=None, compare=False)
 
     def __float__(self) -> float:
         return self.value
@@ -109,10 +112,9 @@ class Threshold(Shown, Value):
                 " One threshold ignores each row's own price. With calibrated probabilities, "
                 "costs.cheapest(p) is usually cheaper."
             )
-        elif isinstance(self.goal, MinRecall) and not self.goal.confidence:
-            advice += (
-                " On new rows recall can well fall short; confidence=0.95 guards against that."
-            )
+        elif isinstance(self.goal, MinRecall | MinPrecision | MinSpecificity):
+            risk = f" On new rows {self.goal.bound} can well fall short; confidence=0.95 guards"
+            advice += "" if self.goal.confidence else f"{risk} against that."
         remark = " (flag nobody)" if self.value == inf else ""
         return [
             Heading(f"Threshold {self.short}{remark}"),
@@ -148,16 +150,21 @@ def choose_threshold(
         return _for_prices(
             y_validation, scores, goal, positive=positive, weights=weights, prevalence=prevalence
         )
-    ranking = rank(y_validation, scores, positive=positive, weights=weights)
+    weightless: list[Ranks] = []
+    ranking = read_ranking(y_validation, scores, positive, weights, weightless)
     check_has_rows(ranking.at(inf).total, "y_validation", "scores")
     if isinstance(goal, CostMatrix):
         goal = read_costs(goal, (ranking.negative, ranking.positive)) or goal
     ranks = ranking.ranks.at_prevalence(read_prevalence(prevalence))
-    return tune(
-        Ranking(positive=ranking.positive, negative=ranking.negative, ranks=ranks),
-        goal,
-        "y_validation",
-    )
+    reweighted = Ranking(positive=ranking.positive, negative=ranking.negative, ranks=ranks)
+    found = tune(reweighted, goal, "y_validation")
+    return _also_guarding(found, merge_ranks([ranking.ranks, *weightless])) if weightless else found
+
+
+def _also_guarding(threshold: Threshold, every_row: Ranks) -> Threshold:
+    """The same columns without their weights still hold the rows that it was tuned on."""
+    key = every_row.rows_flagged(-inf), _fingerprint(every_row)
+    return replace(threshold, _with_weightless=key)
 
 
 def _for_prices(y: Any, scores: Any, costs: Costs, **design: Any) -> Threshold:
@@ -166,11 +173,15 @@ def _for_prices(y: Any, scores: Any, costs: Costs, **design: Any) -> Threshold:
         y, {}, {"scores": scores}, labels=None, groups=None, invalid="refuse", **design
     )
     blank, goal = blank.priced(costs)
-    rows, classes = blank.with_predictions(None, scored["scores"]), blank.classes
+    column, classes = scored["scores"], blank.classes
+    rows = blank.with_predictions(None, column)
     if not classes.is_binary:
         raise InputError("A threshold cuts the scores of two classes, and there are more.")
     ranking = Ranking(positive=classes.positive, negative=classes.negative, ranks=rows.ranks)
-    return tune(ranking, goal or costs, "y_validation")
+    found = tune(ranking, goal or costs, "y_validation")
+    if len(rows) == len(blank):
+        return found
+    return _also_guarding(found, replace(blank, weights=None).with_predictions(None, column).ranks)
 
 
 def tune(ranking: Ranking, goal: Goal, rows: str, scored: Predictions | None = None) -> Threshold:
@@ -181,7 +192,10 @@ def tune(ranking: Ranking, goal: Goal, rows: str, scored: Predictions | None = N
             f"There is one class only in {rows} ({describe_rows(sizes)}), so no "
             "threshold can be tuned there. Use a stratified split, or more rows."
         )
-    value = _surest(ranking, goal) if isinstance(goal, MinRecall) else _best(ranking, goal)
+    if is_promise(goal):
+        value = _promised(ranking, goal, rows, scored)
+    else:
+        value = _surest(ranking, goal) if isinstance(goal, MinRecall) else _best(ranking, goal)
     if value is None:
         remedy = _remedy(goal, ranking)
         raise UnmetGoal(f"goal is {goal!r}, which no threshold meets on {rows}. {remedy}")
@@ -205,6 +219,22 @@ def tune(ranking: Ranking, goal: Goal, rows: str, scored: Predictions | None = N
         _fingerprint=_fingerprint(ranking.ranks),
         _untuned=untuned,
         _outline=tuple(charts.outline(ranking.ranks)),
+    )
+
+
+def _promised(
+    ranking: Ranking, goal: MinPrecision | MinSpecificity, rows: str, scored: Predictions | None
+) -> float | None:
+    if isinstance(goal, MinPrecision):
+        return for_precision(ranking.ranks, goal, scored)
+    if (value := for_specificity(ranking.ranks, goal, scored)) is not None:
+        return value
+    # No model can mend this, so it is no UnmetGoal.
+    negatives, needed = ranking.at(inf).rows.negatives, least_rows(goal)
+    fewer = ", but weights or groups make them count as fewer" if negatives >= needed else ""
+    raise InputError(
+        f"goal is {goal!r}, which no threshold meets on {rows}. It needs at least {needed:,} "
+        f"independent negatives, and there are {negatives:,}{fewer}. Use more, or ask for less."
     )
 
 
@@ -280,6 +310,11 @@ def _remedy(goal: Goal, ranking: Ranking) -> str:
             f"It needs at least {goal.least_positives():,} positives, and there are "
             f"{positives:,}{by_weight}. The most that these can promise is {_floor(sure)}."
         )
+    if is_promise(goal):
+        return (
+            f"To promise that precision takes at least {least_rows(goal):,} flagged rows with no "
+            "false alarm, and more with any. Use more rows, or ask for less."
+        )
     if isinstance(goal, MinPrecision):
         best = tune(ranking, "precision", "").counts
         return (
@@ -313,14 +348,18 @@ def positive_for(threshold: object, positive: Label) -> Label:
 def guarded_value(threshold: object, ranks: Ranks, name: str = "threshold") -> float:
     """A threshold's number, unless it was tuned on these very rows."""
     value = read_threshold(threshold, name)
-    if (
-        isinstance(threshold, Threshold)
-        and threshold.counts.rows == counts_at(ranks, value).rows
-        and threshold._fingerprint == _fingerprint(ranks)
-    ):
+    if isinstance(threshold, Threshold) and _was_tuned_on(threshold, ranks):
         raise LeakError(
             f"{name} was tuned on these same {threshold.counts.rows.total:,} rows, so its "
             "figures here would flatter it. Evaluate it on rows that played no part in "
             "choosing it. (If other rows match by chance, pass its .value.)"
         )
     return value
+
+
+def _was_tuned_on(threshold: Threshold, ranks: Ranks) -> bool:
+    """The counts come first, as a fingerprint is slow."""
+    if threshold.counts.rows == counts_at(ranks, threshold.value).rows:
+        return threshold._fingerprint == _fingerprint(ranks)
+    rows, fingerprint = threshold._with_weightless or (None, "")
+    return rows == ranks.rows_flagged(-inf) and fingerprint == _fingerprint(ranks)

@@ -1,6 +1,9 @@
 import json
+from datetime import date
+from math import comb
 from random import Random
 
+import pytest
 from cases.rivals import EVEN_Y, MODELS, STUDY_SCORES, STUDY_Y, study_of_rivals, wrong_on
 from pytest import approx
 from support import Echo, Rule, codes, counts, flat, refuses
@@ -108,3 +111,55 @@ def test_a_class_that_a_segment_lacks_is_no_stray():
     y, column = list("ab" * 30 + "abc" * 20), [0] * 60 + [1] * 60
     assert "stray-labels" not in codes(he.evaluate(y, ["c", *y[1:]]).by(column)[0])
     assert "stray-labels" in codes(he.evaluate(y, ["?", *y[1:]]).by(column)[0])
+
+
+def by_recall(caught, **design):
+    """Each segment has 20 positives, of which so many are caught, and 20 negatives."""
+    said = [flag for hits in caught.values() for flag in [1] * hits + [0] * (40 - hits)]
+    report = he.evaluate(([1] * 20 + [0] * 20) * len(caught), said, **design)
+    return report, [label for label in caught for _ in range(40)]
+
+
+def test_against_one_segment():
+    report, months = by_recall({"jan": 20, "feb": 10, "mar": 10})
+    found = report.by(months, metrics=["sensitivity"], against="jan")
+    fisher = 2 * comb(20, 10) / comb(40, 10)
+    assert found.p_values == pytest.approx({(m, "recall"): 2 * fisher for m in ("feb", "mar")})
+    assert "against 1.000 (20/20)" in flat(found) and found.to_dict()["against"] == "jan"
+    assert {own["metric"] for own in found.to_records()} == {"recall"}
+    assert report.by(months, against="feb").differs == (("jan", "recall"),)
+    refuses(lambda: report.by(months, against="apr"), "'apr'", "'jan'")
+    refuses(lambda: report.by(months, metrics=[]), "metrics is empty")
+    refuses(lambda: report.by(months, metrics=["roc_auc"]), "scores")
+
+
+@pytest.mark.parametrize("price", [10, [10] * 120])
+def test_cost_is_shown_and_is_tested_when_named(price):
+    report, months = by_recall({"jan": 20, "feb": 19, "mar": 0}, costs=he.Costs(fn=price, fp=1))
+    shown = report.by(months)
+    assert [shown.to_flat()[f"{month}_cost"] for month in ("jan", "feb", "mar")] == [0, 0.25, 5]
+    assert "cost per row" in flat(shown) and ("mar", "cost") not in shown.p_values
+    assert report.by(months, metrics=["cost"], against="jan").differs == (("mar", "cost"),)
+    assert "against 0.125" in flat(report.by(months, metrics="cost"))
+
+
+def test_a_matrix_of_prices_by_segment():
+    costs = he.CostMatrix({("a", "b"): 20}, other=1)
+    found = he.evaluate(list("abcabc"), list("bbcabb"), costs=costs).by([1, 1, 1, 2, 2, 2])
+    assert [found.to_flat()[f"{half}_cost"] for half in (1, 2)] == [20 / 3, 1 / 3]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        lambda n: n,
+        lambda n: date(2025 + n // 12, n % 12 + 1, 1),
+        lambda n: f"{2025 + n // 12}-{n % 12 + 1:02}",
+    ],
+)
+def test_a_series_prints_whole_and_in_order(name):
+    months = [name(n) for n in range(14)]
+    report, column = by_recall(dict.fromkeys(months[::-1], 15))
+    found = report.by(column, against=str(months[0]))
+    assert [row[0] for row in found._blocks()[2].rows[:-1]] == list(map(str, months))
+    assert found.against == months[0]

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import isnan, nan
+from math import ceil, isnan, log, nan
+from typing import TypeGuard
 
 from .._inputs.arguments import quote, quote_all
 from .._metrics.cost import cost_per_row
 from .._metrics.count_ratios import CountRatio, as_counts
 from .._metrics.metric import Metric
 from .._numerics.formulas import apply
+from .._numerics.weights import chance_behind
 from .._render import figures
 from .._render.figures import amount, ratio
 from ..costs import Pricing
-from ..counts.confusion import ConfusionCounts
+from ..counts.confusion import ConfusionCounts, weighted_table
 from ..counts.two_classes import Counts
 from ..errors import InputError
 from ..goals import Constraint, Goal, MaxFlagged, MinPrecision, MinRecall, MinSpecificity
@@ -24,6 +26,8 @@ from .task import Task
 
 # Sums of weights that differ by this share are equal but for rounding.
 _ROUNDING = 1e-12
+# A promise of precision is tested from this many thresholds, which share its risk.
+PRECISION_STARTS = 5
 
 
 def read_goal(goal: object, costs: Pricing | None = None, classes: int = 2) -> Goal:
@@ -78,7 +82,33 @@ def merit(goal: Goal, confusion: ConfusionCounts) -> float:
         return value_of(str(goal), confusion)
     if isinstance(goal, MinRecall) and not goal.is_sure(confusion):
         return nan
+    if is_promise(goal) and not is_kept(goal, confusion):
+        return nan
     return merits(goal, [confusion.tp], [confusion.fp], confusion)[0]
+
+
+def is_promise(goal: object) -> TypeGuard[MinPrecision | MinSpecificity]:
+    """Whether it is a floor on precision or specificity, with a confidence."""
+    return isinstance(goal, MinPrecision | MinSpecificity) and goal.confidence is not None
+
+
+def risk_of(goal: MinPrecision | MinSpecificity) -> float:
+    """The chance of a false promise that one test may have."""
+    tests = PRECISION_STARTS if isinstance(goal, MinPrecision) else 1
+    return (1 - (goal.confidence or 0)) / tests
+
+
+def is_kept(goal: MinPrecision | MinSpecificity, counts: Counts, design_effect: float = 1) -> bool:
+    """A one-sided binomial test that the true share reaches the target."""
+    table = weighted_table(counts).with_design_effect(design_effect)
+    hits = table.moments(["tp" if isinstance(goal, MinPrecision) else "tn"])
+    alarms, odds = table.moments(["fp"], with_pseudo=True), goal.target / (1 - goal.target)
+    return chance_behind(hits, alarms, odds) <= risk_of(goal) * (1 + _ROUNDING)
+
+
+def least_rows(goal: MinPrecision | MinSpecificity) -> int:
+    """The fewest in the share's denominator that pass that test, if all of them are right."""
+    return max(ceil(log(risk_of(goal)) / log(goal.target) - _ROUNDING), 1)
 
 
 def is_met(goal: Goal | None, counts: ConfusionCounts) -> bool:
@@ -105,11 +135,10 @@ def measure_goal(goal: Goal, counts: ConfusionCounts) -> str:
 def describe_goal(goal: Goal) -> str:
     if isinstance(goal, Pricing):
         return f"the lowest cost ({goal})"
-    if isinstance(goal, MinRecall):
+    if isinstance(goal, (MinRecall, MinPrecision, MinSpecificity)):
         sure = f", with {figures.percent(goal.confidence)} confidence" if goal.confidence else ""
-        return f"the fewest false alarms at a recall of at least {goal.target:g}{sure}"
-    if isinstance(goal, (MinPrecision, MinSpecificity)):
-        return f"the most recall at a {goal.bound} of at least {goal.target:g}"
+        aim = "the fewest false alarms" if isinstance(goal, MinRecall) else "the most recall"
+        return f"{aim} at a {goal.bound} of at least {goal.target:g}{sure}"
     if isinstance(goal, MaxFlagged):
         return f"the most recall with at most {figures.percent(goal.share)} of rows flagged"
     metric = next(m for t in (MULTICLASS, BINARY) for m in t.metrics(scores=True) if m.name == goal)

@@ -133,7 +133,8 @@ class CrossValidation(Result):
 
     def to_dict(self) -> dict[str, Any]:
         """The pooled result and each fold's counts, as strict JSON."""
-        return storage.dump(self, "cross_validation", repeats=self.repeats, folds=self.to_records())
+        data = storage.dump(self, "cross_validation", repeats=self.repeats, folds=self.to_records())
+        return self._as_stored(data)
 
     def _setting(self) -> list[str]:
         setting = super()._setting()

@@ -121,14 +121,16 @@ class MostConfident(Shown, Value, Sequence[ConfidentRows]):
 
     def _charts(self) -> list[Chart]:
         lines = sorted(self, key=lambda own: own.share)
-        points = [(own.share, own.accuracy.value) for own in lines]
-        bars = [(own.accuracy.low, own.accuracy.high) for own in lines]
+        # Errors, as accuracies near 1 would be hard to tell apart on an axis from 0.
+        points = [(own.share, 1 - own.accuracy.value) for own in lines]
+        bars = [(1 - own.accuracy.high, 1 - own.accuracy.low) for own in lines]
         series = [
-            Series("commonest class", [(own.share, own.baseline) for own in lines], True),
+            Series("commonest class", [(own.share, 1 - own.baseline) for own in lines], True),
             Series("model, with intervals", points, bars=bars),
         ]
-        title, about = "Accuracy on the surest rows", f"Of {describe_rows(self.counts)}."
-        return [Plot(title, about, "share of rows kept", "accuracy", series, name="most_confident")]
+        title, about = "Errors on the surest rows", f"Of {describe_rows(self.counts)}."
+        axes = "share of rows kept", "share wrong"
+        return [Plot(title, about, *axes, series, name="most_confident")]
 
 
 def most_confident_of(evidence: Evidence, shares: Iterable[float], level: float) -> MostConfident:

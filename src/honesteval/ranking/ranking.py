@@ -20,7 +20,7 @@ from .._inputs.scores import read_scores
 from .._metrics.rank_statistics import AVERAGE_PRECISION, ROC_AUC
 from .._numerics.deferred_sum import DeferredSum
 from .._numerics.equality import Value, settle
-from .._numerics.ranks import Ranks, distinct_scores, merge_ranks, rank_scores
+from .._numerics.ranks import Ranks, distinct_scores, flipped, merge_ranks, rank_scores
 from .._numerics.vectors import select
 from .._render.blocks import Block, Chart, Heading
 from .._render.shown import Shown
@@ -177,6 +177,13 @@ def rank(y_true: Any, scores: Any, *, positive: Label = None, weights: Any = Non
     >>> r.roc_auc(), r.at(0.5)
     (0.75, Counts(tp=1, fp=1, fn=1, tn=1))
     """
+    return read_ranking(y_true, scores, positive, weights)
+
+
+def read_ranking(
+    y_true: Any, scores: Any, positive: Label, weights: Any, weightless: list[Ranks] | None = None
+) -> Ranking:
+    """The rows of no weight are left out. If `weightless` is given, their ranks go there."""
     # Streams are read in batches, so that memory grows only with the distinct scores.
     whole = all(isinstance(c, Sized) for c in (y_true, scores, () if weights is None else weights))
     readers = {"scores": partial(read_scores, seen=None if whole else {})}
@@ -190,6 +197,9 @@ def rank(y_true: Any, scores: Any, *, positive: Label = None, weights: Any = Non
         flags = truth.flags(label)
         if own and not all(own):
             kept = bytes(map(bool, own))
+            if weightless is not None:
+                left = bytes(select(flags, flipped(kept))), select(column, flipped(kept))
+                weightless.append(rank_scores(*left, [1.0] * len(left[0])))
             flags, column, own = bytes(select(flags, kept)), select(column, kept), select(own, kept)
         pile = DeferredSum[Ranks](rank_scores(flags, column, own), merge_ranks, distinct_scores)
         total = pile if total is None else total + pile

@@ -18,7 +18,7 @@ from .._render.blocks import Block, Chart, Paragraph
 from .._tasks.registry import task_of
 from .._tasks.tables import estimate_table, flat_counts, flat_estimate
 from ..comparison.comparison import Comparison
-from ..costs import Costs
+from ..costs import Pricing
 from ..errors import InputError
 from ..findings import inherited, paragraphs
 from ..ranking import Curve, Ranking, Sweep, charts
@@ -27,6 +27,7 @@ from ..ranking.gains import SHARES, Gains, gains_of
 from ..segments import Segments
 from ..segments.segments import segments_of
 from . import prose, sections, storage
+from .change import Change, change_of
 from .result import Result
 
 _EXTRAS = ("ranked_by", "comparison", "short_threshold")
@@ -50,7 +51,7 @@ class Report(Result):
     def to_dict(self) -> dict[str, Any]:
         """Everything but the curves, as strict JSON. `from_dict` reads it back."""
         setting = {"threshold": self.threshold, "looks": self.looks, "tried": self.tried}
-        return storage.dump(self, "report", **setting, **self._extras())
+        return self._as_stored(storage.dump(self, "report", **setting, **self._extras()))
 
     def _extras(self) -> dict[str, Any]:
         extras = dict(self.stored)
@@ -72,7 +73,7 @@ class Report(Result):
         try:
             threshold = None if data["threshold"] is None else float(data["threshold"])
             return cls(
-                **vars(storage.load(data)),
+                **vars(storage.load(_with_confidence(data))),
                 threshold=threshold,
                 looks=data["looks"],
                 tried=data["tried"],
@@ -108,9 +109,32 @@ class Report(Result):
         make_report = partial(Report, threshold=self.threshold)
         return segments_of(self, column, make_report, metrics, against)
 
+    def since(self, earlier: Result) -> Change:
+        """What has changed since a report on other rows, such as the one saved at release.
+
+        For two models on the same rows, use `compare_results`, which is more precise.
+
+        Args:
+            earlier: A report or a cross-validation with the same classes and level, and with the
+                same costs if both have any. Either side may have been opened from JSON.
+
+        Returns:
+            A `Change`, with now minus then for each metric. Its `worse` names those that are
+            shown to have worsened, among the metrics that do not move with the class shares.
+
+        >>> import honesteval as he
+        >>> release = he.evaluate_counts(he.Counts(tp=80, fp=40, fn=20, tn=860))
+        >>> change = he.evaluate_counts(he.Counts(tp=55, fp=38, fn=45, tn=862)).since(release)
+        >>> change.worse, round(change["recall"].value, 2)
+        (('recall',), -0.25)
+        """
+        return change_of(self, earlier)
+
     def _ranking(self, purpose: str) -> Ranking:
-        ranks = self.estimates.evidence.sole_ranks(purpose)
-        return Ranking(positive=self.positive, negative=None, ranks=ranks)
+        evidence = self.estimates.evidence
+        ranks = evidence.sole_ranks(purpose)
+        negative = evidence.parts[0].classes.negative if evidence.parts else None
+        return Ranking(positive=self.positive, negative=negative, ranks=ranks)
 
     def roc_curve(self) -> Curve:
         """The ROC curve of this report's scores, with its weights.
@@ -137,7 +161,7 @@ class Report(Result):
         return self._ranking("A precision-recall curve").pr_curve()
 
     def sweep(
-        self, thresholds: Iterable[SupportsFloat] | None = None, *, costs: Costs | None = None
+        self, thresholds: Iterable[SupportsFloat] | None = None, *, costs: Pricing | None = None
     ) -> Sweep:
         """The counts at other thresholds. One picked from them is tuned on these rows.
 
@@ -152,7 +176,8 @@ class Report(Result):
         >>> he.evaluate([0, 1], scores=[0.2, 0.7]).sweep([0.1])[0].counts
         Counts(tp=1, fp=1, fn=0, tn=0)
         """
-        return self._ranking("A sweep").sweep(thresholds, costs=costs or self.costs)
+        found = self._ranking("A sweep").sweep(thresholds, costs=costs)
+        return found if costs else replace(found, costs=self.costs)
 
     def gains(self, shares: Iterable[float] = SHARES) -> Gains:
         """What reviewing each share of the rows, from the highest score, would find.
@@ -271,3 +296,9 @@ class Report(Result):
             drawn += [charts.roc_chart(steps, chosen), charts.pr_chart(steps, chosen)]
             drawn += charts.threshold_charts(steps, self.costs, chosen)
         return drawn
+
+
+def _with_confidence(data: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A stored goal that names no confidence has none."""
+    goal = data.get("goal")
+    return {**data, "goal": {"confidence": None, **goal}} if isinstance(goal, Mapping) else data

@@ -132,7 +132,8 @@ def blocks(view: View, findings: Sequence[Finding]) -> list[Block]:
         tables.append(
             Table([*size_header[: len(lead[0])], metric.title, "counts", f"{level} interval"], rows)
         )
-    tested = " or ".join(metric.title for metric in view.tested)
+    titles = [metric.title for metric in view.tested]
+    tested = " or ".join(filter(None, [", ".join(titles[:-1]), titles[-1]]))
     opening = (
         f"No segment is shown to differ from {view.rival_name} on {tested}. That does not make "
         "them equal: see the intervals."

@@ -1,0 +1,429 @@
+"""What has changed since an earlier report on other rows, and whether the model got worse."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from math import isnan
+from typing import Any, NamedTuple
+
+from .._inference.changes import (
+    POSITIVE_SHARE,
+    SUM_OF_MARGINS,
+    cost_at_shares,
+    independent_difference,
+    is_shown,
+    positive_share,
+    steady_metrics,
+)
+from .._inputs.arguments import quote, quote_all
+from .._inputs.labels import Label
+from .._metrics.metric import Metric
+from .._numerics.equality import Value
+from .._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Table
+from .._render.figures import fraction, listed, percent, ratio, span
+from .._render.shown import Shown, jsonable
+from .._tasks.registry import loss_of
+from .._tasks.tables import defined, describe_rows, describe_weights, flat_counts
+from ..costs import Costs, PriceColumn, Pricing
+from ..counts.confusion import ConfusionCounts
+from ..errors import InputError, UnknownName
+from ..findings import Finding, paragraphs
+from ..intervals import Estimate, EstimateMapping, HasMethods
+from ..selection import Selection, select
+from .result import Result
+
+AT_EARLIER_SHARES = "cost_at_earlier_shares"
+_MOST_NAMED = 4
+
+
+class Line(NamedTuple):
+    """One figure in both reports, with the counts that it rests on in each."""
+
+    metric: Metric
+    then: Estimate
+    now: Estimate
+    beside: Sequence[str]
+
+    @property
+    def change(self) -> Estimate:
+        return independent_difference(self.now, self.then, self.metric.bounds)
+
+    def from_to(self) -> str:
+        sides = zip((self.then, self.now), self.beside)
+        return " to ".join(f"{ratio(own.value)} ({counts})" for own, counts in sides)
+
+    def clause(self) -> str:
+        verb = "rose" if self.now.value > self.then.value else "fell"
+        return f"{self.metric.title} {verb} from {self.from_to()}"
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Change(Shown, Value, EstimateMapping, HasMethods):
+    """What `since` returns. It maps each metric's name to an `Estimate` of now minus then.
+
+    Of two classes it also has "positive_share", and with costs "cost_at_earlier_shares".
+
+    Attributes:
+        worse: The names of the tested metrics that are shown to have worsened. It is empty, and
+            so false, if there is none. "cost" is tested at the earlier class shares.
+        tested: The names of the metrics that were tested, which do not move with the class shares.
+        shares_moved: Whether the class shares are shown to have changed.
+        shares: By class, the change in its share. Of two classes, only the positive one is listed.
+        now: The later report.
+        then: The earlier one.
+        findings: The warnings of both.
+    """
+
+    now: Result
+    then: Result
+
+    def __getitem__(self, name: str | Metric) -> Estimate:
+        return self._line(name).change
+
+    def __iter__(self) -> Iterator[str]:
+        in_both = set(self.then)
+        return iter([*(name for name in self.now if name in in_both), *self._own_lines])
+
+    def __len__(self) -> int:
+        return len(list(iter(self)))
+
+    def _line(self, name: str | Metric) -> Line:
+        if isinstance(name, str) and name in self._own_lines:
+            return self._own_lines[name]
+        if name == POSITIVE_SHARE.name:
+            raise UnknownName("There is no one positive class here. Read .shares, by class.")
+        metric = self.now.estimates.metric(name)
+        try:
+            then = self.then[name]
+        except UnknownName as error:
+            raise UnknownName(f"The earlier report has no {metric.title}. {error}") from None
+        return Line(metric, then, self.now[name], list(map(metric.counts_beside, self._counts)))
+
+    @cached_property
+    def _own_lines(self) -> dict[str, Line]:
+        """The figures that neither report lists."""
+        lines, has_costs = {}, self.now.costs and self.then.costs
+        if has_costs and (cost := cost_at_shares(self.now.estimates, self.then.counts)):
+            metric = self.now.estimates.metric("cost").titled("cost at the earlier shares")
+            rows = (counts.rows for counts in self._counts)
+            errors = [f"{fraction(loss_of(own), own.total)} wrong" for own in rows]
+            lines[AT_EARLIER_SHARES] = Line(metric, self.then["cost"], cost, errors)
+        if self._shares and not self.now.per_class:
+            lines[POSITIVE_SHARE.name] = self._shares[self.now.positive]
+        return lines
+
+    @property
+    def _both(self) -> tuple[Result, Result]:
+        return self.then, self.now
+
+    @property
+    def _counts(self) -> tuple[ConfusionCounts, ConfusionCounts]:
+        return self.then.counts, self.now.counts
+
+    @cached_property
+    def _shares(self) -> dict[Label, Line]:
+        earlier = {jsonable(label): own for label, own in self.then.per_class.items()}
+        pairs = {
+            label: (earlier[jsonable(label)], own) for label, own in self.now.per_class.items()
+        }
+        if not pairs and "positives" in self.now.estimates.task.sizes(self.now.counts):
+            pairs = {self.now.positive: (self.then.estimates, self.now.estimates)}
+        return {
+            label: Line(
+                POSITIVE_SHARE.titled(f"share of {label}") if earlier else POSITIVE_SHARE,
+                positive_share(then),
+                positive_share(now),
+                [POSITIVE_SHARE.counts_beside(own.evidence.counts) for own in (then, now)],
+            )
+            for label, (then, now) in pairs.items()
+        }
+
+    @property
+    def shares(self) -> dict[Label, Estimate]:
+        return {label: line.change for label, line in self._shares.items()}
+
+    def _is_shown(self, line: Line, direction: int, tests: int) -> bool:
+        least_p = max(own.estimates.evidence.design.least_p for own in self._both)
+        return least_p <= (1 - self.now.level) / 2 and is_shown(line.change, direction, tests)
+
+    @cached_property
+    def _moved(self) -> list[Line]:
+        lines = self._shares.values()
+        return [
+            own for own in lines if any(self._is_shown(own, d, 2 * len(lines)) for d in (1, -1))
+        ]
+
+    @property
+    def shares_moved(self) -> bool:
+        return bool(self._moved)
+
+    @cached_property
+    def _tested(self) -> dict[str, Line]:
+        metrics = steady_metrics(self.now.estimates, self.shares_moved)
+        # A mean over the classes that have rows is another figure when those classes differ.
+        if self.now.per_class and self._one_sided_classes():
+            metrics = [metric for metric in metrics if metric.has_mcnemar]
+        lines = {m.name: self._line(m.name) for m in metrics if m.name in self.then}
+        if AT_EARLIER_SHARES in self._own_lines:
+            lines["cost"] = self._own_lines[AT_EARLIER_SHARES]
+        return {name: line for name, line in lines.items() if not isnan(line.change.low)}
+
+    def _one_sided_classes(self) -> list[Label]:
+        """Those that have rows in only one of the reports."""
+        return [c for c, own in self._shares.items() if bool(own.then.value) != bool(own.now.value)]
+
+    @property
+    def tested(self) -> tuple[str, ...]:
+        return tuple(self._tested)
+
+    @property
+    def worse(self) -> tuple[str, ...]:
+        return tuple(
+            name
+            for name, line in self._tested.items()
+            if self._is_shown(line, 1 if line.metric.lower_is_better else -1, len(self._tested))
+        )
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return tuple(
+            replace(finding, message=f"In the {when} report: {finding.message}")
+            for when, result in (("later", self.now), ("earlier", self.then))
+            for finding in result.findings
+            if finding.severity == "warning"
+        )
+
+    def select(self, *names: str | Metric) -> Selection:
+        """Make a table of some of the changes.
+
+        Args:
+            *names: One or more of its keys, or metrics that both reports can give.
+
+        Returns:
+            A `Selection`, which prints and saves in every format.
+
+        >>> import honesteval as he
+        >>> change = he.evaluate([1, 1, 0], [1, 0, 0]).since(he.evaluate([1, 0], [1, 0]))
+        >>> change.select("recall")["recall"].value
+        -0.5
+        """
+        lines = {getattr(name, "name", str(name)): self._line(name) for name in names or [""]}
+        blocks: list[Block] = [self._heading(), *paragraphs(self.findings), *self._tables(lines)]
+        changes = {name: line.change for name, line in lines.items()}
+        return select(self, changes, blocks, self.method_sentences(), counts=self._flat_counts())
+
+    def method_sentences(self) -> list[str]:
+        sentences = [
+            f"A report on {describe_rows(self.now.counts)} was set against an earlier one on "
+            f"{describe_rows(self.then.counts)} with honesteval, taking the rows as separate.",
+            f"Intervals are two-sided, at {percent(self.now.level)}.",
+            SUM_OF_MARGINS.after("For a change, they come from each report's own interval by"),
+        ]
+        if titles := [line.metric.title for line in self._tested.values()]:
+            sentences.append(
+                f"Worsening of {listed(titles)} was tested one-sided, with Bonferroni's correction."
+            )
+        if AT_EARLIER_SHARES in self._own_lines:
+            sentences.append(
+                "The later cost was standardised directly to the earlier class shares. We scale "
+                "its margins by the growth of its standard error."
+            )
+        return sentences
+
+    def _flat_counts(self) -> dict[str, float]:
+        sides = zip(("then", "now"), map(flat_counts, self._counts))
+        return {f"{name}_{when}": count for when, own in sides for name, count in own.items()}
+
+    def _further_figures(self) -> dict[str, float]:
+        return {"worse": len(self.worse), "shares_moved": self.shares_moved, **self._flat_counts()}
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """The changes, for a data frame or a CSV file.
+
+        Returns:
+            One flat dict for each metric: its value then and now, the change with its limits,
+            whether it was tested and is worse, and both reports' counts.
+
+        >>> import honesteval as he
+        >>> change = he.evaluate([1, 1, 0], [1, 0, 0]).since(he.evaluate([1, 0], [1, 0]))
+        >>> [(own["then"], own["now"]) for own in change.to_records() if own["metric"] == "recall"]
+        [(1.0, 0.5)]
+        """
+        tested, worse = (set(map(_key_of, names)) for names in (self.tested, self.worse))
+        return [
+            {"metric": name, "then": defined(line.then.value), "now": defined(line.now.value)}
+            | {end: defined(getattr(line.change, end)) for end in ("value", "low", "high")}
+            | {"is_tested": name in tested, "is_worse": name in worse, **self._flat_counts()}
+            for name, line in zip(self, map(self._line, self))
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every figure, as strict JSON.
+
+        Returns:
+            The answer, each change, each class's share, and the warnings.
+
+        >>> import honesteval as he
+        >>> he.evaluate([1, 1, 0], [1, 0, 0]).since(he.evaluate([1, 0], [1, 0])).to_dict()["worse"]
+        []
+        """
+        data = {
+            "kind": "change",
+            "sentence": self._sentence(),
+            "level": self.now.level,
+            "worse": list(self.worse),
+            "shares_moved": self.shares_moved,
+            "metrics": self.to_records(),
+            "shares": [{"label": label, **asdict(own)} for label, own in self.shares.items()],
+            "findings": list(map(asdict, self.findings)),
+        }
+        return dict(jsonable(data))
+
+    def _heading(self) -> Heading:
+        now, then = (describe_rows(own.counts) for own in (self.now, self.then))
+        return Heading(f"{self.now.name}: {now}, since {then}")
+
+    def _sentence(self) -> str:
+        titles = [line.metric.title for line in self._tested.values()]
+        if self.worse:
+            clauses = "; ".join(self._tested[name].clause() for name in self.worse)
+            answer = f"The model is shown to have worsened: {clauses}."
+        elif titles:
+            answer = (
+                f"No worsening is shown on {listed(titles)}. That does not rule it out: see the "
+                "intervals."
+            )
+        else:
+            answer = "Nothing could be tested for worsening on these rows."
+        if not self._moved:
+            return answer
+        clauses = "; ".join(f"the {line.clause()}" for line in self._moved[:_MOST_NAMED])
+        more = len(self._moved) - _MOST_NAMED
+        return (
+            f"{answer} The class shares have moved: {clauses}"
+            f"{f'; and {more:,} more in .shares' if more > 0 else ''}."
+        )
+
+    def _remarks(self) -> Iterator[str]:
+        yield "Only figures that do not move with the class shares are tested for worsening."
+        if len(self._tested) > 2:
+            yield (
+                f"As {len(self._tested)} are tested, one whose interval only just leaves out 0 is "
+                "not called worse."
+            )
+        if self.now.per_class and (lacking := self._one_sided_classes()):
+            yield f"Only one report has rows of {quote_all(lacking)}, so means over classes differ."
+        if bool(self.now.costs) != bool(self.then.costs):
+            yield "Only one report has costs, so cost is left out."
+        if any(isnan(own.low) for own in self.shares.values()):
+            yield "A report from JSON lacks its groups, so the class shares are not tested."
+        for when, counts in zip(("Then", "Now"), self._counts):
+            yield from (f"{when}: {sentence}" for sentence in describe_weights(counts))
+
+    def _tables(self, lines: Mapping[str, Line]) -> list[Block]:
+        tested, worse = (set(map(_key_of, names)) for names in (self.tested, self.worse))
+        rows = [
+            [
+                line.metric.title,
+                *(ratio(own.value) for own in (line.then, line.now, line.change)),
+                span(line.change.low, line.change.high),
+                "shown" if name in worse else "not shown" if name in tested else "",
+            ]
+            for name, line in lines.items()
+        ]
+        interval = f"{percent(self.now.level)} interval"
+        counts = [[line.metric.title, *line.beside] for line in lines.values()]
+        return [
+            Table(["", "then", "now", "change", interval, "worse"], rows),
+            Table(["counts", "then", "now"], counts),
+        ]
+
+    def _blocks(self) -> list[Block]:
+        keys, main = set(self), (*self.now.estimates.task.columns, "cost")
+        names = [*map(_key_of, self.tested), *(n for n in main if n in keys), *self._own_lines]
+        return [
+            self._heading(),
+            Paragraph(self._sentence()),
+            *paragraphs(self.findings),
+            *self._tables({name: self._line(name) for name in names}),
+            Paragraph(" ".join(self._remarks())),
+        ]
+
+    def _charts(self) -> list[Chart]:
+        """Money has a scale of its own."""
+        shares = [line for name, line in self._tested.items() if name != "cost"]
+        money = [line for name, line in self._tested.items() if name == "cost"]
+        titled = ("Change", shares), ("Change in cost", money)
+        return [self._chart(title, lines) for title, lines in titled if lines]
+
+    def _chart(self, title: str, lines: list[Line]) -> Chart:
+        rows = [
+            Range(
+                line.metric.title,
+                line.from_to(),
+                line.change.value,
+                line.change.low,
+                line.change.high,
+                [("no change", 0.0)],
+            )
+            for line in lines
+        ]
+        about = "; ".join(f"{row.label} {row.caption}" for row in rows)
+        interval = f"change, with its {percent(self.now.level)} interval"
+        return Ranges(title, about, "now minus then", interval, rows)
+
+
+def _key_of(tested: str) -> str:
+    return AT_EARLIER_SHARES if tested == "cost" else tested
+
+
+def change_of(now: Result, then: object) -> Change:
+    if not isinstance(then, Result):
+        raise InputError(
+            f"earlier is of type {type(then).__name__}; give a Report. To open a saved one, pass "
+            "what json.load reads to Report.from_dict."
+        )
+    _check_classes(now, then)
+    if now.level != then.level:
+        raise InputError(
+            f"The earlier report's intervals are at {percent(then.level)}, and this one's at "
+            f"{percent(now.level)}. Evaluate these rows with level={then.level!r}."
+        )
+    if now.costs and then.costs and _prices(now.costs) != _prices(then.costs):
+        raise InputError(
+            f"In the earlier report {then.costs}, but in this one {now.costs}. Evaluate these rows "
+            "with the earlier costs, or with none."
+        )
+    return Change(now=now, then=then)
+
+
+def _check_classes(now: Result, then: Result) -> None:
+    if now.estimates.task is not then.estimates.task:
+        raise InputError(
+            f"The reports are of different kinds or classes: this one has "
+            f"{describe_rows(now.counts)}, and the earlier one {describe_rows(then.counts)}. "
+            "Evaluate both in the same way, with the same labels=."
+        )
+    # JSON keeps an unusual label as text.
+    own, earlier = ({jsonable(label) for label in result.per_class} for result in (now, then))
+    if own != earlier:
+        raise InputError(
+            f"The reports have different classes: only one of them has "
+            f"{quote_all(sorted(own ^ earlier, key=repr))}. If a class merely has no rows, declare "
+            "the same labels= for both."
+        )
+    positives = [jsonable(result.positive) for result in (now, then)]
+    if None not in positives and positives[0] != positives[1]:
+        raise InputError(
+            f"The reports have different positive classes: {quote(now.positive)} here, and "
+            f"{quote(then.positive)} in the earlier one. Use the same labels and positive=."
+        )
+
+
+def _prices(costs: Pricing) -> object:
+    """A column belongs to its rows, so any column matches another."""
+    if not isinstance(costs, Costs):
+        return costs
+    return [None if isinstance(own, PriceColumn) else own for own in (costs.fn, costs.fp)]

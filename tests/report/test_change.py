@@ -1,0 +1,124 @@
+import json
+import pickle
+from math import hypot, isnan
+
+import pytest
+from support import COSTS, ROOT, Echo, counts, flat, matrix_of, refuses, rows_of, scored_rows
+
+import honesteval as he
+
+RELEASE = he.evaluate_counts(counts(80, 40, 20, 860), costs=COSTS)
+
+
+def reopened(report):
+    return he.Report.from_dict(json.loads(json.dumps(report.to_dict())))
+
+
+def since_release(*cells):
+    return he.evaluate_counts(counts(*cells), costs=COSTS).since(RELEASE)
+
+
+def test_margins_add_in_squares():
+    change = since_release(50, 40, 50, 860)
+    # Clopper-Pearson gives 0.7082 to 0.8733 for 80/100, and 0.3983 to 0.6017 for 50/100.
+    expected = -0.3, -0.3 - hypot(0.1017, 0.0733), -0.3 + hypot(0.1017, 0.0918)
+    recall = change["sensitivity"]
+    assert (recall.value, recall.low, recall.high) == pytest.approx(expected, abs=1e-4)
+    assert change.worse == ("recall", "cost") and not change.shares_moved
+    assert "80/100" in flat(change) and "50/100" in flat(change)
+    assert RELEASE.since(change.now).worse == ()
+
+
+def test_other_class_shares_do_not_make_a_model_worse():
+    change = since_release(240, 40, 60, 860)
+    assert change["cost"].value == pytest.approx(640 / 1200 - 0.24) and change["cost"].low > 0
+    assert change["cost_at_earlier_shares"].value == pytest.approx(0)
+    assert change["positive_share"].value == pytest.approx(0.15)
+    assert change.shares_moved and not change.worse
+    assert change.tested == ("recall", "specificity", "cost")
+
+
+def test_a_column_of_prices_is_standardised_by_class():
+    def month(table, price):
+        y, said = rows_of(table)
+        return he.evaluate(y, said, costs=he.Costs(fn=[price] * len(y), fp=1))
+
+    then, now = month(counts(80, 40, 20, 860), 10), month(counts(150, 40, 150, 860), 20)
+    change = reopened(now).since(reopened(then))
+    assert change["cost_at_earlier_shares"].value == pytest.approx(0.1 * 0.5 * 20 + 0.04 - 0.24)
+    assert change.to_dict() == now.since(then).to_dict() and "cost" in change.worse
+
+
+def test_many_classes_and_a_matrix_of_prices():
+    costs = he.CostMatrix({("a", "b"): 20}, other=1)
+    then = he.evaluate_counts(matrix_of([[80, 20, 0], [0, 95, 5], [5, 0, 95]]), costs=costs)
+    moved = he.evaluate_counts(matrix_of([[800, 200, 0], [0, 95, 5], [5, 0, 95]]), costs=costs)
+    change = moved.since(reopened(then))
+    assert change.tested == ("balanced_accuracy", "cost") and not change.worse
+    assert change["cost_at_earlier_shares"].value == pytest.approx(0)
+    assert change.shares_moved and change.shares["a"].value == pytest.approx(1000 / 1200 - 1 / 3)
+    refuses(lambda: change["positive_share"], ".shares")
+    fallen = he.evaluate_counts(matrix_of([[40, 60, 0], [0, 95, 5], [5, 0, 95]]), costs=costs)
+    assert fallen.since(then).worse == ("balanced_accuracy", "cost")
+
+
+def test_a_class_with_no_rows_leaves_the_means_untested():
+    labels = ["a", "b", "c"]
+    then = he.evaluate(labels * 50, ["a", "a", "c"] * 50, labels=labels)
+    change = he.evaluate(["a", "b"] * 50, ["a", "a"] * 50, labels=labels).since(then)
+    assert change["balanced_accuracy"].value < 0 and change.tested == change.worse == ()
+
+
+def test_scores_weights_groups_and_folds():
+    (y, x), (later, blurred) = scored_rows(0, 600, shift=0.7), scored_rows(1, 600, shift=0.1)
+    groups = [row // 3 for row in range(600)]
+    for design in ({}, {"weights": [1, 2, 3] * 200}, {"prevalence": 0.1}, {"groups": groups}):
+        then = he.evaluate(y, scores=x, **design)
+        now = he.evaluate(later, scores=blurred, **design)
+        live, stored = now.since(then), reopened(now).since(reopened(then))
+        assert "roc_auc" in live.worse and live.worse == stored.worse
+        assert live["brier"].value == pytest.approx(now["brier"].value - then["brier"].value)
+        assert "brier" not in stored and str(stored)
+        assert isnan(stored["positive_share"].low) == ("groups" in design)
+    assert "roc_auc" in now.since(he.cross_validate(Echo(), x, y)).worse
+
+
+def test_five_groups_support_no_claim():
+    y, groups = [0, 1] * 100, [row // 40 for row in range(200)]
+    then, now = (he.evaluate(y, said, groups=groups) for said in (y, [1, 0] * 100))
+    assert not now.since(then).worse
+
+
+def test_every_stored_report_can_be_set_against_itself():
+    stored = [json.loads(path.read_text()) for path in (ROOT / "tests/samples").rglob("*.json")]
+    reports = [he.Report.from_dict(own) for own in stored if "verdict" in own and "looks" in own]
+    assert len(reports) > 1
+    for report in reports:
+        change = report.since(report)
+        assert change.tested and not change.worse and change["accuracy"].value == 0
+        assert change.to_html() and change.methods()
+
+
+def test_it_is_a_result_like_the_others():
+    change = since_release(50, 40, 50, 860)
+    assert len(change) == len(dict(change.items())) and change.get("nothing") is None
+    assert change.to_flat()["worse"] == 2 and change.select("f1")["f1"] == change["f1"]
+    assert json.loads(json.dumps(change.to_dict(), allow_nan=False))["worse"] == ["recall", "cost"]
+    copy = pickle.loads(pickle.dumps(change))
+    assert copy == change and hash(copy) == hash(change)
+    assert change.charts == ["change", "change_in_cost"]
+    silent = he.evaluate_counts(counts(0, 0, 100, 900)).since(RELEASE)
+    assert [own.code for own in silent.findings][:1] == ["never-fires"] and "cost" not in silent
+
+
+def test_reports_that_do_not_match_are_refused():
+    abc, abd = (he.evaluate(list(labels), list(labels)) for labels in ("abc", "abd"))
+    refuses(lambda: abc.since(abd), "different classes", "'c'", "'d'")
+    refuses(lambda: abc.since(RELEASE), "different kinds or classes")
+    a, b = (he.evaluate(list("ab"), list("ab"), positive=label) for label in "ab")
+    refuses(lambda: a.since(b), "positive classes")
+    refuses(lambda: RELEASE.since(RELEASE.to_dict()), "from_dict")
+    table = RELEASE.counts
+    refuses(lambda: he.evaluate_counts(table, level=0.9).since(RELEASE), "level=0.95")
+    dearer = he.evaluate_counts(table, costs=he.Costs(fn=20, fp=1))
+    refuses(lambda: dearer.since(RELEASE), "earlier costs")

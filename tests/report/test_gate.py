@@ -1,0 +1,100 @@
+import ast
+import json
+import pickle
+from random import Random
+
+import pytest
+from support import COSTS, ROOT, Echo, codes, counts, matrix_of, refuses, scored_rows
+
+import honesteval as he
+from honesteval.baselines import OneRule
+from honesteval.report.gate import CODES
+
+# Recall is 80/100, whose Clopper-Pearson limits are 0.708 and 0.873.
+TABLE = counts(80, 40, 20, 860)
+REPORT = he.evaluate_counts(TABLE, costs=COSTS)
+
+
+def test_a_bar_is_judged_by_the_bad_end_of_its_interval():
+    assert REPORT.passes() and REPORT.passes(recall=0.708) and REPORT.passes({"sensitivity": 0.7})
+    gate = REPORT.passes(recall=0.709, specificity=0.9)
+    assert not gate and gate.failed == ("recall",)
+    assert repr(gate).startswith("Does not pass: recall.") and "80/100" in repr(gate)
+    cost = REPORT["cost"]
+    assert REPORT.passes(cost=cost.high) and REPORT.passes(cost=cost.value).failed == ("cost",)
+    assert pickle.loads(pickle.dumps(gate)) == gate
+
+
+def test_skill_is_needed_and_the_baselines_only_with_costs():
+    assert he.evaluate_counts(counts(5, 5, 5, 5)).passes().failed == ("skill",)
+    behind = counts(80, 200, 20, 700)
+    assert he.evaluate_counts(behind).passes()
+    assert he.evaluate_counts(behind, costs=he.Costs(fn=1, fp=1)).passes().failed == ("baselines",)
+
+
+def test_a_warning_must_be_allowed():
+    y = [0, 1] * 30
+    report = he.evaluate(y, scores=y, threshold=0.5)
+    assert report.passes().failed == ("hard-labels",)
+    assert report.passes(allow=["hard-labels"]) and report.passes(allow="hard-labels")
+    assert not report.passes(allow=["overfit"])
+
+
+def test_an_undefined_metric_meets_no_bar():
+    assert "precision" in he.evaluate_counts(counts(0, 0, 5, 5)).passes(precision=0).failed
+
+
+def test_every_kind_of_result_has_a_gate():
+    y, x = scored_rows(0, 400)
+    folds = he.cross_validate(Echo(), x, y)
+    assert folds.passes(roc_auc=0.6) and folds.passes(brier=0.01).failed == ("brier",)
+    many = he.evaluate_counts(matrix_of([[50, 5, 5], [5, 50, 5], [5, 5, 50]]))
+    assert many.passes(macro_f1=0.7) and not many.passes(accuracy=0.83)
+    reopened = he.Report.from_dict(json.loads(json.dumps(REPORT.to_dict())))
+    assert reopened.passes(recall=0.8, cost=1) == REPORT.passes(recall=0.8, cost=1)
+
+
+@pytest.mark.parametrize("rows", [300, 600])
+def test_the_label_as_a_column_does_not_pass_on_few_test_rows(rows):
+    y, x = scored_rows(0, rows, share=0.13)
+    study = he.Study(list(zip(x, y)), y)
+    study.add("rule", OneRule())
+    report = study.test()
+    assert report.counts.positives < 30 and "too-good" not in codes(report)
+    assert report.verdict and report.passes(allow="hard-labels").failed == ("leaky-column",)
+
+
+def test_nor_does_a_model_that_uses_the_leak_and_still_errs():
+    class Blurred(Echo):
+        def predict_proba(self, X):
+            return super().predict_proba([0.6 * noise + 0.4 * leak for noise, leak in X])
+
+        def predict(self, X):
+            return [int(p > 0.5) for _, p in self.predict_proba(X)]
+
+    draw, y = Random(0), [0, 1] * 150
+    folds = he.cross_validate(Blurred(), [(draw.random() * 0.85, label) for label in y], y)
+    assert folds["roc_auc"].value < 0.99 and folds.passes().failed == ("leaky-column",)
+
+
+def test_bad_arguments_are_refused():
+    refuses(lambda: REPORT.passes(allow=["overfitt"]), "overfitt", "'overfit'")
+    refuses(lambda: REPORT.passes(allow=True), "allow")
+    refuses(lambda: REPORT.passes(recal=0.8), "recal", "'recall'")
+    refuses(lambda: REPORT.passes(0.8), "recall=0.8")
+    refuses(lambda: REPORT.passes(roc_auc=0.8), "scores")
+    for bar in (80, -1, None, "high", float("nan")):
+        refuses(lambda: REPORT.passes(recall=bar), "bar for recall")  # noqa: B023
+
+
+def test_the_gate_knows_every_code():
+    calls = [
+        node
+        for path in (ROOT / "src").rglob("*.py")
+        if "findings import" in (source := path.read_text())
+        and ("note(" in source or "warning(" in source)
+        for node in ast.walk(ast.parse(source))
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("note", "warning")
+    ]
+    raised = {call.args[0].value for call in calls if isinstance(call.args[0], ast.Constant)}
+    assert "overfit" in raised and raised <= set(CODES)
