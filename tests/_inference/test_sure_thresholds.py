@@ -46,7 +46,9 @@ def test_weights_and_groups_weaken_the_evidence(goal):
     y, x = [Y[row] for row in rows], [X[row] for row in rows]
     thresholds = []
     for groups in (None, rows):
-        study = he.Study(x, y, goal=goal, groups=groups, parts=he.split.holdout(y, groups=rows))
+        study = he.Study(
+            x, y, goal=goal, groups=groups, parts=he.split.holdout(y, validation=0.3, groups=rows)
+        )
         study.add("echo", Echo())
         thresholds.append(study.best.threshold.value)
     assert thresholds[0] < thresholds[1]
