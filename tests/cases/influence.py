@@ -13,7 +13,12 @@ from honesteval.metrics import PartialAUC
 
 # Each kind of row stands so many times, so that leaving one out is a small step.
 KINDS, COPIES, STEP = 24, 12, 1e-4
-DESIGNS = [(2, "plain"), (2, "weighted"), (2, "prevalence"), (3, "plain"), (3, "weighted")]
+DESIGNS = [
+    (2, "prevalence"),
+    *((classes, own) for classes in (2, 3) for own in ("plain", "weighted")),
+]
+DESIGNS += [(2, "priced by row")]
+PRICES = {2: COSTS, 3: he.CostMatrix({(0, 1): 5}, other=1)}
 
 
 def columns(classes):
@@ -34,16 +39,17 @@ def evidence_of(classes, design, weights=None, container=list):
     y, said, scores = map(container, columns(classes))
     if weights is None and design != "plain":
         weights = weights_of(design)
-    setting = {"costs": COSTS} if classes == 2 else {"labels": range(classes)}
-    setting |= {"prevalence": 0.1} if design == "prevalence" else {}
+    setting = {"costs": PRICES[classes], "prevalence": 0.1 if design == "prevalence" else None}
+    if design == "priced by row":
+        setting["costs"] = he.Costs(fn=container([1 + row % 7 for row in range(len(y))]), fp=2)
     weights = weights and container(weights)
     return he.evaluate(y, said, scores=scores, weights=weights, **setting).estimates
 
 
 @cache
-def metrics_of(classes):
+def metrics_of(classes, design="plain"):
     """From the task's own lists, so that a new metric is tested without being named."""
-    known = evidence_of(classes, "plain")
+    known = evidence_of(classes, design)
     listed = {own.name: own for own in known.task.by_name(known.settings.costs).values()}
     # The budget ends among tied negatives, where the area is smooth.
     return listed | {own.name: own for own in [PartialAUC(0.23), PartialAUC(1)] if classes == 2}
@@ -59,14 +65,18 @@ def scaled(classes, design, factor):
 
 each_metric = pytest.mark.parametrize(
     "classes, design, name",
-    [(classes, design, name) for classes, design in DESIGNS for name in metrics_of(classes)],
+    [
+        (classes, design, name)
+        for classes, design in DESIGNS
+        for name in metrics_of(classes, design)
+    ],
 )
 _evidence = cache(evidence_of)
 
 
 def assert_influence_is_the_change(classes, design, name, container=list):
     metric, evidence = (
-        metrics_of(classes)[name],
+        metrics_of(classes, design)[name],
         _evidence(classes, design, None, container).evidence,
     )
     order = evidence.design.by_stratum([list(range(KINDS * COPIES))])

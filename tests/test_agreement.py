@@ -4,9 +4,8 @@ from math import isnan
 from random import Random
 
 import pytest
-from cases.influence import metrics_of
+from cases.influence import PRICES, metrics_of
 from pytest import approx
-from support import COSTS
 
 import honesteval as he
 
@@ -40,7 +39,7 @@ def two_results(seed, classes, design):
     second = [scores(t, skill) if rng.random() < share else own for t, own in zip(y, first)]
     count = rng.choice([5, 7]) if design == "few groups" else 17
     setting = {"groups": [row % count for row in range(rows)]} if "group" in design else {}
-    setting |= {"level": rng.choice([0.8, 0.95])} | ({"costs": COSTS} if classes == 2 else {})
+    setting |= {"level": rng.choice([0.8, 0.95]), "costs": PRICES[classes]}
     if design in ("weights", "prevalence"):
         setting["weights"] = [rng.choice([1, 2, 5]) for _ in y]
         setting["prevalence"] = 0.05 if design == "prevalence" else None
