@@ -1,6 +1,7 @@
 """What holds for two models on every metric and design."""
 
 from math import isnan
+from operator import eq
 from random import Random
 
 import pytest
@@ -81,3 +82,33 @@ def test_winner_interval_p_value_and_release_check_agree_in_either_order(classes
     results = two_results(0, classes, design)
     for metric in metrics_of(classes).values():
         check(*results, metric)
+
+
+@pytest.mark.parametrize("design", DESIGNS[:4])
+@pytest.mark.parametrize("task", ["labels", "marks"])
+def test_they_agree_on_multilabel_rows_and_on_marks(task, design):
+    rng, rows = Random(f"{task} {design}"), range(60)
+    y = [[int(rng.random() < share) for share in (0.3, 0.5, 0.6)] for _ in rows]
+    setting = {
+        "weights": {"weights": [rng.choice([1, 2, 5]) for _ in rows]},
+        "groups": {"groups": [row % 17 for row in rows]},
+        "few groups": {"groups": [row % 5 for row in rows]},
+    }.get(design, {})
+
+    def result(skill):
+        scores = [[(rng.random() + skill * true) / (1 + skill) for true in row] for row in y]
+        said = [[int(score >= 0.5) for score in row] for row in scores]
+        if task == "marks":
+            return he.evaluate_correct(list(map(eq, y, said)), **setting)
+        return he.evaluate_multilabel(y, said, scores=scores, labels=range(3), **setting)
+
+    results = result(0.7), result(0.4)
+    for metric in metrics_of(task).values():
+        check(*results, metric)
+
+
+@pytest.mark.parametrize("design", ["plain", "folds"])
+def test_a_model_against_itself_wins_on_no_metric(design):
+    result, _ = two_results(0, 2, design)
+    for metric in metrics_of(2).values():
+        assert check(result, result, metric) is None

@@ -1,6 +1,12 @@
-from cases.influence import assert_influence_is_the_change, each_metric
+from cases.influence import DESIGNS, assert_influence_is_the_change, each_metric, evidence_of
+
+from honesteval._tasks.registry import _TASKS
 
 
 @each_metric
-def test_a_rows_influence_is_the_change_that_its_weight_makes(classes, design, name):
-    assert_influence_is_the_change(classes, design, name)
+def test_a_rows_influence_is_the_change_that_its_weight_makes(task, design, name):
+    assert_influence_is_the_change(task, design, name)
+
+
+def test_no_task_is_left_out_of_that():
+    assert {evidence_of(*own).task for own in DESIGNS} == set(_TASKS.values())

@@ -1,6 +1,7 @@
 """Each metric's influence values beside the changes that they stand for."""
 
 from functools import cache
+from itertools import product
 from random import Random
 
 import pytest
@@ -8,16 +9,17 @@ from support import COSTS
 
 import honesteval as he
 from honesteval._metrics.class_sums import ClassSum
+from honesteval._metrics.label_means import LabelRankMean, LabelSum
 from honesteval._metrics.rank_statistics import MeanRocAuc
 from honesteval.metrics import PartialAUC
 
 # Each kind of row stands so many times, so that leaving one out is a small step.
 KINDS, COPIES, STEP = 24, 12, 1e-4
-DESIGNS = [
-    (2, "prevalence"),
-    *((classes, own) for classes in (2, 3) for own in ("plain", "weighted")),
-]
-DESIGNS += [(2, "priced by row")]
+# A task is a number of classes, multilabel rows, or answers marked right or wrong.
+DESIGNS = [*product((2, 3, "labels", "marks"), ("plain", "weighted"))]
+DESIGNS += [(2, "prevalence"), (2, "priced by row")]
+# These take the jackknife's finite step, class by class. The rest are exact derivatives.
+JACKKNIFED = ClassSum, MeanRocAuc, LabelSum, LabelRankMean
 PRICES = {2: COSTS, 3: he.CostMatrix({(0, 1): 5}, other=1)}
 
 
@@ -35,60 +37,68 @@ def weights_of(design):
     return [1 if design == "plain" else 1 + row % 4 / 2 for row in range(KINDS * COPIES)]
 
 
-def evidence_of(classes, design, weights=None, container=list):
-    y, said, scores = map(container, columns(classes))
+def label_columns():
+    """The same for three labels, as tables of 0 and 1."""
+    draw = Random(0).random
+    y = [[int(draw() < share) for share in (0.3, 0.5, 0.6)] for _ in range(KINDS)]
+    said = [[true ^ (draw() < 0.25) for true in row] for row in y]
+    scores = [[(1 + int(3 * draw() + 1.3 * true)) / 6 for true in row] for row in y]
+    return y * COPIES, said * COPIES, scores * COPIES
+
+
+def evidence_of(task, design, weights=None, container=list):
     if weights is None and design != "plain":
         weights = weights_of(design)
-    setting = {"costs": PRICES[classes], "prevalence": 0.1 if design == "prevalence" else None}
+    setting = {"weights": weights and container(weights)}
+    if task == "marks":
+        marks = container([row % 3 > 0 for row in range(KINDS * COPIES)])
+        return he.evaluate_correct(marks, **setting).estimates
+    if task == "labels":
+        y, said, scores = map(container, label_columns())
+        return he.evaluate_multilabel(y, said, scores=scores, labels=range(3), **setting).estimates
+    y, said, scores = map(container, columns(task))
+    setting |= {"costs": PRICES[task], "prevalence": 0.1 if design == "prevalence" else None}
     if design == "priced by row":
         setting["costs"] = he.Costs(fn=container([1 + row % 7 for row in range(len(y))]), fp=2)
-    weights = weights and container(weights)
-    return he.evaluate(y, said, scores=scores, weights=weights, **setting).estimates
+    return he.evaluate(y, said, scores=scores, **setting).estimates
 
 
 @cache
-def metrics_of(classes, design="plain"):
+def metrics_of(task, design="plain"):
     """From the task's own lists, so that a new metric is tested without being named."""
-    known = evidence_of(classes, design)
+    known = evidence_of(task, design)
     listed = {own.name: own for own in known.task.by_name(known.settings.costs).values()}
     # The budget ends among tied negatives, where the area is smooth.
-    return listed | {own.name: own for own in [PartialAUC(0.23), PartialAUC(1)] if classes == 2}
+    return listed | {own.name: own for own in [PartialAUC(0.23), PartialAUC(1)] if task == 2}
 
 
 @cache
-def scaled(classes, design, factor):
+def scaled(task, design, factor):
     """For each kind of row, the evidence after one such row's weight is multiplied."""
     weights = weights_of(design)
     changed = ([*weights[:row], weights[row] * factor, *weights[row + 1 :]] for row in range(KINDS))
-    return [evidence_of(classes, design, own).evidence for own in changed]
+    return [evidence_of(task, design, own).evidence for own in changed]
 
 
 each_metric = pytest.mark.parametrize(
-    "classes, design, name",
-    [
-        (classes, design, name)
-        for classes, design in DESIGNS
-        for name in metrics_of(classes, design)
-    ],
+    "task, design, name",
+    [(task, design, name) for task, design in DESIGNS for name in metrics_of(task, design)],
 )
 _evidence = cache(evidence_of)
 
 
-def assert_influence_is_the_change(classes, design, name, container=list):
+def assert_influence_is_the_change(task, design, name, container=list):
     metric, evidence = (
-        metrics_of(classes, design)[name],
-        _evidence(classes, design, None, container).evidence,
+        metrics_of(task, design)[name],
+        _evidence(task, design, None, container).evidence,
     )
     order = evidence.design.by_stratum([list(range(KINDS * COPIES))])
     by_row = {}
     for rows, values in zip(order, metric.influence(evidence).rows):
         by_row.update(zip(map(int, rows), values, strict=True))
-    # These take the jackknife's finite step, class by class. The rest are exact derivatives.
-    factor, slack = (0, 0.02) if isinstance(metric, ClassSum | MeanRocAuc) else (1 - STEP, 1e-4)
+    factor, slack = (0, 0.02) if isinstance(metric, JACKKNIFED) else (1 - STEP, 1e-4)
     value = metric.value(evidence)
-    changes = [
-        (value - metric.value(own)) / (1 - factor) for own in scaled(classes, design, factor)
-    ]
+    changes = [(value - metric.value(own)) / (1 - factor) for own in scaled(task, design, factor)]
     largest = max(map(abs, changes))
     assert largest > 1e-6
     assert [by_row[row] for row in range(KINDS)] == pytest.approx(changes, abs=slack * largest)

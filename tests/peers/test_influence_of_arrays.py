@@ -3,5 +3,5 @@ from cases.influence import assert_influence_is_the_change, each_metric
 
 
 @each_metric
-def test_influence_values_from_arrays(classes, design, name):
-    assert_influence_is_the_change(classes, design, name, np.array)
+def test_influence_values_from_arrays(task, design, name):
+    assert_influence_is_the_change(task, design, name, np.array)

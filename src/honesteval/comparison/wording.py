@@ -113,6 +113,8 @@ def release(result: Standings, name: str, margin: float, loss: Pair) -> str:
 
 
 def _rows_for(result: Standings, name: str, margin: float) -> str:
+    if not result.paired[name].is_plannable:
+        return "Test on more rows, or give a larger margin."
     rows = result.paired[name].rows_for(margin, result.level, 0.5, result.sizes.rows.total)
     if rows is None:
         return "No number of rows would show so small a margin: give a larger one."
