@@ -17,6 +17,13 @@ __all__ = ["Estimate"]
 class Estimate(Value):
     """A metric, its interval at `level`, and the counts behind a plain ratio.
 
+    Attributes:
+        value: The figure on these rows, or nan if it is undefined.
+        low, high: The limits of its two-sided interval, or nan if it has none.
+        numerator, denominator: The totals behind a plain ratio, or None.
+        level: The interval's confidence level.
+        method: The name of the method that made the interval.
+
     >>> print(Estimate(0.8, 0.708, 0.873, 80, 100, 0.95, "Clopper-Pearson"))
     0.800 (80/100; 95% interval 0.708 to 0.873)
     """
@@ -80,7 +87,12 @@ def estimate(
 
 @dataclass(frozen=True, eq=False)
 class TopK(Estimate):
-    """The share of rows whose class is among the k highest. `baseline` is for the k most common."""
+    """An `Estimate` of the share of rows whose true class is among the k highest scores.
+
+    Attributes:
+        k: How many answers a row may have.
+        baseline: What always giving the k most common classes would get.
+    """
 
     k: int
     baseline: float
@@ -112,7 +124,19 @@ class EstimateMapping(Mapping[str, Estimate]):
     """What every result that holds estimates has in common."""
 
     def get(self, name: Any, default: Any = None) -> Any:
-        """The `Estimate` of that name, or `default` if this result cannot give one."""
+        """Look up a metric that may be missing.
+
+        Args:
+            name: A metric's name, other name or object.
+            default: What to give in its place.
+
+        Returns:
+            The `Estimate`, or `default` if this result cannot give one.
+
+        >>> import honesteval as he
+        >>> he.evaluate([1, 0], [1, 0]).get("roc_auc", "no scores")
+        'no scores'
+        """
         return self[name] if name in self else default  # noqa: SIM401
 
     def to_flat(self, prefix: str = "") -> dict[str, float]:
@@ -149,7 +173,15 @@ def flattened(
 
 class HasMethods:
     def method_sentences(self) -> list[str]:
-        """The parts of `methods()`, so that a document can join several without repeats."""
+        """The parts of `methods()`, so that a document can join several without repeats.
+
+        Returns:
+            A list of sentences.
+
+        >>> import honesteval as he
+        >>> "Intervals are two-sided, at 95%." in he.evaluate([1, 0], [1, 0]).method_sentences()
+        True
+        """
         raise NotImplementedError
 
     def methods(self) -> str:

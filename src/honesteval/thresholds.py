@@ -58,14 +58,22 @@ class UnmetGoal(InputError):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Threshold(Shown, Value):
-    """A chosen cut, with its counts on the rows that it was tuned on."""
+    """A chosen cut. Pass it to `evaluate`, which refuses the rows that it was tuned on.
+
+    Attributes:
+        value: Rows whose score is at least this are flagged. With inf, none is.
+        short: The value as text, in the fewest digits that give the same counts on those rows.
+        counts: The confusion counts on those rows, which flatter it.
+        goal: What it was chosen for.
+        positive: The positive label.
+        findings: Warnings, such as of reversed scores.
+    """
 
     value: float
     counts: Counts
     goal: Goal
     findings: tuple[Finding, ...]
     positive: Label
-    # The value in the fewest digits that give the same counts on those rows.
     short: str
     _negative: Label
     _fingerprint: str
@@ -78,16 +86,46 @@ class Threshold(Shown, Value):
         return self.value
 
     def apply(self, scores: Any) -> list[Label]:
-        """The label for each score."""
+        """The label for each score.
+
+        Args:
+            scores: Scores of the same model, on any rows.
+
+        Returns:
+            The positive label where the score reaches the threshold, and else the other.
+
+        >>> import honesteval as he
+        >>> threshold = he.choose_threshold([0, 0, 1, 1], [0.1, 0.3, 0.4, 0.8], "f1")
+        >>> threshold.apply([0.2, 0.5])
+        [0, 1]
+        """
         labels = self._negative, self.positive
         return list(map(labels.__getitem__, flags_at(read_scores(scores), self.value)))
 
     def to_records(self) -> list[dict[str, Any]]:
-        """One flat row."""
+        """The threshold, for a data frame or a CSV file.
+
+        Returns:
+            One flat dict, with the value and its counts and metrics on the tuning rows.
+
+        >>> import honesteval as he
+        >>> threshold = he.choose_threshold([0, 0, 1, 1], [0.1, 0.3, 0.4, 0.8], "f1")
+        >>> threshold.to_records()[0]["threshold"]
+        0.4
+        """
         return [{"threshold": self.value, **flat_record(self.counts, self._costs())}]
 
     def to_dict(self) -> dict[str, Any]:
-        """The exact value, its goal and its counts, as strict JSON."""
+        """The exact value, its goal and its counts, as strict JSON.
+
+        Returns:
+            Those, with the positive label and the warnings.
+
+        >>> import honesteval as he
+        >>> threshold = he.choose_threshold([0, 0, 1, 1], [0.1, 0.3, 0.4, 0.8], "f1")
+        >>> threshold.to_dict()["goal"]
+        'the highest F1'
+        """
         data = {"kind": "threshold", "goal": describe_goal(self.goal), "positive": self.positive}
         findings = list(map(asdict, self.findings))
         return dict(jsonable({**data, **self.to_records()[0], "findings": findings}))
@@ -138,9 +176,20 @@ def choose_threshold(
     weights: Any = None,
     prevalence: float | None = None,
 ) -> Threshold:
-    """The best threshold for a goal: `Costs`, a metric's name, or a constraint.
+    """Choose the best threshold for a goal, on rows that the model was not fitted on.
 
-    Ties go to the highest. The value is an observed score, or `inf` for "flag nobody".
+    Args:
+        y_validation: Each row's true label.
+        scores: Each row's score. Higher means more likely positive.
+        goal: `Costs`, a `CostMatrix`, a metric's name, or a constraint such as `MinRecall(0.9)`.
+            A `confidence` assumes independent rows; for groups, use a `Study`.
+        positive: The positive label. It is inferred for 0/1, -1/1 and False/True.
+        weights: How much each row counts, from 0 up.
+        prevalence: The share of positives where the model will be used, if not these rows' own.
+
+    Returns:
+        A `Threshold`. Its value is an observed score, or inf for "flag nobody". Of equally good
+        ones, it is the highest.
 
     >>> choose_threshold([0, 1, 0, 1], [0.1, 0.4, 0.6, 0.8], Costs(fn=10, fp=1)).value
     0.4

@@ -11,8 +11,17 @@ __all__ = ["Verdict"]
 class Verdict:
     """Two claims with their one-sided p-values. It is true if the model beats the baselines.
 
-    `break_even` is the range of a miss's cost, in false alarms, over which the model
-    is cheaper on these rows than flagging nobody and than flagging everybody.
+    It knows nothing of leaks or other warnings, so gate a release on `report.passes()`.
+
+    Attributes:
+        has_skill: Whether the predictions are shown to be related to the truth.
+        skill_p: The p-value of that.
+        beats_baselines: Whether the model is shown to beat every trivial rule on the criterion.
+        baseline_p: The largest p-value against any of those rules.
+        criterion: What they are judged by, such as "accuracy" or "cost".
+        break_even: The range of a miss's cost, in false alarms, over which the model is cheaper on
+            these rows than flagging nobody and than flagging everybody; or None.
+        sentence: The verdict in words.
     """
 
     has_skill: bool

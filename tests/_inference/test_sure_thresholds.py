@@ -5,6 +5,7 @@ import pytest
 from support import Echo, at_least, refuses, scored_rows
 
 import honesteval as he
+from honesteval.thresholds import tune
 
 PRECISE, SPECIFIC = he.MinPrecision(0.8, confidence=0.95), he.MinSpecificity(0.9, confidence=0.95)
 Y, X = scored_rows(0, 1500, shift=0.5)
@@ -42,16 +43,13 @@ def test_weights_and_groups_weaken_the_evidence(goal):
     plain = he.choose_threshold(Y, X, goal).value
     assert he.choose_threshold(Y, X, goal, weights=[3] * 1500).value == plain
     assert he.choose_threshold(Y, X, goal, weights=[1, 1, 1, 1, 30] * 300).value > plain
-    rows = [row for row in range(500) for _ in range(5)]
-    y, x = [Y[row] for row in rows], [X[row] for row in rows]
-    thresholds = []
-    for groups in (None, rows):
-        study = he.Study(
-            x, y, goal=goal, groups=groups, parts=he.split.holdout(y, validation=0.3, groups=rows)
-        )
-        study.add("echo", Echo())
-        thresholds.append(study.best.threshold.value)
-    assert thresholds[0] < thresholds[1]
+    # Five copies of each row are no more evidence than one.
+    groups, y, x = [*range(1500)] * 5, Y * 5, X * 5
+    study = he.Study(x, y, goal=goal, groups=groups)
+    study.add("echo", Echo())
+    scores, truth = study.validation
+    as_independent = tune(he.rank(truth, scores), goal, "").value
+    assert as_independent < study.best.threshold.value < 0.7
 
 
 def test_a_prevalence_moves_precision_alone():

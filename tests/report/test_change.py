@@ -122,3 +122,21 @@ def test_reports_that_do_not_match_are_refused():
     refuses(lambda: he.evaluate_counts(table, level=0.9).since(RELEASE), "level=0.95")
     dearer = he.evaluate_counts(table, costs=he.Costs(fn=20, fp=1))
     refuses(lambda: dearer.since(RELEASE), "earlier costs")
+
+
+def test_right_or_wrong():
+    then, now = (he.evaluate_correct([1] * right + [0] * (200 - right)) for right in (180, 140))
+    change = reopened(now).since(reopened(then))
+    assert change.worse == ("accuracy",) and change["accuracy"].value == pytest.approx(-0.2)
+    assert change.shares == {} and "140/200" in flat(change)
+    refuses(lambda: now.since(RELEASE), "different kinds")
+
+
+def test_sets_of_labels():
+    truth = [{"a"}, {"a", "b"}, {"c"}, set()] * 50
+    then = he.evaluate_multilabel(truth, truth)
+    noisy = he.evaluate_multilabel(truth, [own | {"c"} for own in truth]).since(reopened(then))
+    assert noisy.worse == ("micro_f1", "subset_accuracy") and "macro_recall" in noisy.tested
+    moved = he.evaluate_multilabel(truth + [{"b"}] * 200, truth + [set()] * 200).since(then)
+    assert moved.worse == moved.tested == ("macro_recall",) and moved.to_html()
+    assert moved.shares["b"].value == pytest.approx(250 / 400 - 50 / 200)

@@ -162,4 +162,4 @@ def test_a_series_prints_whole_and_in_order(name):
     report, column = by_recall(dict.fromkeys(months[::-1], 15))
     found = report.by(column, against=str(months[0]))
     assert [row[0] for row in found._blocks()[2].rows[:-1]] == list(map(str, months))
-    assert found.against == months[0]
+    assert found.against == months[0] and found[str(months[1])] == found[months[1]]

@@ -63,16 +63,21 @@ def is_shown(change: Estimate, direction: int, one_sided_tests: int) -> bool:
     return direction * change.value > margin * stretch
 
 
-def steady_metrics(now: Estimates, shares_moved: bool) -> list[Metric]:
-    """The metrics of counts and scores that do not move with the class shares."""
-    has_classes = bool(now.task.classes(now.evidence.counts))
-    names = list(now.task.tested_by_segment)
-    if has_classes and "balanced_accuracy" in now:
-        names = ["balanced_accuracy"]
-    # Each class's ROC AUC is against the rest, whose make-up follows the shares.
-    if "roc_auc" in now and not (has_classes and shares_moved):
-        names.append("roc_auc")
-    return list(map(now.metric, names))
+def steady_metrics(now: Estimates, *, same_shares: bool, same_classes: bool) -> list[Metric]:
+    """The metrics of counts and scores that the class shares cannot have moved."""
+    task = now.task
+    if not task.classes(now.evidence.counts):
+        names = [*task.tested_by_segment, "roc_auc"]
+    else:
+        is_balanced = "balanced_accuracy" in now
+        # A mean over the classes that have rows is another figure when those classes differ.
+        names = ["balanced_accuracy" if is_balanced else "macro_recall"] if same_classes else []
+        if same_shares:
+            # Each class's ROC AUC is against the rest, whose make-up follows the shares.
+            names += ["roc_auc"] if same_classes else []
+            # Of sets of labels, recall alone would not see false alarms.
+            names += [] if is_balanced else task.tested_by_segment
+    return [now.metric(name) for name in names if name in now]
 
 
 class _ClassCost(NamedTuple):

@@ -98,7 +98,16 @@ class Calibration(Shown, Value, Figures, EstimateMapping, HasMethods):
         return {"rows": self.sizes.rows.total, **{name: getattr(self, name) for name in claims}}
 
     def to_records(self) -> list[dict[str, Any]]:
-        """One flat row for each bin."""
+        """The bins, for a data frame or a CSV file.
+
+        Returns:
+            One flat dict for each bin, with its rows and its predicted and observed shares.
+
+        >>> import honesteval as he
+        >>> ranking = he.rank([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.8])
+        >>> [own["rows"] for own in ranking.calibration().to_records()]
+        [2, 2]
+        """
         return [
             {"lowest": b.lowest, "rows": b.rows, "positives": b.positives, "predicted": b.predicted}
             | {
@@ -110,7 +119,16 @@ class Calibration(Shown, Value, Figures, EstimateMapping, HasMethods):
         ]
 
     def to_dict(self) -> dict[str, Any]:
-        """Every figure, as strict JSON."""
+        """Every figure, as strict JSON.
+
+        Returns:
+            The answer, the estimates, the bins and the warnings.
+
+        >>> import honesteval as he
+        >>> ranking = he.rank([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.8])
+        >>> ranking.calibration().to_dict()["is_miscalibrated"]
+        False
+        """
         names = "baseline beats_baseline p_value is_miscalibrated ece_by_chance impossible_rows"
         data: dict[str, Any] = {"kind": "calibration", "sentence": wording.sentence(self)}
         data |= {name: getattr(self, name) for name in names.split()}

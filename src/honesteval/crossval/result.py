@@ -33,7 +33,17 @@ _MOST_FOLDS = 25
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Fold(Value):
-    """One fit: its counts in training and testing, and its answer for each test row."""
+    """One fit of a cross-validation.
+
+    Attributes:
+        train: Its confusion counts on its training rows.
+        test: Those on its test rows.
+        threshold: The threshold that it tuned, or None.
+        positions: Where its test rows stand in X and y.
+        predictions: Its label for each of them.
+        scores: Its scores for each of them, or None.
+        roc_auc, average_precision: On those rows, or nan where undefined.
+    """
 
     rows: Predictions
     train: ConfusionCounts
@@ -73,18 +83,52 @@ class Fold(Value):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class CrossValidation(Result):
-    """`cv["f1"]` is the `Estimate` from the pooled counts, averaged over repeats."""
+    """What `cross_validate` returns. `cv["f1"]` is an `Estimate` from the pooled counts.
+
+    Attributes:
+        name: The model's name.
+        folds: Each `Fold`.
+        repeats: How often a row was tested. The pooled counts are divided by it.
+        goal: What each fold tuned its threshold for, or None.
+        counts, train: The pooled confusion counts, and the mean of the folds' training counts.
+        verdict, findings, baselines, per_class, positive, costs, level, prevalence, invalid: As a
+            `Report` has them.
+    """
 
     folds: tuple[Fold, ...]
     repeats: float
     goal: Goal | None
 
     def mean(self, name: str | Metric) -> float:
-        """A metric's mean over the folds where it is defined."""
+        """A metric's mean over the folds where it is defined.
+
+        Args:
+            name: The metric's name or object.
+
+        Returns:
+            The mean, or nan if no fold has it.
+
+        >>> import honesteval as he
+        >>> cv = he.cross_validate(he.baselines.OneRule(), [[0], [1]] * 10, [0, 1] * 10)
+        >>> cv.mean("recall")
+        1.0
+        """
         return mean_of(self._values(name))
 
     def std(self, name: str | Metric) -> float:
-        """Its sample standard deviation. Folds are related: this is no standard error."""
+        """A metric's spread over the folds. They are related, so this is no standard error.
+
+        Args:
+            name: The metric's name or object.
+
+        Returns:
+            The sample standard deviation, or nan unless two folds have the metric.
+
+        >>> import honesteval as he
+        >>> cv = he.cross_validate(he.baselines.OneRule(), [[0], [1]] * 10, [0, 1] * 10)
+        >>> cv.std("recall")
+        0.0
+        """
         centre = self.mean(name)
         squares = [(v - centre) ** 2 for v in self._values(name) if not isnan(v)]
         return sqrt(fsum(squares) / (len(squares) - 1)) if len(squares) > 1 else nan
@@ -118,7 +162,16 @@ class CrossValidation(Result):
         return list(map(self.estimates.metric(name).value, self._each_fold))
 
     def to_records(self) -> list[dict[str, Any]]:
-        """One flat row for each fold."""
+        """The folds, for a data frame or a CSV file.
+
+        Returns:
+            One flat dict for each fold, with its threshold, counts and metrics.
+
+        >>> import honesteval as he
+        >>> cv = he.cross_validate(he.baselines.OneRule(), [[0], [1]] * 10, [0, 1] * 10)
+        >>> [own["tp"] for own in cv.to_records()]
+        [2, 2, 2, 2, 2]
+        """
         of_scores = [metric for metric in task_of(self.counts).score_metrics if metric.name in self]
         return [
             {
@@ -132,7 +185,16 @@ class CrossValidation(Result):
         ]
 
     def to_dict(self) -> dict[str, Any]:
-        """The pooled result and each fold's counts, as strict JSON."""
+        """The pooled result and each fold's counts, as strict JSON.
+
+        Returns:
+            What a report stores, with "repeats" and "folds". It holds no rows.
+
+        >>> import honesteval as he
+        >>> cv = he.cross_validate(he.baselines.OneRule(), [[0], [1]] * 10, [0, 1] * 10)
+        >>> len(cv.to_dict()["folds"])
+        5
+        """
         data = storage.dump(self, "cross_validation", repeats=self.repeats, folds=self.to_records())
         return self._as_stored(data)
 

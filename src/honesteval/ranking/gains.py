@@ -32,7 +32,17 @@ SHARES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
 
 @dataclass(frozen=True, kw_only=True)
 class Gain:
-    """The most rows that fit a `budget` without dividing a tie, and the `share` that they are."""
+    """The most rows that fit a budget without dividing a tie.
+
+    Attributes:
+        budget: The share of the rows that can be reviewed.
+        share: The share that these rows are.
+        threshold: Their lowest score, or inf if no row fits.
+        counts: The confusion counts when they are flagged.
+        precision: The `Estimate` of the share of them that is positive.
+        recall: That of the share of the positives that they hold.
+        lift: That of recall over `share`. A random pick has 1.
+    """
 
     budget: float
     share: float
@@ -45,7 +55,11 @@ class Gain:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Gains(Shown, Value, Sequence[Gain]):
-    """What reviewing the highest scores would find, for each budget."""
+    """What reviewing the highest scores would find: a sequence with a `Gain` for each budget.
+
+    Attributes:
+        findings: The warnings of the result that it came from.
+    """
 
     _rows: tuple[Gain, ...]
     findings: tuple[Finding, ...] = ()
@@ -61,7 +75,16 @@ class Gains(Shown, Value, Sequence[Gain]):
         return self._rows[index]
 
     def to_records(self) -> list[dict[str, Any]]:
-        """One flat row for each budget."""
+        """The table, for a data frame or a CSV file.
+
+        Returns:
+            One flat dict for each budget, with its counts, estimates and limits.
+
+        >>> import honesteval as he
+        >>> ranking = he.rank([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.8])
+        >>> ranking.gains([0.25]).to_records()[0]["lift"]
+        2.0
+        """
         return [
             {"budget": row.budget, "share": row.share, "threshold": row.threshold}
             | flat_counts(row.counts)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sized
 from dataclasses import dataclass
 from functools import partial
 from math import inf
-from typing import Any, SupportsFloat
+from typing import Any, Literal, SupportsFloat
 
 from .._inference.estimates import Estimates
 from .._inputs.aligned import read_batches
@@ -42,7 +42,12 @@ from .gains import SHARES, Gains, gains_of
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
 class Ranking(Shown, Value):
-    """Each class's scores in order. Made by `rank`; rankings of shards add up."""
+    """Each class's scores in order. Made by `rank`; rankings of shards add up with `+`.
+
+    Attributes:
+        positive: The positive label.
+        negative: The other label, or None if no row has it.
+    """
 
     positive: Label
     negative: Label
@@ -63,23 +68,80 @@ class Ranking(Shown, Value):
         return self._pile.whole()
 
     def at(self, threshold: SupportsFloat) -> Counts:
-        """The counts when rows with `score >= threshold` are flagged."""
+        """The counts when rows with `score >= threshold` are flagged.
+
+        Args:
+            threshold: A number or a `Threshold`. With inf, no row is flagged.
+
+        Returns:
+            The `Counts`.
+
+        >>> import honesteval as he
+        >>> ranking = he.rank([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.8])
+        >>> ranking.at(0.4)
+        Counts(tp=2, fp=1, fn=0, tn=1)
+        """
         return counts_at(self.ranks, read_threshold(threshold))
 
     def roc_auc(self) -> float:
-        """The chance that a positive outscores a negative, with ties as half."""
+        """The chance that a positive outscores a negative, with ties as half.
+
+        Returns:
+            ROC AUC, or nan without both classes.
+
+        >>> import honesteval as he
+        >>> ranking = he.rank([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.8])
+        >>> ranking.roc_auc()
+        0.75
+        """
         return self.ranks.roc_auc
 
     def average_precision(self) -> float:
-        """The mean, over the positives, of the precision at each one's score."""
+        """The mean, over the positives, of the precision at each one's score.
+
+        Returns:
+            Average precision, or nan without a positive.
+
+        >>> import honesteval as he
+        >>> ranking = he.rank([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.8])
+        >>> round(ranking.average_precision(), 3)
+        0.833
+        """
         return AVERAGE_PRECISION.of_ranks(self.ranks)
 
-    def roc_auc_interval(self, level: float = 0.95, method: str = "beta") -> Estimate:
-        """ROC AUC with its interval. `method="delong"` gives the published one."""
+    def roc_auc_interval(
+        self, level: float = 0.95, method: Literal["beta", "delong"] = "beta"
+    ) -> Estimate:
+        """ROC AUC with its interval.
+
+        Args:
+            level: The confidence level of the intervals.
+            method: "beta" keeps its coverage on few rows. "delong" is the published interval.
+
+        Returns:
+            An `Estimate`.
+
+        >>> import honesteval as he
+        >>> ranking = he.rank([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.8])
+        >>> ranking.roc_auc_interval().value
+        0.75
+        """
         return estimates_of(self, level, method)[ROC_AUC.name]
 
     def average_precision_interval(self, level: float = 0.95) -> Estimate:
-        """Average precision with its interval."""
+        """Average precision with its interval.
+
+        Args:
+            level: The confidence level of the intervals.
+
+        Returns:
+            An `Estimate`.
+
+        >>> import honesteval as he
+        >>> ranking = he.rank([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.8])
+        >>> round(ranking.average_precision_interval(), 3)
+        0.833
+        """
         return estimates_of(self, level)[AVERAGE_PRECISION.name]
 
     def sweep(
@@ -88,7 +150,20 @@ class Ranking(Shown, Value):
         *,
         costs: Costs | CostMatrix | None = None,
     ) -> Sweep:
-        """Counts, ratios and cost at the given thresholds, or at every score."""
+        """Counts, ratios and cost at the given thresholds, or at every score.
+
+        Args:
+            thresholds: Where to cut the scores. By default, at every distinct score.
+            costs: The prices of errors. A price for each row needs `Report.sweep`.
+
+        Returns:
+            A `Sweep`.
+
+        >>> import honesteval as he
+        >>> ranking = he.rank([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.8])
+        >>> [row.counts.tp for row in ranking.sweep([0.7, 0.3])]
+        [1, 2]
+        """
         checked = read_costs(costs, (self.negative, self.positive))
         if thresholds is None:
             return Sweep(ranks=self.ranks, thresholds=self.ranks.thresholds(), costs=checked)
@@ -97,30 +172,95 @@ class Ranking(Shown, Value):
         return Sweep(ranks=self.ranks, thresholds=chosen, costs=checked, is_chosen=True)
 
     def roc_curve(self) -> Curve:
-        """Recall (y) against the share of negatives flagged (x), from (0, 0)."""
+        """Recall (y) against the share of negatives flagged (x), from (0, 0).
+
+        Returns:
+            A `Curve`, with a point for each distinct score.
+
+        >>> import honesteval as he
+        >>> ranking = he.rank([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.8])
+        >>> [point.y for point in ranking.roc_curve()]
+        [0.0, 0.5, 0.5, 1.0, 1.0]
+        """
         thresholds = array("d", [inf]) + self.ranks.thresholds()
         return Curve(ranks=self.ranks, thresholds=thresholds, is_roc=True)
 
     def pr_curve(self) -> Curve:
-        """Precision (y) against recall (x): one point for each distinct score."""
+        """Precision (y) against recall (x): one point for each distinct score.
+
+        Returns:
+            A `Curve`, from the highest score.
+
+        >>> import honesteval as he
+        >>> ranking = he.rank([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.8])
+        >>> [point.x for point in ranking.pr_curve()]
+        [0.5, 0.5, 1.0, 1.0]
+        """
         return Curve(ranks=self.ranks, thresholds=self.ranks.thresholds(), is_roc=False)
 
     def calibration(self, level: float = 0.95) -> Calibration:
-        """Can the scores be read as probabilities?"""
+        """Can the scores be read as probabilities?
+
+        Args:
+            level: The confidence level of the intervals.
+
+        Returns:
+            A `Calibration`. The scores must lie from 0 to 1.
+
+        >>> import honesteval as he
+        >>> ranking = he.rank([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.8])
+        >>> round(ranking.calibration()["brier"], 4)
+        0.1925
+        """
         return calibrate(estimates_of(self).evidence, read_level(level))
 
     def gains(self, shares: Iterable[float] = SHARES, level: float = 0.95) -> Gains:
-        """What reviewing each share of the rows, from the highest score, would find."""
+        """What reviewing each share of the rows, from the highest score, would find.
+
+        Args:
+            shares: The budgets, as shares of the rows.
+            level: The confidence level of the intervals.
+
+        Returns:
+            `Gains`, with a `Gain` for each budget.
+
+        >>> import honesteval as he
+        >>> ranking = he.rank([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.8])
+        >>> ranking.gains([0.25])[0].recall.value
+        0.5
+        """
         return gains_of(estimates_of(self).evidence, shares, read_level(level))
 
     def decision_curve(
         self, thresholds: Iterable[float] | None = None, level: float = 0.95
     ) -> DecisionCurve:
-        """Net benefit at each ratio of costs, beside flagging everybody and nobody."""
+        """Net benefit at each ratio of costs, beside flagging everybody and nobody.
+
+        Args:
+            thresholds: Probabilities from 0 up to 1. By default, 0.01 to 0.99 in steps of 0.01.
+            level: The confidence level of the intervals.
+
+        Returns:
+            A `DecisionCurve`.
+
+        >>> import honesteval as he
+        >>> ranking = he.rank([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.8])
+        >>> ranking.decision_curve([0.2])[0].y
+        0.4375
+        """
         return decision_curve_of(estimates_of(self).evidence, thresholds, read_level(level))
 
     def to_records(self) -> list[dict[str, Any]]:
-        """One flat row for each distinct score, as in `sweep`."""
+        """The whole sweep, for a data frame or a CSV file.
+
+        Returns:
+            One flat dict for each distinct score, with its counts and metrics.
+
+        >>> import honesteval as he
+        >>> ranking = he.rank([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.8])
+        >>> ranking.to_records()[0]["threshold"]
+        0.8
+        """
         return self.sweep().to_records()
 
     def __add__(self, other: Ranking) -> Ranking:

@@ -68,7 +68,7 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
     Attributes:
         worse: The names of the tested metrics that are shown to have worsened. It is empty, and
             so false, if there is none. "cost" is tested at the earlier class shares.
-        tested: The names of the metrics that were tested, which do not move with the class shares.
+        tested: The names of the metrics that were tested, as the class shares cannot move them.
         shares_moved: Whether the class shares are shown to have changed.
         shares: By class, the change in its share. Of two classes, only the positive one is listed.
         now: The later report.
@@ -161,10 +161,12 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
 
     @cached_property
     def _tested(self) -> dict[str, Line]:
-        metrics = steady_metrics(self.now.estimates, self.shares_moved)
-        # A mean over the classes that have rows is another figure when those classes differ.
-        if self.now.per_class and self._one_sided_classes():
-            metrics = [metric for metric in metrics if metric.has_mcnemar]
+        is_testable = not any(isnan(own.low) for own in self.shares.values())
+        metrics = steady_metrics(
+            self.now.estimates,
+            same_shares=is_testable and not self.shares_moved,
+            same_classes=not self._one_sided_classes(),
+        )
         lines = {m.name: self._line(m.name) for m in metrics if m.name in self.then}
         if AT_EARLIER_SHARES in self._own_lines:
             lines["cost"] = self._own_lines[AT_EARLIER_SHARES]
@@ -307,7 +309,7 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
         )
 
     def _remarks(self) -> Iterator[str]:
-        yield "Only figures that do not move with the class shares are tested for worsening."
+        yield "Only figures that the class shares cannot explain are tested for worsening."
         if len(self._tested) > 2:
             yield (
                 f"As {len(self._tested)} are tested, one whose interval only just leaves out 0 is "

@@ -35,10 +35,25 @@ _EXTRAS = ("ranked_by", "comparison", "short_threshold")
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Report(Result):
-    """What `evaluate` and `Study.test` return. `report["recall"]` is an `Estimate`.
+    """What `evaluate` and `Study.test` return. It maps each metric's name to an `Estimate`.
 
-    From a `Study`, `looks` counts the distinct looks at test rows so far and `tried`
-    the models that were added. Elsewhere both are None. `comparison` is from `test(against=)`.
+    Attributes:
+        name: The model's name.
+        verdict: The `Verdict` on skill and on the baselines.
+        findings: Each `Finding`, with the warnings first.
+        counts: The confusion counts.
+        train: Those on the training rows, or None.
+        baselines: Each trivial rule's counts, by its name.
+        per_class: Above two classes, each label's own estimates against the rest.
+        positive: The positive label, or None.
+        threshold: Where the scores were cut, or None.
+        costs: The prices of errors, or None. Of a column, only the mean is kept.
+        level: The confidence level of the intervals.
+        prevalence: The share of positives that the rows were reweighted to, or None.
+        invalid: How many answers were no class, and count as wrong.
+        looks: From a `Study`, the distinct looks at the test rows so far; else None.
+        tried: From a `Study`, how many models were added; else None.
+        comparison: From `Study.test(against=)`, the `Comparison` with that model; else None.
     """
 
     threshold: float | None = None
@@ -49,7 +64,15 @@ class Report(Result):
     stored: Mapping[str, Any] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
-        """Everything but the curves, as strict JSON. `from_dict` reads it back."""
+        """Everything but the curves, as strict JSON. `from_dict` reads it back.
+
+        Returns:
+            A dict that holds no rows.
+
+        >>> import honesteval as he
+        >>> he.evaluate([1, 0], [1, 1]).to_dict()["counts"]
+        {'tp': 1, 'fp': 1, 'fn': 0, 'tn': 0}
+        """
         setting = {"threshold": self.threshold, "looks": self.looks, "tried": self.tried}
         return self._as_stored(storage.dump(self, "report", **setting, **self._extras()))
 
@@ -63,7 +86,18 @@ class Report(Result):
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Report:
-        """Open a stored report, as `json.load` gives it."""
+        """Open a stored report, as `json.load` gives it.
+
+        Args:
+            data: What `to_dict` gave, in this release or an earlier one.
+
+        Returns:
+            A `Report` with the stored figures. What needs the rows, such as `by`, is refused.
+
+        >>> import honesteval as he
+        >>> he.Report.from_dict(he.evaluate([1, 0], [1, 1]).to_dict())["precision"].value
+        0.5
+        """
         found = [data.get(key) for key in ("format", "kind")] if isinstance(data, Mapping) else data
         if found not in [[known, "report"] for known in storage.FORMATS]:
             raise InputError(
@@ -212,7 +246,15 @@ class Report(Result):
         return replace(found, findings=inherited(self.findings))
 
     def to_records(self) -> list[dict[str, Any]]:
-        """One flat row for each metric, with its counts; then those of each class."""
+        """The estimates, for a data frame or a CSV file.
+
+        Returns:
+            One flat dict for each metric, with its counts; then those of each class.
+
+        >>> import honesteval as he
+        >>> he.evaluate([1, 0], [1, 1]).to_records()[0]["metric"]
+        'accuracy'
+        """
         whole, classes = flat_counts(self.counts), self.estimates.task.classes(self.counts)
         blank = {name: None for own in list(classes.values())[:1] for name in flat_counts(own)}
         rows = [(None, name, own, blank | whole) for name, own in self.items()]

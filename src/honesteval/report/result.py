@@ -140,7 +140,15 @@ class Result(Shown, Value, Assessment, EstimateMapping, HasMethods):
         }
 
     def model_settings(self) -> dict[str, str]:
-        """The `repr` of each model that this library fitted for the result, by its name."""
+        """The `repr` of each model that this library fitted for the result, by its name.
+
+        Returns:
+            A dict, which is empty for a result that came from given predictions.
+
+        >>> import honesteval as he
+        >>> he.evaluate([1, 0], [1, 0]).model_settings()
+        {}
+        """
         return dict(self.models)
 
     def method_sentences(self) -> list[str]:
@@ -171,12 +179,32 @@ class Result(Shown, Value, Assessment, EstimateMapping, HasMethods):
         return prose.lead(self)
 
     def calibration(self) -> Calibration:
-        """Can the scores be read as probabilities?"""
+        """Can the scores be read as probabilities?
+
+        Returns:
+            A `Calibration`, with this result's weights, prevalence and groups.
+
+        >>> import honesteval as he
+        >>> round(he.evaluate([0, 1], scores=[0.2, 0.6]).calibration()["brier"], 3)
+        0.1
+        """
         found = calibrate(self.estimates.evidence, self.level)
         return replace(found, findings=inherited(self.findings))
 
     def top_k(self, k: int) -> TopK:
-        """How often the true class is among a row's k highest scores."""
+        """How often the true class is among a row's k highest scores.
+
+        Args:
+            k: How many answers a row may have. It must be under the number of classes.
+
+        Returns:
+            A `TopK`, which is an `Estimate` with its baseline.
+
+        >>> import honesteval as he
+        >>> scores = [[0.5, 0.4, 0.1], [0.5, 0.4, 0.1], [0.1, 0.2, 0.7]]
+        >>> he.evaluate([0, 1, 2], scores=scores).top_k(2).value
+        1.0
+        """
         return top_k_of(self.estimates, self.train or self.counts, k)
 
     @property

@@ -38,9 +38,17 @@ _Report = TypeVar("_Report")
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Segments(Shown, Value, HasMethods, Generic[_Report]):
-    """`s["north"]` is a `Report`. The rows with no value are the segment `None`."""
+    """What `by` returns. `segments["north"]` is a `Report`, and iterating gives the labels.
 
-    # The (segment, metric) pairs that are shown to differ from the rest.
+    The rows with no value are the segment `None`.
+
+    Attributes:
+        differs: The (segment, metric) pairs that are shown to differ, the surest first.
+        p_values: For each pair that was tested, with Holm's correction.
+        against: The segment that the others were set against, or None for the rest of the rows.
+        findings: Notes on the differences, and the warnings of the result that it came from.
+    """
+
     differs: tuple[tuple[Label, str], ...]
     findings: tuple[Finding, ...]
     _view: wording.View
@@ -60,12 +68,46 @@ class Segments(Shown, Value, HasMethods, Generic[_Report]):
         return len(self._view.segments)
 
     def keys(self) -> list[Label]:
+        """The segments' labels.
+
+        Returns:
+            A list, in order, with any `None` last.
+
+        >>> import honesteval as he
+        >>> found = he.evaluate([1, 0, 1, 0], [1, 0, 0, 0]).by(["a", "a", "b", "b"])
+        >>> found.keys()
+        ['a', 'b']
+        """
         return list(self)
 
     def items(self) -> list[tuple[Label, _Report]]:
+        """Every segment's report.
+
+        Returns:
+            A list of (label, `Report`), in order.
+
+        >>> import honesteval as he
+        >>> found = he.evaluate([1, 0, 1, 0], [1, 0, 0, 0]).by(["a", "a", "b", "b"])
+        >>> [(label, own["recall"].value) for label, own in found.items()]
+        [('a', 1.0), ('b', 0.0)]
+        """
         return [(label, self[label]) for label in self]
 
     def get(self, segment: Label, default: Any = None) -> Any:
+        """Look up a segment that may be missing.
+
+        Args:
+            segment: Its label.
+            default: What to give in its place.
+
+        Returns:
+            Its `Report`, or `default`.
+
+        >>> import honesteval as he
+        >>> found = he.evaluate([1, 0, 1, 0], [1, 0, 0, 0]).by(["a", "a", "b", "b"])
+        >>> found.get("c") is None
+        True
+        """
         try:
             return self[segment]
         except UnknownName:
@@ -77,7 +119,19 @@ class Segments(Shown, Value, HasMethods, Generic[_Report]):
         return dict(self._view.p_values)
 
     def gap(self, name: str | Metric) -> Estimate:
-        """A metric's highest value less its lowest. The interval allows for picking those."""
+        """A metric's highest value less its lowest. The interval allows for picking those.
+
+        Args:
+            name: The metric's name or object.
+
+        Returns:
+            An `Estimate`, which is nan unless two segments have the metric.
+
+        >>> import honesteval as he
+        >>> found = he.evaluate([1, 0, 1, 0], [1, 0, 0, 0]).by(["a", "a", "b", "b"])
+        >>> found.gap("recall").value
+        1.0
+        """
         whole, segments = self._view.whole, list(self._view.segments.values())
         value, limits = gap_of(whole.metric(name), segments, whole.settings.level)
         return estimate(value, limits, whole.settings.level, "all pairs of segments together")
@@ -132,7 +186,16 @@ class Segments(Shown, Value, HasMethods, Generic[_Report]):
         return flat
 
     def to_records(self) -> list[dict[str, Any]]:
-        """One flat row for each segment and metric."""
+        """Every segment, for a data frame or a CSV file.
+
+        Returns:
+            One flat dict for each segment and metric, with its estimate, p-value and counts.
+
+        >>> import honesteval as he
+        >>> found = he.evaluate([1, 0, 1, 0], [1, 0, 0, 0]).by(["a", "a", "b", "b"])
+        >>> [own["value"] for own in found.to_records() if own["metric"] == "recall"]
+        [1.0, 0.0]
+        """
         metrics, p_values = {metric.name: metric for metric in self._view.shown}, self.p_values
         return [
             {
@@ -147,7 +210,16 @@ class Segments(Shown, Value, HasMethods, Generic[_Report]):
         ]
 
     def to_dict(self) -> dict[str, Any]:
-        """Every figure, as strict JSON."""
+        """Every figure, as strict JSON.
+
+        Returns:
+            The records and the findings.
+
+        >>> import honesteval as he
+        >>> found = he.evaluate([1, 0, 1, 0], [1, 0, 0, 0]).by(["a", "a", "b", "b"])
+        >>> list(found.to_dict())
+        ['kind', 'segments', 'findings']
+        """
         data: dict[str, Any] = {"kind": "segments", "segments": self.to_records()}
         data |= {} if self.against is None else {"against": wording.name_of(self.against)}
         return dict(jsonable(data | {"findings": list(map(asdict, self.findings))}))
@@ -208,7 +280,9 @@ def _read_metrics(metrics: Any, whole: Estimates) -> tuple[list[Metric], list[Me
 
 def _read_segment(segment: Label, labels: Collection[Label]) -> Label:
     """A month or a date may also be given as it prints."""
-    label = clean(segment)
-    for known in (*(c for c in labels if c == label), *(c for c in labels if str(c) == label)):
-        return known
+    if (label := clean(segment)) in labels:
+        return label
+    for known in labels:
+        if known is not None and label in (str(known), str(known).removesuffix(" 00:00:00")):
+            return known
     raise UnknownName(f"There is no segment {quote(segment)}; choose from {quote_all(labels)}.")
