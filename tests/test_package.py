@@ -46,14 +46,49 @@ def test_imports_never_run_in_a_circle():
     assert len(list(TopologicalSorter(graph).static_order())) == len(FILES)
 
 
-def test_the_statistics_and_the_edges_stand_alone():
-    for folder, allowed in {
-        "_numerics": [],
-        "_inputs": ["errors.py"],
-        "_render": ["errors.py"],
-    }.items():
-        used = {other for path in (SOURCE / folder).glob("*.py") for other in imports(path)[1]}
-        assert {other.relative_to(SOURCE).parts[0] for other in used} <= {folder, *allowed}
+# From the bottom. What is not named here is an entry point, and stands above them all.
+LAYERS = [
+    "errors",
+    "_numerics _inputs _render",
+    "counts costs findings goals intervals verdict",
+    "_sampling",
+    "_metrics",
+    "_tasks",
+    "_inference",
+    "audit calibration comparison ranking report segments selection split thresholds",
+    "_fitting",
+]
+
+
+def part_of(path):
+    return path.relative_to(SOURCE).parts[0].removesuffix(".py")
+
+
+def test_folders_import_only_downward_and_never_each_other():
+    height = {part: number for number, layer in enumerate(LAYERS) for part in layer.split()}
+    graph = {part_of(path): set() for path in FILES}
+    for path in FILES:
+        graph[part_of(path)] |= set(map(part_of, imports(path)[1])) - {part_of(path)}
+    assert set(height) <= set(graph)
+    upward = [
+        (part, used)
+        for part in height
+        for used in graph[part]
+        if height.get(used, len(LAYERS)) > height[part]
+    ]
+    assert upward == []
+    TopologicalSorter(graph).prepare()  # raises on a circle
+    assert graph["_numerics"] == set()
+    assert graph["_inputs"] == graph["_render"] == {"errors"}
+
+
+@pytest.mark.parametrize(
+    "path", sorted(SOURCE.glob("*/__init__.py")), ids=lambda path: path.parent.name
+)
+def test_a_package_file_only_exports(path):
+    _, *body = ast.parse(path.read_text("utf-8")).body
+    others = [node for node in body if not isinstance(node, ast.ImportFrom)]
+    assert [ast.unparse(node).partition(" =")[0] for node in others] in ([], ["__all__"])
 
 
 def test_no_private_file_lies_loose_and_none_shadows_a_standard_module():

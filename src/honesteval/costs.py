@@ -180,19 +180,27 @@ class CostMatrix:
         return listed(named)
 
     def price(self, true: Label, predicted: Label) -> float:
-        """What one answer costs. An invalid answer is predicted as None."""
+        """Look up what one answer costs.
+
+        Args:
+            true: The row's class.
+            predicted: The answer, or None for an invalid one.
+
+        Returns:
+            Its price, which is 0 if it is right.
+        """
         if true == predicted:
             return 0
         if (price := self._by_pair.get((true, predicted), self.other)) is None:
             return max(own for (label, _), own in self._items if label == true)
         return price
 
-    def of_each_answer(self, sizes: Mapping[Label, float], power: int = 1) -> dict[Label, float]:
-        """What giving each label would cost, on rows of these classes. Prices go to a `power`."""
-        other, rows = (self.other or 0) ** power, fsum(sizes.values())
+    def of_each_answer(self, sizes: Mapping[Label, float]) -> dict[Label, float]:
+        """What giving each label would cost, on rows of these classes."""
+        other, rows = self.other or 0, fsum(sizes.values())
         totals = {label: other * (rows - size) for label, size in sizes.items()}
         for (true, predicted), price in self._items:
-            totals[predicted] += (price**power - other) * sizes[true]
+            totals[predicted] += (price - other) * sizes[true]
         return totals
 
     def cheapest(self, probabilities: Any, *, labels: Iterable[Label] | None = None) -> list[Label]:

@@ -17,6 +17,7 @@ FLAGS = [int(p >= 0.55) for p in P]
 _draw = Random(1)
 AMOUNTS = [round(_draw.lognormvariate(3, 0.8)) * (row % 9 > 0) for row in range(400)]
 WEIGHTS = [1 + row % 4 for row in range(400)]
+DEAREST = max(amount for amount, true in zip(AMOUNTS, Y) if true)
 BY_ROW = he.Costs(fn=AMOUNTS, fp=8)
 Z = NormalDist().inv_cdf(0.975)
 
@@ -48,7 +49,7 @@ def test_a_price_enters_the_cost_and_nothing_else():
 
 
 def test_the_limits_are_fay_and_feuers():
-    costs, dearest = row_costs(FLAGS), max(AMOUNTS)
+    costs, dearest = row_costs(FLAGS), DEAREST
     y, v = sum(costs), pvariance(costs) * 400
     found = he.evaluate(Y, FLAGS, costs=BY_ROW)["cost"]
     assert found.low * 400 == approx(gamma_quantile(0.025, y, v), rel=0.01)
@@ -60,7 +61,7 @@ def test_the_saving_is_against_the_cheapest_rule_with_its_limits():
     rules = [row_costs(flags) for flags in ([0] * 400, [1] * 400, by_price(fmean(Y)))]
     assert report["saving"].value == approx(min(map(fmean, rules)) - fmean(own))
     assert report.baselines["by price"].to_dict() == he.count(Y, by_price(fmean(Y))).to_dict()
-    move, lows = max(AMOUNTS) / 400, []
+    move, lows = DEAREST / 400, []
     for rule in rules:
         saved = [a - b for a, b in zip(rule, own)]
         lows.append(fmean(saved) - move - Z * sqrt(pvariance(saved) / 400 + move**2))
@@ -146,8 +147,8 @@ def test_a_matrix_from_rows_and_from_totals():
     assert he.metrics.cost(report.baselines["cheapest"], MATRIX) == 140
     random = 0.6 * 460 + 0.1 * 180 + 0.3 * 140
     assert he.metrics.cost(report.baselines["random"], MATRIX) == approx(random)
-    # Each row has two possible errors, and one of a legal row's costs 20.
-    dear, v = (380 + 20 * 400) / (380 + 20 * 20), pvariance(costs) * 200
+    # The dearest error costs 20 on the twenty legal rows, and 1 on the others.
+    dear, v = (180 + 20 * 400) / (180 + 20 * 20), pvariance(costs) * 200
     assert report["cost"].high * 200 == approx(
         gamma_quantile(0.975, 58 + dear, v + dear**2), rel=0.015
     )

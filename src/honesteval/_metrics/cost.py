@@ -59,14 +59,31 @@ class FixedSaving(_TwoPrices):
     def __init__(self, costs: Costs) -> None:
         ratio, most = partial(_saving, costs.fn, costs.fp), max(costs.fn, costs.fp)
         super().__init__("saving", "saving per row", ratio, bounds=(-most, most))
+        self._over_each = [partial(own, costs.fn, costs.fp) for own in (_over_none, _over_all)]
+
+    def limits(
+        self, evidence: Evidence, value: float, settings: Settings, design_effect: float
+    ) -> Pair:
+        """The rule that looks cheapest may not be, so each limit is the least against either."""
+        each = (CountRatio(self.name, self.title, ratio) for ratio in self._over_each)
+        low, high = zip(*(own.limits(evidence, value, settings, design_effect) for own in each))
+        return min(low), min(high)
 
 
 def _cost(miss: float, alarm: float, tp: float, fp: float, fn: float, tn: float) -> Pair:
     return fn * miss + fp * alarm, tp + fp + fn + tn
 
 
-def _saving(miss: float, alarm: float, tp: float, fp: float, fn: float, tn: float) -> Pair:
-    return min(tp * miss - fp * alarm, tn * alarm - fn * miss), tp + fp + fn + tn
+def _over_none(miss: float, alarm: float, tp: float, fp: float, fn: float, tn: float) -> Pair:
+    return tp * miss - fp * alarm, tp + fp + fn + tn
+
+
+def _over_all(miss: float, alarm: float, tp: float, fp: float, fn: float, tn: float) -> Pair:
+    return tn * alarm - fn * miss, tp + fp + fn + tn
+
+
+def _saving(*prices_and_cells: float) -> Pair:
+    return min(_over_none(*prices_and_cells), _over_all(*prices_and_cells))
 
 
 class Rule(NamedTuple):
@@ -179,11 +196,16 @@ class ColumnCost(MeanCost):
         return list(map(masked, prices, map(flipped, right)))
 
     def dear_errors(self, evidence: Evidence) -> list[float]:
-        """The largest price of any row, whether it was an error or not."""
-        pseudo = weighted_table(as_counts(evidence.counts)).pseudo
+        """The largest price of any row in each class, whether it was an error or not."""
+        pseudo, (miss, alarm) = (
+            weighted_table(as_counts(evidence.counts)).pseudo,
+            self._prices(evidence),
+        )
+        # With no row of a class, any row's price could be that of its next one.
+        parts = evidence.parts
         return [
-            max(largest(part.miss_prices) for part in evidence.parts) * pseudo.fn,
-            max(largest(part.alarm_prices) for part in evidence.parts) * pseudo.fp,
+            (largest(miss) or max(largest(part.miss_prices) for part in parts)) * pseudo.fn,
+            (largest(alarm) or max(largest(part.alarm_prices) for part in parts)) * pseudo.fp,
         ]
 
 
@@ -199,10 +221,10 @@ class MatrixCost(MeanCost):
         assert isinstance(counts, ConfusionMatrix)
         return fsum(self._costs.price(*pair) * rows for pair, rows in counts.cells.items())
 
-    def _of_each_answer(self, evidence: Evidence, power: int = 1) -> list[float]:
+    def _of_each_answer(self, evidence: Evidence) -> list[float]:
         matrix = as_matrix(evidence.counts)
         sizes = {label: matrix.one_vs_rest(label).positives for label in matrix.labels}
-        return list(self._costs.of_each_answer(sizes, power).values())
+        return list(self._costs.of_each_answer(sizes).values())
 
     def rules(self, evidence: Evidence) -> list[Rule]:
         return sorted(map(Rule, self._of_each_answer(evidence), count()))[:_NEAREST_RULES]
@@ -216,9 +238,14 @@ class MatrixCost(MeanCost):
         return [list(chain.from_iterable(starmap(partial(map, price), folds)))]
 
     def dear_errors(self, evidence: Evidence) -> list[float]:
-        """The price-weighted mean price, over every row's possible errors."""
-        prices, squares = (fsum(self._of_each_answer(evidence, power)) for power in (1, 2))
-        return [squares / (prices or 1) * evidence.counts.squares.total / evidence.counts.total]
+        """The price-weighted mean of the dearest error that is open to each row."""
+        matrix = as_matrix(evidence.counts)
+        dearest = dict.fromkeys(matrix.labels, self._costs.other or 0.0)
+        for (true, _), price in self._costs.prices.items():
+            dearest[true] = max(dearest[true], price)
+        totals = [matrix.one_vs_rest(true).positives * price for true, price in dearest.items()]
+        typical = dot(totals, dearest.values()) / (fsum(totals) or 1)
+        return [typical * matrix.squares.total / matrix.total]
 
     def variance(self, evidence: Evidence, rule: Rule | None = None) -> float:
         matrix, price = as_matrix(evidence.counts), self._costs.price
