@@ -33,6 +33,7 @@ class Estimates(EstimateMapping):
     ) -> None:
         self.evidence, self.settings, self._known = evidence, settings, dict(stored or {})
         self._effects: dict[str, float] = {}
+        self.is_stored = stored is not None
         # A stored report of grouped rows has no groups to work out further limits from.
         self.lacks_groups = False
         self.stored_classes: list[Estimates] = []

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, SupportsFloat
+from typing import Any, Literal, SupportsFloat
 
 from .._inference.assess import Assessment, assess
+from .._inference.means import Averaged, Means, means_of
 from .._inputs.arguments import quote, quote_all, read_choice, read_level
 from .._inputs.labels import Label
 from .._metrics.metric import Metric
@@ -17,7 +18,8 @@ from ..costs import CostMatrix, Costs
 from ..errors import InputError
 from ..thresholds import guarded_value, positive_for
 from .comparison import Comparison
-from .contest import MAX_MODELS, contest
+from .contest import MAX_MODELS, contest, gather
+from .of_means import contest_of_means
 
 
 def compare(
@@ -30,25 +32,46 @@ def compare(
     positive: Label = None,
     costs: Costs | CostMatrix | None = None,
     level: float = 0.95,
-    method: str = "beta",
+    method: Literal["beta", "delong"] = "beta",
     against: str | None = None,
     labels: Iterable[Label] | None = None,
     groups: Any = None,
     weights: Any = None,
     prevalence: float | None = None,
-    invalid: str = "refuse",
+    invalid: Literal["refuse", "wrong"] = "refuse",
 ) -> Comparison:
-    """Compare 2 to 50 models' predictions, or scores, row by row.
+    """Compare 2 to 50 fitted models' predictions, or scores, row by row.
 
-    Of two classes, `metric` defaults to "roc_auc" for scores without thresholds, else to
-    "cost" with costs, else to "f1"; of more, to "accuracy". `against` names the model that
-    the others are measured from. `method="delong"` gives the published test for ROC AUC.
+    Args:
+        y_true: Each row's true class.
+        predictions: Each model's predicted classes, by its name.
+        scores: In place of those, each model's scores: one a row for two classes, where higher
+            means positive, or one column a class for more.
+        thresholds: For scores of two classes, each model's threshold. It flags the rows that
+            reach it.
+        metric: A metric's name or object. By default "cost" with costs; else "roc_auc" for two
+            classes' scores without thresholds, "f1" for their predictions, and "accuracy" for more.
+        positive: The positive class of two, if the labels do not make it plain.
+        costs: The prices of errors, as `Costs` for two classes or a `CostMatrix`.
+        level: The intervals' level. A winner is named where p is at most 1 - level.
+        method: "delong" gives the published test for the ROC AUC of two classes, in place of the
+            default, which also allows for small samples.
+        against: The model that the others are measured from, such as the one in use.
+        labels: All the classes, in the order of the scores' columns.
+        groups: Each row's patient or customer, where one has several rows.
+        weights: How much each row matters.
+        prevalence: The positives' real share, if the rows were sampled by class.
+        invalid: Whether a prediction that is no class is refused, or counts as wrong.
+
+    Returns:
+        A `Comparison`, with the winner if one is shown, and each difference with its interval.
 
     >>> y = [1, 0] * 20
     >>> compare(y, {"sharp": y, "idle": [0] * 40}, metric="accuracy").winner
     'sharp'
     """
-    level, method = read_level(level), read_choice(method, "method", AUC_METHODS)
+    level = read_level(level)
+    read_choice(method, "method", AUC_METHODS)
     if (predictions is None) == (scores is None) or (scores is None and thresholds is not None):
         raise InputError("Pass either predictions, or scores= with or without thresholds=.")
     argument = "predictions" if scores is None else "scores"
@@ -96,24 +119,73 @@ def compare(
 def compare_results(
     results: Mapping[str, Any], *, metric: str | Metric | None = None, against: str | None = None
 ) -> Comparison:
-    """Compare reports on the same rows, or cross-validations on the same folds.
+    """Compare reports, cross-validations, or means over seeds or data sets.
 
-    Across folds it also allows for the luck of fitting.
+    Reports are of fitted models. Cross-validations and the results of `over_seeds` also allow
+    for the luck of fitting, so they speak for the methods.
+
+    Args:
+        results: 2 to 50 results by name, on the same rows, folds and data sets. A report may
+            stand beside means over seeds, as for a method that has no seed.
+        metric: A metric's name or object. By default "cost" with costs; else "f1" for two classes,
+            and "accuracy" for more, or for data sets of both kinds.
+        against: The result that the others are measured from.
+
+    Returns:
+        A `Comparison`, with the winner if one is shown, and each difference with its interval.
+
+    >>> from honesteval import evaluate
+    >>> y = [1, 0] * 20
+    >>> compare_results({"sharp": evaluate(y, y), "eager": evaluate(y, [1] * 40)}).winner
+    'sharp'
     """
     named = _read_named(results, "results")
-    (first_name, first), *_ = named.items()
-    for name, result in named.items():
+    titles = {name: f"results[{quote(name)}]" for name in named}
+    if not any(isinstance(result, Averaged) for result in named.values()):
+        check_paired({titles[name]: result for name, result in named.items()})
+        return contest(named, _read_metric(metric, named), against)
+    means = read_means(named)
+    for position, dataset in enumerate(next(iter(means.values())).datasets or [None]):
+        part = "" if dataset is None else f".parts[{quote(dataset)}]"
+        check_paired({titles[name] + part: own.runs[position][0] for name, own in means.items()})
+    return contest_of_means(means, gather(named), metric, against)
+
+
+def read_means(results: Mapping[str, Any]) -> dict[str, Means]:
+    """Each result as a mean, with the data sets in the order of the first."""
+    means: dict[str, Means] = {}
+    for name, result in results.items():
+        if not isinstance(result, Assessment | Averaged):
+            raise InputError(
+                f"results[{quote(name)}] is of type {type(result).__name__}; give a Report, a "
+                "CrossValidation, or the result of over_seeds or over_datasets."
+            )
+        own = means_of(result)
+        first, wanted = next(iter(means.items()), (name, own))
+        if set(own.datasets) != set(wanted.datasets):
+            ours, theirs = (quote_all(m.datasets) or "one, unnamed" for m in (wanted, own))
+            raise InputError(
+                f"The results are on different data sets: {quote(first)} on {ours}, and "
+                f"{quote(name)} on {theirs}. Give each the same ones, in over_datasets."
+            )
+        means[name] = own.in_order(wanted.datasets)
+    return means
+
+
+def check_paired(results: Mapping[str, Any]) -> None:
+    """Refuse results that are not on the same rows. Each key is how a message names one."""
+    (first_title, first), *_ = results.items()
+    for title, result in results.items():
         if not isinstance(result, Assessment) or not result.estimates.evidence.parts:
             raise InputError(
-                f"results[{quote(name)}] is no Report or CrossValidation that still holds its "
-                "rows, as one from totals or from JSON does not. Evaluate the rows again."
+                f"{title} is no Report or CrossValidation that still holds its rows, as one from "
+                "totals or from JSON does not. Evaluate the rows again."
             )
-        if fault := _mismatch(first, result):
+        if result is not first and (fault := _mismatch(first, result)):
             raise InputError(
-                f"The results {quote(first_name)} and {quote(name)} differ in their {fault}, so "
-                "their rows cannot be paired. Give both the same."
+                f"{first_title} and {title} differ in their {fault}, so their rows cannot be "
+                "paired. Give both the same."
             )
-    return contest(named, _read_metric(metric, named), against)
 
 
 def _mismatch(first: Assessment, second: Assessment) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from .._inputs.arguments import quote, read_choice
 from .._metrics.metric import read_margin
 from .._numerics.equality import Value
-from .._render.blocks import Block, Chart
+from .._render.blocks import Block, Chart, Paragraph, Table
 from .._render.shown import Shown, jsonable
 from .._tasks.registry import task_of
 from .._tasks.tables import defined, describe_rows, flat_counts
@@ -17,6 +17,8 @@ from ..errors import InputError
 from ..intervals import Estimate, HasMethods, flattened
 from . import wording
 from .standings import Standings
+
+_OF_THESE_FITS = "That speaks of these fitted models. For methods with a seed, use over_seeds."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -158,7 +160,11 @@ class Comparison(Shown, Value, Standings, HasMethods):
         return dict(jsonable(data))
 
     def _blocks(self) -> list[Block]:
-        return wording.blocks(self)
+        blocks = wording.blocks(self)
+        if self.winner is not None and not self.is_folds:
+            first_table = next(n for n, block in enumerate(blocks) if isinstance(block, Table))
+            blocks.insert(first_table, Paragraph(_OF_THESE_FITS))
+        return blocks
 
     def _charts(self) -> list[Chart]:
         return [wording.chart(self)]

@@ -3,40 +3,58 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache
 from math import comb, inf, isnan
 from operator import attrgetter
+from typing import NamedTuple
 
 from .._inference.assess import Assessment
 from .._inference.differences import Difference, Rival, difference, difference_sentences
+from .._inference.means import Averaged
 from .._inputs.arguments import read_choice
 from .._metrics.metric import Metric, disputed_rows
 from .._numerics.vectors import as_list
 from ..findings import Finding
+from ..intervals import Estimate
 from .comparison import Comparison
 from .standings import Entry
 
 MAX_MODELS = 50
 
 
-def contest(models: Mapping[str, Assessment], metric: Metric, against: str | None) -> Comparison:
-    """The models must have been judged on the same rows, with the same settings."""
-    rivals = {name: Rival(own.estimates, metric) for name, own in models.items()}
-    (first, *others), count = rivals, len(rivals)
-    level, evidence = models[first].level, rivals[first].evidence
+class Decision(NamedTuple):
+    """What the differences between some models decide."""
+
+    ranked: tuple[str, ...]
+    winner: str | None
+    contenders: tuple[str, ...]
+    reference: str
+    is_planned: bool
+    difference: Estimate | None
+    p_value: float | None
+    paired: dict[str, Difference]
+    entries: tuple[Entry, ...]
+    difference_methods: tuple[str, ...]
+
+
+def decide(
+    estimates: Mapping[str, Estimate],
+    paired: Callable[[str, str], Difference],
+    metric: Metric,
+    against: str | None,
+) -> Decision:
+    """`paired` gives one model minus another. It is asked again for a pair, so cache it."""
+    (first, *others), count = estimates, len(estimates)
+    level = estimates[first].level
     error = 1 - level
 
-    @cache
-    def paired(one: str, other: str) -> Difference:
-        return difference(rivals[one], rivals[other])
-
     def merit(name: str) -> float:
-        value = rivals[name].value
+        value = estimates[name].value
         return -inf if isnan(value) else -value if metric.lower_is_better else value
 
-    ranked = sorted(rivals, key=merit, reverse=True)
+    ranked = sorted(estimates, key=merit, reverse=True)
     # To beat every other model is one claim, so it needs no correction. To be ruled out, a
     # model need lose to only one of many.
     has_won = all(paired(ranked[0], other).first_leads(level) for other in ranked[:0:-1])
@@ -47,30 +65,15 @@ def contest(models: Mapping[str, Assessment], metric: Metric, against: str | Non
     ]
     reference = others[0] if count == 2 else ranked[0]
     if against is not None:
-        reference = read_choice(str(against), "against", rivals)
+        reference = read_choice(str(against), "against", estimates)
     # Where the rows chose the reference, any pair could have come up.
     together = (
         level if count == 2 else 1 - error / (comb(count, 2) if against is None else count - 1)
     )
-    entries = [
-        Entry(
-            name=name,
-            estimate=own.estimates.measure(metric),
-            counts=own.counts if evidence.has_predictions else None,
-            difference=None
-            if name == reference
-            else replace(paired(name, reference).estimate(together), level=level),
-        )
-        for name, own in models.items()
-    ]
+    pairs = {name: paired(name, reference) for name in estimates if name != reference}
+    gaps = {name: replace(own.estimate(together), level=level) for name, own in pairs.items()}
     pair = paired(first, others[0]) if count == 2 else None
-    against_reference = {name: paired(name, reference) for name in rivals if name != reference}
-    findings, estimates = _findings(models), models[first].estimates
-    described = difference_sentences(against_reference.values(), evidence)
-    described += [] if pair else [_describe_corrections(against is not None)]
-    return Comparison(
-        metric=metric.name,
-        entries=tuple(entries),
+    return Decision(
         ranked=tuple(ranked),
         winner=ranked[0] if has_won else None,
         contenders=tuple(contenders),
@@ -78,16 +81,43 @@ def contest(models: Mapping[str, Assessment], metric: Metric, against: str | Non
         is_planned=count == 2 or against is not None,
         difference=pair.estimate(level) if pair else None,
         p_value=pair.p_value if pair else None,
-        disputed=_disputed(*rivals.values()) if pair else None,
-        are_identical=bool(pair) and _are_identical(*rivals.values()),
+        paired=pairs,
+        entries=tuple(
+            Entry(name=name, estimate=own, counts=None, difference=gaps.get(name))
+            for name, own in estimates.items()
+        ),
+        difference_methods=() if pair else (_describe_corrections(against is not None),),
+    )
+
+
+def contest(models: Mapping[str, Assessment], metric: Metric, against: str | None) -> Comparison:
+    """The models must have been judged on the same rows, with the same settings."""
+    rivals = {name: Rival(own.estimates, metric) for name, own in models.items()}
+    first, *_ = models.values()
+    evidence, is_pair, findings = first.estimates.evidence, len(rivals) == 2, gather(models)
+
+    @cache
+    def paired(one: str, other: str) -> Difference:
+        return difference(rivals[one], rivals[other])
+
+    estimates = {name: own.estimates.measure(metric) for name, own in models.items()}
+    found = decide(estimates, paired, metric, against)
+    described = difference_sentences(found.paired.values(), evidence)
+    found = found._replace(difference_methods=(*described, *found.difference_methods))
+    if evidence.has_predictions:
+        counted = (replace(entry, counts=models[entry.name].counts) for entry in found.entries)
+        found = found._replace(entries=tuple(counted))
+    return Comparison(
+        **found._asdict(),
+        metric=metric.name,
+        disputed=_disputed(*rivals.values()) if is_pair else None,
+        are_identical=is_pair and _are_identical(*rivals.values()),
         findings=tuple(findings),
         finding_models=tuple(findings.values()),
         measure=metric,
-        paired=against_reference,
-        difference_methods=tuple(described),
-        interval_methods=tuple(estimates.interval_sentences([metric])),
+        interval_methods=tuple(first.estimates.interval_sentences([metric])),
         groups=evidence.design.groups if evidence.is_grouped else None,
-        costs=models[first].costs,
+        costs=first.costs,
         sizes=evidence.counts,
         is_folds=len(evidence.parts) > 1,
     )
@@ -116,8 +146,8 @@ def _are_identical(first: Rival, second: Rival) -> bool:
     )
 
 
-def _findings(models: Mapping[str, Assessment]) -> dict[Finding, str | None]:
-    """Each with its model, which its message names; or with None, if all the models share it."""
+def gather(models: Mapping[str, Assessment | Averaged]) -> dict[Finding, str | None]:
+    """Each finding with its model, which its message names; or with None, if all share it."""
     shared = Counter(finding for own in models.values() for finding in own.findings)
     found: dict[Finding, str | None] = {}
     for position, (name, own) in enumerate(models.items()):
