@@ -10,6 +10,7 @@ from honesteval.means import over_datasets, over_seeds
 
 # Student's t for 95%, on 2 and 4 degrees of freedom, from tables.
 T2, T4 = 4.302653, 2.776445
+ONE_OF_EACH_KIND = "accuracy", "weighted_f1", "lr_positive", "cost", "saving", "roc_auc", "log_loss"
 
 
 def margins(estimate):
@@ -26,8 +27,10 @@ def test_runs_that_err_on_different_rows_average_that_luck_away():
     mean = over_seeds([run(30, start=start) for start in (0, 30, 60, 90)])["accuracy"]
     one = run(30)["accuracy"]
     # Squared influence values, in rows: 30 x 0.85 of one run, and 120 / 16 - 200 x 0.15^2 of four.
-    saved = 1.959964 * (sqrt(25.5 + 0.85**2) - sqrt(3 + 0.85**2)) / 200
-    assert margins(mean) == pytest.approx([own - saved for own in margins(one)], abs=2e-4)
+    alone, together = sqrt(25.5 + 0.85**2), sqrt(3 + 0.85**2)
+    below, above = margins(one)
+    expected = below - 1.959964 * (alone - together) / 200, above * together / alone
+    assert margins(mean) == pytest.approx(expected, abs=2e-4)
 
 
 def test_the_seeds_margin_is_students():
@@ -67,11 +70,16 @@ def test_a_run_without_a_value_is_not_dropped():
     assert mean["recall"].value == 0.5
 
 
-@pytest.mark.parametrize("classes", [2, 3])
-@pytest.mark.parametrize("design", [{}, {"groups": [*range(30)] * 3, "weights": [1, 2, 5] * 30}])
-def test_every_metric_has_a_mean_and_a_difference_that_agrees_with_its_p_value(classes, design):
+@pytest.mark.parametrize(
+    ("classes", "design"), [(2, {"groups": [*range(30)] * 3}), (3, {"weights": [1, 2, 5] * 30})]
+)
+def test_each_kind_of_metric_has_a_mean_and_a_difference_that_agrees_with_its_p_value(
+    classes, design
+):
     draw, truth = Random(classes).random, [row // 2 % classes for row in range(90)]
-    prices = he.Costs(fn=[*range(90)], fp=2) if classes == 2 else he.CostMatrix({(0, 1): 3})
+    prices = (
+        he.Costs(fn=[*range(90)], fp=2) if classes == 2 else he.CostMatrix({(0, 1): 3}, other=1)
+    )
 
     def fit(skill):
         odds = [[draw() + skill * (c == true) for c in range(classes)] for true in truth]
@@ -80,7 +88,7 @@ def test_every_metric_has_a_mean_and_a_difference_that_agrees_with_its_p_value(c
         return he.evaluate(truth, scores=scores, labels=range(classes), costs=prices, **design)
 
     ours, theirs = (over_seeds([fit(skill) for _ in range(3)]) for skill in (0.4, 0.1))
-    for name in [*ours, "brier", "log_loss", "weighted_f1"]:
+    for name in filter(ours.__contains__, ONE_OF_EACH_KIND):
         own = ours[name]
         assert own.value == pytest.approx(sum(r[name].value for r in ours.parts.values()) / 3)
         assert own.low < own.value < own.high

@@ -11,7 +11,7 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, partial, reduce
-from math import exp, fsum, hypot, inf, isfinite, log, sqrt
+from math import exp, fsum, hypot, inf, isfinite, log, prod, sqrt
 from operator import add, attrgetter
 from statistics import variance
 from typing import NamedTuple
@@ -315,7 +315,8 @@ class MeanRival:
         return _seed_luck([own.values for own in self.by_dataset])
 
 
-class _SummedMargins(NamedTuple):
+@dataclass(frozen=True)
+class _SummedMargins:
     """A difference of two means: each data set's difference on its rows, and the seeds' luck."""
 
     by_dataset: Sequence[Difference]
@@ -326,17 +327,26 @@ class _SummedMargins(NamedTuple):
         return _summed_limits(values, limits, self.luck.margin(level))
 
     def p_value(self, sign: float) -> float:
+        return self._least_error if sign else 1.0
+
+    @cached_property
+    def _least_error(self) -> float:
         """The least 1 - level at which the limits leave out 0."""
         low, high = log(1e-12), 0.0
-        for _ in range(40):
+        for _ in range(25):
             middle = (low + high) / 2
-            is_shown = min(end * sign for end in self.limits(1 - exp(middle))) > 0
+            is_shown = prod(self.limits(1 - exp(middle))) > 0
             low, high = (low, middle) if is_shown else (middle, high)
         return exp(high)
 
 
 class _MeanDifference(Difference):
     __slots__ = ()
+
+    @property
+    def is_plannable(self) -> bool:
+        """So that `rows_for` is reached, and gives the true reason."""
+        return True
 
     def rows_for(self, margin: float, level: float, power: float, tested: float) -> int | None:
         raise InputError(
