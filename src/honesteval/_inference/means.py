@@ -100,8 +100,7 @@ class Means(EstimateMapping):
     @property
     def default_metric(self) -> str:
         """What these runs are compared by, unless told."""
-        runs = [seeds[0] for seeds in self.runs]
-        names = {"cost" if run.costs else run.estimates.task.compared_by for run in runs}
+        names = {usual_metric(seeds[0]) for seeds in self.runs}
         return names.pop() if len(names) == 1 else "accuracy"
 
     def in_order(self, datasets: Sequence[str]) -> Means:
@@ -198,6 +197,13 @@ class Averaged:
     name: str
     findings: tuple[Finding, ...]
     estimates: Means
+
+
+def usual_metric(result: Assessment) -> str:
+    """What predictions are compared by, unless told."""
+    if result.costs:
+        return "cost"
+    return result.estimates.task.compared_by if result.is_judged else "accuracy"
 
 
 def means_of(result: Assessment | Averaged) -> Means:

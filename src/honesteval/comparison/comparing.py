@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, SupportsFloat
 
 from .._inference.assess import Assessment, assess
-from .._inference.means import Averaged, Means, means_of
+from .._inference.means import Averaged, Means, means_of, usual_metric
 from .._inputs.arguments import quote, quote_all, read_choice, read_level
 from .._inputs.labels import Label
 from .._metrics.metric import Metric
@@ -230,12 +230,11 @@ def _read_named(given: Any, name: str, names: Sequence[str] = ()) -> dict[str, A
 
 def _read_metric(name: str | Metric | None, models: Mapping[str, Assessment]) -> Metric:
     first, *_ = models.values()
-    task, has_predictions = first.estimates.task, first.estimates.evidence.has_predictions
+    has_predictions = first.estimates.evidence.has_predictions
     if first.costs and not has_predictions:
         raise InputError("costs cannot be used on scores alone. Pass thresholds= too.")
     if name is None:
-        usual = task.compared_by if first.is_judged else "accuracy"
-        name = "cost" if first.costs else usual if has_predictions else "roc_auc"
+        name = usual_metric(first) if has_predictions else "roc_auc"
     metric = first.estimates.find(name, "metric")
     for model, own in models.items():
         metric.check(own.estimates.evidence, f"For {quote(model)}, ")

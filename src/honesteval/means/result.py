@@ -207,7 +207,7 @@ class SeedMean(Mean):
     def _closing(self) -> list[Block]:
         runs = self.parts
         first, *_ = runs.values()
-        rules = first.baselines.standings()
+        rules = first.baselines.standings() if first.is_judged else []
         counts = scoreboard(
             [*rules, *((f"run {k}", r.counts) for k, r in runs.items())], first.costs
         )
