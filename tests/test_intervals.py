@@ -18,6 +18,9 @@ def with_a_tenth_more(table):
 def value_of(name, table):
     if name == "cost":
         return he.metrics.cost(table, COSTS) / table.total
+    if name == "saving":  # over the cheaper of flagging no row and flagging all
+        cheaper = min(10 * table.positives, table.negatives)
+        return cheaper / table.total - value_of("cost", table)
     if name.startswith("macro_"):
         return getattr(he.metrics, name.removeprefix("macro_"))(table, average="macro")
     return getattr(he.metrics, name)(table)
@@ -32,7 +35,8 @@ def test_no_interval_leaves_its_range_misses_its_value_or_has_no_width(seed):
         he.evaluate_counts(counts(*cells[:4]), costs=COSTS),
         he.evaluate_counts(matrix_of([cells[:3], cells[3:6], cells[6:]])),
     )
-    ranges = {"cost": (0, 10), "lr_positive": (0, inf), "lr_negative": (0, inf)}
+    ranges = {"cost": (0, 10), "saving": (-10, 10)}
+    ranges |= {"lr_positive": (0, inf), "lr_negative": (0, inf)}
     ranges |= dict.fromkeys(("mcc", "kappa", "youden"), (-1, 1))
     for report in reports:
         for name in report:

@@ -256,4 +256,4 @@ def test_groups_widen_by_what_they_cost():
     assert "times as wide" in flat(report) and codes(report)["grouped-rows"] == "note"
     scattered = he.evaluate(y, [label ^ (rng.random() < 0.2) for label in y], groups=groups)
     assert scattered["accuracy"].high - scattered["accuracy"].low < 0.075
-    assert "report.by" in str(he.evaluate(y, y, groups=[row % 2 for row in range(1000)]).verdict)
+    assert "report.by" in flat(he.evaluate(y, y, groups=[row % 2 for row in range(1000)]))
