@@ -18,6 +18,8 @@ _SPOILING = (
     "leaky-column",
     "duplicates",
     "synthetic-rows",
+    "scores-disagree",
+    "verification-bias",
 )
 
 

@@ -35,10 +35,10 @@ from .._numerics.significance import baseline_ps, t_test
 from .._numerics.tallies import dot
 from .._numerics.weights import WeightMoments
 from .._render.blocks import Chart
-from .._render.figures import counted, percent, ratio, tally
+from .._render.figures import amount, counted, percent, ratio, tally
 from .._sampling.evidence import Evidence
 from ..costs import Costs, PriceColumn, Pricing
-from ..counts.confusion import ConfusionCounts, is_even, per_class, weighted_tables
+from ..counts.confusion import ConfusionCounts, is_even, per_class, pool, weighted_tables
 from ..counts.matrix_tables import charts
 from ..counts.two_classes import (
     BINARY_PAIRS,
@@ -49,8 +49,9 @@ from ..counts.two_classes import (
     make_counts,
     with_prices,
 )
-from ..findings import Finding, warning
+from ..findings import Finding, note, warning
 from ..verdict import Verdict
+from . import disagreement
 from .single_label import (
     SingleLabel,
     association_p,
@@ -61,6 +62,11 @@ from .single_label import (
 )
 from .task import CalibrationWords, TrainAndTest
 from .trivial_rules import Baselines, Sizes, VotingRules
+from .verification import verification_bias
+
+_MUCH_RICHER = 1.5
+# The share of all the positives' weight from which one negative's biases average precision.
+_HEAVY_NEGATIVE = 0.05
 
 
 class _Rules(VotingRules):
@@ -238,10 +244,46 @@ class Binary(SingleLabel):
             )
         yield from super().findings(evidence, baselines, verdict)
 
+    def score_findings(self, evidence: Evidence) -> Iterator[Finding]:
+        yield from disagreement.of_two_classes(evidence)
+        yield from verification_bias(evidence)
+
+    def label_findings(self, evidence: Evidence) -> Iterator[Finding]:
+        return _few_negatives(evidence)
+
+    def flattery_by_folds(self, evidence: Evidence, mixed: Sequence[ConfusionCounts]) -> str:
+        whole, kept = (
+            own.positives / own.total for own in map(as_counts, (evidence.counts, pool(mixed, 1)))
+        )
+        if not evidence.ranks or kept < _MUCH_RICHER * whole:
+            return ""
+        return (
+            f"Positives are {kept:.1%} of those folds and {whole:.1%} of all, so average "
+            "precision runs high."
+        )
+
     def undefined_findings(self, counts: ConfusionCounts) -> Iterator[Finding]:
         rows = as_counts(counts).rows
         cause = f"{tally(rows.tp + rows.fp)} flagged and {tally(rows.positives)} positive"
         return self.undefined(counts, f"{cause} among {counted(rows.total, 'row')}")
+
+
+def _few_negatives(evidence: Evidence) -> Iterator[Finding]:
+    """Where negatives were thinned, the few that would outscore the best positives are missing."""
+    counts, folds = as_counts(evidence.counts), len(evidence.ranks) / evidence.repeats
+    if not (folds and counts.positives and counts.negatives):
+        return
+    positive = counts.squares.positives / counts.positives
+    negative = counts.squares.negatives / counts.negatives
+    if negative >= 2 * positive and negative * folds >= _HEAVY_NEGATIVE * counts.positives:
+        rows = counted(round(counts.rows.negatives / folds), "negative")
+        yield note(
+            "few-negatives",
+            f"Average precision runs high with only {rows}{' a fold' if folds > 1 else ''}, each "
+            f"weighing as much as {amount(negative / positive)} positives: the rare negatives "
+            "that would outscore the best positives are mostly missing. Go by its interval, and "
+            "test on more negatives.",
+        )
 
 
 def _prices(costs: Pricing | None) -> tuple[Any, Any]:

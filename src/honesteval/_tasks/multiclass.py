@@ -41,6 +41,7 @@ from ..counts.matrix_tables import charts, grid
 from ..counts.two_classes import Counts, make_counts
 from ..findings import Finding, warning
 from ..intervals import Estimate
+from . import disagreement
 from .single_label import SingleLabel, association_p, describe_tests, load_total, sign_tests
 from .task import CalibrationWords, TrainAndTest
 from .trivial_rules import Baselines, Sizes, VotingRules
@@ -242,6 +243,9 @@ class Multiclass(SingleLabel):
                 "odd-labels",
                 f"{odd} For now it counts as a class; if it is one, list the classes in labels=.",
             )
+
+    def score_findings(self, evidence: Evidence) -> Iterator[Finding]:
+        return disagreement.of_many_classes(evidence)
 
     def undefined_findings(self, counts: ConfusionCounts) -> Iterator[Finding]:
         classes = per_class(counts.rows)

@@ -30,7 +30,7 @@ from ..counts.confusion import (
     weighted_tables,
 )
 from ..counts.two_classes import Counts, cells_of
-from ..findings import Finding, note
+from ..findings import Finding, note, warning
 from ..verdict import Verdict
 from .task import Task
 from .trivial_rules import Baselines
@@ -88,13 +88,65 @@ class SingleLabel(Task):
             return of_groups
         return (
             f" Skill is tested within folds, and {blind:,} of {len(folds):,} hold one class "
-            "only, so they give no evidence. Use fewer folds, as from split.kfold."
+            "only, so they give no evidence."
+        )
+
+    def sample_findings(self, evidence: Evidence, settings: Settings) -> Iterator[Finding]:
+        if not holds_one_class(evidence.counts):
+            yield from self._one_class_folds(evidence)
+            yield from self.score_findings(evidence)
+            return
+        yield warning(
+            "one-class",
+            f"The truth holds one class, in all {counted(evidence.counts.rows.total, 'row')}, so "
+            "no model can be told from always giving that class. Of these figures, go by accuracy "
+            "alone. If the rows only record right or wrong, use evaluate_correct; if not, test on "
+            "rows of the other classes too.",
+        )
+
+    def score_findings(self, evidence: Evidence) -> Iterator[Finding]:
+        """Those that set the scores against the predictions."""
+        raise NotImplementedError
+
+    def _one_class_folds(self, evidence: Evidence) -> Iterator[Finding]:
+        folds = evidence.fold_counts
+        mixed = [fold for fold in folds if not holds_one_class(fold)]
+        if len(mixed) == len(folds):
+            return
+        text = [f"In {len(folds) - len(mixed):,} of {len(folds):,} folds, the rows hold one class."]
+        flattery = self.flattery_by_folds(evidence, mixed) if mixed else ""
+        if evidence.scored:
+            means = f"means over the other {len(mixed):,}" if mixed else "undefined"
+            text += [f"Nothing can be ranked there, so rank statistics are {means}.", flattery]
+        text += [
+            self._why_baselines_fall(evidence),
+            "Put every class in each fold: use fewer folds, as from split.kfold.",
+        ]
+        yield note("one-class-folds", " ".join(filter(None, text)), is_warning=bool(flattery))
+
+    def flattery_by_folds(self, evidence: Evidence, mixed: Sequence[ConfusionCounts]) -> str:
+        """A sentence on any figure that runs high for resting on the `mixed` folds alone."""
+        return ""
+
+    def _why_baselines_fall(self, evidence: Evidence) -> str:
+        if not evidence.trained or evidence.prevalence:
+            return ""
+        counts, folds = evidence.counts, list(zip(evidence.trained, evidence.fold_counts))
+        errors = self.loss(self.baselines(folds, evidence.repeats).standings()[0][1])
+        if errors <= (fewest := self.best_constant_loss(counts, None)) * (1 + 1e-9):
+            return ""
+        right, best = (fraction(counts.total - own, counts.total) for own in (errors, fewest))
+        return (
+            "Holding out such a fold makes its class rarer in training, so the majority rule gets "
+            f"{right} right, where always giving one class gets {best}. A model that learns the "
+            "class shares falls too."
         )
 
     def findings(
         self, evidence: Evidence, baselines: Baselines, verdict: Verdict
     ) -> Iterator[Finding]:
-        yield from self._accuracy_paradox(evidence.counts, baselines, verdict)
+        if not holds_one_class(evidence.counts):
+            yield from self._accuracy_paradox(evidence.counts, baselines, verdict)
         yield from self._few_rows(evidence.counts)
 
     def _accuracy_paradox(

@@ -1,0 +1,140 @@
+"""Do the positives stop at a cut more suddenly than their trend above it explains?"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Callable, Sequence
+from math import exp, fsum, isfinite, log, log1p
+from typing import NamedTuple
+
+from .distributions import hypergeometric_tail, logistic
+from .ranks import Ranks
+from .sorted_scores import Scores
+
+# The window above the cut ends at so many positives or rows. The one below holds as many rows.
+_POSITIVES, _ROWS = 150, 1000
+# Rows are fitted in so many bins on each side.
+_BINS = 30
+# Probabilities of 0 and 1 are this far from their ends, so that they have log odds.
+_CLIP = 1e-6
+
+
+class _Row(NamedTuple):
+    """Its distance from the cut, which is negative below it, on each of three scales."""
+
+    rank: float
+    score: float
+    log_odds: float
+    is_positive: bool
+
+
+class _Bin(NamedTuple):
+    distance: float
+    positives: int
+    rows: int
+
+
+class Cliff:
+    """The rows on both sides of a cut that no positive lies below, pooled over any folds."""
+
+    def __init__(self, folds: Sequence[tuple[Ranks, float]]) -> None:
+        sides = [_rows_near(ranks, cut, len(folds)) for ranks, cut in folds]
+        self.above, self.below = ([row for own in side for row in own] for side in zip(*sides))
+        self.positives = sum(row.is_positive for row in self.above)
+
+    def exceeds(self, chi_squared: float) -> bool:
+        """Whether the likelihood ratio against one logistic curve does so on every scale.
+
+        A steep curve, or a gap in the scores, explains the drop on one of them at least.
+        """
+        negatives = len(self.above) - self.positives
+        if not (self.below and self.positives and negatives):
+            return False
+        level = hypergeometric_tail(self.positives, negatives, 0, len(self.below))
+        if level > exp(-chi_squared / 2):  # not even a level trend is ruled out
+            return False
+        return all(self._likelihood_ratio(scale) > chi_squared for scale in range(3))
+
+    def _likelihood_ratio(self, scale: int) -> float:
+        reach = max(abs(row[scale]) for row in (*self.above, *self.below))
+        if not (reach and all(isfinite(row[scale]) for row in (*self.above, *self.below))):
+            return 0.0
+        above, below = (_binned(side, scale, reach) for side in (self.above, self.below))
+        return 2 * (_least_loss(above + below) - _least_loss(above))
+
+
+def _rows_near(ranks: Ranks, cut: float, folds: int) -> tuple[list[_Row], list[_Row]]:
+    positives, negatives, most = ranks.positives, ranks.negatives, _ROWS // folds + 1
+    first = int(negatives.rows[negatives.first_flagged(cut)])
+    caught = _scores_of(positives, 0, _POSITIVES // folds + 1)
+    alarms = [score for score in _scores_of(negatives, first, first + most) if score <= caught[-1]]
+    # Tied rows are all in the window or all out of it, so that neither class is favoured.
+    top = min(caught[-1], sorted(caught + alarms)[:most][-1])
+    above = _entries(positives, 0, top, True) + _entries(negatives, first, top, False)
+    if (excess := len(above) / (2 * most)) > 1:
+        above = [above[int(step * excess)] for step in range(2 * most)]
+    below = [(score, False) for score in _scores_of(negatives, max(first - len(above), 0), first)]
+    odds: Callable[[float], float] = _log_odds if ranks.is_probability() else float
+    ties, places, passed = Counter(score for score, _ in below + above), {}, -len(below)
+    for score in sorted(ties):
+        places[score], passed = passed + ties[score] / 2, passed + ties[score]
+    rows = [
+        _Row(places[score], score - cut, odds(score) - odds(cut), is_positive)
+        for score, is_positive in above + below
+    ]
+    return rows[: len(above)], rows[len(above) :]
+
+
+def _entries(scores: Scores, first: int, top: float, label: bool) -> list[tuple[float, bool]]:
+    last = int(scores.rows[bisect_right(scores.values, top)])
+    return [(score, label) for score in _scores_of(scores, first, last)]
+
+
+def _scores_of(scores: Scores, first: int, last: int) -> list[float]:
+    """Those of some rows, counted from the lowest."""
+    rows = range(first, min(last, int(scores.rows[-1])))
+    return [scores.values[bisect_right(scores.rows, row) - 1] for row in rows]
+
+
+def _log_odds(chance: float) -> float:
+    return log((chance + _CLIP) / (1 - chance + _CLIP))
+
+
+def _binned(rows: Sequence[_Row], scale: int, reach: float) -> list[_Bin]:
+    ordered = sorted(rows, key=lambda row: row[scale])
+    size = len(ordered) // _BINS + 1
+    runs = (ordered[start : start + size] for start in range(0, len(ordered), size))
+    return [
+        _Bin(
+            fsum(row[scale] for row in run) / len(run) / reach,
+            sum(row.is_positive for row in run),
+            len(run),
+        )
+        for run in runs
+    ]
+
+
+def _least_loss(bins: Sequence[_Bin]) -> float:
+    """The log loss of the best logistic curve, by Newton's method with halved steps."""
+
+    def loss(intercept: float, slope: float) -> float:
+        odds = ((intercept + slope * x, positives, rows) for x, positives, rows in bins)
+        return fsum(n * (max(t, 0) + log1p(exp(-abs(t)))) - k * t for t, k, n in odds)
+
+    intercept = slope = 0.0
+    least = loss(0, 0)
+    for _ in range(50):
+        fitted = [(x, k, n, logistic(intercept + slope * x)) for x, k, n in bins]
+        curvature = [(x, n * p * (1 - p) + 1e-12) for x, _, n, p in fitted]
+        information = fsum(own for _, own in curvature)
+        centre = fsum(x * own for x, own in curvature) / information
+        spread = fsum((x - centre) ** 2 * own for x, own in curvature) + 1e-18
+        tilt = fsum((k - n * p) * (x - centre) for x, k, n, p in fitted) / spread
+        rise = fsum(k - n * p for _, k, n, p in fitted) / information - tilt * centre
+        steps = ((intercept + rise / 2**n, slope + tilt / 2**n) for n in range(30))
+        better = next((step for step in steps if loss(*step) < least - 1e-6), None)
+        if better is None:
+            break
+        (intercept, slope), least = better, loss(*better)
+    return least
