@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import inf
-from typing import Any, SupportsFloat
+from typing import Any, Literal, SupportsFloat
 
 from ._inference.assess import assess
 from ._inference.findings import default_threshold
@@ -46,15 +46,38 @@ def evaluate(
     name: str = "model",
     weights: Any = None,
     prevalence: float | None = None,
-    invalid: str = "refuse",
-    method: str = "beta",
+    invalid: Literal["refuse", "wrong"] = "refuse",
+    method: Literal["beta", "delong"] = "beta",
 ) -> Report:
     """Judge predictions, or scores cut at a threshold, against the trivial rules.
 
-    `train` is the model's counts on its training rows, for the train/test gap.
-    `groups` names each row's patient or customer, where one has several rows.
-    `weights` say how much each row matters, and `prevalence` is the positives' real share.
-    With `invalid="wrong"`, an answer that is none of the classes counts as an error.
+    Args:
+        y_true: Each row's true label: a list, array, series or any other iterable.
+        y_pred: Each row's predicted label, in the same order. Without it, `scores` give the
+            predictions.
+        scores: Of two classes, each row's score for the positive class, where higher means
+            likelier. Of more, a table with one column a class, in the order of `labels`. Scores
+            add ROC AUC, and allow `calibration()`.
+        threshold: Rows are flagged where the score reaches it: a number, or a `Threshold` tuned
+            on other rows. By default probabilities are cut at 0.5. It cannot go with `y_pred`.
+        positive: The positive label of two. It is inferred for 0/1, -1/1 and False/True.
+        labels: All the classes, in the order to show them.
+        costs: The price of each kind of error. The verdict then goes by cost, not accuracy.
+        groups: Each row's patient or customer, where one has several rows. Every interval and
+            claim allows for that.
+        train: The model's counts on its training rows, or its `Ranking` there. The trivial rules
+            learn the class shares from them, and the report shows the train/test gap.
+        level: The confidence level of the intervals and the claims.
+        name: What the report calls the model.
+        weights: How much each row counts, from 0 up, in every figure. Money belongs in `costs`.
+        prevalence: The positives' real share, if these rows have another.
+        invalid: What to do with a prediction that is missing or is none of the classes: "refuse"
+            it, or count it as "wrong".
+        method: The interval of ROC AUC: "beta", which holds its level on few rows, or "delong",
+            the published one, for unweighted and independent rows of two classes.
+
+    Returns:
+        A `Report`, with each metric's `Estimate`, the verdict and the findings.
 
     >>> report = evaluate([1] * 10 + [0] * 90, [0] * 100)
     >>> report["accuracy"].value, report.verdict.has_skill
@@ -103,15 +126,34 @@ def evaluate_counts(
     level: float = 0.95,
     name: str = "model",
     prevalence: float | None = None,
-    method: str = "beta",
+    method: Literal["beta", "delong"] = "beta",
 ) -> Report:
-    """The same report from `Counts`, a `ConfusionMatrix` or a `Ranking`.
+    """Judge totals against the trivial rules, as `evaluate` judges rows.
+
+    Args:
+        table: `Counts`, a `ConfusionMatrix`, or a `Ranking`, which adds ROC AUC and average
+            precision. Its rows are taken as independent.
+        threshold: Where to cut a `Ranking`: a number, or a `Threshold` tuned on other rows. By
+            default probabilities are cut at 0.5.
+        positive: The positive label of a `ConfusionMatrix` of two classes, or a name for the
+            positives of `Counts`.
+        costs: The price of each kind of error. Totals cannot take a price for each row.
+        train: The model's counts on its training rows, or its `Ranking` there. The trivial rules
+            learn the class shares from them, and the report shows the train/test gap.
+        level: The confidence level of the intervals and the claims.
+        name: What the report calls the model.
+        prevalence: The positives' real share, if these rows have another.
+        method: The interval of ROC AUC: "beta", or the published "delong".
+
+    Returns:
+        A `Report`. It holds no rows, so it has no `by`, and cannot go into `compare_results`.
 
     >>> evaluate_counts(Counts(tp=80, fp=40, fn=20, tn=9860)).verdict.break_even
     (0.5, 493.0)
     """
     settings, ranks, cut = _read_settings(level, method), [], None
     labels: Sequence[Label] = (0, 1)
+    negative = None
     if isinstance(table, Ranking):
         check_has_rows(table.at(inf).total, "table")
         if positive is not None and positive != table.positive:
@@ -121,7 +163,7 @@ def evaluate_counts(
             )
         positive, ranks = positive_for(threshold, table.positive), [table.ranks]
         cut, labels = _read_threshold(threshold, table.ranks), (table.negative, table.positive)
-        table = table.at(cut)
+        negative, table = table.negative, table.at(cut)
     elif threshold is not None:
         raise InputError(
             "threshold cuts scores, and counts hold none. Pass a Ranking, or no threshold."
@@ -130,7 +172,7 @@ def evaluate_counts(
     if isinstance(table, ConfusionMatrix):
         labels = make_classes(table.labels, positive).numbered
         if len(labels) == 2:
-            table, positive = to_counts(table, positive)
+            (table, positive), negative = to_counts(table, positive), labels[0]
     prevalence = read_prevalence(prevalence, isinstance(table, Counts))
     evidence = Evidence(
         counts=at_prevalence(table, prevalence) if isinstance(table, Counts) else table,
@@ -138,7 +180,7 @@ def evaluate_counts(
         ranks=[own.at_prevalence(prevalence) for own in ranks],
     )
     settings = settings._replace(costs=read_costs(costs, labels))
-    return _report(evidence, settings, name, train, threshold, cut)
+    return replace(_report(evidence, settings, name, train, threshold, cut), negative=negative)
 
 
 def _read_settings(level: float, method: str) -> Settings:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from ._render.blocks import Paragraph
@@ -21,6 +21,28 @@ _SPOILING = (
     "scores-disagree",
     "verification-bias",
 )
+
+# What each warning means for someone who will decide on the model, and has not seen the code.
+_MEANINGS = {
+    "accuracy-paradox": "Accuracy looks high, but always giving the commonest answer does as well.",
+    "always-fires": "The model flags every case.",
+    "duplicates": "Some test cases copy ones that the model learnt from, which flatters it.",
+    "hard-labels": "The scores are only yes or no, so the figures on ranking mean little.",
+    "leaky-column": "One input all but gives the answer away, and may not be known in real use.",
+    "never-fires": "The model flags no case at all.",
+    "odd-labels": "Some true labels do not look like classes, so the figures may be wrong.",
+    "one-class": "Every test case is of one class, so only accuracy means anything here.",
+    "one-class-folds": "Some folds hold one class only, which flatters average precision.",
+    "overfit": "The model does much better on the cases that it learnt from than on new ones.",
+    "prefitted": "Part of the model may have seen the test cases, which would flatter it.",
+    "reused-rows": "The test cases were used before, so the figures may be too good.",
+    "reversed-scores": "The scores run backwards: positive cases get the lower ones.",
+    "scores-disagree": "The scores do not match the answers, so figures on ranking may be wrong.",
+    "stray-labels": "Some of the model's answers are no real class, which pulls averages down.",
+    "synthetic-rows": "Some cases look made up from other cases, which flatters the model.",
+    "underfit": "The model shows no skill even on the cases that it learnt from.",
+    "verification-bias": "It seems that only flagged cases were checked, so misses go uncounted.",
+}
 
 
 @dataclass(frozen=True)
@@ -56,7 +78,12 @@ def warning(code: str, message: str) -> Finding:
 def paragraphs(findings: Iterable[Finding], only: str | None = None) -> list[Paragraph]:
     """Warnings stand out. `only` keeps one severity."""
     kept = (finding for finding in findings if only in (None, finding.severity))
-    return [Paragraph(str(finding), finding.severity == "warning") for finding in kept]
+    return [Paragraph(str(own), own.severity == "warning", _in_plain_words(own)) for own in kept]
+
+
+def _in_plain_words(finding: Finding) -> str:
+    meaning = finding.severity == "warning" and _MEANINGS.get(finding.code)
+    return str(replace(finding, message=meaning)) if meaning else ""
 
 
 def inherited(findings: Iterable[Finding]) -> tuple[Finding, ...]:

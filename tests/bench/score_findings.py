@@ -67,8 +67,9 @@ def two_classes(y, p, size):
     sound(
         "by a segment that the scores ignore", y, (p >= np.where(risky, lower, cut)) * 1, scores=p
     )
-    for threshold in (0.5, cut, p[y == 1].min(), p[y == 1].min() / 2):
-        sound("a cut, some with no miss", y, scores=p, threshold=threshold)
+    for threshold in (0.5, cut, *np.quantile(p, [0.2, 0.5, 0.7])):
+        sound("a cut", y, scores=p, threshold=threshold)
+    sound("a cut at the lowest positive, in hindsight", y, scores=p, threshold=p[y == 1].min())
     given = (p >= 0.5) * 1
     if 0 < given.sum() < rows:
         faulty(f"confidence, {size}", DISAGREE, y, given, scores=np.maximum(p, 1 - p))

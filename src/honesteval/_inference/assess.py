@@ -71,6 +71,8 @@ def assess(
     found += [*noted, *findings.of_scores(estimates)]
     found += [*task.class_shift(evidence, settings.level), *findings.of_groups(estimates)]
     found += () if is_segment else findings.of_few_groups(estimates)
+    if any(finding.code == "scores-disagree" for finding in found):  # negating would not mend them
+        found = [finding for finding in found if finding.code != "reversed-scores"]
     return Assessment(
         name=str(name),
         counts=counts,

@@ -28,8 +28,11 @@ def of_training(
 ) -> Iterator[Finding]:
     value = value_of("balanced_accuracy", train)
     right = f"{fraction(rows_right(train.rows), train.rows.total)} rows right"
+    p = estimates.task.skill_p(Evidence(counts=train))
+    is_unskilled = p > (1 - estimates.settings.level) / 2 and loss_of(train) > 0
     is_wide = value - value_of("balanced_accuracy", estimates.evidence.counts) > _WIDE_GAP
-    if is_wide and value > (tested := estimates["balanced_accuracy"]).high:
+    # A model that has not fitted even its training rows cannot have overfitted them.
+    if is_wide and not is_unskilled and value > (tested := estimates["balanced_accuracy"]).high:
         # The training figure is noisy too, and a gap within that noise shows nothing.
         low = estimates.of(train)["balanced_accuracy"].low
         if low > tested.value:
@@ -41,8 +44,6 @@ def of_training(
                 "simpler model or more rows.",
                 is_warning=low > tested.high and not has_skill,
             )
-    p = estimates.task.skill_p(Evidence(counts=train))
-    is_unskilled = p > (1 - estimates.settings.level) / 2 and loss_of(train) > 0
     if is_unskilled and not scores_have_skill(estimates):
         yield warning(
             "underfit",

@@ -6,7 +6,7 @@ from dataclasses import replace
 from math import inf, isclose
 
 from .._numerics.formulas import Pair
-from .._render.figures import amount, p_value, ratio, span
+from .._render.figures import amount, counted, p_value, ratio, span
 from .._tasks.goals import describe_outcome
 from .._tasks.trivial_rules import Baselines
 from ..costs import Costs
@@ -20,8 +20,9 @@ def judge(estimates: Estimates, baselines: Baselines) -> Verdict:
     counts, bar = evidence.counts, _bar(estimates)
     skill, against_rules = task.skill_p(evidence), task.baseline_p(evidence, estimates.settings)
     own = task.loss(counts, costs)
-    rules = (task.loss(rule, costs) for _, rule in baselines.standings())
-    rival = min([*rules, task.best_constant_loss(counts, costs)])
+    listed = min((task.loss(rule, costs) for _, rule in baselines.standings()), default=inf)
+    rival = min(listed, task.best_constant_loss(counts, costs))
+    is_unlisted = rival < listed * (1 - 1e-9) and listed < inf
     rival = own if isclose(own, rival, rel_tol=1e-12) else rival
     has_skill, is_by_row = skill <= bar, isinstance(costs, Costs) and costs.is_by_row
     verdict = Verdict(
@@ -33,8 +34,12 @@ def judge(estimates: Estimates, baselines: Baselines) -> Verdict:
         break_even=task.break_even(counts) if has_skill and not is_by_row else None,
         sentence="",
     )
-    sentence = task.untestable(evidence, verdict.criterion)
-    return replace(verdict, sentence=sentence or _sentence(verdict, estimates, (own, rival)))
+    if not (sentence := task.untestable(evidence, verdict.criterion)):
+        sentence = _sentence(verdict, estimates, (own, rival))
+        if is_unlisted:  # its figure is in the sentence, and in no row of the table
+            rule = task.cheapest_rule(counts, costs, baselines)
+            sentence += f" The best trivial rule on these rows is to {rule}."
+    return replace(verdict, sentence=sentence)
 
 
 def _bar(estimates: Estimates) -> float:
@@ -54,6 +59,8 @@ def _sentence(verdict: Verdict, estimates: Estimates, losses: Pair) -> str:
     evidence, settings, task = estimates.evidence, estimates.settings, estimates.task
     counts, criterion, bar = evidence.counts, verdict.criterion, _bar(estimates)
     goal, achieves = describe_outcome(settings.goal, counts), task.achieves(counts)
+    if invalid := task.invalid(evidence):
+        achieves += f"; {describe_invalid(invalid)}"
     margin = task.describe_margin(losses, counts, settings.costs)
     if not verdict.has_skill:
         opening = "Skill is not shown"
@@ -84,16 +91,19 @@ def _sentence(verdict: Verdict, estimates: Estimates, losses: Pair) -> str:
     return f"{skill}{rates}{cheaper} If both errors cost the same, as in accuracy, {standing}."
 
 
+def describe_invalid(invalid: int) -> str:
+    return f"{counted(invalid, 'invalid answer')} {'counts' if invalid == 1 else 'count'} as wrong"
+
+
 def _describe_break_even(break_even: Pair | None) -> str:
+    """The prices at which it costs less, on these rows, than flagging nobody or everybody."""
     if break_even is None:
         return ""
     low, high = map(amount, break_even)
-    opening = " On these rows it costs less than flagging nobody or everybody"
     if break_even == (0, inf):
-        return f"{opening}, whatever a miss costs."
-    if break_even[1] == inf:
-        return f"{opening} when a miss costs more than {low} false alarms."
-    return f"{opening} when a miss costs between {low} and {high} false alarms."
+        return " Here it pays whatever a miss costs."
+    prices = f"over {low}" if break_even[1] == inf else f"{low} to {high}"
+    return f" Here it pays if a miss costs {prices} false alarms."
 
 
 def _short_of(p: float, bar: float) -> str:

@@ -54,7 +54,9 @@ class Cliff:
         level = hypergeometric_tail(self.positives, negatives, 0, len(self.below))
         if level > exp(-chi_squared / 2):  # not even a level trend is ruled out
             return False
-        return all(self._likelihood_ratio(scale) > chi_squared for scale in range(3))
+        # Rows crowd together below a cut, so a curve by rank is the steepest. It gets half the bar.
+        bars = chi_squared / 2, chi_squared, chi_squared
+        return all(self._likelihood_ratio(scale) > bar for scale, bar in enumerate(bars))
 
     def _likelihood_ratio(self, scale: int) -> float:
         reach = max(abs(row[scale]) for row in (*self.above, *self.below))

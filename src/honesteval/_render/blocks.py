@@ -19,6 +19,8 @@ class Heading(NamedTuple):
 class Paragraph(NamedTuple):
     text: str
     is_warning: bool = False
+    # The same for any reader, without advice on arguments. A saved page opens with this.
+    plain: str = ""
 
 
 class Lead(NamedTuple):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from decimal import Decimal
 from math import isinf, isnan
 
 UNDEFINED = "undefined"
@@ -43,6 +44,11 @@ def amount(value: float) -> str:
     if isinf(value) or isnan(value):
         return str(value)
     return f"{round(value):,}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def money(value: float) -> str:
+    """As `amount`, but a small sum is written out, without an exponent."""
+    return format(Decimal(amount(value + 0.0)), "f") if abs(value) < 0.001 else amount(value)
 
 
 def percent(share: float) -> str:

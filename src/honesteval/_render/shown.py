@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from itertools import takewhile
 from typing import Any, NamedTuple, TypeVar
 
 from ..errors import InputError
 from .axes import draw
-from .blocks import Block, Chart, Lead, by_name
+from .blocks import Block, Chart, Heading, Lead, Paragraph, Table, by_name
 from .files import to_csv, to_json, write_whole
 from .html import to_fragment, to_page
 from .latex import to_latex
@@ -118,7 +119,7 @@ class Shown:
         >>> rank([0, 1], [0.2, 0.7]).to_html().count("<svg")
         2
         """
-        return to_page(contents_of(self))
+        return to_page(_for_any_reader(contents_of(self)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a file in UTF-8, wholly or not at all.
@@ -149,6 +150,19 @@ def contents_of(result: Shown) -> list[Block]:
     """All that a result's page shows, in order."""
     blocks, lead = result._blocks(), result._lead()
     return [*blocks[:1], *([Lead(lead)] if lead else []), *blocks[1:], *result._charts()]
+
+
+def _for_any_reader(blocks: list[Block]) -> list[Block]:
+    """Under a lead, the opening's warnings are in plain words. They stand in full at the end."""
+    if not any(isinstance(block, Lead) for block in blocks):
+        return blocks
+    opening = list(takewhile(lambda block: not isinstance(block, Table), blocks))
+    page, in_full = list(blocks), []
+    for position, block in enumerate(opening):
+        if isinstance(block, Paragraph) and block.plain:
+            page[position] = Paragraph(block.plain, block.is_warning)
+            in_full.append(block)
+    return [*page, Heading("The warnings in full", 2), *in_full] if in_full else page
 
 
 def _charts_of(result: Shown) -> dict[str, Chart]:

@@ -8,6 +8,7 @@ from math import inf
 from typing import Any
 
 from .._inputs.arguments import quote
+from .._inputs.labels import Label
 from .._inputs.weights import read_prevalence
 from .._metrics.averages import TWO_CLASS_F1S
 from .._metrics.count_ratios import (
@@ -52,11 +53,13 @@ from ..counts.two_classes import (
 from ..findings import Finding, note, warning
 from ..verdict import Verdict
 from . import disagreement
+from .headlines import aside, in_whole_cases, right_among_cases, weighting
 from .single_label import (
     SingleLabel,
     association_p,
     describe_tests,
     effect_on,
+    holds_one_class,
     load_total,
     sign_tests,
 )
@@ -64,6 +67,8 @@ from .task import CalibrationWords, TrainAndTest
 from .trivial_rules import Baselines, Sizes, VotingRules
 from .verification import verification_bias
 
+_MOST_CASES = 10**12
+# Folds whose share of positives is so many times that of all rows flatter average precision.
 _MUCH_RICHER = 1.5
 # The share of all the positives' weight from which one negative's biases average precision.
 _HEAVY_NEGATIVE = 0.05
@@ -152,10 +157,14 @@ class Binary(SingleLabel):
         return {"by price": evidence.by_price.counts} if is_by_row else {}
 
     def best_constant_loss(self, counts: ConfusionCounts, costs: Pricing | None) -> float:
-        own, (miss, alarm) = as_counts(counts), _prices(costs)
+        return float(min(self._constant_losses(as_counts(counts), costs)))
+
+    def _constant_losses(self, counts: Counts, costs: Pricing | None) -> Pair:
+        """Of flagging nobody, and of flagging everybody."""
+        miss, alarm = _prices(costs)
         if isinstance(miss, PriceColumn) or isinstance(alarm, PriceColumn):
-            own, miss, alarm = own.priced or own, 1, 1
-        return float(min(own.positives * miss, own.negatives * alarm))
+            counts, miss, alarm = counts.priced or counts, 1, 1
+        return counts.positives * miss, counts.negatives * alarm
 
     def skill_p(self, evidence: Evidence) -> float:
         folds = [as_counts(fold).sample for fold in evidence.fold_counts]
@@ -192,26 +201,58 @@ class Binary(SingleLabel):
         return f"{counted(own.rows.total, 'row')}, {tally(own.rows.positives)} positive ({share})"
 
     def achieves(self, counts: ConfusionCounts) -> str:
-        rows = as_counts(counts).rows
+        own = as_counts(counts)
+        in_rows = (
+            f"it catches {tally(own.rows.tp)} of {counted(own.rows.positives, 'positive')}, "
+            f"with {counted(own.rows.fp, 'false alarm')}"
+        )
+        if not own.is_weighted:
+            return in_rows
+        recall, precision = (ratio(metric.of_counts(own)) for metric in (RECALL, PRECISION))
         return (
-            f"it catches {tally(rows.tp)} of {counted(rows.positives, 'positive')}, "
-            f"with {counted(rows.fp, 'false alarm')}"
+            f"{weighting(own)}, recall is {recall} and precision {precision} (in rows, {in_rows})"
         )
 
     def rates(self, counts: ConfusionCounts) -> str:
         recall, specificity = (ratio(own.of_counts(counts)) for own in (RECALL, SPECIFICITY))
+        if counts.is_weighted:  # `achieves` has given the recall
+            return f" Specificity is {specificity}."
         return f" Recall is {recall} and specificity {specificity}."
 
     def among_cases(self, counts: ConfusionCounts) -> str:
+        return self.among_labelled_cases(counts, None, None)
+
+    def among_labelled_cases(
+        self, counts: ConfusionCounts, positive: Label, negative: Label
+    ) -> str:
+        if holds_one_class(counts):
+            return right_among_cases(counts)
         own, cases = as_counts(counts), 1000
-        while 0 < cases * own.positives / own.total < 5:  # too rare to round
+        rarer = min(own.positives, own.negatives) / own.total
+        while cases * rarer < 5 and cases < _MOST_CASES:  # too rare to round
             cases *= 10
-        tp, fp, fn, _ = (round(cases * cell / own.total) for cell in cells_of(own))
+        positives = round(cases * own.positives / own.total)
+        negatives = cases - positives
+        caught, missed = in_whole_cases(own.tp, own.fn, positives)
+        flagged, _ = in_whole_cases(own.fp, own.tn, negatives)
+        name, others = "positive", f"the other {negatives:,}"
+        if positive not in (None, 1):  # 1 and True say no more than "positive" does
+            name = quote(positive)
+            others = others if negative is None else f"the {negatives:,} that are {quote(negative)}"
         return (
-            f"Of {cases:,} cases like these{', by weight' if own.is_weighted else ''}, {tp + fn:,} "
-            f"are positive. It catches {tp:,} of them and misses {fn:,}, and it wrongly flags "
-            f"{fp:,} of the other {cases - tp - fn:,}."
+            f"Of {cases:,} cases like these,{aside(own)} {positives:,} are {name}. It catches "
+            f"{caught} of them and misses {missed}, and it wrongly flags {flagged} of {others}."
         )
+
+    def cheapest_rule(
+        self, counts: ConfusionCounts, costs: Pricing | None, rules: Baselines
+    ) -> str:
+        own = as_counts(counts)
+        nobody, everybody = self._constant_losses(own, costs)
+        by_price = self.loss(rules["by price"], costs) if "by price" in rules else inf
+        if by_price < min(nobody, everybody) * (1 - 1e-9):
+            return "flag cases by their prices alone"
+        return "flag no case" if nobody <= everybody else "flag every case"
 
     def charts(self, counts: ConfusionCounts) -> list[Chart]:
         names, rows = ("negative", "positive"), cells_of(as_counts(counts).rows)

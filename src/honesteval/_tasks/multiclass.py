@@ -42,6 +42,7 @@ from ..counts.two_classes import Counts, make_counts
 from ..findings import Finding, warning
 from ..intervals import Estimate
 from . import disagreement
+from .headlines import in_whole_cases, right_among_cases
 from .single_label import SingleLabel, association_p, describe_tests, load_total, sign_tests
 from .task import CalibrationWords, TrainAndTest
 from .trivial_rules import Baselines, Sizes, VotingRules
@@ -203,14 +204,30 @@ class Multiclass(SingleLabel):
 
     def achieves(self, counts: ConfusionCounts) -> str:
         rows = counts.rows
-        return f"it gets {tally(rows_right(rows))} of {counted(rows.total, 'row')} right"
+        in_rows = f"it gets {tally(rows_right(rows))} of {counted(rows.total, 'row')} right"
+        if not counts.is_weighted:
+            return in_rows
+        accuracy = ratio(CLASS_ACCURACY.of_counts(counts))
+        return f"by weight, accuracy is {accuracy} (in rows, {in_rows})"
 
     def among_cases(self, counts: ConfusionCounts) -> str:
-        right = round(1000 * rows_right(counts) / counts.total)
-        return (
-            f"Of 1,000 cases like these{', by weight' if counts.is_weighted else ''}, it gets "
-            f"{right:,} right and {1000 - right:,} wrong."
-        )
+        held = {label: own for label, own in self.classes(counts).items() if own.positives}
+        label = min(held, key=lambda name: RECALL.of_counts(held[name]))
+        if len(held) < 2 or not (worst := held[label]).fn:
+            return right_among_cases(counts)
+        result = f"{tally(worst.rows.tp)} right of the {tally(worst.rows.positives)} tested"
+        if counts.is_weighted:
+            result = (
+                f"{in_whole_cases(worst.tp, worst.fn, 100)[0]} of 100 right by weight ({result})"
+            )
+        return f"{right_among_cases(counts)} It does worst on {quote(label)}, with {result}."
+
+    def cheapest_rule(
+        self, counts: ConfusionCounts, costs: Pricing | None, rules: Baselines
+    ) -> str:
+        prices = costs if isinstance(costs, CostMatrix) else CostMatrix({}, other=1)
+        totals = prices.of_each_answer(self._sizes(counts))
+        return f"always answer {quote(min(totals, key=totals.__getitem__))}"
 
     def class_tables(
         self, counts: ConfusionCounts, estimates: Mapping[Label, Mapping[str, Estimate]]

@@ -177,8 +177,10 @@ class Task:
         """The same, with the classes named by their labels as far as those are known."""
         return self.among_cases(counts)
 
-    def cheapest_rule(self, counts: ConfusionCounts, costs: Pricing, rules: Baselines) -> str:
-        """What the rule that the saving is measured from does, after "which is to"."""
+    def cheapest_rule(
+        self, counts: ConfusionCounts, costs: Pricing | None, rules: Baselines
+    ) -> str:
+        """What the trivial rule of least cost, or else of fewest errors, does: after "is to"."""
         return "always give the same answer"
 
     def untestable(self, evidence: Evidence, criterion: str) -> str:

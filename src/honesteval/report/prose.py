@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from math import isnan
 from typing import Any
 
 from .._inference.assess import Assessment
+from .._inference.judge import describe_invalid
 from .._metrics.metric import Metric
 from .._render.blocks import Block, Paragraph
-from .._render.figures import counted, listed, percent
+from .._render.figures import counted, listed, money, percent
 from .._tasks.goals import describe_goal, is_met
+from .._tasks.headlines import weighting
 from .._tasks.tables import describe_rows
 from ..findings import Finding
 from ..goals import Constraint
@@ -21,34 +24,79 @@ _REMARKS = {
 }
 
 
-def lead(result: Assessment) -> list[Block]:
-    return list(map(Paragraph, plain_answer(result)))
-
-
 def on_metrics(result: Assessment, metrics: Iterable[Metric]) -> list[Finding]:
     """What a reader must know of these metrics, wherever their figures go."""
     codes = {code for metric in metrics for code in _REMARKS.get(metric.name, ())}
     return [finding for finding in result.findings if finding.code in codes]
 
 
-def plain_answer(result: Assessment) -> list[str]:
-    verdict, goal, counts = result.verdict, result.estimates.settings.goal, result.counts
+def lead(result: Assessment) -> list[Block]:
+    """What a page opens with: any money saved, the answer, and the result in whole cases."""
     task = result.estimates.task
-    fewer = "cost less" if verdict.criterion == "cost" else task.beating
-    rule = "a trivial rule, such as always giving the same answer"
-    answer = "These rows do not show that the model does better than guessing."
-    if not task.has_trivial_rules(counts):
-        answer = "No chance level was given, so the model is not set against guessing."
-    elif verdict.has_skill and isinstance(goal, Constraint):
-        kept = "and here it keeps" if is_met(goal, counts) else "but here it does not keep"
-        answer = f"The model does better than guessing, {kept} to the limit set for it."
-    elif verdict.beats_baselines:
-        answer = f"The model does better than guessing, and is shown to {fewer} than {rule}."
-    elif verdict.has_skill:
-        answer = f"The model does better than guessing, but is not shown to {fewer} than {rule}."
+    cases = task.among_labelled_cases(result.counts, result.positive, result.negative)
+    if result.invalid:
+        cases += f" In the test, {describe_invalid(result.invalid)}."
+    saved, answer = _money_saved(result), _plain_answer(result)
     if warnings := sum(finding.severity == "warning" for finding in result.findings):
         answer += f" Read the {counted(warnings, 'warning')} below before you use any figure."
-    return [answer, task.among_cases(counts)]
+    return [Paragraph(text) for text in (saved, answer, cases) if text]
+
+
+def _money_saved(result: Assessment) -> str:
+    if not (result.costs and result.is_judged and "saving" in result.estimates):
+        return ""
+    counts, saving = result.counts, result.estimates["saving"]
+    rule = result.estimates.task.cheapest_rule(counts, result.costs, result.baselines)
+    each, total = (money(abs(saving.value) * weight) for weight in (1, counts.total))
+    unit = "per unit of weight" if getattr(counts, "sample", counts).is_weighted else "per case"
+    weighted = f", {weighting(counts)}" if counts.is_weighted else ""
+    text = (
+        f"In the test, the model {'loses' if saving.value < 0 else 'saves'} {each} {unit} against "
+        f"the cheapest trivial rule, which is to {rule}. That is {total} over the "
+        f"{counted(counts.rows.total, 'case')}{weighted}."
+    )
+    if isnan(saving.low):
+        return text
+    low, high = money(abs(saving.low)), money(abs(saving.high))
+    limits = f"between a loss of {low} and a saving of {high}"
+    if saving.low >= 0:
+        limits = f"a saving of {low} to {high}"
+    elif saving.high <= 0:
+        limits = f"a loss of {high} to {low}"
+    text += f" With {percent(result.level)} confidence, the true figure is {limits} {unit}."
+    # The verdict has a test of its own, which can fall on the other side of a close call.
+    if result.verdict.has_skill and (saving.low > 0) != result.verdict.beats_baselines:
+        text += " The evidence for a saving is borderline."
+    return text
+
+
+def _plain_answer(result: Assessment) -> str:
+    verdict, goal, counts = result.verdict, result.estimates.settings.goal, result.counts
+    task = result.estimates.task
+    if not task.has_trivial_rules(counts):
+        return "No chance level was given, so the model is not set against guessing."
+    if not result.is_judged:
+        return "These rows hold one class only, so the model cannot be set against guessing."
+    if not verdict.has_skill:
+        # Scores can have skill that the threshold wastes.
+        is_ranked = "roc_auc" in list(result.estimates) and result.estimates["roc_auc"].low > 0.5
+        subject = "the model's answers are" if is_ranked else "the model does"
+        ending = ", although its ROC AUC is above chance" if is_ranked else ""
+        return f"These rows do not show that {subject} better than guessing{ending}."
+    if isinstance(goal, Constraint):
+        kept = "and here it keeps" if is_met(goal, counts) else "but here it does not keep"
+        return f"The model does better than guessing, {kept} to the limit set for it."
+    claim = "cost less" if verdict.criterion == "cost" else task.beating
+    claim += f", {weighting(counts)}," if counts.is_weighted else ""
+    if verdict.beats_baselines:
+        return (
+            f"The model does better than guessing, and is shown to {claim} than every trivial "
+            "rule, such as always giving the same answer."
+        )
+    return (
+        f"The model does better than guessing, but is not shown to {claim} than the best trivial "
+        "rule, such as always giving the same answer."
+    )
 
 
 def against_champion(compared: Mapping[str, Any], title: str) -> str:
