@@ -43,7 +43,7 @@ def test_fraud():
     assert verdict.has_skill and verdict.beats_baselines and verdict.criterion == "accuracy"
     assert verdict.baseline_p == approx(at_least(80, 120))
     assert verdict.break_even == (0.5, 493) and not report.findings
-    assert "between 0.5 and 493 false alarms" in str(verdict)
+    assert "a miss costs 0.5 to 493 false alarms" in str(verdict)
     assert dict(report.baselines) == {
         "majority": counts(0, 0, 100, 9900),
         "always-1": counts(100, 9900, 0, 0),
@@ -317,9 +317,8 @@ def test_copies_in_a_group_never_strengthen_a_verdict(seed):
 def test_the_sentences():
     assert str(he.evaluate_counts(counts(30, 3, 10, 57)).verdict) == (
         "Shows skill (p<0.0001): it catches 30 of 40 positives, with 3 false alarms. It beats "
-        "every trivial rule on accuracy (13 errors against 40 for the best; p<0.0001). On these "
-        "rows it costs less than flagging nobody or everybody when a miss costs between 0.1 and "
-        "5.7 false alarms."
+        "every trivial rule on accuracy (13 errors against 40 for the best; p<0.0001). Here it "
+        "pays if a miss costs 0.1 to 5.7 false alarms."
     )
     for table in (counts(10, 6, 5, 200), counts(10, 10, 5, 200)):
         assert str(he.evaluate_counts(table).verdict).startswith("Shows skill (p<0.0001): it")

@@ -20,7 +20,7 @@ CODES = (
     *("prefitted", "reused-rows", "reversed-scores", "scores-disagree", "segment-gap"),
     *("skill-from-segments", "stray-labels", "synthetic-rows", "too-good", "undefined"),
     *("underfit", "unread-scores", "verification-bias"),
-    *("absent-labels", "few-groups", "label-thresholds"),
+    *("absent-labels", "few-groups", "few-negatives", "label-thresholds", "one-class-folds"),
 )
 
 
