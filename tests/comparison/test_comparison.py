@@ -49,4 +49,4 @@ def test_the_same_predictions_say_how_many_rows_a_margin_takes():
 
     # Four added rows each move it by 1 / (n + 4), so the margin is 2 t / (n + 4), with t = 1.966.
     assert not release(388) and release(390)
-    assert "agree on every row" in str(release(40)) and "A margin of 0.01 takes" in str(release(40))
+    assert "agree on every row" in str(release(40)) and "takes 390 rows" in str(release(40))

@@ -116,6 +116,8 @@ class Difference(NamedTuple):
     exact_p: float | None = None
     # The groups that it rests on, if there are any.
     groups: float = inf
+    # The pseudo-observations in the centre, as a share of the rows.
+    added: float = 0
 
     @property
     def _sign(self) -> float:
@@ -177,10 +179,12 @@ class Difference(NamedTuple):
             return 0.0
         # The pull of pseudo-observations fades faster than the error does.
         centre = self.value + (pivot.centre - self.value) / max(growth, 1)
-        spread = sqrt(observed / growth)
+        # A row's influence shrinks with all the rows, of which the added ones do not grow.
+        shrink = (1 + self.added) / (growth + self.added)
+        spread = sqrt(observed * growth) * shrink
         grown = _Pivot(
             -centre if self.metric.lower_is_better else centre,
-            sqrt(observed / growth + pseudo / growth**2),
+            sqrt(observed * growth + pseudo) * shrink,
             units * growth - 1,
         )
         room = grown.limits(level)[0] + margin
@@ -219,7 +223,8 @@ def difference(first: Rival, second: Rival) -> Difference:
     parts = [_skew(first, second, pivot, paired.design_effect) or pivot]
     if design.has_folds:
         parts.append(_across_folds(first, second))
-    return Difference(value, metric, method, parts, paired, _mcnemar(first, second), groups)
+    exact_p, added = _mcnemar(first, second), max(own.added, other.added)
+    return Difference(value, metric, method, parts, paired, exact_p, groups, added)
 
 
 def _skew(first: Rival, second: Rival, plain: _Pivot, design_effect: float) -> _Skew | None:

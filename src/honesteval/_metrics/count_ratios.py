@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache, partial
 from itertools import chain
-from math import isfinite, sqrt
+from math import inf, isfinite, sqrt
 from operator import add, mul
 
 from .._numerics.formulas import Pair, Ratio, Table, at_share, divide, gradient
@@ -97,7 +97,11 @@ class CountRatio(CountMetric):
         tp, fp, fn, tn = (own / evidence.repeats for own in map(mul, derivatives, added))
         cells = CellInfluence(derivatives, cell_influence(ratio, table).reach)
         influence = _by_row(cells, evidence, right)
-        return Side(divide(*ratio(*fuller)), influence, [(tp, fn), (tn, fp)], right)
+        without = Table(*map(mul, gradient(ratio, table.weights, added), added))
+        swing = (abs(without.tp - without.fn) + abs(without.tn - without.fp)) / evidence.repeats
+        excess = divide(swing, abs(tp - fn) + abs(tn - fp)) - 1
+        share = excess if 0 < excess < inf else 0
+        return Side(divide(*ratio(*fuller)), influence, [(tp, fn), (tn, fp)], right, share)
 
 
 class Share(CountRatio):

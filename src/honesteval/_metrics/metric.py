@@ -47,6 +47,8 @@ class Side(NamedTuple):
     pseudo: Sequence[Vector]
     # By stratum, flags for the rows that it got right, if the metric goes by predictions.
     right: Sequence[bytes] = ()
+    # The pseudo-observations in the centre, as a share of the rows that it rests on.
+    added: float = 0
 
 
 class Metric:

@@ -25,6 +25,7 @@ def span(low: float, high: float) -> str:
     if isnan(low):
         return UNDEFINED
     digits = next((d for d in range(3, 12) if round(low, d) != round(high, d)), 12)
+    digits = 3 if low == high else digits
     return f"{ratio(low, digits)} to {ratio(high, digits)}"
 
 
