@@ -50,8 +50,10 @@ def test_scores_in_another_order_of_rows():
 
 def test_the_other_class_scores_are_only_reversed():
     y, said, p = calibrated()
-    found = codes(he.evaluate(y, said, scores=[1 - own for own in p]))
-    assert "reversed-scores" in found and CODE not in found
+    by_segment = [int(own >= (0.3, 0.7)[row % 2]) for row, own in enumerate(p)]
+    for given in (said, by_segment):
+        found = codes(he.evaluate(y, given, scores=[1 - own for own in p]))
+        assert "reversed-scores" in found and CODE not in found
 
 
 @pytest.mark.parametrize("spread", [0.5, 3])

@@ -196,3 +196,12 @@ def test_a_page_opens_without_advice_on_arguments():
     assert "Warning (stray-labels)" in opening and "no model could show it" in opening
     for advice in ("labels=", "groups="):
         assert advice not in opening and advice in rest and advice in flat(report)
+
+
+def test_benchmarks_put_the_weighted_figure_first_too():
+    weights = [1] * 9 + [9]
+    marks = he.evaluate_correct([1] * 9 + [0], weights=weights, chance=0.25)
+    assert_opens_with(marks, ["accuracy is 0.500 (in rows, it gets 9 of 10", "500 right and 500"])
+    y = [{"a"}, {"b"}] * 5
+    labels = he.evaluate_multilabel(y, [*y[:9], set()], weights=weights)
+    assert_opens_with(labels, ["recall is 0.500 and micro precision 1.000 (in rows, it finds 9 of"])

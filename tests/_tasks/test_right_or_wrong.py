@@ -18,8 +18,9 @@ def test_skill_is_an_exact_binomial_test():
 
 def test_without_chance_nothing_is_claimed():
     report = he.evaluate_correct([True] * 100)
-    assert not (report.verdict.has_skill or report.verdict or report.baselines or report.findings)
-    assert "chance=" in report.verdict.sentence
+    assert not (report.verdict.has_skill or report.verdict or report.baselines)
+    assert [(own.code, own.severity) for own in report.findings] == [("no-chance", "note")]
+    assert "chance=" in str(report) and "chance=" not in report.verdict.sentence
 
 
 def test_the_interval_is_clopper_and_pearsons():

@@ -59,8 +59,9 @@ def two_classes(y, p, size):
     amounts, segment = RNG.lognormal(3, 1.5, rows), RNG.integers(3, size=rows)
     by_segment = np.quantile(p, np.clip(1 - y.mean() * np.array([0.3, 1, 2]), 0, 1))[segment]
     sound("by cost", y, he.Costs(fn=amounts, fp=8).cheapest(p), scores=p)
-    telling = amounts * np.where(y, 2, 1)
-    sound("by cost, positives twice as dear", y, he.Costs(fn=telling, fp=8).cheapest(p), scores=p)
+    for times in (2, 10):
+        said = he.Costs(fn=amounts * np.where(y, times, 1), fp=8).cheapest(p)
+        sound(f"by cost, positives {times} times as dear", y, said, scores=p)
     sound("by segment", y, (p >= by_segment) * 1, scores=p)
     risky = RNG.random(rows) < np.where(y, 0.6, 0.3)
     lower = np.quantile(p, max(1 - 2 * y.mean(), 0))

@@ -53,7 +53,7 @@ from ..counts.two_classes import (
 from ..findings import Finding, note, warning
 from ..verdict import Verdict
 from . import disagreement
-from .headlines import aside, in_whole_cases, right_among_cases, weighting
+from .headlines import aside, in_whole_cases, right_among_cases, weighted_first
 from .single_label import (
     SingleLabel,
     association_p,
@@ -201,17 +201,12 @@ class Binary(SingleLabel):
         return f"{counted(own.rows.total, 'row')}, {tally(own.rows.positives)} positive ({share})"
 
     def achieves(self, counts: ConfusionCounts) -> str:
-        own = as_counts(counts)
+        rows = as_counts(counts).rows
         in_rows = (
-            f"it catches {tally(own.rows.tp)} of {counted(own.rows.positives, 'positive')}, "
-            f"with {counted(own.rows.fp, 'false alarm')}"
+            f"it catches {tally(rows.tp)} of {counted(rows.positives, 'positive')}, "
+            f"with {counted(rows.fp, 'false alarm')}"
         )
-        if not own.is_weighted:
-            return in_rows
-        recall, precision = (ratio(metric.of_counts(own)) for metric in (RECALL, PRECISION))
-        return (
-            f"{weighting(own)}, recall is {recall} and precision {precision} (in rows, {in_rows})"
-        )
+        return weighted_first(counts, [RECALL, PRECISION], in_rows)
 
     def rates(self, counts: ConfusionCounts) -> str:
         recall, specificity = (ratio(own.of_counts(counts)) for own in (RECALL, SPECIFICITY))

@@ -9,10 +9,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import compress, count
+from math import sqrt
 from typing import cast
 
 from .._inputs.arguments import quote
-from .._metrics.count_ratios import BALANCED_ACCURACY
+from .._metrics.count_ratios import BALANCED_ACCURACY, as_counts
 from .._metrics.metric import Metric
 from .._metrics.rank_statistics import ROC_AUC
 from .._numerics.class_scores import column_of, top_columns
@@ -48,7 +49,8 @@ def of_two_classes(evidence: Evidence) -> Iterator[Finding]:
         return
     if not 0 < (agreement := mean_of(map(_agreement, evidence.parts))) < 1:
         return  # they follow a cut, from above or from below
-    if (mended := _auc_as_confidence(evidence, are_high)) > auc + _SLIGHT:
+    # Where negating the scores would do as well, they are merely reversed.
+    if (mended := _auc_as_confidence(evidence, are_high)) > max(auc + _SLIGHT, 1 - auc):
         yield warning(
             "scores-disagree",
             "The scores look like the confidence in each prediction: among the unflagged rows, "
@@ -56,7 +58,7 @@ def of_two_classes(evidence: Evidence) -> Iterator[Finding]:
             f"{ratio(mended)} when they are read that way. Pass the positive class's score for "
             "every row, such as its column of predict_proba.",
         )
-    elif agreement < _RELATED and own > auc + _SLIGHT:
+    elif not _are_related(agreement, evidence) and own > max(auc, 1 - auc) + _SLIGHT:
         least, most = _limits(BALANCED_ACCURACY, evidence)[0], _limits(ROC_AUC, evidence)[1]
         if least > most:
             yield warning(
@@ -112,6 +114,15 @@ def _agreement(rows: Predictions) -> float:
         valid = flipped(rows.invalid[::step])
         flags, scores = bytes(compress(flags, valid)), select(scores, valid)
     return rank_scores(flags, scores).roc_auc
+
+
+def _are_related(agreement: float, evidence: Evidence) -> bool:
+    """Whether the scores had a say in the flags: by much, or beyond chance."""
+    rows = as_counts(evidence.counts).rows
+    share, seen = (rows.tp + rows.fp) / rows.total, min(rows.total, _ENOUGH)
+    # Mann and Whitney's statistic, in standard errors.
+    z = (agreement - 0.5) * sqrt(12 * seen * share * (1 - share))
+    return agreement > _RELATED or z > 2
 
 
 def _auc_as_confidence(evidence: Evidence, are_high: bool) -> float:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from math import fsum
 
-from .._render.figures import percent
+from .._metrics.metric import CountMetric
+from .._render.figures import percent, ratio
 from ..counts.confusion import ConfusionCounts, per_class, rows_right
 from ..counts.two_classes import Counts
 
@@ -22,9 +24,22 @@ def aside(counts: ConfusionCounts) -> str:
     return f" {weighting(counts)}," if counts.is_weighted else ""
 
 
+def weighted_first(counts: ConfusionCounts, metrics: Sequence[CountMetric], in_rows: str) -> str:
+    """Raw rows mislead where they are weighted, so the weighted figures go before them."""
+    if not counts.is_weighted:
+        return in_rows
+    first, *others = ((metric.title, ratio(metric.of_counts(counts))) for metric in metrics)
+    figures = " and ".join([" is ".join(first), *map(" ".join, others)])
+    return f"{weighting(counts)}, {figures} (in rows, {in_rows})"
+
+
 def right_among_cases(counts: ConfusionCounts) -> str:
     errors = fsum(own.fn for own in per_class(counts))
-    right, wrong = in_whole_cases(rows_right(counts), errors, 1000)
+    return right_and_wrong_cases(counts, rows_right(counts), errors)
+
+
+def right_and_wrong_cases(counts: ConfusionCounts, hits: float, errors: float) -> str:
+    right, wrong = in_whole_cases(hits, errors, 1000)
     return f"Of 1,000 cases like these,{aside(counts)} it gets {right} right and {wrong} wrong."
 
 

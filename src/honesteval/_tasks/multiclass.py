@@ -42,7 +42,7 @@ from ..counts.two_classes import Counts, make_counts
 from ..findings import Finding, warning
 from ..intervals import Estimate
 from . import disagreement
-from .headlines import in_whole_cases, right_among_cases
+from .headlines import in_whole_cases, right_among_cases, weighted_first
 from .single_label import SingleLabel, association_p, describe_tests, load_total, sign_tests
 from .task import CalibrationWords, TrainAndTest
 from .trivial_rules import Baselines, Sizes, VotingRules
@@ -205,10 +205,7 @@ class Multiclass(SingleLabel):
     def achieves(self, counts: ConfusionCounts) -> str:
         rows = counts.rows
         in_rows = f"it gets {tally(rows_right(rows))} of {counted(rows.total, 'row')} right"
-        if not counts.is_weighted:
-            return in_rows
-        accuracy = ratio(CLASS_ACCURACY.of_counts(counts))
-        return f"by weight, accuracy is {accuracy} (in rows, {in_rows})"
+        return weighted_first(counts, [CLASS_ACCURACY], in_rows)
 
     def among_cases(self, counts: ConfusionCounts) -> str:
         held = {label: own for label, own in self.classes(counts).items() if own.positives}

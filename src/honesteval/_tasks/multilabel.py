@@ -45,6 +45,7 @@ from ..findings import Finding, note, warning
 from ..intervals import Estimate
 from ..verdict import Verdict
 from .binary import BINARY
+from .headlines import weighted_first
 from .single_label import association_p, load_total
 from .task import Task, TrainAndTest
 from .trivial_rules import Baselines, ListedRules
@@ -173,10 +174,11 @@ class Multilabel(Task):
 
     def achieves(self, counts: ConfusionCounts) -> str:
         tp, fp, fn, _ = as_labels(counts.rows).summed
-        return (
+        in_rows = (
             f"it finds {tally(tp)} of {counted(tp + fn, 'true label')}, and adds "
             f"{counted(fp, 'wrong one')}"
         )
+        return weighted_first(counts, [MICRO_RECALL, MICRO_PRECISION], in_rows)
 
     def describe_margin(self, losses: Pair, counts: ConfusionCounts, costs: Pricing | None) -> str:
         return " against ".join(ratio(1 - loss) for loss in losses)

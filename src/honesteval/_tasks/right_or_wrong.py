@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import inf
 from typing import Any
 
@@ -18,6 +18,8 @@ from ..costs import Pricing
 from ..counts.confusion import ConfusionCounts
 from ..counts.right_wrong import RightWrong
 from ..counts.two_classes import make_counts
+from ..findings import Finding, note
+from .headlines import right_and_wrong_cases, weighted_first
 from .single_label import load_total
 from .task import Task, TrainAndTest
 from .trivial_rules import Baselines, ListedRules
@@ -100,22 +102,28 @@ class RightOrWrong(Task):
 
     def achieves(self, counts: ConfusionCounts) -> str:
         rows = _marks(counts).rows
-        return f"it gets {tally(rows.right)} of {counted(rows.total, 'row')} right"
+        in_rows = f"it gets {tally(rows.right)} of {counted(rows.total, 'row')} right"
+        return weighted_first(counts, [SHARE_RIGHT], in_rows)
 
     def among_cases(self, counts: ConfusionCounts) -> str:
-        right = round(1000 * SHARE_RIGHT.of_counts(counts))
-        return (
-            f"Of 1,000 cases like these{', by weight' if counts.is_weighted else ''}, it gets "
-            f"{right:,} right and {1000 - right:,} wrong."
-        )
+        right = _marks(counts).right
+        return right_and_wrong_cases(counts, right, counts.total - right)
 
     def untestable(self, evidence: Evidence, criterion: str) -> str:
         if self.has_trivial_rules(evidence.counts):
             return ""
         return (
-            f"{self.achieves(evidence.counts).capitalize()}. Skill is not tested: for that, give "
-            "a trivial rule's accuracy as chance=, such as 0.25 for four choices."
+            f"{self.achieves(evidence.counts).capitalize()}. Skill is not tested, as no chance "
+            "level was given."
         )
+
+    def sample_findings(self, evidence: Evidence, settings: Settings) -> Iterator[Finding]:
+        if not self.has_trivial_rules(evidence.counts):
+            yield note(
+                "no-chance",
+                "To test for skill, give a trivial rule's accuracy as chance=, such as 0.25 for "
+                "four choices.",
+            )
 
 
 def read_chance(chance: object) -> float | None:
