@@ -36,7 +36,7 @@ class Cell(NamedTuple):
     # The share of seeds whose skill is that of a coin.
     collapses: float = 0
     is_weighted: bool = False
-    metrics: tuple = ("accuracy", "macro_f1")
+    metrics: tuple = ("accuracy",)
 
     def __repr__(self):
         given = self._asdict().items()
@@ -74,8 +74,8 @@ class Cell(NamedTuple):
 
     def value_at(self, metric, skill):
         right, shares = ndtr(skill), self.shares
-        if metric in ("accuracy", "roc_auc"):
-            return right if metric == "accuracy" else ndtr(np.sqrt(2) * skill)
+        if metric in ("accuracy", "recall", "roc_auc"):
+            return ndtr(np.sqrt(2) * skill) if metric == "roc_auc" else right
         metric = Average("f1", "macro") if metric == "macro_f1" else metric
         chosen = list(metric.over or range(self.classes))
         true = shares[chosen]
@@ -130,7 +130,7 @@ def class_averages(cell, rng, runs):
     return two_methods(cell, rng, runs)
 
 
-RANKED = ("roc_auc",)
+RANKED, MACRO = ("roc_auc",), ("macro_f1",)
 OF_TWO = (Average("f1", "macro"), Average("f1", "weighted"), Average("precision", "macro"))
 OF_MANY = (
     Average("f1", "weighted"),
@@ -143,15 +143,35 @@ SCENARIOS = [
         seed_means,
         [
             Cell("ordinary", 300, 0.85, seeds=2, luck=0.15),
-            Cell("ordinary", 300, 0.85, seeds=5, luck=0.02, shared=0.6, metrics=("accuracy",)),
-            Cell("ordinary", 300, 0.85, seeds=5, luck=0.3, metrics=("accuracy",)),
+            Cell("ordinary", 300, 0.85, seeds=5, luck=0.02, shared=0.6),
+            Cell("ordinary", 300, 0.85, seeds=5, luck=0.3),
             Cell("ordinary", 300, 0.8, seeds=3, luck=0.05, gap=0.3, metrics=RANKED),
-            Cell("ordinary", 300, 0.8, seeds=3, luck=0.05, classes=5, decay=0.6, gap=0.3),
-            Cell("ordinary", 300, 0.8, 3, 0.05, groups=30, within=0.2, metrics=("accuracy",)),
-            Cell("hard", 100, 0.98, seeds=3, luck=0.1, shared=0.5, decay=0.1, gap=0.3),
-            Cell("hard", 150, 0.7, 5, 0.02, 0.5, classes=20, decay=0.95, metrics=("macro_f1",)),
-            Cell("hard", 200, 0.9, 3, 0.05, groups=10, within=1, gap=0.2, metrics=("accuracy",)),
-            Cell("unseen", 300, 0.85, seeds=3, luck=0.02, collapses=0.1, metrics=("accuracy",)),
+            Cell(
+                "ordinary",
+                300,
+                0.8,
+                seeds=3,
+                luck=0.05,
+                classes=5,
+                decay=0.6,
+                gap=0.3,
+                metrics=MACRO,
+            ),
+            Cell("ordinary", 300, 0.8, 3, 0.05, groups=30, within=0.2),
+            Cell(
+                "hard",
+                100,
+                0.98,
+                seeds=3,
+                luck=0.1,
+                shared=0.5,
+                decay=0.1,
+                gap=0.3,
+                metrics=("accuracy", "recall"),
+            ),
+            Cell("hard", 150, 0.7, 5, 0.02, 0.5, classes=20, decay=0.95, metrics=MACRO),
+            Cell("hard", 200, 0.9, 3, 0.05, groups=10, within=1, gap=0.2),
+            Cell("unseen", 300, 0.85, seeds=3, luck=0.02, collapses=0.1),
         ],
         300,
     ),
@@ -159,9 +179,9 @@ SCENARIOS = [
         dataset_means,
         [
             Cell("ordinary", 200, 0.85, datasets=3, gap=0.15),
-            Cell("ordinary", 200, 0.85, 3, 0.2, datasets=3, is_one_fit=True, metrics=("accuracy",)),
-            Cell("hard", 40, 0.97, datasets=6, gap=0.2, metrics=("accuracy",)),
-            Cell("hard", 80, 0.7, datasets=8, classes=10, decay=0.9, metrics=("macro_f1",)),
+            Cell("ordinary", 200, 0.85, 3, 0.2, datasets=3, is_one_fit=True),
+            Cell("hard", 40, 0.97, datasets=6, gap=0.2),
+            Cell("hard", 80, 0.7, datasets=8, classes=10, decay=0.9, metrics=MACRO),
         ],
         300,
     ),

@@ -66,3 +66,25 @@ def test_data_sets_of_different_tasks_share_the_metrics_that_all_have():
     assert "JSON" in mean.methods()
     with pytest.raises(he.InputError, match="For 'three'"):
         mean["specificity"]
+
+
+def test_answers_marked_right_or_wrong_average_over_tasks():
+    items = [*range(20)] * 2
+    tasks = {n: he.evaluate_correct([1] * n + [0] * (40 - n), groups=items) for n in (10, 30)}
+    mean = over_datasets(tasks)
+    assert [*mean] == ["accuracy"] and mean["accuracy"].low < mean["accuracy"].value == 0.5
+    assert "Skill" not in str(over_seeds(tasks))
+
+
+def test_multilabel_runs_average_and_compare():
+    truth = [{"a"}, {"a", "b"}, {"c"}, set()] * 15
+
+    def method(*lost):
+        return over_seeds([he.evaluate_multilabel(truth, [set()] * n + truth[n:]) for n in lost])
+
+    ours, theirs = method(4, 8), method(48, 52)
+    assert ours["micro_recall"].value == pytest.approx(1 - 6 / 60)
+    found = he.compare_results({"ours": ours, "theirs": theirs})
+    assert (found.metric, found.winner) == ("micro_f1", "ours")
+    with pytest.raises(he.InputError, match="no metric in common"):
+        over_datasets({"tags": ours, "plain": he.evaluate_correct([1, 0])})

@@ -140,19 +140,14 @@ def compare_results(
     'sharp'
     """
     named = _read_named(results, "results")
-    titles = {name: f"results[{quote(name)}]" for name in named}
     if not any(isinstance(result, Averaged) for result in named.values()):
-        check_paired({titles[name]: result for name, result in named.items()})
+        check_paired({f"results[{quote(name)}]": result for name, result in named.items()})
         return contest(named, _read_metric(metric, named), against)
-    means = read_means(named)
-    for position, dataset in enumerate(next(iter(means.values())).datasets or [None]):
-        part = "" if dataset is None else f".parts[{quote(dataset)}]"
-        check_paired({titles[name] + part: own.runs[position][0] for name, own in means.items()})
-    return contest_of_means(means, gather(named), metric, against)
+    return contest_of_means(read_means(named), gather(named), metric, against)
 
 
 def read_means(results: Mapping[str, Any]) -> dict[str, Means]:
-    """Each result as a mean, with the data sets in the order of the first."""
+    """Each result as a mean, on the same rows and data sets as the first, and in its order."""
     means: dict[str, Means] = {}
     for name, result in results.items():
         if not isinstance(result, Assessment | Averaged):
@@ -169,6 +164,10 @@ def read_means(results: Mapping[str, Any]) -> dict[str, Means]:
                 f"{quote(name)} on {theirs}. Give each the same ones, in over_datasets."
             )
         means[name] = own.in_order(wanted.datasets)
+    for position, dataset in enumerate(wanted.datasets or [None]) if len(means) > 1 else ():
+        part = "" if dataset is None else f".parts[{quote(dataset)}]"
+        runs = {f"results[{quote(n)}]{part}": own.runs[position][0] for n, own in means.items()}
+        check_paired(runs)
     return means
 
 
