@@ -78,3 +78,12 @@ def test_many_classes():
     swapped = [[row[1], row[0], *row[2:]] for row in table]
     assert codes(he.evaluate(y, top, scores=swapped, labels=labels))[CODE] == "warning"
     refuses(lambda: he.evaluate(y, top, scores=list(map(max, table))), "two classes")
+
+
+def test_prices_may_know_what_the_scores_do_not():
+    y, _, _ = calibrated()
+    rng = Random(2)
+    noise = [rng.uniform(0.4, 0.6) for _ in y]
+    costs = he.Costs(fn=[(40, 2)[true == (rng.random() < 0.1)] for true in y], fp=8)
+    report = he.evaluate(y, costs.cheapest(noise), scores=noise, costs=costs)
+    assert report["balanced_accuracy"].low > report["roc_auc"].high and CODE not in codes(report)

@@ -60,8 +60,9 @@ def two_classes(y, p, size):
     by_segment = np.quantile(p, np.clip(1 - y.mean() * np.array([0.3, 1, 2]), 0, 1))[segment]
     sound("by cost", y, he.Costs(fn=amounts, fp=8).cheapest(p), scores=p)
     for times in (2, 10):
-        said = he.Costs(fn=amounts * np.where(y, times, 1), fp=8).cheapest(p)
-        sound(f"by cost, positives {times} times as dear", y, said, scores=p)
+        costs = he.Costs(fn=amounts * np.where(y, times, 1), fp=8)
+        sound(f"by cost, positives {times} times as dear", y, costs.cheapest(p), scores=p)
+    sound("by cost, 10 times as dear, with costs=", y, costs.cheapest(p), scores=p, costs=costs)
     sound("by segment", y, (p >= by_segment) * 1, scores=p)
     risky = RNG.random(rows) < np.where(y, 0.6, 0.3)
     lower = np.quantile(p, max(1 - 2 * y.mean(), 0))

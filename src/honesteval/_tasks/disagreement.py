@@ -25,6 +25,7 @@ from .._numerics.vectors import Vector, as_list, select
 from .._render.figures import ratio
 from .._sampling.evidence import Evidence, Settings, of_rows
 from .._sampling.predictions import Predictions
+from ..costs import worth_flagging
 from ..counts.confusion import per_class
 from ..findings import Finding, warning
 
@@ -47,10 +48,13 @@ def of_two_classes(evidence: Evidence) -> Iterator[Finding]:
     are_high = all(0.5 <= end <= 1 for ranks in evidence.ranks for end in ranks.ends())
     if not (own > auc or (are_high and own > 0.5)):
         return
+    if all(map(_are_cheapest, evidence.parts)):
+        return
     if not 0 < (agreement := mean_of(map(_agreement, evidence.parts))) < 1:
         return  # they follow a cut, from above or from below
     # Where negating the scores would do as well, they are merely reversed.
-    if (mended := _auc_as_confidence(evidence, are_high)) > max(auc + _SLIGHT, 1 - auc):
+    negated = 1 - auc - (_SLIGHT if are_high else 0)
+    if (mended := _auc_as_confidence(evidence, are_high)) > max(auc + _SLIGHT, negated):
         yield warning(
             "scores-disagree",
             "The scores look like the confidence in each prediction: among the unflagged rows, "
@@ -104,6 +108,13 @@ def _class_aucs(parts: Sequence[Predictions], index: int) -> Pair:
         for p in parts
     )
     return mean_of(own), mean_of(fold.roc_auc for fold in ranks)
+
+
+def _are_cheapest(rows: Predictions) -> bool:
+    """Whether the predictions go by each row's prices, which can know what the scores do not."""
+    if rows.miss_prices is None:
+        return False
+    return rows.predicted == worth_flagging(rows.scores, rows.miss_prices, rows.alarm_prices)
 
 
 def _agreement(rows: Predictions) -> float:
