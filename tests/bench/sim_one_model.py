@@ -5,13 +5,24 @@ from functools import partial
 from sim_differences import hard, metric_named, ordinary, report_on, unseen
 from sim_populations import true_values
 from sim_sides import Trial
-from sim_usual import bootstrap, korn_graubard, percentiles, plain_auc, plain_precision
+from sim_usual import (
+    bootstrap,
+    korn_graubard,
+    percentiles,
+    plain_auc,
+    plain_partial_auc,
+    plain_precision,
+)
 
 SHARES = ("accuracy", "precision", "recall", "specificity", "f1")
 AREAS = ("average_precision", "partial_auc")
 GROUPED = (*SHARES, "roc_auc", *AREAS)
 PLAIN = {name: partial(korn_graubard, name=name) for name in SHARES}
-PLAIN |= {"roc_auc": plain_auc, "average_precision": plain_precision}
+PLAIN |= {
+    "roc_auc": plain_auc,
+    "average_precision": plain_precision,
+    "partial_auc": plain_partial_auc,
+}
 
 
 def trials(cell, rng, runs, names):

@@ -213,6 +213,13 @@ def korn_graubard(sample, name):
     return (2 * low / (1 + low), 2 * high / (1 + high)) if name == "f1" else (low, high)
 
 
+def _beta_limit(mean, variance, tail):
+    if not (variance and 0 < mean < 1):
+        return mean
+    total = max(mean * (1 - mean) / variance - 1, 1e-9)
+    return betaincinv(mean * total, (1 - mean) * total, tail)
+
+
 def plain_auc(sample):
     """The manual's Beta interval for ROC AUC, with both classes over the plain design effect."""
     y, scores, weights = sample.y, sample.scores[0], sample.row_weights
@@ -228,8 +235,7 @@ def plain_auc(sample):
         mean = end + kept * (auc - end)
         variance = (size * spread + kept * (auc - end) ** 2 / 2) / (size + 0.5) / (size + 1.5)
         variance += kept**2 * other_spread / other_size
-        total = max(mean * (1 - mean) / variance - 1, 1e-9) if variance else 0
-        limits.append(betaincinv(mean * total, (1 - mean) * total, tail) if total else end)
+        limits.append(_beta_limit(mean, variance, tail))
     return tuple(limits)
 
 
@@ -248,6 +254,28 @@ def plain_precision(sample):
         size = min(size, value * (1 - value) / (influence @ influence))
     count = min(len(np.unique(sample.groups[y == c])) for c in (0, 1))
     return clopper_pearson(value, size / plain_design_effect(influence, sample.groups, count))
+
+
+def plain_partial_auc(sample):
+    """The manual's general Beta interval, with its variance times the plain design effect."""
+    y, scores, weights = sample.y, sample.scores[0], sample.row_weights
+    positives, negatives = (own / own.sum() for own in (weights * y, weights * (1 - y)))
+    room = np.maximum(MAX_FPR - 1 + _share_below(scores, negatives), 0)
+    inside = positives * (room > 0)
+    cost = inside.sum() * _share_below(scores, inside) if inside.any() else np.zeros(len(y))
+    area, mean_cost = positives @ room, negatives @ cost
+    influence = positives * (room - area) - negatives * (cost - mean_cost)
+    reach = max(
+        max(area, MAX_FPR - area) * (positives @ positives),
+        max(mean_cost, inside.sum() - mean_cost) * (negatives @ negatives),
+    )
+    count = min(len(np.unique(sample.groups[y == c])) for c in (0, 1))
+    effect, share, limits = plain_design_effect(influence, sample.groups, count), area / MAX_FPR, []
+    for end, tail in (0, 0.025), (1, 0.975):
+        move = min(reach / 2 * effect / MAX_FPR, 0.99) * (end - share)
+        mean, variance = share + move, influence @ influence * effect / MAX_FPR**2 + move**2
+        limits.append(_beta_limit(mean, variance, tail))
+    return tuple(1 - (1 - limit) / (2 - MAX_FPR) for limit in limits)
 
 
 def cox_test(y, scores):
