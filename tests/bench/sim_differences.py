@@ -229,7 +229,7 @@ SIDE_BY_SIDE = [
         differences,
         TWO_CLASSES,
         150,
-        [TWO_CLASSES[at]._replace(metrics=CHECKED) for at in (2, 4, 7, 21)],
+        [TWO_CLASSES[at]._replace(metrics=CHECKED) for at in (2, 4, 9, 21)],
     ),
     (many_class_differences, MANY_CLASSES, 150, []),
     (fold_differences, FOLDS, 100, []),

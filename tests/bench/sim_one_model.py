@@ -95,7 +95,7 @@ SIDE_BY_SIDE = [
         grouped_model,
         GROUPS,
         200,
-        [GROUPS[at]._replace(metrics=(*SHARES, "roc_auc")) for at in (2, 5, 8)],
+        [GROUPS[at]._replace(metrics=(*SHARES, "roc_auc")) for at in (1, 5, 17)],
     ),
     (areas, AREA_CELLS, 200, [AREA_CELLS[10]]),
 ]
