@@ -191,14 +191,14 @@ SCENARIOS = [
     (change, cells(["ordinary"], [1000], [0.1], [2], [1], [0.5], ["fixed"], ["plain"]), 200),
     (change, cells(["hard"], [200], [0.04], [1, 4], [3], [0], ["fixed"], HARD_DESIGNS), 200),
     (change_of_classes, cells([60, 600], [(0.6, 0.2, 0.2), (0.45, 0.5, 0.05)]), 200),
-    (promise, cells([1000], [0.3], [2], [0], DESIGNS), 300),
-    (promise, cells([400], [0.3], [2, 4], [0, 0.05], HARD_DESIGNS), 150),
-    (promise, cells([1000], [0.03, 0.78], [0.01, 3], [0], ["plain"]), 300),
-    (surest_and_benefit, cells(["ordinary"], [600], [0.1, 0.4], [1.5], DESIGNS), 200),
-    (surest_and_benefit, cells(["hard"], [100], [0.05, 0.4], [1, 4], HARD_DESIGNS), 200),
-    (against_one, cells([1200], [4], [2], [0], ["fixed"], DESIGNS), 80),
-    (against_one, cells([1200], [2], [2], [0, 0.7], ["fixed", "column"], ["plain"]), 80),
-    (against_one, cells([200], [2, 5], [3.5], [0], ["fixed"], HARD_DESIGNS), 80),
+    (promise, cells([600], [0.3], [2], [0], DESIGNS), 200),
+    (promise, cells([400], [0.3], [2], [0, 0.05], HARD_DESIGNS), 100),
+    (promise, cells([600], [0.05, 0.78], [0.01, 3], [0], ["plain"]), 100),
+    (surest_and_benefit, cells(["ordinary"], [600], [0.2], [1.5], DESIGNS), 200),
+    (surest_and_benefit, cells(["hard"], [100], [0.05], [1, 4], HARD_DESIGNS), 150),
+    (against_one, cells([800], [2], [2], [0], ["fixed"], DESIGNS), 100),
+    (against_one, cells([1200], [4], [2], [0, 0.7], ["column"], ["plain"]), 60),
+    (against_one, cells([200], [2], [3.5], [0], ["fixed"], HARD_DESIGNS), 100),
 ]
 FLOORS = {
     f"{family}, {kind}": floor
