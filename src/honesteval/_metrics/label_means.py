@@ -7,6 +7,7 @@ from math import fsum, sqrt
 from operator import mul
 
 from .._inputs.labels import Label
+from .._numerics.auc import PSEUDO_ROW
 from .._numerics.formulas import Pair, Summed, class_mean, divide, mean_of, weighted_mean
 from .._numerics.jackknife import Jackknife
 from .._numerics.label_scores import LabelScores, precision_bias
@@ -27,7 +28,7 @@ from .class_sums import rare_class_limit
 from .count_ratios import f1_ratio, precision_ratio, recall_ratio
 from .metric import CountMetric, RuleCounts, ScoreMetric, Side
 from .rank_statistics import AVERAGE_PRECISION, ROC_AUC, RankStatistic
-from .row_ratios import ONE_ROW_EACH_WAY, as_labels, pairs_of
+from .row_ratios import ONE_ROW_EACH_WAY, as_labels, pairs_of, typical_size
 
 _JACKKNIFE = Method(
     "jackknife Beta",
@@ -70,7 +71,8 @@ class LabelSum(CountMetric):
     def _jackknife(self, counts: LabelCounts, design_effect: float = 1) -> Jackknife:
         chosen = self._chosen(counts)
         tables = (weighted_table(own).with_design_effect(design_effect) for own in chosen.values())
-        return Jackknife(self.summed, dict(zip(chosen, tables)))
+        size = typical_size(counts) * len(chosen) / len(counts.labels)
+        return Jackknife(self.summed, dict(zip(chosen, tables)), size)
 
     def _by_pair(self, counts: LabelCounts, jackknife: Jackknife) -> list[float]:
         return pairs_of(counts).summed(zip(*map(jackknife.derivatives, counts.labels)))
@@ -122,6 +124,8 @@ class PooledLabels(LabelSum):
 class LabelRankMean(ScoreMetric):
     """The mean of a rank statistic, over the labels that some rows hold and some do not."""
 
+    _pseudo_row = PSEUDO_ROW
+
     def __init__(self, statistic: RankStatistic) -> None:
         self.statistic, self.name = statistic, statistic.name
         self.title = f"macro {statistic.title}"
@@ -146,7 +150,7 @@ class LabelRankMean(ScoreMetric):
 
     def _reach(self, ranked: dict[int, Ranks]) -> float:
         rarest = min(_size(own, side) for own in ranked.values() for side in (True, False))
-        return 1 / (len(ranked) * (rarest + 1))
+        return self._pseudo_row / (len(ranked) * (rarest + 1))
 
     def influence(self, evidence: Evidence) -> Influence:
         scores, ranked, value = _scores_of(evidence), self._ranked(evidence), self.value(evidence)
@@ -192,6 +196,9 @@ class LabelRankMean(ScoreMetric):
 
 class LabelPrecisionMean(LabelRankMean):
     """Each label's figure is a little too high, and a mean does not average that out."""
+
+    # Half a row is too little where a row's labels are right or wrong together.
+    _pseudo_row = 1.0
 
     def _bias(self, ranked: dict[int, Ranks]) -> float:
         return fsum(map(precision_bias, ranked.values())) / len(ranked)

@@ -66,9 +66,7 @@ class RowRatio(CountMetric):
 
     def pseudo_moves(self, counts: LabelCounts, design_effect: float = 1) -> Pair:
         """How far a new row of typical size and weight can lower it, and raise it."""
-        sizes = [(sum(shape), weight) for shape, weight in counts.shapes.items()]
-        size = fsum(m * m * w for m, w in sizes) / (fsum(m * w for m, w in sizes) or 1) or 1
-        top, bottom = self.fraction(counts)
+        size, (top, bottom) = typical_size(counts), self.fraction(counts)
         weight = pseudo_weight(counts) * design_effect
         rows = (size, 0, 0), (0, size, 0), (0, 0, size), (0, size / 2, size / 2)
         terms = (self._terms_of(counts, *row) for row in rows)
@@ -174,6 +172,12 @@ ONE_ROW_EACH_WAY = (
     "it adds two rows that only one model gets right, one each way, as Bonett and Price (2012) do "
     "for two paired proportions"
 )
+
+
+def typical_size(counts: LabelCounts) -> float:
+    """The labels, true or predicted, in the row of a typical label."""
+    sizes = [(sum(shape), weight) for shape, weight in counts.shapes.items()]
+    return fsum(m * m * w for m, w in sizes) / (fsum(m * w for m, w in sizes) or 1) or 1
 
 
 def pseudo_weight(counts: ConfusionCounts) -> float:

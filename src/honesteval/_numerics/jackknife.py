@@ -34,7 +34,11 @@ _NONE = _Response(0.0, 0.0, 0.0)
 class Jackknife:
     """The influence on a metric of each class's hits, false alarms and misses."""
 
-    def __init__(self, metric: Summed, classes: Mapping[Hashable, WeightedTable]) -> None:
+    def __init__(
+        self, metric: Summed, classes: Mapping[Hashable, WeightedTable], labels_a_row: float = 0
+    ) -> None:
+        """Where a row may have several labels, `labels_a_row` is how many a typical one touches."""
+        self._labels_a_row = labels_a_row
         self._metric, self._sums = metric, metric.sums([c.weights for c in classes.values()])
         self._classes = {key: c for key, c in classes.items() if any(c.weights[:3])}
         self._hit, self._alarm, self._miss = (
@@ -66,7 +70,14 @@ class Jackknife:
         ]
         worst = min(self._miss[key].of_new_row for key in true)
         worst += min(own.of_new_row for own in self._alarm.values())
-        return worst, max(self._hit[key].of_new_row for key in true)
+        best = max(self._hit[key].of_new_row for key in true)
+        if not self._labels_a_row:
+            return worst, best
+        hit, alarm, miss = (
+            fsum(own[key].of_new_row for key in true) * min(self._labels_a_row / len(true), 1)
+            for own in (self._hit, self._alarm, self._miss)
+        )
+        return min(worst, alarm, miss), max(best, hit)
 
     def variance(
         self,
