@@ -24,18 +24,22 @@ from .ranking import Curve, Gains, Ranking, Sweep, rank
 from .ranking.curves import Point, Row
 from .ranking.decision_curve import DecisionCurve
 from .ranking.gains import Gain
+from .ranking.most_confident import ConfidentRows, MostConfident
 from .report import Report
+from .report.change import Change
+from .report.gate import Condition, Gate
 from .segments import Segments
 from .selection import Selection
 from .thresholds import Threshold, choose_threshold
 from .verdict import Verdict
 
-# What splits rows, fits models or plans a test loads on first use, as no report needs it.
+# What splits rows, fits models, plans or averages loads on first use, as no report needs it.
 _LATER = {
     "audit": ["Audit", "AuditedColumn"],
     "baselines": [],
     "checks": [],
     "crossval": ["CrossValidation", "Fold", "cross_validate"],
+    "means": ["DatasetMean", "ResultsTable", "SeedMean", "over_datasets", "over_seeds", "table"],
     "planning": ["Plan", "rows_needed"],
     "scoring": ["Scorer", "scorer"],
     "split": ["Folds", "Split"],
@@ -46,6 +50,7 @@ if TYPE_CHECKING:
     from . import baselines, checks, split
     from .audit import Audit, AuditedColumn
     from .crossval import CrossValidation, Fold, cross_validate
+    from .means import DatasetMean, ResultsTable, SeedMean, over_datasets, over_seeds, table
     from .planning import Plan, rows_needed
     from .scoring import Scorer, scorer
     from .split import Folds, Split
@@ -71,13 +76,17 @@ __all__ = [
     "AuditedColumn",
     "Bin",
     "Calibration",
+    "Change",
     "Comparison",
+    "Condition",
+    "ConfidentRows",
     "ConfusionMatrix",
     "CostMatrix",
     "Costs",
     "Counts",
     "CrossValidation",
     "Curve",
+    "DatasetMean",
     "DecisionCurve",
     "Document",
     "Estimate",
@@ -87,6 +96,7 @@ __all__ = [
     "Folds",
     "Gain",
     "Gains",
+    "Gate",
     "GivenThreshold",
     "HonestEvalError",
     "InputError",
@@ -96,14 +106,17 @@ __all__ = [
     "MinPrecision",
     "MinRecall",
     "MinSpecificity",
+    "MostConfident",
     "Plan",
     "Point",
     "Ranking",
     "ReleaseCheck",
     "Report",
+    "ResultsTable",
     "RightWrong",
     "Row",
     "Scorer",
+    "SeedMean",
     "Segments",
     "Selection",
     "Split",
@@ -127,8 +140,11 @@ __all__ = [
     "evaluate_counts",
     "evaluate_multilabel",
     "metrics",
+    "over_datasets",
+    "over_seeds",
     "rank",
     "rows_needed",
     "scorer",
     "split",
+    "table",
 ]

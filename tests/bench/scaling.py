@@ -48,6 +48,22 @@ def softmax(rows, classes):
     return y, odds
 
 
+def label_tables(rows, count=28):
+    shares = 1 / np.arange(3, 3 * count + 1, 3)
+    y = rng.random((rows, count)) < shares
+    return y, np.where(rng.random(y.shape) < 0.5, y, rng.random(y.shape) < shares)
+
+
+def label_sets(rows, count=2000):
+    """Three true labels a row at most, of which one is predicted wrongly."""
+    drawn = rng.integers(count, size=(rows, 4)).tolist()
+    return [set(own[:3]) for own in drawn], [set(own[1:]) for own in drawn]
+
+
+def multilabel_report(*columns):
+    return str(he.evaluate_multilabel(*columns))
+
+
 def rivals(rows, count):
     y = rng.random(rows) < 0.05
     return y, {f"model {n}": y + rng.normal(size=rows) for n in range(count)}
@@ -127,6 +143,8 @@ WORK |= {
         lambda n: (*labels(n), rng.integers(1000, size=n)),
         lambda y, p, by: str(he.evaluate(y, p).by(by)),
     ),
+    "a multilabel report, 28 labels": (label_tables, multilabel_report),
+    "the same, sets from 2,000 labels": (label_sets, multilabel_report),
     "`audit`, 50 columns": (study, lambda study: str(study.audit())),
     "rankings summed in batches of 64 (sorts)": (
         lambda n: batches(64, *scored(n)),
@@ -144,6 +162,8 @@ SIZES = {
     "the same, 20 models": (100_000, 10**6),
     "10 segments": (100_000, 10**6),
     "1,000 segments": (100_000, 10**6),
+    "a multilabel report, 28 labels": (100_000, 10**6),
+    "the same, sets from 2,000 labels": (100_000, 10**6),
     "`audit`, 50 columns": (50_000, 10**6),
     "rankings summed in batches of 64 (sorts)": (100_000, 10**6),
     "matrices of 1,000 classes summed in batches of 32": (50_000, 500_000),
@@ -153,6 +173,7 @@ PAST_A_LIMIT = {
         lambda n: (np.arange(n) % 1000, np.broadcast_to(0.001, (n, 1000))),
         lambda y, p: he.evaluate(y, scores=p),
     ),
+    "ids in sets of labels": (lambda n: [[{i} for i in range(n)]] * 2, he.evaluate_multilabel),
     "51 models": (lambda n: rivals(n, 51), lambda y, s: he.compare(y, scores=s)),
     "ids as segments": (lambda n: (he.evaluate(*labels(n)), np.arange(n)), he.Report.by),
     "ids as labels": (lambda n: [list(range(n))] * 2, he.confusion_matrix),

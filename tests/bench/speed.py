@@ -79,6 +79,14 @@ def softmax(rows, count):
     return y, odds / odds.sum(axis=1, keepdims=True)
 
 
+def label_tables(rows, count=28):
+    """About 1.3 labels a row, with a few common labels and many rare ones."""
+    shares = 1 / np.arange(3, 3 * count + 1, 3)
+    y = rng.random((rows, count)) < shares
+    said = np.where(rng.random(y.shape) < 0.5, y, rng.random(y.shape) < shares)
+    return y.astype(np.int64), said.astype(np.int64)
+
+
 def reporting(y, said, weights=None, groups=None):
     return (
         lambda: str(he.evaluate(y, said, weights=weights, groups=groups)),
@@ -101,6 +109,12 @@ def report_rows():
         lambda: metrics.confusion_matrix(*ten),
     )
     yield "a printed report, 1,000 classes", *reporting(*classes(1000))
+    tables = label_tables(100_000)
+    yield (
+        "a printed multilabel report, 100,000 x 28",
+        lambda: str(he.evaluate_multilabel(*tables)),
+        lambda: metrics.classification_report(*tables, zero_division=0),
+    )
     yield (
         "a printed calibration, against Brier, log loss and curve",
         lambda: str(he.rank(y, scores).calibration()),
