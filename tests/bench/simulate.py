@@ -26,9 +26,12 @@ import sim_designs
 import sim_differences
 import sim_extremes
 import sim_intervals
+import sim_means
+import sim_money
 import sim_one_model
 import sim_plans
 import sim_probabilities
+import sim_release
 import sim_sides
 
 MODULES = (
@@ -40,6 +43,9 @@ MODULES = (
     sim_differences,
     sim_extremes,
     sim_plans,
+    sim_release,
+    sim_money,
+    sim_means,
 )
 SIDE_BY_SIDE = [*sim_differences.SIDE_BY_SIDE, *sim_one_model.SIDE_BY_SIDE]
 FLOORS = {
