@@ -43,8 +43,13 @@ def test_data_sets_count_equally_and_their_margins_add_in_squares():
     parts = {"large": run(20, rows=1000), "small": run(10, rows=50)}
     mean = over_datasets(parts)["accuracy"]
     assert mean.value == pytest.approx((0.98 + 0.8) / 2)
-    sides = zip(*(margins(own["accuracy"]) for own in parts.values()))
-    assert margins(mean) == pytest.approx([hypot(*side) / 2 for side in sides])
+    below, above = (hypot(*s) / 2 for s in zip(*(margins(r["accuracy"]) for r in parts.values())))
+    assert margins(mean)[0] == pytest.approx(below) and above < margins(mean)[1] < below
+
+
+def test_many_nearly_perfect_data_sets_are_no_surer_than_their_rows_together():
+    mean = over_datasets({name: run(1, rows=40) for name in range(25)})["accuracy"]
+    assert mean.high == pytest.approx(run(25, rows=1000)["accuracy"].high, abs=1e-3)
 
 
 def test_a_seed_that_is_unlucky_on_every_data_set_is_not_averaged_away():

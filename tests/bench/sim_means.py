@@ -182,6 +182,8 @@ SCENARIOS = [
             Cell("ordinary", 200, 0.85, 3, 0.2, datasets=3, is_one_fit=True),
             Cell("hard", 40, 0.97, datasets=6, gap=0.2),
             Cell("hard", 80, 0.7, datasets=8, classes=10, decay=0.9, metrics=MACRO),
+            Cell("hard", 40, 0.985, datasets=20),
+            Cell("hard", 80, 0.7, datasets=20, classes=10, metrics=MACRO),
         ],
         300,
     ),

@@ -42,7 +42,8 @@ _SEEDS = (
 _DATASETS = (
     "In a mean over data sets, each counts equally, and is taken to be an independent sample. "
     "Their margins are added in squares (Zou and Donner, 2008), so the interval is for these data "
-    "sets, and not for others like them."
+    "sets, and not for others like them. Our own small-sample allowance: the shorter margin of a "
+    "skewed interval is lengthened, as a mean is less skewed than its parts."
 )
 _SHARED_SEEDS = (
     "Where every data set has as many seeds, the seeds' variance is at least that of the runs' "
@@ -268,14 +269,22 @@ def _seed_luck(values: Sequence[Sequence[float]]) -> SeedLuck:
 
 
 def _summed_limits(values: Sequence[float], limits: Sequence[Pair], of_seeds: float) -> Pair:
-    """Of the mean of independent values, each with its limits for the test rows."""
-    below, above = (
-        hypot(
-            *((ends[side] - value) / len(values) for value, ends in zip(values, limits)), of_seeds
-        )
-        for side in (0, 1)
-    )
-    return _mean(values) - below, _mean(values) + above
+    """Of the mean of independent values, each with its limits for the test rows.
+
+    A mean is less skewed than its parts. Near a bound, their short margins would add up to too
+    little, so each is drawn toward the geometric mean of its two.
+    """
+    count = len(values)
+    below = [abs(value - low) / count for value, (low, _) in zip(values, limits)]
+    above = [abs(high - value) / count for value, (_, high) in zip(values, limits)]
+    faded = 1 - 1 / sqrt(count)
+
+    def summed(margins: Sequence[float], opposite: Sequence[float]) -> float:
+        pairs = zip(margins, opposite)
+        lacking = sum(own * (other - own) for own, other in pairs if own < other < inf)
+        return hypot(*margins, sqrt(faded * lacking), of_seeds)
+
+    return _mean(values) - summed(below, above), _mean(values) + summed(above, below)
 
 
 class _SeedRival(Rival):
