@@ -124,3 +124,12 @@ def test_bad_parts_are_refused(arguments, words):
 
 def test_a_date_must_be_a_date():
     refuses(lambda: document("T", Told("A"), date="March"), "'March'", "datetime.date")
+
+
+def test_release_checks_are_shown_line_by_line():
+    y = [0, 1] * 20
+    report = he.evaluate(y, y)
+    gate = report.passes(recall=0.99)
+    check = he.compare(y, {"new": y, "old": [0] * 40}).no_worse("new", by=0.1)
+    parts = he.document("Review", gate, check, report).to_dict()["parts"]
+    assert [part["text"] for part in parts[:-1]] == [*str(gate).splitlines(), str(check)]

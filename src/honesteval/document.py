@@ -14,7 +14,9 @@ from ._inputs.arguments import quote
 from ._numerics.equality import Value
 from ._render.blocks import Block, Heading, Lead, Paragraph, Table
 from ._render.shown import Shown, contents_of
+from .comparison import ReleaseCheck
 from .errors import InputError
+from .report.gate import Gate
 
 __all__ = ["Document", "document"]
 
@@ -175,7 +177,9 @@ class Document(Shown, Value):
         ]
 
 
-def document(title: str, *parts: Shown | str, date: datetime.date | None = None) -> Document:
+def document(
+    title: str, *parts: Shown | Gate | ReleaseCheck | str, date: datetime.date | None = None
+) -> Document:
     """Put results and your own paragraphs into one document, to save or to print.
 
     It opens with the title, the date, the library's version, every warning and each model's
@@ -185,6 +189,7 @@ def document(title: str, *parts: Shown | str, date: datetime.date | None = None)
         title: The document's title.
         *parts: Results, such as a study, a report or a calibration, and paragraphs of plain
             text, in the order to show them. A blank line in a text starts a new paragraph.
+            The answers of `passes` and `no_worse` are shown as paragraphs.
         date: The day to date it. By default, today.
 
     Returns:
@@ -205,6 +210,8 @@ def document(title: str, *parts: Shown | str, date: datetime.date | None = None)
     kept: list[_Section | Paragraph] = []
     sections = 0
     for position, part in enumerate(parts, 1):
+        if isinstance(part, Gate | ReleaseCheck):
+            part = str(part).replace("\n", "\n\n")
         _check_part(part, position)
         if isinstance(part, str):
             kept += [Paragraph(_one_line(text)) for text in re.split(r"\n\s*\n", part.strip())]
