@@ -46,14 +46,6 @@ def test_thyroid(capsys):
     assert "Can its probabilities be trusted? Calibration: 633 rows" in printed
 
 
-def test_model_review(capsys, monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "examples")
-    printed = run_example("model_review.py", capsys)
-    for part in ("Audit", "1 look", "challenger against champion", "(missing)", "released? Yes"):
-        assert part in printed
-    assert "more than were tested" in printed
-
-
 def test_churn(capsys):
     printed = run_example("churn.py", capsys)
     assert "score >= 0.70, at a cost of 2, against 20 for majority and 18 for always-1" in printed

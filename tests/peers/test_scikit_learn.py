@@ -1,3 +1,5 @@
+import runpy
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -92,6 +94,16 @@ def test_folds_go_both_ways():
 def test_the_pipeline_example(capsys):
     printed = run_example("sklearn_pipeline.py", capsys)
     assert printed.count("beats every trivial rule") == 2 and "label 'hypothyroid'" in printed
+
+
+def test_the_release_example(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    made = runpy.run_path(str(ROOT / "examples" / "release.py"))
+    assert made["gate"] and made["release"]["cost"] == made["report"]["cost"]
+    assert "cost" in made["month"].since(made["release"]).worse
+    assert "shown to have worsened" in capsys.readouterr().out
+    page = (tmp_path / "review.html").read_text("utf-8")
+    assert "Passes." in page and repr(made["search"].best_estimator_) in page
 
 
 @pytest.mark.parametrize("name", sorted(PEER_PAGES))
