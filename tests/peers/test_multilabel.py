@@ -167,3 +167,11 @@ def test_sparse_rows_cost_what_they_hold():
     tracemalloc.stop()
     assert report.counts.summed.fn == rows
     assert peak < rows * 2000 / 2
+
+
+@pytest.mark.parametrize("labels", [1, 60, 61, 300])
+def test_narrow_and_wide_arrays_are_read_alike(labels):
+    true, scores, _ = drawn(4, rows=20, labels=labels)
+    sets = ([*map(set, lists(own))] for own in (true, scores >= 0.5))
+    expected = he.evaluate_multilabel(*sets, labels=range(labels))
+    assert he.evaluate_multilabel(true, scores >= 0.5).counts == expected.counts

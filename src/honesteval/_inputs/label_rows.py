@@ -27,6 +27,7 @@ from .labels import MAX_LABELS, Coded, Label, TooManyLabels, clean, is_fraction,
 from .probabilities import column_classes, table_width
 
 _Rows = (set, frozenset, list, tuple)
+_BITS = 60
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def read_label_rows(values: Any, name: str, start: int = 0) -> LabelRows:
         raise InputError(f"{name} has shape {shape}. Give a table with a column for each label.")
     if len(shape) == 2 and not _is_column_of_sets(values, shape):
         check_width(shape[1], name)
-        return LabelRows(_coded(_columns_with_one(values, name)), values, shape[1])
+        return LabelRows(_read_table(values, name), values, shape[1])
     rows = _checked_rows(plain(unboxed(values)), name)
     try:
         distinct = _coded(map(tuple, rows))
@@ -87,8 +88,8 @@ def check_width(width: int, name: str) -> None:
         )
 
 
-def _coded(rows: Iterable[tuple[Any, ...]]) -> Coded:
-    places: dict[tuple[Any, ...], int] = defaultdict(count().__next__)
+def _coded(rows: Iterable[Any]) -> Coded:
+    places: dict[Any, int] = defaultdict(count().__next__)
     codes = list(map(places.__getitem__, rows))
     return Coded(list(places), codes)
 
@@ -100,6 +101,29 @@ def _is_column_of_sets(table: Any, shape: tuple[int, ...]) -> bool:
     return not is_array(unboxed(table)) and isinstance(plain(first), (*_Rows, str))
 
 
+def _read_table(table: Any, name: str) -> Coded:
+    """Each row as the columns that hold 1."""
+    table = table if is_sparse(table) else unboxed(as_numbers(table))
+    if not is_array(table):
+        return _coded(_columns_with_one(table, name))
+    is_set, width = table != 0, table.shape[1]
+    if (is_odd := table != is_set).any():
+        row = int(is_odd.any(axis=1).argmax())
+        _check_flags(table[row].tolist(), name, row)
+    if width > _BITS or not len(table):
+        return _coded(_set_columns(is_set))
+    # A narrow row is one whole number, so only the distinct rows need be read.
+    codes = _coded((is_set @ [1 << column for column in range(width)]).tolist()).codes
+    distinct = is_set.take(list(dict(zip(codes, count())).values()), axis=0)
+    return Coded(list(_set_columns(distinct)), codes)
+
+
+def _set_columns(is_set: Any) -> Iterable[tuple[int, ...]]:
+    held = tuple((is_set.ravel().nonzero()[0] % is_set.shape[1]).tolist())
+    ends = [0, *is_set.sum(axis=1).cumsum().tolist()]
+    return map(held.__getitem__, starmap(slice, pairwise(ends)))
+
+
 def _columns_with_one(table: Any, name: str) -> Iterable[tuple[int, ...]]:
     if is_sparse(table):
         for row, (columns, cells) in enumerate(sparse_rows(table.tocsr(copy=True))):
@@ -107,16 +131,6 @@ def _columns_with_one(table: Any, name: str) -> Iterable[tuple[int, ...]]:
                 _check_flags(cells, name, row)
                 columns = list(compress(columns, cells))
             yield tuple(columns)
-        return
-    table = unboxed(as_numbers(table))
-    if is_array(table):
-        is_set = table != 0
-        if not (table[is_set] == 1).all():
-            row = int((is_set & (table != 1)).any(axis=1).argmax())
-            _check_flags(table[row].tolist(), name, row)
-        held = tuple((is_set.ravel().nonzero()[0] % table.shape[1]).tolist())
-        ends = [0, *is_set.sum(axis=1).cumsum().tolist()]
-        yield from map(held.__getitem__, starmap(slice, pairwise(ends)))
         return
     for row, cells in enumerate(plain(table)):
         _check_flags(cells, name, row)

@@ -28,7 +28,7 @@ from .class_sums import rare_class_limit
 from .count_ratios import f1_ratio, precision_ratio, recall_ratio
 from .metric import CountMetric, RuleCounts, ScoreMetric, Side
 from .rank_statistics import AVERAGE_PRECISION, ROC_AUC, RankStatistic
-from .row_ratios import ONE_ROW_EACH_WAY, as_labels, pairs_of, typical_size
+from .row_ratios import ONE_ROW_EACH_WAY, as_labels, pairs_of, size_biased_mean, typical_size
 
 _JACKKNIFE = Method(
     "jackknife Beta",
@@ -124,8 +124,6 @@ class PooledLabels(LabelSum):
 class LabelRankMean(ScoreMetric):
     """The mean of a rank statistic, over the labels that some rows hold and some do not."""
 
-    _pseudo_row = PSEUDO_ROW
-
     def __init__(self, statistic: RankStatistic) -> None:
         self.statistic, self.name = statistic, statistic.name
         self.title = f"macro {statistic.title}"
@@ -148,9 +146,11 @@ class LabelRankMean(ScoreMetric):
         sizes = [own.positives for own in as_labels(counts.rows).by_label if own.negatives]
         return f"rarest label {figures.counted(min(filter(None, sizes), default=0), 'row')}"
 
-    def _reach(self, ranked: dict[int, Ranks]) -> float:
+    def _reach(self, evidence: Evidence) -> float:
+        """How far a pseudo-observation of the rarest label moves it."""
+        ranked = self._ranked(evidence)
         rarest = min(_size(own, side) for own in ranked.values() for side in (True, False))
-        return self._pseudo_row / (len(ranked) * (rarest + 1))
+        return PSEUDO_ROW / (len(ranked) * (rarest + 1))
 
     def influence(self, evidence: Evidence) -> Influence:
         scores, ranked, value = _scores_of(evidence), self._ranked(evidence), self.value(evidence)
@@ -164,7 +164,7 @@ class LabelRankMean(ScoreMetric):
             return linear(found, 1, (self.statistic.of_ranks(ranks) - value) / side.total)
 
         rows = linear(scores.summed([*ranked], unbiased, scores.holders), 1 / len(ranked), 0)
-        found = evidence.design.influence([rows], [reach := self._reach(ranked)])
+        found = evidence.design.influence([rows], [reach := self._reach(evidence)])
         return found._replace(cluster_limit=rare_class_limit(self, evidence, reach))
 
     def relabelled(self, evidence: Evidence) -> Sequence[Vector]:
@@ -183,7 +183,7 @@ class LabelRankMean(ScoreMetric):
     ) -> Pair:
         ranked = self._ranked(evidence)
         variance = evidence.design.variance(self.influence(evidence)) * design_effect
-        reach = min(self._reach(ranked) * design_effect, 1)
+        reach = min(self._reach(evidence) * design_effect, 1)
         lowered = max(value - self._bias(ranked) * design_effect, 0)
         low, _ = matched_limits(
             lowered, variance, (reach * lowered, 0), self.bounds, settings.level
@@ -197,8 +197,13 @@ class LabelRankMean(ScoreMetric):
 class LabelPrecisionMean(LabelRankMean):
     """Each label's figure is a little too high, and a mean does not average that out."""
 
-    # Half a row is too little where a row's labels are right or wrong together.
-    _pseudo_row = 1.0
+    def _reach(self, evidence: Evidence) -> float:
+        """A row's labels may be right or wrong together, and at the top that counts."""
+        ranked = self._ranked(evidence)
+        each = mean_of(1 / (_size(own, True) + 1) for own in ranked.values())
+        sizes = [(tp + fn, n) for (tp, _, fn), n in as_labels(evidence.counts).shapes.items()]
+        share = min(size_biased_mean(sizes) / len(ranked), 1)
+        return max(super()._reach(evidence), PSEUDO_ROW * share * each)
 
     def _bias(self, ranked: dict[int, Ranks]) -> float:
         return fsum(map(precision_bias, ranked.values())) / len(ranked)

@@ -176,7 +176,11 @@ ONE_ROW_EACH_WAY = (
 
 def typical_size(counts: LabelCounts) -> float:
     """The labels, true or predicted, in the row of a typical label."""
-    sizes = [(sum(shape), weight) for shape, weight in counts.shapes.items()]
+    return size_biased_mean([(sum(shape), weight) for shape, weight in counts.shapes.items()])
+
+
+def size_biased_mean(sizes: Sequence[Pair]) -> float:
+    """From each size of row and its weight. It is 1 if every row is empty."""
     return fsum(m * m * w for m, w in sizes) / (fsum(m * w for m, w in sizes) or 1) or 1
 
 

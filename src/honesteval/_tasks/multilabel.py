@@ -208,7 +208,8 @@ class Multilabel(Task):
         if fixed := [
             as_labels(counts).labels[n] for n in sorted(_best_fixed_set(as_labels(counts)))
         ]:
-            remarks.append(f"The rule fixed-set gives every row {quote_all(fixed)}.")
+            noun = "label" if len(fixed) == 1 else "labels"
+            remarks.append(f"The rule fixed-set gives every row the {noun} {quote_all(fixed)}.")
         if len(shown) > _MOST_SHOWN:
             shown = sorted(shown, key=lambda c: (F1_SCORE.of_counts(labels[c]), -labels[c].fn))
             shown = shown[:_MOST_SHOWN]

@@ -69,6 +69,8 @@ def baseline_charts(result: Result) -> list[Chart]:
     """The user's own criterion comes first; on a chart of its own, if it is no share."""
     if not result.is_judged:
         return []
+    if not result.baselines:
+        return []
     task, goal = task_of(result.counts), result.estimates.settings.goal
     own = [
         metric_for(aim, task)
