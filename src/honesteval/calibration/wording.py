@@ -58,7 +58,8 @@ def methods(has_classes: bool) -> list[str]:
         "The calibration slope and intercept come from logistic regression on the scores' log odds "
         "(Cox, 1958), with Wald's limits on the larger of the model-based and robust variances.",
         "Calibration was tested by Cox's test of intercept and slope (1958) and Kuiper's test on "
-        f"the cumulative residuals (Tygert, 2021){classes}, with a weighted Bonferroni correction. "
+        f"the cumulative residuals (Arrieta-Ibarra and others, 2022){classes}, with a weighted "
+        "Bonferroni correction. "
         "Our own small-sample allowance: Cox's statistic is the smaller of the score and "
         "likelihood-ratio forms.",
     ]
