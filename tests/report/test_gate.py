@@ -73,8 +73,8 @@ def test_nor_does_a_model_that_uses_the_leak_and_still_errs():
             return [int(p > 0.5) for _, p in self.predict_proba(X)]
 
     draw, y = Random(0), [0, 1] * 150
-    folds = he.cross_validate(Blurred(), [(draw.random() * 0.85, label) for label in y], y)
-    assert folds["roc_auc"].value < 0.99 and folds.passes().failed == ("leaky-column",)
+    folds = he.cross_validate(Blurred(), [(draw.random() * 1.4, label) for label in y], y)
+    assert folds["roc_auc"].value < 0.9 and folds.passes().failed == ("leaky-column",)
 
 
 def test_bad_arguments_are_refused():

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
-from math import isnan
 from operator import eq
 
 from .._inputs.arguments import quote
@@ -13,14 +12,15 @@ from .._inputs.probabilities import MAX_CELLS
 from .._numerics.formulas import mean_of
 from .._render.figures import counted, ratio
 from .._sampling.evidence import Evidence
-from .._tasks.registry import value_of
 from ..audit import Audit
 from ..findings import Finding, note, warning
+from .one_column import Sample
 from .prefitted import Kept
+from .setup import Setup
 
 _TOO_GOOD_AUC = 0.999
 _TOO_GOOD_ROWS = 30
-_AUDITED_FROM = 0.95
+_SCREENED_ROWS, _SUSPECT_AUC = 40, 0.97
 
 
 def reused_rows(looks: int) -> list[Finding]:
@@ -86,15 +86,17 @@ def prefitted(kept: Iterable[Kept], shared: Iterable[str] = ()) -> list[Finding]
     return [note("prefitted", message)] if declared else []
 
 
-def too_good(evidence: Evidence, audit: Callable[[], Audit] | None) -> list[Finding]:
-    """`audit` is None where X's columns are no features, as in a kernel.
+def too_good(
+    evidence: Evidence, audit: Callable[[], Audit] | None, setup: Setup, rows: Sequence[int]
+) -> list[Finding]:
+    """`audit` is None where X's columns are no features, as in a kernel. It may read `rows`.
 
     The audit has rows of its own, so few test rows are no reason to leave it out.
     """
     auc = mean_of(fold.roc_auc for fold in evidence.scored)
     is_flawless = all(all(map(eq, part.truth, part.predicted or ())) for part in evidence.parts)
     is_too_good = auc >= _TOO_GOOD_AUC or is_flawless
-    if not (is_too_good or _may_rest_on_a_leak(evidence, auc)):
+    if not (is_too_good or (audit and _has_suspect_column(setup, rows))):
         return []
     audited = audit() if audit else None
     found = list(audited.findings if audited else ())
@@ -113,8 +115,12 @@ def too_good(evidence: Evidence, audit: Callable[[], Audit] | None) -> list[Find
     return [*found, note("too-good", message)]
 
 
-def _may_rest_on_a_leak(evidence: Evidence, auc: float) -> bool:
-    """A regularised model can use a leak and still err. The audit is too slow to run on all."""
-    if not isnan(auc):
-        return auc >= _AUDITED_FROM
-    return value_of("balanced_accuracy", evidence.counts) >= _AUDITED_FROM
+def _has_suspect_column(setup: Setup, rows: Sequence[int]) -> bool:
+    """A model can use a leak and still err. The audit is slow, so a few rows are tried first."""
+    truth, by_class = setup.rows.truth, defaultdict(list)
+    for row in rows:
+        by_class[truth[row]].append(row)
+    each = max(_SCREENED_ROWS // len(by_class), 5)
+    few = [row for own in by_class.values() for row in own[:: len(own) // each or 1][:each]]
+    trials = Sample(setup.X, truth, few, setup.rows.groups).best_trials()
+    return bool(trials) and trials[0].roc_auc >= _SUSPECT_AUC

@@ -148,7 +148,12 @@ def cross_validate(
     noted = [
         *leaks.prefitted(kept, shared.carried_over(declared, executor is None)),
         *leaks.fitted_on_test_rows(setup.find_test_rows(params, tested)),
-        *leaks.too_good(evidence, None if tag(made, "input_tags", "pairwise") else audit),
+        *leaks.too_good(
+            evidence,
+            None if tag(made, "input_tags", "pairwise") else audit,
+            setup,
+            range(len(setup.truth)),
+        ),
         *row_leaks.findings(evidence),
         *leaks.unread_scores(any(are_unread)),
     ]

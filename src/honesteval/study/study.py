@@ -348,7 +348,7 @@ class Study(Shown):
             guarded_value(fitted.threshold, look.ranks)  # refuses one tuned on the test rows
         noted = [
             *self._leaks[entry.name],
-            *leaks.too_good(evidence, None if fitted.columns else self.audit),
+            *leaks.too_good(evidence, None if fitted.columns else self.audit, setup, self._train),
             *row_leaks.findings(evidence),
             *leaks.unread_scores(fitted.has_probabilities and look.scores is None),
         ]
