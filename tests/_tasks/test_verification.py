@@ -53,6 +53,13 @@ def test_a_recall_of_1_can_be_sound():
         assert report["recall"].value == 1 and CODE not in codes(report)
 
 
+def test_predictions_that_follow_no_cut():
+    alarm = next(row for row, own in enumerate(FLAGGED) if own and not RECORDED[row])
+    said = list(FLAGGED)
+    said[alarm], said[FLAGGED.index(0)] = 0, 1
+    assert CODE not in codes(he.evaluate(RECORDED, said, scores=P))
+
+
 def test_infinite_and_tied_scores():
     y = [1, 0] * 50 + [0] * 100
     for high, low in ((float("inf"), float("-inf")), (2, 1)):

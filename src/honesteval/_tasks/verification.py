@@ -10,6 +10,7 @@ from .._numerics.cliffs import Cliff
 from .._numerics.ranks import Ranks
 from .._render.figures import counted, tally
 from .._sampling.evidence import Evidence
+from .._sampling.predictions import flags_at
 from ..counts.two_classes import Counts
 from ..findings import Finding, warning
 
@@ -21,11 +22,15 @@ def verification_bias(evidence: Evidence) -> Iterator[Finding]:
     if not (evidence.ranks and evidence.has_predictions) or as_counts(evidence.counts).rows.fn:
         return
     folds = zip(evidence.ranks, map(as_counts, evidence.fold_counts))
-    cuts = [(ranks, cut) for ranks, own in folds if (cut := _cut_of(ranks, own.rows)) is not None]
-    if not cuts:
+    cuts = [_cut_of(ranks, own.rows) for ranks, own in folds]
+    if not (found := [(ranks, cut) for ranks, cut in zip(evidence.ranks, cuts) if cut is not None]):
         return
-    cliff = Cliff(cuts)
-    if cliff.exceeds(_CHI_SQUARED * evidence.repeats * evidence.design.cluster_size):
+    cliff = Cliff(found)
+    if not cliff.exceeds(_CHI_SQUARED * evidence.repeats * evidence.design.cluster_size):
+        return
+    # Predictions made in another way can have the counts of a cut by coincidence.
+    rows = zip(evidence.parts, cuts)
+    if all(cut is None or own.predicted == flags_at(own.scores, cut) for own, cut in rows):
         yield warning(
             "verification-bias",
             f"Of the {counted(len(cliff.above), 'row')} just above the threshold, "
