@@ -25,7 +25,7 @@ search.fit(*study.train)
 
 # Tune each model's threshold on the validation rows, and look at the test rows once.
 study.add("in use", LogisticRegression())
-study.add("forest", search.best_estimator_)
+study.add("forest", forest.set_params(**search.best_params_))
 report = study.test("forest", against="in use")
 
 gate = report.passes(recall=0.6, cost=5)

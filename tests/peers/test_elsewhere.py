@@ -26,7 +26,7 @@ def test_the_notebook_runs(tmp_path):
         out["data"] for cell in notebook.cells for out in cell.get("outputs", ()) if "data" in out
     ]
     pages = [data["text/html"] for data in shown if "text/html" in data]
-    assert len(pages) >= 9 and sum(page.count("<svg") for page in pages) >= 12
+    assert len(pages) >= 13 and sum(page.count("<svg") for page in pages) >= 25
 
 
 def test_dask_equals_the_serial_result():
