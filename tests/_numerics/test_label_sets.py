@@ -4,9 +4,11 @@ from honesteval._numerics.label_sets import SetPairs, decode, encode
 
 
 def test_each_set_has_a_code_of_its_own():
-    sets = [own for size in range(5) for own in combinations([0, 1, 255, 256, 1999], size)]
+    sets = [
+        own for size in range(5) for own in combinations([0, 9, 10, 59, 60, 255, 256, 1999], size)
+    ]
     assert list(map(decode, map(encode, sets))) == sets
-    assert encode([1998, 1999]).bit_length() <= 32
+    assert encode([1998, 1999]).bit_length() <= 60 + 32
 
 
 def test_a_rows_value_is_summed_over_its_labels():

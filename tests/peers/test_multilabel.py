@@ -45,7 +45,7 @@ def values(report):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_values_agree_with_scikit_learn(seed):
-    true, scores, weights = drawn(seed)
+    true, scores, weights = drawn(seed, labels={0: 25, 1: 25, 2: 70, 3: 70}.get(seed, 6))
     weights, said = weights if seed % 2 else None, scores >= 0.5
     report = he.evaluate_multilabel(true, scores=scores, weights=weights)
     expected = theirs(true, said, weights) | {

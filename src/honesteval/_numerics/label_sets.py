@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import count
-from operator import add, and_, mul, sub
+from functools import cache
+from itertools import chain, count
+from operator import and_, mul, sub, xor
 from struct import pack, unpack
 from typing import TypeVar
 
@@ -15,24 +16,46 @@ _Key = TypeVar("_Key", bound=Hashable)
 
 # How many hits, false alarms and misses one row has.
 Shape = tuple[int, int, int]
+# Some distinct sets of labels, and each pair's place among them.
+_Part = tuple[list[tuple[int, ...]], list[int]]
+
+# Python hashes an integer by its remainder under 2^61 - 1, so longer masks would collide.
+_LOW = 60
+_BITS = [1 << label for label in range(_LOW)]
+_STRETCH = 10
+_FULL = (1 << _STRETCH) - 1
 
 
 def encode(labels: Sequence[int]) -> int:
-    """Rising label numbers as one number, two bytes each. The empty set is 0.
+    """Rising label numbers as one number: a bit each if all are low, or else two bytes each.
 
-    A set has the same code in every evaluation, and costs what it holds.
+    A set has the same code in every evaluation, and costs what it holds. The empty set is 0.
 
-    >>> decode(encode([0, 27])), encode([])
-    ((0, 27), 0)
+    >>> encode([0, 2]), decode(encode([0, 1999])), encode([])
+    (5, (0, 1999), 0)
     """
-    return int.from_bytes(pack(f"<{len(labels)}H", *labels), "little") + 1 if labels else 0
+    if not labels or labels[-1] < _LOW:
+        return sum(map(_BITS.__getitem__, labels))
+    return int.from_bytes(pack(f"<{len(labels)}H", *labels), "little") << _LOW
 
 
 def decode(code: int) -> tuple[int, ...]:
-    if not code:
-        return ()
-    size = ((code - 1).bit_length() + 15) // 16 or 1
-    return unpack(f"<{size}H", (code - 1).to_bytes(2 * size, "little"))
+    if packed := code >> _LOW:
+        size = (packed.bit_length() + 15) // 16
+        return unpack(f"<{size}H", packed.to_bytes(2 * size, "little"))
+    labels: tuple[int, ...] = ()
+    for start in range(0, code.bit_length(), _STRETCH):
+        labels += _stretch(start)[code >> start & _FULL]
+    return labels
+
+
+@cache
+def _stretch(start: int) -> list[tuple[int, ...]]:
+    """The labels of every pattern of some bits, from this one on."""
+    sets: list[tuple[int, ...]] = [()]
+    for label in range(start, start + _STRETCH):
+        sets += [(*own, label) for own in sets]
+    return sets
 
 
 def numbered(items: Iterable[_Key]) -> tuple[list[_Key], list[int]]:
@@ -57,14 +80,19 @@ class SetPairs:
         if weights is not None:
             squares = group_sums(self._of_row, map(mul, weights, weights), size)
             self.layers = [group_sums(self._of_row, weights, size), *self.layers, squares]
-        members = {code: frozenset(decode(code)) for code in {*truth, *predicted}}
-        true, given = ([members[pair[side]] for pair in pairs] for side in (0, 1))
-        outcomes = map(and_, true, given), map(sub, given, true), map(sub, true, given)
-        # For hits, false alarms and misses: the distinct sets, and each pair's place among them.
-        self._outcomes = [
-            (list(map(tuple, sets)), places) for sets, places in map(numbered, outcomes)
-        ]
-        sizes = (map([*map(len, sets)].__getitem__, places) for sets, places in self._outcomes)
+        true, given = ([pair[side] for pair in pairs] for side in (0, 1))
+        widest = max(chain(true, given), default=0).bit_length()
+        # For hits, false alarms and misses, the parts that each pair's labels are kept in.
+        self._outcomes: list[list[_Part]]
+        if widest <= _LOW:
+            hits = list(map(and_, true, given))
+            masks = hits, list(map(xor, given, hits)), list(map(xor, true, hits))
+            self._outcomes = [_stretches(own, widest) for own in masks]
+            sizes = (map(int.bit_count, own) for own in masks)
+        else:
+            parts = _differences(true, given)
+            self._outcomes = [[own] for own in parts]
+            sizes = (map([*map(len, sets)].__getitem__, places) for sets, places in parts)
         self.shapes: list[Shape]
         self.shapes, self._shape_of_pair = numbered(zip(next(sizes), next(sizes), next(sizes)))
 
@@ -74,21 +102,23 @@ class SetPairs:
     def by_label(self, layer: Sequence[float], labels: int) -> list[list[float]]:
         """The hits of each label, then the false alarms, then the misses."""
         found = []
-        for sets, places in self._outcomes:
+        for parts in self._outcomes:
             totals: list[float] = [0] * labels
-            for members, amount in zip(sets, group_sums(places, layer, len(sets))):
-                for label in members:
-                    totals[label] += amount
+            for sets, places in parts:
+                for members, amount in zip(sets, group_sums(places, layer, len(sets))):
+                    for label in members:
+                        totals[label] += amount
             found.append(totals)
         return found
 
     def summed(self, values: Iterable[Sequence[float]]) -> list[float]:
         """For each pair, the sum of a value for each label's hit, false alarm and miss."""
-        hits, alarms, misses = (
+        terms = [
             map([sum(map(own.__getitem__, members)) for members in sets].__getitem__, places)
-            for own, (sets, places) in zip(values, self._outcomes)
-        )
-        return list(map(add, hits, map(add, alarms, misses)))
+            for own, parts in zip(values, self._outcomes)
+            for sets, places in parts
+        ]
+        return list(map(sum, zip(*terms)))
 
     def of_shapes(self, values: Sequence[float]) -> list[float]:
         """For each pair, the value of its shape. They come in the order of `shapes`."""
@@ -96,3 +126,20 @@ class SetPairs:
 
     def by_row(self, of_pairs: Sequence[float]) -> list[float]:
         return list(map(of_pairs.__getitem__, self._of_row))
+
+
+def _stretches(masks: Sequence[int], width: int) -> list[_Part]:
+    """However many distinct sets there are, a short stretch of labels has few patterns."""
+    parts = []
+    for start in range(0, width or 1, _STRETCH):
+        patterns, places = numbered([mask >> start & _FULL for mask in masks])
+        parts.append((list(map(_stretch(start).__getitem__, patterns)), places))
+    return parts
+
+
+def _differences(truth: Sequence[int], predicted: Sequence[int]) -> list[_Part]:
+    """The hits, the false alarms and the misses of each pair of codes."""
+    members = {code: frozenset(decode(code)) for code in {*truth, *predicted}}
+    true, given = (list(map(members.__getitem__, codes)) for codes in (truth, predicted))
+    outcomes = map(and_, true, given), map(sub, given, true), map(sub, true, given)
+    return [(list(map(tuple, sets)), places) for sets, places in map(numbered, outcomes)]
