@@ -203,7 +203,7 @@ class CountMetric(Metric):
             "paired delta method",
             "a paired t interval on the rows' influence values (the delta method)",
             "it adds rows that only one model gets right, one each way in each class that the "
-            "metric uses, as Bonett and Price (2012) do for two paired proportions",
+            "metric uses, which extends Bonett and Price's interval for paired proportions (2012)",
         )
 
 

@@ -169,8 +169,8 @@ class RowsRight(CountMetric):
 
 
 ONE_ROW_EACH_WAY = (
-    "it adds two rows that only one model gets right, one each way, as Bonett and Price (2012) do "
-    "for two paired proportions"
+    "it adds two rows that only one model gets right, one each way, which extends Bonett and "
+    "Price's interval for paired proportions (2012)"
 )
 
 
