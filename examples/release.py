@@ -3,9 +3,6 @@
 It writes review.html and release.json in the current folder.
 """
 
-import json
-from pathlib import Path
-
 from sklearn.datasets import make_classification
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
@@ -41,5 +38,5 @@ model = study.models["forest"]  # pickle this, as its .model alone has lost the 
 # A later month, in which one column has stopped being filled in.
 X_later[:, 0] = 0
 month = he.evaluate(y_later, model.predict(X_later), scores=model.scores(X_later), costs=costs)
-release = he.Report.from_dict(json.loads(Path("release.json").read_text()))
+release = he.Report.load("release.json")
 print("", month.since(release), sep="\n")

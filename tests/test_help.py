@@ -55,7 +55,7 @@ def test_a_call_explains_its_arguments_and_what_it_returns(name):
 def test_a_class_explains_its_arguments_or_lists_its_attributes(name):
     own = PUBLIC[name]
     text = inspect.getdoc(own) or ""
-    if dataclasses.is_dataclass(own):
+    if dataclasses.is_dataclass(own) or own is he.FittedModel:  # the library makes these
         assert "Attributes:" in text
     elif "__init__" in vars(own) and not issubclass(own, Exception):
         arguments = inspect.signature(own).parameters

@@ -10,6 +10,18 @@ from ._render.blocks import Paragraph
 
 __all__ = ["Finding"]
 
+# Every code that a finding can have.
+CODES = (
+    *("accuracy-paradox", "always-fires", "class-shift", "default-threshold", "duplicates"),
+    *("few-positives", "goal-missed", "grouped-rows", "hard-labels", "invalid-answers"),
+    *("leaky-column", "miscalibrated", "never-fires", "odd-labels", "one-class", "overfit"),
+    *("prefitted", "reused-rows", "reversed-scores", "scores-disagree", "segment-gap"),
+    *("skill-from-segments", "stray-labels", "synthetic-rows", "too-good", "undefined"),
+    *("underfit", "unread-scores", "verification-bias"),
+    *("absent-labels", "few-groups", "few-negatives", "label-thresholds", "one-class-folds"),
+    "no-chance",
+)
+
 _SPOILING = (
     "stray-labels",
     "odd-labels",

@@ -353,7 +353,7 @@ def _as_good_as_best(found: list[float]) -> float:
 def _remedy(goal: Goal, ranking: Ranking) -> str:
     if isinstance(goal, MinRecall) and goal.confidence:
         positives = round(ranking.ranks.positives.total**2 / ranking.ranks.positives.squares[-1])
-        by_weight = " equal ones' worth" if ranking.ranks.is_weighted else ""
+        by_weight = " by their effective sample size" if ranking.ranks.is_weighted else ""
         sure = beta_quantile(1 - goal.confidence, positives, 1)
         return (
             f"It needs at least {goal.least_positives():,} positives, and there are "

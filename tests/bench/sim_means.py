@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 import honesteval as he
+from honesteval._metrics.averages import Average
 from honesteval.means import over_datasets, over_seeds
-from honesteval.metrics import Average
 
 NODES, MASSES = np.polynomial.hermite_e.hermegauss(21)
 MASSES = MASSES / MASSES.sum()

@@ -7,7 +7,7 @@ import pytest
 from sklearn import metrics as sk
 
 import honesteval as he
-from honesteval.metrics import Average
+from honesteval._metrics.averages import Average
 
 THEIRS = {"precision": sk.precision_score, "recall": sk.recall_score, "f1": sk.f1_score}
 

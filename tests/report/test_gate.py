@@ -8,7 +8,7 @@ from support import COSTS, ROOT, Echo, codes, counts, matrix_of, refuses, scored
 
 import honesteval as he
 from honesteval.baselines import OneRule
-from honesteval.report.gate import CODES
+from honesteval.findings import CODES
 
 # Recall is 80/100, whose Clopper-Pearson limits are 0.708 and 0.873.
 TABLE = counts(80, 40, 20, 860)

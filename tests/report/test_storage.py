@@ -95,3 +95,11 @@ def test_a_weighted_matrix_reopens_to_the_last_digit(seed):
     y, said = (rng.choices("abcd", k=60) for _ in range(2))
     report = he.evaluate(y, said, labels=list("dbca"), weights=[rng.random() for _ in y])
     assert he.Report.from_dict(json.loads(json.dumps(report.to_dict()))) == report
+
+
+def test_a_saved_report_loads_from_its_path(tmp_path):
+    report = he.evaluate([1, 1, 0], [1, 0, 0], name="\u732b")
+    for suffix in ("json", "html"):
+        report.save(tmp_path / f"report.{suffix}")
+    assert he.Report.load(tmp_path / "report.json") == report
+    refuses(lambda: he.Report.load(tmp_path / "report.html"), "holds no JSON")

@@ -10,14 +10,13 @@ from typing import Any
 
 from .._inputs.arguments import quote, quote_all
 from .._inputs.containers import take_rows
+from .._inputs.labels import pack
 from .._render.figures import counted, fraction, ratio
 from .._sampling.classes import Classes
 from .._sampling.predictions import Predictions
 from .._tasks.registry import value_of
 from ..audit import MOST_SHOWN, Audit, AuditedColumn
 from ..counts.confusion import ConfusionCounts
-from ..counts.matrix import ConfusionMatrix
-from ..counts.two_classes import Counts
 from ..findings import Finding, warning
 from .near_copies import MOST_COMPARED, NearCopies
 from .one_column import Sample, Trial
@@ -100,13 +99,9 @@ def _on_texts(X: Any, rows: Sequence[int], *, is_table: bool) -> list[str]:
 
 
 def _confusion(pairs: Counter[tuple[int, int]], classes: Classes) -> ConfusionCounts:
-    if classes.is_binary:
-        return Counts(tp=pairs[1, 1], fp=pairs[0, 1], fn=pairs[1, 0], tn=pairs[0, 0])
-    cells = {
-        (classes.numbered[true], classes.numbered[predicted]): n
-        for (true, predicted), n in pairs.items()
-    }
-    return ConfusionMatrix(cells, labels=classes.numbered)
+    rows = list(pairs.elements())
+    truth, predicted = (pack((row[n] for row in rows), len(classes.labels) + 1) for n in (0, 1))
+    return replace(classes, is_declared=True).tally(truth, predicted, None)
 
 
 def _leaky_column(leaky: Sequence[AuditedColumn]) -> tuple[Finding, ...]:

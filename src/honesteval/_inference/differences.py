@@ -296,9 +296,13 @@ def difference_sentences(found: Iterable[Difference], evidence: Evidence) -> lis
         )
     if first.variance and first.variance.units > 1:
         units = first.variance.units
-        noun = "groups" if design.is_grouped else "rows"
+        noun, scope = "groups" if design.is_grouped else "rows", " of one class"
+        is_all = (
+            units >= (design.groups if design.is_grouped else evidence.counts.rows.total) - 1e-6
+        )
         sentences.append(
-            f"It rests on {amount(units)} {noun}, so a kind that makes up under "
+            f"It rests on {amount(units)} {noun}{'' if is_all else scope}, so a kind that makes up "
+            f"under "
             f"{unseen_share(units)} of such {noun} may be missing altogether, and no interval "
             "allows for a gross failure there."
         )

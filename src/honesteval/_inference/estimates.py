@@ -130,7 +130,10 @@ class Estimates(EstimateMapping):
             titles[metric.method(self.evidence, self.settings)].append(metric.title)
         return [
             f"Intervals are two-sided, at {percent(self.settings.level)}.",
-            *(method.after(f"For {listed(own)}, they come from") for method, own in titles.items()),
+            *(
+                method.after(f"For {listed(own)}, the intervals come from")
+                for method, own in titles.items()
+            ),
             *design_sentences(self.evidence),
         ]
 

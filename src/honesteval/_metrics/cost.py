@@ -17,6 +17,7 @@ from .._numerics.ranks import flipped
 from .._numerics.tallies import dot
 from .._numerics.vectors import Vector, combined, joined, largest, linear, masked, select
 from .._render import figures
+from .._render.figures import counted
 from .._sampling.design import Influence
 from .._sampling.evidence import Evidence, Settings
 from ..costs import CostMatrix, Costs, Pricing
@@ -112,8 +113,9 @@ class _PricedMean(CountMetric):
         raise NotImplementedError
 
     def counts_beside(self, counts: ConfusionCounts) -> str:
-        rows = counts.rows
-        return f"{figures.fraction(rows.total - rows_right(rows), rows.total)} wrong"
+        if not counts.is_weighted and (plain := self.plain_fraction(counts)):
+            return figures.fraction(*plain)
+        return counted(counts.rows.total - rows_right(counts.rows), "error")
 
     def influence(self, evidence: Evidence) -> Influence:
         return self.influence_of(self.amounts(evidence), evidence)

@@ -23,7 +23,7 @@ class WeightMoments(NamedTuple):
 
     @property
     def effective_size(self) -> float:
-        """How many rows of that weight they are worth."""
+        """Kish's effective sample size: the number of equal rows that would tell as much."""
         return self.weight / self.typical if self.typical else 0.0
 
     @classmethod
@@ -31,19 +31,19 @@ class WeightMoments(NamedTuple):
         return cls(*map(sum, zip(*parts)))
 
     def plus(self, row: float, share: float = 1) -> WeightMoments:
-        """With an imagined row of this weight, or a share of one."""
+        """With a pseudo-observation of this weight, or a share of one."""
         return WeightMoments(self.weight + share * row, self.squares + share * row * row)
 
 
 class WeightedTable(NamedTuple):
-    """`unseen` is what a further row of each cell would weigh."""
+    """`pseudo` is what a pseudo-observation in each cell weighs."""
 
     weights: Table
     squares: Table
     pseudo: Table
 
     def moments(self, cells: Iterable[str], *, with_pseudo: bool = False) -> WeightMoments:
-        """Some cells together, perhaps with one imagined row of the heaviest."""
+        """Some cells together, perhaps with a pseudo-observation in the heaviest."""
         weight = squares = heaviest = 0.0
         for cell in cells:
             weight += getattr(self.weights, cell)
@@ -75,7 +75,7 @@ class WeightedTable(NamedTuple):
 
 
 def weigh(weights: Table, squares: Table, rows: Table | None = None) -> WeightedTable:
-    """An unseen row weighs what its cell's rows do, and at least what its class's do."""
+    """A pseudo-observation weighs what its cell's rows do, and at least what its class's do."""
     if weights == squares:
         return WeightedTable(weights, squares, Table(1, 1, 1, 1))
     tp, fp, fn, tn = typical = [WeightMoments(*cell).typical for cell in zip(weights, squares)]
@@ -122,7 +122,7 @@ def chance_behind(ahead: WeightMoments, behind: WeightMoments, price: float = 1)
 
 
 def chance_unrelated(table: WeightedTable) -> float:
-    """P[tp x tn <= fp x fn] with an imagined error in each class: Fisher's p, for weights."""
+    """P[tp x tn <= fp x fn] with a pseudo-error in each class: Fisher's p, for weights."""
     tp, tn = table.moments(["tp"]), table.moments(["tn"])
     fp, fn = (table.moments([cell], with_pseudo=True) for cell in ("fp", "fn"))
     if not (tp.typical and tn.typical):

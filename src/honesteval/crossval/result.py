@@ -196,7 +196,7 @@ class CrossValidation(Result):
         5
         """
         data = storage.dump(self, "cross_validation", repeats=self.repeats, folds=self.to_records())
-        return self._as_stored(data)
+        return data
 
     def _setting(self) -> list[str]:
         setting = super()._setting()

@@ -11,18 +11,7 @@ from .._inference.assess import Assessment
 from .._inputs.arguments import quote, quote_all, to_number
 from .._render.figures import amount, counted, p_value, percent, ratio, span
 from ..errors import InputError
-
-# Every code that a finding can have.
-CODES = (
-    *("accuracy-paradox", "always-fires", "class-shift", "default-threshold", "duplicates"),
-    *("few-positives", "goal-missed", "grouped-rows", "hard-labels", "invalid-answers"),
-    *("leaky-column", "miscalibrated", "never-fires", "odd-labels", "one-class", "overfit"),
-    *("prefitted", "reused-rows", "reversed-scores", "scores-disagree", "segment-gap"),
-    *("skill-from-segments", "stray-labels", "synthetic-rows", "too-good", "undefined"),
-    *("underfit", "unread-scores", "verification-bias"),
-    *("absent-labels", "few-groups", "few-negatives", "label-thresholds", "one-class-folds"),
-    "no-chance",
-)
+from ..findings import CODES
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import os
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
@@ -74,7 +76,7 @@ class Report(Result):
         {'tp': 1, 'fp': 1, 'fn': 0, 'tn': 0}
         """
         setting = {"threshold": self.threshold, "looks": self.looks, "tried": self.tried}
-        return self._as_stored(storage.dump(self, "report", **setting, **self._extras()))
+        return storage.dump(self, "report", **setting, **self._extras())
 
     def _extras(self) -> dict[str, Any]:
         extras = dict(self.stored)
@@ -83,6 +85,26 @@ class Report(Result):
         for ranks in self.estimates.evidence.ranks if self.threshold is not None else ():
             extras["short_threshold"] = ranks.shortest(self.threshold or 0.0)
         return extras
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Report:
+        """Open a report that `save` wrote as JSON, in this release or an earlier one.
+
+        Args:
+            path: The file.
+
+        Returns:
+            The report with its stored figures. It holds no rows.
+        """
+        with open(os.path.expanduser(path), "rb") as file:
+            try:
+                data = json.load(file)
+            except ValueError as error:
+                raise InputError(
+                    f"path is {os.fspath(path)!r}, which holds no JSON ({error}). Give a file "
+                    'that was saved as report.save("name.json").'
+                ) from error
+        return cls.from_dict(data)
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Report:
@@ -107,7 +129,7 @@ class Report(Result):
         try:
             threshold = None if data["threshold"] is None else float(data["threshold"])
             return cls(
-                **vars(storage.load(_with_confidence(data))),
+                **vars(storage.load(data)),
                 threshold=threshold,
                 looks=data["looks"],
                 tried=data["tried"],
@@ -338,9 +360,3 @@ class Report(Result):
             drawn += [charts.roc_chart(steps, chosen), charts.pr_chart(steps, chosen)]
             drawn += charts.threshold_charts(steps, self.costs, chosen)
         return drawn
-
-
-def _with_confidence(data: Mapping[str, Any]) -> Mapping[str, Any]:
-    """A stored goal that names no confidence has none."""
-    goal = data.get("goal")
-    return {**data, "goal": {"confidence": None, **goal}} if isinstance(goal, Mapping) else data

@@ -20,7 +20,6 @@ from .._tasks.tables import describe_rows, describe_weights, estimate_table, fla
 from ..calibration import Calibration
 from ..calibration.calibration import calibrate
 from ..findings import inherited, paragraphs
-from ..goals import MinPrecision, MinSpecificity
 from ..intervals import Estimate, EstimateMapping, HasMethods, TopK
 from ..ranking.most_confident import CONFIDENT_SHARES, MostConfident, most_confident_of
 from ..selection import Selection, select
@@ -222,13 +221,6 @@ class Result(Shown, Value, Assessment, EstimateMapping, HasMethods):
 
     def to_dict(self) -> dict[str, Any]:
         raise NotImplementedError
-
-    def _as_stored(self, data: dict[str, Any]) -> dict[str, Any]:
-        """These goals have always been written without a confidence, unless they have one."""
-        goal = self.estimates.settings.goal
-        if isinstance(goal, MinPrecision | MinSpecificity) and goal.confidence is None:
-            data["goal"].pop("confidence", None)
-        return data
 
     def _key(self) -> tuple[object, ...]:
         return (repr(self.to_dict()),)

@@ -17,7 +17,7 @@ from .._tasks.tables import flat_counts
 from .._tasks.trivial_rules import MoreRules
 from ..costs import CostMatrix, Pricing, dump_costs, load_costs
 from ..findings import Finding
-from ..goals import Constraint, Goal
+from ..goals import Constraint, Goal, MinRecall
 from ..intervals import Estimate
 from ..verdict import Verdict
 from .result import Result
@@ -83,10 +83,11 @@ def _format_of(result: Result) -> int:
 def _dump_goal(goal: Goal) -> object:
     if isinstance(goal, str):
         return goal
-    return {
-        "kind": type(goal).__name__,
-        **(dump_costs(goal) if isinstance(goal, Pricing) else asdict(goal)),
-    }
+    stored = dump_costs(goal) if isinstance(goal, Pricing) else asdict(goal)
+    # Of the goals without a confidence, only MinRecall has always been written with the key.
+    if not isinstance(goal, MinRecall) and stored.get("confidence") is None:
+        stored.pop("confidence", None)
+    return {"kind": type(goal).__name__, **stored}
 
 
 def _load_goal(data: Any) -> Goal | None:
@@ -95,7 +96,7 @@ def _load_goal(data: Any) -> Goal | None:
     if data["kind"] in ("Costs", "CostMatrix"):
         return load_costs(data)
     kind = _GOALS[data["kind"]]
-    return read_goal(kind(**_fields_of(kind, data)))
+    return read_goal(kind(**_fields_of(kind, {"confidence": None, **data})))
 
 
 def load(data: Mapping[str, Any]) -> Assessment:
