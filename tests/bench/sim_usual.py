@@ -281,7 +281,7 @@ def plain_partial_auc(sample):
 def cox_test(y, scores):
     """The p-value of the likelihood-ratio test that the intercept is 0 and the slope 1."""
     X = np.c_[np.ones(len(y)), np.log(scores / (1 - scores))]
-    given = fitted = np.array([0.0, 1.0])
+    given, fitted = np.array([0.0, 1.0]), np.zeros(2)
     for _ in range(8):
         chance = 1 / (1 + np.exp(-X @ fitted))
         fitted = fitted + np.linalg.solve(X.T * chance * (1 - chance) @ X, X.T @ (y - chance))
