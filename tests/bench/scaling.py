@@ -1,6 +1,7 @@
-"""Time and peak memory as the input grows, and how fast input past a limit is refused.
+"""CPU time and peak memory as the input grows: scaling.py [words in a row's name]
 
-Each measurement runs in a process of its own. Linux only. It prints Markdown tables.
+It also times the refusal of input past a limit. Each measurement runs in a process of its own.
+Linux only. It prints Markdown tables.
 """
 
 import json
@@ -9,12 +10,14 @@ import resource
 import subprocess
 import sys
 from pathlib import Path
-from time import perf_counter
+from time import process_time
 
 import numpy as np
 
 import honesteval as he
 
+# A call is not timed again once it has had this many seconds in all.
+PATIENCE = 4
 rng = np.random.default_rng(0)
 
 
@@ -72,6 +75,43 @@ def rivals(rows, count):
 def study(rows):
     y = 1 * (rng.random(rows) < 0.05)
     return [he.Study(rng.normal(size=(rows, 50)) + 0.2 * y[:, None], y)]
+
+
+def priced(rows):
+    return *chances(rows), he.Costs(fn=rng.lognormal(4, size=rows), fp=8)
+
+
+def price_matrix(classes):
+    return he.CostMatrix({(true, 0): 5 + true for true in range(1, classes)}, other=1)
+
+
+def with_scores(y, scores):
+    return he.evaluate(y, scores=scores, threshold=0.2, costs=he.Costs(fn=4, fp=1))
+
+
+def seeds(rows, count=5):
+    """Each seed's predictions for the same rows."""
+    y = rng.integers(3, size=rows)
+    return y, [np.where(rng.random(rows) < 0.8, y, rng.permutation(y)) for _ in range(count)]
+
+
+def seed_mean(y, runs):
+    return he.over_seeds([he.evaluate(y, said) for said in runs])
+
+
+def results_table(*datasets):
+    means = {
+        method: he.over_datasets(
+            {f"data {n}": seed_mean(y, runs[method::2]) for n, (y, runs) in enumerate(datasets)}
+        )
+        for method in range(2)
+    }
+    return he.table({f"method {n}": mean for n, mean in means.items()}).to_latex()
+
+
+def review(y, scores, region):
+    report = with_scores(y, scores)
+    return he.document("Review", report, report.calibration(), report.by(region)).to_html()
 
 
 def batches(size, *columns):
@@ -155,6 +195,47 @@ WORK |= {
         lambda parts: he.metrics.accuracy(summed(he.confusion_matrix)(parts)),
     ),
 }
+WORK |= {
+    "a report with a column of prices": (
+        priced,
+        lambda y, s, costs: str(he.evaluate(y, s > 0.2, costs=costs)),
+    ),
+    "`Costs.cheapest`, a column of prices": (priced, lambda _, s, costs: costs.cheapest(s)),
+    "a report with a `CostMatrix`, 10 classes": (
+        lambda n: labels(n, 10),
+        lambda y, p: str(he.evaluate(y, p, costs=price_matrix(10))),
+    ),
+    "`CostMatrix.cheapest`, 10 classes": (
+        lambda n: softmax(n, 10),
+        lambda _, p: price_matrix(10).cheapest(p, labels=range(10)),
+    ),
+    "`passes`, with its report (sorts)": (
+        chances,
+        lambda *c: str(with_scores(*c).passes(recall=0.1, roc_auc=0.7)),
+    ),
+    "`since`, with both reports (sorts)": (
+        lambda n: (chances(n), chances(n)),
+        lambda now, then: str(with_scores(*now).since(with_scores(*then))),
+    ),
+    "`most_confident`, with its report (sorts)": (
+        chances,
+        lambda *c: str(with_scores(*c).most_confident([0.5, 0.9])),
+    ),
+    "`choose_threshold` with a confidence (sorts)": (
+        chances,
+        lambda y, s: he.choose_threshold(y, s, he.MinPrecision(0.2, confidence=0.95)),
+    ),
+    "a `document` of a report, its calibration and 10 segments (sorts)": (
+        lambda n: (*chances(n), rng.integers(10, size=n)),
+        review,
+    ),
+    "`evaluate_correct`": (lambda n: [rng.random(n) < 0.7], lambda c: str(he.evaluate_correct(c))),
+    "`over_seeds`, with its 5 reports": (seeds, lambda *c: str(seed_mean(*c))),
+    "a `table` of 2 methods, 2 data sets and 3 seeds": (
+        lambda n: (seeds(n, 6), seeds(n, 6)),
+        results_table,
+    ),
+}
 # Rows in the smaller and the larger run, where they are not a million and ten million.
 SIZES = {
     "a report from 10 columns of probabilities (sorts)": (100_000, 10**6),
@@ -167,6 +248,11 @@ SIZES = {
     "`audit`, 50 columns": (50_000, 10**6),
     "rankings summed in batches of 64 (sorts)": (100_000, 10**6),
     "matrices of 1,000 classes summed in batches of 32": (50_000, 500_000),
+    "`CostMatrix.cheapest`, 10 classes": (100_000, 10**6),
+    "`most_confident`, with its report (sorts)": (100_000, 10**6),
+    "a `document` of a report, its calibration and 10 segments (sorts)": (100_000, 10**6),
+    "`over_seeds`, with its 5 reports": (100_000, 10**6),
+    "a `table` of 2 methods, 2 data sets and 3 seeds": (10_000, 100_000),
 }
 PAST_A_LIMIT = {
     "a billion probabilities": (
@@ -196,24 +282,25 @@ def measure(name, rows):
         resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
     Path("/proc/self/clear_refs").write_text("5")  # forget the peak so far
     before, times, refused = megabytes("VmRSS"), [], False
-    while len(times) < 3 and sum(times) < 20:
-        start = perf_counter()
+    while len(times) < 3 and sum(times) < PATIENCE:
+        start = process_time()
         try:
             work(*columns)
         except he.InputError:
             refused = True
-        times.append(perf_counter() - start)
+        times.append(process_time() - start)
     assert refused == (name in PAST_A_LIMIT)
     return min(times), megabytes("VmHWM") - before
 
 
 def in_a_process(name, rows):
-    return json.loads(subprocess.check_output([sys.executable, __file__, name, str(rows)]))
+    command = [sys.executable, __file__, "--measure", name, str(rows)]
+    return json.loads(subprocess.check_output(command))
 
 
-def main():
+def main(wanted):
     print("| Work | rows | s | MB | rows | s | MB | time ratio |\n|---|" + "--:|" * 7)
-    for name in WORK:
+    for name in (name for name in WORK if wanted in name):
         sizes = SIZES.get(name, (10**6, 10**7))
         runs = [in_a_process(name, rows) for rows in sizes]
         cells = (
@@ -222,9 +309,12 @@ def main():
         ratio = runs[1][0] / runs[0][0]
         print(f"| {name.strip()} | {' | '.join(cells)} | {ratio:.1f} |", flush=True)
     print("\n| Refused at 1M rows, with 200 MB to spare | s |\n|---|--:|")
-    for name in PAST_A_LIMIT:
+    for name in (name for name in PAST_A_LIMIT if wanted in name):
         print(f"| {name} | {in_a_process(name, 10**6)[0]:.2f} |")
 
 
 if __name__ == "__main__":
-    print(json.dumps(measure(sys.argv[1], int(sys.argv[2])))) if sys.argv[1:] else main()
+    if sys.argv[1:2] == ["--measure"]:
+        print(json.dumps(measure(sys.argv[2], int(sys.argv[3]))))
+    else:
+        main(" ".join(sys.argv[1:]))

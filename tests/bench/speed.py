@@ -1,14 +1,16 @@
 """Time each call beside its peers, in turn and in one run: speed.py [words in a row's name]
 
-It prints a Markdown table. A ratio above 1 means that honesteval is faster.
+It prints a Markdown table. A ratio above 1 means that honesteval is faster. Times are CPU
+time, which other work on the machine disturbs less than it does the clock. Unix only.
 """
 
 import os
+import resource
 import subprocess
 import sys
 from importlib.metadata import version
 from itertools import chain
-from time import perf_counter
+from time import process_time
 
 import numpy as np
 import pandas as pd
@@ -25,7 +27,7 @@ import honesteval as he
 
 ROWS, ROUNDS = 1_000_000, 7
 # A call is not timed again once it has had this many seconds in all.
-PATIENCE = 20
+PATIENCE = 10
 PEERS = ("scikit-learn", "rapidstats", "PyCM")
 rng = np.random.default_rng(0)
 
@@ -100,6 +102,12 @@ def report_rows():
         said = (scores >= 0.5).astype(np.int64)
         yield f"a printed report, {rows:,} rows, arrays", *reporting(y, said)
     yield "a printed report with weights", *reporting(y, said, rng.lognormal(size=ROWS))
+    prices = rng.lognormal(4, size=ROWS)
+    yield (
+        "a printed report with a column of prices, against weights",
+        lambda: str(he.evaluate(y, said, costs=he.Costs(fn=prices, fp=8))),
+        reporting(y, said, prices)[1],
+    )
     groups = rng.integers(100_000, size=ROWS)
     yield "a printed report with 100,000 groups, against none", *reporting(y, said, None, groups)
     ten = classes(10)
@@ -235,14 +243,20 @@ def basic_rows():
     )
 
 
+def cpu_seconds():
+    """Of all this process's threads, and of the processes that it has waited for."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return process_time() + children.ru_utime + children.ru_stime
+
+
 def best_times(calls):
     times = [[] for _ in calls]
     for _ in range(ROUNDS):
         for call, own in zip(calls, times):
             if call and sum(own) < PATIENCE:
-                start = perf_counter()
+                start = cpu_seconds()
                 call()
-                own.append(perf_counter() - start)
+                own.append(cpu_seconds() - start)
     return [min(own, default=None) for own in times]
 
 
