@@ -124,12 +124,10 @@ def of_groups(estimates: Estimates) -> Iterator[Finding]:
     evidence = estimates.evidence
     if not evidence.is_grouped:
         return
-    rows = (
-        len(set().union(*(part.positions for part in evidence.parts)))
-        if evidence.is_folds
-        else len(evidence.parts[0])
-    )
-    groups = len(set().union(*(part.groups or () for part in evidence.parts)))
+    rows, groups = len(evidence.parts[0]), evidence.parts[0].group_count
+    if len(evidence.parts) > 1:
+        rows = len(set().union(*(part.positions for part in evidence.parts)))
+        groups = len(set().union(*(part.groups or () for part in evidence.parts)))
     task, alone = task_of(evidence.counts), Estimates(evidence.ungrouped(), estimates.settings)
     names = [name for name in task.columns if task[name].plain_fraction(evidence.counts)]
     names = names if evidence.has_predictions else [task.score_metrics[0].name]

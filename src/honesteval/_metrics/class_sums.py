@@ -120,7 +120,7 @@ class ClassSum(CountMetric):
         """The pair of pseudo-observations is added once, where it would matter most."""
         jackknife = self._jackknife(as_matrix(evidence.counts))
         worst, best = (move / evidence.repeats for move in jackknife.pseudo_moves())
-        influence, right = self._influence(evidence, jackknife), self.right_rows(evidence)
+        influence, right = self._influence(evidence, jackknife), evidence.right_rows
         return Side(self.value(evidence), influence, [(best, worst)], right)
 
 

@@ -15,7 +15,7 @@ from .._numerics.formulas import Pair
 from .._numerics.matched_limits import matched_limits
 from .._numerics.ranks import flipped
 from .._numerics.tallies import dot
-from .._numerics.vectors import Vector, combined, joined, largest, linear, masked, select
+from .._numerics.vectors import Vector, combined, largest, linear, masked
 from .._render import figures
 from .._render.figures import counted
 from .._sampling.design import Influence
@@ -123,7 +123,7 @@ class _PricedMean(CountMetric):
     def side(self, evidence: Evidence) -> Side:
         influence, sign = self.influence(evidence), 1 if self.lower_is_better else -1
         pseudo = [(0.0, sign * reach) for reach in influence.reach]
-        return Side(self.value(evidence), influence, pseudo, self.right_rows(evidence))
+        return Side(self.value(evidence), influence, pseudo, evidence.right_rows)
 
 
 class MeanCost(_PricedMean):
@@ -183,26 +183,16 @@ class ColumnCost(MeanCost):
         rules = Rule(priced.positives, 0), Rule(priced.negatives, 1), Rule(by_price, None)
         return sorted(rules, key=attrgetter("total"))
 
-    def _prices(self, evidence: Evidence) -> list[Vector]:
-        parts = evidence.parts
-        return [
-            joined([select(part.miss_prices, part.strata[0]) for part in parts]),
-            joined([select(part.alarm_prices, part.strata[1]) for part in parts]),
-        ]
-
     def row_costs(self, evidence: Evidence, rule: Rule | None = None) -> list[Vector]:
-        prices = self._prices(evidence)
+        prices = evidence.prices
         if rule is not None and rule.answer is not None:
             return [linear(own, stratum == rule.answer, 0) for stratum, own in enumerate(prices)]
-        right = self.right_rows(evidence if rule is None else evidence.by_price)
+        right = (evidence if rule is None else evidence.by_price).right_rows
         return list(map(masked, prices, map(flipped, right)))
 
     def dear_errors(self, evidence: Evidence) -> list[float]:
         """The largest price of any row in each class, whether it was an error or not."""
-        pseudo, (miss, alarm) = (
-            weighted_table(as_counts(evidence.counts)).pseudo,
-            self._prices(evidence),
-        )
+        pseudo, (miss, alarm) = weighted_table(as_counts(evidence.counts)).pseudo, evidence.prices
         # With no row of a class, any row's price could be that of its next one.
         parts = evidence.parts
         return [

@@ -72,7 +72,7 @@ class CountRatio(CountMetric):
 
     def influence(self, evidence: Evidence) -> Influence:
         ratio, table = self._sample_ratio(evidence), weighted_table(as_counts(evidence.counts))
-        return _by_row(cell_influence(ratio, table), evidence, self.right_rows(evidence))
+        return _by_row(cell_influence(ratio, table), evidence, evidence.right_rows)
 
     def has_dirichlet_limits(self, evidence: Evidence) -> bool:
         return True
@@ -92,7 +92,7 @@ class CountRatio(CountMetric):
         ratio, table = self._sample_ratio(evidence), weighted_table(as_counts(evidence.counts))
         tp, fp, fn, tn = table.pseudo
         added = Table(1, 1, 1, 1).scaled((max(tp, fn), max(fp, tn)))
-        fuller, right = Table(*map(add, table.weights, added)), self.right_rows(evidence)
+        fuller, right = Table(*map(add, table.weights, added)), evidence.right_rows
         derivatives = gradient(ratio, fuller, added)
         tp, fp, fn, tn = (own / evidence.repeats for own in map(mul, derivatives, added))
         cells = CellInfluence(derivatives, cell_influence(ratio, table).reach)

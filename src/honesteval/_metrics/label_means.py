@@ -103,7 +103,7 @@ class LabelSum(CountMetric):
     def side(self, evidence: Evidence) -> Side:
         jackknife = self._jackknife(as_labels(evidence.counts))
         worst, best = jackknife.pseudo_moves()
-        influence, right = self._influence(evidence, jackknife), self.right_rows(evidence)
+        influence, right = self._influence(evidence, jackknife), evidence.right_rows
         return Side(self.value(evidence), influence, [(best, worst)], right)
 
     def paired_method(self, evidence: Evidence) -> Method:

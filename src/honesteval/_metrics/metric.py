@@ -12,7 +12,7 @@ from typing import NamedTuple
 from .._inputs.arguments import quote, to_number
 from .._numerics.formulas import Pair, bounded, divide
 from .._numerics.matched_limits import matched_limits
-from .._numerics.tallies import equal_flags, flags_among, tally_pairs
+from .._numerics.tallies import tally_pairs
 from .._numerics.vectors import Vector, combined, sum_of_squares
 from .._numerics.weights import WeightMoments
 from .._render.figures import counted
@@ -181,14 +181,6 @@ class CountMetric(Metric):
             raise InputError(
                 f"metric={self.name!r} cannot be used on scores alone. Pass thresholds= too."
             )
-
-    def right_rows(self, evidence: Evidence) -> list[bytes]:
-        """By stratum, flags for the rows that are right."""
-        folds = []
-        for part in evidence.parts:
-            right = equal_flags(part.truth, part.predicted or ())
-            folds.append([flags_among(right, stratum) for stratum in part.strata])
-        return list(map(b"".join, zip(*folds)))
 
     def pseudo_terms(self, first: Side, second: Side) -> PseudoTerms:
         """In each stratum, one row that only the first gets right, and one that it alone misses."""

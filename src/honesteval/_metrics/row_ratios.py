@@ -93,7 +93,7 @@ class RowRatio(CountMetric):
 
     def side(self, evidence: Evidence) -> Side:
         down, up = self.pseudo_moves(as_labels(evidence.counts))
-        influence, right = self.influence(evidence), self.right_rows(evidence)
+        influence, right = self.influence(evidence), evidence.right_rows
         return Side(self.value(evidence), influence, [(up, down)], right)
 
     def paired_method(self, evidence: Evidence) -> Method:
@@ -144,7 +144,7 @@ class RowsRight(CountMetric):
         return evidence.design.influence([list(map(by_mark.__getitem__, right[0]))], [up - down])
 
     def influence(self, evidence: Evidence) -> Influence:
-        return self._influence(evidence, self.right_rows(evidence))
+        return self._influence(evidence, evidence.right_rows)
 
     def method(self, evidence: Evidence, settings: Settings) -> Method:
         return CLOPPER_PEARSON
@@ -161,7 +161,7 @@ class RowsRight(CountMetric):
         return WeightMoments(evidence.counts.total, evidence.counts.squares.total), float
 
     def side(self, evidence: Evidence) -> Side:
-        right, moves = self.right_rows(evidence), self._moves(evidence.counts)
+        right, moves = evidence.right_rows, self._moves(evidence.counts)
         return Side(self.value(evidence), self._influence(evidence, right), [moves], right)
 
     def paired_method(self, evidence: Evidence) -> Method:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import repeat
@@ -17,6 +18,25 @@ def group_sums(groups: Iterable[int], values: Iterable[float], count: int) -> li
     for group, value in zip(groups, values):
         sums[group] += value
     return sums
+
+
+def count_groups(groups: Sequence[int]) -> int:
+    """Of groups that are numbered from 0, with no number left out."""
+    return int(groups.array.max() if hasattr(groups, "array") else max(groups, default=-1)) + 1
+
+
+def _cell_sums(
+    groups: Sequence[int], cells: Iterable[int], weights: Sequence[float] | None, count: int
+) -> list[float]:
+    """The weight of each group's four confusion cells, one group after another."""
+    if weights or not hasattr(groups, "array"):
+        slots = map(add, map((4).__mul__, groups), cells)
+        return group_sums(slots, weights or repeat(1), 4 * count)
+    # Codes that came from an array are counted by sorting them.
+    ordered = 4 * groups.array + type(groups.array)((len(groups),), "B", bytes(cells))
+    ordered.sort()
+    starts = ordered.searchsorted(array("q", range(4 * count + 1)))
+    return list((starts[1:] - starts[:-1]).tolist())
 
 
 class Form(NamedTuple):
@@ -74,10 +94,9 @@ def cluster(
     classes: int,
 ) -> list[Clusters]:
     """For each class against the rest, or of two for the positive one. Groups count from 0."""
-    count, each = max(groups) + 1, weights or repeat(1)
+    count, each = count_groups(groups), weights or repeat(1)
     if classes == 2:
-        slots = map(add, map((4).__mul__, groups), pair_codes(truth, predicted, 2))
-        cells = group_sums(slots, each, 4 * count)
+        cells = _cell_sums(groups, pair_codes(truth, predicted, 2), weights, count)
         tn, fp, fn, tp = (cells[code::4] for code in range(4))
         right = list(map(add, tp, tn))
         total = list(map(add, right, map(add, fp, fn)))
@@ -107,7 +126,7 @@ def cluster_labels(
     labels: int,
 ) -> list[Clusters]:
     """For each label, where a row holds any number of them."""
-    total: list[float] = [0] * (max(groups) + 1)
+    total: list[float] = [0] * count_groups(groups)
     right = total.copy()
     touched: list[dict[int, list[float]]] = [defaultdict(lambda: [0, 0, 0]) for _ in range(labels)]
     for group, true, given, weight in zip(groups, truth, predicted, weights or repeat(1)):

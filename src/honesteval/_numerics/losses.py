@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from math import hypot, inf, log, log1p
-from operator import mul, neg
+from operator import mul
 from typing import NamedTuple
 
 from .formulas import divide
@@ -51,14 +51,11 @@ def pool_losses(parts: Iterable[Losses]) -> Losses:
 
 def brier_losses(scores: Sequence[float], is_positive: bool) -> list[float]:
     errors = [1 - score for score in scores] if is_positive else scores
-    return list(map(mul, errors, errors))
+    return [error * error for error in errors]
 
 
 def log_losses(scores: Sequence[float], is_positive: bool) -> list[float]:
     """Never clipped: an outcome that was given no chance costs infinity."""
-    try:
-        return list(map(neg, map(log, scores) if is_positive else map(log1p, map(neg, scores))))
-    except ValueError:
-        if is_positive:
-            return [-log(score) if score > 0 else inf for score in scores]
-        return [-log1p(-score) if score < 1 else inf for score in scores]
+    if is_positive:
+        return [-log(score) if score > 0.0 else inf for score in scores]
+    return [-log1p(-score) if score < 1.0 else inf for score in scores]

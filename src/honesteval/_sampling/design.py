@@ -12,7 +12,7 @@ from math import dist, fsum, inf, isclose, nan, sqrt
 from operator import mul
 from typing import Any, NamedTuple
 
-from .._numerics.clusters import Clusters, GroupTotals, form_of, group_sums
+from .._numerics.clusters import Clusters, GroupTotals, count_groups, form_of, group_sums
 from .._numerics.distributions import normal_quantile, t_quantile
 from .._numerics.formulas import Table, class_factors
 from .._numerics.significance import least_p
@@ -196,15 +196,19 @@ class Design:
             number = dict(zip(ids, count()))
             return [[number[group] for group in part.groups or ()] for part in self._parts]
         numbers = [part.group_numbers for part in self._parts]
-        firsts = accumulate((max(own) + 1 for own in numbers[:-1]), initial=0)
+        firsts = accumulate((part.group_count for part in self._parts[:-1]), initial=0)
         return [[g + first for g in own] if first else own for own, first in zip(numbers, firsts)]
 
     @cached_property
-    def _groups(self) -> tuple[list[Vector], int]:
-        return self.by_stratum(self._group_numbers), max(map(max, self._group_numbers)) + 1
+    def _group_count(self) -> int:
+        return max(map(count_groups, self._group_numbers))
+
+    @cached_property
+    def _groups_by_stratum(self) -> list[Vector]:
+        return self.by_stratum(self._group_numbers)
 
     def _by_group(self, strata: Iterable[Iterable[float]]) -> list[list[float]]:
-        numbers, groups = self._groups
+        numbers, groups = self._groups_by_stratum, self._group_count
         return [group_sums(ids, values, groups) for ids, values in zip(numbers, strata)]
 
     @cached_property
@@ -229,7 +233,7 @@ class Design:
         for part, (tp, fp, fn, tn) in zip(self._parts, by_fold):
             rows = zip(part.truth, part.predicted or (), part.weights or repeat(1))
             values += [((tn, fp), (fn, tp))[t == label][p == label] * w for t, p, w in rows]
-        sums = group_sums(chain(*self._group_numbers), values, self._groups[1])
+        sums = group_sums(chain(*self._group_numbers), values, self._group_count)
         return GroupTotals(len(sums), fsum(sums), dot(sums, sums))
 
     @cached_property
@@ -241,11 +245,11 @@ class Design:
         """How many means are spent in centring each fold on its own."""
         if self._has_recurring_groups:
             return 1
-        return sum(max(part.group_numbers) > 0 for part in self._parts) / self._repeats
+        return sum(part.group_count > 1 for part in self._parts) / self._repeats
 
     @property
     def groups(self) -> float:
-        return self._groups[1] / self._repeats if self._parts else self.clusters[-1].groups
+        return self._group_count / self._repeats if self._parts else self.clusters[-1].groups
 
     @property
     def least_p(self) -> float:

@@ -17,7 +17,8 @@ from .._numerics.class_scores import ClassScores
 from .._numerics.label_scores import LabelScores
 from .._numerics.losses import Losses, pool_losses
 from .._numerics.ranks import Ranks, merge_ranks
-from .._numerics.vectors import linear
+from .._numerics.tallies import equal_flags, flags_among
+from .._numerics.vectors import Vector, joined, linear, select
 from ..costs import Pricing, worth_flagging
 from ..counts.confusion import ConfusionCounts, is_even, per_class, pool
 from ..counts.two_classes import counts_at
@@ -65,7 +66,7 @@ class Evidence:
         return {
             name: item
             for name, item in vars(self).items()
-            if name not in ("design", "pooled_ranks", "by_price")
+            if name not in ("design", "pooled_ranks", "by_price", "prices", "right_rows")
         }
 
     @property
@@ -154,6 +155,23 @@ class Evidence:
     @cached_property
     def design(self) -> Design:
         return self.given_design or Design(self.parts, self.counts, self.repeats)
+
+    @cached_property
+    def right_rows(self) -> list[bytes]:
+        """By stratum, flags for the rows that are right."""
+        folds = []
+        for part in self.parts:
+            right = equal_flags(part.truth, part.predicted or ())
+            folds.append([flags_among(right, stratum) for stratum in part.strata])
+        return list(map(b"".join, zip(*folds)))
+
+    @cached_property
+    def prices(self) -> list[Vector]:
+        """Where a price is a column: of a miss on each positive, and an alarm on each negative."""
+        return [
+            joined([select(part.miss_prices, part.strata[0]) for part in self.parts]),
+            joined([select(part.alarm_prices, part.strata[1]) for part in self.parts]),
+        ]
 
     @cached_property
     def by_price(self) -> Evidence:

@@ -16,6 +16,7 @@ from .._inputs.containers import is_array
 from .._inputs.labels import Coded, Label, recode
 from .._inputs.weights import check_some_weight
 from .._numerics.class_scores import ClassScores, top_columns
+from .._numerics.clusters import count_groups
 from .._numerics.label_scores import LabelScores
 from .._numerics.ranks import Ranks, rank_scores
 from .._numerics.sorted_scores import from_weighted
@@ -164,8 +165,12 @@ class Predictions:
         return list(map(numbers.__getitem__, self.groups))
 
     @cached_property
+    def group_count(self) -> int:
+        return len(self) if self.groups is None else count_groups(self.group_numbers)
+
+    @property
     def is_grouped(self) -> bool:
-        return self.groups is not None and max(self.group_numbers) + 1 < len(self)
+        return self.group_count < len(self)
 
 
 def true_rows(classes: Classes, truth: Coded, groups: Coded | None, **design: Any) -> Predictions:
@@ -198,5 +203,5 @@ def _take(column: Any, rows: Sequence[int]) -> Any:
         return None
     if is_array(column):
         return column.take(array("q", rows), axis=0)
-    taken = map(column.__getitem__, rows)
-    return bytes(taken) if isinstance(column, bytes) else list(taken)
+    taken = list(rows) if column == range(len(column)) else [column[row] for row in rows]
+    return bytes(taken) if isinstance(column, bytes) else taken

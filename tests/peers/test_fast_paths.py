@@ -1,0 +1,33 @@
+"""What NumPy's own loops work out must equal what the plain loops do."""
+
+import numpy as np
+import pytest
+
+import honesteval as he
+from honesteval._inputs.labels import ArrayCodes, read_groups
+from honesteval._numerics.clusters import cluster, count_groups
+
+
+@pytest.mark.parametrize("rows", [400, 5000])
+@pytest.mark.parametrize("is_weighted", [False, True])
+def test_groups_from_an_array_have_the_sums_of_those_from_a_list(rows, is_weighted):
+    rng = np.random.default_rng(rows)
+    ids = rng.integers(-50, 700, size=rows)
+    truth, predicted = ((rng.random(rows) < share).tobytes() for share in (0.1, 0.3))
+    weights = rng.lognormal(size=rows).tolist() if is_weighted else None
+    fast = read_groups(ids).codes
+    assert isinstance(fast, ArrayCodes)
+    assert count_groups(fast) == count_groups(list(fast)) == len(set(ids.tolist()))
+    assert cluster(fast, truth, predicted, weights, 2) == cluster(
+        list(fast), truth, predicted, weights, 2
+    )
+
+
+def test_a_grouped_report_on_arrays_is_that_on_lists():
+    rng = np.random.default_rng(0)
+    columns = rng.random(3000) < 0.2, rng.random(3000) < 0.3, rng.integers(500, size=3000)
+    fast, plain = (
+        he.evaluate(y, said, groups=ids).to_dict()
+        for y, said, ids in (columns, [column.tolist() for column in columns])
+    )
+    assert fast == plain
