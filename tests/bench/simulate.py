@@ -28,6 +28,7 @@ import sim_extremes
 import sim_intervals
 import sim_means
 import sim_money
+import sim_multilabel
 import sim_one_model
 import sim_plans
 import sim_probabilities
@@ -46,6 +47,7 @@ MODULES = (
     sim_release,
     sim_money,
     sim_means,
+    sim_multilabel,
 )
 SIDE_BY_SIDE = [*sim_differences.SIDE_BY_SIDE, *sim_one_model.SIDE_BY_SIDE]
 FLOORS = {
