@@ -120,3 +120,12 @@ def spy(calls):
             return super().predict_proba(X)
 
     return Spy
+
+
+def holds(now, then):
+    """Whether JSON keeps all that it had. Later releases may add keys."""
+    if isinstance(then, dict):
+        return all(key in now and holds(now[key], own) for key, own in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == (pytest.approx(then, rel=1e-12) if isinstance(then, float) else then)

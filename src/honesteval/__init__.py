@@ -69,7 +69,7 @@ else:
         return sorted({*globals(), *__all__, *_LATER} - {"TYPE_CHECKING"})
 
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "Audit",

@@ -7,7 +7,7 @@ import pytest
 from cases_0_1_0 import X, Y
 from cases_0_2_0 import CALIBRATIONS, COMPARISONS, LOOKS, REGIONS, REPORTS, other_figures
 from pytest import approx
-from support import COSTS, FRAUD, ROOT, Echo, codes
+from support import COSTS, FRAUD, ROOT, Echo, codes, holds
 
 import honesteval as he
 
@@ -83,15 +83,6 @@ def test_thresholds_gains_segments_plans_and_splits():
     for name, figures in other_figures().items():
         for now, then in zip(figures, PINNED["others"][name], strict=True):
             assert now == approx(then, rel=1e-8), name
-
-
-def holds(now, then):
-    """Whether JSON keeps all that it had. Later releases may add keys."""
-    if isinstance(then, dict):
-        return all(key in now and holds(now[key], own) for key, own in then.items())
-    if isinstance(then, list):
-        return len(now) == len(then) and all(map(holds, now, then))
-    return now == (approx(then, rel=1e-12) if isinstance(then, float) else then)
 
 
 @pytest.mark.parametrize("stored", STORED, ids=range(len(STORED)))

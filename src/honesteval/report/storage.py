@@ -17,7 +17,7 @@ from .._tasks.tables import flat_counts
 from .._tasks.trivial_rules import MoreRules
 from ..costs import CostMatrix, Pricing, dump_costs, load_costs
 from ..findings import Finding
-from ..goals import Constraint, Goal, MinRecall
+from ..goals import Constraint, Goal, MinPrecision, MinRecall, MinSpecificity
 from ..intervals import Estimate
 from ..verdict import Verdict
 from .result import Result
@@ -71,11 +71,11 @@ def dump(result: Result, kind: str, **extras: object) -> dict[str, Any]:
 
 
 def _format_of(result: Result) -> int:
-    """Readers of formats 1 and 2 know only two fixed prices."""
-    priced = (
-        own for own in (result.costs, result.estimates.settings.goal) if isinstance(own, Pricing)
-    )
-    if any(isinstance(own, CostMatrix) or own.is_by_row for own in priced):
+    """Readers of formats 1 and 2 know only two fixed prices, and a confidence only for recall."""
+    goal = result.estimates.settings.goal
+    priced = (own for own in (result.costs, goal) if isinstance(own, Pricing))
+    is_promised = isinstance(goal, MinPrecision | MinSpecificity) and goal.confidence is not None
+    if is_promised or any(isinstance(own, CostMatrix) or own.is_by_row for own in priced):
         return 3
     return result.estimates.task.stored_format(result.estimates.evidence)
 
