@@ -156,9 +156,10 @@ from concurrent.futures import ThreadPoolExecutor
 sys.path.insert(0, sys.argv[1])
 import honesteval as he
 str(he.evaluate([0, 1] * 9, scores=[0.2, 0.7] * 9))
-assert not {"honesteval.split", "honesteval._fitting"} & set(sys.modules)
+assert not {"honesteval.split", "honesteval._fitting", "honesteval.comparison"} & set(sys.modules)
 names = "Study cross_validate split Audit baselines checks rows_needed study crossval".split()
 assert set(names) <= set(dir(he)) and not hasattr(he, "Stduy")
+names += ["compare", "over_seeds"]
 sys.setswitchinterval(1e-6)
 start = threading.Barrier(len(names))
 def use(name):

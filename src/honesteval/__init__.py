@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 from . import counts, metrics
 from .benchmarks import evaluate_correct, evaluate_multilabel
 from .calibration import Bin, Calibration
-from .comparison import Comparison, ReleaseCheck, compare, compare_results
 from .costs import CostMatrix, Costs
 from .counts import ConfusionMatrix, Counts, LabelCounts, RightWrong, confusion_matrix, count
 from .document import Document, document
@@ -31,13 +30,14 @@ from .report.gate import Condition, Gate
 from .segments import Segments
 from .selection import Selection
 from .thresholds import Threshold, choose_threshold
-from .verdict import Verdict
+from .verdict import ReleaseCheck, Verdict
 
-# What splits rows, fits models, plans or averages loads on first use, as no report needs it.
+# What splits, fits, compares, plans or averages loads on first use, as no report needs it.
 _LATER = {
     "audit": ["Audit", "AuditedColumn"],
     "baselines": [],
     "checks": [],
+    "comparison": ["Comparison", "compare", "compare_results"],
     "crossval": ["CrossValidation", "Fold", "cross_validate"],
     "means": ["DatasetMean", "ResultsTable", "SeedMean", "over_datasets", "over_seeds", "table"],
     "planning": ["Plan", "rows_needed"],
@@ -49,6 +49,7 @@ _LATER = {
 if TYPE_CHECKING:
     from . import baselines, checks, split
     from .audit import Audit, AuditedColumn
+    from .comparison import Comparison, compare, compare_results
     from .crossval import CrossValidation, Fold, cross_validate
     from .means import DatasetMean, ResultsTable, SeedMean, over_datasets, over_seeds, table
     from .planning import Plan, rows_needed

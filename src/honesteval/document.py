@@ -14,9 +14,9 @@ from ._inputs.arguments import quote
 from ._numerics.equality import Value
 from ._render.blocks import Block, Heading, Lead, Paragraph, Table
 from ._render.shown import Shown, contents_of
-from .comparison import ReleaseCheck
 from .errors import InputError
 from .report.gate import Gate
+from .verdict import ReleaseCheck
 
 __all__ = ["Document", "document"]
 

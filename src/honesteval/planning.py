@@ -17,7 +17,7 @@ from ._numerics.formulas import MAX_ROWS, least
 from ._render.figures import counted, percent, ratio
 from ._sampling.evidence import Evidence, Settings
 from ._tasks.registry import task_of
-from .comparison.comparison import Comparison
+from .comparison import Comparison
 from .counts.confusion import ConfusionCounts
 from .errors import InputError
 

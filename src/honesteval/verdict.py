@@ -1,10 +1,12 @@
-"""The answer to two questions: has the model skill, and does it beat every trivial rule?"""
+"""Does the model beat every trivial rule, and is it no worse than another?"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
-__all__ = ["Verdict"]
+from .intervals import Estimate
+
+__all__ = ["ReleaseCheck", "Verdict"]
 
 
 @dataclass(frozen=True)
@@ -36,4 +38,27 @@ class Verdict:
         return self.beats_baselines
 
     def __str__(self) -> str:
+        return self.sentence
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReleaseCheck:
+    """The answer of `no_worse`. As a bool it is `is_no_worse`, and it prints as its sentence.
+
+    Attributes:
+        is_no_worse: Whether the model is shown to be within the margin.
+        is_worse: Whether it is shown to be worse by more than the margin.
+        difference: The model minus the reference.
+        sentence: The answer and its reason.
+    """
+
+    is_no_worse: bool
+    is_worse: bool
+    difference: Estimate
+    sentence: str
+
+    def __bool__(self) -> bool:
+        return self.is_no_worse
+
+    def __repr__(self) -> str:
         return self.sentence

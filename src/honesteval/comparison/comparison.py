@@ -14,34 +14,12 @@ from .._render.shown import Shown, jsonable
 from .._tasks.registry import task_of
 from .._tasks.tables import defined, describe_rows, flat_counts
 from ..errors import InputError
-from ..intervals import Estimate, HasMethods, flattened
+from ..intervals import HasMethods, flattened
+from ..verdict import ReleaseCheck
 from . import wording
 from .standings import Standings
 
 _OF_THESE_FITS = "That speaks of these fitted models. For methods with a seed, use over_seeds."
-
-
-@dataclass(frozen=True, kw_only=True)
-class ReleaseCheck:
-    """The answer of `no_worse`. As a bool it is `is_no_worse`, and it prints as its sentence.
-
-    Attributes:
-        is_no_worse: Whether the model is shown to be within the margin.
-        is_worse: Whether it is shown to be worse by more than the margin.
-        difference: The model minus the reference.
-        sentence: The answer and its reason.
-    """
-
-    is_no_worse: bool
-    is_worse: bool
-    difference: Estimate
-    sentence: str
-
-    def __bool__(self) -> bool:
-        return self.is_no_worse
-
-    def __repr__(self) -> str:
-        return self.sentence
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -9,7 +9,7 @@ from typing import Any
 from .._inference.means import Means, means_of
 from .._inputs.arguments import quote, quote_all
 from .._render.shown import Shown
-from ..comparison.comparing import check_paired
+from ..comparison import check_paired
 from ..errors import InputError
 from ..findings import Finding
 from ..report import Report

@@ -13,7 +13,7 @@ from .._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Ta
 from .._render.figures import counted, percent, ratio, span
 from .._render.shown import Shown, jsonable
 from .._tasks.tables import describe_rows, describe_weights, flat_counts, flat_estimate, scoreboard
-from ..comparison.of_means import first_notes
+from ..comparison import first_notes
 from ..findings import paragraphs
 from ..intervals import Estimate, EstimateMapping, HasMethods
 from ..report import Report

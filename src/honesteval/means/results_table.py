@@ -16,7 +16,8 @@ from .._render.blocks import Block, Bold, Heading, Paragraph, Table
 from .._render.latex import to_booktabs
 from .._render.shown import Shown, jsonable
 from .._tasks.tables import flat_estimate
-from ..comparison.comparing import compare_results, read_means
+from ..comparison import compare_results
+from ..comparison.comparing import read_means
 from ..comparison.contest import MAX_MODELS, gather
 from ..errors import InputError
 from ..findings import Finding, paragraphs

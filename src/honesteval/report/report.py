@@ -9,7 +9,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import partial
 from math import inf, nan
-from typing import Any, SupportsFloat
+from typing import TYPE_CHECKING, Any, SupportsFloat
 
 from .._inputs.arguments import quote
 from .._inputs.labels import Label
@@ -19,7 +19,6 @@ from .._render import figures
 from .._render.blocks import Block, Chart, Paragraph
 from .._tasks.registry import task_of
 from .._tasks.tables import estimate_table, flat_counts, flat_estimate
-from ..comparison.comparison import Comparison
 from ..costs import Pricing
 from ..errors import InputError
 from ..findings import inherited, paragraphs
@@ -31,6 +30,9 @@ from ..segments.segments import segments_of
 from . import prose, sections, storage
 from .change import Change, change_of
 from .result import Result
+
+if TYPE_CHECKING:
+    from ..comparison import Comparison
 
 _EXTRAS = ("ranked_by", "comparison", "short_threshold")
 

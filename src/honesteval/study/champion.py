@@ -9,7 +9,7 @@ from .._inference.assess import Assessment
 from .._metrics.count_ratios import FLAGGED_SHARE
 from .._tasks.goals import is_met, metric_for
 from .._tasks.registry import task_of
-from ..comparison.comparison import Comparison
+from ..comparison import Comparison
 from ..comparison.contest import contest
 from ..goals import Constraint, Goal, MaxFlagged
 
