@@ -45,3 +45,17 @@ def test_the_cheapest_answers():
     assert matrix.cheapest([[0.7, 0.1, 0.2]], labels=[*"abc"]) == ["c"]
     refuses(lambda: matrix.cheapest([[0.7, 0.1, 0.2]]), "labels=")
     refuses(lambda: matrix.cheapest([[7, 1, 2]], labels=[*"abc"]), "softmax")
+
+
+def test_a_whole_column_for_part_of_the_rows_is_told_how_to_cut_it():
+    y, prices = [0, 1] * 50, list(range(1, 101))
+    parts = he.split.holdout(y, validation=0.2)
+    study = he.Study(range(100), y, parts=parts, costs=he.Costs(fn=prices, fp=5))
+
+    def run(column):
+        return he.cross_validate(
+            he.baselines.Majority, *study.train, costs=he.Costs(fn=column, fp=5)
+        )
+
+    refuses(lambda: run(prices), "fn=split.take(prices, parts.train)")
+    assert run(he.split.take(prices, parts.train)).counts.total == 60

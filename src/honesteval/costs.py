@@ -271,9 +271,8 @@ def price_columns(costs: Costs, rows: int, index: Any, beside: str = "the labels
         if len(own.values) != rows:
             raise InputError(
                 f"The cost {name} has {len(own.values):,} prices, for the {rows:,} rows of "
-                f"{beside}. "
-                "Give one for each of these rows; a study or cross-validation takes the whole "
-                "column."
+                f"{beside}. Give the prices of just the rows that you pass. For a part of a split, "
+                f"such as study.train, cut them with {name}=split.take(prices, parts.train)."
             )
         if is_reordered(index, own.index):
             raise InputError(

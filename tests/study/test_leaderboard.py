@@ -56,3 +56,33 @@ def test_a_model_that_cannot_meet_the_goal_comes_last():
         ("backwards", False),
     ]
     refuses(lambda: he.Study(X, Y, goal=he.MinRecall(0.99, 0.95)).add("a", Echo), "299 positives")
+
+
+def costs_in_tables(result):
+    """The last cell of each row, in the tables that end with the cost."""
+    tables = he.document("Review", result).to_dict()["parts"][0]["tables"]
+    return {row[0]: row[-1] for table in tables if table[0][-1] == "cost" for row in table[1:]}
+
+
+@pytest.mark.parametrize(
+    "y, costs, rule, cost",
+    [
+        # In every 4 rows, it flags the two of price 100: one false alarm, and a miss of 1.
+        ([0, 1] * 60, he.Costs(fn=[1, 1, 100, 100] * 30, fp=5), "by price", "36"),
+        # Always "c" is wrong on 18 rows of 24, at 1 each.
+        (
+            list("aabc") * 30,
+            he.CostMatrix({("c", "a"): 9, ("c", "b"): 9}, other=1),
+            "cheapest",
+            "18",
+        ),
+    ],
+)
+def test_the_priced_rules_are_listed_before_the_look_and_in_a_comparison(y, costs, rule, cost):
+    parts = he.split.Split(train=range(72), validation=range(72, 96), test=range(96, 120))
+    study = he.Study(range(120), y, costs=costs, parts=parts)
+    assert costs_in_tables(study)[rule] == cost
+    study.add("old", he.baselines.Majority())
+    study.add("new", he.baselines.Random(seed=1))
+    report = study.test("new", against="old")
+    assert costs_in_tables(report)[rule] == costs_in_tables(report.comparison)[rule] == cost

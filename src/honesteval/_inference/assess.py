@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from .._inputs.labels import Label
 from .._sampling.evidence import Evidence, Settings, check_method
 from .._sampling.reader import check_reweighted
-from .._tasks.registry import rules_on
+from .._tasks.registry import rules_on, task_of
 from .._tasks.trivial_rules import Baselines, MoreRules
 from ..costs import Pricing
 from ..counts.confusion import ConfusionCounts, pool
@@ -41,6 +41,18 @@ class Assessment:
         return all(finding.code != "one-class" for finding in self.findings)
 
 
+def baselines_of(evidence: Evidence, costs: Pricing | None) -> Baselines:
+    """Every trivial rule that a model on these rows is judged against."""
+    task, trained = task_of(evidence.counts), evidence.trained
+    # A prevalence holds over all the folds together, of which one may lack a class.
+    if trained and evidence.prevalence is None:
+        baselines = task.baselines(list(zip(trained, evidence.fold_counts)), evidence.repeats)
+    else:
+        baselines = rules_on(evidence.counts, pool(trained, len(trained)) if trained else None)
+    priced = task.priced_rules(evidence, costs) if costs else {}
+    return MoreRules(baselines, priced) if priced else baselines
+
+
 def assess(
     evidence: Evidence,
     settings: Settings,
@@ -54,12 +66,7 @@ def assess(
     check_reweighted(counts)
     check_method(settings, evidence)
     task, train = estimates.task, pool(trained, len(trained)) if trained else None
-    baselines = rules_on(counts, train)
-    # A prevalence holds over all the folds together, of which one may lack a class.
-    if trained and evidence.prevalence is None:
-        baselines = task.baselines(list(zip(trained, evidence.fold_counts)), evidence.repeats)
-    if settings.costs and (priced := task.priced_rules(evidence, settings.costs)):
-        baselines = MoreRules(baselines, priced)
+    baselines = baselines_of(evidence, settings.costs)
     verdict, invalid = judge(estimates, baselines), task.invalid(evidence)
     found = [*findings.of_invalid(invalid, counts), *task.label_findings(evidence)]
     found += () if is_segment else task.sample_findings(evidence, settings)

@@ -119,6 +119,7 @@ def contest(models: Mapping[str, Assessment], metric: Metric, against: str | Non
         groups=evidence.design.groups if evidence.is_grouped else None,
         costs=first.costs,
         sizes=evidence.counts,
+        baselines=first.baselines if first.is_judged else None,
         is_folds=len(evidence.parts) > 1,
     )
 

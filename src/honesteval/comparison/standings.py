@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from .._inference.differences import Difference
 from .._metrics.metric import Metric
+from .._tasks.trivial_rules import Baselines
 from ..costs import Pricing
 from ..counts.confusion import ConfusionCounts
 from ..findings import Finding
@@ -52,6 +53,8 @@ class Standings:
     paired: Mapping[str, Difference] = field(compare=False)
     # In a study, the models that break the goal's limit. The metric then settles nothing.
     over_limit: tuple[str, ...] = ()
+    # The trivial rules that are listed beside the models' counts.
+    baselines: Baselines | None = field(default=None, compare=False)
 
     @property
     def estimates(self) -> dict[str, Estimate]:

@@ -8,7 +8,6 @@ from math import isinf, isnan
 from .._numerics.formulas import Pair
 from .._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Table
 from .._render.figures import counted, listed, p_value, percent, ratio, span
-from .._tasks.registry import rules_on
 from .._tasks.tables import describe_rows, describe_weights, scoreboard
 from ..findings import paragraphs
 from ..intervals import Estimate
@@ -144,8 +143,7 @@ def blocks(result: Standings) -> list[Block]:
     if is_pair:
         tables = [Table(header, [*rows, *([name, value, "", ends] for name, value, ends in gaps)])]
     if counts:
-        is_judged = all(finding.code != "one-class" for finding in result.findings)
-        rules = rules_on(result.sizes).standings() if is_judged else []
+        rules = result.baselines.standings() if result.baselines else []
         order = estimates if is_pair else result.ranked
         tables.append(scoreboard([*rules, *((name, counts[name]) for name in order)], result.costs))
     title = " against ".join(estimates) if is_pair else f"{len(estimates)} models"

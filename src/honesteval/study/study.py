@@ -19,7 +19,7 @@ from .._fitting.prefitted import read_pretrained
 from .._fitting.recipe import Recipe, settings_of
 from .._fitting.row_leaks import RowLeaks
 from .._fitting.setup_reader import read_setup
-from .._inference.assess import assess
+from .._inference.assess import assess, baselines_of
 from .._inputs.arguments import quote, read_choice, read_threshold
 from .._inputs.containers import take_rows
 from .._inputs.labels import Label
@@ -31,7 +31,7 @@ from .._sampling.evidence import Evidence, of_rows
 from .._sampling.reader import check_reweighted
 from .._tasks.binary import BINARY
 from .._tasks.goals import merit, metric_for
-from .._tasks.registry import rules_on, task_of_rows
+from .._tasks.registry import task_of_rows
 from .._tasks.tables import defined, describe_rows, flat_record
 from ..audit import Audit
 from ..costs import CostMatrix, Costs
@@ -419,10 +419,9 @@ class Study(Shown):
 
     def _blocks(self) -> list[Block]:
         setup, ranked = self._setup, self._ranked()
-        train, validation = (
-            setup.rows.take(rows).counts for rows in (self._train, self._validation)
-        )
-        rules = rules_on(validation, train).standings()
+        train, rows = (setup.rows.take(own) for own in (self._train, self._validation))
+        validation, evidence = rows.counts, of_rows(rows, trained=[train.counts])
+        rules = baselines_of(evidence, setup.settings.costs).standings()
         remarks = leaderboard.remarks(ranked, self._goal, self._metric, setup.settings)
         if given := [entry.name for entry in ranked if entry.name in self._with_given_threshold]:
             remarks.append(f"The threshold was given, and not tuned, for {', '.join(given)}.")
