@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from .._inputs.classes import find_positive
 from .._inputs.labels import ArrayCodes, Coded, Label, recode
@@ -26,6 +26,8 @@ class Classes:
     positive: Label = None
     negative: Label = None
     is_declared: bool = False
+    # Whether the rows have true labels, which tell one test set from another.
+    has_truth: ClassVar[bool] = True
 
     @property
     def is_binary(self) -> bool:

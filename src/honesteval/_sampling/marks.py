@@ -23,6 +23,7 @@ class Marks(Classes):
     """The truth of every row is "right", and a wrong answer is the other class."""
 
     chance: float | None = None
+    has_truth = False
 
     def tally(
         self, truth: Sequence[int], predicted: Sequence[int], weights: Sequence[float] | None
@@ -38,7 +39,6 @@ def read_marked(correct: Any, *, chance: float | None, groups: Any, weights: Any
     )
     marks, classes = columns["correct"], Marks(labels=("wrong", "right"), chance=chance)
     truth = Coded(["right"], bytes(len(marks)))
-    rows = true_rows(
-        classes, truth, columns["groups"], weights=columns["weights"], index=index_keys(correct)
-    )
+    index = index_keys(correct, groups, weights)
+    rows = true_rows(classes, truth, columns["groups"], weights=columns["weights"], index=index)
     return rows.with_predictions(Coded([classes.labels[own] for own in marks.values], marks.codes))

@@ -51,6 +51,8 @@ class Predictions:
     length: int
     index: Any = None
     groups: Sequence[int] | None = None
+    # The caller's id for each number in `groups`.
+    group_ids: Sequence[Label] = ()
     weights: Sequence[float] | None = None
     prevalence: float | None = None
     predicted: Sequence[int] | None = None
@@ -164,6 +166,10 @@ class Predictions:
         numbers = dict(zip(dict.fromkeys(self.groups), count()))
         return list(map(numbers.__getitem__, self.groups))
 
+    def held_ids(self) -> list[Label]:
+        """The ids of these rows' groups, in order of appearance."""
+        return [self.group_ids[number] for number in dict.fromkeys(self.groups or ())]
+
     @cached_property
     def group_count(self) -> int:
         return len(self) if self.groups is None else count_groups(self.group_numbers)
@@ -181,6 +187,7 @@ def true_rows(classes: Classes, truth: Coded, groups: Coded | None, **design: An
         positions=range(len(truth)),
         length=len(truth),
         groups=None if groups is None else groups.codes,
+        group_ids=() if groups is None else groups.values,
         **design,
     )
 

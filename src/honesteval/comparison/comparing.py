@@ -10,9 +10,7 @@ from .._inference.means import Averaged, Means, means_of, usual_metric
 from .._inputs.arguments import quote, quote_all, read_choice, read_level
 from .._inputs.labels import Label
 from .._metrics.metric import Metric
-from .._numerics.vectors import Vector, as_list
 from .._sampling.evidence import AUC_METHODS, Settings, of_rows
-from .._sampling.predictions import Predictions
 from .._sampling.reader import read_columns
 from ..costs import CostMatrix, Costs
 from ..errors import InputError
@@ -20,6 +18,7 @@ from ..thresholds import guarded_value, positive_for
 from .comparison import Comparison
 from .contest import MAX_MODELS, contest, gather
 from .of_means import contest_of_means
+from .pairing import check_paired
 
 
 def compare(
@@ -166,53 +165,13 @@ def read_means(results: Mapping[str, Any]) -> dict[str, Means]:
         means[name] = own.in_order(wanted.datasets)
     for position, dataset in enumerate(wanted.datasets or [None]) if len(means) > 1 else ():
         part = "" if dataset is None else f".parts[{quote(dataset)}]"
-        runs = {f"results[{quote(n)}]{part}": own.runs[position][0] for n, own in means.items()}
+        runs = {
+            f"results[{quote(name)}]{part}{f' (run {number + 1})' if number else ''}": run
+            for name, own in means.items()
+            for number, run in enumerate(own.runs[position])
+        }
         check_paired(runs)
     return means
-
-
-def check_paired(results: Mapping[str, Any]) -> None:
-    """Refuse results that are not on the same rows. Each key is how a message names one."""
-    (first_title, first), *_ = results.items()
-    for title, result in results.items():
-        if not isinstance(result, Assessment) or not result.estimates.evidence.parts:
-            raise InputError(
-                f"{title} is no Report or CrossValidation that still holds its rows, as one from "
-                "totals or from JSON does not. Evaluate the rows again."
-            )
-        if result is not first and (fault := _mismatch(first, result)):
-            raise InputError(
-                f"{first_title} and {title} differ in their {fault}, so their rows cannot be "
-                "paired. Give both the same."
-            )
-
-
-def _mismatch(first: Assessment, second: Assessment) -> str:
-    ours, theirs = (result.estimates.evidence.parts for result in (first, second))
-    if len(ours) != len(theirs) or not all(map(_same_rows, ours, theirs)):
-        return "rows or folds"
-    for own, other in zip(ours, theirs):
-        if own.classes.numbered != other.classes.numbered:
-            return "classes (labels= and positive= set them)"
-        if list(own.group_numbers) != list(other.group_numbers):
-            return "groups"
-        if (own.weights, own.prevalence) != (other.weights, other.prevalence):
-            return "weights or prevalence"
-        if not all(map(_are_equal, *((r.miss_prices, r.alarm_prices) for r in (own, other)))):
-            return "prices"
-    settings = {result.estimates.settings._replace(goal=None) for result in (first, second)}
-    return "" if len(settings) == 1 else "level, costs or method"
-
-
-def _are_equal(own: Vector | None, other: Vector | None) -> bool:
-    return own is other or as_list(own) == as_list(other)
-
-
-def _same_rows(own: Predictions, other: Predictions) -> bool:
-    labels = (rows.labels_of(rows.truth) for rows in (own, other))
-    is_alike = list(own.positions) == list(other.positions) and next(labels) == next(labels)
-    are_indexed = own.index is not None and other.index is not None
-    return is_alike and (not are_indexed or bool(own.index.equals(other.index)))
 
 
 def _read_named(given: Any, name: str, names: Sequence[str] = ()) -> dict[str, Any]:
