@@ -104,7 +104,7 @@ class Costs:
             raise InputError(
                 f"labels is [{quote_all(pair)}]; give the negative and the positive one."
             )
-        if len(chances) and not (largest(chances) <= 1 and largest(linear(chances, -1, 0)) <= 0):
+        if not are_probabilities(chances):
             raise InputError(
                 "probabilities do not all lie from 0 to 1. If they are logits, apply the sigmoid "
                 "first."
@@ -229,9 +229,7 @@ class CostMatrix:
                 "probabilities has rows that do not sum to 1. If they are logits, apply the "
                 "softmax first."
             )
-        rows = map(as_list, table)
-        expected = (self.of_each_answer(dict(zip(declared, row))) for row in rows)
-        return [min(own, key=own.__getitem__) for own in expected]
+        return list(map(declared.__getitem__, cheapest_columns(self, table, declared)))
 
 
 Pricing = Costs | CostMatrix
@@ -285,10 +283,21 @@ def price_columns(costs: Costs, rows: int, index: Any, beside: str = "the labels
     ]
 
 
+def are_probabilities(scores: Vector) -> bool:
+    return not len(scores) or (largest(scores) <= 1 and largest(linear(scores, -1, 0)) <= 0)
+
+
 def worth_flagging(chances: Vector, miss: Vector, alarm: Vector) -> bytes:
     """Flags the rows where a miss is expected to cost more than a false alarm."""
     of_alarm = combined(mul, linear(chances, -1, 1), alarm)
     return flags_where(gt, combined(mul, chances, miss), of_alarm)
+
+
+def cheapest_columns(costs: CostMatrix, table: Any, labels: Sequence[Label]) -> list[int]:
+    """For each row of probabilities, the column whose label is expected to cost the least."""
+    rows = map(as_list, table)
+    expected = (list(costs.of_each_answer(dict(zip(labels, row))).values()) for row in rows)
+    return [own.index(min(own)) for own in expected]
 
 
 def without_rows(costs: Costs) -> Costs:

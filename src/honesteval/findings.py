@@ -19,7 +19,7 @@ CODES = (
     *("skill-from-segments", "stray-labels", "synthetic-rows", "too-good", "undefined"),
     *("underfit", "unread-scores", "verification-bias"),
     *("absent-labels", "few-groups", "few-negatives", "label-thresholds", "one-class-folds"),
-    "no-chance",
+    *("costly-answers", "no-chance"),
 )
 
 _SPOILING = (

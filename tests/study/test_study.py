@@ -206,3 +206,71 @@ def test_customers_may_recur_over_time():
     y, scores, customers = (split.take(column, parts.test) for column in (Y, X, groups))
     by_hand = he.evaluate(y, scores=scores, threshold=0.5, groups=customers)
     assert dict(study.test()) == dict(by_hand) != dict(he.evaluate(y, scores=scores))
+
+
+class Chances:
+    """Each row of X is its own probabilities."""
+
+    def fit(self, X, y):
+        self.classes_ = sorted(set(y))
+
+    def predict(self, X):
+        return [self.classes_[row.index(max(row))] for row in X]
+
+    def predict_proba(self, X):
+        return X
+
+
+THIRDS = he.split.Split(train=range(8), validation=range(8, 16), test=range(16, 24))
+TWO = [[0.9, 0.1], [0.9, 0.1], [0.7, 0.3], [0.4, 0.6]] * 6, [0, 1, 0, 1] * 6
+THREE = [[0.8, 0.1, 0.1], [0.1, 0.9, 0.0], [0.5, 0.2, 0.3], [1, 0, 0]] * 6, list("abca") * 6
+BY_ROW = he.Costs(fn=[2, 50, 2, 0.5] * 6, fp=1)
+
+
+@pytest.mark.parametrize(
+    "rows, costs, answers, cost",
+    [
+        (TWO, he.Costs(fn=4, fp=1), [0, 0, 1, 1], 10),
+        (TWO, he.CostMatrix({(1, 0): 4}, other=1), [0, 0, 1, 1], 10),
+        (TWO, BY_ROW, [0, 1, 0, 0], 1),
+        (THREE, he.CostMatrix({("c", "a"): 20}, other=1), list("bbca"), 2),
+    ],
+)
+def test_cheapest_gives_each_row_the_answer_of_least_expected_cost(rows, costs, answers, cost):
+    X, y = rows
+    study = he.Study(X, y, costs=costs, parts=THIRDS)
+    study.add("priced", Chances(), threshold="cheapest")
+    report, best = study.test(), pickle.loads(pickle.dumps(study.best))
+    cut = he.Costs(fn=[2, 50, 2, 0.5] * 2, fp=1) if costs is BY_ROW else costs
+    assert report["cost"].numerator == cost and report.threshold is best.threshold is None
+    assert report.counts == report.train == he.evaluate(y[:8], answers * 2, costs=cut).counts
+    assert "least expected cost" in flat(he.Report.from_dict(report.to_dict()))
+    if costs is BY_ROW:
+        refuses(lambda: best.predict(X), "costs.cheapest(model.scores(X), labels=(0, 1))")
+        assert costs.cheapest(best.scores(X)) == answers * 6
+    else:
+        assert best.predict(X[:4]) == answers
+    study.add("plain", Chances())
+    assert "least expected cost from priced" in flat(study)
+    assert study.test("priced").looks == 1
+
+
+def test_cheapest_is_another_look_than_a_threshold():
+    study = he.Study(*TWO, costs=BY_ROW, parts=THIRDS)
+    study.add("model", Chances())
+    study.test()
+    study.add("model", Chances(), threshold="cheapest")
+    with pytest.raises(he.LeakError):
+        study.test()
+
+
+def test_cheapest_needs_costs_and_probabilities():
+    def add(X, y, model=Chances, **settings):
+        he.Study(X, y, parts=THIRDS, **settings).add("model", model, threshold="cheapest")
+
+    refuses(lambda: add(*TWO), "costs=")
+    refuses(lambda: add(*TWO, costs=BY_ROW, prevalence=0.1), "prevalence=")
+    refuses(lambda: add(range(24), TWO[1], Rule(round), costs=BY_ROW), "gives none")
+    refuses(lambda: add([[-2, 2]] * 24, TWO[1], costs=BY_ROW), "other scores")
+    matrix = he.CostMatrix({}, other=1)
+    refuses(lambda: add([[1, 1, 1]] * 24, THREE[1], costs=matrix), "other scores")

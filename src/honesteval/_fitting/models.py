@@ -26,9 +26,11 @@ from .._inputs.labels import Coded, Label, read_labels
 from .._inputs.probabilities import check_cells, column_classes, read_table, with_zero_columns
 from .._inputs.scores import read_scores
 from .._inputs.tables import as_table
+from .._numerics.class_scores import is_distribution
 from .._numerics.ranks import rank_scores
 from .._sampling.classes import Classes
 from .._sampling.predictions import flags_at
+from ..costs import Costs, Pricing, are_probabilities
 from ..errors import InputError
 from ..thresholds import Threshold
 from .parts import parts_of, tag
@@ -120,10 +122,43 @@ class Fitted:
     kept: Kept = field(default=Kept(), repr=False)
     # The `repr` of the model as it was given.
     settings: str = field(default="", repr=False)
+    # If it gives each row the answer of least expected cost, the prices. A column has no rows here.
+    decides_by: Pricing | None = field(default=None, repr=False)
 
     def predict(self, X: Any) -> list[Label]:
         """One of the user's own labels for each row."""
-        return self.answer(as_table(X, "X"), with_scores=False)[0].rows()
+        X, costs, labels = as_table(X, "X"), self.decides_by, self.classes.numbered
+        if costs is None:
+            return self.answer(X, with_scores=False)[0].rows()
+        if isinstance(costs, Costs) and costs.is_by_row:
+            raise InputError(
+                f"The answers of {self.who} depend on each row's prices, which X does not give. "
+                "Make Costs with the prices of these rows, and call "
+                f"costs.cheapest(model.scores(X), labels={quote(labels)})."
+            )
+        return costs.cheapest(self.probabilities(X), labels=labels)
+
+    def probabilities(self, X: Any) -> Any:
+        """The scores, which must be probabilities: a column for two classes, else a table."""
+        if self.classes.is_binary:
+            scores = self.score_column(X)
+            is_valid = are_probabilities(scores)
+        else:
+            scores = self._score_table(X)
+            is_valid = not len(scores) or is_distribution(scores)
+        if not is_valid:
+            raise InputError(
+                f'threshold="cheapest" needs probabilities, and predict_proba() in {self.who} '
+                "returned other scores. Return chances from 0 to 1, which sum to 1 in each row."
+            )
+        return scores
+
+    @property
+    def cut(self) -> str | None:
+        """How it decides, as that is printed, unless it is by its own `predict`."""
+        if self.threshold is not None:
+            return self.threshold.short
+        return "cheapest" if self.decides_by else None
 
     def scores(self, X: Any) -> list[Any]:
         """Each row's score for the positive class; above two classes, one for each in order."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
+from .._inference.least_cost import with_cheapest_answers
 from .._inputs.arguments import quote
 from .._inputs.columns import check_aligned
 from .._inputs.containers import (
@@ -159,5 +160,8 @@ class Setup:
     def predictions(
         self, fitted: Fitted, rows: Sequence[int], *, with_scores: bool = True
     ) -> Predictions:
-        answers = fitted.answer(self.features(rows, fitted.columns), with_scores=with_scores)
-        return self.rows.take(rows).with_predictions(*answers)
+        X, taken = self.features(rows, fitted.columns), self.rows.take(rows)
+        if fitted.decides_by is None:
+            return taken.with_predictions(*fitted.answer(X, with_scores=with_scores))
+        scored = taken.with_predictions(None, fitted.probabilities(X))
+        return with_cheapest_answers(scored, fitted.decides_by)

@@ -17,6 +17,7 @@ from ..verdict import Verdict
 from . import findings
 from .estimates import Estimates
 from .judge import judge
+from .least_cost import of_costly_answers
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -74,6 +75,7 @@ def assess(
         found += task.findings(evidence, baselines, verdict)
         found += findings.of_training(train, estimates, verdict) if train else ()
         found += findings.of_goal(settings.goal, counts)
+        found += () if is_segment else of_costly_answers(estimates)
         found += task.undefined_findings(counts)
     found += [*noted, *findings.of_scores(estimates)]
     found += [*task.class_shift(evidence, settings.level), *findings.of_groups(estimates)]

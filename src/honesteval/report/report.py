@@ -34,7 +34,7 @@ from .result import Result
 if TYPE_CHECKING:
     from ..comparison import Comparison
 
-_EXTRAS = ("ranked_by", "comparison", "short_threshold")
+_EXTRAS = ("ranked_by", "comparison", "short_threshold", "decided_by")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -64,7 +64,7 @@ class Report(Result):
     looks: int | None = None
     tried: int | None = None
     comparison: Comparison | None = None
-    # What JSON keeps of the comparison, the threshold's shortest spelling and a study's ranking.
+    # What JSON keeps of the comparison, the threshold's shortest spelling and a study's choices.
     stored: Mapping[str, Any] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
@@ -318,6 +318,8 @@ class Report(Result):
         elif self.threshold is not None:
             cut = extras.get("short_threshold", self.threshold)
             setting.append(f"Rows are flagged where score >= {cut}.")
+        if "decided_by" in extras:
+            setting.append("Each row gets the answer of least expected cost.")
         if "ranked_by" in extras:
             setting.append(f"Models were ranked by {extras['ranked_by']}.")
         if self.tried and self.looks:

@@ -20,7 +20,8 @@ class FittedModel:
         name: Its name in the study.
         model: The fitted estimator, without the threshold.
         threshold: A `Threshold`, or a `GivenThreshold` if `add` was given a number. Both have
-            `.value`. It is None above two classes, and for a model without scores.
+            `.value`. It is None above two classes, for a model without scores, and for one
+            that was added with `threshold="cheapest"`.
         settings: The `repr` of the model as it was given, in at most 1,000 characters.
 
     >>> import pickle
@@ -54,6 +55,9 @@ class FittedModel:
     def predict(self, X: Any) -> list[Label]:
         """Classify rows at the threshold, or by the model's own `predict` if there is none.
 
+        A model added with `threshold="cheapest"` gives the answers of least expected cost. With a
+        column of prices it cannot know those of new rows, so call `costs.cheapest(scores(X))`.
+
         Args:
             X: Rows of features, of the kind that the study was given.
 
@@ -78,11 +82,12 @@ class FittedModel:
         if not isinstance(other, FittedModel):
             return NotImplemented
         is_same_model = self.model is other.model
-        return is_same_model and (self.name, self.threshold) == (other.name, other.threshold)
+        ours, theirs = ((m.name, m.threshold, m._fitted.decides_by) for m in (self, other))
+        return is_same_model and ours == theirs
 
     def __hash__(self) -> int:
         return hash((self.name, id(self.model)))
 
     def __repr__(self) -> str:
-        threshold = self.threshold and self.threshold.short
+        threshold = self._fitted.cut
         return f"FittedModel(name={self.name!r}, model={self.settings}, threshold={threshold})"

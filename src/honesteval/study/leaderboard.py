@@ -51,11 +51,11 @@ def table(
     models = [(entry.name, entry.validation.counts) for entry in ranked]
     tables = [scoreboard([*rules, *models], settings.costs, metric.name)]
     titles = dict.fromkeys(own.title for own in (ROC_AUC, metric) if own.uses_scores)
+    has_cuts = any(entry.fitted.cut for entry in ranked)
     rows = [
-        [entry.name, *map(ratio, values.values()), *([cut.short] if cut else [])]
+        [entry.name, *map(ratio, values.values()), *([entry.fitted.cut or ""] * has_cuts)]
         for entry in ranked
-        for values, cut in [(entry.of_scores(metric), entry.fitted.threshold)]
-        if values
+        if (values := entry.of_scores(metric))
     ]
     return tables + ([Table(["", *titles, "threshold"][: len(rows[0])], rows)] if rows else [])
 
@@ -72,6 +72,8 @@ def remarks(ranked: Sequence[Entry], goal: Goal, metric: Metric, settings: Setti
         found.append(f"These rows cannot tell it from {', '.join(close)}.")
     if unmet := [entry.name for entry in ranked if isnan(entry.merit)]:
         found.append(f"The goal is not met by {', '.join(unmet)}.")
+    if priced := [entry.name for entry in ranked if entry.fitted.decides_by]:
+        found.append(f"Each row gets the answer of least expected cost from {', '.join(priced)}.")
     if refitted := [entry.name for entry in ranked if entry.is_refitted]:
         found.append(
             f"Given fitted, and refitted from the start: {', '.join(refitted)}. To keep a "

@@ -8,7 +8,7 @@ from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 from math import inf, isnan
-from typing import Any, SupportsFloat
+from typing import Any, Literal, SupportsFloat
 
 from .._fitting import leaks
 from .._fitting.auditing import audit_rows
@@ -168,7 +168,7 @@ class Study(Shown):
         *,
         fitted: bool = False,
         fit_params: Mapping[str, Any] | None = None,
-        threshold: SupportsFloat | None = None,
+        threshold: SupportsFloat | Literal["cheapest"] | None = None,
         pretrained: Any = None,
     ) -> None:
         """Fit a copy of the model on train, and choose its threshold on validation.
@@ -181,7 +181,9 @@ class Study(Shown):
                 kept as it is.
             fit_params: Arguments for `fit`. A value as long as y is cut to the training rows.
             threshold: A threshold to use in place of a tuned one, such as that of the model
-                in production. Scores of at least this are flagged.
+                in production. Scores of at least this are flagged. With "cheapest", each row
+                gets the answer of least expected cost, from `predict_proba` and the study's
+                costs. That suits a column or a matrix of prices, which no threshold can follow.
             pretrained: A part of the model, or a list of parts, that learnt from other data,
                 such as a text encoder. These earn a note in place of the `prefitted` warning.
 
@@ -195,7 +197,9 @@ class Study(Shown):
             raise InputError(f"name is {quote(name)}; give the model's name first, as text.")
         setup, who = self._setup, f"the model {quote(name)}"
         params, declared = setup.read_fit_params(fit_params), read_pretrained(pretrained)
-        given = self._read_threshold(threshold)
+        is_cheapest = isinstance(threshold, str) and threshold == "cheapest"
+        prices = self._prices_to_decide_by() if is_cheapest else None
+        given = None if is_cheapest else self._read_threshold(threshold)
         if fitted and (params or declared):
             extra = "fit_params" if params else "pretrained"
             raise InputError(f"With fitted=True nothing is fitted, so leave out {extra}.")
@@ -215,7 +219,15 @@ class Study(Shown):
                 f"threshold cuts scores, and {who} gives none. Give it predict_proba or "
                 "decision_function, or leave threshold out."
             )
-        ready = self._tuned(ready) if given is None else replace(ready, threshold=given)
+        if prices and not ready.has_probabilities:
+            raise InputError(
+                f'threshold="cheapest" needs probabilities, and {who} gives none. Give it '
+                "predict_proba, or leave threshold out."
+            )
+        is_tuned = given is None and prices is None
+        ready = (
+            self._tuned(ready) if is_tuned else replace(ready, threshold=given, decides_by=prices)
+        )
         validation = setup.predictions(ready, self._validation)
         if isinstance(self._goal, MinRecall) and not any(validation.truth):
             raise InputError(
@@ -242,12 +254,23 @@ class Study(Shown):
             self._with_given_threshold.add(name)
         self._tried += 1
 
+    def _prices_to_decide_by(self) -> Costs | CostMatrix:
+        if (costs := self._setup.settings.costs) is None:
+            raise InputError('threshold="cheapest" needs prices. Give the study costs=.')
+        if self._setup.rows.prevalence is not None:
+            raise InputError(
+                'threshold="cheapest" takes the probabilities at their word, but with prevalence= '
+                "they were learnt at another share of positives. Leave threshold out, to tune one."
+            )
+        return costs
+
     def _read_threshold(self, threshold: object) -> Threshold | GivenThreshold | None:
         if threshold is None:
             return None
         if not self._setup.classes.is_binary:
             raise InputError(
-                "threshold cuts the scores of two classes, and there are more. Leave it out."
+                "threshold cuts the scores of two classes, and there are more. Leave it out, "
+                'or give "cheapest".'
             )
         if isinstance(threshold, Threshold):
             positive_for(threshold, self._setup.classes.positive)  # refuses another class's
@@ -316,6 +339,7 @@ class Study(Shown):
             for fingerprint, evidence, noted in looked
         }
         fitted, unmet = entries[0].fitted, [e.name for e in entries if isnan(e.merit)]
+        stored = {"ranked_by": self._metric.title} if self._metric.uses_scores else {}
         return Report(
             **vars(assessed[fitted.name]),
             threshold=fitted.threshold.value if fitted.threshold else None,
@@ -323,7 +347,7 @@ class Study(Shown):
             looks=looks,
             tried=self._tried,
             comparison=None if against is None else challenge(assessed, against, self._goal, unmet),
-            stored={"ranked_by": self._metric.title} if self._metric.uses_scores else {},
+            stored=stored | ({"decided_by": "cheapest"} if fitted.decides_by else {}),
         )
 
     def _pair(self, name: str | None, against: str) -> list[Entry]:
@@ -352,7 +376,8 @@ class Study(Shown):
             *row_leaks.findings(evidence),
             *leaks.unread_scores(fitted.has_probabilities and look.scores is None),
         ]
-        if fitted.is_turned and not is_given:  # release 0.1.0 took a detector's scores as they came
+        # Release 0.1.0 took a detector's scores as they came.
+        if fitted.is_turned and not (is_given or fitted.decides_by):
             unturned = self._tuned(replace(fitted, is_turned=False))
             formerly = hash_look(setup.predictions(unturned, rows))
         return (

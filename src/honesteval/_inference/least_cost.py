@@ -1,0 +1,71 @@
+"""Each row's answer of least expected cost, and whether it would beat the answers given."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from random import Random
+
+from .._metrics.cost import cost_per_row
+from .._numerics.vectors import linear
+from .._render.figures import amount, counted
+from .._sampling.evidence import of_rows
+from .._sampling.predictions import Predictions
+from .._tasks.registry import loss_of
+from ..costs import CostMatrix, Pricing, cheapest_columns, worth_flagging
+from ..findings import Finding, note
+from .differences import Rival, difference
+from .estimates import Estimates
+
+# A saving under this share of the cost is not worth a note.
+_LEAST_SAVING = 0.05
+# Of a larger report, a sample is tried. A matrix is held to this many rows times prices.
+_MOST_ROWS = 20_000
+_MOST_TERMS = 50_000
+
+
+def with_cheapest_answers(rows: Predictions, costs: Pricing) -> Predictions:
+    """The same rows, answered from their scores, which must be probabilities."""
+    answers: Sequence[int]
+    if isinstance(costs, CostMatrix):
+        answers = cheapest_columns(costs, rows.scores, rows.classes.numbered)
+    elif costs.is_by_row:
+        answers = worth_flagging(rows.scores, rows.miss_prices, rows.alarm_prices)
+    else:
+        miss, alarm = (linear(rows.scores, 0, price) for price in (costs.fn, costs.fp))
+        answers = worth_flagging(rows.scores, miss, alarm)
+    return replace(rows, predicted=answers, invalid=None)
+
+
+def of_costly_answers(estimates: Estimates) -> Iterator[Finding]:
+    """For the prices that no single threshold can follow: a column or a matrix."""
+    evidence, settings, costs = estimates.evidence, estimates.settings, estimates.settings.costs
+    if not (costs and (isinstance(costs, CostMatrix) or costs.is_by_row)):
+        return
+    # At another prevalence, it is not known which share the probabilities are for.
+    if evidence.is_folds or evidence.prevalence or len(evidence.parts) != 1 or not evidence.scored:
+        return
+    given = _sample(evidence.parts[0], costs)
+    if not given.scored.is_probability():
+        return
+    cheapest = with_cheapest_answers(given, costs)
+    paid, least = (loss_of(rows.counts, costs) for rows in (given, cheapest))
+    if least >= paid * (1 - _LEAST_SAVING):
+        return
+    sides = (Estimates(of_rows(replace(own, scores=None)), settings) for own in (cheapest, given))
+    if difference(*(Rival(own, cost_per_row(costs)) for own in sides)).first_leads(settings.level):
+        which = "these" if given is evidence.parts[0] else "a sample of"
+        yield note(
+            "costly-answers",
+            f"On {which} {counted(len(given), 'row')} the answers cost {amount(paid)}, and those "
+            f"of least expected cost would cost {amount(least)}. Decide by costs.cheapest"
+            '(probabilities), or add the model to a study with threshold="cheapest".',
+        )
+
+
+def _sample(rows: Predictions, costs: Pricing) -> Predictions:
+    terms = len(costs.prices) + len(rows.classes.numbered) if isinstance(costs, CostMatrix) else 1
+    size = min(_MOST_ROWS, _MOST_TERMS // terms + 1)
+    if len(rows) <= size:
+        return rows
+    return rows.take(sorted(Random(0).sample(range(len(rows)), size)))
