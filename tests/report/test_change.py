@@ -1,6 +1,6 @@
 import json
 import pickle
-from math import hypot, isnan
+from math import hypot
 
 import pytest
 from support import COSTS, ROOT, Echo, counts, flat, matrix_of, refuses, rows_of, scored_rows
@@ -79,14 +79,53 @@ def test_scores_weights_groups_and_folds():
         assert "roc_auc" in live.worse and live.worse == stored.worse
         assert live["brier"].value == pytest.approx(now["brier"].value - then["brier"].value)
         assert "brier" not in stored and str(stored)
-        assert isnan(stored["positive_share"].low) == ("groups" in design)
+        assert stored["positive_share"] == live["positive_share"]
     assert "roc_auc" in now.since(he.cross_validate(Echo(), x, y)).worse
 
 
 def test_five_groups_support_no_claim():
     y, groups = [0, 1] * 100, [row // 40 for row in range(200)]
     then, now = (he.evaluate(y, said, groups=groups) for said in (y, [1, 0] * 100))
-    assert not now.since(then).worse
+    assert not now.since(then).worse and not reopened(now).since(reopened(then)).worse
+
+
+def grouped_pair(task):
+    """The later scores give the same answers, and rank the rows worse."""
+    y, groups = [0, 1, 2] * 100, [row // 3 for row in range(300)]
+
+    def scores(lift):
+        rows = [[(0.6 if c == true else 0.2) for c in range(3)] for true in y]
+        return [[own + lift * (n % 7) for own in row] for n, row in enumerate(rows)]
+
+    if task == "many":
+        return [he.evaluate(y, scores=scores(lift), groups=groups) for lift in (0, 0.2)]
+    sets = [{true} for true in y]
+    return [he.evaluate_multilabel(sets, sets, scores=scores(x), groups=groups) for x in (0, 0.2)]
+
+
+@pytest.mark.parametrize("task", ["many", "sets"])
+def test_grouped_reports_from_json_give_the_same_answer(task):
+    then, now = grouped_pair(task)
+    live = now.since(then)
+    assert live.worse == ("roc_auc",) and reopened(then).to_dict() == then.to_dict()
+    for stored in (now.since(reopened(then)), reopened(now).since(reopened(reopened(then)))):
+        assert (stored.tested, stored.worse, stored.shares) == (
+            live.tested,
+            live.worse,
+            live.shares,
+        )
+        assert stored.to_dict()["sentence"] == live.to_dict()["sentence"]
+
+
+@pytest.mark.parametrize(
+    "task, titles", [("many", "ROC AUC,"), ("sets", "macro ROC AUC, micro F1 and subset")]
+)
+def test_the_headline_names_what_an_old_file_leaves_untested(task, titles):
+    then, now = grouped_pair(task)
+    old = he.Report.from_dict({key: own for key, own in then.to_dict().items() if key != "grouped"})
+    change = now.since(old)
+    assert "roc_auc" not in change.tested and "grouped" not in old.to_dict()
+    assert f"No test was made of {titles}" in change.to_dict()["sentence"]
 
 
 def test_every_stored_report_can_be_set_against_itself():

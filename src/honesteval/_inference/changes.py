@@ -42,6 +42,22 @@ def positive_share(estimates: Estimates) -> Estimate:
     return estimates.measure(POSITIVE_SHARE)
 
 
+def class_shares(estimates: Estimates) -> list[Estimate]:
+    """Of each of many classes, or of the positive one of two."""
+    return list(map(positive_share, with_shares(estimates)))
+
+
+def with_shares(estimates: Estimates) -> list[Estimates]:
+    has_positives = "positives" in estimates.task.sizes(estimates.evidence.counts)
+    return list(estimates.of_classes().values()) or [estimates] * has_positives
+
+
+def groups_of(estimates: Estimates) -> float | None:
+    """How many groups the rows came in, if they are grouped and that is known."""
+    evidence = estimates.evidence
+    return evidence.design.groups if evidence.is_grouped else estimates.stored_groups
+
+
 def independent_difference(now: Estimate, then: Estimate, bounds: Pair) -> Estimate:
     value, limits, width = now.value - then.value, None, bounds[1] - bounds[0]
     if isfinite(value) and not isnan(now.low + then.low):

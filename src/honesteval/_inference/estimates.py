@@ -36,6 +36,7 @@ class Estimates(EstimateMapping):
         self.is_stored = stored is not None
         # A stored report of grouped rows has no groups to work out further limits from.
         self.lacks_groups = False
+        self.stored_groups: float | None = None
         self.stored_classes: list[Estimates] = []
         listed = self.task.metrics(settings.costs, scores=bool(evidence.scored))
         self._names = tuple(stored or (metric.name for metric in listed))

@@ -12,6 +12,7 @@ from .._inference.changes import (
     POSITIVE_SHARE,
     SUM_OF_MARGINS,
     cost_at_shares,
+    groups_of,
     independent_difference,
     is_shown,
     positive_share,
@@ -21,6 +22,7 @@ from .._inputs.arguments import quote, quote_all
 from .._inputs.labels import Label
 from .._metrics.metric import Metric
 from .._numerics.equality import Value
+from .._numerics.significance import least_p
 from .._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Table
 from .._render.figures import fraction, listed, percent, ratio, span
 from .._render.shown import Shown, jsonable
@@ -145,8 +147,9 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
         return {label: line.change for label, line in self._shares.items()}
 
     def _is_shown(self, line: Line, direction: int, tests: int) -> bool:
-        least_p = max(own.estimates.evidence.design.least_p for own in self._both)
-        return least_p <= (1 - self.now.level) / 2 and is_shown(line.change, direction, tests)
+        groups = filter(None, (groups_of(own.estimates) for own in self._both))
+        floor = max(map(least_p, groups), default=0)
+        return floor <= (1 - self.now.level) / 2 and is_shown(line.change, direction, tests)
 
     @cached_property
     def _moved(self) -> list[Line]:
@@ -161,16 +164,32 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
 
     @cached_property
     def _tested(self) -> dict[str, Line]:
-        is_testable = not any(isnan(own.low) for own in self.shares.values())
+        return self._testable(same_shares=not (self._lacks_shares or self.shares_moved))
+
+    @property
+    def _lacks_shares(self) -> bool:
+        """Earlier releases stored no limits for the class shares of grouped rows."""
+        return any(isnan(own.low) for own in self.shares.values())
+
+    def _testable(self, *, same_shares: bool) -> dict[str, Line]:
         metrics = steady_metrics(
-            self.now.estimates,
-            same_shares=is_testable and not self.shares_moved,
-            same_classes=not self._one_sided_classes(),
+            self.now.estimates, same_shares=same_shares, same_classes=not self._one_sided_classes()
         )
         lines = {m.name: self._line(m.name) for m in metrics if m.name in self.then}
         if AT_EARLIER_SHARES in self._own_lines:
             lines["cost"] = self._own_lines[AT_EARLIER_SHARES]
         return {name: line for name, line in lines.items() if not isnan(line.change.low)}
+
+    def _left_untested(self) -> str:
+        """A sentence on the metrics that only an old file keeps from being tested."""
+        possible = self._testable(same_shares=True) if self._lacks_shares else {}
+        titles = [line.metric.title for name, line in possible.items() if name not in self._tested]
+        if not titles:
+            return ""
+        return (
+            f" No test was made of {listed(titles)}, as a grouped report that an earlier release "
+            "saved cannot tell whether the class shares have moved. Evaluate its rows again."
+        )
 
     def _one_sided_classes(self) -> list[Label]:
         """Those that have rows in only one of the reports."""
@@ -299,6 +318,7 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
             )
         else:
             answer = "Nothing could be tested for worsening on these rows."
+        answer += self._left_untested()
         if not self._moved:
             return answer
         clauses = "; ".join(f"the {line.clause()}" for line in self._moved[:_MOST_NAMED])
@@ -319,8 +339,8 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
             yield f"Only one report has rows of {quote_all(lacking)}, so means over classes differ."
         if bool(self.now.costs) != bool(self.then.costs):
             yield "Only one report has costs, so cost is left out."
-        if any(isnan(own.low) for own in self.shares.values()):
-            yield "A report from JSON lacks its groups, so the class shares are not tested."
+        if self._lacks_shares:
+            yield "An earlier release's file lacks its groups, so the class shares are not tested."
         for when, counts in zip(("Then", "Now"), self._counts):
             yield from (f"{when}: {sentence}" for sentence in describe_weights(counts))
 

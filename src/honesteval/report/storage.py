@@ -8,6 +8,7 @@ from math import nan
 from typing import Any, get_args
 
 from .._inference.assess import Assessment
+from .._inference.changes import POSITIVE_SHARE, class_shares, groups_of, with_shares
 from .._inference.estimates import Estimates
 from .._render.shown import jsonable
 from .._sampling.evidence import Evidence, Settings
@@ -54,6 +55,7 @@ def dump(result: Result, kind: str, **extras: object) -> dict[str, Any]:
                 {"label": label, **{name: asdict(own[name]) for name in CLASS_METRICS}}
                 for label, own in result.per_class.items()
             ],
+            **_dump_groups(result.estimates),
             "verdict": {
                 **asdict(verdict),
                 "break_even": verdict.break_even and list(verdict.break_even),
@@ -68,6 +70,21 @@ def dump(result: Result, kind: str, **extras: object) -> dict[str, Any]:
         }
     )
     return data
+
+
+def _dump_groups(estimates: Estimates) -> dict[str, Any]:
+    """What `since` needs of grouped rows, and cannot work out from the counts."""
+    if (groups := groups_of(estimates)) is None:
+        return {}
+    return {"grouped": {"groups": groups, "shares": list(map(asdict, class_shares(estimates)))}}
+
+
+def _load_groups(estimates: Estimates, data: Mapping[str, Any]) -> None:
+    estimates.stored_groups = data["groups"]
+    if not data["groups"] >= 1:
+        raise ValueError("it has no groups")
+    for own, share in zip(with_shares(estimates), data["shares"], strict=True):
+        own.knowing({POSITIVE_SHARE.name: _load_estimate(share)})
 
 
 def _format_of(result: Result) -> int:
@@ -123,6 +140,8 @@ def load(data: Mapping[str, Any]) -> Assessment:
         estimates.stored_classes.append(estimates.of(table).knowing(kept))
     for own in (estimates, *estimates.stored_classes):
         own.lacks_groups = any(finding.code == "grouped-rows" for finding in found)
+    if "grouped" in data:
+        _load_groups(estimates, data["grouped"])
     return Assessment(
         name=data["name"],
         counts=counts,
