@@ -3,6 +3,7 @@ import pickle
 
 import pytest
 from cases.seeded_runs import datasets, run, seeds
+from support import flat
 
 import honesteval as he
 from honesteval.means import table
@@ -18,6 +19,7 @@ def test_the_latex_is_one_booktabs_tabular():
         r"\midrule",
         r"a\&b & \textbf{95.0 {[}91.0{,} 97.6{]}} \\",
         r"c & 75.0 {[}68.4{,} 80.8{]} \\",
+        r"\midrule",
         r"test rows & 200 \\",
         r"test positives & 100 \\",
         r"\bottomrule",
@@ -65,3 +67,45 @@ def test_rounding_makes_no_model_look_flawless_and_undefined_is_never_bold():
 def test_bad_input_is_refused(results, settings, message):
     with pytest.raises(he.InputError, match=message):
         table(results(), **settings)
+
+
+def test_a_wide_table_has_each_interval_under_its_value():
+    metrics = ["accuracy", "recall", "specificity"]
+    lines = (
+        table({"a": run(10), "c": run(50)}, metrics=metrics, percent=True).to_latex().split("\n")
+    )
+    assert lines[4].startswith(r"a & \textbf{95.0} & ") and "{[}" not in lines[4]
+    assert lines[5].startswith(r" & {\scriptsize {[}91.0{,} 97.6{]}} & ")
+    assert lines[7].startswith("c & 75.0 & ") and "68.4" in lines[8]
+    assert lines[9:11] == [r"\midrule", r"test rows & 200 & 200 & 200 \\"]
+
+
+def test_a_weighted_table_says_so():
+    # Kish's size is 400^2 / 1,000.
+    found = table({"a": run(10, weights=[1, 3] * 100)}, metrics="accuracy")
+    assert "Rows are weighted" in flat(found) and r"effective rows & 160 \\" in found.to_latex()
+    assert "weight" not in str(table({"a": run(10)}))
+
+
+def test_the_methods_name_the_seeds_and_the_data_sets():
+    def method(*losses):
+        news = he.over_seeds([run(lost) for lost in losses])
+        marks = ([0] * lost + [1] * (60 - lost) for lost in losses)
+        maths = he.over_seeds([he.evaluate_correct(own, weights=[1, 2] * 30) for own in marks])
+        return he.over_datasets({"news": news, "maths": maths})
+
+    text = table({"ours": method(5, 7, 9), "theirs": method(20, 22)}).methods()
+    assert "means over 3 seeds for ours, and over 2 seeds for theirs." in text
+    assert "news (200 rows" in text and "maths (60 rows" in text
+    assert "On maths, rows are weighted" in text and "in news (200 rows)" in text
+    assert text.count("may be missing") == 1 and "It rests on" not in text
+
+
+def test_data_sets_without_accuracy_go_by_a_metric_that_they_share():
+    def method(said):
+        sets = he.evaluate_multilabel([{0}, {0, 1}] * 15, [{own % 2} for own in said])
+        return he.over_datasets({"classes": he.evaluate([0, 1, 2] * 10, said), "sets": sets})
+
+    results = {"a": method([0, 1, 2] * 10), "b": method([0, 1, 1] * 10)}
+    assert he.compare_results(results).metric == "macro_f1"
+    assert {own["metric"] for own in table(results).to_records()} == {"macro_f1"}

@@ -267,8 +267,28 @@ def _mcnemar(first: Rival, second: Rival) -> float | None:
     return min(2 * binomial_tail(more, fewer, 0.5), 1.0)
 
 
+class Basis(NamedTuple):
+    """The rows or groups that a difference rests on, and the share of them that may be unseen."""
+
+    size: str
+    noun: str
+    unseen: str
+
+
 def difference_sentences(found: Iterable[Difference], evidence: Evidence) -> list[str]:
-    """How some differences in one metric were judged."""
+    """How some differences in one metric were judged, and what they rest on."""
+    pairs = list(found)
+    sentences = judging_sentences(pairs, evidence)
+    if basis := basis_of(pairs[0], evidence):
+        sentences.append(
+            f"It rests on {basis.size}, so a kind that makes up under {basis.unseen} of such "
+            f"{basis.noun} may be missing altogether, and no interval allows for a gross failure "
+            "there."
+        )
+    return sentences
+
+
+def judging_sentences(found: Iterable[Difference], evidence: Evidence) -> list[str]:
     first, *others = found
     design, metric = evidence.design, first.metric
     sentences = [first.method.after(f"Differences in {metric.title} were judged by")]
@@ -294,19 +314,18 @@ def difference_sentences(found: Iterable[Difference], evidence: Evidence) -> lis
             "Across folds we double the variance, and widen the interval to Nadeau and Bengio's "
             "corrected t interval (2003)."
         )
-    if first.variance and first.variance.units > 1:
-        units = first.variance.units
-        noun, scope = "groups" if design.is_grouped else "rows", " of one class"
-        is_all = (
-            units >= (design.groups if design.is_grouped else evidence.counts.rows.total) - 1e-6
-        )
-        sentences.append(
-            f"It rests on {amount(units)} {noun}{'' if is_all else scope}, so a kind that makes up "
-            f"under "
-            f"{unseen_share(units)} of such {noun} may be missing altogether, and no interval "
-            "allows for a gross failure there."
-        )
     return sentences
+
+
+def basis_of(found: Difference, evidence: Evidence) -> Basis | None:
+    if not (found.variance and found.variance.units > 1):
+        return None
+    design, units = evidence.design, found.variance.units
+    is_all = units >= (design.groups if design.is_grouped else evidence.counts.rows.total) - 1e-6
+    noun = "groups" if design.is_grouped else "rows"
+    return Basis(
+        f"{amount(units)} {noun}{'' if is_all else ' of one class'}", noun, unseen_share(units)
+    )
 
 
 def unseen_share(units: float) -> str:

@@ -21,7 +21,7 @@ from .._metrics.metric import Metric, Side
 from .._numerics.distributions import normal_quantile, t_quantile
 from .._numerics.formulas import Pair, bounded, hull
 from .._numerics.vectors import Vector, combined, linear
-from .._render.figures import counted
+from .._render.figures import counted, listed
 from .._sampling.design import Influence
 from .._tasks.tables import describe_rows
 from ..errors import InputError, UnknownName
@@ -100,9 +100,11 @@ class Means(EstimateMapping):
 
     @property
     def default_metric(self) -> str:
-        """What these runs are compared by, unless told."""
+        """What these runs are compared by, unless told. Every data set must have it."""
         names = {usual_metric(seeds[0]) for seeds in self.runs}
-        return names.pop() if len(names) == 1 else "accuracy"
+        if len(names) == 1:
+            return names.pop()
+        return next(name for name in ("accuracy", "macro_f1", *self) if name in self)
 
     def in_order(self, datasets: Sequence[str]) -> Means:
         if tuple(datasets) == self.datasets:
@@ -123,8 +125,8 @@ class Means(EstimateMapping):
     @cached_property
     def _names(self) -> list[str]:
         """Those that some run lists, and every run can give."""
-        listed = (name for seeds in self.runs for run in seeds for name in run.estimates)
-        return [name for name in dict.fromkeys(listed) if name in self]
+        names = (name for seeds in self.runs for run in seeds for name in run.estimates)
+        return [name for name in dict.fromkeys(names) if name in self]
 
     def metrics(self, name: object) -> list[Metric]:
         """What a name stands for in each data set, whose tasks may differ."""
@@ -182,13 +184,34 @@ class Means(EstimateMapping):
 
     def interval_sentences(self, names: Sequence[object]) -> list[str]:
         """How the intervals of these metrics are made: those of one run, and then the mean's."""
-        sentences = []
-        for (run, *_), metrics in zip(self.runs, zip(*map(self.metrics, names))):
-            is_stored = run.estimates.is_stored
-            sentences += [_STORED] if is_stored else run.estimates.interval_sentences(metrics)
+        each = [
+            [_STORED] if run.estimates.is_stored else run.estimates.interval_sentences(metrics)
+            for (run, *_), metrics in zip(self.runs, zip(*map(self.metrics, names)))
+        ]
         has_both = self.has_seeds and self.datasets
         used = {_SEEDS: self.has_seeds, _DATASETS: self.datasets, _SHARED_SEEDS: has_both}
-        return [*sentences, *(sentence for sentence, is_used in used.items() if is_used)]
+        return [*self.merged(each), *(sentence for sentence, is_used in used.items() if is_used)]
+
+    def merged(self, by_dataset: Sequence[Sequence[str]]) -> list[str]:
+        """Each sentence once. One that holds for only some data sets names them."""
+        holds_on: dict[str, list[str]] = {}
+        for dataset, sentences in zip(self.datasets or [""], by_dataset):
+            for sentence in dict.fromkeys(sentences):
+                holds_on.setdefault(sentence, []).append(dataset)
+        return [
+            text
+            if len(where) == len(self.runs)
+            else f"On {listed(where)}, {text[0].lower()}{text[1:]}"
+            for text, where in holds_on.items()
+        ]
+
+    def describe_datasets(self) -> str:
+        """A sentence on what was tested."""
+        if not self.datasets:
+            return f"The test set has {self.describe_rows()}."
+        each = zip(self.datasets, self.runs)
+        sizes = [f"{name} ({describe_rows(seeds[0].counts)})" for name, seeds in each]
+        return f"The test sets are {listed(sizes)}."
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from operator import add
 from unicodedata import lookup, normalize
 
 from .blocks import Block, Bold, Heading, Table, visible, written
@@ -70,13 +71,24 @@ def to_latex(blocks: Iterable[Block]) -> str:
     return "\n\\medskip\n".join(parts) + "\n"
 
 
-def to_booktabs(table: Table) -> str:
-    """One tabular for a paper, never wrapped or split. It needs the booktabs package."""
-    return (
-        f"\\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}\n"
-        f"\\toprule\n{_row(table.header)}\\midrule\n{''.join(map(_row, table.rows))}"
-        "\\bottomrule\n\\end{tabular}\n"
-    )
+def to_booktabs(
+    table: Table, *, beneath: Sequence[Sequence[str]] = (), footer: Sequence[Sequence[str]] = ()
+) -> str:
+    """One tabular for a paper, never wrapped or split. It needs the booktabs package.
+
+    `beneath` gives each row a second line in small type. `footer` follows a rule.
+    """
+    rows, columns = list(map(_row, table.rows)), "l" + "r" * (len(table.header) - 1)
+    if beneath:
+        rows = ["\\addlinespace\n".join(map(add, rows, map(_small_row, beneath)))]
+        columns = "@{}" + r"@{\hspace{0.7em}}".join(columns) + "@{}"
+    parts = [_row(table.header), "".join(rows), "".join(map(_row, footer))]
+    body = "\\midrule\n".join(filter(None, parts))
+    return f"\\begin{{tabular}}{{{columns}}}\n\\toprule\n{body}\\bottomrule\n\\end{{tabular}}\n"
+
+
+def _small_row(cells: Sequence[str]) -> str:
+    return " & ".join(own and rf"{{\scriptsize {own}}}" for own in map(_cell, cells)) + " \\\\\n"
 
 
 def _escape(text: str) -> str:

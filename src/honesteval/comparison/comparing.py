@@ -127,7 +127,8 @@ def compare_results(
         results: 2 to 50 results by name, on the same rows, folds and data sets. A report may
             stand beside means over seeds, as for a method that has no seed.
         metric: A metric's name or object. By default "cost" with costs; else "f1" for two classes,
-            and "accuracy" for more, or for data sets of both kinds.
+            and "accuracy" for more, or for data sets of both kinds. Data sets that do not
+            all have it go by "macro_f1".
         against: The result that the others are measured from.
 
     Returns:

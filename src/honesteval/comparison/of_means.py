@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from .._inference.differences import Difference, difference_sentences
+from .._inference.differences import Difference, basis_of, difference_sentences, judging_sentences
 from .._inference.means import SEED_DIFFERENCES, MeanRival, Means, mean_difference, row_differences
 from .._inputs.arguments import quote
 from .._render.blocks import Block, Heading, Paragraph, Table
@@ -111,9 +111,8 @@ def contest_of_means(
         return mean_difference(rivals[one], rivals[other], on_rows(one, other))
 
     found = decide({name: own[chosen] for name, own in means.items()}, paired, measure, against)
-    described: list[str] = []
-    for seeds, *pairs in zip(first.runs, *(on_rows(n, found.reference) for n in found.paired)):
-        described += difference_sentences(pairs, seeds[0].estimates.evidence)
+    pairs = list(zip(*(on_rows(name, found.reference) for name in found.paired)))
+    described = _difference_sentences(first, pairs)
     described += [SEED_DIFFERENCES] * any(own.has_seeds for own in means.values())
     found = found._replace(difference_methods=(*described, *found.difference_methods))
     intervals = (text for own in means.values() for text in own.interval_sentences([chosen]))
@@ -136,6 +135,21 @@ def contest_of_means(
         _detail=_by_dataset(rivals) if first.datasets else _extreme_runs(rivals),
         _remarks=_remarks(means),
     )
+
+
+def _difference_sentences(means: Means, by_dataset: Sequence[Sequence[Difference]]) -> list[str]:
+    each = [(pairs, seeds[0].estimates.evidence) for pairs, seeds in zip(by_dataset, means.runs)]
+    if not means.datasets:
+        return difference_sentences(*each[0])
+    sentences = means.merged([judging_sentences(*own) for own in each])
+    bases = zip(means.datasets, (basis_of(pairs[0], evidence) for pairs, evidence in each))
+    if limits := [f"{own.unseen} in {name} ({own.size})" for name, own in bases if own]:
+        sentences.append(
+            "A rare kind of case may be missing from a test set altogether, and no interval allows "
+            f"for a gross failure there. For {by_dataset[0][0].metric.title}, that is a kind whose "
+            f"share is under {listed(limits)}."
+        )
+    return sentences
 
 
 def _rival(name: str, means: Means, metric: object) -> MeanRival:

@@ -19,12 +19,23 @@ from .._tasks.tables import flat_estimate
 from ..comparison import compare_results
 from ..comparison.comparing import read_means
 from ..comparison.contest import MAX_MODELS, gather
+from ..counts.confusion import ConfusionCounts, effective_size
 from ..errors import InputError
 from ..findings import Finding, paragraphs
 from ..intervals import Estimate, HasMethods, flattened
 from .result import DatasetMean
 
 _MOST_DIGITS = 8
+_MCNEMAR = "Within a data set, two single fits are compared by McNemar's exact test (1947)."
+
+
+class _Cell(NamedTuple):
+    value: str
+    interval: str
+
+    def on_one_line(self) -> str:
+        text = f"{self.value} {self.interval}".rstrip()
+        return Bold(text) if isinstance(self.value, Bold) else text
 
 
 class _Column(NamedTuple):
@@ -73,23 +84,32 @@ class ResultsTable(Shown, Value, HasMethods):
         """The table alone, without its caption or any warning.
 
         Returns:
-            One `tabular`, which needs the booktabs package.
+            One `tabular`, which needs the booktabs package. With several columns of figures, each
+            interval stands under its value, so that the table fits a page.
 
         >>> from honesteval import evaluate
         >>> "toprule" in table({"ours": evaluate([1, 0], [1, 0])}).to_latex()
         True
         """
-        return to_booktabs(self._table())
+        whole, count = self._table(), len(self._seeds)
+        methods, sizes = whole.rows[:count], whole.rows[count:]
+        if len(self._columns) == 1:
+            return to_booktabs(Table(whole.header, methods), footer=sizes)
+        cells = list(zip(*(_cells(column, self._is_percent) for column in self._columns)))
+        lead = len(whole.header) - len(self._columns)
+        values = [[*row[:lead], *(cell.value for cell in own)] for row, own in zip(methods, cells)]
+        intervals = [[*[""] * lead, *(cell.interval for cell in own)] for own in cells]
+        return to_booktabs(Table(whole.header, values), beneath=intervals, footer=sizes)
 
     def method_sentences(self) -> list[str]:
-        return [f"Results were evaluated with honesteval. {self._caption}", *self._sentences]
+        return list(self._sentences)
 
     def to_records(self) -> list[dict[str, Any]]:
         """One flat row for each cell, with shares as they are and not as percentages."""
         return [
             {"model": name, "dataset": column.dataset, "metric": column.metric.name}
             | flat_estimate(column.estimates[name])
-            | {"is_best": name in column.best, "rows": column.sizes["rows"]}
+            | {"is_best": name in column.best, "rows": column.sizes["test rows"]}
             for name in self._seeds
             for column in self._columns
         ]
@@ -126,11 +146,14 @@ class ResultsTable(Shown, Value, HasMethods):
     def _table(self) -> Table:
         columns, seeds = self._columns, self._seeds
         has_seeds = set(seeds.values()) != {"1"}
-        cells = [_cells(column, self._is_percent) for column in columns]
-        rows = [[name, *[seeds[name]] * has_seeds, *(own[name] for own in cells)] for name in seeds]
+        cells = zip(*(_cells(column, self._is_percent) for column in columns))
+        rows = [
+            [name, *[seeds[name]] * has_seeds, *(cell.on_one_line() for cell in own)]
+            for name, own in zip(seeds, cells)
+        ]
         for noun in dict.fromkeys(noun for column in columns for noun in column.sizes):
             sizes = (figures.tally(c.sizes[noun]) if noun in c.sizes else "" for c in columns)
-            rows.append([f"test {noun}", *[""] * has_seeds, *sizes])
+            rows.append([noun, *[""] * has_seeds, *sizes])
         return Table(["", *["seeds"] * has_seeds, *(column.heading for column in columns)], rows)
 
     def _blocks(self) -> list[Block]:
@@ -188,14 +211,16 @@ def table(
             f"The columns would be {quote_all(headings, 20)}, with one heading twice. Rename the "
             "data set, or make a table for each metric."
         )
+    caption = _caption(means, [first.metric(metric) for metric in asked], percent)
+    opening = ["Results were evaluated with honesteval.", first.describe_datasets()]
     return ResultsTable(
         findings=tuple(gather(named)),
         _columns=tuple(columns),
         _seeds={name: own.describe_seeds() for name, own in means.items()},
         _is_percent=percent,
         _scope=first.describe_rows(),
-        _caption=_caption(means, [first.metric(metric) for metric in asked], percent),
-        _sentences=tuple(dict.fromkeys(sentences)),
+        _caption=caption,
+        _sentences=tuple(dict.fromkeys([*opening, *_on_seeds(means), caption, *sentences])),
     )
 
 
@@ -240,6 +265,7 @@ def _column(
     """With the sentences on how it was made."""
     means = means_of(next(iter(results.values())))
     best: tuple[str, ...] = ()
+    is_exact = False
     if len(results) == 1:
         estimates, sentences = (
             dict.fromkeys(results, means[metric]),
@@ -247,14 +273,20 @@ def _column(
         )
     else:
         found = compare_results(results, metric=metric)
-        estimates, sentences = found.estimates, [*found.interval_methods, *found.difference_methods]
+        estimates = {name: found.estimates[name] for name in results}
+        sentences = [*found.interval_methods, *found.difference_methods]
+        is_exact = any(own.exact_p is not None for own in found.paired.values())
         best = tuple(n for n in results if n in found.contenders and not isnan(estimates[n].value))
-    sizes = {"rows": means.rows}
+    if dataset is not None:  # the mean's column speaks for every data set, and names each
+        sentences = [_MCNEMAR] * is_exact
+    sizes = {"test rows": means.rows}
     if not means.datasets:
         run = means.runs[0][0].estimates
         each = run.task.sizes(run.evidence.counts)
-        sizes |= {"positives": each["positives"]} if "positives" in each else {}
-        sizes |= {"groups": run.evidence.design.groups} if run.evidence.is_grouped else {}
+        sizes |= {"test positives": each["positives"]} if "positives" in each else {}
+        sizes |= {"test groups": run.evidence.design.groups} if run.evidence.is_grouped else {}
+        if run.evidence.counts.is_weighted:
+            sizes["effective rows"] = round(effective_size(run.evidence.counts))
     return _Column(heading, means.metric(metric), dataset, estimates, best, sizes), sentences
 
 
@@ -263,19 +295,19 @@ def _is_share(metric: Metric) -> bool:
     return metric.bounds[1] == 1 and metric.name not in ("cost", "saving")
 
 
-def _cells(column: _Column, is_percent: bool) -> dict[str, str]:
+def _cells(column: _Column, is_percent: bool) -> list[_Cell]:
     """All with one number of decimals: enough to tell the ends of each interval apart."""
     scale, fewest = (100, 1) if is_percent and _is_share(column.metric) else (1, 3)
     figures_of = {
         n: (e.value * scale, e.low * scale, e.high * scale) for n, e in column.estimates.items()
     }
     digits = max(_digits(*own, fewest, scale) for own in figures_of.values())
-    cells = {}
+    cells = []
     for name, own in figures_of.items():
         value, low, high = (f"{round(x, digits) + 0.0:,.{digits}f}" for x in own)
-        text = figures.UNDEFINED if isnan(own[0]) else value
-        text += "" if isnan(own[1]) else f" [{low}, {high}]"
-        cells[name] = Bold(text) if name in column.best else text
+        value = figures.UNDEFINED if isnan(own[0]) else value
+        interval = "" if isnan(own[1]) else f"[{low}, {high}]"
+        cells.append(_Cell(Bold(value) if name in column.best else value, interval))
     return cells
 
 
@@ -288,6 +320,25 @@ def _digits(value: float, low: float, high: float, fewest: int, scale: float) ->
         return not (is_closed or (abs(rounded) in (0, scale) and abs(rounded - value) > 1e-10))
 
     return next(filter(is_faithful, range(fewest, _MOST_DIGITS)), _MOST_DIGITS)
+
+
+def _on_seeds(means: Mapping[str, Means]) -> list[str]:
+    if not any(own.has_seeds for own in means.values()):
+        return []
+    names: dict[str, list[str]] = {}
+    for name, own in means.items():
+        if own.has_seeds:
+            names.setdefault(own.describe_seeds(), []).append(name)
+    each = (f"{count} seeds for {figures.listed(own)}" for count, own in names.items())
+    return [f"Figures are means over {', and over '.join(each)}."]
+
+
+def _on_weights(counts: ConfusionCounts) -> list[str]:
+    if not counts.is_weighted:
+        return []
+    share = getattr(counts, "prevalence", None)
+    how = f" to a prevalence of {figures.percent(share)}" if share else ""
+    return [f"Rows are weighted{how}, so figures go by weight, and not by the count of rows."]
 
 
 def _caption(means: Mapping[str, Means], metrics: Sequence[Metric], is_percent: bool) -> str:
@@ -304,6 +355,7 @@ def _caption(means: Mapping[str, Means], metrics: Sequence[Metric], is_percent: 
         sentences.append(f"Figures are in percent for {figures.listed(shares)}.")
     if lower := [own.title for own in metrics if own.lower_is_better]:
         sentences.append(f"Lower is better for {figures.listed(lower)}.")
+    sentences += first.merged([_on_weights(seeds[0].counts) for seeds in first.runs])
     if len(means) > 1:
         sentences.append("In each column, those that are not ruled out as the best are marked.")
     if single := [name for name, own in means.items() if own.has_single_fits]:
