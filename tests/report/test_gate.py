@@ -98,3 +98,25 @@ def test_the_gate_knows_every_code():
     ]
     raised = {call.args[0].value for call in calls if isinstance(call.args[0], ast.Constant)}
     assert "overfit" in raised and raised <= set(CODES)
+
+
+@pytest.mark.parametrize("goal", [he.MinSpecificity(0.9, confidence=0.95), he.MaxFlagged(0.5)])
+def test_a_goal_that_is_broken_beyond_chance_fails_unless_allowed(goal):
+    threshold = he.choose_threshold([1, 0] * 100, [0.9, 0.1] * 100, goal)
+
+    def report(alarms):
+        scores = [1.0] * (100 + alarms) + [0.0] * (100 - alarms)
+        return he.evaluate([1] * 100 + [0] * 100, scores=scores, threshold=threshold)
+
+    near, far = report(12), report(25)
+    assert "goal-missed" in codes(near) and near.passes()
+    assert far.passes().failed == he.Report.from_dict(far.to_dict()).passes().failed
+    assert far.passes().failed == ("goal-missed",) and far.passes(allow=["goal-missed"])
+    assert ("125/200" if isinstance(goal, he.MaxFlagged) else "75/100") in repr(far.passes())
+
+
+def test_the_reason_on_the_baselines_names_the_rival_and_its_cost():
+    costs = he.Costs(fn=[1, 1, 100, 100] * 10, fp=5)
+    gate = he.evaluate([0, 1] * 20, [0, 1, 0, 0] * 10, costs=costs).passes()
+    (reason,) = (own.sentence for own in gate.conditions if own.name == "baselines")
+    assert "1,000 over 40 rows, against 60 for" in reason and "prices alone" in reason

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from .._metrics.count_ratios import FLAGGED_SHARE
 from .._metrics.rank_statistics import ROC_AUC
 from .._numerics.formulas import mean_of
 from .._render.figures import amount, counted, fraction, p_value, ratio, span
@@ -12,7 +13,8 @@ from .._tasks.goals import describe_goal, is_met, measure_goal
 from .._tasks.registry import loss_of, task_of, value_of
 from ..counts.confusion import ConfusionCounts, rows_right
 from ..findings import Finding, note, warning
-from ..goals import Goal
+from ..goals import Constraint, Goal, MaxFlagged
+from ..intervals import Estimate
 from ..verdict import Verdict
 from .differences import unseen_share
 from .estimates import Estimates
@@ -100,6 +102,16 @@ def of_goal(goal: Goal | None, confusion: ConfusionCounts) -> Iterator[Finding]:
             f"{measure_goal(goal, confusion)}. Do not promise that figure; next time, tune for a "
             "stricter one.",
         )
+
+
+def broken_limit(goal: Goal | None, estimates: Estimates) -> Estimate | None:
+    """What a constraint limits, if its whole interval is on the wrong side."""
+    if not isinstance(goal, Constraint):
+        return None
+    if isinstance(goal, MaxFlagged):
+        flagged = estimates.measure(FLAGGED_SHARE)
+        return flagged if flagged.low > goal.share else None
+    return found if (found := estimates[goal.bound]).high < goal.target else None
 
 
 def default_threshold() -> Finding:

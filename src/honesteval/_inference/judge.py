@@ -20,8 +20,7 @@ def judge(estimates: Estimates, baselines: Baselines) -> Verdict:
     counts, bar = evidence.counts, _bar(estimates)
     skill, against_rules = task.skill_p(evidence), task.baseline_p(evidence, estimates.settings)
     own = task.loss(counts, costs)
-    listed = min((task.loss(rule, costs) for _, rule in baselines.standings()), default=inf)
-    rival = min(listed, task.best_constant_loss(counts, costs))
+    listed, rival = _listed_loss(estimates, baselines), rival_loss(estimates, baselines)
     is_unlisted = rival < listed * (1 - 1e-9) and listed < inf
     rival = own if isclose(own, rival, rel_tol=1e-12) else rival
     has_skill, is_by_row = skill <= bar, isinstance(costs, Costs) and costs.is_by_row
@@ -40,6 +39,17 @@ def judge(estimates: Estimates, baselines: Baselines) -> Verdict:
             rule = task.cheapest_rule(counts, costs, baselines)
             sentence += f" The best trivial rule on these rows is to {rule}."
     return replace(verdict, sentence=sentence)
+
+
+def rival_loss(estimates: Estimates, baselines: Baselines) -> float:
+    """The cost, or else the errors, of the best trivial rule, whether it is listed or not."""
+    counts, costs = estimates.evidence.counts, estimates.settings.costs
+    return min(_listed_loss(estimates, baselines), estimates.task.best_constant_loss(counts, costs))
+
+
+def _listed_loss(estimates: Estimates, baselines: Baselines) -> float:
+    task, costs = estimates.task, estimates.settings.costs
+    return min((task.loss(rule, costs) for _, rule in baselines.standings()), default=inf)
 
 
 def _bar(estimates: Estimates) -> float:

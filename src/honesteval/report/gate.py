@@ -8,8 +8,11 @@ from math import isfinite, isnan
 from typing import Any
 
 from .._inference.assess import Assessment
+from .._inference.findings import broken_limit
+from .._inference.judge import rival_loss
 from .._inputs.arguments import quote, quote_all, to_number
 from .._render.figures import amount, counted, p_value, percent, ratio, span
+from .._tasks.goals import describe_goal, measure_goal
 from ..errors import InputError
 from ..findings import CODES
 
@@ -19,7 +22,7 @@ class Condition:
     """One thing that a `Gate` asks.
 
     Attributes:
-        name: "skill", "baselines", "warnings", a warning's code or a metric's name.
+        name: "skill", "baselines", "warnings", "goal-missed", a warning's code or a metric's name.
         is_met: Whether the rows show it.
         sentence: The reason, with its figures.
     """
@@ -55,8 +58,10 @@ class Gate:
 
 
 def gate_of(result: Assessment, bars: Iterable[tuple[object, object]], allow: object) -> Gate:
+    allowed = _read_allowed(allow, result)
     conditions = [
-        *_on_warnings(result, _read_allowed(allow, result)),
+        *_on_warnings(result, allowed),
+        *_on_goal(result, "goal-missed" in allowed),
         *_on_verdict(result),
         *(_on_bar(result, name, bar) for name, bar in bars),
     ]
@@ -91,6 +96,18 @@ def _on_warnings(result: Assessment, allowed: list[str]) -> Iterator[Condition]:
         yield Condition(name=finding.code, is_met=is_allowed, sentence=sentence)
 
 
+def _on_goal(result: Assessment, is_allowed: bool) -> Iterator[Condition]:
+    """A tuned threshold often misses its limit by luck, so only a miss beyond chance counts."""
+    goal = result.estimates.settings.goal
+    if goal is not None and (found := broken_limit(goal, result.estimates)) is not None:
+        sentence = (
+            f"The goal was {describe_goal(goal)}. That limit is broken beyond chance"
+            f"{', which is allowed' * is_allowed}: {measure_goal(goal, result.counts)}, with a "
+            f"{percent(found.level)} interval of {span(found.low, found.high)}."
+        )
+        yield Condition(name="goal-missed", is_met=is_allowed, sentence=sentence)
+
+
 def _on_verdict(result: Assessment) -> Iterator[Condition]:
     verdict, achieves = result.verdict, result.estimates.task.achieves(result.counts)
     sentence = verdict.sentence
@@ -99,12 +116,16 @@ def _on_verdict(result: Assessment) -> Iterator[Condition]:
     yield Condition(name="skill", is_met=verdict.has_skill, sentence=sentence)
     if result.costs:
         claim = "is shown" if verdict.beats_baselines else "is not shown"
-        cost = result.estimates["cost"]
-        total = f"{amount(cost.numerator or 0)} over {counted(result.counts.rows.total, 'row')}"
+        task, counts, costs = result.estimates.task, result.counts, result.costs
+        own, rival = task.loss(counts, costs), rival_loss(result.estimates, result.baselines)
         yield Condition(
             name="baselines",
             is_met=verdict.beats_baselines,
-            sentence=f"It {claim} to cost less than every trivial rule (its cost is {total}).",
+            sentence=(
+                f"It {claim} to cost less than every trivial rule: {amount(own)} over "
+                f"{counted(counts.rows.total, 'row')}, against {amount(rival)} for the best, "
+                f"which is to {task.cheapest_rule(counts, costs, result.baselines)}."
+            ),
         )
 
 

@@ -92,11 +92,13 @@ class Result(Shown, Value, Assessment, EstimateMapping, HasMethods):
         """The release gate, for `assert report.passes(recall=0.8)`.
 
         It passes only if skill is shown, no warning stands but the allowed ones, and every bar
-        is met. Where costs were given, the model must also beat the baselines.
+        is met. Where costs were given, the model must also beat the baselines. A limit that the
+        threshold was tuned for, such as `MinRecall`, must not be broken beyond chance.
 
         Args:
             bars: Bars by metric, for those that have no name to use as a keyword.
             allow: The codes of warnings that you have looked into and accept, such as "overfit".
+                "goal-missed" accepts a broken limit.
             **named_bars: The worst value that each metric may have. The bad end of its interval
                 must reach it: the upper end for a cost or a loss, and else the lower.
 

@@ -6,12 +6,12 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from .._inference.assess import Assessment
-from .._metrics.count_ratios import FLAGGED_SHARE
+from .._inference.findings import broken_limit
 from .._tasks.goals import is_met, metric_for
 from .._tasks.registry import task_of
 from ..comparison import Comparison
 from ..comparison.contest import contest
-from ..goals import Constraint, Goal, MaxFlagged
+from ..goals import Goal
 
 
 def challenge(
@@ -28,9 +28,6 @@ def challenge(
 
 def _breaks(goal: Goal, model: Assessment, missed_before: bool) -> bool:
     """A tuned threshold often misses its limit by luck, so one near miss does not count."""
-    counts = model.counts
-    if not isinstance(goal, Constraint) or is_met(goal, counts):
+    if is_met(goal, model.counts):
         return False
-    if isinstance(goal, MaxFlagged):
-        return missed_before or model.estimates.measure(FLAGGED_SHARE).low > goal.share
-    return missed_before or model.estimates[goal.bound].high < goal.target
+    return missed_before or broken_limit(goal, model.estimates) is not None
