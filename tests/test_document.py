@@ -126,10 +126,35 @@ def test_a_date_must_be_a_date():
     refuses(lambda: document("T", Told("A"), date="March"), "'March'", "datetime.date")
 
 
-def test_release_checks_are_shown_line_by_line():
+def opening_of(review):
+    return review.to_markdown().partition("\n## ")[0]
+
+
+def test_gates_checks_and_plans_have_sections_and_a_failure_opens_the_document():
     y = [0, 1] * 20
-    report = he.evaluate(y, y)
-    gate = report.passes(recall=0.99)
-    check = he.compare(y, {"new": y, "old": [0] * 40}).no_worse("new", by=0.1)
-    parts = he.document("Review", gate, check, report).to_dict()["parts"]
-    assert [part["text"] for part in parts[:-1]] == [*str(gate).splitlines(), str(check)]
+    report, comparison = he.evaluate(y, y), he.compare(y, {"new": y, "old": [0] * 40})
+    plan = he.rows_needed(report, "recall", width=0.1)
+    passed = document("Review", report.passes(), comparison.no_worse("new", by=0.1), plan)
+    parts = passed.to_dict()["parts"]
+    headings = ["Release gate: passed", "Release check: passed", "Plan for the test set"]
+    assert [part["heading"] for part in parts] == headings and not passed.warnings
+    assert parts[2]["paragraphs"] == [plan.sentence]
+    check = he.compare(y, {"new": [0] * 40, "old": y}).no_worse("new", by=0.1)
+    failed = document("Review", report, report.passes(recall=0.99), check)
+    opening = opening_of(failed)
+    assert "Section 2: The release gate is not passed. Not met: recall." in opening
+    assert "Section 3: The release check is not passed." in opening and "No result" not in opening
+    gate = failed.to_dict()["parts"][1]
+    assert gate["heading"] == "Release gate: not passed" and "20/20" in gate["paragraphs"][0]
+
+
+def test_advice_for_programmers_stays_out_of_the_opening_and_the_leaderboard():
+    y, X = scored_rows(0, 200)
+    study, model = he.Study(X, y), Echo()
+    model.fit(X, y)
+    study.add("echo", model)
+    assert "fitted=True" in flat(study)
+    assert not any(code in flat(document("Review", study)) for code in ("fitted=True", "test()"))
+    review = document("Review", he.evaluate(y, [0] * 200))
+    assert "flags no case" in opening_of(review) and "threshold" not in opening_of(review)
+    assert "Choose a threshold" in flat(review)

@@ -30,7 +30,7 @@ from .report.gate import Condition, Gate
 from .segments import Segments
 from .selection import Selection
 from .thresholds import Threshold, choose_threshold
-from .verdict import ReleaseCheck, Verdict
+from .verdict import Plan, ReleaseCheck, Verdict
 
 # What splits, fits, compares, plans or averages loads on first use, as no report needs it.
 _LATER = {
@@ -40,7 +40,7 @@ _LATER = {
     "comparison": ["Comparison", "compare", "compare_results"],
     "crossval": ["CrossValidation", "Fold", "cross_validate"],
     "means": ["DatasetMean", "ResultsTable", "SeedMean", "over_datasets", "over_seeds", "table"],
-    "planning": ["Plan", "rows_needed"],
+    "planning": ["rows_needed"],
     "scoring": ["Scorer", "scorer"],
     "split": ["Folds", "Split"],
     "study": ["FittedModel", "GivenThreshold", "Study"],
@@ -52,7 +52,7 @@ if TYPE_CHECKING:
     from .comparison import Comparison, compare, compare_results
     from .crossval import CrossValidation, Fold, cross_validate
     from .means import DatasetMean, ResultsTable, SeedMean, over_datasets, over_seeds, table
-    from .planning import Plan, rows_needed
+    from .planning import rows_needed
     from .scoring import Scorer, scorer
     from .split import Folds, Split
     from .study import FittedModel, GivenThreshold, Study

@@ -13,13 +13,15 @@ from typing import Any, NamedTuple, Protocol, TypeVar, runtime_checkable
 from ._inputs.arguments import quote
 from ._numerics.equality import Value
 from ._render.blocks import Block, Heading, Lead, Paragraph, Table
-from ._render.shown import Shown, contents_of
+from ._render.figures import listed
+from ._render.shown import Shown, contents_of, is_plain_in_documents
 from .errors import InputError
 from .report.gate import Gate
-from .verdict import ReleaseCheck
+from .verdict import Plan, ReleaseCheck
 
 __all__ = ["Document", "document"]
 
+_Answer = Gate | ReleaseCheck | Plan
 _Item = TypeVar("_Item", bound=Hashable)
 
 
@@ -49,6 +51,8 @@ class _Section(NamedTuple):
     models: Sequence[tuple[str, str]]
     methods: Sequence[str]
     data: Mapping[str, Any] | None
+    # For each warning, how the document's opening words it.
+    in_brief: Sequence[str] = ()
 
     def blocks(self) -> list[Block]:
         warnings = (Paragraph(text, is_warning=True) for text in self.warnings)
@@ -77,7 +81,7 @@ class Document(Shown, Value):
         title: The title that was given.
         date: The day that it is dated.
         version: The version of honesteval that made it.
-        warnings: The results' warnings, each once.
+        warnings: The results' warnings, each once. A failed gate or release check is one.
     """
 
     title: str
@@ -158,7 +162,7 @@ class Document(Shown, Value):
             byline += " No result in this document carries a warning."
         warnings = [
             Paragraph(f"{_name_sections(numbers)}: {text}", is_warning=True)
-            for text, numbers in self._gather(lambda section: section.warnings).items()
+            for text, numbers in self._gather(lambda section: section.in_brief).items()
         ]
         models = [
             Paragraph(f"{name} ({_name_sections(numbers).lower()}): {_one_line(settings)}")
@@ -178,18 +182,19 @@ class Document(Shown, Value):
 
 
 def document(
-    title: str, *parts: Shown | Gate | ReleaseCheck | str, date: datetime.date | None = None
+    title: str, *parts: Shown | Gate | ReleaseCheck | Plan | str, date: datetime.date | None = None
 ) -> Document:
     """Put results and your own paragraphs into one document, to save or to print.
 
-    It opens with the title, the date, the library's version, every warning and each model's
-    settings. The results follow as numbered sections, each with its charts, and then the methods.
+    It opens with the title, the date, the library's version, any failed gate, every warning in
+    plain words and each model's settings. The results follow as numbered sections, each with its
+    charts, and then the methods.
 
     Args:
         title: The document's title.
         *parts: Results, such as a study, a report or a calibration, and paragraphs of plain
             text, in the order to show them. A blank line in a text starts a new paragraph.
-            The answers of `passes` and `no_worse` are shown as paragraphs.
+            The answers of `passes`, `no_worse` and `rows_needed` are results too.
         date: The day to date it. By default, today.
 
     Returns:
@@ -210,8 +215,6 @@ def document(
     kept: list[_Section | Paragraph] = []
     sections = 0
     for position, part in enumerate(parts, 1):
-        if isinstance(part, Gate | ReleaseCheck):
-            part = str(part).replace("\n", "\n\n")
         _check_part(part, position)
         if isinstance(part, str):
             kept += [Paragraph(_one_line(text)) for text in re.split(r"\n\s*\n", part.strip())]
@@ -231,7 +234,7 @@ def document(
 def _check_part(part: object, position: int) -> None:
     if isinstance(part, Document):
         advice = "Pass its results themselves."
-    elif isinstance(part, Shown) or (isinstance(part, str) and part.strip()):
+    elif isinstance(part, Shown | _Answer) or (isinstance(part, str) and part.strip()):
         return
     elif part is None or isinstance(part, str):
         advice = "Leave it out."
@@ -250,13 +253,48 @@ def _describe(value: object) -> str:
     return quote(value) if is_brief else f"of type {type(value).__name__}"
 
 
-def _section_of(result: Shown, number: int) -> _Section:
+class _Stated(Shown):
+    """A gate, a release check or a plan, as a result under a heading."""
+
+    def __init__(self, answer: _Answer) -> None:
+        self._answer = answer
+
+    def _blocks(self) -> list[Block]:
+        answer = self._answer
+        if isinstance(answer, Plan):
+            return [Heading("Plan for the test set"), Paragraph(answer.sentence)]
+        outcome = "passed" if answer else "not passed"
+        if isinstance(answer, ReleaseCheck):
+            failure = f"The release check is not passed. {answer.sentence}"
+            stated = Paragraph(answer.sentence) if answer else Paragraph(failure, True)
+            return [Heading(f"Release check: {outcome}"), stated]
+        failure = (
+            f"The release gate is not passed. Not met: "
+            f"{listed(list(dict.fromkeys(answer.failed)))}."
+            if not answer
+            else ""
+        )
+        return [
+            Heading(f"Release gate: {outcome}"),
+            *([Paragraph(failure, True)] if failure else []),
+            *(
+                Paragraph(f"{'Met' if c.is_met else 'NOT MET'}: {c.sentence}")
+                for c in answer.conditions
+            ),
+        ]
+
+
+def _section_of(given: Shown | _Answer, number: int) -> _Section:
+    result, in_brief = given if isinstance(given, Shown) else _Stated(given), []
     heading, warnings, lead, body = type(result).__name__, [], [], list[Block]()
     for position, block in enumerate(contents_of(result)):
         if isinstance(block, Heading) and position == 0:
             heading = block.text
         elif isinstance(block, Paragraph) and block.is_warning:
-            warnings.append(block.text)
+            in_brief.append(block.plain or block.text)
+            warnings.append(in_brief[-1] if is_plain_in_documents(result) else block.text)
+        elif isinstance(block, Paragraph) and block.plain:
+            body.append(Paragraph(block.plain))
         elif isinstance(block, Lead):
             lead.append(block)
         else:
@@ -265,6 +303,7 @@ def _section_of(result: Shown, number: int) -> _Section:
         number=number,
         heading=heading,
         warnings=warnings,
+        in_brief=in_brief,
         lead=lead,
         body=body,
         models=list(result.model_settings().items()) if isinstance(result, _HasModels) else [],

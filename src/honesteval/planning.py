@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, partial
 from math import ceil, isfinite, isnan
 
@@ -20,26 +20,9 @@ from ._tasks.registry import task_of
 from .comparison import Comparison
 from .counts.confusion import ConfusionCounts
 from .errors import InputError
+from .verdict import Plan
 
 __all__ = ["Plan", "rows_needed"]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Plan:
-    """A size of test set. It prints as its sentence.
-
-    Attributes:
-        rows: The rows that it takes.
-        positives: Of two classes, the positives expected among them.
-        sentence: The plan and what it assumes.
-    """
-
-    rows: int
-    positives: int | None
-    sentence: str
-
-    def __repr__(self) -> str:
-        return self.sentence
 
 
 def rows_needed(

@@ -1,4 +1,4 @@
-"""Does the model beat every trivial rule, and is it no worse than another?"""
+"""Answers that print as a sentence: a verdict, a release check, and the plan for a test."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from .intervals import Estimate
 
-__all__ = ["ReleaseCheck", "Verdict"]
+__all__ = ["Plan", "ReleaseCheck", "Verdict"]
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,24 @@ class ReleaseCheck:
 
     def __bool__(self) -> bool:
         return self.is_no_worse
+
+    def __repr__(self) -> str:
+        return self.sentence
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """A size of test set. It prints as its sentence.
+
+    Attributes:
+        rows: The rows that it takes.
+        positives: Of two classes, the positives expected among them.
+        sentence: The plan and what it assumes.
+    """
+
+    rows: int
+    positives: int | None
+    sentence: str
 
     def __repr__(self) -> str:
         return self.sentence

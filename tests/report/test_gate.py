@@ -105,7 +105,7 @@ def test_a_goal_that_is_broken_beyond_chance_fails_unless_allowed(goal):
     threshold = he.choose_threshold([1, 0] * 100, [0.9, 0.1] * 100, goal)
 
     def report(alarms):
-        scores = [1.0] * (100 + alarms) + [0.0] * (100 - alarms)
+        scores = [0.95] * (100 + alarms) + [0.05] * (100 - alarms)
         return he.evaluate([1] * 100 + [0] * 100, scores=scores, threshold=threshold)
 
     near, far = report(12), report(25)

@@ -23,6 +23,9 @@ _Axes = TypeVar("_Axes")
 class Shown:
     """Text, Markdown, LaTeX, HTML, charts and files, for a class that gives `_blocks`."""
 
+    # Whether a document gives its warnings in plain words only, and never in full.
+    _is_plain_in_documents = False
+
     def _blocks(self) -> list[Block]:
         """A heading, then text and tables. A chart among them is drawn where it stands."""
         raise NotImplementedError
@@ -150,6 +153,10 @@ def contents_of(result: Shown) -> list[Block]:
     """All that a result's page shows, in order."""
     blocks, lead = result._blocks(), result._lead()
     return [*blocks[:1], *([Lead(lead)] if lead else []), *blocks[1:], *result._charts()]
+
+
+def is_plain_in_documents(result: Shown) -> bool:
+    return result._is_plain_in_documents
 
 
 def _for_any_reader(blocks: list[Block]) -> list[Block]:

@@ -74,12 +74,17 @@ def remarks(ranked: Sequence[Entry], goal: Goal, metric: Metric, settings: Setti
         found.append(f"The goal is not met by {', '.join(unmet)}.")
     if priced := [entry.name for entry in ranked if entry.fitted.decides_by]:
         found.append(f"Each row gets the answer of least expected cost from {', '.join(priced)}.")
-    if refitted := [entry.name for entry in ranked if entry.is_refitted]:
-        found.append(
-            f"Given fitted, and refitted from the start: {', '.join(refitted)}. To keep a "
-            "model that was fitted on study.train, add it with fitted=True."
-        )
     return found + describe_weights(leader.validation.counts)
+
+
+def advice(ranked: Sequence[Entry]) -> list[str]:
+    """What only the programmer needs to know."""
+    if not (refitted := [entry.name for entry in ranked if entry.is_refitted]):
+        return []
+    return [
+        f"Given fitted, and refitted from the start: {', '.join(refitted)}. To keep a "
+        "model that was fitted on study.train, add it with fitted=True."
+    ]
 
 
 def close_to_leader(ranked: Sequence[Entry], metric: Metric, settings: Settings) -> list[str]:

@@ -36,7 +36,7 @@ from .._tasks.tables import defined, describe_rows, flat_record
 from ..audit import Audit
 from ..costs import CostMatrix, Costs
 from ..errors import InputError
-from ..findings import Finding
+from ..findings import Finding, paragraphs
 from ..goals import Goal, MinPrecision, MinRecall
 from ..report import Report
 from ..split import Split, holdout
@@ -82,6 +82,9 @@ class Study(Shown):
     >>> study.test().counts
     Counts(tp=0, fp=0, fn=2, tn=18)
     """
+
+    # The leaderboard's advice is for whoever adds the models, and is of no use at sign-off.
+    _is_plain_in_documents = True
 
     def __init__(
         self,
@@ -450,19 +453,23 @@ class Study(Shown):
         remarks = leaderboard.remarks(ranked, self._goal, self._metric, setup.settings)
         if given := [entry.name for entry in ranked if entry.name in self._with_given_threshold]:
             remarks.append(f"The threshold was given, and not tuned, for {', '.join(given)}.")
-        advice = (
+        caution = (
             f"These figures are tuned on these rows, so they flatter. Models are fitted on "
-            f"{len(self._train):,} other rows, and test() judges one on {len(self._test):,} more."
+            f"{len(self._train):,} other rows, and"
         )
+        tested = f"on {len(self._test):,} more."
         return [
             Heading(f"Leaderboard on validation: {describe_rows(validation)}"),
             *leaderboard.table(rules, ranked, self._metric, setup.settings),
-            Paragraph(" ".join(remarks)),
+            Paragraph(" ".join(remarks + leaderboard.advice(ranked)), plain=" ".join(remarks)),
             *(
-                Paragraph(f"{entry.name}: {finding}", True)
+                Paragraph(
+                    f"{entry.name}: {own.text}", True, f"{entry.name}: {own.plain or own.text}"
+                )
                 for entry in ranked
-                for finding in self._leaks[entry.name]
-                if finding.severity == "warning"
+                for own in paragraphs(self._leaks[entry.name], only="warning")
             ),
-            Paragraph(advice),
+            Paragraph(
+                f"{caution} test() judges one {tested}", plain=f"{caution} one is judged {tested}"
+            ),
         ]
