@@ -130,6 +130,9 @@ def evaluate_counts(
 ) -> Report:
     """Judge totals against the trivial rules, as `evaluate` judges rows.
 
+    Counts forget groups, even those of a grouped report. Where a patient or customer has several
+    rows, these intervals can be far too narrow: use `evaluate` with `groups=`.
+
     Args:
         table: `Counts`, a `ConfusionMatrix`, or a `Ranking`, which adds ROC AUC and average
             precision. Its rows are taken as independent.
