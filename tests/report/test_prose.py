@@ -75,3 +75,11 @@ def test_groups_and_invalid_answers_go_wherever_the_figures_do():
     stored = report.to_dict()
     refuses(lambda: he.rows_needed(he.Report.from_dict(stored), "recall", width=0.1), "JSON")
     refuses(lambda: he.Report.from_dict({**stored, "name": None}), "damaged")
+
+
+def test_the_methods_of_grouped_rows_give_the_design_effect_before_the_exact_method():
+    report = he.evaluate(Y, scores=X, groups=[row // 2 for row in range(1000)])
+    chosen = report.select("sensitivity").methods()
+    assert "come in 500 groups" in chosen and "times as wide" not in chosen
+    assert "times as wide as for independent rows" in report.methods()
+    assert chosen.index("(Kish, 1965)") < chosen.index("approximate") < chosen.index("exact method")

@@ -129,12 +129,14 @@ class Estimates(EstimateMapping):
         titles = defaultdict(list)
         for metric in metrics:
             titles[metric.method(self.evidence, self.settings)].append(metric.title)
+        groups, source = [], "the intervals come from"
+        if self.evidence.is_grouped:
+            groups = [_GROUPS.after("For the groups, each metric's evidence is divided by")]
+            source = "the intervals are approximate, and come from that design effect with"
         return [
             f"Intervals are two-sided, at {percent(self.settings.level)}.",
-            *(
-                method.after(f"For {listed(own)}, the intervals come from")
-                for method, own in titles.items()
-            ),
+            *groups,
+            *(method.after(f"For {listed(own)}, {source}") for method, own in titles.items()),
             *design_sentences(self.evidence),
         ]
 
@@ -179,7 +181,7 @@ def _against_rest(rows: Predictions, index: int) -> Predictions:
 
 
 def design_sentences(evidence: Evidence) -> list[str]:
-    """How weights, groups and folds enter every interval."""
+    """How weights and folds enter every interval."""
     sentences, share = [], evidence.prevalence
     if evidence.counts.is_weighted:
         known = f", to a prevalence of {percent(share)} taken as known" if share else ""
@@ -187,8 +189,6 @@ def design_sentences(evidence: Evidence) -> list[str]:
             f"Rows were weighted{known}. Each weighted count is taken as a Gamma with its mean "
             "and variance (Fay and Feuer, 1997)."
         )
-    if evidence.is_grouped:
-        sentences.append(_GROUPS.after("For the groups, each metric's evidence is divided by"))
     if evidence.design.has_folds and evidence.scored:
         sentences.append(
             "Rank statistics such as ROC AUC are means over the folds. As folds share training "

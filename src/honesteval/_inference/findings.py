@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from .._metrics.count_ratios import FLAGGED_SHARE
 from .._metrics.rank_statistics import ROC_AUC
 from .._numerics.formulas import mean_of
-from .._render.figures import amount, counted, fraction, p_value, ratio, span
+from .._render.figures import amount, counted, fraction, listed, p_value, ratio, span
 from .._sampling.evidence import Evidence
 from .._tasks.goals import describe_goal, is_met, measure_goal
 from .._tasks.registry import loss_of, task_of, value_of
@@ -132,14 +132,23 @@ def of_invalid(invalid: int, counts: ConfusionCounts) -> Iterator[Finding]:
         )
 
 
-def of_groups(estimates: Estimates) -> Iterator[Finding]:
-    evidence = estimates.evidence
-    if not evidence.is_grouped:
-        return
+def describe_groups(evidence: Evidence, widths: str = "") -> str:
+    """`widths` is a sentence on what the groups do to the intervals."""
     rows, groups = len(evidence.parts[0]), evidence.parts[0].group_count
     if len(evidence.parts) > 1:
         rows = len(set().union(*(part.positions for part in evidence.parts)))
         groups = len(set().union(*(part.groups or () for part in evidence.parts)))
+    return (
+        f"The {counted(rows, 'row')} come in {counted(groups, 'group')}, and every claim and "
+        f"interval allows for that.{widths} A kind of group that makes up under "
+        f"{unseen_share(groups)} of them may be missing from these rows altogether."
+    )
+
+
+def of_groups(estimates: Estimates) -> Iterator[Finding]:
+    evidence = estimates.evidence
+    if not evidence.is_grouped:
+        return
     task, alone = task_of(evidence.counts), Estimates(evidence.ungrouped(), estimates.settings)
     names = [name for name in task.columns if task[name].plain_fraction(evidence.counts)]
     names = names if evidence.has_predictions else [task.score_metrics[0].name]
@@ -150,15 +159,10 @@ def of_groups(estimates: Estimates) -> Iterator[Finding]:
         if own.low < own.high
     ]
     times = " to ".join(dict.fromkeys(f"{pick(widths):.1f}" for pick in (min, max) if widths))
-    titles = ", ".join(task.find(name).title for name in names)
-    yield note(
-        "grouped-rows",
-        f"The {counted(rows, 'row')} come in {counted(groups, 'group')}, and every claim and "
-        "interval allows for that."
-        + (f" For {titles}, that makes it {times} times as wide." if times else "")
-        + f" A kind of group that makes up under {unseen_share(groups)} of them may be missing "
-        "from these rows altogether.",
-    )
+    titles = listed([task.find(name).title for name in names])
+    subject = f"interval of {titles} is" if len(names) == 1 else f"intervals of {titles} are"
+    wider = f" The {subject} {times} times as wide as for independent rows." if times else ""
+    yield note("grouped-rows", describe_groups(evidence, wider))
 
 
 def of_few_groups(estimates: Estimates) -> Iterator[Finding]:

@@ -8,7 +8,7 @@ from typing import TypeGuard
 
 from .._inputs.arguments import quote, quote_all
 from .._metrics.cost import cost_per_row
-from .._metrics.count_ratios import CountRatio, as_counts
+from .._metrics.count_ratios import FLAGGED_SHARE, CountRatio, as_counts
 from .._metrics.metric import Metric
 from .._numerics.formulas import apply
 from .._numerics.weights import chance_behind
@@ -117,6 +117,10 @@ def is_met(goal: Goal | None, counts: ConfusionCounts) -> bool:
         return True
     own = as_counts(counts)
     return not isnan(merits(goal, [own.tp], [own.fp], own)[0])
+
+
+def limited_metric(goal: Constraint) -> Metric:
+    return FLAGGED_SHARE if isinstance(goal, MaxFlagged) else BINARY[goal.bound]
 
 
 def measure_goal(goal: Goal, counts: ConfusionCounts) -> str:

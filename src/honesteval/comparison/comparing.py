@@ -14,7 +14,7 @@ from .._sampling.evidence import AUC_METHODS, Settings, of_rows
 from .._sampling.reader import read_columns
 from ..costs import CostMatrix, Costs
 from ..errors import InputError
-from ..thresholds import guarded_value, positive_for
+from ..thresholds import Threshold, guarded_value, positive_for
 from .comparison import Comparison
 from .contest import MAX_MODELS, contest, gather
 from .of_means import contest_of_means
@@ -47,7 +47,7 @@ def compare(
         scores: In place of those, each model's scores: one a row for two classes, where higher
             means positive, or one column a class for more.
         thresholds: For scores of two classes, each model's threshold. It flags the rows that
-            reach it.
+            reach it. A `Threshold` brings its goal, which is checked on these rows.
         metric: A metric's name or object. By default "cost" with costs; else "roc_auc" for two
             classes' scores without thresholds, "f1" for their predictions, and "accuracy" for more.
         positive: The positive class of two, if the labels do not make it plain.
@@ -101,18 +101,24 @@ def compare(
         name: blank.with_predictions(predicted.get(key), scored.get(key))
         for name, key in titles.items()
     }
-    for name, threshold in cuts.items():
-        cut = guarded_value(threshold, rows[name].ranks, f"thresholds[{quote(name)}]")
-        rows[name] = rows[name].cut(cut)
+    values = {
+        name: guarded_value(threshold, rows[name].ranks, f"thresholds[{quote(name)}]")
+        for name, threshold in cuts.items()
+    }
+    rows |= {name: rows[name].cut(value) for name, value in values.items()}
     settings = Settings(level=level, costs=costs, method=method)
-    assessed = {name: assess(of_rows(own), settings, name) for name, own in rows.items()}
+    goals = {name: own.goal for name, own in cuts.items() if isinstance(own, Threshold)}
+    assessed = {
+        name: assess(of_rows(own), settings._replace(goal=goals.get(name)), name)
+        for name, own in rows.items()
+    }
     chosen = _read_metric(metric, assessed)
     if method == "delong" and not chosen.has_delong:
         raise InputError(
             f"method 'delong' tests the ROC AUC of two classes, but this is {chosen.title} of "
             f"{len(classes.numbered)}. Leave method out."
         )
-    return contest(assessed, chosen, against)
+    return contest(assessed, chosen, against, values)
 
 
 def compare_results(
@@ -142,7 +148,8 @@ def compare_results(
     named = _read_named(results, "results")
     if not any(isinstance(result, Averaged) for result in named.values()):
         check_paired({f"results[{quote(name)}]": result for name, result in named.items()})
-        return contest(named, _read_metric(metric, named), against)
+        cuts = {name: getattr(result, "threshold", None) for name, result in named.items()}
+        return contest(named, _read_metric(metric, named), against, cuts)
     return contest_of_means(read_means(named), gather(named), metric, against)
 
 

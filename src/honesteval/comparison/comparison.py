@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from math import inf
 from typing import Any
 
@@ -38,11 +38,13 @@ class Comparison(Shown, Value, Standings, HasMethods):
         counts: Each model's confusion counts, unless only scores were given.
         findings: Each model's warnings and notes.
         costs: The costs that were given, or None.
-        over_limit: From a study, the models that break the goal's limit.
+        over_limit: The models that break the limit of a goal such as `MinSpecificity`, where the
+            metric is what that goal leaves to gain. There is then no winner.
     """
 
     is_planned: bool
     interval_methods: tuple[str, ...]
+    threshold_methods: tuple[str, ...] = field(default=(), compare=False)
 
     def no_worse(self, name: str, by: float = 0.0) -> ReleaseCheck:
         """Test whether a model may replace the reference (non-inferiority).
@@ -84,6 +86,7 @@ class Comparison(Shown, Value, Standings, HasMethods):
         opening = f"{len(self.entries)} models were compared with honesteval, row by row"
         return [
             f"{opening}, on {describe_rows(self.sizes)}.",
+            *self.threshold_methods,
             *self.interval_methods,
             *self.difference_methods,
         ]

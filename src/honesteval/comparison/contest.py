@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import cache
 from math import comb, inf, isnan
@@ -19,6 +19,7 @@ from .._numerics.vectors import as_list
 from ..findings import Finding
 from ..intervals import Estimate
 from .comparison import Comparison
+from .limits import over_limit
 from .standings import Entry
 
 MAX_MODELS = 50
@@ -90,8 +91,17 @@ def decide(
     )
 
 
-def contest(models: Mapping[str, Assessment], metric: Metric, against: str | None) -> Comparison:
-    """The models must have been judged on the same rows, with the same settings."""
+def contest(
+    models: Mapping[str, Assessment],
+    metric: Metric,
+    against: str | None,
+    thresholds: Mapping[str, float | None],
+    unmet: Collection[str] = (),
+) -> Comparison:
+    """The models must have been judged on the same rows, with the same settings but for goals.
+
+    `unmet` names those that missed their goal on validation.
+    """
     rivals = {name: Rival(own.estimates, metric) for name, own in models.items()}
     first, *_ = models.values()
     evidence, is_pair, findings = first.estimates.evidence, len(rivals) == 2, gather(models)
@@ -102,6 +112,10 @@ def contest(models: Mapping[str, Assessment], metric: Metric, against: str | Non
 
     estimates = {name: own.estimates.measure(metric) for name, own in models.items()}
     found = decide(estimates, paired, metric, against)
+    if broken := over_limit(models, metric, unmet):
+        sound = {name: own for name, own in estimates.items() if name not in broken}
+        running = decide(sound, paired, metric, None).contenders if len(sound) > 1 else sound
+        found = found._replace(winner=None, contenders=tuple(running))
     described = difference_sentences(found.paired.values(), evidence)
     found = found._replace(difference_methods=(*described, *found.difference_methods))
     if evidence.has_predictions:
@@ -115,6 +129,8 @@ def contest(models: Mapping[str, Assessment], metric: Metric, against: str | Non
         findings=tuple(findings),
         finding_models=tuple(findings.values()),
         measure=metric,
+        over_limit=broken,
+        threshold_methods=_describe_thresholds(models, thresholds),
         interval_methods=tuple(first.estimates.interval_sentences([metric])),
         groups=evidence.design.groups if evidence.is_grouped else None,
         costs=first.costs,
@@ -122,6 +138,18 @@ def contest(models: Mapping[str, Assessment], metric: Metric, against: str | Non
         baselines=first.baselines if first.is_judged else None,
         is_folds=len(evidence.parts) > 1,
     )
+
+
+def _describe_thresholds(
+    models: Mapping[str, Assessment], thresholds: Mapping[str, float | None]
+) -> tuple[str, ...]:
+    cuts = [
+        f"{ranks.shortest(cut)} for {name}"
+        for name, own in models.items()
+        if (cut := thresholds.get(name)) is not None
+        for ranks in own.estimates.evidence.ranks
+    ]
+    return (f"Rows are flagged where score >= {'; '.join(cuts)}.",) if cuts else ()
 
 
 def _describe_corrections(is_planned: bool) -> str:

@@ -51,7 +51,7 @@ class Standings:
     measure: Metric = field(compare=False)
     # Each other model minus the reference.
     paired: Mapping[str, Difference] = field(compare=False)
-    # In a study, the models that break the goal's limit. The metric then settles nothing.
+    # The models that break their goal's limit. The metric then settles nothing.
     over_limit: tuple[str, ...] = ()
     # The trivial rules that are listed beside the models' counts.
     baselines: Baselines | None = field(default=None, compare=False)

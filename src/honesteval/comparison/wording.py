@@ -64,9 +64,9 @@ def obstacle(result: Standings, names: Collection[str] = ()) -> str:
         result.measure,
         {n: result.estimates[n].value for n in names or result.estimates},
     )
-    if result.over_limit:
+    if broken := [name for name in result.over_limit if name in values]:
         return (
-            f"the goal's limit is broken by {listed(result.over_limit)}, and {metric.title} "
+            f"the goal's limit is broken by {listed(broken)}, and {metric.title} "
             "counts only within that limit"
         )
     if undefined := [name for name, value in values.items() if isnan(value)]:
@@ -166,7 +166,8 @@ def _remarks(result: Standings) -> list[str]:
             f"right on {only_first:,} of them and {second} on {only_second:,}."
         )
     gaps = result.differences.items()
-    if out := [n for n, gap in gaps if gap.low <= 0 <= gap.high and n not in result.contenders]:
+    not_beaten = (*result.contenders, *result.over_limit)
+    if out := [n for n, gap in gaps if gap.low <= 0 <= gap.high and n not in not_beaten]:
         remarks.append(
             f"Ruled out, although the interval against {result.reference} includes 0: "
             f"{listed(out)}. The intervals are widened to hold for all pairs at once, but losing "

@@ -8,6 +8,7 @@ from math import isnan
 from typing import Any
 
 from .._inference.assess import Assessment
+from .._inference.findings import describe_groups
 from .._inference.judge import describe_invalid
 from .._metrics.metric import Metric
 from .._render.blocks import Block, Paragraph
@@ -118,18 +119,23 @@ def warnings_on_champion(compared: Mapping[str, Any]) -> list[Finding]:
     return [f for f, owner in zip(found, owners) if f.severity == "warning" and owner == champion]
 
 
-def on_design(result: Assessment) -> list[str]:
+def on_design(result: Assessment, *, is_selection: bool = False) -> list[str]:
     """What a reader must know of the rows, wherever their figures go."""
-    return [f.message for f in result.findings if f.code in ("grouped-rows", "invalid-answers")]
+    told = {f.code: f.message for f in result.findings}
+    evidence = result.estimates.evidence
+    # The finding gives the widths of metrics that a selection may not hold.
+    if is_selection and evidence.is_grouped and evidence.parts:
+        told["grouped-rows"] = describe_groups(evidence)
+    return [told[code] for code in ("invalid-answers", "grouped-rows") if code in told]
 
 
-def what_was_evaluated(result: Assessment, setting: list[str]) -> list[str]:
+def what_was_evaluated(result: Assessment, setting: list[str], *, is_selection: bool) -> list[str]:
     """`setting` is what the kind of result adds, such as how its rows were set aside."""
     goal = result.estimates.settings.goal
     return [
         f"The model was evaluated with honesteval on {describe_rows(result.counts)}.",
         *setting,
-        *on_design(result),
+        *on_design(result, is_selection=is_selection),
         *([f"The goal was {describe_goal(goal)}."] if goal else []),
     ]
 

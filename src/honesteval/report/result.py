@@ -78,7 +78,10 @@ class Result(Shown, Value, Assessment, EstimateMapping, HasMethods):
             *map(Paragraph, prose.on_design(self)),
             *paragraphs(prose.on_metrics(self, titled), only="note"),
         ]
-        sentences, counts = self._method_sentences(titled), flat_counts(self.counts)
+        sentences, counts = (
+            self._method_sentences(titled, is_selection=True),
+            flat_counts(self.counts),
+        )
         return select(self, chosen, blocks, sentences, counts=counts, model=self.name)
 
     def passes(
@@ -157,8 +160,10 @@ class Result(Shown, Value, Assessment, EstimateMapping, HasMethods):
             return list(self.stored_methods)
         return [*self._method_sentences(map(self.estimates.metric, self)), *self._test_sentences()]
 
-    def _method_sentences(self, metrics: Iterable[Metric]) -> list[str]:
-        opening = prose.what_was_evaluated(self, self._setting())
+    def _method_sentences(
+        self, metrics: Iterable[Metric], *, is_selection: bool = False
+    ) -> list[str]:
+        opening = prose.what_was_evaluated(self, self._setting(), is_selection=is_selection)
         if self.stored_format:
             return [*opening, *prose.stored_intervals(self, metrics)]
         return [*opening, *self.estimates.interval_sentences(metrics)]

@@ -34,6 +34,7 @@ from .._tasks.goals import merit, metric_for
 from .._tasks.registry import task_of_rows
 from .._tasks.tables import defined, describe_rows, flat_record
 from ..audit import Audit
+from ..comparison.contest import contest
 from ..costs import CostMatrix, Costs
 from ..errors import InputError
 from ..findings import Finding, paragraphs
@@ -43,7 +44,6 @@ from ..split import Split, holdout
 from ..split.parts import PART_NAMES, check_parts
 from ..thresholds import Threshold, UnmetGoal, guarded_value, positive_for
 from . import leaderboard
-from .champion import challenge
 from .fitted_model import FittedModel
 from .leaderboard import Entry
 
@@ -342,14 +342,18 @@ class Study(Shown):
             for fingerprint, evidence, noted in looked
         }
         fitted, unmet = entries[0].fitted, [e.name for e in entries if isnan(e.merit)]
+        cuts = {e.name: e.fitted.threshold.value for e in entries if e.fitted.threshold}
+        compared = None
+        if against is not None:
+            compared = contest(assessed, self._metric, against, cuts, unmet)
         stored = {"ranked_by": self._metric.title} if self._metric.uses_scores else {}
         return Report(
             **vars(assessed[fitted.name]),
-            threshold=fitted.threshold.value if fitted.threshold else None,
+            threshold=cuts.get(fitted.name),
             models=tuple((e.name, e.fitted.settings) for e in entries),
             looks=looks,
             tried=self._tried,
-            comparison=None if against is None else challenge(assessed, against, self._goal, unmet),
+            comparison=compared,
             stored=stored | ({"decided_by": "cheapest"} if fitted.decides_by else {}),
         )
 

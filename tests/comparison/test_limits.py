@@ -69,3 +69,42 @@ def test_a_page_and_the_methods_speak_of_the_champion():
     report = study_of_rivals(goal="roc_auc").test("backward", against="fine")
     assert "On ROC AUC, it is shown to be worse than fine." in report.to_html()
     assert "compared row by row with fine" in report.methods()
+
+
+SPECIFIC = he.choose_threshold([1, 0], [0.9, 0.1], he.MinSpecificity(0.9))
+ILL = [1] * 60 + [0] * 100
+
+
+def flagging(caught, alarms):
+    return [1] * caught + [0] * (60 - caught) + [1] * alarms + [0] * (100 - alarms)
+
+
+def compared(scores, metric="sensitivity", **options):
+    cuts = dict.fromkeys(scores, SPECIFIC)
+    return he.compare(ILL, scores=scores, thresholds=cuts, metric=metric, **options)
+
+
+def test_recall_that_is_bought_by_breaking_a_thresholds_limit_wins_nothing():
+    scores = {"eager": flagging(59, 40), "sound": flagging(45, 3)}
+    reports = {name: he.evaluate(ILL, scores=s, threshold=SPECIFIC) for name, s in scores.items()}
+    for found in (compared(scores), he.compare_results(reports, metric="recall")):
+        assert (found.winner, found.contenders, found.over_limit) == (None, ("sound",), ("eager",))
+        assert not found.no_worse("eager", by=0.05)
+        assert ("goal-missed", "eager") in zip(
+            (f.code for f in found.findings), found.finding_models
+        )
+    other = compared(scores, "specificity")
+    assert (other.winner, other.over_limit) == ("sound", ())
+
+
+def test_a_near_miss_of_a_thresholds_limit_is_noted_and_can_still_win():
+    found = compared({"near": flagging(59, 12), "sound": flagging(45, 3)})
+    assert (found.winner, found.over_limit) == ("near", ())
+    assert "goal-missed" in [finding.code for finding in found.findings]
+
+
+def test_models_within_the_limit_are_still_set_against_each_other():
+    scores = {"eager": flagging(60, 40), "good": flagging(45, 3), "poor": flagging(20, 3)}
+    found = compared(scores, against="poor")
+    assert (found.winner, found.contenders) == (None, ("good",))
+    assert found.no_worse("good") and not found.no_worse("eager")

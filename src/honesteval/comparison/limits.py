@@ -1,0 +1,29 @@
+"""Which models break their goal's limit. What they gain by that wins nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+
+from .._inference.assess import Assessment
+from .._metrics.metric import Metric
+from .._tasks.goals import is_met, limited_metric, metric_for
+from ..goals import Constraint, MaxFlagged
+
+
+def over_limit(
+    models: Mapping[str, Assessment], metric: Metric, unmet: Collection[str]
+) -> tuple[str, ...]:
+    """`unmet` names the models that missed the goal on validation."""
+    return tuple(name for name, own in models.items() if _breaks(own, metric, name in unmet))
+
+
+def _breaks(model: Assessment, metric: Metric, missed_before: bool) -> bool:
+    """A tuned threshold often misses its limit by luck, so one near miss does not count."""
+    goal = model.estimates.settings.goal
+    if not isinstance(goal, Constraint) or is_met(goal, model.counts):
+        return False
+    if metric.name != metric_for(goal, model.estimates.task).name:
+        return False
+    found = model.estimates.measure(limited_metric(goal))
+    is_clear = found.low > goal.share if isinstance(goal, MaxFlagged) else found.high < goal.target
+    return missed_before or is_clear
