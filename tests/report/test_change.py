@@ -179,3 +179,12 @@ def test_sets_of_labels():
     moved = he.evaluate_multilabel(truth + [{"b"}] * 200, truth + [set()] * 200).since(then)
     assert moved.worse == moved.tested == ("macro_recall",) and moved.to_html()
     assert moved.shares["b"].value == pytest.approx(250 / 400 - 50 / 200)
+
+
+def test_the_cost_at_the_earlier_shares_stands_beside_its_own_ratio():
+    then, now = (
+        he.evaluate_counts(own, costs=he.Costs(fn=10, fp=1))
+        for own in (counts(8, 9, 2, 81), counts(25, 10, 25, 40))
+    )
+    # Of 10 positives half are missed, and of 90 negatives a fifth are flagged: 50 + 18.
+    assert "29/100 from 11 errors 68/100 from 35 errors" in flat(now.since(then))

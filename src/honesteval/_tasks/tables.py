@@ -52,16 +52,33 @@ def describe_weights(confusion: ConfusionCounts) -> list[str]:
     return [f"Ratios are shares of weight{how}. The effective sample size is {size}."]
 
 
+def counts_header(counts: ConfusionCounts) -> list[str]:
+    """Raw rows do not give a weighted value, so the weights that do have a column too."""
+    return ["rows", "by weight"] if counts.is_weighted else ["counts"]
+
+
+def counts_cells(metric: Metric, counts: ConfusionCounts, whole: ConfusionCounts) -> list[str]:
+    """What goes under `counts_header(whole)`, for `whole` or a part of it."""
+    if not whole.is_weighted:
+        return [metric.counts_beside(counts)]
+    weighted = metric.plain_fraction(counts)
+    return [metric.counts_beside(counts), figures.fraction(*weighted) if weighted else ""]
+
+
+def describe_counts(metric: Metric, counts: ConfusionCounts) -> str:
+    """The same within a sentence."""
+    if not (counts.is_weighted and (weighted := metric.plain_fraction(counts))):
+        return metric.counts_beside(counts)
+    return f"{figures.fraction(*weighted)} by weight, {metric.counts_beside(counts)} unweighted"
+
+
 def estimate_table(estimates: Iterable[tuple[Metric, Estimate]], counts: ConfusionCounts) -> Table:
     """Each metric's value, the counts behind it, and its interval."""
     rows = []
     for metric, estimate in estimates:
-        row = [metric.title, figures.ratio(estimate.value), metric.counts_beside(counts)]
-        if counts.is_weighted:
-            weighted = metric.plain_fraction(counts)
-            row.append(figures.fraction(*weighted) if weighted else "")
+        row = [metric.title, figures.ratio(estimate.value), *counts_cells(metric, counts, counts)]
         rows.append([*row, figures.span(estimate.low, estimate.high)])
-    beside = ["rows", "by weight"] if counts.is_weighted else ["counts"]
+    beside = counts_header(counts)
     return Table(["", "value", *beside, f"{figures.percent(estimate.level)} interval"], rows)
 
 

@@ -116,6 +116,10 @@ def _chance(score: float) -> str:
     return f"{score:.1e}" if 0 < score < 0.001 else f"{score:.3f}"
 
 
+def _behind(estimate: Estimate) -> str:
+    return fraction(estimate.numerator or 0, estimate.denominator or 0)
+
+
 def heading(result: Figures) -> Heading:
     return Heading(f"Calibration: {describe_rows(result.sizes)}")
 
@@ -123,7 +127,7 @@ def heading(result: Figures) -> Heading:
 def table(result: Figures, estimates: Mapping[str, Estimate]) -> Table:
     level = dict(result.measured)["observed_over_expected"]
     beside = {name: f"baseline {ratio(value)}" for name, value in result.baseline.items()} | {
-        "observed_over_expected": fraction(level.numerator or 0, level.denominator or 0),
+        "observed_over_expected": _behind(level),
         "slope": "ideal 1",
         "intercept": "ideal 0",
         "ece": f"by chance {ratio(result.ece_by_chance)}",
@@ -150,6 +154,7 @@ def blocks(result: Figures) -> list[Block]:
     if isnan(measured["slope"].value):
         remarks.append("No slope can be fitted where a score is 0 or 1, or the outcomes separate.")
     remarks += [words.remark] if words.remark else []
+    is_weighted = result.sizes.is_weighted
     bins = [
         [
             _chance(own.lowest),
@@ -157,11 +162,14 @@ def blocks(result: Figures) -> list[Block]:
             tally(own.positives),
             _chance(own.predicted),
             ratio(own.observed.value),
+            *([_behind(own.observed)] if is_weighted else []),
             span(own.observed.low, own.observed.high),
         ]
         for own in result.bins
     ]
     header = ["scores from", "rows", words.adjective, "predicted", "observed"]
+    if is_weighted:
+        header[2:] = [f"{words.adjective} rows", "predicted", "observed", "by weight"]
     return [
         heading(result),
         Paragraph(sentence(result)),

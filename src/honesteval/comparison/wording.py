@@ -8,7 +8,7 @@ from math import isinf, isnan
 from .._numerics.formulas import Pair
 from .._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Table
 from .._render.figures import counted, listed, p_value, percent, ratio, span
-from .._tasks.tables import describe_rows, describe_weights, scoreboard
+from .._tasks.tables import counts_cells, counts_header, describe_rows, describe_weights, scoreboard
 from ..findings import paragraphs
 from ..intervals import Estimate
 from .standings import Standings
@@ -125,13 +125,16 @@ def blocks(result: Standings) -> list[Block]:
     is_pair, level = len(estimates) == 2, percent(result.level)
     rows = []
     for name in estimates if is_pair else result.ranked:
-        own, behind = estimates[name], metric.counts_beside(counts.get(name, result.sizes))
+        own, behind = (
+            estimates[name],
+            counts_cells(metric, counts.get(name, result.sizes), result.sizes),
+        )
         status = [] if is_pair else ["yes" if name in result.contenders else "no"]
-        rows.append([name, ratio(own.value), behind, span(own.low, own.high), *status])
+        rows.append([name, ratio(own.value), *behind, span(own.low, own.high), *status])
     header = [
         "",
         metric.title,
-        "counts",
+        *counts_header(result.sizes),
         f"{level} interval",
         *([] if is_pair else ["in the running"]),
     ]
@@ -141,7 +144,10 @@ def blocks(result: Standings) -> list[Block]:
     ]
     tables = [Table(header, rows), Table(["", "difference", f"{level} for all together"], gaps)]
     if is_pair:
-        tables = [Table(header, [*rows, *([name, value, "", ends] for name, value, ends in gaps)])]
+        blanks = [""] * len(counts_header(result.sizes))
+        tables = [
+            Table(header, [*rows, *([name, value, *blanks, ends] for name, value, ends in gaps)])
+        ]
     if counts:
         rules = result.baselines.standings() if result.baselines else []
         order = estimates if is_pair else result.ranked

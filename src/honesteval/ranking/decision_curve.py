@@ -12,7 +12,7 @@ from .._inference.estimates import Estimates
 from .._metrics.count_ratios import CountRatio
 from .._numerics.formulas import Pair, divide
 from .._render.blocks import Block, Chart, Paragraph, Plot, Series, Table
-from .._render.figures import percent, ratio, span, tally
+from .._render.figures import amount, percent, ratio, span, tally
 from .._sampling.evidence import Evidence, Settings
 from .._tasks.tables import defined, describe_rows, describe_weights
 from ..counts import Counts
@@ -97,9 +97,13 @@ class DecisionCurve(Curve):
         ]
 
     def _blocks(self) -> list[Block]:
-        is_long, rows = len(self) > 24, []
+        is_long, rows, sizes = len(self) > 24, [], self._at(inf)
         for point in self[4::5] if is_long else self[:]:
-            cells = [f"{point.x:g}", *map(tally, cells_of(point.counts.rows)), ratio(point.y)]
+            own = point.counts
+            behind = list(map(tally, cells_of(own.rows)))
+            if sizes.is_weighted:  # net benefit rests on the flagged rows alone
+                behind = [" : ".join(behind[:2]), f"{amount(own.tp)} : {amount(own.fp)}"]
+            cells = [f"{point.x:g}", *behind, ratio(point.y)]
             rows.append([*cells, span(point.low, point.high), ratio(self.flag_all(point.x))])
         ahead = sum(point.y > max(self.flag_all(point.x), 0) + 1e-12 for point in self)
         remark = (
@@ -108,11 +112,13 @@ class DecisionCurve(Curve):
             "that of a false alarm and a miss together. Flagging nobody has a net benefit of 0."
         )
         interval = f"{percent(self.level)} interval"
-        table = Table(["threshold", *CELL_NAMES, "model", interval, "flag all"], rows)
+        names = ["tp : fp rows", "by weight"] if sizes.is_weighted else CELL_NAMES
+        remark += f" The total weight is {amount(sizes.total)}." if sizes.is_weighted else ""
+        table = Table(["threshold", *names, "model", interval, "flag all"], rows)
         return [
             self._heading("Decision curve"),
             *paragraphs(self.findings),
-            Paragraph(" ".join([remark, *describe_weights(self._at(inf))])),
+            Paragraph(" ".join([remark, *describe_weights(sizes)])),
             table,
         ]
 

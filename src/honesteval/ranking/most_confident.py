@@ -18,7 +18,13 @@ from .._render.shown import Shown
 from .._sampling.evidence import Evidence, Settings
 from .._sampling.predictions import Predictions
 from .._tasks.registry import task_of
-from .._tasks.tables import describe_rows, describe_weights, flat_counts
+from .._tasks.tables import (
+    counts_cells,
+    counts_header,
+    describe_rows,
+    describe_weights,
+    flat_counts,
+)
 from ..counts import ConfusionMatrix, Counts
 from ..counts.confusion import ConfusionCounts
 from ..errors import InputError
@@ -100,13 +106,14 @@ class MostConfident(Shown, Value, Sequence[ConfidentRows]):
                 f"{own.share:.1%}",
                 ratio(own.threshold),
                 ratio(own.accuracy.value),
-                accuracy.counts_beside(own.counts),
+                *counts_cells(accuracy, own.counts, self.counts),
                 span(own.accuracy.low, own.accuracy.high),
                 ratio(own.baseline),
             ]
             for own in self
         ]
         interval = f"{percent(self[0].accuracy.level)} interval"
+        header = ["asked", "kept", "threshold", "accuracy", *counts_header(self.counts)]
         remark = (
             "A row is kept if the model gave its answer a probability of at least the threshold, "
             "and each interval is for that rule. Tied rows are kept together. The baseline gives "
@@ -115,7 +122,7 @@ class MostConfident(Shown, Value, Sequence[ConfidentRows]):
         return [
             Heading(f"The surest rows: {describe_rows(self.counts)}"),
             *paragraphs(self.findings),
-            Table(["asked", "kept", "threshold", "accuracy", "counts", interval, "baseline"], rows),
+            Table([*header, interval, "baseline"], rows),
             Paragraph(" ".join([remark, *describe_weights(self.counts)])),
         ]
 

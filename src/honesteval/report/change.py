@@ -24,10 +24,10 @@ from .._metrics.metric import Metric
 from .._numerics.equality import Value
 from .._numerics.significance import least_p
 from .._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Table
-from .._render.figures import fraction, listed, percent, ratio, span
+from .._render.figures import counted, fraction, listed, percent, ratio, span
 from .._render.shown import Shown, jsonable
 from .._tasks.registry import loss_of
-from .._tasks.tables import defined, describe_rows, describe_weights, flat_counts
+from .._tasks.tables import defined, describe_counts, describe_rows, describe_weights, flat_counts
 from ..costs import Costs, PriceColumn, Pricing
 from ..counts.confusion import ConfusionCounts
 from ..errors import InputError, UnknownName
@@ -101,7 +101,8 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
             then = self.then[name]
         except UnknownName as error:
             raise UnknownName(f"The earlier report has no {metric.title}. {error}") from None
-        return Line(metric, then, self.now[name], list(map(metric.counts_beside, self._counts)))
+        beside = [describe_counts(metric, counts) for counts in self._counts]
+        return Line(metric, then, self.now[name], beside)
 
     @cached_property
     def _own_lines(self) -> dict[str, Line]:
@@ -109,9 +110,12 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
         lines, has_costs = {}, self.now.costs and self.then.costs
         if has_costs and (cost := cost_at_shares(self.now.estimates, self.then.counts)):
             metric = self.now.estimates.metric("cost").titled("cost at the earlier shares")
-            rows = (counts.rows for counts in self._counts)
-            errors = [f"{fraction(loss_of(own), own.total)} wrong" for own in rows]
-            lines[AT_EARLIER_SHARES] = Line(metric, self.then["cost"], cost, errors)
+            beside = [
+                f"{fraction(own.value * counts.total, counts.total)} from "
+                + counted(loss_of(counts.rows), "error")
+                for own, counts in zip((self.then["cost"], cost), self._counts)
+            ]
+            lines[AT_EARLIER_SHARES] = Line(metric, self.then["cost"], cost, beside)
         if self._shares and not self.now.per_class:
             lines[POSITIVE_SHARE.name] = self._shares[self.now.positive]
         return lines
@@ -137,7 +141,7 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
                 POSITIVE_SHARE.titled(f"share of {label}") if earlier else POSITIVE_SHARE,
                 positive_share(then),
                 positive_share(now),
-                [POSITIVE_SHARE.counts_beside(own.evidence.counts) for own in (then, now)],
+                [describe_counts(POSITIVE_SHARE, own.evidence.counts) for own in (then, now)],
             )
             for label, (then, now) in pairs.items()
         }

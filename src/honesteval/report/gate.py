@@ -13,6 +13,7 @@ from .._inference.judge import rival_loss
 from .._inputs.arguments import quote, quote_all, to_number
 from .._render.figures import amount, counted, p_value, percent, ratio, span
 from .._tasks.goals import describe_goal, measure_goal
+from .._tasks.tables import describe_counts
 from ..errors import InputError
 from ..findings import CODES
 
@@ -145,7 +146,7 @@ def _on_bar(result: Assessment, name: object, given: object) -> Condition:
         side, is_met, is_seen = "at least", found.low >= bar, found.value >= bar
     sentence = (
         f"{metric.title[0].upper()}{metric.title[1:]} is {'' if is_met else 'not '}shown to be "
-        f"{side} {bar:g}: it is {ratio(found.value)} ({metric.counts_beside(result.counts)}; "
+        f"{side} {bar:g}: it is {ratio(found.value)} ({describe_counts(metric, result.counts)}; "
         f"{percent(found.level)} interval {span(found.low, found.high)})."
     )
     if is_seen and not is_met and not isnan(found.low):

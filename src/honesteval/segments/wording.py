@@ -17,7 +17,13 @@ from .._numerics.formulas import divide
 from .._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Table
 from .._render.figures import counted, fraction, listed, percent, ratio, span
 from .._tasks.registry import task_of
-from .._tasks.tables import describe_rows, describe_weights
+from .._tasks.tables import (
+    counts_cells,
+    counts_header,
+    describe_counts,
+    describe_rows,
+    describe_weights,
+)
 from ..findings import Finding, note, paragraphs
 
 _MOST_SHOWN, _MOST_IN_ORDER, _MOST_NAMED, _FEW_ROWS = 12, 36, 4, 30
@@ -76,7 +82,7 @@ def gap_finding(view: View) -> Finding:
 
 
 def _figure(metric: Metric, own: Estimates) -> str:
-    return f"{ratio(own.value(metric))} ({metric.counts_beside(own.evidence.counts)})"
+    return f"{ratio(own.value(metric))} ({describe_counts(metric, own.evidence.counts)})"
 
 
 def _rival_figure(view: View, metric: Metric, label: Label) -> str:
@@ -84,9 +90,10 @@ def _rival_figure(view: View, metric: Metric, label: Label) -> str:
         rival = view.contrast.rival(label)
         return _figure(metric, rival) + (" in all rows" if rival is view.whole else "")
     whole, own = view.whole.evidence.counts, view.segments[label].evidence.counts
-    rest = divide(*map(sub, metric.fraction(whole), metric.fraction(own)))
-    rows = map(sub, metric.fraction(whole.rows), metric.fraction(own.rows))
-    return f"{ratio(rest)} ({fraction(*rows)})"
+    rest = list(map(sub, metric.fraction(whole), metric.fraction(own)))
+    rows = fraction(*map(sub, metric.fraction(whole.rows), metric.fraction(own.rows)))
+    behind = f"{fraction(*rest)} by weight, {rows} unweighted" if whole.is_weighted else rows
+    return f"{ratio(divide(*rest))} ({behind})"
 
 
 def skill_finding(overall: float, within: float, most: float) -> Finding:
@@ -113,7 +120,8 @@ def _shown(view: View) -> list[Label]:
 def _cells(view: View, label: Label, own: Estimates, metric: Metric) -> list[str]:
     found, confusion = own.measure(metric), own.evidence.counts
     mark = "*" if own is not view.whole and (label, metric.name) in view.differs else ""
-    return [mark + ratio(found.value), metric.counts_beside(confusion), span(found.low, found.high)]
+    behind = counts_cells(metric, confusion, view.whole.evidence.counts)
+    return [mark + ratio(found.value), *behind, span(found.low, found.high)]
 
 
 def blocks(view: View, findings: Sequence[Finding]) -> list[Block]:
@@ -129,9 +137,9 @@ def blocks(view: View, findings: Sequence[Finding]) -> list[Block]:
             [*first, *_cells(view, label, own, metric)]
             for first, (_, label, own) in zip(lead, lines)
         ]
-        tables.append(
-            Table([*size_header[: len(lead[0])], metric.title, "counts", f"{level} interval"], rows)
-        )
+        header = [*size_header[: len(lead[0])], metric.title]
+        header += [f"its {name}" if name in header else name for name in counts_header(confusion)]
+        tables.append(Table([*header, f"{level} interval"], rows))
     titles = [metric.title for metric in view.tested]
     tested = " or ".join(filter(None, [", ".join(titles[:-1]), titles[-1]]))
     opening = (
@@ -190,7 +198,8 @@ def charts(view: View) -> list[Chart]:
             overall = [(view.rival_name, view.segments[against].value(metric))]
         for label in _shown(view):
             own = view.segments[label]
-            found, (value, counts, _) = own.measure(metric), _cells(view, label, own, metric)
+            found, (value, *_) = own.measure(metric), _cells(view, label, own, metric)
+            counts = describe_counts(metric, own.evidence.counts)
             rows.append(
                 Range(
                     name_of(label),

@@ -1,0 +1,16 @@
+from support import counts, flat, rows_of
+
+import honesteval as he
+
+
+    y, said = rows_of(counts(40, 10, 10, 40))
+    scores, weights = [0.8 if own else 0.2 for own in said], [1 if own else 3 for own in y]
+    report = he.evaluate(y, scores=scores, weights=weights)
+    compared = he.compare(y, {"a": said, "b": y}, metric="precision", weights=weights)
+    for result in (report.by([0, 1] * 50, metrics=["precision"]), compared):
+        assert "rows by weight" in flat(result) and "0.571 40/50 40/70" in flat(result)
+    assert "50 40 0.800 0.571 40/70" in flat(report.calibration())
+    assert "0.5 40 : 10 40 : 30 0.050" in flat(report.decision_curve([0.5]))
+    assert "0.800 80/100 160/200" in flat(report.most_confident([1]))
+    for result in (report.passes(precision=0.3), report.since(report).select("precision")):
+        assert "40/70 by weight, 40/50 unweighted" in flat(result)
