@@ -153,3 +153,8 @@ def test_comparisons_that_cannot_be_planned():
     refuses(lambda: he.rows_needed(he.compare_results(folds)), "held-out rows")
     refuses(lambda: he.rows_needed(he.compare(EVEN_Y, PAIR, metric="lr_positive")), "skewed")
     refuses(lambda: he.rows_needed(counts(9, 5, 1, 85), "recall", by=0.01), "result of compare")
+
+
+def test_a_bar_on_a_metric_that_is_no_share_is_refused_for_the_metric():
+    with pytest.raises(he.InputError, match=r"LR\+ is neither"):
+        he.rows_needed(counts(27, 14, 3, 56), "lr_positive", above=2)

@@ -84,6 +84,7 @@ def rows_needed(
         size = _size_for_width(chosen, evidence, settings, wanted, units)
         aim = f"for a {percent(settings.level)} interval at most {wanted:g} wide"
     else:
+        _check_is_share(chosen, evidence)
         bar = read_share(above, "above", 0.8)
         size = units * _growth_to_show(chosen, evidence, bar, sure, settings.level)
         aim = f"to show that it is over {bar:g}, in {percent(sure)} of such tests"
@@ -208,15 +209,20 @@ def _in_groups(metric: Metric, evidence: Evidence, level: float, alone: float, u
     return _least(lambda size: size >= alone * effect(growth=size / units) - 1e-9)
 
 
-def _growth_to_show(
-    metric: Metric, evidence: Evidence, bar: float, power: float, level: float
-) -> float:
-    """How many times the expected rows it takes."""
-    if not (binomial := metric.trials(evidence)):
+def _check_is_share(metric: Metric, evidence: Evidence) -> None:
+    if not metric.trials(evidence):
         where = " at a prevalence" if evidence.prevalence else ""
         raise InputError(
             f"above= is for plain shares and F1, and {metric.title}{where} is neither. Use width=."
         )
+
+
+def _growth_to_show(
+    metric: Metric, evidence: Evidence, bar: float, power: float, level: float
+) -> float:
+    """How many times the expected rows it takes."""
+    binomial = metric.trials(evidence)
+    assert binomial
     (trials, as_share), value = binomial, metric.value(evidence)
     if value <= bar:
         raise InputError(

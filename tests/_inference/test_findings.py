@@ -87,3 +87,9 @@ def test_scores_that_are_all_but_hard_labels():
     assert codes(he.evaluate(y, scores=saturated))["hard-labels"] == "warning"
     ranked = [1 - 1e-15 * row if row % 4 else 1e-20 * row for row in range(40)]
     assert "hard-labels" not in codes(he.evaluate(y, scores=ranked))
+
+
+def test_the_note_on_calibration_also_suits_a_raw_marker():
+    report = he.evaluate([1, 0] * 50, scores=[0.2, 0.1] * 50, threshold=0.15)
+    (found,) = (own for own in report.findings if own.code == "miscalibrated")
+    assert "no harm if they only rank rows" in found.message

@@ -78,7 +78,8 @@ def _of_probabilities(forecasts: Forecasts) -> Iterator[Finding]:
         yield note(
             "miscalibrated",
             f"Read as probabilities, the scores expect {expected} positives{unit}, and there are "
-            f"{observed}. They may still rank well; before you price with them, see calibration().",
+            f"{observed}. That does no harm if they only rank rows, as a raw marker does. Before "
+            "you use them as probabilities, see calibration().",
         )
 
 
