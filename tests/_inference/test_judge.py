@@ -329,8 +329,28 @@ def test_the_verdict_speaks_to_the_goal_first():
     budget = he.choose_threshold([1] + [0] * 9, [1] + [0] * 9, he.MaxFlagged(0.1))
     y, said = rows_of(counts(40, 50, 60, 850))
     assert str(he.evaluate(y, scores=said, threshold=budget).verdict).startswith(
-        "The goal was the most recall with at most 10% of rows flagged. That limit holds here: "
-        "90/1,000 are flagged (9.0%), and recall is 0.400, a lift of 4.44 over flagging at random."
+        "The goal was the most recall with at most 10% of rows flagged. On these rows the limit "
+        "is met: 90/1,000 are flagged (9.0%; 95% interval 7.3% to 10.9%), and recall is 0.400, "
+        "a lift of 4.44 over flagging at random."
     )
     screening = str(he.evaluate_counts(counts(87, 171, 13, 1729)).verdict)
     assert screening.index("Recall is 0.870 and specificity 0.910") < screening.index("accuracy")
+
+
+def test_a_limit_is_met_on_these_rows_and_its_interval_is_given():
+    goal = he.MinSpecificity(0.9, confidence=0.95)
+    cut = he.choose_threshold([1] + [0] * 50, [0.9] + [0.1] * 50, goal)
+    for alarms, words in (
+        (10, "is met: specificity is 90/100 (0.900; 95% interval 0.824 to 0.951)"),
+        (12, "is not met: specificity is 88/100 (0.880; 95% interval 0.800 to 0.936)"),
+    ):
+        y, said = rows_of(counts(50, alarms, 10, 100 - alarms))
+        verdict = he.evaluate(y, scores=said, threshold=cut).verdict
+        assert f"On these rows the limit {words}" in str(verdict)
+
+
+def test_a_verdict_on_three_classes_speaks_of_no_threshold():
+    scores = [[0.8, 0.1, 0.1], [0.6, 0.3, 0.1], [0.6, 0.1, 0.3]] * 30
+    verdict = str(he.evaluate([0, 1, 2] * 30, scores=scores).verdict)
+    assert "but the predictions are not shown to have any" in verdict
+    assert "threshold" not in verdict

@@ -7,9 +7,10 @@ from math import inf, isclose
 
 from .._numerics.formulas import Pair
 from .._render.figures import amount, counted, p_value, ratio, span
-from .._tasks.goals import describe_outcome
+from .._tasks.goals import describe_outcome, limited_metric
 from .._tasks.trivial_rules import Baselines
 from ..costs import Costs
+from ..goals import Constraint
 from ..verdict import Verdict
 from .estimates import Estimates
 
@@ -68,7 +69,10 @@ def _sentence(verdict: Verdict, estimates: Estimates, losses: Pair) -> str:
     """The user's goal first, then skill, then the trivial rules."""
     evidence, settings, task = estimates.evidence, estimates.settings, estimates.task
     counts, criterion, bar = evidence.counts, verdict.criterion, _bar(estimates)
-    goal, achieves = describe_outcome(settings.goal, counts), task.achieves(counts)
+    goal, achieves = "", task.achieves(counts)
+    if isinstance(settings.goal, Constraint):
+        limited = estimates.measure(limited_metric(settings.goal))
+        goal = describe_outcome(settings.goal, counts, limited)
     if invalid := task.invalid(evidence):
         achieves += f"; {describe_invalid(invalid)}"
     margin = task.describe_margin(losses, counts, settings.costs)
@@ -78,7 +82,7 @@ def _sentence(verdict: Verdict, estimates: Estimates, losses: Pair) -> str:
             auc = estimates["roc_auc"]
             opening = (
                 f"The scores have skill (ROC AUC {ratio(auc.value)}, {span(auc.low, auc.high)}), "
-                "but at this threshold it is not shown"
+                "but the predictions are not shown to have any"
             )
         return (
             f"{goal}{opening} ({_short_of(verdict.skill_p, bar)}): {achieves}. Nor do these rows "

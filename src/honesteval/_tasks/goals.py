@@ -19,6 +19,7 @@ from ..counts.confusion import ConfusionCounts, weighted_table
 from ..counts.two_classes import Counts
 from ..errors import InputError
 from ..goals import Constraint, Goal, MaxFlagged, MinPrecision, MinRecall, MinSpecificity
+from ..intervals import Estimate
 from .binary import BINARY
 from .multiclass import MULTICLASS
 from .registry import value_of
@@ -123,17 +124,19 @@ def limited_metric(goal: Constraint) -> Metric:
     return FLAGGED_SHARE if isinstance(goal, MaxFlagged) else BINARY[goal.bound]
 
 
-def measure_goal(goal: Goal, counts: ConfusionCounts) -> str:
-    """What a constraint limits, as these rows have it."""
+def measure_goal(goal: Goal, counts: ConfusionCounts, interval: str = "") -> str:
+    """What a constraint limits, as these rows have it. `interval` follows the value."""
     assert isinstance(goal, Constraint) and isinstance(counts, Counts)
     unit = " by weight" if counts.is_weighted else ""
     if isinstance(goal, MaxFlagged):
         flagged = counts.tp + counts.fp
         share = f"{flagged / counts.total:.1%}"
-        return f"{figures.fraction(flagged, counts.total)} are flagged{unit} ({share})"
+        return f"{figures.fraction(flagged, counts.total)} are flagged{unit} ({share}{interval})"
     metric = BINARY[goal.bound]
     value = figures.ratio(metric.of_counts(counts))
-    return f"{metric.title} is {figures.fraction(*metric.fraction(counts))}{unit} ({value})"
+    return (
+        f"{metric.title} is {figures.fraction(*metric.fraction(counts))}{unit} ({value}{interval})"
+    )
 
 
 def describe_goal(goal: Goal) -> str:
@@ -158,18 +161,22 @@ def metric_for(goal: Goal, task: Task) -> Metric:
     return task.find(goal)
 
 
-def describe_outcome(goal: Goal | None, counts: ConfusionCounts) -> str:
-    """Whether a constraint holds on these rows, and what it leaves to gain."""
-    if not (isinstance(goal, Constraint) and isinstance(counts, Counts)):
-        return ""
+def describe_outcome(goal: Constraint, counts: ConfusionCounts, limited: Estimate) -> str:
+    """Whether a constraint is met on these rows, and what it leaves to gain."""
+    counts, interval = as_counts(counts), ""
+    if not isnan(limited.low):
+        ends = figures.span(limited.low, limited.high)
+        if isinstance(goal, MaxFlagged):
+            ends = f"{limited.low:.1%} to {limited.high:.1%}"
+        interval = f"; {figures.percent(limited.level)} interval {ends}"
     result = f"recall is {ratio(value_of('recall', counts))}"
     if isinstance(goal, MaxFlagged) and counts.tp:
         lift = value_of("precision", counts) * counts.total / counts.positives
         result += f", a lift of {amount(lift)} over flagging at random"
     elif goal.bound == "recall":
         result = f"specificity is {ratio(value_of('specificity', counts))}"
-    held = "holds" if is_met(goal, counts) else "does not hold"
+    met = "met" if is_met(goal, counts) else "not met"
     return (
-        f"The goal was {describe_goal(goal)}. That limit {held} here: "
-        f"{measure_goal(goal, counts)}, and {result}. "
+        f"The goal was {describe_goal(goal)}. On these rows the limit is {met}: "
+        f"{measure_goal(goal, counts, interval)}, and {result}. "
     )
