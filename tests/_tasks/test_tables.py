@@ -3,6 +3,8 @@ from support import counts, flat, rows_of
 import honesteval as he
 
 
+def test_a_weighted_value_stands_beside_the_weights_that_give_it():
+    # Negatives weigh 3, so precision is 40 / (40 + 30), where the rows give 40/50.
     y, said = rows_of(counts(40, 10, 10, 40))
     scores, weights = [0.8 if own else 0.2 for own in said], [1 if own else 3 for own in y]
     report = he.evaluate(y, scores=scores, weights=weights)
