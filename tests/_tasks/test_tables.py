@@ -11,8 +11,9 @@ def test_a_weighted_value_stands_beside_the_weights_that_give_it():
     compared = he.compare(y, {"a": said, "b": y}, metric="precision", weights=weights)
     for result in (report.by([0, 1] * 50, metrics=["precision"]), compared):
         assert "rows by weight" in flat(result) and "0.571 40/50 40/70" in flat(result)
-    assert "50 40 0.800 0.571 40/70" in flat(report.calibration())
+    assert "0.800 0.571 40/50 40/70" in flat(report.calibration())
     assert "0.5 40 : 10 40 : 30 0.050" in flat(report.decision_curve([0.5]))
     assert "0.800 80/100 160/200" in flat(report.most_confident([1]))
-    for result in (report.passes(precision=0.3), report.since(report).select("precision")):
-        assert "40/70 by weight, 40/50 unweighted" in flat(result)
+    assert "40/70 by weight, 40/50 unweighted" in flat(report.passes(precision=0.3))
+    change = flat(report.since(report).select("precision"))
+    assert "rows then now precision 40/50 40/50 by weight then now precision 40/70" in change

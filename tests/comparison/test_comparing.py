@@ -46,7 +46,7 @@ def test_scores_for_the_wrong_class_are_named():
 
 def test_methods_give_the_cut_offs():
     y, scores = [0, 1] * 20, {"a": [0.2, 0.7, 0.6, 0.5] * 10, "b": [1, 30, 20, 40] * 10}
-    cuts, words = {"a": 0.5, "b": 30}, "Rows are flagged where score >= 0.5 for a; 30.0 for b."
+    cuts, words = {"a": 0.5, "b": 30}, "Rows are flagged where score >= 0.5 for a; 30 for b."
     assert words in he.compare(y, scores=scores, thresholds=cuts).methods()
     reports = {name: he.evaluate(y, scores=scores[name], threshold=cuts[name]) for name in cuts}
     assert words in he.compare_results(reports).methods()

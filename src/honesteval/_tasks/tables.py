@@ -59,17 +59,20 @@ def counts_header(counts: ConfusionCounts) -> list[str]:
 
 def counts_cells(metric: Metric, counts: ConfusionCounts, whole: ConfusionCounts) -> list[str]:
     """What goes under `counts_header(whole)`, for `whole` or a part of it."""
-    if not whole.is_weighted:
-        return [metric.counts_beside(counts)]
-    weighted = metric.plain_fraction(counts)
-    return [metric.counts_beside(counts), figures.fraction(*weighted) if weighted else ""]
+    rows = metric.counts_beside(counts)
+    return [rows, weights_beside(metric, counts)] if whole.is_weighted else [rows]
 
 
 def describe_counts(metric: Metric, counts: ConfusionCounts) -> str:
     """The same within a sentence."""
-    if not (counts.is_weighted and (weighted := metric.plain_fraction(counts))):
-        return metric.counts_beside(counts)
-    return f"{figures.fraction(*weighted)} by weight, {metric.counts_beside(counts)} unweighted"
+    rows, weights = metric.counts_beside(counts), weights_beside(metric, counts)
+    return f"{weights} by weight, {rows} unweighted" if weights else rows
+
+
+def weights_beside(metric: Metric, counts: ConfusionCounts) -> str:
+    """Empty unless the value is a ratio of weights."""
+    weighted = counts.is_weighted and metric.plain_fraction(counts)
+    return figures.fraction(*weighted) if weighted else ""
 
 
 def estimate_table(estimates: Iterable[tuple[Metric, Estimate]], counts: ConfusionCounts) -> Table:

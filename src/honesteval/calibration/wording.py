@@ -9,7 +9,7 @@ from .._inputs.arguments import quote
 from .._render.blocks import Block, Chart, Heading, Paragraph, Plot, Series, Table
 from .._render.figures import amount, counted, fraction, p_value, percent, ratio, span, tally
 from .._tasks.registry import task_of
-from .._tasks.tables import describe_rows, describe_weights
+from .._tasks.tables import counts_header, describe_rows, describe_weights
 from .._tasks.task import CalibrationWords
 from ..intervals import Estimate
 from .figures import Figures
@@ -158,18 +158,17 @@ def blocks(result: Figures) -> list[Block]:
     bins = [
         [
             _chance(own.lowest),
-            tally(own.rows),
-            tally(own.positives),
+            *([] if is_weighted else [tally(own.rows), tally(own.positives)]),
             _chance(own.predicted),
             ratio(own.observed.value),
-            *([_behind(own.observed)] if is_weighted else []),
+            *([fraction(own.positives, own.rows), _behind(own.observed)] if is_weighted else []),
             span(own.observed.low, own.observed.high),
         ]
         for own in result.bins
     ]
     header = ["scores from", "rows", words.adjective, "predicted", "observed"]
     if is_weighted:
-        header[2:] = [f"{words.adjective} rows", "predicted", "observed", "by weight"]
+        header[1:] = ["predicted", "observed", *counts_header(result.sizes)]
     return [
         heading(result),
         Paragraph(sentence(result)),

@@ -27,7 +27,7 @@ from .._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Ta
 from .._render.figures import counted, fraction, listed, percent, ratio, span
 from .._render.shown import Shown, jsonable
 from .._tasks.registry import loss_of
-from .._tasks.tables import defined, describe_counts, describe_rows, describe_weights, flat_counts
+from .._tasks.tables import defined, describe_rows, describe_weights, flat_counts, weights_beside
 from ..costs import Costs, PriceColumn, Pricing
 from ..counts.confusion import ConfusionCounts
 from ..errors import InputError, UnknownName
@@ -47,13 +47,16 @@ class Line(NamedTuple):
     then: Estimate
     now: Estimate
     beside: Sequence[str]
+    # The weights that give each value, where the raw rows do not.
+    weights: Sequence[str] = ("", "")
 
     @property
     def change(self) -> Estimate:
         return independent_difference(self.now, self.then, self.metric.bounds)
 
     def from_to(self) -> str:
-        sides = zip((self.then, self.now), self.beside)
+        behind = (f"{w} by weight" if w else rows for w, rows in zip(self.weights, self.beside))
+        sides = zip((self.then, self.now), behind)
         return " to ".join(f"{ratio(own.value)} ({counts})" for own, counts in sides)
 
     def clause(self) -> str:
@@ -101,8 +104,7 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
             then = self.then[name]
         except UnknownName as error:
             raise UnknownName(f"The earlier report has no {metric.title}. {error}") from None
-        beside = [describe_counts(metric, counts) for counts in self._counts]
-        return Line(metric, then, self.now[name], beside)
+        return Line(metric, then, self.now[name], *_behind(metric, self._counts))
 
     @cached_property
     def _own_lines(self) -> dict[str, Line]:
@@ -141,7 +143,7 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
                 POSITIVE_SHARE.titled(f"share of {label}") if earlier else POSITIVE_SHARE,
                 positive_share(then),
                 positive_share(now),
-                [describe_counts(POSITIVE_SHARE, own.evidence.counts) for own in (then, now)],
+                *_behind(POSITIVE_SHARE, [own.evidence.counts for own in (then, now)]),
             )
             for label, (then, now) in pairs.items()
         }
@@ -361,9 +363,12 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
         ]
         interval = f"{percent(self.now.level)} interval"
         counts = [[line.metric.title, *line.beside] for line in lines.values()]
+        weights = [[own.metric.title, *own.weights] for own in lines.values() if any(own.weights)]
+        is_weighted = any(own.is_weighted for own in self._counts)
         return [
             Table(["", "then", "now", "change", interval, "worse"], rows),
-            Table(["counts", "then", "now"], counts),
+            Table(["rows" if is_weighted else "counts", "then", "now"], counts),
+            *([Table(["by weight", "then", "now"], weights)] if weights else []),
         ]
 
     def _blocks(self) -> list[Block]:
@@ -399,6 +404,10 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
         about = "; ".join(f"{row.label} {row.caption}" for row in rows)
         interval = f"change, with its {percent(self.now.level)} interval"
         return Ranges(title, about, "now minus then", interval, rows)
+
+
+def _behind(metric: Metric, both: Sequence[ConfusionCounts]) -> tuple[list[str], list[str]]:
+    return list(map(metric.counts_beside, both)), [weights_beside(metric, own) for own in both]
 
 
 def _key_of(tested: str) -> str:

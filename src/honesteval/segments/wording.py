@@ -23,6 +23,7 @@ from .._tasks.tables import (
     describe_counts,
     describe_rows,
     describe_weights,
+    weights_beside,
 )
 from ..findings import Finding, note, paragraphs
 
@@ -198,8 +199,9 @@ def charts(view: View) -> list[Chart]:
             overall = [(view.rival_name, view.segments[against].value(metric))]
         for label in _shown(view):
             own = view.segments[label]
-            found, (value, *_) = own.measure(metric), _cells(view, label, own, metric)
-            counts = describe_counts(metric, own.evidence.counts)
+            found, (value, counts, *_) = own.measure(metric), _cells(view, label, own, metric)
+            if weights := weights_beside(metric, own.evidence.counts):
+                counts = f"{weights} by weight"
             rows.append(
                 Range(
                     name_of(label),

@@ -34,6 +34,7 @@ from .._tasks.goals import merit, metric_for
 from .._tasks.registry import task_of_rows
 from .._tasks.tables import defined, describe_rows, flat_record
 from ..audit import Audit
+from ..comparison import Comparison
 from ..comparison.contest import contest
 from ..costs import CostMatrix, Costs
 from ..errors import InputError
@@ -343,7 +344,7 @@ class Study(Shown):
         }
         fitted, unmet = entries[0].fitted, [e.name for e in entries if isnan(e.merit)]
         cuts = {e.name: e.fitted.threshold.value for e in entries if e.fitted.threshold}
-        compared = None
+        compared: Comparison | None = None
         if against is not None:
             compared = contest(assessed, self._metric, against, cuts, unmet)
         stored = {"ranked_by": self._metric.title} if self._metric.uses_scores else {}
