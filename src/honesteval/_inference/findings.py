@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .._metrics.count_ratios import FLAGGED_SHARE
 from .._metrics.rank_statistics import ROC_AUC
 from .._numerics.formulas import mean_of
 from .._render.figures import amount, counted, fraction, listed, p_value, ratio, span
 from .._sampling.evidence import Evidence
-from .._tasks.goals import describe_goal, is_met, measure_goal
+from .._tasks.goals import describe_goal, is_met, limited_metric, measure_goal
 from .._tasks.registry import loss_of, task_of, value_of
 from ..counts.confusion import ConfusionCounts, rows_right
 from ..findings import Finding, note, warning
@@ -109,10 +108,9 @@ def broken_limit(goal: Goal | None, estimates: Estimates) -> Estimate | None:
     """What a constraint limits, if its whole interval is on the wrong side."""
     if not isinstance(goal, Constraint):
         return None
-    if isinstance(goal, MaxFlagged):
-        flagged = estimates.measure(FLAGGED_SHARE)
-        return flagged if flagged.low > goal.share else None
-    return found if (found := estimates[goal.bound]).high < goal.target else None
+    found = estimates.measure(limited_metric(goal))
+    is_broken = found.low > goal.share if isinstance(goal, MaxFlagged) else found.high < goal.target
+    return found if is_broken else None
 
 
 def default_threshold() -> Finding:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 
 from .._inference.assess import Assessment
+from .._inference.findings import broken_limit
 from .._metrics.metric import Metric
-from .._tasks.goals import is_met, limited_metric, metric_for
-from ..goals import Constraint, MaxFlagged
+from .._tasks.goals import is_met, metric_for
+from ..goals import Constraint
 
 
 def over_limit(
@@ -24,6 +25,4 @@ def _breaks(model: Assessment, metric: Metric, missed_before: bool) -> bool:
         return False
     if metric.name != metric_for(goal, model.estimates.task).name:
         return False
-    found = model.estimates.measure(limited_metric(goal))
-    is_clear = found.low > goal.share if isinstance(goal, MaxFlagged) else found.high < goal.target
-    return missed_before or is_clear
+    return missed_before or broken_limit(goal, model.estimates) is not None
