@@ -24,8 +24,7 @@ def span(low: float, high: float) -> str:
     """An interval, with enough decimals to tell its ends apart."""
     if isnan(low):
         return UNDEFINED
-    digits = next((d for d in range(3, 12) if round(low, d) != round(high, d)), 12)
-    digits = 3 if low == high else digits
+    digits = next((d for d in range(3, 13) if round(low, d) != round(high, d)), 3)
     return f"{ratio(low, digits)} to {ratio(high, digits)}"
 
 
