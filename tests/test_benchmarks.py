@@ -233,3 +233,15 @@ def test_every_tiny_input_gives_a_sound_report(groups, weights):
             assert reopened(report) == report
             for own in report.values():
                 assert isnan(own.value) or 0 <= own.low <= own.value <= own.high <= 1
+
+
+@pytest.mark.parametrize("call", ["calibration", "roc_curve", "gains", "most_confident", "top_k"])
+def test_marks_have_no_scores_to_ask_for(call):
+    with pytest.raises(he.InputError, match="marked right or wrong have none"):
+        getattr(he.evaluate_correct([0, 1, 1]), call)(*[1] * (call == "top_k"))
+
+
+@pytest.mark.parametrize("rows", [[{0}, {0, 1}], [[1, 0], [1, 1]], [[1, 0], [0, 1]]])
+def test_compare_points_multilabel_rows_to_their_own_calls(rows):
+    with pytest.raises(he.InputError, match=r"evaluate_multilabel.*compare_results"):
+        he.compare(rows, {"a": rows, "b": rows})

@@ -158,3 +158,9 @@ def test_comparisons_that_cannot_be_planned():
 def test_a_bar_on_a_metric_that_is_no_share_is_refused_for_the_metric():
     with pytest.raises(he.InputError, match=r"LR\+ is neither"):
         he.rows_needed(counts(27, 14, 3, 56), "lr_positive", above=2)
+
+
+def test_refusals_name_the_metric_or_the_type():
+    runs = [he.evaluate([0, 1, 2] * 9, said * 9) for said in ([0, 1, 1], [0, 2, 2])]
+    refuses(lambda: he.rows_needed(runs[0], "macro_f1", above=0.3), "cannot plan for macro F1")
+    refuses(lambda: he.rows_needed(he.over_seeds(runs), "accuracy", width=0.1), "type SeedMean")

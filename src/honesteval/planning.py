@@ -42,7 +42,7 @@ def rows_needed(
             models. Its class shares, weights and groups are taken to go on.
         metric: The metric to plan for. A comparison has its own.
         width: The widest interval that you can use, from its lower limit to its upper.
-        above: A bar that a share or F1 must be shown to be over.
+        above: A bar that a share, or the positive class's F1, must be shown to be over.
         power: With `above` or `by`, the share of tests that should succeed. The default is 0.8.
         level: The confidence level. The default is that of `expected`, or else 0.95.
         by: For a comparison, the margin by which the model must be shown to be no worse than
@@ -62,7 +62,8 @@ def rows_needed(
         return _for_comparison(expected, 0.0 if by is None else by, sure, level)
     if not isinstance(expected, Assessment | ConfusionCounts):
         raise InputError(
-            f"expected is {quote(expected)}; give Counts at any scale, a Report or a Comparison."
+            f"expected is of type {type(expected).__name__}; give Counts at any scale, a Report or "
+            "a Comparison. For a mean over seeds or data sets, plan from one of its .parts."
         )
     if by is not None:
         raise InputError("by= is the margin of a comparison. Pass the result of compare.")
@@ -213,7 +214,8 @@ def _check_is_share(metric: Metric, evidence: Evidence) -> None:
     if not metric.trials(evidence):
         where = " at a prevalence" if evidence.prevalence else ""
         raise InputError(
-            f"above= is for plain shares and F1, and {metric.title}{where} is neither. Use width=."
+            f"above= cannot plan for {metric.title}{where}. It is for a plain share of rows, such "
+            "as accuracy or recall, and for the positive class's F1. Use width=."
         )
 
 

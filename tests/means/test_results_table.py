@@ -109,3 +109,11 @@ def test_data_sets_without_accuracy_go_by_a_metric_that_they_share():
     results = {"a": method([0, 1, 2] * 10), "b": method([0, 1, 1] * 10)}
     assert he.compare_results(results).metric == "macro_f1"
     assert {own["metric"] for own in table(results).to_records()} == {"macro_f1"}
+
+
+def test_one_class_over_seeds_is_titled_as_that_class():
+    runs = [he.evaluate(list("abc") * 9, list(said) * 9) for said in ("abc", "abb")]
+    found = table(
+        {"ours": he.over_seeds(runs)}, metrics=he.metrics.Average("f1", "macro", over=["b"])
+    )
+    assert found.estimates["F1 of class b"]["ours"].value == pytest.approx((1 + 2 / 3) / 2)

@@ -18,6 +18,8 @@ from .estimates import Estimates
 def top_k_of(estimates: Estimates, train: ConfusionCounts, k: int) -> TopK:
     evidence, k = estimates.evidence, read_whole(k, "k", 1)
     test = evidence.counts
+    for part in evidence.parts:
+        part.classes.check_one_label("top_k")
     if not (
         evidence.scored and isinstance(test, ConfusionMatrix) and isinstance(train, ConfusionMatrix)
     ):

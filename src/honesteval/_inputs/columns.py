@@ -29,6 +29,7 @@ Column = Any
 BATCH_ROWS = 1 << 15
 # Types that hash and compare by value.
 SIMPLE = frozenset({bool, int, float, str, bytes, type(None)})
+COMPARE_MULTILABEL = "To compare models, pass its reports to compare_results."
 ONE_LABEL_TO_FIT = (
     "Splits, Study and cross_validate take one label a row. For multilabel rows, split by one "
     "label, such as the rarest, fit the model yourself, and judge it with evaluate_multilabel."
@@ -82,10 +83,13 @@ def shape_error(name: str, shape: tuple[int, ...], some_rows: Iterable[Any] = ()
         "second in the model's classes_. For labels from rows with exactly one 1 each, take "
         "argmax(axis=1)."
     )
+    if is_flags and rows and name == "y_true":
+        way_out += f" For multilabel rows, use evaluate_multilabel. {COMPARE_MULTILABEL}"
     if len(set(map(len, rows))) > 1 or (is_flags and any(sum(row) != 1 for row in rows)):
         way_out = (
             "These look like multilabel rows, which hold any number of labels. Pass them to "
-            "evaluate_multilabel, or judge one label as a column of 0 and 1, such as [:, j]."
+            "evaluate_multilabel, or judge one label as a column of 0 and 1, such as [:, j]. "
+            f"{COMPARE_MULTILABEL}"
         )
     if name == "y" and rows:
         way_out = f"{way_out} {ONE_LABEL_TO_FIT}"

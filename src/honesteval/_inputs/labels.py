@@ -15,7 +15,15 @@ from unicodedata import normalize
 
 from ..errors import InputError
 from .arguments import quote, warn_caller
-from .columns import ONE_LABEL_TO_FIT, Column, as_column, by_value, is_missing, missing_error
+from .columns import (
+    COMPARE_MULTILABEL,
+    ONE_LABEL_TO_FIT,
+    Column,
+    as_column,
+    by_value,
+    is_missing,
+    missing_error,
+)
 from .containers import is_array, plain
 
 # Anything hashable.
@@ -267,7 +275,8 @@ def _code_any(rows: Sequence[Any], name: str, start: int, limit: float) -> Coded
             hash(value)
         except TypeError:
             is_several = isinstance(value, (set, list))
-            hint = " For several labels a row, use evaluate_multilabel." if is_several else ""
+            hint = f" For several labels a row, use evaluate_multilabel. {COMPARE_MULTILABEL}"
+            hint = hint if is_several else ""
             hint = f" {ONE_LABEL_TO_FIT}" if is_several and name == "y" else hint
             raise InputError(
                 f"{name} holds {quote(value)} at row {row}, which cannot be a label. Give "

@@ -79,6 +79,8 @@ class Average(Metric):
             self.name += f"_of_{'_'.join(words)}"
             shown = figures.listed(list(map(str, self.over)))
             self.title += f" of {shown if len(self.over) < 5 else f'{len(self.over)} classes'}"
+            if len(self.over) == 1:  # nothing is averaged
+                self.title = f"{_OF_POSITIVES[self.metric].title} of class {shown}"
 
     def __repr__(self) -> str:
         over = f", over={list(self.over)!r}" if self.over else ""

@@ -91,7 +91,7 @@ class Classes:
         return ClassScores(table, truth, weights)
 
     def check_one_label(self, purpose: str) -> None:
-        """Refuse a purpose that needs one true class a row, if rows may have several."""
+        """Refuse a purpose that needs one true class a row, if rows may have several or none."""
 
 
 class TwoClasses(Classes):

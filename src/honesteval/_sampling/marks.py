@@ -14,6 +14,7 @@ from .._numerics.tallies import tally_pairs
 from ..counts.confusion import ConfusionCounts
 from ..counts.right_wrong import RightWrong
 from ..counts.two_classes import BINARY_PAIRS, make_counts
+from ..errors import InputError
 from .classes import Classes
 from .predictions import Predictions, true_rows
 
@@ -31,6 +32,12 @@ class Marks(Classes):
         layers = tally_pairs(truth, predicted, weights)
         cells = ([own.get(pair, 0) for pair in BINARY_PAIRS] for own in layers)
         return RightWrong(make_counts(*cells), self.chance)
+
+    def check_one_label(self, purpose: str) -> None:
+        raise InputError(
+            f"{purpose} needs scores, and rows marked right or wrong have none. If you have each "
+            "answer's confidence, pass both to evaluate: evaluate(correct, scores=confidence)."
+        )
 
 
 def read_marked(correct: Any, *, chance: float | None, groups: Any, weights: Any) -> Predictions:
