@@ -141,6 +141,8 @@ class MostConfident(Shown, Value, Sequence[ConfidentRows]):
 
 
 def most_confident_of(evidence: Evidence, shares: Iterable[float], level: float) -> MostConfident:
+    for part in evidence.parts:
+        part.classes.check_one_label("most_confident")
     if not isinstance(evidence.counts, Counts | ConfusionMatrix):
         raise InputError(
             "most_confident needs one answer a row, with its probability. Evaluate one label at "
