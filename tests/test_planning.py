@@ -156,7 +156,7 @@ def test_comparisons_that_cannot_be_planned():
 
 
 def test_a_bar_on_a_metric_that_is_no_share_is_refused_for_the_metric():
-    with pytest.raises(he.InputError, match=r"LR\+ is neither"):
+    with pytest.raises(he.InputError, match=r"cannot plan for LR\+\."):
         he.rows_needed(counts(27, 14, 3, 56), "lr_positive", above=2)
 
 
