@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from math import inf
-from operator import attrgetter
 
-from .._numerics.class_scores import ClassScores
+from .._numerics.class_scores import ClassLoss, ClassScores
 from .._numerics.formulas import Pair
-from .._numerics.losses import Losses, brier_losses, log_losses
+from .._numerics.losses import Losses, brier_losses, log_losses, pool_losses
 from .._numerics.matched_limits import matched_limits
 from .._numerics.vectors import Vector, as_list, joined, linear
 from .._sampling.design import Influence
@@ -46,7 +45,7 @@ class MeanLoss(ScoreMetric):
         evidence.check_probabilities(f"{subject}{self.title}")
 
     def _summed(self, evidence: Evidence) -> Losses:
-        return evidence.losses(attrgetter(self.name))
+        raise NotImplementedError
 
     def value(self, evidence: Evidence) -> float:
         return self._summed(evidence).mean
@@ -102,11 +101,16 @@ class MeanLoss(ScoreMetric):
 
 
 class TwoClassLoss(MeanLoss):
+    """`loss` takes one class's scores and whether it is the positive, and gives their losses."""
+
     def __init__(
         self, name: str, title: str, highest: float, loss: Callable[[Vector, bool], list[float]]
     ) -> None:
         super().__init__(name, title, highest)
         self._loss = loss
+
+    def _summed(self, evidence: Evidence) -> Losses:
+        return evidence.pooled_ranks.losses(self._loss)
 
     def counts_beside(self, counts: ConfusionCounts) -> str:
         return class_sizes_beside(counts)
@@ -118,15 +122,14 @@ class TwoClassLoss(MeanLoss):
 
 
 class ManyClassLoss(MeanLoss):
-    def __init__(
-        self,
-        name: str,
-        title: str,
-        highest: float,
-        loss: Callable[[ClassScores, Sequence[int]], list[float]],
-    ) -> None:
+    """`loss` takes the table of scores and each row's class, and gives each row's loss."""
+
+    def __init__(self, name: str, title: str, highest: float, loss: ClassLoss) -> None:
         super().__init__(name, title, highest)
         self._loss = loss
+
+    def _summed(self, evidence: Evidence) -> Losses:
+        return pool_losses(part.class_scores.losses(self._loss) for part in evidence.parts)
 
     def row_losses(self, evidence: Evidence, *, is_relabelled: bool = False) -> list[list[float]]:
         folds = [part.class_scores for part in evidence.parts]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, count
@@ -76,6 +76,10 @@ def column_of(table: Any, index: int) -> Any:
     return table[:, index].astype("d") if is_array(table) else [row[index] for row in table]
 
 
+# Gives each row's loss, were these its true classes.
+ClassLoss = Callable[["ClassScores", Sequence[int]], list[float]]
+
+
 @dataclass(frozen=True, eq=False)
 class ClassScores:
     table: Any
@@ -133,8 +137,14 @@ class ClassScores:
         return [dot(weights, column) for column in columns], spreads
 
     @cached_property
-    def row_brier(self) -> list[float]:
-        return self.brier_under(self.truth)
+    def _row_losses(self) -> dict[object, list[float]]:
+        return {}
+
+    def row_losses(self, loss: ClassLoss) -> list[float]:
+        """Each row's loss under its true class, which is worked out once."""
+        if loss not in self._row_losses:
+            self._row_losses[loss] = loss(self, self.truth)
+        return self._row_losses[loss]
 
     def brier_under(self, labels: Sequence[int]) -> list[float]:
         if is_array(self.table):
@@ -148,10 +158,6 @@ class ClassScores:
             for s, own in zip(squares, self.scores_in(labels))
         ]
 
-    @cached_property
-    def row_log_loss(self) -> list[float]:
-        return self.log_loss_under(self.truth)
-
     def log_loss_under(self, labels: Sequence[int]) -> list[float]:
         return log_losses(self.scores_in(labels), is_positive=True)
 
@@ -160,13 +166,8 @@ class ClassScores:
             losses, self.weights, self.weights and list(map(mul, self.weights, self.weights))
         )
 
-    @property
-    def brier(self) -> Losses:
-        return self.summed(self.row_brier)
-
-    @property
-    def log_loss(self) -> Losses:
-        return self.summed(self.row_log_loss)
+    def losses(self, loss: ClassLoss) -> Losses:
+        return self.summed(self.row_losses(loss))
 
     def surprises(self) -> list[float]:
         """Each row's log loss, if its top answer were wrong."""

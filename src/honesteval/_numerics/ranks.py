@@ -15,7 +15,7 @@ from typing import Any
 
 from .auc import Placements
 from .formulas import Pair, Table, class_factors, divide
-from .losses import Losses, brier_losses, log_losses, pool_losses, sum_losses
+from .losses import Losses, log_losses, pool_losses, sum_losses
 from .sorted_scores import (
     Scores,
     all_thresholds,
@@ -233,12 +233,14 @@ class Ranks:
         return fitting, fitting if exceeding == -inf else exceeding
 
     @cached_property
-    def brier(self) -> Losses:
-        return self._summed(brier_losses)
+    def _losses(self) -> dict[object, Losses]:
+        return {}
 
-    @cached_property
-    def log_loss(self) -> Losses:
-        return self._summed(log_losses)
+    def losses(self, loss: Callable[[Sequence[float], bool], list[float]]) -> Losses:
+        """The totals of a loss, which are worked out once."""
+        if loss not in self._losses:
+            self._losses[loss] = self._summed(loss)
+        return self._losses[loss]
 
     def _summed(self, loss: Callable[[Sequence[float], bool], list[float]]) -> Losses:
         classes = []

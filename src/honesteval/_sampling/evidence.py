@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, repeat
@@ -15,7 +15,6 @@ from typing import NamedTuple
 from .._inputs.labels import Label
 from .._numerics.class_scores import ClassScores
 from .._numerics.label_scores import LabelScores
-from .._numerics.losses import Losses, pool_losses
 from .._numerics.ranks import Ranks, merge_ranks
 from .._numerics.tallies import equal_flags, flags_among
 from .._numerics.vectors import Vector, joined, linear, select
@@ -95,9 +94,6 @@ class Evidence:
         if len(self.ranks) == 1:
             return self.ranks[0]
         return merge_ranks([own.sample or own for own in self.ranks]).at_prevalence(self.prevalence)
-
-    def losses(self, of_scores: Callable[..., Losses]) -> Losses:
-        return pool_losses(map(of_scores, [self.pooled_ranks] if self.ranks else self.scored))
 
     @property
     def surprise(self) -> float:

@@ -13,6 +13,7 @@ from .._inference.estimates import Estimates
 from .._inference.forecasts import ClassGap, Forecasts, largest_class_gap
 from .._inputs.arguments import quote, quote_all
 from .._metrics.metric import Metric
+from .._numerics.class_scores import ClassScores
 from .._numerics.equality import Value
 from .._numerics.losses import pool_losses, sum_losses
 from .._numerics.matched_limits import matched_limits
@@ -221,7 +222,7 @@ def _lead_on_brier(evidence: Evidence, forecasts: Forecasts, shares: list[float]
         leads = [
             [
                 constant - 2 * shares[true] - own
-                for true, own in zip(p.truth, p.class_scores.row_brier)
+                for true, own in zip(p.truth, p.class_scores.row_losses(ClassScores.brier_under))
             ]
             for p in evidence.parts
         ]
@@ -241,7 +242,10 @@ def _impossible_rows(evidence: Evidence, forecasts: Forecasts) -> float:
     """The rows whose true class was given no chance at all."""
     if not evidence.ranks:
         return (
-            sum(part.class_scores.row_log_loss.count(inf) for part in evidence.parts)
+            sum(
+                part.class_scores.row_losses(ClassScores.log_loss_under).count(inf)
+                for part in evidence.parts
+            )
             / evidence.repeats
         )
     ranks = forecasts.ranks
