@@ -22,7 +22,8 @@ CODES = (
     *("costly-answers", "no-chance"),
 )
 
-_SPOILING = (
+# Warnings that pass on to whatever is worked out from a result.
+_INHERITED_WARNINGS = (
     "stray-labels",
     "odd-labels",
     "reused-rows",
@@ -100,4 +101,4 @@ def _in_plain_words(finding: Finding) -> str:
 
 def inherited(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     """The warnings that also spoil what is worked out from a result, such as its segments."""
-    return tuple(f for f in findings if f.severity == "warning" and f.code in _SPOILING)
+    return tuple(f for f in findings if f.severity == "warning" and f.code in _INHERITED_WARNINGS)

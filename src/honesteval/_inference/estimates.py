@@ -10,7 +10,6 @@ from functools import cached_property
 from math import inf, isnan
 
 from .._inputs.labels import Label
-from .._metrics.averages import Average
 from .._metrics.metric import Metric
 from .._numerics.class_scores import column_of
 from .._render.figures import listed, percent
@@ -48,10 +47,10 @@ class Estimates(EstimateMapping):
     def find(self, name: object, argument: str = "The metric's name") -> Metric:
         """The metric that a name or an object stands for among these classes."""
         task, costs = self.task, self.settings.costs
-        if not isinstance(name, Average):
+        if not isinstance(name, Metric):
             return task.find(name, costs, argument)
         try:
-            return task.by_name(costs).get(name.name) or name.on(self.evidence)
+            return name.resolved(self.evidence, task.by_name(costs))
         except InputError as error:
             raise UnknownName(str(error)) from None
 

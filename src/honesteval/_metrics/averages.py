@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Literal
 
@@ -92,8 +92,9 @@ class Average(Metric):
     def __hash__(self) -> int:
         return hash(repr(self))
 
-    def on(self, evidence: Evidence) -> Metric:
-        """The metric that computes it for the classes of this evidence."""
+    def resolved(self, evidence: Evidence, known: Mapping[str, Metric]) -> Metric:
+        if self.name in known:
+            return known[self.name]
         if isinstance(evidence.counts, ConfusionMatrix):
             self._check_over(evidence.counts.labels)
             return self.of_many_classes()

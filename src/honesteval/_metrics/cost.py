@@ -46,6 +46,8 @@ def cost_per_row(costs: Pricing) -> CountMetric:
 
 
 class _TwoPrices(CountRatio):
+    is_money = True
+
     def plain_fraction(self, counts: RuleCounts) -> Pair | None:
         return self.fraction(counts)
 
@@ -97,6 +99,8 @@ class Rule(NamedTuple):
 
 class _PricedMean(CountMetric):
     """A mean over rows of an amount of money. One dear error may be missing from the sample."""
+
+    is_money = True
 
     def influence_of(self, amounts: Sequence[Vector], evidence: Evidence) -> Influence:
         design, weight = evidence.design, evidence.counts.total * evidence.repeats

@@ -152,12 +152,21 @@ class Share(CountRatio):
 
 
 class ClassShare(Share):
-    """The share of one true class that is right, which no prevalence changes."""
+    """A share within one true class, such as recall, which no prevalence changes."""
 
     def __init__(
-        self, name: str, ratio: Ratio, row_noun: str, aliases: tuple[str, ...] = ()
+        self,
+        name: str,
+        title: str,
+        ratio: Ratio,
+        *,
+        row_noun: str,
+        aliases: tuple[str, ...] = (),
+        lower_is_better: bool = False,
     ) -> None:
-        super().__init__(name, name, ratio, aliases=aliases, has_mcnemar=True)
+        super().__init__(
+            name, title, ratio, aliases=aliases, lower_is_better=lower_is_better, has_mcnemar=True
+        )
         self.row_noun = row_noun
 
     def _sample_ratio(self, evidence: Evidence) -> Ratio:
@@ -281,9 +290,9 @@ def _lr_negative(tp: float, fp: float, fn: float, tn: float) -> Pair:
 
 ACCURACY = Share("accuracy", "accuracy", _accuracy, has_mcnemar=True)
 PRECISION = Share("precision", "precision", precision_ratio, aliases=("ppv",))
-RECALL = ClassShare("recall", recall_ratio, "positive", aliases=("sensitivity",))
+RECALL = ClassShare("recall", "recall", recall_ratio, row_noun="positive", aliases=("sensitivity",))
 F1_SCORE = F1("f1", "F1", f1_ratio)
-SPECIFICITY = ClassShare("specificity", _specificity, "negative")
+SPECIFICITY = ClassShare("specificity", "specificity", _specificity, row_noun="negative")
 NPV = Share("npv", "NPV", _npv)
 BALANCED_ACCURACY = CountRatio("balanced_accuracy", "balanced accuracy", _balanced_accuracy)
 MCC = CountRatio("mcc", "MCC", _mcc, bounds=SIGNED)

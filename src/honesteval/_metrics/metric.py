@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from functools import partial
 from math import inf
@@ -68,6 +68,8 @@ class Metric:
     bounds: Pair = (0.0, 1.0)
     lower_is_better = False
     uses_scores = False
+    # Money is never shown in percent, even where its highest value is 1.
+    is_money = False
     # Whether it counts the rows of one kind that are right, so that McNemar's test applies.
     has_mcnemar = False
     # The rows that it rests on, as a sentence names them.
@@ -87,6 +89,10 @@ class Metric:
         renamed = copy(self)
         renamed.title = title
         return renamed
+
+    def resolved(self, evidence: Evidence, known: Mapping[str, Metric]) -> Metric:
+        """The metric that computes it on this evidence, whose task has the `known` metrics."""
+        return self
 
     def check(self, evidence: Evidence, subject: str = "") -> None:
         """Refuse evidence that it cannot be worked out from. `subject` opens the message."""

@@ -291,8 +291,7 @@ def _column(
 
 
 def _is_share(metric: Metric) -> bool:
-    """Money is none, even where the dearest error costs 1."""
-    return metric.bounds[1] == 1 and metric.name not in ("cost", "saving")
+    return metric.bounds[1] == 1 and not metric.is_money
 
 
 def _cells(column: _Column, is_percent: bool) -> list[_Cell]:
