@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from math import inf, isnan
+from typing import TYPE_CHECKING
 
 from .._inputs.labels import Label
 from .._metrics.metric import Metric
@@ -24,7 +25,53 @@ from ..errors import InputError, UnknownName
 from ..intervals import Estimate, EstimateMapping, Method, estimate
 
 
-class Estimates(EstimateMapping):
+class LazyEstimates(EstimateMapping):
+    """It lists some metrics, and also holds any other that `metric` accepts."""
+
+    @property
+    def _names(self) -> Sequence[str]:
+        raise NotImplementedError
+
+    def metric(self, name: object) -> Metric:
+        raise NotImplementedError
+
+    def __getitem__(self, name: str | Metric) -> Estimate:
+        raise NotImplementedError
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def __contains__(self, name: object) -> bool:
+        with suppress(UnknownName):
+            return bool(self.metric(name))
+        return False
+
+
+class IndexedByMetric(EstimateMapping):
+    """A result that reads as the mapping in its `estimates`."""
+
+    if TYPE_CHECKING:
+
+        @property
+        def estimates(self) -> LazyEstimates: ...
+
+    def __getitem__(self, name: str | Metric) -> Estimate:
+        return self.estimates[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.estimates)
+
+    def __len__(self) -> int:
+        return len(self.estimates)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.estimates
+
+
+class Estimates(LazyEstimates):
     """The metrics of some evidence by name, each computed when first asked for."""
 
     def __init__(
@@ -38,7 +85,11 @@ class Estimates(EstimateMapping):
         self.stored_groups: float | None = None
         self.stored_classes: list[Estimates] = []
         listed = self.task.metrics(settings.costs, scores=bool(evidence.scored))
-        self._names = tuple(stored or (metric.name for metric in listed))
+        self._listed = tuple(stored or (metric.name for metric in listed))
+
+    @property
+    def _names(self) -> Sequence[str]:
+        return self._listed
 
     @property
     def task(self) -> Task:
@@ -71,17 +122,6 @@ class Estimates(EstimateMapping):
 
     def __getitem__(self, name: str | Metric) -> Estimate:
         return self.measure(self.metric(name))
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
-
-    def __len__(self) -> int:
-        return len(self._names)
-
-    def __contains__(self, name: object) -> bool:
-        with suppress(UnknownName):
-            return bool(self.metric(name))
-        return False
 
     def __repr__(self) -> str:
         return "\n".join(f"{name}: {estimate}" for name, estimate in self.items())

@@ -6,8 +6,7 @@ margins are added in squares. One pooled t interval would be too narrow where se
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, partial, reduce
@@ -26,10 +25,10 @@ from .._sampling.design import Influence
 from .._tasks.tables import describe_rows
 from ..errors import InputError, UnknownName
 from ..findings import Finding
-from ..intervals import Estimate, EstimateMapping, Method, estimate
+from ..intervals import Estimate, Method, estimate
 from .assess import Assessment
 from .differences import Difference, Rival, difference
-from .estimates import Estimates
+from .estimates import Estimates, LazyEstimates
 
 _Limits = Callable[[float, float], Pair]
 
@@ -76,7 +75,7 @@ class SeedLuck(NamedTuple):
         return SeedLuck(total, 1 / sum(shares))
 
 
-class Means(EstimateMapping):
+class Means(LazyEstimates):
     """The mean of each metric over the seeds of each data set, and then over the data sets."""
 
     def __init__(self, runs: Sequence[Sequence[Assessment]], datasets: Sequence[str] = ()) -> None:
@@ -152,17 +151,6 @@ class Means(EstimateMapping):
         if metric.name not in self._known:
             self._known[metric.name] = self._measure(self.metrics(name), metric.bounds)
         return self._known[metric.name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
-
-    def __len__(self) -> int:
-        return len(self._names)
-
-    def __contains__(self, name: object) -> bool:
-        with suppress(UnknownName):
-            return bool(self.metrics(name))
-        return False
 
     def _measure(self, metrics: Sequence[Metric], bounds: Pair) -> Estimate:
         if len(self.runs) == 1 and not self.has_seeds:

@@ -36,8 +36,28 @@ _JACKKNIFE = Method(
 )
 
 
-class ClassSum(CountMetric):
-    """Its influence values are the jackknife's: the change when one row is left out."""
+class JackknifedSum(CountMetric):
+    """A metric whose influence values are the change when one row is left out."""
+
+    def _jackknife(self, counts: ConfusionCounts, design_effect: float = 1) -> Jackknife:
+        raise NotImplementedError
+
+    def _influence(self, evidence: Evidence, jackknife: Jackknife) -> Influence:
+        raise NotImplementedError
+
+    def influence(self, evidence: Evidence) -> Influence:
+        return self._influence(evidence, self._jackknife(evidence.counts))
+
+    def side(self, evidence: Evidence) -> Side:
+        """The pair of pseudo-observations is added once, where it would matter most."""
+        jackknife = self._jackknife(evidence.counts)
+        worst, best = (move / evidence.repeats for move in jackknife.pseudo_moves())
+        influence, right = self._influence(evidence, jackknife), evidence.right_rows
+        return Side(self.value(evidence), influence, [(best, worst)], right)
+
+
+class ClassSum(JackknifedSum):
+    """A function of sums over the classes, each taken against the rest."""
 
     def __init__(
         self,
@@ -81,15 +101,13 @@ class ClassSum(CountMetric):
         worst = min(defined, key=lambda label: divide(*ratios[label]))
         return f"worst class {quote(worst)}: {figures.fraction(*ratios[worst])}"
 
-    def _jackknife(self, matrix: ConfusionMatrix, design_effect: float = 1) -> Jackknife:
+    def _jackknife(self, counts: ConfusionCounts, design_effect: float = 1) -> Jackknife:
+        matrix = as_matrix(counts)
         labels = self._labels(matrix)
         tables = (weighted_table(matrix.one_vs_rest(label)) for label in labels)
         if design_effect != 1:
             tables = (table.with_design_effect(design_effect) for table in tables)
         return Jackknife(self.summed, dict(zip(labels, tables)))
-
-    def influence(self, evidence: Evidence) -> Influence:
-        return self._influence(evidence, self._jackknife(as_matrix(evidence.counts)))
 
     def _influence(self, evidence: Evidence, jackknife: Jackknife) -> Influence:
         matrix, repeats = as_matrix(evidence.counts), evidence.repeats
@@ -115,13 +133,6 @@ class ClassSum(CountMetric):
         jackknife = self._jackknife(matrix, design_effect)
         variance = jackknife.variance(*matrix.squares.confusions, design_effect)
         return jackknife.limits(variance, self.bounds, settings.level)
-
-    def side(self, evidence: Evidence) -> Side:
-        """The pair of pseudo-observations is added once, where it would matter most."""
-        jackknife = self._jackknife(as_matrix(evidence.counts))
-        worst, best = (move / evidence.repeats for move in jackknife.pseudo_moves())
-        influence, right = self._influence(evidence, jackknife), evidence.right_rows
-        return Side(self.value(evidence), influence, [(best, worst)], right)
 
 
 class ClassAccuracy(ClassSum):

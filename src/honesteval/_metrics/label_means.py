@@ -24,9 +24,9 @@ from ..counts.label_counts import LabelCounts
 from ..counts.two_classes import Counts, cells_of
 from ..errors import InputError
 from ..intervals import Method
-from .class_sums import rare_class_limit
+from .class_sums import JackknifedSum, rare_class_limit
 from .count_ratios import f1_ratio, precision_ratio, recall_ratio
-from .metric import CountMetric, RuleCounts, ScoreMetric, Side
+from .metric import RuleCounts, ScoreMetric
 from .rank_statistics import AVERAGE_PRECISION, ROC_AUC, RankStatistic
 from .row_ratios import ONE_ROW_EACH_WAY, as_labels, pairs_of, size_biased_mean, typical_size
 
@@ -38,7 +38,7 @@ _JACKKNIFE = Method(
 )
 
 
-class LabelSum(CountMetric):
+class LabelSum(JackknifedSum):
     """A function of sums over the labels. A row's influence is that of its labels together."""
 
     def __init__(
@@ -68,7 +68,8 @@ class LabelSum(CountMetric):
         worst = min((own for own in ratios if own[1]), key=lambda own: divide(*own), default=(0, 0))
         return f"worst label {figures.fraction(*worst)}"
 
-    def _jackknife(self, counts: LabelCounts, design_effect: float = 1) -> Jackknife:
+    def _jackknife(self, counts: ConfusionCounts, design_effect: float = 1) -> Jackknife:
+        counts = as_labels(counts)
         chosen = self._chosen(counts)
         tables = (weighted_table(own).with_design_effect(design_effect) for own in chosen.values())
         size = typical_size(counts) * len(chosen) / len(counts.labels)
@@ -85,9 +86,6 @@ class LabelSum(CountMetric):
         limit = rare_class_limit(self, evidence, best - worst, self.over, is_macro=is_macro)
         return found._replace(cluster_limit=limit)
 
-    def influence(self, evidence: Evidence) -> Influence:
-        return self._influence(evidence, self._jackknife(as_labels(evidence.counts)))
-
     def method(self, evidence: Evidence, settings: Settings) -> Method:
         return _JACKKNIFE
 
@@ -99,12 +97,6 @@ class LabelSum(CountMetric):
         by_pair = self._by_pair(counts, jackknife)
         variance = dot(map(mul, by_pair, by_pair), pairs_of(counts).layers[-1]) * design_effect
         return jackknife.limits(variance, self.bounds, settings.level)
-
-    def side(self, evidence: Evidence) -> Side:
-        jackknife = self._jackknife(as_labels(evidence.counts))
-        worst, best = jackknife.pseudo_moves()
-        influence, right = self._influence(evidence, jackknife), evidence.right_rows
-        return Side(self.value(evidence), influence, [(best, worst)], right)
 
     def paired_method(self, evidence: Evidence) -> Method:
         return super().paired_method(evidence)._replace(allowance=ONE_ROW_EACH_WAY)

@@ -53,12 +53,6 @@ def cell_limits(
     return share_limits(table.moments(hits), table.moments(misses), (hit, miss), level)
 
 
-def f1_limits(table: WeightedTable, level: float) -> Pair:
-    """F1 is a rising function of tp / (tp + fp + fn), which is a binomial share."""
-    low, high = cell_limits(table, ["tp"], ["fp", "fn"], level)
-    return 2 * low / (1 + low), 2 * high / (1 + high)
-
-
 def ellipse_limits(ratio: Ratio, table: WeightedTable, level: float) -> Pair:
     """Without draws: the extremes on the ellipse that recall's and specificity's limits span.
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from .._inference.estimates import IndexedByMetric
 from .._inference.means import Averaged, means_of
 from .._metrics.metric import Metric
 from .._numerics.equality import Value
@@ -15,7 +16,7 @@ from .._render.shown import Shown, jsonable
 from .._tasks.tables import describe_rows, describe_weights, flat_counts, flat_estimate, scoreboard
 from ..comparison import first_notes
 from ..findings import paragraphs
-from ..intervals import Estimate, EstimateMapping, HasMethods
+from ..intervals import HasMethods
 from ..report import Report
 from ..report.result import Result
 from ..report.sections import printed_metrics
@@ -26,22 +27,10 @@ _Names = Sequence[Any]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Mean(Shown, Value, Averaged, EstimateMapping, HasMethods):
+class Mean(Shown, Value, Averaged, IndexedByMetric, HasMethods):
     """What the two kinds of mean have in common."""
 
     _parts: Mapping[Any, Any]
-
-    def __getitem__(self, name: str | Metric) -> Estimate:
-        return self.estimates[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.estimates)
-
-    def __len__(self) -> int:
-        return len(self.estimates)
-
-    def __contains__(self, name: object) -> bool:
-        return name in self.estimates
 
     @property
     def level(self) -> float:

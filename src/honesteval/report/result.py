@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from .._inference.assess import Assessment
-from .._inference.estimates import Estimates
+from .._inference.estimates import Estimates, IndexedByMetric
 from .._inference.top_k import top_k_of
 from .._inputs.labels import Label
 from .._metrics.metric import Metric
@@ -20,7 +20,7 @@ from .._tasks.tables import describe_rows, describe_weights, estimate_table, fla
 from ..calibration import Calibration
 from ..calibration.calibration import calibrate
 from ..findings import inherited, paragraphs
-from ..intervals import Estimate, EstimateMapping, HasMethods, TopK
+from ..intervals import HasMethods, TopK
 from ..ranking.most_confident import CONFIDENT_SHARES, MostConfident, most_confident_of
 from ..selection import Selection, select
 from . import prose
@@ -28,7 +28,7 @@ from .gate import Gate, gate_of, read_bars
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Result(Shown, Value, Assessment, EstimateMapping, HasMethods):
+class Result(Shown, Value, Assessment, IndexedByMetric, HasMethods):
     """Index it by a metric's name for an `Estimate`; iterate it for the names."""
 
     # The format that it was opened from, if it was.
@@ -37,18 +37,6 @@ class Result(Shown, Value, Assessment, EstimateMapping, HasMethods):
     stored_methods: tuple[str, ...] = ()
     # Each model that this library fitted for it, with its `repr`.
     models: tuple[tuple[str, str], ...] = ()
-
-    def __getitem__(self, name: str | Metric) -> Estimate:
-        return self.estimates[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.estimates)
-
-    def __len__(self) -> int:
-        return len(self.estimates)
-
-    def __contains__(self, name: object) -> bool:
-        return name in self.estimates
 
     def select(self, *names: str | Metric) -> Selection:
         """Make a table of some metrics.
