@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import cache
 from graphlib import TopologicalSorter
 from hashlib import sha256
 from random import Random
@@ -20,10 +21,16 @@ SOURCE = ROOT / "src" / "honesteval"
 FILES = sorted(SOURCE.rglob("*.py"))
 
 
+@cache
+def parsed(path):
+    return ast.parse(path.read_text("utf-8"))
+
+
+@cache
 def imports(path):
     """The outside modules, and the package's files, that a file imports."""
     outside, inside = set(), set()
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+    for node in ast.walk(parsed(path)):
         if isinstance(node, ast.Import):
             outside.update(alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and not node.level:
@@ -86,7 +93,7 @@ def test_folders_import_only_downward_and_never_each_other():
     "path", sorted(SOURCE.glob("*/__init__.py")), ids=lambda path: path.parent.name
 )
 def test_a_package_file_only_exports(path):
-    _, *body = ast.parse(path.read_text("utf-8")).body
+    _, *body = parsed(path).body
     others = [node for node in body if not isinstance(node, ast.ImportFrom)]
     assert [ast.unparse(node).partition(" =")[0] for node in others] in ([], ["__all__"])
 
@@ -99,7 +106,7 @@ def test_no_private_file_lies_loose_and_none_shadows_a_standard_module():
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: str(path.relative_to(SOURCE)))
 def test_underscores_stay_at_home_and_arguments_are_few(path):
-    nodes = list(ast.walk(ast.parse(path.read_text("utf-8"))))
+    nodes = list(ast.walk(parsed(path)))
     functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
     attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
     own = {f.name for f in functions} | {node.id for node in nodes if isinstance(node, ast.Name)}

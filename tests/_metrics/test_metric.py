@@ -10,3 +10,8 @@ def test_a_rows_influence_is_the_change_that_its_weight_makes(task, design, name
 
 def test_no_task_is_left_out_of_that():
     assert {evidence_of(*own).task for own in DESIGNS} == set(_TASKS.values())
+
+
+def test_the_classes_overlap_in_those_rows():
+    for task in 2, 3:
+        assert 0.55 < evidence_of(task, "plain")["roc_auc"].value < 0.85

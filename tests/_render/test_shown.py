@@ -12,6 +12,7 @@ from cases.results import MARKED, MARKUP, PLAIN, Page, each_result
 from support import FRAUD, refuses
 
 import honesteval as he
+from honesteval._render.shown import _FORMATS
 
 
 def test_text_stays_text(tmp_path):
@@ -105,15 +106,30 @@ def test_a_failed_save_keeps_the_old_file(tmp_path, monkeypatch):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
-@pytest.mark.parametrize("suffix", [".csv", ".txt", ".md", ".html", ".json", ".svg"])
+@pytest.mark.parametrize("suffix", _FORMATS)
+def test_every_format_keeps_control_characters_as_text(tmp_path, suffix):
+    name = "start\x1b[2J\x07\u202e\r\nend"
+    he.evaluate_counts(FRAUD, name=name).save(path := tmp_path / f"r{suffix}")
+    text = path.read_bytes().decode()
+    if suffix == ".csv":  # it holds data, so the name comes back whole in its cell
+        assert next(csv.DictReader(io.StringIO(text, newline="")))["model"] == name
+    else:
+        assert "start" in text and "\nend" not in text
+        assert text.replace("\r\n", "").replace("\n", "").isprintable()
+
+
+@pytest.mark.parametrize("suffix", _FORMATS)
 def test_a_lone_surrogate_is_spelled_out(tmp_path, suffix):
     he.evaluate_counts(FRAUD, name="a\udc80").save(path := tmp_path / f"r{suffix}")
-    assert r"\udc80" in path.read_text("utf-8")
+    assert re.search(r"\\\S*udc80", path.read_text("utf-8"))
 
 
 def test_save_offers_only_the_formats_that_a_result_has(tmp_path):
-    with pytest.raises(he.InputError, match=r"\.html, \.md, \.tex, \.txt, \.csv\.$"):
-        Note().save(tmp_path / "a.svg")
+    with pytest.raises(he.InputError) as refusal:
+        Note().save(tmp_path / "a.pdf")
+    offered = {suffix for suffix in _FORMATS if suffix in str(refusal.value).partition("End it")[2]}
+    assert offered >= {".html", ".md", ".tex", ".txt", ".csv"} and not offered & {".json", ".svg"}
+    refuses(lambda: Note().save(tmp_path / "a.svg"), "no format of this Note")
     refuses(lambda: Note().save(None), "path is None")
 
 

@@ -24,9 +24,9 @@ PRICES = {2: COSTS, 3: he.CostMatrix({(0, 1): 5}, other=1)}
 
 
 def columns(classes):
-    """Truth, predictions, and scores with ties within and between the classes."""
+    """Truth, predictions, and scores that overlap and tie within and between the classes."""
     draw, y = Random(classes).random, [kind % 5 % classes for kind in range(KINDS)]
-    raw = [[1 + int(3 * draw() + 1.3 * (c == true)) for c in range(classes)] for true in y]
+    raw = [[1 + int(3 * draw() + 0.5 * (c == true)) for c in range(classes)] for true in y]
     table = [[own / sum(row) for own in row] for row in raw]
     said = [true if draw() < 0.6 else (true + 1) % classes for true in y]
     scores = [row[1] for row in table] if classes == 2 else table
@@ -42,7 +42,7 @@ def label_columns():
     draw = Random(0).random
     y = [[int(draw() < share) for share in (0.3, 0.5, 0.6)] for _ in range(KINDS)]
     said = [[true ^ (draw() < 0.25) for true in row] for row in y]
-    scores = [[(1 + int(3 * draw() + 1.3 * true)) / 6 for true in row] for row in y]
+    scores = [[(1 + int(3 * draw() + 0.7 * true)) / 6 for true in row] for row in y]
     return y * COPIES, said * COPIES, scores * COPIES
 
 
@@ -101,4 +101,9 @@ def assert_influence_is_the_change(task, design, name, container=list):
     changes = [(value - metric.value(own)) / (1 - factor) for own in scaled(task, design, factor)]
     largest = max(map(abs, changes))
     assert largest > 1e-6
+    if metric.uses_scores and task != "labels":
+        # Where a class's rows hardly move the metric, any formula for them would pass.
+        y = columns(task)[0]
+        for label in range(task):
+            assert max(abs(own) for own, true in zip(changes, y) if true == label) > largest / 10
     assert [by_row[row] for row in range(KINDS)] == pytest.approx(changes, abs=slack * largest)

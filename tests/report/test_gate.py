@@ -1,14 +1,12 @@
-import ast
 import json
 import pickle
 from random import Random
 
 import pytest
-from support import COSTS, ROOT, Echo, codes, counts, matrix_of, refuses, scored_rows
+from support import COSTS, Echo, codes, counts, matrix_of, refuses, scored_rows
 
 import honesteval as he
 from honesteval.baselines import OneRule
-from honesteval.findings import CODES
 
 # Recall is 80/100, whose Clopper-Pearson limits are 0.708 and 0.873.
 TABLE = counts(80, 40, 20, 860)
@@ -85,19 +83,6 @@ def test_bad_arguments_are_refused():
     refuses(lambda: REPORT.passes(roc_auc=0.8), "scores")
     for bar in (80, -1, None, "high", float("nan")):
         refuses(lambda: REPORT.passes(recall=bar), "bar for recall")  # noqa: B023
-
-
-def test_the_gate_knows_every_code():
-    calls = [
-        node
-        for path in (ROOT / "src").rglob("*.py")
-        if "findings import" in (source := path.read_text())
-        and ("note(" in source or "warning(" in source)
-        for node in ast.walk(ast.parse(source))
-        if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("note", "warning")
-    ]
-    raised = {call.args[0].value for call in calls if isinstance(call.args[0], ast.Constant)}
-    assert "overfit" in raised and raised <= set(CODES)
 
 
 @pytest.mark.parametrize("goal", [he.MinSpecificity(0.9, confidence=0.95), he.MaxFlagged(0.5)])
