@@ -19,7 +19,7 @@ from ..verdict import ReleaseCheck
 from . import wording
 from .standings import Standings
 
-_OF_THESE_FITS = "That speaks of these fitted models. For methods with a seed, use over_seeds."
+_OF_THESE_FITS = "This compares these fitted models only. If training is random, use over_seeds."
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -168,8 +168,8 @@ def _remarks(result: Standings) -> list[str]:
         (first, second), (only_first, only_second) = result.estimates, result.disputed
         noun = result.measure.row_noun
         remarks.append(
-            f"Just one of them is right on {counted(only_first + only_second, noun)}: {first} is "
-            f"right on {only_first:,} of them and {second} on {only_second:,}."
+            f"One is right and the other wrong on {counted(only_first + only_second, noun)}: "
+            f"{first} is right on {only_first:,} of them and {second} on {only_second:,}."
         )
     gaps = result.differences.items()
     not_beaten = (*result.contenders, *result.over_limit)

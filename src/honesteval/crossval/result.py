@@ -232,8 +232,11 @@ class CrossValidation(Result):
             "Mean and sd are over folds. The intervals are approximate, and are for these fits: "
             "a model trained on other rows can fall outside them."
         )
-        if self.estimates.evidence.scored:
-            remark += " Scores of different fits do not pool, so their metrics are means."
+        if means := [metric.title for metric in metrics if metric.uses_scores]:
+            remark += (
+                f" For {figures.listed(means)}, the value is the mean over the folds, as each fit "
+                "scores on its own scale."
+            )
         undefined = {m.title: sum(map(isnan, self._values(m.name))) for m in metrics}
         if any(undefined.values()):
             listed = ", ".join(f"{name} in {folds}" for name, folds in undefined.items() if folds)

@@ -179,7 +179,7 @@ def _remarks(view: View, shown: Sequence[Label]) -> list[str]:
             f"{capitalised(listed(untested))} {move} with the class shares, so {they} not tested."
         )
     if tested - {*task.tested_by_segment, "balanced_accuracy", "roc_auc"}:
-        remarks.append("A segment can differ through its class shares alone.")
+        remarks.append("A segment can differ just because its mix of classes does.")
     for metric in filter(has_exact_test, view.tested):
         sizes = {c: metric.fraction(view.segments[c].evidence.counts.rows)[1] for c in shown}
         if small := [name_of(label) for label in shown if sizes[label] < _FEW_ROWS]:
