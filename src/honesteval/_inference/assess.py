@@ -33,7 +33,7 @@ class Assessment:
     findings: tuple[Finding, ...]
     estimates: Estimates
     invalid: int = 0
-    # Of two classes, the other one's label, if it is known.
+    # The negative class's label, if there are two classes and it is known.
     negative: Label = None
 
     @property

@@ -91,7 +91,7 @@ def steady_metrics(now: Estimates, *, same_shares: bool, same_classes: bool) -> 
         if same_shares:
             # Each class's ROC AUC is against the rest, whose make-up follows the shares.
             names += ["roc_auc"] if same_classes else []
-            # Of sets of labels, recall alone would not see false alarms.
+            # On multilabel rows, recall alone would not see false alarms.
             names += [] if is_balanced else task.tested_by_segment
     return [now.metric(name) for name in names if name in now]
 

@@ -73,7 +73,7 @@ class _Pivot(NamedTuple):
 
 
 class _Skew(NamedTuple):
-    """For a ratio that is far from normal: limits from each side's own, and a test of the logs."""
+    """A difference of skewed ratios. It combines each side's limits, and tests their logs."""
 
     plain: _Pivot
     of_logs: _Pivot
@@ -171,7 +171,7 @@ class Difference(NamedTuple):
         return least(lambda rows: self._power(margin, level, rows / tested) >= power)
 
     def _power(self, margin: float, level: float, growth: float) -> float:
-        """On `growth` times these rows, if the difference and its variance are as seen."""
+        """The power on `growth` times these rows, with the difference and variance as seen."""
         pivot = self.parts[0]
         assert self.variance and isinstance(pivot, _Pivot)
         observed, pseudo, units, _ = self.variance
@@ -240,7 +240,7 @@ def _skew(first: Rival, second: Rival, plain: _Pivot, design_effect: float) -> _
 
 
 def _logged(side: Side) -> Side:
-    """By the delta method. The pseudo-observations keep the centre above 0."""
+    """The side of the metric's log, by the delta method. Pseudo-rows keep the centre above 0."""
 
     def scaled(strata: Iterable[Vector]) -> list[list[float]]:
         return [[value / side.centre for value in as_list(own)] for own in strata]

@@ -26,7 +26,7 @@ from ..intervals import Estimate, EstimateMapping, Method, estimate
 
 
 class LazyEstimates(EstimateMapping):
-    """It lists some metrics, and also holds any other that `metric` accepts."""
+    """A mapping that lists some metrics, and also holds any other that `metric` accepts."""
 
     @property
     def _names(self) -> Sequence[str]:
@@ -106,7 +106,7 @@ class Estimates(LazyEstimates):
             raise UnknownName(str(error)) from None
 
     def metric(self, name: object) -> Metric:
-        """One that this evidence can give, whether it is listed or not."""
+        """The named metric, if this evidence can give it, whether it is listed or not."""
         metric = self.find(name)
         if metric.name not in self._names:
             try:
@@ -136,7 +136,7 @@ class Estimates(LazyEstimates):
         return self
 
     def of_classes(self) -> dict[Label, Estimates]:
-        """Those of each of many classes against the rest."""
+        """The estimates of each class against the rest."""
         classes = self.task.classes(self.evidence.counts)
         each = (_ClassEstimates(self, n, counts) for n, counts in enumerate(classes.values()))
         return dict(zip(classes, self.stored_classes or each))
@@ -181,7 +181,7 @@ class Estimates(LazyEstimates):
 
 
 class _ClassEstimates(Estimates):
-    """Of one class against the rest. Its rows are read only for a metric of scores."""
+    """The estimates of one class against the rest. Only a metric of scores reads the rows."""
 
     def __init__(self, whole: Estimates, index: int, counts: ConfusionCounts) -> None:
         design = whole.evidence.design.against_rest(index, counts)

@@ -52,7 +52,7 @@ class Forecasts:
         return strands_of(self.ranks, self.edges)
 
     def design_effect(self, term: Callable[[int, float], float]) -> float:
-        """On a sum of one term for each row's label and score."""
+        """The design effect on a sum of one term for each row's label and score."""
         design = self.evidence.design
 
         def influence() -> Influence:
@@ -76,11 +76,11 @@ class Forecasts:
         return self.noise.variance((s, s.score, 1) for s in strands) * self.residual_effect
 
     def cox_p(self) -> float:
-        """Of Cox's test, which is strong against a wrong level or slope."""
+        """The p-value of Cox's test, which is strong against a wrong level or slope."""
         return exp(-cox_statistic(self.strands, self.noise) / self.residual_effect / 2)
 
     def kuiper_p(self) -> float:
-        """Of Kuiper's test, which sees a fault of any shape and needs no bins."""
+        """The p-value of Kuiper's test, which sees a fault of any shape and needs no bins."""
         reach, error = residual_range(self.ranks), sqrt(self.null_variance(self.strands))
         p = brownian_range_tail(reach / error) if error else float(not reach)
         row = self.noise.positive * self.residual_effect
@@ -136,7 +136,7 @@ class ClassGap(NamedTuple):
 
 
 def largest_class_gap(evidence: Evidence, level: float) -> ClassGap | None:
-    """Where each class has a probability of its own. The top answer can hide a fault in one."""
+    """The class whose probabilities fit its count worst, which the top answer can hide."""
     if evidence.ranks:
         return None
     folds, design = [part.class_scores for part in evidence.parts], evidence.design
@@ -145,7 +145,7 @@ def largest_class_gap(evidence: Evidence, level: float) -> ClassGap | None:
     whole = design.strata[0]
 
     def p_value(index: int, effect: float) -> float:
-        """Binomial, on the rows that would give this variance."""
+        """A binomial test, on the number of rows that would give this variance."""
         share, observed = sums[0][index] / whole.weight, seen[index] / whole.weight
         if not (0 < share < 1 and sums[1][index] > 0):
             return float(isclose(share, observed))

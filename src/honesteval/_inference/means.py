@@ -68,7 +68,7 @@ class SeedLuck(NamedTuple):
         return -t_quantile((1 - level) / 2, self.degrees) * sqrt(self.variance)
 
     def plus(self, other: SeedLuck) -> SeedLuck:
-        """Of a sum or a difference, on Welch's degrees of freedom."""
+        """The seeds' variance in a sum or a difference, on Welch's degrees of freedom."""
         if not (total := self.variance + other.variance):
             return SeedLuck()
         shares = ((own.variance / total) ** 2 / own.degrees for own in (self, other))
@@ -79,7 +79,7 @@ class Means(LazyEstimates):
     """The mean of each metric over the seeds of each data set, and then over the data sets."""
 
     def __init__(self, runs: Sequence[Sequence[Assessment]], datasets: Sequence[str] = ()) -> None:
-        # By data set, then by seed. One data set alone has no name.
+        # The runs are listed by data set, then by seed. A lone data set has no name.
         self.runs, self.datasets = runs, tuple(datasets)
         self.level = runs[0][0].level
         self._known: dict[str, Estimate] = {}
@@ -123,7 +123,7 @@ class Means(LazyEstimates):
 
     @cached_property
     def _names(self) -> list[str]:
-        """Those that some run lists, and every run can give."""
+        """The metrics that some run lists, and that every run can give."""
         names = (name for seeds in self.runs for run in seeds for name in run.estimates)
         return [name for name in dict.fromkeys(names) if name in self]
 
@@ -140,7 +140,7 @@ class Means(LazyEstimates):
         return found
 
     def metric(self, name: object) -> Metric:
-        """One that names the mean, and spans its range."""
+        """The named metric, with bounds that span its range on every data set."""
         metrics = self.metrics(name)
         widest = copy(metrics[0])
         widest.bounds = reduce(hull, (own.bounds for own in metrics))
@@ -270,7 +270,7 @@ def _row_limits(seeds: Sequence[Estimates], metric: Metric) -> Pair:
 
 
 def _seed_luck(values: Sequence[Sequence[float]]) -> SeedLuck:
-    """From each data set's values by seed."""
+    """The variance that seeds add to the mean, from each data set's values by seed."""
     if not (seeded := [own for own in values if len(own) > 1]):
         return SeedLuck()
     total = fsum(variance(own) / len(own) for own in seeded)
@@ -280,7 +280,7 @@ def _seed_luck(values: Sequence[Sequence[float]]) -> SeedLuck:
 
 
 def _summed_limits(values: Sequence[float], limits: Sequence[Pair], of_seeds: float) -> Pair:
-    """Of the mean of independent values, each with its limits for the test rows.
+    """Limits for the mean of independent values, each with its own limits for the test rows.
 
     A mean is less skewed than its parts. Near a bound, their short margins would add up to too
     little, so each is drawn toward the geometric mean of its two.
@@ -382,7 +382,7 @@ class _MeanDifference(Difference):
 
 
 def row_differences(first: MeanRival, second: MeanRival) -> list[Difference]:
-    """On each data set, for the luck of its test rows alone."""
+    """The difference on each data set, allowing for the luck of its test rows alone."""
     found = map(difference, first.by_dataset, second.by_dataset)
     # McNemar's test is of two fitted models on one data set.
     return [own._replace(metric=metric, exact_p=None) for own, metric in zip(found, first.metrics)]

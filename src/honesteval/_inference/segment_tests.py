@@ -106,7 +106,7 @@ class Contrast(NamedTuple):
     segments: Mapping[Label, Estimates]
     # The segment that the others are set against, or None for the rest of the rows.
     against: Label
-    # Of `rests_of`, where some metric has no exact test.
+    # For each segment, the estimates of all other rows. Exact tests do not need them.
     rests: Mapping[Label, Estimates]
 
     def rival(self, label: Label) -> Estimates:
@@ -161,7 +161,7 @@ def _exact_ps(contrast: Contrast, metric: CountMetric) -> Iterator[tuple[Label, 
 
 
 def _margin_ps(contrast: Contrast, metric: Metric, level: float) -> Iterator[tuple[Label, float]]:
-    """From the margins at the level where the test is decided, as they may be skewed."""
+    """Each segment's p-value, from margins taken at the test's own level, as they may be skewed."""
     z, known = -normal_quantile((1 - level) / 2), {}
     for label in contrast.challengers:
         sides = contrast.segments[label], contrast.rival(label)

@@ -113,7 +113,7 @@ class _PricedMean(CountMetric):
         raise NotImplementedError
 
     def amounts(self, evidence: Evidence) -> list[Vector]:
-        """By stratum, each row's."""
+        """Each row's cost or saving, by stratum."""
         raise NotImplementedError
 
     def counts_beside(self, counts: ConfusionCounts) -> str:
@@ -137,7 +137,7 @@ class MeanCost(_PricedMean):
         raise NotImplementedError
 
     def rules(self, evidence: Evidence) -> list[Rule]:
-        """Those that could be the cheapest, which comes first."""
+        """The trivial rules that could be the cheapest, with the cheapest first."""
         raise NotImplementedError
 
     def row_costs(self, evidence: Evidence, rule: Rule | None = None) -> list[Vector]:
@@ -145,7 +145,7 @@ class MeanCost(_PricedMean):
         raise NotImplementedError
 
     def variance(self, evidence: Evidence, rule: Rule | None = None) -> float:
-        """Of the model's cost per row, or of its saving over a rule, on independent rows."""
+        """The variance of the cost per row, or of the saving over a rule, on independent rows."""
         amounts = self.row_costs(evidence) if rule is None else self.savings(evidence, rule)
         return evidence.design.variance(self.influence_of(amounts, evidence)) * evidence.repeats
 

@@ -34,7 +34,7 @@ _DIRICHLET = Method(
 
 
 class CountRatio(CountMetric):
-    """`ratio` gives a numerator and a denominator from tp, fp, fn and tn.
+    """A metric whose `ratio` gives a numerator and a denominator from tp, fp, fn and tn.
 
     Its Dirichlet limits assume that every error makes the metric worse.
     """
@@ -63,7 +63,7 @@ class CountRatio(CountMetric):
         return ", ".join(figures.fraction(own.tp, own.positives) for own in classes)
 
     def _sample_ratio(self, evidence: Evidence) -> Ratio:
-        """As a function of the counts before any reweighting to a prevalence."""
+        """The ratio as a function of the counts before any reweighting to a prevalence."""
         return at_share(self.ratio, evidence.prevalence)
 
     def quickest_influence(self, evidence: Evidence) -> CellInfluence:
@@ -88,7 +88,10 @@ class CountRatio(CountMetric):
         return tilted_limits(ratio, draws, settings.level, self.lower_is_better)
 
     def side(self, evidence: Evidence) -> Side:
-        """From the counts with one more hit and one more miss in each true class."""
+        """One model's part in a paired difference, which a `Side` holds.
+
+        It is taken from the counts with one more hit and one more miss in each true class.
+        """
         ratio, table = self._sample_ratio(evidence), weighted_table(as_counts(evidence.counts))
         tp, fp, fn, tn = table.pseudo
         added = Table(1, 1, 1, 1).scaled((max(tp, fn), max(fp, tn)))
@@ -177,7 +180,7 @@ class ClassShare(Share):
 
 
 class F1(Share):
-    """It rises with the share tp / (tp + fp + fn)."""
+    """F1 is 2J / (1 + J) for the binomial share J = tp / (tp + fp + fn), so J gives its limits."""
 
     _exact_method = _MAPPED
 
@@ -192,7 +195,7 @@ class F1(Share):
 
 
 class LikelihoodRatio(CountRatio):
-    """With few rows in its denominator, it is far more skewed than its variance shows."""
+    """A ratio of two rates, which is very skewed when its denominator rests on few rows."""
 
     def skewed_limits(self, evidence: Evidence) -> Callable[[float, float], Pair] | None:
         return partial(_fieller_limits, self.ratio, _table(evidence, 1))

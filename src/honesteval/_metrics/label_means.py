@@ -187,7 +187,7 @@ class LabelRankMean(ScoreMetric):
 
 
 class LabelPrecisionMean(LabelRankMean):
-    """Each label's figure is a little too high, and a mean does not average that out."""
+    """Mean average precision, whose limits allow for each label's figure running a little high."""
 
     def _reach(self, evidence: Evidence) -> float:
         """A row's labels may be right or wrong together, and at the top that counts."""

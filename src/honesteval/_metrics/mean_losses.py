@@ -17,14 +17,14 @@ from ..intervals import Method
 from .metric import ScoreMetric
 from .rank_statistics import class_sizes_beside
 
-# That of the least probability above 0.
+# The log loss of the smallest positive float, and so the largest that is finite.
 _LARGEST_LOG_LOSS = 745.0
-# That of a probability of one in a million, at which a relabelled row's log loss is capped.
+# The cap on a relabelled row's loss. It is the log loss of a probability of one in a million.
 _RELABELLED_LOG_LOSS = 13.8
 
 
 class MeanLoss(ScoreMetric):
-    """Probabilities mean the same in every fold, so their losses pool."""
+    """The mean loss per row. Folds are pooled, as a probability means the same in each."""
 
     lower_is_better = True
     when_infinite = "some row's true class has probability 0. Compare by metric='brier'"
@@ -38,7 +38,7 @@ class MeanLoss(ScoreMetric):
         self.name, self.title, self.bounds = name, title, (0.0, highest)
 
     def row_losses(self, evidence: Evidence, *, is_relabelled: bool = False) -> list[list[float]]:
-        """By the stratum that the rows count as."""
+        """Each row's loss, by stratum. A relabelled row takes another class, and its stratum."""
         raise NotImplementedError
 
     def check(self, evidence: Evidence, subject: str = "") -> None:

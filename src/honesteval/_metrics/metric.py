@@ -38,7 +38,7 @@ _GENERAL = Method(
 
 
 class Side(NamedTuple):
-    """One model's part in a difference, worked out once for all its rivals."""
+    """What a paired difference needs from one of its two models, worked out once for all rivals."""
 
     # The value after any pseudo-observations, on which the interval is centred.
     centre: float
@@ -123,18 +123,18 @@ class Metric:
         return evidence.design.effect(influence, level, of_scores=self.uses_scores)
 
     def planning_rows(self, counts: ConfusionCounts) -> float:
-        """The rows in whose steps a plan goes."""
+        """The rows that a plan is sized by, such as the positives for recall."""
         return counts.rows.total
 
     def trials(self, evidence: Evidence) -> tuple[WeightMoments, Callable[[float], float]] | None:
-        """If it rises with a binomial share: that share's trials, and the share at a value."""
+        """The trials of the binomial share that it rises with, if any, and a map to that share."""
         return None
 
     def method(self, evidence: Evidence, settings: Settings) -> Method:
         return _GENERAL
 
     def has_dirichlet_limits(self, evidence: Evidence) -> bool:
-        """Those come from a lattice, which does not reach far into a tail."""
+        """Whether its limits come from Dirichlet draws, which do not reach far into a tail."""
         return False
 
     def interval(self, evidence: Evidence, settings: Settings, design_effect: float) -> Pair:
@@ -166,7 +166,7 @@ class Metric:
         raise NotImplementedError
 
     def skewed_limits(self, evidence: Evidence) -> Callable[[float, float], Pair] | None:
-        """Where a variance cannot describe it, its limits by level and design effect."""
+        """A function from level and design effect to limits, if it is too skewed for a variance."""
         return None
 
 
@@ -189,7 +189,7 @@ class CountMetric(Metric):
             )
 
     def pseudo_terms(self, first: Side, second: Side) -> PseudoTerms:
-        """In each stratum, one row that only the first gets right, and one that it alone misses."""
+        """The variance of adding to each stratum, for each model, a row that only it gets right."""
         variance = sum(
             (hit - other_miss) ** 2 + (miss - other_hit) ** 2
             for (hit, miss), (other_hit, other_miss) in zip(first.pseudo, second.pseudo)
@@ -225,7 +225,7 @@ class ScoreMetric(Metric):
         return Side(self.value(evidence), self.influence(evidence), self.relabelled(evidence))
 
     def pseudo_terms(self, first: Side, second: Side) -> PseudoTerms:
-        """It grows with how much the models disagree, and is 0 for identical scores."""
+        """An added variance that grows as the models disagree, and is 0 for identical scores."""
         variance = 0.0
         for own, other in zip(first.pseudo, second.pseudo):
             gaps = combined(sub, own, other)
@@ -248,7 +248,7 @@ _RELABELLED_ROWS = 3
 
 
 def disputed_rows(first: Side, second: Side) -> tuple[int, int]:
-    """Of the rows that the metric uses, those that only the first got right, and the second."""
+    """How many of the metric's rows only the first model got right, and only the second."""
     only_first = only_second = 0
     for own, other, reach in zip(first.right, second.right, first.influence.reach):
         if reach:

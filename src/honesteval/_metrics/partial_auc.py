@@ -45,7 +45,10 @@ class PartialAUC(RankStatistic):
         return hash(self.max_fpr)
 
     def _areas(self, ranks: Ranks, scores: Iterable[float]) -> list[float]:
-        """Each score's part of the area, as a positive's: the budget left when it is reached."""
+        """The area that a positive with each score adds, before dividing by the positives.
+
+        It is `max_fpr` less the share of negatives that score higher, and at least 0.
+        """
         negatives, areas = ranks.negatives, []
         for score in scores:
             lowest = bisect_left(negatives.values, score)
@@ -53,7 +56,7 @@ class PartialAUC(RankStatistic):
                 negatives.below[n] / negatives.total
                 for n in (lowest, bisect_right(negatives.values, score, lowest))
             )
-            # Among tied negatives, it is reached evenly along the way.
+            # A positive that ties with negatives takes the mean over every place among them.
             most, least = (max(self.max_fpr - 1 + own, 0) for own in (up_to, under))
             within = (most - least) / (up_to - under) if up_to > under else 1
             areas.append((most + least) / 2 * within)

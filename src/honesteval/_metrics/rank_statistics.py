@@ -55,15 +55,19 @@ class RankStatistic(ScoreMetric):
         raise NotImplementedError
 
     def derivatives(self, ranks: Ranks, scores: Vector, is_positive: bool) -> Vector:
-        """Its change for a unit of one class's weight at each of these scores."""
+        """For each score, the derivative of `of_ranks` in the weight of a row with that score.
+
+        The rows are positives if `is_positive`, and else negatives. A row's weight also counts in
+        its class's total. The scores need not be among those in `ranks`.
+        """
         raise NotImplementedError
 
     def pseudo_derivatives(self, ranks: Ranks, scores: Vector, is_positive: bool) -> Vector:
-        """The same for a whole new row, which moves a curved metric less than its tangent says."""
+        """The change from adding a whole row at each score, where the derivative overstates it."""
         return self.derivatives(ranks, scores, is_positive)
 
     def reach(self, evidence: Evidence, value: float) -> list[float]:
-        """How far half a row can move it, in each class, by scoring highest or lowest."""
+        """For each class, how far half a row with an extreme score can move the metric."""
         ends = [[-inf, inf]] * len(evidence.parts)
         moves = (self._placed(evidence, ends, side, is_pseudo=True) for side in (True, False))
         strata = zip(moves, evidence.design.strata)
@@ -94,7 +98,7 @@ class RankStatistic(ScoreMetric):
     def _placed(
         self, evidence: Evidence, by_fold: Sequence[Vector], is_positive: bool, *, is_pseudo: bool
     ) -> Vector:
-        """Scores are placed within their own fold, and centred on the mean over the folds."""
+        """The derivatives of the mean over the folds, with each score ranked in its own fold."""
         sizes = attrgetter("positives.total" if is_positive else "negatives.total")
         # The rows of a fold that lacks a class tell nothing, and take no share of the influence.
         used = fsum(map(sizes, self._defined(evidence))) / fsum(map(sizes, evidence.ranks))
@@ -190,7 +194,10 @@ class AveragePrecision(RankStatistic):
         return ranks.precision_influence(scores, is_positive, own.squares[-1] / (own.total or 1))
 
     def reach(self, evidence: Evidence, value: float) -> list[float]:
-        """A negative at the very top moves it much further, but a group of those does not."""
+        """The reach of a positive or a typical negative.
+
+        One negative at the very top moves the metric much further, but a group of them does not.
+        """
         return _even_reach(evidence, value)
 
     def method(self, evidence: Evidence, settings: Settings) -> Method:

@@ -59,7 +59,7 @@ class RowRatio(CountMetric):
         return self.terms(tp, fp, fn, len(counts.labels) - tp - fp - fn)
 
     def _derivatives(self, counts: LabelCounts) -> list[float]:
-        """For a unit of weight in each shape of row."""
+        """The metric's change for a unit of weight in each shape of row."""
         top, bottom = self.fraction(counts)
         terms = (self._terms_of(counts, *shape) for shape in counts.shapes)
         return [(own - top / bottom * of) / bottom for own, of in terms]
@@ -133,7 +133,7 @@ class RowsRight(CountMetric):
         return figures.fraction(*self.fraction(counts.rows))
 
     def _moves(self, counts: ConfusionCounts) -> Pair:
-        """Of a new row that is right, and of one that is wrong."""
+        """How far the metric moves for a new row that is right, and for one that is wrong."""
         value, weight = self.of_counts(counts), pseudo_weight(counts)
         share = weight / (counts.total + weight)
         return (1 - value) * share, -value * share
@@ -180,7 +180,7 @@ def typical_size(counts: LabelCounts) -> float:
 
 
 def size_biased_mean(sizes: Sequence[Pair]) -> float:
-    """From each size of row and its weight. It is 1 if every row is empty."""
+    """The mean size of the row that a label is in, from (size, weight) pairs, or 1 if none is."""
     return fsum(m * m * w for m, w in sizes) / (fsum(m * w for m, w in sizes) or 1) or 1
 
 

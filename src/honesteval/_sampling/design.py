@@ -48,7 +48,7 @@ class Influence(NamedTuple):
 
     # By stratum, each row's value.
     rows: Sequence[Vector]
-    # By stratum, each group's sum of them.
+    # By stratum, each group's sum of those values.
     groups: Sequence[Sequence[float]]
     # By stratum, how far one pseudo-observation can move the metric. It is 0 for one not used.
     reach: Sequence[float]
@@ -57,7 +57,7 @@ class Influence(NamedTuple):
 
 
 class CellInfluence(NamedTuple):
-    """The same where rows of one confusion cell share a derivative, so no row need be read."""
+    """Influence by confusion cell, where its rows share a derivative and so need not be read."""
 
     derivatives: Table
     reach: Sequence[float]
@@ -77,7 +77,7 @@ class _Layout(NamedTuple):
 
     rows: Sequence[float]
     products: _Products
-    # By stratum, the groups that hold any of it.
+    # By stratum, how many groups have rows in it.
     groups: Sequence[float]
     # The size of a typical row's group, by weight and over all strata.
     cluster_size: float
@@ -90,7 +90,7 @@ class _Layout(NamedTuple):
 
 
 class PairedVariance(NamedTuple):
-    """Of a difference: what the rows show, and what the pseudo-observations add."""
+    """The variance of a difference: what the rows show, and what the pseudo-observations add."""
 
     observed: float
     pseudo: float
@@ -127,7 +127,7 @@ class Design:
         return len(self._parts) > 1
 
     def by_stratum(self, columns: Sequence[Vector]) -> list[Vector]:
-        """From a column for each fold, the rows of each stratum."""
+        """Regroup one column for each fold into one column for each stratum."""
         strata = zip(*(part.strata for part in self._parts))
         return [joined(list(map(select, columns, flags))) for flags in strata]
 
@@ -162,7 +162,7 @@ class Design:
         return [dot(as_list(own), weights) / (size.weight or 1) for own, weights, size in strata]
 
     def centres(self, values: Sequence[Vector]) -> list[float]:
-        """What each stratum's values are measured from in a mean: that of all, or its own."""
+        """Each stratum's centre: its own mean at a fixed prevalence, and else the overall mean."""
         if self.prevalence is not None:
             return self.means(values)
         weighted = (
@@ -171,7 +171,7 @@ class Design:
         return [sum(map(total, weighted)) / sum(own.weight for own in self.strata)] * len(values)
 
     def influence(self, derivatives: Sequence[Vector], reach: Sequence[float]) -> Influence:
-        """From each stratum's change in the metric for a unit of each row's weight."""
+        """Weigh each row's derivative, given by stratum, and sum the results by group."""
         rows = derivatives
         if self._weights is not None:
             rows = [combined(mul, *pair) for pair in zip(derivatives, self._weights)]
@@ -190,7 +190,7 @@ class Design:
 
     @cached_property
     def _group_numbers(self) -> list[Sequence[int]]:
-        """For each fold, numbered from 0 over all of them. Each repeat has groups of its own."""
+        """Each row's group by fold, numbered over all the folds. A repeat has its own groups."""
         if self._has_recurring_groups:
             ids = dict.fromkeys(chain.from_iterable(part.groups or () for part in self._parts))
             number = dict(zip(ids, count()))
@@ -219,11 +219,11 @@ class Design:
         return [own.divided(self._repeats) for own in _cluster(self._parts, self._group_numbers)]
 
     def against_rest(self, index: int, counts: ConfusionCounts) -> Design:
-        """That of one class's own metrics."""
+        """The design for the metrics of one class against the rest."""
         return Design((), counts, clusters=self.clusters[index] if self.is_grouped else None)
 
     def group_totals(self, index: int, by_fold: Sequence[Table]) -> GroupTotals:
-        """Of a value for each cell of one class's confusion counts, which may differ by fold."""
+        """Sum by group a value that depends on a row's fold and its cell in one class's counts."""
         if not self.has_folds:
             return self.clusters[index].totals(form_of(by_fold[0]))
         if not self._has_recurring_groups:
@@ -301,7 +301,7 @@ class Design:
     # One model
 
     def variance(self, influence: Influence) -> float:
-        """As if the rows were independent. A design effect multiplies it."""
+        """The variance if the rows were independent. A design effect multiplies it."""
         return sum(map(sum_of_squares, influence.rows))
 
     def effect(
@@ -395,7 +395,7 @@ class PseudoTerms(NamedTuple):
     variance: float
     # Whether the rarer class alone sets the degrees of freedom, as for a rank statistic.
     needs_each_class: bool = False
-    # Of a metric of counts, its rows that just one of the models got right.
+    # For a metric of counts, how many of its rows one model got right and the other wrong.
     disputed: float | None = None
 
 

@@ -58,7 +58,7 @@ class Evidence:
     test_over_train: float = 0
     # Whether this library fitted the model.
     is_fitted_here: bool = False
-    # Of one of many classes against the rest, which has no rows of its own.
+    # The design of one class against the rest, whose evidence holds no rows to make one from.
     given_design: Design | None = None
 
     def __getstate__(self) -> dict[str, object]:
@@ -134,13 +134,13 @@ class Evidence:
         return self.ranks[0]
 
     def of_top_answers(self) -> Evidence:
-        """As two classes. Of more, those are a right and a wrong top answer."""
+        """This evidence as two classes. Many classes become a right or a wrong top answer."""
         if self.ranks:
             return self
         return of_rows(*(part.by_top_answer() for part in self.parts), is_folds=self.is_folds)
 
     def band(self, lowest: float, above: float) -> Evidence:
-        """For the rule that flags the scores from `lowest` up to `above`."""
+        """The evidence of the rule that flags the scores from `lowest` up to `above`."""
         parts = [part.cut(lowest, above) for part in self.parts] if self.is_grouped else []
         confusion = pool([counts_at(ranks, lowest, above) for ranks in self.ranks], self.repeats)
         return Evidence(counts=confusion, parts=parts, is_folds=self.is_folds, repeats=self.repeats)
@@ -163,7 +163,7 @@ class Evidence:
 
     @cached_property
     def prices(self) -> list[Vector]:
-        """Where a price is a column: of a miss on each positive, and an alarm on each negative."""
+        """The price of missing each positive and of flagging each negative, if those vary."""
         return [
             joined([select(part.miss_prices, part.strata[0]) for part in self.parts]),
             joined([select(part.alarm_prices, part.strata[1]) for part in self.parts]),
@@ -171,7 +171,7 @@ class Evidence:
 
     @cached_property
     def by_price(self) -> Evidence:
-        """Of the rule that knows each row's prices and the class shares, and nothing else."""
+        """The evidence of the rule that knows only each row's prices and the class shares."""
         parts = []
         for part, known in zip(self.parts, self.trained or repeat(self.counts)):
             share = self.prevalence or per_class(known)[1].positives / known.total
@@ -187,7 +187,7 @@ class Evidence:
 def of_rows(
     *parts: Predictions, trained: Sequence[ConfusionCounts] = (), is_folds: bool = False
 ) -> Evidence:
-    """One test set, or the folds of a cross-validation."""
+    """The evidence of one test set, or of the folds of a cross-validation."""
     repeats = 1.0
     if len(parts) > 1:
         tested = Counter(chain.from_iterable(part.positions for part in parts))

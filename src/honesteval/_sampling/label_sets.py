@@ -100,7 +100,7 @@ def read_label_sets(
 
 
 def _score_table(values: Any, name: str, start: int = 0) -> Any:
-    """It is left as it is until its labels are known."""
+    """Check that the scores form a table. Its cells are read once the labels are known."""
     check_ordered(values, name)
     values = list(values) if isinstance(values, Iterator) else values
     if is_sparse(values):

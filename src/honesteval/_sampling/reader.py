@@ -120,7 +120,7 @@ def _order(columns: Sequence[Label], known_labels: Sequence[Label], name: str) -
 
 
 def _of_positive(table: Any, positive: int, name: str) -> Column:
-    """Of two probabilities, the positive class's. Of two logits, only their difference counts."""
+    """One score from two columns: the positive class's probability, or the logits' difference."""
     own, other = column_of(table, positive), column_of(table, 1 - positive)
     if is_distribution(table):
         return own

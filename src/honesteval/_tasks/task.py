@@ -39,16 +39,16 @@ class Task:
     # Names of metrics: the one that studies rank by, and the one that comparisons do.
     headline: str
     compared_by: str
-    # Those in a report's table of intervals, its table of rules, and its chart.
+    # The metrics in a report's table of intervals, its table of rules, and its chart.
     printed: tuple[str, ...]
     columns: tuple[str, ...]
     charted: tuple[str, ...]
     shown_by_segment: tuple[str, ...]
-    # As far as there are such, these do not move with a segment's class shares.
+    # The metrics tested between segments. Prefer ones that the mix of classes cannot move.
     tested_by_segment: tuple[str, ...]
 
     def metrics(self, costs: Pricing | None = None, *, scores: bool = False) -> list[Metric]:
-        """Those that a report lists."""
+        """The metrics that a report lists."""
         return [*self.count_metrics, *self.priced(costs), *(self.score_metrics if scores else ())]
 
     def priced(self, costs: Pricing | None) -> Sequence[Metric]:
@@ -208,15 +208,15 @@ class Task:
     def findings(
         self, evidence: Evidence, baselines: Baselines, verdict: Verdict
     ) -> Iterator[Finding]:
-        """Those that follow from the counts alone."""
+        """Findings from the counts alone. It is called only if there are predictions."""
         return iter(())
 
     def label_findings(self, evidence: Evidence) -> Iterator[Finding]:
-        """Those on the labels themselves, which hold with or without predictions."""
+        """Findings on the labels themselves, which hold with or without predictions."""
         return iter(())
 
     def sample_findings(self, evidence: Evidence, settings: Settings) -> Iterator[Finding]:
-        """Those on how the rows were gathered. A segment does not look for them again."""
+        """Findings on how the rows were gathered. A segment does not look for them again."""
         return iter(())
 
     def undefined_findings(self, counts: ConfusionCounts) -> Iterator[Finding]:
