@@ -16,18 +16,20 @@ CALLS = he.over_seeds, he.compare_results, he.table
 
 @pytest.mark.parametrize("task", TASKS)
 @pytest.mark.parametrize("call", CALLS)
-def test_groups_in_another_order_or_with_other_ids_are_refused(task, call):
+def test_groups_in_another_order_are_refused(task, call):
     run = TASKS[task]
     assert call({"a": run(IDS), "b": run(list(IDS))}).methods()
     with pytest.raises(he.InputError, match=r"order of groups.*'q0'.*'q19'.*sort the rows"):
         call({"a": run(IDS), "b": run(IDS[::-1])})
-    refuses(lambda: call({"a": run(IDS), "b": run([*IDS[:-2], "new", "new"])}), "'new'")
 
 
 @pytest.mark.parametrize("task", ["two", "many", "sets"])
 def test_true_labels_vouch_for_renamed_groups(task):
     run = TASKS[task]
     assert he.compare_results({"a": run(IDS), "b": run(RENAMED)}).difference.value == 0
+    # Release 0.2.0 paired ids that count from 0 with ids that count from 1.
+    shifted = {str(start): run([start + row // 2 for row in range(40)]) for start in (0, 1)}
+    assert he.compare_results(shifted).difference.value == 0
     refuses(lambda: he.over_seeds([run(RENAMED), run(IDS), run(IDS[::-1])]), "order of groups")
     means = {"a": he.over_seeds([run(RENAMED), run(IDS)]), "b": run(IDS[::-1])}
     refuses(lambda: he.compare_results(means), "order of groups")
@@ -35,6 +37,10 @@ def test_true_labels_vouch_for_renamed_groups(task):
 
 def test_nothing_vouches_for_renamed_marks():
     refuses(lambda: he.over_seeds(map(TASKS["marks"], (IDS, RENAMED))), "'Q0'")
+    partly_new = [*IDS[:-2], "new", "new"]
+    for call in CALLS:
+        runs = {"a": TASKS["marks"](IDS), "b": TASKS["marks"](partly_new)}
+        refuses(lambda: call(runs), "'new'")  # noqa: B023
 
 
 @pytest.mark.parametrize("call", CALLS)

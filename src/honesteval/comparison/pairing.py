@@ -67,14 +67,14 @@ def _same_rows(own: Predictions, other: Predictions) -> bool:
 
 
 def _check_ids(parts: Mapping[str, Predictions]) -> None:
-    """Ids that are all new are taken as new names, if true labels vouch for the rows."""
+    """Other ids are taken as new names, if true labels vouch for the rows."""
     namings: dict[str, list[Label]] = {}
     for title, rows in parts.items():
         if not (ids := rows.held_ids()) or ids in namings.values():
             continue
         held = set(ids)
         for earlier, known in namings.items():
-            if rows.classes.has_truth and held.isdisjoint(known):
+            if rows.classes.has_truth and held != set(known):
                 continue
             own, other = next(pair for pair in zip(known, ids) if pair[0] != pair[1])
             what = "order of groups" if held == set(known) else "groups"
