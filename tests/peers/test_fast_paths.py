@@ -31,3 +31,14 @@ def test_a_grouped_report_on_arrays_is_that_on_lists():
         for y, said, ids in (columns, [column.tolist() for column in columns])
     )
     assert fast == plain
+
+
+@pytest.mark.parametrize("decimals", [4, 12])
+def test_scores_searched_in_blocks_compare_as_lists_do(decimals):
+    rng = np.random.default_rng(0)
+    y = rng.random(80_000) < 0.1
+    scores = {name: (y + rng.normal(size=len(y))).round(decimals) for name in "ab"}
+    lists = {name: column.tolist() for name, column in scores.items()}
+    fast, plain = he.compare(y, scores=scores), he.compare(y.tolist(), scores=lists)
+    assert fast.difference.low == pytest.approx(plain.difference.low, rel=1e-9)
+    assert fast.p_value == pytest.approx(plain.p_value, rel=1e-9)

@@ -101,7 +101,10 @@ class MeanLoss(ScoreMetric):
 
 
 class TwoClassLoss(MeanLoss):
-    """`loss` takes one class's scores and whether it is the positive, and gives their losses."""
+    """`loss` takes one class's scores and whether it is the positive, and gives their losses.
+
+    A row's loss must not fall as its score moves away from its class.
+    """
 
     def __init__(
         self, name: str, title: str, highest: float, loss: Callable[[Vector, bool], list[float]]

@@ -8,6 +8,7 @@ from math import nan
 
 from .._inputs.arguments import read_share
 from .._numerics.ranks import Ranks
+from .._numerics.sorted_scores import Scores
 from .._numerics.tallies import dot
 from .._numerics.vectors import Vector, as_list, linear
 from .._render import figures
@@ -44,27 +45,34 @@ class PartialAUC(RankStatistic):
     def __hash__(self) -> int:
         return hash(self.max_fpr)
 
+    def _edge(self, negatives: Scores) -> int:
+        """The index of the negatives' score at which the budget of false alarms runs out."""
+        beyond = (1 - self.max_fpr) * negatives.total
+        return bisect_right(negatives.below, beyond, hi=len(negatives.values)) - 1
+
     def _areas(self, ranks: Ranks, scores: Iterable[float]) -> list[float]:
         """The area that a positive with each score adds, before dividing by the positives.
 
         It is `max_fpr` less the share of negatives that score higher, and at least 0.
         """
-        negatives, areas = ranks.negatives, []
-        for score in scores:
+        negatives = ranks.negatives
+        edge, total = negatives.values[self._edge(negatives)], negatives.total
+
+        def area(score: float) -> float:
             lowest = bisect_left(negatives.values, score)
-            under, up_to = (
-                negatives.below[n] / negatives.total
-                for n in (lowest, bisect_right(negatives.values, score, lowest))
-            )
+            under = negatives.below[lowest] / total
+            up_to = negatives.below[bisect_right(negatives.values, score, lowest)] / total
             # A positive that ties with negatives takes the mean over every place among them.
-            most, least = (max(self.max_fpr - 1 + own, 0) for own in (up_to, under))
+            most, least = max(self.max_fpr - 1 + up_to, 0), max(self.max_fpr - 1 + under, 0)
             within = (most - least) / (up_to - under) if up_to > under else 1
-            areas.append((most + least) / 2 * within)
-        return areas
+            return (most + least) / 2 * within
+
+        return [area(score) if score >= edge else 0.0 for score in scores]
 
     def _area(self, ranks: Ranks) -> float:
-        positives = ranks.positives
-        return dot(self._areas(ranks, positives.values), positives.sizes()) / positives.total
+        values, sizes = ranks.positives.values, ranks.positives.sizes
+        summed = ranks.once(self, lambda: dot(self._areas(ranks, values), sizes()))
+        return summed / ranks.positives.total
 
     def of_ranks(self, ranks: Ranks) -> float:
         if not (ranks.positives.total and ranks.negatives.total):
@@ -77,8 +85,7 @@ class PartialAUC(RankStatistic):
             scale = self._scale / positives.total
             return linear(self._areas(ranks, as_list(scores)), scale, -self._area(ranks) * scale)
         # A negative costs the positives within the budget that it outscores.
-        beyond = (1 - self.max_fpr) * negatives.total
-        tied = bisect_right(negatives.below, beyond, hi=len(negatives.values)) - 1
+        tied = self._edge(negatives)
         edge = negatives.values[tied]
         under, up_to = (negatives.below[n] / negatives.total for n in (tied, tied + 1))
         # The budget ends among the negatives that score `edge`, and covers this share of them.
@@ -89,9 +96,9 @@ class PartialAUC(RankStatistic):
         floor, at_edge = at_most - (at_most - below) * covered, (at_most - below) * covered**2 / 2
 
         def costs(scores: Sequence[float]) -> list[float]:
-            rows = zip(scores, as_list(ranks.outscored(scores, False)))
-            return [n - floor if s > edge else at_edge if s == edge else 0 for s, n in rows]
+            over = iter(ranks.outscored([score for score in scores if score > edge], False))
+            return [next(over) - floor if s > edge else at_edge if s == edge else 0 for s in scores]
 
         scale = self._scale / (positives.total * negatives.total)
-        mean = dot(costs(negatives.values), negatives.sizes()) / negatives.total
-        return linear(costs(as_list(scores)), -scale, mean * scale)
+        summed = ranks.once((self, "cost"), lambda: dot(costs(negatives.values), negatives.sizes()))
+        return linear(costs(as_list(scores)), -scale, summed / negatives.total * scale)

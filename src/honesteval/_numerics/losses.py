@@ -32,9 +32,13 @@ class Losses(NamedTuple):
 
 
 def sum_losses(
-    losses: Sequence[float], weights: Sequence[float] | None, squares: Sequence[float] | None
+    losses: Sequence[float],
+    weights: Sequence[float] | None,
+    squares: Sequence[float] | None,
+    *,
+    is_sorted: bool = False,
 ) -> Losses:
-    worst = max(losses, default=0.0)
+    worst = max((*losses[:1], *losses[-1:]) if is_sorted else losses, default=0.0)
     if weights is None or squares is None:
         total = sum(losses)
         return Losses(len(losses), len(losses), total, total, hypot(*losses) ** 2, worst)

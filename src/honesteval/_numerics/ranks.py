@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import accumulate, chain, repeat
 from math import fsum, inf
 from operator import add, mul, sub, truediv
-from typing import Any
+from typing import Any, TypeVar
 
 from .auc import Placements
 from .formulas import Pair, Table, class_factors, divide
@@ -34,6 +34,8 @@ from .vectors import Vector, combined, linear, select
 
 # Scores this near 0 or 1 are hard labels but for rounding.
 _SATURATED = 1e-12
+
+_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -233,14 +235,18 @@ class Ranks:
         return fitting, fitting if exceeding == -inf else exceeding
 
     @cached_property
-    def _losses(self) -> dict[object, Losses]:
+    def _kept(self) -> dict[object, Any]:
         return {}
 
+    def once(self, key: object, work_out: Callable[[], _Result]) -> _Result:
+        """Work something out from these ranks the first time that its key is asked for."""
+        if key not in self._kept:
+            self._kept[key] = work_out()
+        found: _Result = self._kept[key]
+        return found
+
     def losses(self, loss: Callable[[Sequence[float], bool], list[float]]) -> Losses:
-        """The totals of a loss, which are worked out once."""
-        if loss not in self._losses:
-            self._losses[loss] = self._summed(loss)
-        return self._losses[loss]
+        return self.once(loss, lambda: self._summed(loss))
 
     def _summed(self, loss: Callable[[Sequence[float], bool], list[float]]) -> Losses:
         classes = []
@@ -249,7 +255,9 @@ class Ranks:
             weights, squares = (
                 None if is_plain else [*steps(s)] for s in (scores.below, scores.squares)
             )
-            classes.append(sum_losses(loss(scores.values, is_positive), weights, squares))
+            # A loss grows as a score moves away from its class, so sorted scores sort the losses.
+            losses = loss(scores.values, is_positive)
+            classes.append(sum_losses(losses, weights, squares, is_sorted=True))
         return pool_losses(classes)
 
     def surprises(self) -> list[float]:

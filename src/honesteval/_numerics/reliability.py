@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, count, groupby, pairwise, takewhile
@@ -49,9 +50,8 @@ def strands_of(ranks: Ranks, cuts: Sequence[float] = ()) -> list[Strand]:
 
 def _logit_grid() -> list[float]:
     far = takewhile((745.0).__gt__, (10 * 1.005**step for step in count()))
-    return [
-        logistic(sign * x) for x in (*(step / 20 for step in range(200)), *far) for sign in (1, -1)
-    ]
+    near = (step / 20 for step in range(200))
+    return [logistic(sign * x) for x in (*near, *far) for sign in (1, -1)]
 
 
 def score_sum(scores: Scores, start: int = 0, end: int | None = None) -> float:
@@ -85,7 +85,7 @@ def residual_range(ranks: Ranks) -> float:
         if isinstance(negatives.below, range)
         else map(mul, negatives.sizes(), negatives.values)
     )
-    gained, lost = (list(accumulate(terms, initial=0.0)) for terms in (gains, losses))
+    gained, lost = (array("d", accumulate(terms, initial=0.0)) for terms in (gains, losses))
     # The sum only falls between positives, so its extremes lie just before and after them.
     before, after = (pick(lost, indexes) for indexes in ranks.located)
     sums = [0.0, gained[-1] - lost[-1], *map(sub, gained, before), *map(sub, gained[1:], after)]
@@ -242,4 +242,4 @@ def cox_statistic(strands: Sequence[Strand], noise: Noise) -> float:
 
 def _loss(strand: Strand, log_odds: float) -> float:
     margin = log_odds if strand.label else -log_odds
-    return max(-margin, 0) + log1p(exp(-abs(margin)))
+    return log1p(exp(-margin)) if margin > 0 else log1p(exp(margin)) - margin

@@ -17,6 +17,8 @@ from typing import Any
 
 from .vectors import array_like, is_array
 
+_BLOCK = 1 << 15
+
 
 @dataclass(frozen=True, eq=False)
 class Scores:
@@ -208,10 +210,12 @@ def some_thresholds(classes: Iterable[Scores], each: int) -> list[float]:
 
 
 def _search(values: Any, scores: Any) -> Any:
-    """Among more values than the processor's cache holds, it pays to search in order."""
-    if len(values) < 1000:
+    """Among many values it pays to search in order, in blocks that the processor's cache holds."""
+    if len(values) < 5000:
         return values.searchsorted(scores)
-    order = scores.argsort()
-    index = order.copy()
-    index[order] = values.searchsorted(scores[order])
+    index = type(scores)((len(scores),), "q")
+    for start in range(0, len(scores), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        order = scores[block].argsort()
+        index[block][order] = values.searchsorted(scores[block][order])
     return index
