@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from math import erfc, exp, inf, lgamma, log, log1p, sqrt, tau
 from statistics import NormalDist
 
@@ -74,6 +75,7 @@ def hypergeometric_tail(a: float, b: float, c: float, d: float) -> float:
     return exp(log_first) * total
 
 
+@lru_cache(256)  # every metric of a result asks for the same t quantile
 def beta_quantile(p: float, a: float, b: float) -> float:
     """The x with P[Beta(a, b) <= x] = p."""
     if min(a, b) > _NORMAL_SHAPE:

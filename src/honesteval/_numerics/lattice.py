@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from functools import lru_cache
@@ -49,16 +50,23 @@ def _quantiles(cell: WeightMoments, size: int) -> list[float]:
     if shape > _NORMAL_SHAPE:  # Wilson and Hilferty
         centre, spread = 1 - 1 / (9 * shape), 1 / (3 * sqrt(shape))
         return [weight * (centre + spread * z) ** 3 for z in _normals(size)]
+    scale = cell.typical
+    return [scale * quantile for quantile in _skewed_quantiles(shape, size)]
+
+
+@lru_cache(32)  # small counts come up again in every fold and segment
+def _skewed_quantiles(shape: float, size: int) -> array[float]:
     # This root of a Gamma has a bounded density, which a grid can sum and invert.
     root = max(3, 1 / shape)
     step, power = (shape + 7 * sqrt(shape) + 12) ** (1 / root) / _GRID, shape * root - 1
     middles = [(slot + 0.5) * step for slot in range(_GRID)]
     density = [exp(power * log(y) - y**root) for y in middles]
     upto = list(accumulate(density))
-    each, scale = upto[-1] / size, cell.typical
+    each = upto[-1] / size
     wanted = [(point + 0.5) * each for point in range(size)]
     # The small term keeps a cell that holds rows from underflowing to empty.
-    return [
-        scale * (((slot + 1 - (upto[slot] - mass) / density[slot]) * step) ** root + 1e-30)
+    quantiles = [
+        ((slot + 1 - (upto[slot] - mass) / density[slot]) * step) ** root + 1e-30
         for mass, slot in zip(wanted, map(bisect_left, repeat(upto), wanted))
     ]
+    return array("d", quantiles)
