@@ -35,8 +35,10 @@ def limits(estimate):
 
 
 def cells(y, said, weights):
-    pairs = (1, 1), (0, 1), (1, 0), (0, 0)
-    return [sum(w for *own, w in zip(y, said, weights) if tuple(own) == pair) for pair in pairs]
+    totals = dict.fromkeys([(1, 1), (0, 1), (1, 0), (0, 0)], 0)
+    for pair, weight in zip(zip(y, said), weights):
+        totals[pair] += weight
+    return list(totals.values())
 
 
 def auc(y, scores, weights):

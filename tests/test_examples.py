@@ -52,6 +52,7 @@ def test_churn(capsys):
     assert "0.158 to 1.000" in printed and "Skill is not shown" in printed
 
 
+@pytest.mark.slow
 def test_pitfalls(capsys):
     votes, cross_validate = [], he.cross_validate
 

@@ -141,6 +141,7 @@ print(he.count(y, y))
 
 
 @pytest.mark.parametrize("is_zipped", [False, True])
+@pytest.mark.slow
 def test_a_renamed_copy_works_alone(tmp_path, is_zipped):
     home = tmp_path / "project"
     copy = home / "app" / "third_party" / "judge"
@@ -248,6 +249,7 @@ def test_awkward_splits_are_pinned():
 
 
 @pytest.mark.parametrize("hash_seed", ["1", "2"])
+@pytest.mark.slow
 def test_splits_ignore_the_hash_seed(hash_seed):
     paths = os.pathsep.join(str(ROOT / folder) for folder in ("src", "tests"))
     settings = {**os.environ, "PYTHONHASHSEED": hash_seed, "PYTHONPATH": paths}

@@ -1,5 +1,6 @@
 import pickle
 from fractions import Fraction
+from functools import cache
 from math import inf, isnan, nextafter
 
 import pytest
@@ -50,16 +51,21 @@ def test_rounding_noise_is_not_printed():
     assert "0.0000000" not in str(he.choose_threshold([0, 0, 1] * 7, range(21), "youden"))
 
 
+@cache
+def counted_at_every_score(seed):
+    y, scores = scored_rows(
+        seed,
+        20 if seed < 36 else 250,
+        digits=(1, 2, 3, 3)[seed % 4],
+        shift=(0.4, 0, -0.5)[seed % 3],
+    )
+    return y, scores, {t: he.count(y, [s >= t for s in scores]) for t in (*scores, inf)}
+
+
 @pytest.mark.parametrize("goal, merit", GOALS, ids=[str(goal) for goal, _ in GOALS])
 def test_the_true_optimum(goal, merit):
-    for seed in range(45):
-        y, scores = scored_rows(
-            seed,
-            20 if seed < 36 else 250,
-            digits=(1, 2, 3, 3)[seed % 4],
-            shift=(0.4, 0, -0.5)[seed % 3],
-        )
-        merits = {t: merit(he.count(y, [s >= t for s in scores])) for t in (*scores, inf)}
+    for y, scores, counted in map(counted_at_every_score, range(45)):
+        merits = {threshold: merit(found) for threshold, found in counted.items()}
         met = [(round(m, 10), t) for t, m in merits.items() if m is not None and not isnan(m)]
         if not met:
             refuses(lambda y=y, s=scores: he.choose_threshold(y, s, goal), "no threshold meets")

@@ -90,6 +90,7 @@ def test_no_report_without_its_record(tmp_path):
     assert study.test("above 0.6").looks == 1
 
 
+@pytest.mark.slow
 def test_two_processes_lose_no_look(ledger):
     script = f"""
 import sys

@@ -145,6 +145,7 @@ def test_grouped_rows_take_the_t_test_on_group_sums(seed):
     )
 
 
+@pytest.mark.slow
 def test_patients_drawn_once_are_rarely_called_skill():
     rng, groups, claims = Random(0), [row // 30 for row in range(360)], 0
     for _ in range(300):

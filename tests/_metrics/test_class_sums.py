@@ -52,6 +52,7 @@ def test_macro_precision_has_one_definition():
     assert isnan(he.metrics.precision(never_said, average="macro"))
 
 
+@pytest.mark.slow
 def test_many_classes_against_a_bootstrap():
     grid = [[300, 60, 40], [30, 150, 20], [50, 10, 140]]
     report, rng = he.evaluate_counts(matrix_of(grid)), Random(0)
@@ -78,6 +79,7 @@ def test_macro_f1_covers_with_many_tiny_classes():
 
 
 @pytest.mark.parametrize("recall", [0.4, 0.7, 0.95])
+@pytest.mark.slow
 def test_many_classes_cover_by_an_exact_sum_over_outcomes(recall):
     """Three classes of six rows, each of which errs towards the next."""
     covered, width = Counter(), 0

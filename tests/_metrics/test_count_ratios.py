@@ -71,6 +71,7 @@ def test_the_ends():
     assert limits(he.evaluate_counts(counts(2, 4, 0, 14))["f1"]) == approx((0.08, 0.87), abs=0.005)
 
 
+@pytest.mark.slow
 def test_the_tilted_dirichlet_against_the_standard_librarys_gammas():
     rng = Random(1)
     lows, highs = [], []
