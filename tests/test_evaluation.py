@@ -1,4 +1,4 @@
-from support import CHURN_SCORES, CHURN_TRUTH, codes
+from support import CHURN_SCORES, CHURN_TRUTH, codes, refuses
 
 import honesteval as he
 
@@ -13,3 +13,7 @@ def test_totals_keep_their_invalid_answers():
     again = he.evaluate_counts(report.counts)
     assert again.invalid == 6 and "invalid-answers" in codes(again)
     assert again.to_dict()["format"] == 2
+
+
+def test_one_score_a_row_among_many_classes_is_named_as_the_cause():
+    refuses(lambda: he.evaluate([0, 1, 2], [0, 1, 2], scores=[0.9, 0.8, 0.7]), "scores has one")

@@ -43,6 +43,7 @@ def read_setup(
     level, declared = read_level(level), read_declared(labels)
     y = as_table(y, "y")  # a model is fitted on the user's own container
     columns = read_aligned({"X": X, "y": y}, groups=groups, weights=weights)
+    others = groups, weights
     X, truth, ids, weights = (columns[name] for name in ("X", "y", "groups", "weights"))
     if isinstance(parts, (Split, Folds)):
         _check_same_rows(parts, truth, index_keys(X, y), ids is None)
@@ -54,8 +55,8 @@ def read_setup(
             "continuous values or ids. Pass each row's class."
         )
     classes = replace(make_classes(known_labels, positive), is_declared=declared is not None)
-    share, index = read_prevalence(prevalence, classes.is_binary), index_keys(X, y)
-    rows = true_rows(classes, truth, ids, weights=weights, prevalence=share, index=index)
+    share = read_prevalence(prevalence, classes.is_binary)
+    rows = true_rows(classes, truth, ids, (X, y), others, weights=weights, prevalence=share)
     if costs is None and isinstance(goal, Pricing):
         costs, goal = goal, None
     elif isinstance(goal, Pricing):

@@ -69,7 +69,7 @@ def divide_rows(evidence: Evidence, column: Any) -> dict[Label, list[list[int]]]
             f"column has more than {MAX_SEGMENTS:,} distinct values. Bin it first, as "
             "into age bands."
         ) from None
-    check_same_rows(column, "column", len(coded), length=first.length, index=first.index)
+    check_same_rows(column, "column", len(coded), length=first.length, index=first.any_index)
     check_spelling(coded.values, "column", "If they really are two segments, rename one.")
     members: dict[int, list[list[int]]] = defaultdict(lambda: [[] for _ in evidence.parts])
     for fold, part in enumerate(evidence.parts):

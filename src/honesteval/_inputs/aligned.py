@@ -101,7 +101,7 @@ def check_same_rows(values: Any, name: str, rows: int, *, length: int, index: An
         )
     if is_reordered(index, index_keys(values)):
         raise InputError(
-            f"{name} has the labels' index keys in another order. Align it, as in "
+            f"{name} has the other columns' index keys in another order. Align it, as in "
             f"{name}.loc[y.index]."
         )
 

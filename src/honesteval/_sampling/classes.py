@@ -121,10 +121,8 @@ class TwoClasses(Classes):
         return [bytes(truth), flipped(bytes(truth))]
 
 
-def make_classes(
-    known_labels: Collection[Label], positive: Label, *, two_only: bool = False
-) -> Classes:
-    if len(known_labels) > 2 and positive is None and not two_only:
+def make_classes(known_labels: Collection[Label], positive: Label) -> Classes:
+    if len(known_labels) > 2 and positive is None:
         return Classes(labels=tuple(known_labels))
     positive, negative = find_positive(known_labels, positive)
     return TwoClasses(labels=tuple(known_labels), positive=positive, negative=negative)

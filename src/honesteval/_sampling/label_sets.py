@@ -12,7 +12,7 @@ from typing import Any
 from .._inputs.aligned import read_aligned
 from .._inputs.classes import read_declared
 from .._inputs.columns import check_ordered
-from .._inputs.containers import index_keys, is_array, is_sparse, shape_of
+from .._inputs.containers import is_array, is_sparse, shape_of
 from .._inputs.label_rows import column_labels, number_labels, read_label_rows, settle_labels
 from .._inputs.labels import Coded, Label
 from .._inputs.probabilities import read_table, table_width
@@ -92,9 +92,13 @@ def read_label_sets(
     if table is not None:
         place = dict(zip(column_labels(table, table_width(table), "scores", known), count()))
         table = read_table(table, "scores", [place[label] for label in known])
-    classes, index = LabelSets(labels=known, is_declared=is_declared), index_keys(y_true, y_pred)
     rows = true_rows(
-        classes, numbered["y_true"], columns["groups"], weights=columns["weights"], index=index
+        LabelSets(labels=known, is_declared=is_declared),
+        numbered["y_true"],
+        columns["groups"],
+        (y_true, y_pred),
+        (scores, groups, weights),
+        weights=columns["weights"],
     )
     return rows.with_predictions(numbered.get("y_pred"), table)
 

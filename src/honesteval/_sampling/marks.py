@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._inputs.aligned import read_aligned
-from .._inputs.containers import index_keys
 from .._inputs.labels import Coded
 from .._inputs.marks import read_marks
 from .._numerics.tallies import tally_pairs
@@ -46,6 +45,6 @@ def read_marked(correct: Any, *, chance: float | None, groups: Any, weights: Any
     )
     marks, classes = columns["correct"], Marks(labels=("wrong", "right"), chance=chance)
     truth = Coded(["right"], bytes(len(marks)))
-    index = index_keys(correct, groups, weights)
-    rows = true_rows(classes, truth, columns["groups"], weights=columns["weights"], index=index)
+    given = correct, groups, weights
+    rows = true_rows(classes, truth, columns["groups"], given, weights=columns["weights"])
     return rows.with_predictions(Coded([classes.labels[own] for own in marks.values], marks.codes))

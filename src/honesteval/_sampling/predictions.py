@@ -12,7 +12,7 @@ from operator import eq, gt, mul
 from typing import Any
 
 from .._inputs.columns import Column
-from .._inputs.containers import is_array
+from .._inputs.containers import index_keys, is_array
 from .._inputs.labels import Coded, Label, recode
 from .._inputs.weights import check_some_weight
 from .._numerics.class_scores import ClassScores, top_columns
@@ -50,6 +50,8 @@ class Predictions:
     positions: Sequence[int]
     length: int
     index: Any = None
+    # That index, or else the one of any other column. Columns given later are checked against it.
+    any_index: Any = None
     groups: Sequence[int] | None = None
     # The caller's id for each number in `groups`.
     group_ids: Sequence[Label] = ()
@@ -72,7 +74,7 @@ class Predictions:
         checked = read_costs(costs, self.classes.numbered, has_rows=True)
         if not (isinstance(checked, Costs) and checked.is_by_row):
             return self, checked
-        miss, alarm = price_columns(checked, self.length, self.index)
+        miss, alarm = price_columns(checked, self.length, self.any_index)
         return replace(self, miss_prices=miss, alarm_prices=alarm), without_rows(checked)
 
     def take(self, rows: Sequence[int]) -> Predictions:
@@ -179,8 +181,19 @@ class Predictions:
         return self.group_count < len(self)
 
 
-def true_rows(classes: Classes, truth: Coded, groups: Coded | None, **design: Any) -> Predictions:
-    """Rows that no model has answered yet. `design` may give weights, prevalence and index."""
+def true_rows(
+    classes: Classes,
+    truth: Coded,
+    groups: Coded | None,
+    labelled: Sequence[Any],
+    others: Sequence[Any] = (),
+    **design: Any,
+) -> Predictions:
+    """Rows that no model has answered yet. `design` may give weights and prevalence.
+
+    `labelled` and `others` are the caller's own columns, for their index. Only that of the first
+    kind tells one test set from another, as scores are often wrapped anew.
+    """
     return Predictions(
         classes=classes,
         truth=classes.number(truth),
@@ -188,6 +201,8 @@ def true_rows(classes: Classes, truth: Coded, groups: Coded | None, **design: An
         length=len(truth),
         groups=None if groups is None else groups.codes,
         group_ids=() if groups is None else groups.values,
+        index=index_keys(*labelled),
+        any_index=index_keys(*labelled, *others),
         **design,
     )
 

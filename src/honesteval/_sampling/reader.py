@@ -11,7 +11,7 @@ from operator import sub
 from typing import Any
 
 from .._inputs.aligned import read_aligned
-from .._inputs.arguments import quote, read_choice
+from .._inputs.arguments import quote, quote_all, read_choice
 from .._inputs.classes import (
     check_answers,
     check_looks_predicted,
@@ -20,7 +20,7 @@ from .._inputs.classes import (
     settle_classes,
 )
 from .._inputs.columns import Column, table_error
-from .._inputs.containers import index_keys, plain
+from .._inputs.containers import plain
 from .._inputs.labels import MAX_LABELS, Coded, Label, read_labels
 from .._inputs.probabilities import column_classes, read_table, table_width
 from .._inputs.scores import read_scores
@@ -67,6 +67,7 @@ def read_columns(
         groups=groups,
         weights=weights,
     )
+    labelled, others = (y_true, *answers.values()), (*scores.values(), groups, weights)
     truth, weights = columns["y_true"], columns["weights"]
     predicted = {name: columns[name] for name in answers}
     scored = {name: columns[name] for name in scores}
@@ -84,9 +85,15 @@ def read_columns(
         known_labels.update(settle_classes(declared, y_true=true, **{name: given}))
         if declared is None:
             check_looks_predicted(true, given, name)
-    classes = make_classes(
-        declared or in_order(known_labels), positive, two_only=len(tables) < len(scored)
-    )
+    labels = declared or in_order(known_labels)
+    if len(labels) > 2 and (narrow := [name for name in scored if name not in tables]):
+        raise InputError(
+            f"{narrow[0]} has one score a row, which needs two classes, but the labels are "
+            f"{quote_all(labels)}. Give a column of scores for each class, and not only the top "
+            "answer's confidence. Or correct any stray label, or take one class against the "
+            "rest, as in y == label."
+        )
+    classes = make_classes(labels, positive)
     classes = replace(classes, is_declared=declared is not None)
     for name, column in (predicted if is_lenient else {}).items():
         check_answers([c for c in classes.numbered if c is not None], column.values, name)
@@ -95,14 +102,10 @@ def read_columns(
         if classes.is_binary:
             scored[name] = _of_positive(scored[name], classes.labels.index(classes.positive), name)
     share = read_prevalence(prevalence, classes.is_binary)
-    index = index_keys(y_true, *answers.values())
-    return (
-        true_rows(
-            classes, truth, columns["groups"], weights=weights, prevalence=share, index=index
-        ),
-        predicted,
-        scored,
+    rows = true_rows(
+        classes, truth, columns["groups"], labelled, others, weights=weights, prevalence=share
     )
+    return rows, predicted, scored
 
 
 def _column_or_table(values: Any, name: str, start: int) -> Any:
