@@ -121,6 +121,7 @@ class CostMatrix:
         prices: From (true, predicted) labels to a price of 0 or more.
         other: The price of every error that is not listed, and of an invalid answer. Without
             it every error must be listed, and an invalid answer costs the most of its class.
+            Of two classes, an invalid answer counts and costs as the other class does.
 
     Attributes:
         prices: The listed prices.
@@ -191,9 +192,14 @@ class CostMatrix:
         """
         if true == predicted:
             return 0
-        if (price := self._by_pair.get((true, predicted), self.other)) is None:
-            return max(own for (label, _), own in self._items if label == true)
-        return price
+        if (price := self._by_pair.get((true, predicted), self.other)) is not None:
+            return price
+        of_class = [own for (label, _), own in self._items if label == true]
+        if predicted is not None or not of_class:
+            raise InputError(
+                f"costs has no price for {quote((true, predicted))}. List it, or give other=."
+            )
+        return max(of_class)
 
     def of_each_answer(self, sizes: Mapping[Label, float]) -> dict[Label, float]:
         """What giving each label would cost, on rows of these classes."""
@@ -274,9 +280,10 @@ def price_columns(costs: Costs, rows: int, index: Any, beside: str = "the labels
             )
         if is_reordered(index, own.index):
             raise InputError(
-                f"The cost {name} has the index keys of {beside} in another order. Align it, as in "
-                "prices.loc[y.index]."
+                f"The cost {name} has the index keys of the other columns in another order. Align "
+                "it, as in prices.loc[y.index]."
             )
+        index = own.index if index is None else index
     like = next((own.values for own in columns.values()), [0.0] * (rows * (not columns)))
     return [
         columns[n].values if n in columns else linear(like, 0, own) for n, own in prices.items()
@@ -322,6 +329,19 @@ def _check_classes(costs: CostMatrix, labels: Collection[Label]) -> None:
         raise InputError(f"costs has no price for {quote(pair)}. List it, or give other=.")
 
 
+def labels_of_totals(costs: object, positive: Label) -> tuple[Label, Label]:
+    """The two labels that a matrix of prices is to be read by, as `Counts` hold none."""
+    if not isinstance(costs, CostMatrix):
+        return 0, 1
+    if positive is None:
+        raise InputError(
+            "costs is a CostMatrix, and Counts do not say which label is the positive one. Name "
+            "it with positive=, or give Costs(fn=..., fp=...)."
+        )
+    others = (label for pair in costs.prices for label in pair if label != clean(positive))
+    return next(others, None), clean(positive)
+
+
 def read_costs(
     costs: object, labels: Sequence[Label] = (0, 1), *, has_rows: bool = False
 ) -> Pricing | None:
@@ -330,7 +350,13 @@ def read_costs(
         _check_classes(costs, [label for label in labels if label is not None])
         if len(labels) > 2:
             return costs
-        return Costs(fn=costs.price(labels[1], labels[0]), fp=costs.price(labels[0], labels[1]))
+        miss, alarm = (labels[1], labels[0]), (labels[0], labels[1])
+        if free := [pair for pair in (miss, alarm) if not costs.price(*pair)]:
+            raise InputError(
+                f"The price of {quote(free[0])} is 0, so of two classes one fixed answer would "
+                "cost nothing. Give both errors a price above 0."
+            )
+        return Costs(fn=costs.price(*miss), fp=costs.price(*alarm))
     if costs is None:
         return None
     if not isinstance(costs, Costs):

@@ -18,7 +18,7 @@ from ._numerics.ranks import Ranks
 from ._sampling.classes import make_classes
 from ._sampling.evidence import AUC_METHODS, Evidence, Settings, of_rows
 from ._sampling.reader import read_columns
-from .costs import CostMatrix, Costs, read_costs
+from .costs import CostMatrix, Costs, labels_of_totals, read_costs
 from .counts import ConfusionMatrix, Counts
 from .counts.confusion import ConfusionCounts
 from .counts.counting import to_counts
@@ -139,7 +139,7 @@ def evaluate_counts(
         threshold: Where to cut a `Ranking`: a number, or a `Threshold` tuned on other rows. By
             default probabilities are cut at 0.5.
         positive: The positive label of a `ConfusionMatrix` of two classes, or a name for the
-            positives of `Counts`.
+            positives of `Counts`, which a `CostMatrix` needs.
         costs: The price of each kind of error. Totals cannot take a price for each row.
         train: The model's counts on its training rows, or its `Ranking` there. The trivial rules
             learn the class shares from them, and the report shows the train/test gap.
@@ -155,7 +155,7 @@ def evaluate_counts(
     (0.5, 493.0)
     """
     settings, ranks, cut = _read_settings(level, method), [], None
-    labels: Sequence[Label] = (0, 1)
+    labels: Sequence[Label] = labels_of_totals(costs, positive) if isinstance(table, Counts) else ()
     negative = None
     if isinstance(table, Ranking):
         check_has_rows(table.at(inf).total, "table")

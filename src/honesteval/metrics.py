@@ -411,6 +411,11 @@ def cost(counts: ConfusionCounts, costs: Costs | CostMatrix) -> float:
             )
         read_costs(costs, counts.labels)
         return MatrixCost(costs).total(counts)
+    if isinstance(costs, CostMatrix):
+        raise InputError(
+            "A CostMatrix goes by labels, and Counts hold none. Give Costs(fn=..., fp=...), or "
+            "pass the rows' confusion_matrix."
+        )
     if (checked := read_costs(costs)) is None:
         raise InputError("costs is None; give Costs(fn=..., fp=...).")
     return float(cost_per_row(checked).fraction(counts)[0])

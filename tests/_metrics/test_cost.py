@@ -189,3 +189,26 @@ def test_totals_and_searches_refuse_a_column():
     refuses(lambda: he.rank(Y, P).sweep(costs=BY_ROW), "a price for each row")
     refuses(lambda: he.metrics.cost(FRAUD, BY_ROW), "a price for each row")
     refuses(lambda: he.scorer(BY_ROW), "a price for each row")
+
+
+def test_a_matrix_on_totals_goes_by_the_positive_label():
+    totals, costs = he.Counts(tp=6, fp=1, fn=4, tn=9), he.CostMatrix({(0, 1): 20}, other=1)
+    assert he.evaluate_counts(totals, positive=0, costs=costs)["cost"].value == (4 * 20 + 1) / 20
+    assert he.evaluate_counts(totals, positive=1, costs=costs)["cost"].value == (4 + 20) / 20
+    named = he.CostMatrix({("fraud", "ok"): 20}, other=1)
+    assert he.evaluate_counts(totals, positive="fraud", costs=named).costs == he.Costs(fn=20, fp=1)
+    refuses(lambda: he.evaluate_counts(totals, positive="spam", costs=named), "none of the classes")
+    refuses(lambda: he.evaluate_counts(totals, costs=costs), "positive=")
+    refuses(lambda: he.metrics.cost(totals, costs), "Counts hold none")
+
+
+def test_a_matrix_names_the_price_that_is_missing_or_free():
+    refuses(lambda: he.CostMatrix({(0, 1): 1}).price(1, 0), "no price for (1, 0)")
+    refuses(lambda: he.CostMatrix({(0, 1): 1}).price(0, 2), "no price for (0, 2)")
+    free = he.CostMatrix({(1, 0): 5, (0, 1): 0})
+    refuses(lambda: he.evaluate([0, 1], [0, 1], costs=free), "price of (0, 1) is 0")
+
+
+def test_a_sweep_says_where_a_column_of_prices_goes():
+    report = he.evaluate([0, 1], scores=[0.2, 0.7])
+    refuses(lambda: report.sweep(costs=he.Costs(fn=[1, 2], fp=3)), "Pass it to evaluate")

@@ -269,3 +269,27 @@ def test_rounded_probabilities_in_arrays():
         found = he.evaluate(y, scores=scores).calibration()["brier"].value
         assert found == pytest.approx(expected)
     refuses(he.evaluate(y, scores=table * 0.99).calibration, "needs probabilities")
+
+
+def test_later_columns_are_checked_against_any_columns_index():
+    y, scores = [1, 0, 1, 0], pd.Series([0.1, 0.1, 0.9, 0.1])
+    prices = pd.Series([100, 0, 1, 0])
+    moved = he.Costs(fn=prices.sort_values(), fp=1)
+    assert he.evaluate(y, scores=scores, costs=he.Costs(fn=prices, fp=1))["cost"].value == 25
+    for call in (
+        lambda: he.evaluate(y, scores=scores, costs=moved),
+        lambda: he.evaluate(y, y, weights=scores, costs=moved),
+        lambda: he.evaluate(y, y, costs=he.Costs(fn=prices, fp=prices.sort_values())),
+        lambda: he.compare(y, {"a": y, "b": y}, weights=scores, costs=moved),
+        lambda: he.choose_threshold(y, scores, moved),
+        lambda: he.cross_validate(he.baselines.Majority(), y, y, weights=scores, costs=moved),
+        lambda: he.evaluate(y, scores=scores).by(prices.sort_values()),
+    ):
+        refuses(call, "another order")
+
+
+def test_scores_that_were_wrapped_anew_still_pair():
+    y, scores = [1, 0, 1, 0], [0.6, 0.1, 0.9, 0.1]
+    wrapped = {"a": pd.Series(scores), "b": pd.Series(scores, index=[7, 3, 9, 5])}
+    reports = {name: he.evaluate(y, scores=own) for name, own in wrapped.items()}
+    assert he.compare_results(reports).difference.value == 0

@@ -19,7 +19,7 @@ from .._render import figures
 from .._render.blocks import Block, Chart, Paragraph
 from .._tasks.registry import task_of
 from .._tasks.tables import estimate_table, flat_counts, flat_estimate
-from ..costs import Pricing
+from ..costs import Costs, Pricing
 from ..errors import InputError
 from ..findings import inherited, paragraphs
 from ..ranking import Curve, Ranking, Sweep, charts
@@ -225,7 +225,8 @@ class Report(Result):
 
         Args:
             thresholds: Where to cut the scores. By default, at every distinct score.
-            costs: The prices of errors. By default, this report's.
+            costs: One price for each kind of error. By default, this report's prices, which may
+                be a column.
 
         Returns:
             A `Sweep`, with this report's weights and prevalence.
@@ -234,6 +235,11 @@ class Report(Result):
         >>> he.evaluate([0, 1], scores=[0.2, 0.7]).sweep([0.1])[0].counts
         Counts(tp=1, fp=1, fn=0, tn=0)
         """
+        if isinstance(costs, Costs) and costs.is_by_row:
+            raise InputError(
+                "costs has a price for each row, which must be given with the rows. Pass it to "
+                "evaluate, and call sweep with no costs."
+            )
         found = self._ranking("A sweep").sweep(thresholds, costs=costs)
         return found if costs else replace(found, costs=self.costs)
 
