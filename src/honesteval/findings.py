@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from ._numerics.equality import settle
 from ._render.blocks import Paragraph
 
 __all__ = ["Finding"]
@@ -40,6 +41,7 @@ _MEANINGS = {
     "accuracy-paradox": "Accuracy looks high, but always giving the commonest answer does as well.",
     "always-fires": "The model flags every case.",
     "duplicates": "Some test cases copy ones that the model learnt from, which flatters it.",
+    "goal-missed": "Too few cases were checked to promise the limit that was set for the model.",
     "hard-labels": "The scores are only yes or no, so the figures on ranking mean little.",
     "leaky-column": "One input all but gives the answer away, and may not be known in real use.",
     "never-fires": "The model flags no case at all.",
@@ -75,6 +77,8 @@ class Finding:
     code: str
     severity: Literal["warning", "note"]
     message: str
+    # How `concerning` opened the message. It is no field, so it is neither stored nor compared.
+    _opening = ""
 
     def __str__(self) -> str:
         return f"{self.severity.capitalize()} ({self.code}): {self.message}"
@@ -88,6 +92,13 @@ def warning(code: str, message: str) -> Finding:
     return note(code, message, is_warning=True)
 
 
+def concerning(subject: str, finding: Finding) -> Finding:
+    """With words such as "For old" before its message, and before its plain words too."""
+    named = replace(finding, message=f"{subject}: {finding.message}")
+    settle(named, _opening=f"{subject}: {finding._opening}")
+    return named
+
+
 def paragraphs(findings: Iterable[Finding], only: str | None = None) -> list[Paragraph]:
     """Warnings stand out. `only` keeps one severity."""
     kept = (finding for finding in findings if only in (None, finding.severity))
@@ -96,7 +107,7 @@ def paragraphs(findings: Iterable[Finding], only: str | None = None) -> list[Par
 
 def _in_plain_words(finding: Finding) -> str:
     meaning = finding.severity == "warning" and _MEANINGS.get(finding.code)
-    return str(replace(finding, message=meaning)) if meaning else ""
+    return str(replace(finding, message=finding._opening + meaning)) if meaning else ""
 
 
 def inherited(findings: Iterable[Finding]) -> tuple[Finding, ...]:

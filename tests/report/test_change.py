@@ -62,11 +62,37 @@ def test_many_classes_and_a_matrix_of_prices():
     assert fallen.since(then).worse == ("balanced_accuracy", "cost")
 
 
-def test_a_class_with_no_rows_leaves_the_means_untested():
+def test_a_class_with_no_rows_does_not_make_a_model_worse():
     labels = ["a", "b", "c"]
     then = he.evaluate(labels * 50, ["a", "a", "c"] * 50, labels=labels)
     change = he.evaluate(["a", "b"] * 50, ["a", "a"] * 50, labels=labels).since(then)
-    assert change["balanced_accuracy"].value < 0 and change.tested == change.worse == ()
+    assert change["balanced_accuracy"].value < 0 and change["shared_recall"].value == 0
+    assert change.tested == ("shared_recall",) and not change.worse
+
+
+@pytest.mark.parametrize("groups", [None, [row // 2 for row in range(301)]])
+@pytest.mark.parametrize("opened", [lambda report: report, reopened])
+def test_a_class_with_no_rows_does_not_hide_a_collapse(groups, opened):
+    y, costs = [0, 1, 2] * 100, he.CostMatrix({(3, 0): 6}, other=1)
+    then = he.evaluate([*y, 3], [*y, 0], costs=costs, groups=groups)
+    change = he.evaluate(y, [0] * 300, labels=range(4), costs=costs).since(opened(then))
+    assert change["shared_recall"].value == pytest.approx(1 / 3 - 1)
+    # Class 3 keeps its cost of 6, and the other classes add 200 errors to the earlier 301 rows.
+    assert change["cost_at_earlier_shares"].value == pytest.approx(200 / 301)
+    assert change.worse == ("shared_recall", "cost")
+    assert "(100/300 in all)" in flat(change) and "cost what it did" in flat(change)
+
+
+@pytest.mark.parametrize("opened", [lambda report: report, reopened])
+@pytest.mark.parametrize("groups", [None, [row // 2 for row in range(400)]])
+def test_moved_label_shares_do_not_hide_false_alarms(opened, groups):
+    truth = [{"a"}, {"b"}, {"c"}, set()] * 100
+    then, later = opened(he.evaluate_multilabel(truth, truth, groups=groups)), truth + [{"a"}] * 200
+    change = he.evaluate_multilabel(later, [own | {"b", "c"} for own in later]).since(then)
+    assert change.shares_moved and change.worse == ("macro_specificity",)
+    assert change["macro_specificity"].value == pytest.approx(-2 / 3)
+    assert "average the classes' own limits" in flat(change.methods())
+    assert not he.evaluate_multilabel(later, later).since(then).worse
 
 
 def test_scores_weights_groups_and_folds():
@@ -177,7 +203,8 @@ def test_sets_of_labels():
     noisy = he.evaluate_multilabel(truth, [own | {"c"} for own in truth]).since(reopened(then))
     assert noisy.worse == ("micro_f1", "subset_accuracy") and "macro_recall" in noisy.tested
     moved = he.evaluate_multilabel(truth + [{"b"}] * 200, truth + [set()] * 200).since(then)
-    assert moved.worse == moved.tested == ("macro_recall",) and moved.to_html()
+    assert moved.worse == ("macro_recall",) and moved.to_html()
+    assert moved.tested == ("macro_recall", "macro_specificity")
     assert moved.shares["b"].value == pytest.approx(250 / 400 - 50 / 200)
 
 

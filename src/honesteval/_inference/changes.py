@@ -4,26 +4,34 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 from math import fsum, isfinite, isnan, sqrt
+from operator import attrgetter
+from statistics import fmean
 from typing import NamedTuple
 
+from .._inputs.labels import Label
+from .._metrics.averages import Average
 from .._metrics.count_ratios import Share
 from .._metrics.metric import Metric
 from .._numerics.distributions import normal_quantile
 from .._numerics.formulas import Pair, bounded
 from .._numerics.matched_limits import recovered_limits
 from .._render.shown import jsonable
+from .._tasks.binary import BINARY
 from ..costs import CostMatrix, PriceColumn, Pricing
 from ..counts import ConfusionMatrix, Counts
 from ..counts.confusion import ConfusionCounts
+from ..errors import UnknownName
 from ..intervals import Estimate, Method, estimate
 from .estimates import Estimates
 
 SUM_OF_MARGINS = Method(
     "sum of margins", "Zou and Donner's method (2008), which adds the two margins in squares"
 )
+MEAN_OF_LIMITS = "mean of the classes' limits"
 # The mean square of a column's prices is taken to be up to this many times their squared mean.
 _WIDEST_SCATTER = 10
 
@@ -79,21 +87,40 @@ def is_shown(change: Estimate, direction: int, one_sided_tests: int) -> bool:
     return direction * change.value > margin * stretch
 
 
+def needs_test_of_false_alarms(estimates: Estimates) -> bool:
+    """With one label a row, a false alarm is also a miss, which balanced accuracy sees."""
+    return "balanced_accuracy" not in estimates
+
+
 def steady_metrics(now: Estimates, *, same_shares: bool, same_classes: bool) -> list[Metric]:
     """The metrics of counts and scores that the class shares cannot have moved."""
     task = now.task
     if not task.classes(now.evidence.counts):
         names = [*task.tested_by_segment, "roc_auc"]
     else:
-        is_balanced = "balanced_accuracy" in now
+        is_balanced = not needs_test_of_false_alarms(now)
         # A mean over the classes that have rows is another figure when those classes differ.
         names = ["balanced_accuracy" if is_balanced else "macro_recall"] if same_classes else []
         if same_shares:
             # Each class's ROC AUC is against the rest, whose make-up follows the shares.
             names += ["roc_auc"] if same_classes else []
-            # On multilabel rows, recall alone would not see false alarms.
             names += [] if is_balanced else task.tested_by_segment
     return [now.metric(name) for name in names if name in now]
+
+
+def mean_over_classes(estimates: Estimates, labels: Sequence[Label], name: str) -> Estimate:
+    """The mean of some classes' recall or specificity, which their shares cannot move.
+
+    Where the rows give no better interval, the classes' own limits are averaged. That holds
+    however the classes are correlated.
+    """
+    if name == "recall":
+        with suppress(UnknownName):
+            return estimates[Average("recall", "macro", over=labels)]
+    classes = estimates.of_classes()
+    each = [classes[label].measure(BINARY[name]) for label in labels]
+    value, low, high = (fmean(map(attrgetter(end), each)) for end in ("value", "low", "high"))
+    return estimate(value, (low, high), estimates.settings.level, MEAN_OF_LIMITS)
 
 
 class _ClassCost(NamedTuple):
@@ -103,19 +130,19 @@ class _ClassCost(NamedTuple):
     squares: Sequence[float]
 
 
-def cost_at_shares(now: Estimates, then: ConfusionCounts) -> Estimate | None:
-    """The cost per row with each true class reweighted to its share in `then`, if it has rows.
+def cost_at_shares(now: Estimates, then: ConfusionCounts) -> Estimate:
+    """The cost per row with each true class reweighted to its share in `then`.
 
-    The margins are the plain cost's, times the growth of the standard error.
+    A class with no rows now keeps its earlier cost. The margins are the plain cost's, times the
+    growth of the standard error.
     """
     costs, plain = now.settings.costs, now["cost"]
     assert costs is not None
     own, wanted = _by_class(now.evidence.counts, costs), _by_class(then, costs)
-    if any(size.weight and not own[label].weight for label, size in wanted.items()):
-        return None
     total, held = now.evidence.counts.total, {c: x for c, x in own.items() if x.weight}
     factors = [wanted[c].weight / then.total * total / x.weight for c, x in held.items()]
     value = fsum(f * x.cost for f, x in zip(factors, held.values())) / total
+    value += fsum(x.cost for c, x in wanted.items() if c not in held) / then.total
     growth = max(
         sqrt(fsum(f * f * s for f, s in zip(factors, squares)) / (fsum(squares) or 1))
         for squares in product(*(x.squares for x in held.values()))

@@ -160,9 +160,7 @@ def is_plain_in_documents(result: Shown) -> bool:
 
 
 def _for_any_reader(blocks: list[Block]) -> list[Block]:
-    """Under a lead, the opening's warnings are in plain words. They stand in full at the end."""
-    if not any(isinstance(block, Lead) for block in blocks):
-        return blocks
+    """The opening's warnings are in plain words. They stand in full at the end."""
     opening = list(takewhile(lambda block: not isinstance(block, Table), blocks))
     page, in_full = list(blocks), []
     for position, block in enumerate(opening):

@@ -11,7 +11,7 @@ from .._inputs.arguments import quote, quote_all
 from .._render.shown import Shown
 from ..comparison import check_paired
 from ..errors import InputError
-from ..findings import Finding
+from ..findings import Finding, concerning
 from ..report import Report
 from ..report.result import Result
 from .result import DatasetMean, SeedMean
@@ -110,9 +110,7 @@ def over_datasets(
             f"The results have the levels {quote_all(sorted(levels))}. Evaluate all at one level."
         )
     findings = [
-        replace(finding, message=f"On {key}: {finding.message}")
-        for key, own in parts.items()
-        for finding in own.findings
+        concerning(f"On {key}", finding) for key, own in parts.items() for finding in own.findings
     ]
     means = Means([means_of(own).runs[0] for own in parts.values()], list(parts))
     if not means:

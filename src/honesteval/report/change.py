@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from math import isnan
 from typing import Any, NamedTuple
 
 from .._inference.changes import (
+    MEAN_OF_LIMITS,
     POSITIVE_SHARE,
     SUM_OF_MARGINS,
     cost_at_shares,
     groups_of,
     independent_difference,
     is_shown,
+    mean_over_classes,
+    needs_test_of_false_alarms,
     positive_share,
     steady_metrics,
 )
 from .._inputs.arguments import quote, quote_all
 from .._inputs.labels import Label
+from .._metrics.count_ratios import RECALL, SPECIFICITY
 from .._metrics.metric import Metric
 from .._numerics.equality import Value
 from .._numerics.significance import least_p
@@ -31,7 +35,7 @@ from .._tasks.tables import defined, describe_rows, describe_weights, flat_count
 from ..costs import Costs, PriceColumn, Pricing
 from ..counts.confusion import ConfusionCounts
 from ..errors import InputError, UnknownName
-from ..findings import Finding, paragraphs
+from ..findings import Finding, concerning, paragraphs
 from ..intervals import Estimate, EstimateMapping, HasMethods
 from ..selection import Selection, select
 from .result import Result
@@ -68,7 +72,9 @@ class Line(NamedTuple):
 class Change(Shown, Value, EstimateMapping, HasMethods):
     """What `since` returns. It maps each metric's name to an `Estimate` of now minus then.
 
-    Of two classes it also has "positive_share", and with costs "cost_at_earlier_shares".
+    Of two classes it also has "positive_share", and with costs "cost_at_earlier_shares". If a
+    class has rows in only one report, it has "shared_recall", the mean over the other classes.
+    If the shares of multilabel rows have moved, it has "macro_specificity".
 
     Attributes:
         worse: The names of the tested metrics that are shown to have worsened. It is empty, and
@@ -109,8 +115,9 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
     @cached_property
     def _own_lines(self) -> dict[str, Line]:
         """The figures that neither report lists."""
-        lines, has_costs = {}, self.now.costs and self.then.costs
-        if has_costs and (cost := cost_at_shares(self.now.estimates, self.then.counts)):
+        lines = {}
+        if self.now.costs and self.then.costs:
+            cost = cost_at_shares(self.now.estimates, self.then.counts)
             metric = self.now.estimates.metric("cost").titled("cost at the earlier shares")
             beside = [
                 f"{fraction(own.value * counts.total, counts.total)} from "
@@ -120,7 +127,32 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
             lines[AT_EARLIER_SHARES] = Line(metric, self.then["cost"], cost, beside)
         if self._shares and not self.now.per_class:
             lines[POSITIVE_SHARE.name] = self._shares[self.now.positive]
+        return lines | self._stand_ins
+
+    @cached_property
+    def _stand_ins(self) -> dict[str, Line]:
+        """Means over classes, in place of the tests that a move in the class shares spoils."""
+        if not self.now.per_class:
+            return {}
+        lines, shares = {}, {c: (own.then.value, own.now.value) for c, own in self._shares.items()}
+        if self._one_sided_classes() and (shared := [c for c in shares if min(shares[c]) > 0]):
+            metric = RECALL.titled("mean recall of the shared classes")
+            lines["shared_recall"] = self._class_mean(shared, metric)
+        with_negatives = [c for c in shares if max(shares[c]) < 1]
+        if with_negatives and self.shares_moved and needs_test_of_false_alarms(self.now.estimates):
+            metric = SPECIFICITY.titled("macro specificity")
+            lines["macro_specificity"] = self._class_mean(with_negatives, metric)
         return lines
+
+    def _class_mean(self, labels: Sequence[Label], metric: Metric) -> Line:
+        wanted, means, beside = set(map(jsonable, labels)), [], []
+        for result in self._both:
+            classes = {c: own for c, own in result.per_class.items() if jsonable(c) in wanted}
+            means.append(mean_over_classes(result.estimates, list(classes), metric.name))
+            each = (metric.plain_fraction(own.evidence.counts.rows) for own in classes.values())
+            hits, rows = map(sum, zip(*filter(None, each)))
+            beside.append(f"{fraction(hits, rows)} in all")
+        return Line(metric, means[0], means[1], beside)
 
     @property
     def _both(self) -> tuple[Result, Result]:
@@ -182,6 +214,7 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
             self.now.estimates, same_shares=same_shares, same_classes=not self._one_sided_classes()
         )
         lines = {m.name: self._line(m.name) for m in metrics if m.name in self.then}
+        lines |= self._stand_ins
         if AT_EARLIER_SHARES in self._own_lines:
             lines["cost"] = self._own_lines[AT_EARLIER_SHARES]
         return {name: line for name, line in lines.items() if not isnan(line.change.low)}
@@ -216,7 +249,7 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
     @property
     def findings(self) -> tuple[Finding, ...]:
         return tuple(
-            replace(finding, message=f"In the {when} report: {finding.message}")
+            concerning(f"In the {when} report", finding)
             for when, result in (("later", self.now), ("earlier", self.then))
             for finding in result.findings
             if finding.severity == "warning"
@@ -252,6 +285,11 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
             sentences.append(
                 f"Worsening of {listed(titles)} was tested one-sided, with Bonferroni's correction."
             )
+        sentences += [
+            f"For {line.metric.title}, we average the classes' own limits."
+            for line in self._stand_ins.values()
+            if MEAN_OF_LIMITS in (line.then.method, line.now.method)
+        ]
         if AT_EARLIER_SHARES in self._own_lines:
             sentences.append(
                 "The later cost was standardised directly to the earlier class shares. We scale "
@@ -343,6 +381,9 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
             )
         if self.now.per_class and (lacking := self._one_sided_classes()):
             yield f"Only one report has rows of {quote_all(lacking)}, so means over classes differ."
+        is_gone = any(own.then.value and not own.now.value for own in self._shares.values())
+        if is_gone and AT_EARLIER_SHARES in self._own_lines:
+            yield "A class with no rows now is taken to cost what it did."
         if bool(self.now.costs) != bool(self.then.costs):
             yield "Only one report has costs, so cost is left out."
         if self._lacks_shares:

@@ -8,8 +8,15 @@ from math import nan
 from typing import Any, get_args
 
 from .._inference.assess import Assessment
-from .._inference.changes import POSITIVE_SHARE, class_shares, groups_of, with_shares
+from .._inference.changes import (
+    POSITIVE_SHARE,
+    class_shares,
+    groups_of,
+    needs_test_of_false_alarms,
+    with_shares,
+)
 from .._inference.estimates import Estimates
+from .._metrics.count_ratios import SPECIFICITY
 from .._render.shown import jsonable
 from .._sampling.evidence import Evidence, Settings
 from .._tasks.goals import read_goal
@@ -76,7 +83,10 @@ def _dump_groups(estimates: Estimates) -> dict[str, Any]:
     """What `since` needs of grouped rows, and cannot work out from the counts."""
     if (groups := groups_of(estimates)) is None:
         return {}
-    return {"grouped": {"groups": groups, "shares": list(map(asdict, class_shares(estimates)))}}
+    kept = {"groups": groups, "shares": list(map(asdict, class_shares(estimates)))}
+    if needs_test_of_false_alarms(estimates) and (classes := estimates.of_classes().values()):
+        kept["specificities"] = [asdict(own.measure(SPECIFICITY)) for own in classes]
+    return {"grouped": kept}
 
 
 def _load_groups(estimates: Estimates, data: Mapping[str, Any]) -> None:
@@ -85,6 +95,9 @@ def _load_groups(estimates: Estimates, data: Mapping[str, Any]) -> None:
         raise ValueError("it has no groups")
     for own, share in zip(with_shares(estimates), data["shares"], strict=True):
         own.knowing({POSITIVE_SHARE.name: _load_estimate(share)})
+    if "specificities" in data:
+        for own, found in zip(estimates.stored_classes, data["specificities"], strict=True):
+            own.knowing({SPECIFICITY.name: _load_estimate(found)})
 
 
 def _format_of(result: Result) -> int:
