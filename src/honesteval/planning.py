@@ -14,7 +14,7 @@ from ._inputs.arguments import quote, read_level, read_positive_number, read_sha
 from ._metrics.metric import Metric, read_margin
 from ._numerics.distributions import binomial_tail
 from ._numerics.formulas import MAX_ROWS, least
-from ._render.figures import counted, percent, ratio
+from ._render.figures import counted, listed, percent, ratio
 from ._sampling.evidence import Evidence, Settings
 from ._tasks.registry import task_of
 from .comparison import Comparison
@@ -156,6 +156,11 @@ def _for_comparison(result: Comparison, by: float, power: float, level: float | 
         )
     ((name, pair),), metric = result.paired.items(), result.measure
     margin, title = read_margin(by, metric), f"{name} minus {result.reference} on {metric.title}"
+    if result.over_limit:
+        raise InputError(
+            f"The goal's limit is broken by {listed(result.over_limit)}, and more rows do not mend "
+            "that. Tune the threshold again, or compare by another metric."
+        )
     if not pair.is_plannable:
         raise InputError(
             f"{title} has no variance to plan by, as it is too skewed or rests on too few rows. "

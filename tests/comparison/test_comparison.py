@@ -50,3 +50,10 @@ def test_the_same_predictions_say_how_many_rows_a_margin_takes():
     # Four added rows each move it by 1 / (n + 4), so the margin is 2 t / (n + 4), with t = 1.966.
     assert not release(388) and release(390)
     assert "agree on every row" in str(release(40)) and "takes 390 rows" in str(release(40))
+
+
+def test_a_saved_comparison_opens_with_its_warnings_in_plain_words():
+    page = he.compare([0, 1] * 20, {"a": [0] * 40, "b": [0, 1] * 20}).to_html()
+    opening, rest = page.split("<table", 1)
+    assert "The model flags no case at all." in opening and "The warnings in full" in rest
+    assert "For a:" in opening

@@ -108,3 +108,20 @@ def test_models_within_the_limit_are_still_set_against_each_other():
     found = compared(scores, against="poor")
     assert (found.winner, found.contenders) == (None, ("good",))
     assert found.no_worse("good") and not found.no_worse("eager")
+
+
+def test_a_method_that_breaks_the_limit_wins_nothing_over_seeds():
+    y = [1] * 100 + [0] * 100
+    threshold = he.choose_threshold([1, 0] * 9, [0.5, 0.1] * 9, he.MinRecall(0.9))
+
+    def run(caught, alarms):
+        flags = [row < caught for row in range(100)] + [row < alarms for row in range(100)]
+        return he.evaluate(y, scores=list(map(float, flags)), threshold=threshold)
+
+    runs = {"bad": [run(50 + n, n) for n in range(5)], "good": [run(95, 60 + n) for n in range(5)]}
+    means = {name: he.over_seeds(own) for name, own in runs.items()}
+    found = he.compare_results(means, metric="specificity")
+    assert (found.winner, found.over_limit, found.contenders) == (None, ("bad",), ("good",))
+    assert not found.no_worse("bad", by=0.01)
+    single = he.compare_results({name: own[0] for name, own in runs.items()}, metric="specificity")
+    refuses(lambda: he.rows_needed(single), "limit is broken by bad")

@@ -274,3 +274,12 @@ def test_cheapest_needs_costs_and_probabilities():
     refuses(lambda: add([[-2, 2]] * 24, TWO[1], costs=BY_ROW), "other scores")
     matrix = he.CostMatrix({}, other=1)
     refuses(lambda: add([[1, 1, 1]] * 24, THREE[1], costs=matrix), "other scores")
+
+
+def test_a_goal_with_other_prices_names_both_sets():
+    y = [0, 0, 0, 1] * 50
+    study = he.Study(range(200), y, goal=he.Costs(fn=50, fp=1), costs=he.Costs(fn=2, fp=1))
+    study.add("a", he.baselines.OneRule())
+    study.add("b", he.baselines.Majority())
+    for text in map(flat, (study, study.test(against="b").comparison)):
+        assert "a miss costs 50" in text and "a miss costs 2" in text

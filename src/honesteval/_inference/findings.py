@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import isnan
 
 from .._metrics.rank_statistics import ROC_AUC
 from .._numerics.formulas import mean_of
 from .._render.figures import amount, counted, fraction, listed, p_value, ratio, span
 from .._sampling.evidence import Evidence
-from .._tasks.goals import describe_goal, is_met, limited_metric, measure_goal
+from .._tasks.goals import describe_goal, is_met, limited_metric, measure_goal, merit
 from .._tasks.registry import loss_of, task_of, value_of
 from ..counts.confusion import ConfusionCounts, rows_right
 from ..findings import Finding, note, warning
@@ -101,6 +102,16 @@ def of_goal(goal: Goal | None, confusion: ConfusionCounts) -> Iterator[Finding]:
             f"The goal was {describe_goal(goal)}, but on these rows "
             f"{measure_goal(goal, confusion)}. Do not promise that figure; next time, tune for a "
             "stricter one.",
+        )
+
+
+def of_unmade_promise(goal: Goal, confusion: ConfusionCounts) -> Iterator[Finding]:
+    """For a model whose validation rows did not show a goal with a confidence, nor do these."""
+    if getattr(goal, "confidence", None) and isnan(merit(goal, confusion)):
+        yield warning(
+            "goal-missed",
+            f"The goal was {describe_goal(goal)}. Neither the validation rows nor these show that "
+            "the model keeps it, so it is not promised. Use more validation rows, or ask for less.",
         )
 
 

@@ -16,7 +16,8 @@ from .._inference.means import Averaged
 from .._inputs.arguments import read_choice
 from .._metrics.metric import Metric, disputed_rows
 from .._numerics.vectors import as_list
-from ..findings import Finding
+from ..costs import Pricing
+from ..findings import Finding, concerning
 from ..intervals import Estimate
 from .comparison import Comparison
 from .limits import over_limit
@@ -91,12 +92,27 @@ def decide(
     )
 
 
+def setting_aside(
+    broken: Collection[str],
+    found: Decision,
+    paired: Callable[[str, str], Difference],
+    metric: Metric,
+) -> Decision:
+    """If some models break their goal's limit, nobody wins and only the others contend."""
+    if not broken:
+        return found
+    sound = {entry.name: entry.estimate for entry in found.entries if entry.name not in broken}
+    running = decide(sound, paired, metric, None).contenders if len(sound) > 1 else sound
+    return found._replace(winner=None, contenders=tuple(running))
+
+
 def contest(
     models: Mapping[str, Assessment],
     metric: Metric,
     against: str | None,
     thresholds: Mapping[str, float | None],
     unmet: Collection[str] = (),
+    goal_costs: Pricing | None = None,
 ) -> Comparison:
     """The models must have been judged on the same rows, with the same settings but for goals.
 
@@ -112,10 +128,8 @@ def contest(
 
     estimates = {name: own.estimates.measure(metric) for name, own in models.items()}
     found = decide(estimates, paired, metric, against)
-    if broken := over_limit(models, metric, unmet):
-        sound = {name: own for name, own in estimates.items() if name not in broken}
-        running = decide(sound, paired, metric, None).contenders if len(sound) > 1 else sound
-        found = found._replace(winner=None, contenders=tuple(running))
+    broken = over_limit(models, metric, unmet)
+    found = setting_aside(broken, found, paired, metric)
     described = difference_sentences(found.paired.values(), evidence)
     found = found._replace(difference_methods=(*described, *found.difference_methods))
     if evidence.has_predictions:
@@ -134,6 +148,7 @@ def contest(
         interval_methods=tuple(first.estimates.interval_sentences([metric])),
         groups=evidence.design.groups if evidence.is_grouped else None,
         costs=first.costs,
+        goal_costs=goal_costs,
         sizes=evidence.counts,
         baselines=first.baselines if first.is_judged else None,
         is_folds=len(evidence.parts) > 1,
@@ -184,5 +199,5 @@ def gather(models: Mapping[str, Assessment | Averaged]) -> dict[Finding, str | N
             if shared[finding] == len(models):
                 found[finding] = None
             elif not (position and finding.code == "grouped-rows"):  # all have the same groups
-                found[replace(finding, message=f"For {name}: {finding.message}")] = name
+                found[concerning(f"For {name}", finding)] = name
     return dict(sorted(found.items(), key=lambda item: item[0].severity != "warning"))

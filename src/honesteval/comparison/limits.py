@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 
 from .._inference.assess import Assessment
 from .._inference.findings import broken_limit
+from .._inference.means import MeanRival
 from .._metrics.metric import Metric
 from .._tasks.goals import is_met, metric_for
 from ..goals import Constraint
@@ -16,6 +17,18 @@ def over_limit(
 ) -> tuple[str, ...]:
     """`unmet` names the models that missed the goal on validation."""
     return tuple(name for name, own in models.items() if _breaks(own, metric, name in unmet))
+
+
+def methods_over_limit(rivals: Mapping[str, MeanRival]) -> tuple[str, ...]:
+    """A method breaks the limit if at least half of its runs on some data set do."""
+    return tuple(
+        name
+        for name, own in rivals.items()
+        if any(
+            2 * sum(_breaks(run, metric, missed_before=False) for run in seeds) >= len(seeds)
+            for seeds, metric in zip(own.means.runs, own.metrics)
+        )
+    )
 
 
 def _breaks(model: Assessment, metric: Metric, missed_before: bool) -> bool:

@@ -17,7 +17,8 @@ from ..errors import UnknownName
 from ..findings import Finding, paragraphs
 from . import wording
 from .comparison import Comparison
-from .contest import decide
+from .contest import decide, setting_aside
+from .limits import methods_over_limit
 
 MOST_NOTES = 3
 
@@ -111,6 +112,8 @@ def contest_of_means(
         return mean_difference(rivals[one], rivals[other], on_rows(one, other))
 
     found = decide({name: own[chosen] for name, own in means.items()}, paired, measure, against)
+    broken = methods_over_limit(rivals)
+    found = setting_aside(broken, found, paired, measure)
     pairs = list(zip(*(on_rows(name, found.reference) for name in found.paired)))
     described = _difference_sentences(first, pairs)
     described += [SEED_DIFFERENCES] * any(own.has_seeds for own in means.values())
@@ -120,6 +123,7 @@ def contest_of_means(
         **found._asdict(),
         metric=measure.name,
         measure=measure,
+        over_limit=broken,
         disputed=None,
         are_identical=False,
         findings=tuple(findings),

@@ -53,6 +53,8 @@ class Standings:
     paired: Mapping[str, Difference] = field(compare=False)
     # The models that break their goal's limit. The metric then settles nothing.
     over_limit: tuple[str, ...] = ()
+    # The prices of the metric, where a study's goal has other prices than its costs.
+    goal_costs: Pricing | None = None
     # The trivial rules that are listed beside the models' counts.
     baselines: Baselines | None = field(default=None, compare=False)
 

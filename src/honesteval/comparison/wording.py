@@ -181,7 +181,12 @@ def _remarks(result: Standings) -> list[str]:
         )
     if result.is_folds:
         remarks.append("The differences also allow for the luck of fitting, as the folds show it.")
-    if result.costs:
+    if result.goal_costs:
+        remarks.append(
+            f"The models are compared at the goal's prices, where {result.goal_costs}. In the "
+            f"table of counts, {result.costs}."
+        )
+    elif result.costs:
         remarks.append(f"Here {result.costs}.")
     notes = [str(finding) for finding in result.findings if finding.severity == "note"]
     if len(notes) > _MOST_NOTES:

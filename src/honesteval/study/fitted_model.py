@@ -12,7 +12,8 @@ from ..thresholds import Threshold
 class FittedModel:
     """A fitted model together with its threshold, from `study.best` or `study.models`.
 
-    Deploy this object, which pickles if its model does. `.model` alone has lost the
+    Deploy this object, which pickles if its model does. Open the pickle with the same release.
+    `.model` alone has lost the
     threshold: its own `predict` cuts elsewhere, usually at 0.5, so the study's figures
     do not hold for it.
 

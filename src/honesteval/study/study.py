@@ -20,6 +20,7 @@ from .._fitting.recipe import Recipe, settings_of
 from .._fitting.row_leaks import RowLeaks
 from .._fitting.setup_reader import read_setup
 from .._inference.assess import assess, baselines_of
+from .._inference.findings import of_unmade_promise
 from .._inputs.arguments import quote, read_choice, read_threshold
 from .._inputs.containers import take_rows
 from .._inputs.labels import Label
@@ -36,7 +37,7 @@ from .._tasks.tables import defined, describe_rows, flat_record
 from ..audit import Audit
 from ..comparison import Comparison
 from ..comparison.contest import contest
-from ..costs import CostMatrix, Costs
+from ..costs import CostMatrix, Costs, Pricing
 from ..errors import InputError
 from ..findings import Finding, paragraphs
 from ..goals import Goal, MinPrecision, MinRecall
@@ -144,6 +145,12 @@ class Study(Shown):
     @property
     def _metric(self) -> Metric:
         return metric_for(self._goal, task_of_rows(self._setup.rows))
+
+    @property
+    def _goal_costs(self) -> Pricing | None:
+        """The goal's prices, if they are not the study's costs."""
+        goal = self._goal
+        return goal if isinstance(goal, Pricing) and goal != self._setup.settings.costs else None
 
     @property
     def train(self) -> tuple[Any, Any]:
@@ -346,7 +353,7 @@ class Study(Shown):
         cuts = {e.name: e.fitted.threshold.value for e in entries if e.fitted.threshold}
         compared: Comparison | None = None
         if against is not None:
-            compared = contest(assessed, self._metric, against, cuts, unmet)
+            compared = contest(assessed, self._metric, against, cuts, unmet, self._goal_costs)
         stored = {"ranked_by": self._metric.title} if self._metric.uses_scores else {}
         return Report(
             **vars(assessed[fitted.name]),
@@ -383,6 +390,7 @@ class Study(Shown):
             *leaks.too_good(evidence, None if fitted.columns else self.audit, setup, self._train),
             *row_leaks.findings(evidence),
             *leaks.unread_scores(fitted.has_probabilities and look.scores is None),
+            *(of_unmade_promise(self._goal, look.counts) if isnan(entry.merit) else ()),
         ]
         # Release 0.1.0 took a detector's scores as they came.
         if fitted.is_turned and not (is_given or fitted.decides_by):
@@ -458,6 +466,8 @@ class Study(Shown):
         remarks = leaderboard.remarks(ranked, self._goal, self._metric, setup.settings)
         if given := [entry.name for entry in ranked if entry.name in self._with_given_threshold]:
             remarks.append(f"The threshold was given, and not tuned, for {', '.join(given)}.")
+        if self._goal_costs:
+            remarks.append(f"In the table's cost column, {setup.settings.costs}.")
         caution = (
             f"These figures are tuned on these rows, so they flatter. Models are fitted on "
             f"{len(self._train):,} other rows, and"
