@@ -117,3 +117,10 @@ def test_one_class_over_seeds_is_titled_as_that_class():
         {"ours": he.over_seeds(runs)}, metrics=he.metrics.Average("f1", "macro", over=["b"])
     )
     assert found.estimates["F1 of class b"]["ours"].value == pytest.approx((1 + 2 / 3) / 2)
+
+
+def test_an_infinite_loss_is_not_in_bold():
+    y, scores = [0, 1] * 20, [0.2, 0.7] * 20
+    results = {"a": he.evaluate(y, scores=scores), "b": he.evaluate(y, scores=[1, *scores[1:]])}
+    latex = he.table(results, metrics="log_loss").to_latex()
+    assert latex.count(r"\textbf") == 1 and r"\textbf{0.290" in latex

@@ -105,3 +105,22 @@ def test_the_reason_on_the_baselines_names_the_rival_and_its_cost():
     gate = he.evaluate([0, 1] * 20, [0, 1, 0, 0] * 10, costs=costs).passes()
     (reason,) = (own.sentence for own in gate.conditions if own.name == "baselines")
     assert "1,000 over 40 rows, against 60 for" in reason and "prices alone" in reason
+
+
+def test_a_bar_on_the_share_flagged_is_a_budget():
+    report = he.evaluate_counts(counts(90, 110, 10, 790))
+    assert report.passes(flagged_share=0.25)
+    assert report.passes(flagged_share=0.1).failed == ("flagged_share",)
+
+
+def test_a_promise_that_no_rows_show_fails_unless_allowed():
+    def tested(positives):
+        y = [1] * positives + [0] * 1000
+        study = he.Study([float(label) for label in y], y, goal=he.MinPrecision(0.9, 0.95))
+        study.add("exact", he.baselines.OneRule())
+        return study.test().passes(allow=["leaky-column", "hard-labels"]), study
+
+    # At a risk of 0.01 for each test, it takes 44 flags that are all right: 0.9 ** 44 < 0.01.
+    (few, study), (enough, _) = tested(200), tested(250)
+    assert few.failed == ("goal-missed",) and "not promised" in repr(few) and enough
+    assert study.test().passes(allow=["leaky-column", "hard-labels", "goal-missed"])

@@ -305,4 +305,5 @@ LR_POSITIVE = LikelihoodRatio("lr_positive", "LR+", _lr_positive, bounds=POSITIV
 LR_NEGATIVE = LikelihoodRatio(
     "lr_negative", "LR-", _lr_negative, bounds=POSITIVE, lower_is_better=True
 )
-FLAGGED_SHARE = Share("flagged_share", "share flagged", _flagged)
+# It is the work of reviewing, so a bar on it is a budget.
+FLAGGED_SHARE = Share("flagged_share", "share flagged", _flagged, lower_is_better=True)

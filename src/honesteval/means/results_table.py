@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from math import isfinite, isnan
+from math import inf, isfinite, isnan
 from typing import Any, NamedTuple
 
 from .._inference.means import Means, means_of
@@ -276,7 +276,11 @@ def _column(
         estimates = {name: found.estimates[name] for name in results}
         sentences = [*found.interval_methods, *found.difference_methods]
         is_exact = any(own.exact_p is not None for own in found.paired.values())
-        best = tuple(n for n in results if n in found.contenders and not isnan(estimates[n].value))
+        sign = -1 if found.measure.lower_is_better else 1
+        # An undefined value or an infinite loss has no interval to be ruled out by.
+        best = tuple(
+            n for n in results if n in found.contenders and sign * estimates[n].value > -inf
+        )
     if dataset is not None:  # the mean's column speaks for every data set, and names each
         sentences = [_MCNEMAR] * is_exact
     sizes = {"test rows": means.rows}
