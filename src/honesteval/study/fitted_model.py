@@ -12,10 +12,9 @@ from ..thresholds import Threshold
 class FittedModel:
     """A fitted model together with its threshold, from `study.best` or `study.models`.
 
-    Deploy this object, which pickles if its model does. Open the pickle with the same release.
-    `.model` alone has lost the
-    threshold: its own `predict` cuts elsewhere, usually at 0.5, so the study's figures
-    do not hold for it.
+    Deploy this object, which pickles if its model does, and opens with the same release.
+    `.model` alone has lost the threshold: its own `predict` cuts elsewhere, usually at 0.5, so
+    the study's figures do not hold for it.
 
     Attributes:
         name: Its name in the study.
