@@ -122,6 +122,20 @@ def priced_power(cell, rng, runs):
         yield f"power on cost: {rows} rows, sigma {sigma}", report.verdict.beats_baselines
 
 
+def costly_answers(cell, rng, runs):
+    """The answers follow another model as good as the scores', or else a cut at 0.5."""
+    rows, sigma, is_tie = cell
+    for _ in range(runs):
+        odds = rng.normal(-2.5, 1.5, rows)
+        y = rng.random(rows) < 1 / (1 + np.exp(-odds))
+        scores, other = 1 / (1 + np.exp(-odds + rng.normal(size=(2, rows))))
+        costs = he.Costs(fn=10 * rng.lognormal(0, sigma, rows), fp=ALARM)
+        answers = costs.cheapest(other) if is_tie else scores >= 0.5
+        report = he.evaluate(y, answers, scores=scores, costs=costs, labels=[0, 1])
+        is_noted = any(finding.code == "costly-answers" for finding in report.findings)
+        yield "needless costly-answers" if is_tie else f"power: {cell[:2]}", is_noted
+
+
 SCENARIOS = [
     (
         price_columns,
@@ -136,6 +150,7 @@ SCENARIOS = [
     (priced_ties, [*product([200, 2000], [0.1], [0.5, 1.5], DESIGNS)], 150),
     (matrix_ties, [*product([60, 600, 6000], [5, 20, 100])], 300),
     (priced_power, [*product([1000, 5000], [0.5, 1, 1.5])], 100),
+    (costly_answers, [*product([200, 2000], [0.5, 1.5], [True, False])], 200),
 ]
 FLOORS = {
     "a column, sigma to 1": 0.92,
@@ -143,4 +158,4 @@ FLOORS = {
     "a matrix": 0.92,
     "two prices": 0.92,
 }
-CEILINGS = {"false wins on cost": 0.04}
+CEILINGS = {"false wins on cost": 0.04, "needless costly-answers": 0.04}

@@ -15,6 +15,7 @@ DESIGNS = ["plain", "weights", "prevalence", "groups"]
 HARD_DESIGNS = ["plain", "few groups"]
 # The groups' number and correlation.
 GROUPS = {"groups": (40, 0.2), "few groups": (10, 0.8)}
+KINDS = ["multilabel", "marks", "a class goes"]
 MISS = 10
 MATRIX = he.CostMatrix({(2, 0): 20}, other=1)
 
@@ -106,6 +107,35 @@ def change_of_classes(cell, rng, runs):
                 yield covers(f"change, many classes: {name}", found[name], 0)
 
 
+def change_of_kinds(cell, rng, runs):
+    """Multilabel and marked rows, and classes that come and go. Only `alarms` worsens the model."""
+    kind, rows, growth, alarms = cell
+
+    def multilabel(growth, alarms):
+        # A row that is hard is hard on every label.
+        y = rng.random((rows, 5)) < np.array([0.2 * growth, 0.3, 0.1, 0.05, 0.02])
+        noise = (rng.normal(size=(rows, 1)) + rng.normal(size=y.shape)) / 2**0.5
+        return he.evaluate_multilabel(y, np.where(y, noise < 0.8, noise > 1.6 - alarms))
+
+    def marks(growth, alarms):
+        items = np.arange(rows) // growth
+        chances = expit(1 - alarms + rng.normal(size=rows)[items])
+        return he.evaluate_correct(rng.random(rows) < chances, groups=items)
+
+    def classes(growth, alarms):
+        y = rng.choice(3 + (growth == 1), rows, p=[0.6, 0.2, 0.15, 0.05] if growth == 1 else None)
+        is_right = rng.random(rows) < np.array([0.9, 0.8, 0.7, 0.3])[y] - alarms / 5
+        return he.evaluate(y, np.where(is_right, y, (y + 1) % 3), labels=range(4), costs=MATRIX)
+
+    report = {"multilabel": multilabel, "marks": marks, "a class goes": classes}[kind]
+    for _ in range(runs):
+        found = report(growth, alarms).since(report(1, 0))
+        yield f"{'power' if alarms else 'false worse'}: {kind}", bool(found.worse)
+        for name in () if alarms else ("shared_recall", "macro_specificity", "macro_recall"):
+            if name in found.tested:
+                yield covers(f"change, other kinds: {name}", found[name], 0)
+
+
 def tuned(goal, y, x, extra):
     if "groups" not in extra:
         return he.choose_threshold(y, x, goal, **extra).value
@@ -191,6 +221,9 @@ SCENARIOS = [
     (change, cells(["ordinary"], [1000], [0.1], [2], [1], [0.5], ["fixed"], ["plain"]), 200),
     (change, cells(["hard"], [200], [0.04], [1, 4], [3], [0], ["fixed"], HARD_DESIGNS), 200),
     (change_of_classes, cells([60, 600], [(0.6, 0.2, 0.2), (0.45, 0.5, 0.05)]), 200),
+    (change_of_kinds, cells(KINDS, [100, 1000], [3], [0]), 200),
+    (change_of_kinds, cells(KINDS[:2], [100, 1000], [1], [0]), 200),
+    (change_of_kinds, cells(KINDS, [1000], [3], [0.5]), 100),
     (promise, cells([600], [0.3], [2], [0], DESIGNS), 200),
     (promise, cells([400], [0.3], [2], [0, 0.05], HARD_DESIGNS), 100),
     (promise, cells([600], [0.05, 0.78], [0.01, 3], [0], ["plain"]), 100),
@@ -204,7 +237,7 @@ FLOORS = {
     f"{family}, {kind}": floor
     for family in ("change", "surest rows", "net benefit")
     for kind, floor in (("ordinary", 0.92), ("hard", 0.9))
-} | {"change, hard": 0.92, "change, many classes": 0.92}
+} | {"change, hard": 0.92, "change, many classes": 0.92, "change, other kinds": 0.92}
 CEILINGS = dict.fromkeys(
     ["false worse", "false moved shares", "false difference from a segment"], 0.06
 ) | dict.fromkeys(["broken promise of precision", "broken promise of specificity"], 0.05)
