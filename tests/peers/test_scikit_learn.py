@@ -103,7 +103,7 @@ def test_the_release_example(capsys, tmp_path, monkeypatch):
     assert "cost" in made["month"].since(made["release"]).worse
     assert "shown to have worsened" in capsys.readouterr().out
     page = (tmp_path / "review.html").read_text("utf-8")
-    assert "Passes." in page and repr(made["search"].best_estimator_) in page
+    assert "Release gate: passed" in page and repr(made["search"].best_estimator_) in page
 
 
 @pytest.mark.parametrize("name", sorted(PEER_PAGES))
