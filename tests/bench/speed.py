@@ -2,6 +2,7 @@
 
 It prints a Markdown table. A ratio above 1 means that honesteval is faster. Times are CPU
 time, which other work on the machine disturbs less than it does the clock. Unix only.
+Set OMP_NUM_THREADS=1, or the idle threads of NumPy count against whoever calls it.
 """
 
 import os

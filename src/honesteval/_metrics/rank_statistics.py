@@ -10,7 +10,7 @@ from .._numerics.auc import PSEUDO_ROW, auc_limits, delong_limits, pool_placemen
 from .._numerics.formulas import Pair, bounded, mean_of
 from .._numerics.precision import precision_limits
 from .._numerics.ranks import Ranks
-from .._numerics.vectors import Vector, joined, linear, select
+from .._numerics.vectors import InOrder, Vector, joined, linear
 from .._render import figures
 from .._sampling.design import Influence
 from .._sampling.evidence import Evidence, Settings
@@ -68,7 +68,7 @@ class RankStatistic(ScoreMetric):
 
     def reach(self, evidence: Evidence, value: float) -> list[float]:
         """For each class, how far half a row with an extreme score can move the metric."""
-        ends = [[-inf, inf]] * len(evidence.parts)
+        ends = [InOrder([-inf, inf])] * len(evidence.parts)
         moves = (self._placed(evidence, ends, side, is_pseudo=True) for side in (True, False))
         strata = zip(moves, evidence.design.strata)
         return [PSEUDO_ROW * max(map(abs, own)) * size.typical for own, size in strata]
@@ -96,7 +96,7 @@ class RankStatistic(ScoreMetric):
         return [ranks for ranks in evidence.ranks if not isnan(self.of_ranks(ranks))]
 
     def _placed(
-        self, evidence: Evidence, by_fold: Sequence[Vector], is_positive: bool, *, is_pseudo: bool
+        self, evidence: Evidence, by_fold: Sequence[InOrder], is_positive: bool, *, is_pseudo: bool
     ) -> Vector:
         """The derivatives of the mean over the folds, with each score ranked in its own fold."""
         sizes = attrgetter("positives.total" if is_positive else "negatives.total")
@@ -109,10 +109,10 @@ class RankStatistic(ScoreMetric):
         )
         for ranks, scores in zip(evidence.ranks, by_fold):
             if isnan(own := self.of_ranks(ranks)):
-                folds.append([0.0] * len(scores))
+                folds.append([0.0] * len(scores.values))
                 continue
             share = sizes(ranks) / total
-            found = derive(ranks, scores, is_positive)
+            found = scores.by_row(derive(ranks, scores.values, is_positive))
             folds.append(linear(found, share, (own - value) / total))
         return joined(folds)
 
@@ -121,7 +121,7 @@ class RankStatistic(ScoreMetric):
         found = []
         for is_positive in (True, False):
             stratum = is_positive == is_relabelled
-            scores = [select(part.scores, part.strata[stratum]) for part in evidence.parts]
+            scores = [part.scores_by_stratum[stratum] for part in evidence.parts]
             found.append(self._placed(evidence, scores, is_positive, is_pseudo=is_relabelled))
         return found
 

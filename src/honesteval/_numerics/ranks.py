@@ -34,6 +34,8 @@ from .vectors import Vector, combined, linear, select
 
 # Scores this near 0 or 1 are hard labels but for rounding.
 _SATURATED = 1e-12
+# So many losses at a time stay in the processor's cache.
+_BLOCK = 4096
 
 _Result = TypeVar("_Result")
 
@@ -249,16 +251,19 @@ class Ranks:
         return self.once(loss, lambda: self._summed(loss))
 
     def _summed(self, loss: Callable[[Sequence[float], bool], list[float]]) -> Losses:
-        classes = []
+        blocks = []
         for is_positive, scores in ((True, self.positives), (False, self.negatives)):
             is_plain = isinstance(scores.below, range)
-            weights, squares = (
-                None if is_plain else [*steps(s)] for s in (scores.below, scores.squares)
-            )
-            # A loss grows as a score moves away from its class, so sorted scores sort the losses.
-            losses = loss(scores.values, is_positive)
-            classes.append(sum_losses(losses, weights, squares, is_sorted=True))
-        return pool_losses(classes)
+            for start in range(0, len(scores.values) or 1, _BLOCK):
+                end = start + _BLOCK
+                weights, squares = (
+                    None if is_plain else [*steps(running[start : end + 1])]
+                    for running in (scores.below, scores.squares)
+                )
+                # A loss grows as a score moves from its class, so sorted scores sort the losses.
+                losses = loss(scores.values[start:end], is_positive)
+                blocks.append(sum_losses(losses, weights, squares, is_sorted=True))
+        return pool_losses(blocks)
 
     def surprises(self) -> list[float]:
         """For rows at even steps, the log loss if the less likely class were true."""

@@ -17,8 +17,6 @@ from typing import Any
 
 from .vectors import array_like, is_array
 
-_BLOCK = 1 << 15
-
 
 @dataclass(frozen=True, eq=False)
 class Scores:
@@ -210,12 +208,7 @@ def some_thresholds(classes: Iterable[Scores], each: int) -> list[float]:
 
 
 def _search(values: Any, scores: Any) -> Any:
-    """Among many values it pays to search in order, in blocks that the processor's cache holds."""
-    if len(values) < 5000:
-        return values.searchsorted(scores)
-    index = type(scores)((len(scores),), "q")
-    for start in range(0, len(scores), _BLOCK):
-        block = slice(start, start + _BLOCK)
-        order = scores[block].argsort()
-        index[block][order] = values.searchsorted(scores[block][order])
-    return index
+    """A class's own sorted scores, where none tie, stand at 0, 1, 2 and so on."""
+    if len(scores) == len(values) - 1 and (is_same := scores == values[:-1]).all():
+        return is_same.cumsum() - 1
+    return values.searchsorted(scores)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from itertools import chain, compress
 from math import dist, fsum, hypot
 from operator import mul, sub
-from typing import Any
+from typing import Any, NamedTuple
 
 # A list of floats, or a flat array of them.
 Vector = Any
@@ -30,6 +30,29 @@ def select(column: Any, flags: bytes) -> Any:
     if is_array(column):
         return column.compress(memoryview(flags).cast("?"))
     return list(compress(column, flags))
+
+
+class InOrder(NamedTuple):
+    """A column to be searched for. An array is sorted, as searches in order are far faster."""
+
+    values: Vector
+    # Where each value stood, unless they are still in the rows' order.
+    positions: Any = None
+
+    def by_row(self, found: Vector) -> Vector:
+        """What was found for each of the values, back in the rows' order."""
+        if self.positions is None:
+            return found
+        rows = self.values.astype("d")
+        rows[self.positions] = found
+        return rows
+
+
+def in_order(column: Vector) -> InOrder:
+    if not is_array(column):
+        return InOrder(column)
+    positions = column.argsort()
+    return InOrder(column[positions], positions)
 
 
 def as_list(column: Vector) -> Sequence[float]:

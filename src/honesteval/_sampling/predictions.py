@@ -21,7 +21,7 @@ from .._numerics.label_scores import LabelScores
 from .._numerics.ranks import Ranks, rank_scores
 from .._numerics.sorted_scores import from_weighted
 from .._numerics.tallies import pair_codes
-from .._numerics.vectors import Vector, as_list, combined, select, total
+from .._numerics.vectors import InOrder, Vector, as_list, combined, in_order, select, total
 from ..costs import Costs, Pricing, price_columns, read_costs, without_rows
 from ..counts.confusion import ConfusionCounts
 from ..counts.two_classes import BINARY_PAIRS, Counts, at_prevalence, with_prices
@@ -134,6 +134,10 @@ class Predictions:
             )
             vars(ranks)["priced"] = Ranks(next(priced), next(priced))
         return ranks.at_prevalence(self.prevalence)
+
+    @cached_property
+    def scores_by_stratum(self) -> list[InOrder]:
+        return [in_order(select(self.scores, flags)) for flags in self.strata]
 
     @cached_property
     def table_scores(self) -> ClassScores | LabelScores:
