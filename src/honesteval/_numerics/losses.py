@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from math import hypot, inf, log, log1p
 from operator import mul
 from typing import NamedTuple
@@ -62,4 +63,6 @@ def log_losses(scores: Sequence[float], is_positive: bool) -> list[float]:
     """Never clipped: an outcome that was given no chance costs infinity."""
     if is_positive:
         return [-log(score) if score > 0.0 else inf for score in scores]
+    with suppress(ValueError):  # quicker than asking of each score whether it is 1
+        return [-log1p(-score) for score in scores]
     return [-log1p(-score) if score < 1.0 else inf for score in scores]

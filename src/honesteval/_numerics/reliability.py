@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, count, groupby, pairwise, takewhile
@@ -13,7 +12,7 @@ from typing import NamedTuple
 from .distributions import beta_kernel, logistic, normal_tail
 from .formulas import Pair
 from .ranks import Ranks
-from .sorted_scores import Scores, pick, steps
+from .sorted_scores import Scores, steps
 from .tallies import dot
 
 _FINE_BINS = 1000
@@ -83,13 +82,18 @@ def residual_range(ranks: Ranks) -> float:
     losses = (
         negatives.values
         if isinstance(negatives.below, range)
-        else map(mul, negatives.sizes(), negatives.values)
+        else list(map(mul, negatives.sizes(), negatives.values))
     )
-    gained, lost = (array("d", accumulate(terms, initial=0.0)) for terms in (gains, losses))
+    gained, (below, at_most) = list(accumulate(gains, initial=0.0)), ranks.located
     # The sum only falls between positives, so its extremes lie just before and after them.
-    before, after = (pick(lost, indexes) for indexes in ranks.located)
-    sums = [0.0, gained[-1] - lost[-1], *map(sub, gained, before), *map(sub, gained[1:], after)]
+    *before, lost = _sums_up_to([*below, len(losses)], losses)
+    after = before if below == at_most else _sums_up_to(at_most, losses)
+    sums = [0.0, gained[-1] - lost, *map(sub, gained, before), *map(sub, gained[1:], after)]
     return max(sums) - min(sums)
+
+
+def _sums_up_to(ends: Sequence[int], terms: Sequence[float]) -> list[float]:
+    return list(accumulate([sum(terms[start:end]) for start, end in pairwise([0, *ends])]))
 
 
 class Stretch(NamedTuple):

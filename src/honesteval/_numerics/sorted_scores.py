@@ -76,12 +76,13 @@ def from_column(scores: Any) -> Scores:
     rows = len(scores)
     below: Sequence[int] = range(rows + 1)
     if is_array(scores):
-        ends = (scores[1:] != scores[:-1]).nonzero()[0]
-        values = array("d", scores[ends].tobytes() + scores[-1:].tobytes())
-        if len(values) < rows:
-            below = (
-                array("q", [0]) + array("q", (ends + 1).astype("q").tobytes()) + array("q", [rows])
-            )
+        differs = scores[1:] != scores[:-1]
+        if not differs.all():
+            ends = differs.nonzero()[0]
+            later = array("q", (ends + 1).astype("q").tobytes())
+            below = array("q", [0]) + later + array("q", [rows])
+            scores = scores.take(below[:-1])
+        values = array("d", scores.tobytes())
     else:
         values = array("d", scores)
         if any(map(eq, values, islice(values, 1, None))):
