@@ -19,6 +19,11 @@ PUBLIC = {
 INTERNAL = {"method_sentences", "model_settings", "is_sure", "least_positives", "of_each_answer"}
 
 
+def is_method(member):
+    """Not `inspect.isroutine`, which takes in a cached property too."""
+    return inspect.isfunction(member) or inspect.ismethod(member)
+
+
 def calls():
     """Each function, constructor and method once, by its own name."""
     found = {}
@@ -26,7 +31,7 @@ def calls():
         if inspect.isfunction(own):
             found[own.__qualname__] = own
         elif not issubclass(own, he.metrics.Metric):
-            for name, method in inspect.getmembers(own, inspect.isroutine):
+            for name, method in inspect.getmembers(own, is_method):
                 is_ours = getattr(method, "__module__", "") or ""
                 if name[0] != "_" and name not in INTERNAL and is_ours.startswith("honesteval"):
                     found[method.__qualname__] = method
