@@ -35,7 +35,9 @@ def assert_estimate(estimate, pinned, has_new_limits=False):
 def test_reports(name):
     report, pinned = REPORTS[name](), PINNED["reports"][name]
     is_exempt = name in REPORTS_WITH_NEW_LIMITS
-    assert report.to_dict()["counts"] == pinned["counts"]
+    # Python 3.12 changed how `sum` rounds, so 0.2.0's own sums of weights vary in the last bit.
+    counts = report.to_dict()["counts"]
+    assert holds(counts, pinned["counts"]) and holds(pinned["counts"], counts)
     assert getattr(report, "threshold", None) == pinned["threshold"]
     assert [metric for metric in report if metric in pinned["metrics"]] == list(pinned["metrics"])
     for metric, figures in pinned["metrics"].items():
