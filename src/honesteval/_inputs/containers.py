@@ -123,6 +123,29 @@ def index_keys(*columns: Any) -> Any:
     return next((column.index for column in columns if _is_pandas(column)), None)
 
 
+def declared_order(column: Any) -> list[Any] | None:
+    """The values, first to last, of an ordered Categorical, an Enum or an ordered dictionary.
+
+    None for a column that declares no order. Some of the values may be in no row.
+    """
+    if _is_pandas(column) or _is_polars_frame(column):
+        if column.shape[1:] == (1,):
+            column = column.iloc[:, 0] if _is_pandas(column) else column.to_series()
+    elif _is_arrow(column) and len(frame_names(column) or ()) == 1:
+        column = column.column(0)
+    if hasattr(getattr(column, "dtype", None), "pyarrow_dtype"):
+        column = sys.modules["pyarrow"].array(column)
+    if _is_arrow(column):
+        if not getattr(getattr(column, "type", None), "ordered", False):
+            return None
+        chunks = column.unify_dictionaries().chunks if hasattr(column, "chunks") else [column]
+        return list(chunks[0].dictionary.to_pylist()) if chunks else []
+    dtype: Any = getattr(column, "dtype", None)
+    if type(dtype).__name__ == "Enum" or getattr(dtype, "ordered", None) is True:
+        return list(dtype.categories)
+    return None
+
+
 def is_reordered(keys: Any, other: Any) -> bool:
     """Whether two indexes hold the same keys in another order."""
     if keys is None or other is None or len(keys) != len(other) or keys.equals(other):
@@ -344,7 +367,7 @@ def own_rows(rows: Any) -> Any:
 
 def snapshot(table: Any) -> Any:
     """The table as it is now. One that lives on disk, or cannot be copied, is itself."""
-    if hasattr(table, "filename"):  # a NumPy memmap
+    if type(table).__name__ == "memmap":
         return table
     if isinstance(table, array):
         return table[:]

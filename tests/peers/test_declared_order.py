@@ -1,0 +1,45 @@
+"""The order that a column of pandas, polars or Arrow declares for its values."""
+
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+from honesteval._inputs.containers import declared_order
+
+GRADES = ["low", "mid", "high"]
+ROWS = ["high", "low", "high", "mid"]
+
+
+def as_categorical(rows, ordered=True):
+    return pd.Categorical(rows, GRADES, ordered=ordered)
+
+
+ORDERED = {
+    "Categorical": as_categorical,
+    "Series": lambda rows: pd.Series(as_categorical(rows)),
+    "Index": lambda rows: pd.CategoricalIndex(as_categorical(rows)),
+    "pandas frame": lambda rows: pd.DataFrame({"grade": as_categorical(rows)}),
+    "Enum": lambda rows: pl.Series(rows, dtype=pl.Enum(GRADES)),
+    "polars frame": lambda rows: pl.Series(rows, dtype=pl.Enum(GRADES)).to_frame(),
+    "Arrow": lambda rows: pa.array(as_categorical(rows)),
+    "chunks": lambda rows: pa.chunked_array(
+        [pa.array(as_categorical(rows[:1])), pa.array(as_categorical(rows[1:]))]
+    ),
+    "Arrow table": lambda rows: pa.table({"grade": pa.array(as_categorical(rows))}),
+    "Arrow in pandas": lambda rows: pd.Series(
+        pd.arrays.ArrowExtensionArray(pa.array(as_categorical(rows)))
+    ),
+}
+
+
+@pytest.mark.parametrize("held", ORDERED.values(), ids=ORDERED)
+def test_a_declared_order_is_read(held):
+    assert declared_order(held(ROWS)) == GRADES
+
+
+def test_other_columns_declare_none():
+    unordered = as_categorical(ROWS, ordered=False)
+    columns = [ROWS, pd.Series(ROWS), pd.Series(unordered), pa.array(unordered), pa.array(ROWS)]
+    columns += [pl.Series(ROWS, dtype=pl.Categorical), pd.DataFrame({"dtype": ROWS, "type": ROWS})]
+    assert [declared_order(column) for column in columns] == [None] * 7
