@@ -20,7 +20,7 @@ CODES = (
     *("skill-from-segments", "stray-labels", "synthetic-rows", "too-good", "undefined"),
     *("underfit", "unread-scores", "verification-bias"),
     *("absent-labels", "few-groups", "few-negatives", "label-thresholds", "one-class-folds"),
-    *("costly-answers", "no-chance"),
+    *("costly-answers", "no-chance", "neighbouring-rows"),
 )
 
 # Warnings that pass on to whatever is worked out from a result.
@@ -32,6 +32,7 @@ _INHERITED_WARNINGS = (
     "leaky-column",
     "duplicates",
     "synthetic-rows",
+    "neighbouring-rows",
     "scores-disagree",
     "verification-bias",
 )
@@ -44,6 +45,7 @@ _MEANINGS = {
     "goal-missed": "Too few cases were checked to promise the limit that was set for the model.",
     "hard-labels": "The scores are only yes or no, so the figures on ranking mean little.",
     "leaky-column": "One input all but gives the answer away, and may not be known in real use.",
+    "neighbouring-rows": "The model learnt from close neighbours of test cases, which flatters it.",
     "never-fires": "The model flags no case at all.",
     "odd-labels": "Some true labels do not look like classes, so the figures may be wrong.",
     "one-class": "Every test case is of one class, so only accuracy means anything here.",
