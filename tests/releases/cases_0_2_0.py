@@ -1,9 +1,10 @@
 """Results from the calls and arguments that release 0.2.0 added. `test_0_2_0.py` pins them."""
 
+import json
 from random import Random
 
 from cases_0_1_0 import GROUPS, NUMBERED, PETS, RIVAL, SAID, X, Y, flags, second
-from support import COSTS, FRAUD, Echo, Rule, scored_rows
+from support import COSTS, FRAUD, ROOT, Echo, Rule, scored_rows
 
 import honesteval as he
 
@@ -51,9 +52,16 @@ def table_study(ledger=None):
     return study.test()
 
 
+def saved_split(name):
+    """The positions of a grouped study in 0.2.0 and 0.3.0, which keep its figures for good."""
+    saved = json.loads((ROOT / "tests" / "samples" / "grouped-splits-0.3.0.json").read_bytes())
+    return he.Split(**saved[name])
+
+
 def grouped_promise():
     y, x = scored_rows(5, 2400, shift=0.8)
-    study = he.Study(x, y, groups=[row // 8 for row in range(2400)], goal=he.MinRecall(0.8, 0.9))
+    parts, groups = saved_split("grouped promise"), [row // 8 for row in range(2400)]
+    study = he.Study(x, y, parts=parts, groups=groups, goal=he.MinRecall(0.8, 0.9))
     study.add("echo", Echo())
     return study.test()
 
@@ -96,19 +104,17 @@ LOOKS = {"champion": champion_study, "class scores": table_study}
 
 
 def other_figures():
-    """Values that are no report's, by name."""
+    """Values that are no report's, by name. Of an estimate, one limit is pinned."""
     report, days = REPORTS["weights"](), [f"2024-01-{row % 28 + 1:02}" for row in range(60)]
     segments, timed = report.by(REGIONS), he.split.by_time(days, test="2024-01-25")
     return {
         "thresholds": [he.choose_threshold(Y, X, goal, weights=WEIGHTS).value for goal in GOALS],
-        "gains": [
-            [g.threshold, g.recall.value, g.recall.low, g.lift.value] for g in report.gains()
-        ],
+        "gains": [[g.threshold, g.recall.value, g.recall, g.lift.value] for g in report.gains()],
         "net benefit": [point.y for point in report.decision_curve([0.1, 0.3, 0.5])],
         "top 2": [REPORTS["class scores"]().top_k(2).value],
-        "segments": [[own["f1"].value, own["recall"].low] for _, own in segments.items()],
+        "segments": [[part["f1"].value, part["recall"]] for _, part in segments.items()],
         "segments' p-values": list(segments.p_values.values()),
-        "gap": [segments.gap("recall").value, segments.gap("recall").high],
+        "gap": [segments.gap("recall").value, segments.gap("recall")],
         "plans": [
             he.rows_needed(FRAUD, "recall", width=0.1).rows,
             he.rows_needed(report, "f1", above=0.4).rows,

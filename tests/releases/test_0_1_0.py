@@ -1,22 +1,16 @@
 """What release 0.1.0 promised. If a test here fails, mend the code and never the samples."""
 
 import json
-from math import isnan
 
 import pytest
 from cases_0_1_0 import COMPARISONS, GOALS, REPORTS, X, Y, many_class_study, two_class_study
-from pytest import approx
-from support import COSTS, FRAUD, ROOT, codes, matrix_of
+from pinned import SAMPLES, hold, hold_estimate, hold_findings, hold_p_value, hold_verdict
+from support import COSTS, FRAUD, matrix_of
 
 import honesteval as he
 
-SAMPLES = ROOT / "tests" / "samples"
 PINNED = json.loads((SAMPLES / "results-0.1.0.json").read_bytes())
 RELEASED_CODES = {code for report in PINNED["reports"].values() for code in report["findings"]}
-
-# What a later release changed on purpose, as its changelog says. Values are never exempt.
-METRICS_WITH_NEW_LIMITS = {"average_precision"}
-COMPARISONS_WITH_NEW_LIMITS = {"by F1", "by accuracy", "by cost", "by AUC"}
 
 
 def test_documented_attributes():
@@ -64,14 +58,12 @@ def test_plain_records_take_their_fields_in_order():
         assert [getattr(made, name) for name in names.split()] == names.split()
 
 
-def assert_estimate(estimate, pinned):
+def assert_estimate(name, estimate, pinned):
     """Limits are left out where the release had none, or took grouped rows as independent."""
-    value, *limits = pinned
-    assert isnan(estimate.value) if value is None else estimate.value == approx(value, rel=1e-9)
-    if limits:
-        # Two runs of 4,000 draws differ by 1.5% of the width, as a standard error.
-        error = 0.04 if "Dirichlet" in estimate.method else 1e-8
-        assert [estimate.low, estimate.high] == approx(limits, abs=error * (limits[1] - limits[0]))
+    # Two runs of 4,000 draws differ by 1.5% of the width, as a standard error.
+    share = 0.04 if "Dirichlet" in estimate.method else 1e-8
+    tolerance = share * (pinned[2] - pinned[1]) if len(pinned) > 1 else 0
+    hold_estimate(f"0.1.0/{name}", estimate, pinned, tolerance=tolerance)
 
 
 @pytest.mark.parametrize("name", PINNED["reports"])
@@ -79,28 +71,27 @@ def test_reports(name):
     report, pinned = REPORTS[name](), PINNED["reports"][name]
     assert report.to_dict()["counts"] == pinned["counts"]
     for metric, figures in pinned["metrics"].items():
-        assert_estimate(report[metric], figures[: 1 if metric in METRICS_WITH_NEW_LIMITS else 3])
-    v = report.verdict
-    assert [v.has_skill, v.beats_baselines, v.criterion] == pinned["verdict"][::2]
-    assert [v.skill_p, v.baseline_p] == approx(pinned["verdict"][1::2], rel=1e-7, abs=0)
-    known = {code: kind for code, kind in codes(report).items() if code in RELEASED_CODES}
-    assert known == pinned["findings"]
+        assert_estimate(f"{name}/{metric}", report[metric], figures)
+    hold_verdict(f"0.1.0/{name}", report, pinned["verdict"])
+    hold_findings(f"0.1.0/{name}", report, pinned["findings"], RELEASED_CODES)
 
 
 @pytest.mark.parametrize("name", PINNED["comparisons"])
 def test_comparisons(name):
     result, pinned = COMPARISONS[name](), PINNED["comparisons"][name]
-    assert (result.metric, result.winner) == (pinned["metric"], pinned["winner"])
+    assert result.metric == pinned["metric"]
+    hold(f"0.1.0/{name}.winner", result.winner, pinned["winner"])
     if pinned["p_value"] is not None:  # McNemar's and DeLong's
-        assert result.p_value == approx(pinned["p_value"], rel=1e-7, abs=0)
-    kept = 1 if name in COMPARISONS_WITH_NEW_LIMITS else 3
-    assert_estimate(result.difference, pinned["difference"][:kept])
+        hold_p_value(f"0.1.0/{name}.p_value", result.p_value, pinned["p_value"], is_exact=True)
+    assert_estimate(f"{name}.difference", result.difference, pinned["difference"])
     for model, figures in pinned["estimates"].items():
-        assert_estimate(result.estimates[model], figures)
+        assert_estimate(f"{name}.estimates/{model}", result.estimates[model], figures)
 
 
 def test_thresholds():
-    assert [he.choose_threshold(Y, X, goal).value for goal in GOALS] == PINNED["thresholds"]
+    for goal, pinned in zip(GOALS, PINNED["thresholds"], strict=True):
+        name = "promised threshold" if getattr(goal, "confidence", None) else "threshold"
+        hold(f"0.1.0/{name}", he.choose_threshold(Y, X, goal).value, pinned)
 
 
 def test_the_hash_of_a_look(tmp_path):

@@ -1,71 +1,63 @@
 """What release 0.2.0 promised. If a test here fails, mend the code and never the samples."""
 
 import json
-from math import isnan
 
 import pytest
 from cases_0_1_0 import X, Y
-from cases_0_2_0 import CALIBRATIONS, COMPARISONS, LOOKS, REGIONS, REPORTS, other_figures
+from cases_0_2_0 import CALIBRATIONS, COMPARISONS, GOALS, LOOKS, REGIONS, REPORTS, other_figures
+from pinned import (
+    SAMPLES,
+    hold,
+    hold_estimate,
+    hold_findings,
+    hold_limit,
+    hold_p_value,
+    hold_verdict,
+    without_format,
+)
 from pytest import approx
-from support import COSTS, FRAUD, ROOT, Echo, codes, holds
+from support import COSTS, FRAUD, Echo, holds
 
 import honesteval as he
 
-SAMPLES = ROOT / "tests" / "samples"
 PINNED = json.loads((SAMPLES / "results-0.2.0.json").read_bytes())
 STORED = list(map(json.loads, (SAMPLES / "reports-0.2.0.jsonl").read_bytes().splitlines()))
 LEDGERS = (SAMPLES / "ledgers-0.2.0.jsonl").read_text().splitlines(keepends=True)
 RELEASED_CODES = {code for report in PINNED["reports"].values() for code in report["findings"]}
 
-# What a later release changed on purpose, as its changelog says. Values are never exempt.
-REPORTS_WITH_NEW_LIMITS = {"grouped", "grouped classes", "grouped folds", "grouped promise"}
-METRICS_WITH_NEW_LIMITS = {"average_precision"}
-COMPARISONS_WITH_NEW_LIMITS = {"by F1", "by recall", "by log loss", "by LR+"}
-COMPARISONS_WITH_NEW_LIMITS |= {"of three", "of classes", "of folds"}
-CALIBRATION_HAS_A_NEW_TEST = True
-
-
-def assert_estimate(estimate, pinned, has_new_limits=False):
-    figures = estimate.value, estimate.low, estimate.high
-    for now, then in list(zip(figures, pinned))[: 1 if has_new_limits else 3]:
-        assert isnan(now) if then is None else now == approx(float(then), rel=1e-8, abs=1e-12)
-
 
 @pytest.mark.parametrize("name", PINNED["reports"])
 def test_reports(name):
-    report, pinned = REPORTS[name](), PINNED["reports"][name]
-    is_exempt = name in REPORTS_WITH_NEW_LIMITS
-    # Python 3.12 changed how `sum` rounds, so 0.2.0's own sums of weights vary in the last bit.
-    counts = report.to_dict()["counts"]
-    assert holds(counts, pinned["counts"]) and holds(pinned["counts"], counts)
-    assert getattr(report, "threshold", None) == pinned["threshold"]
+    report, pinned, name = REPORTS[name](), PINNED["reports"][name], f"0.2.0/{name}"
+    if "promise" in name:
+        hold(f"{name}.counts", report.counts, list(pinned["counts"].values()))
+    else:
+        # Python 3.12 changed how `sum` rounds, so 0.2.0's sums of weights vary in the last bit.
+        counts = report.to_dict()["counts"]
+        assert holds(counts, pinned["counts"]) and holds(pinned["counts"], counts)
+    hold(f"{name}.threshold", getattr(report, "threshold", None), pinned["threshold"])
     assert [metric for metric in report if metric in pinned["metrics"]] == list(pinned["metrics"])
     for metric, figures in pinned["metrics"].items():
-        assert_estimate(report[metric], figures, is_exempt or metric in METRICS_WITH_NEW_LIMITS)
+        hold_estimate(f"{name}/{metric}", report[metric], figures)
     for label, figures in pinned["per_class"].items():
-        assert_estimate(report.per_class[label]["f1"], figures, is_exempt)
-    v = report.verdict
-    assert [v.has_skill, v.beats_baselines, v.criterion] == pinned["verdict"][::2]
-    if not is_exempt:
-        assert [v.skill_p, v.baseline_p] == approx(pinned["verdict"][1::2], rel=1e-7, abs=0)
-    known = {code: kind for code, kind in codes(report).items() if code in RELEASED_CODES}
-    assert known == pinned["findings"]
+        hold_estimate(f"{name}.per_class/{label}/f1", report.per_class[label]["f1"], figures)
+    hold_verdict(name, report, pinned["verdict"])
+    hold_findings(name, report, pinned["findings"], RELEASED_CODES)
     assert set(pinned["flat"]) <= set(report.to_flat())
     assert set(pinned["keys"]) <= set(report.to_dict())
 
 
 @pytest.mark.parametrize("name", PINNED["comparisons"])
 def test_comparisons(name):
-    result, pinned = COMPARISONS[name](), PINNED["comparisons"][name]
-    is_exempt = name in COMPARISONS_WITH_NEW_LIMITS
+    result, pinned, name = COMPARISONS[name](), PINNED["comparisons"][name], f"0.2.0/{name}"
     assert (result.metric, result.reference) == (pinned["metric"], pinned["reference"])
-    assert is_exempt or result.winner == pinned["winner"]
+    hold(f"{name}.winner", result.winner, pinned["winner"])
     if pinned["p_value"] is not None:  # McNemar's and DeLong's
-        assert result.p_value == approx(pinned["p_value"], rel=1e-7, abs=0)
+        hold_p_value(f"{name}.p_value", result.p_value, pinned["p_value"], is_exact=True)
     for model, figures in pinned["estimates"].items():
-        assert_estimate(result.estimates[model], figures)
+        hold_estimate(f"{name}.estimates/{model}", result.estimates[model], figures)
     for model, figures in pinned["differences"].items():
-        assert_estimate(result.differences[model], figures, is_exempt)
+        hold_estimate(f"{name}.differences/{model}", result.differences[model], figures)
     assert set(pinned["keys"]) <= set(result.to_dict())
 
 
@@ -73,24 +65,34 @@ def test_comparisons(name):
 def test_calibrations(name):
     result, pinned = REPORTS[name]().calibration(), PINNED["calibrations"][name]
     for metric, figures in pinned["metrics"].items():
-        assert_estimate(result[metric], figures)
+        hold_estimate(f"0.2.0/calibration of {name}/{metric}", result[metric], figures)
     assert [[b.lowest, b.rows, b.positives] for b in result.bins] == list(
         map(approx, pinned["bins"])
     )
-    assert CALIBRATION_HAS_A_NEW_TEST or result.p_value == approx(pinned["p_value"], rel=1e-7)
+    hold_p_value(f"0.2.0/calibration of {name}.p_value", result.p_value, pinned["p_value"])
     assert set(pinned["keys"]) <= set(result.to_dict())
+
+
+def assert_figures(name, now, then):
+    if isinstance(then, list):
+        for place, pair in enumerate(zip(now, then, strict=True)):
+            is_promise = name.endswith("thresholds") and getattr(GOALS[place], "confidence", None)
+            assert_figures(f"{name}/{'promised' if is_promise else place}", *pair)
+    elif isinstance(now, he.Estimate):
+        hold_limit(name, now.value, now.high if "gap" in name else now.low, then)
+    else:
+        (hold_p_value if "p-values" in name else hold)(name, now, then)
 
 
 def test_thresholds_gains_segments_plans_and_splits():
     for name, figures in other_figures().items():
-        for now, then in zip(figures, PINNED["others"][name], strict=True):
-            assert now == approx(then, rel=1e-8), name
+        assert_figures(f"0.2.0/{name}", figures, PINNED["others"][name])
 
 
 @pytest.mark.parametrize("stored", STORED, ids=range(len(STORED)))
 def test_a_stored_report_opens_whole_and_keeps_its_limits(stored):
     report = he.Report.from_dict(stored)
-    assert holds(report.to_dict(), stored)
+    assert holds(report.to_dict(), without_format(stored))
     assert report["accuracy"].low == stored["metrics"]["accuracy"]["low"]
     assert stored["verdict"]["sentence"][:20] in " ".join(str(report).split())
     assert "<svg" in report.to_html() and "95%" in report.methods()

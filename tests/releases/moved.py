@@ -1,0 +1,32 @@
+"""What a later release changed on purpose, as its changelog says.
+
+A figure's name is its release, its case and the way to it, with "/" before a key and "." before
+an attribute: "0.3.0/grouped/f1" or "0.3.0/grouped.verdict.skill_p". A test that fails prints the
+name. Here `*` stands for any text. `pinned.py` applies these tables. Add an entry only
+once its figure has moved.
+"""
+
+# name: reason. The value stays. The limits bracket it, and their width stays within a factor of 3/2
+# of the pinned one, as does a p-value's z-score. This never reaches what 0.3.0 pinned as exact:
+# Clopper-Pearson limits on plain rows, `method="delong"` and McNemar's test.
+LIMITS = {
+    "0.[12].0/*/average_precision": "0.3.0 has a new interval for average precision",
+    "0.[12].0/*.difference*": "0.3.0 has one method for the limits of a difference",
+    "0.2.0/grouped*": "0.3.0 has a new design effect for groups",
+    "0.2.0/calibration of *.p_value": "0.3.0 has a stronger test of calibration",
+}
+
+# name: (factor, reason). As above, with this factor in place of 3/2.
+LARGER_MOVES = {}
+
+# name: (what it is now, reason). For what limits and checks decide, such as a winner, a claim or
+# the findings. It never reaches an estimate or a count.
+CONCLUSIONS = {"0.2.0/by F1.winner": ("a", "the differences of 0.3.0 name a winner more often")}
+
+# name: reason. For a plan, a threshold that a `confidence` picks, and what is counted at it: the
+# cases with "plan" or "promise" in their name. An estimate stays inside its pinned interval, counts
+# keep their total, and any other number stays within a factor of 3/2.
+PLANS_AND_PROMISES = {}
+
+# name: reason. A seed gives other parts, which still hold every row once.
+SPLITS = {}
