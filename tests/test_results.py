@@ -6,12 +6,22 @@ import pickle
 from collections.abc import Mapping
 
 import pytest
-from cases.results import PLAIN, each_result
+from cases.results import PLAIN
 from cases.rivals import study_of_rivals
 from plain import limits
 from support import counts, refuses
 
 import honesteval as he
+
+
+def test_every_public_result_and_every_task_has_an_example():
+    public = [getattr(he, name) for name in he.__all__]
+    # A document holds other results and has no records, so `test_document.py` tests it.
+    results = {kind for kind in public if hasattr(kind, "to_html")} - {he.Document}
+    lineages = [type(result).__mro__ for result in PLAIN.values()]
+    assert {next(kind for kind in lineage if kind in results) for lineage in lineages} == results
+    tasks = {type(result.counts) for result in PLAIN.values() if isinstance(result, he.Report)}
+    assert tasks == {he.Counts, he.ConfusionMatrix, he.LabelCounts, he.RightWrong}
 
 
 def test_results_are_standard_dataclasses():
@@ -23,10 +33,9 @@ def test_results_are_standard_dataclasses():
         PLAIN["report"].name = "other"
 
 
-@each_result
+@pytest.mark.parametrize("kind", [kind for kind in PLAIN if kind != "leaderboard"])
 def test_a_result_hashes_as_its_copy_does(kind):
-    if kind != "leaderboard":
-        assert hash(pickle.loads(pickle.dumps(PLAIN[kind]))) == hash(PLAIN[kind])
+    assert hash(pickle.loads(pickle.dumps(PLAIN[kind]))) == hash(PLAIN[kind])
 
 
 def test_a_results_mappings_behave_as_mappings():
@@ -43,8 +52,9 @@ def test_a_results_mappings_behave_as_mappings():
         assert report["mcc"] >= 0.8
 
 
-HOLDING = [kind for kind, own in PLAIN.items() if isinstance(own, Mapping)]
+HOLDING = [kind for kind, result in PLAIN.items() if isinstance(result, Mapping)]
 DESCRIBED = [*HOLDING, "comparison", "cut comparison", "five models", "segments"]
+DESCRIBED += ["table", "comparison of means"]
 
 
 def test_the_kinds_that_hold_estimates():
@@ -55,7 +65,8 @@ def test_the_kinds_that_hold_estimates():
 def test_whatever_holds_estimates_reads_as_a_mapping(kind):
     result = PLAIN[kind]
     names, figures = list(result), result.to_flat("test_")
-    assert len(result) == len(names) > 1 and "nothing" not in result
+    assert len(result) == len(names) and "nothing" not in result
+    assert names == ["accuracy"] if kind == "right or wrong" else len(names) > 1
     for name, estimate in result.items():
         assert isinstance(estimate, he.Estimate) and name in result
         assert result.get(name) == result[name] == result.select(name)[name] == estimate
@@ -70,7 +81,7 @@ def test_whatever_holds_estimates_reads_as_a_mapping(kind):
 def test_results_flatten_store_and_describe_themselves(kind):
     result = PLAIN[kind]
     figures = result.to_flat()
-    assert figures and all(type(own) is float for own in figures.values())
+    assert figures and all(type(figure) is float for figure in figures.values())
     assert list(result.to_flat("x_")) == [f"x_{name}" for name in figures]
     assert json.loads(json.dumps(result.to_dict(), allow_nan=False)) == result.to_dict()
     assert "95%" in result.methods()

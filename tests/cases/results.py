@@ -9,6 +9,7 @@ import honesteval as he
 from honesteval import split
 
 Y, X = scored_rows(0)
+RUNS = [X[: 200 - mixed] + X[:mixed] for mixed in (0, 20, 60, 100)]
 MARKUP = "<b>a|b</b>"
 
 
@@ -19,6 +20,9 @@ def every_result(name, positive):
     study = he.Study(X, y, positive=positive, costs=COSTS)
     study.add(name, Echo(positive))
     scores = {name: X, "other": X[::-1]}
+    runs = [he.evaluate(y, scores=x, threshold=0.5, positive=positive, name=name) for x in RUNS]
+    seeds, weaker = he.over_seeds(runs[:2], name=name), he.over_seeds(runs[2:], name="other")
+    tags = [[tag for tag in (positive, "b") if row % (2 + (tag == "b"))] for row in range(60)]
     return {
         "report": study.test(),
         "many classes": he.evaluate(three, three[1:] + three[:1], name=name),
@@ -45,6 +49,14 @@ def every_result(name, positive):
         "segments": study.test().by([(name, "b", None)[row % 3] for row in range(200)]),
         "five models": he.compare(Y, scores={**scores, **dict.fromkeys("abc", X)}),
         "weighted": he.evaluate(Y, scores=X, weights=X, prevalence=0.01, costs=COSTS, name=name),
+        "multilabel": he.evaluate_multilabel(tags, tags[:40] + tags[41:] + tags[:1], name=name),
+        "right or wrong": he.evaluate_correct(Y, chance=0.1, name=name),
+        "change": runs[3].since(runs[0]),
+        "most confident": runs[0].most_confident(),
+        "seeds": seeds,
+        "data sets": he.over_datasets({name: seeds, "other": weaker}, name=name),
+        "table": he.table({name: seeds, "other": weaker}),
+        "comparison of means": he.compare_results({name: seeds, "other": weaker}),
     }
 
 
