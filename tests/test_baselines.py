@@ -21,3 +21,9 @@ def test_the_random_baseline_is_seeded_and_keeps_the_rates():
     assert drawn() == drawn(seed=0) != drawn(seed=1)
     assert sum(drawn()) == approx(1000, abs=100)
     assert sum(drawn(uniform=True)) == approx(5000, abs=170)
+
+
+def test_always_one_needs_no_fit():
+    assert baselines.AlwaysOne().predict(range(3)) == [1, 1, 1]
+    assert baselines.AlwaysOne("fraud").predict([[0], [1]]) == ["fraud", "fraud"]
+    assert baselines.AlwaysOne(0).predict(range(1)) == [0]

@@ -97,6 +97,20 @@ class AlwaysOne(_Rule):
     def __init__(self, positive: Label = None) -> None:
         self.positive = positive
 
+    def predict(self, X: Any) -> list[Label]:
+        """Apply the rule. It needs no `fit`, without which the positive label defaults to 1.
+
+        Args:
+            X: The rows to predict. Only their number is read.
+
+        Returns:
+            One label for each row.
+
+        >>> AlwaysOne().predict(range(2))
+        [1, 1]
+        """
+        return self._labels(self._sizes or {}, row_count(as_table(X, "X")))
+
     def _labels(self, sizes: dict[Label, int], rows: int) -> list[Label]:
         is_named = self.positive in list(sizes)
         classes = [c for c in sizes if c == self.positive] if is_named else sizes
