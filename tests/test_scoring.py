@@ -70,3 +70,11 @@ def test_a_bad_goal_is_refused_before_the_search():
     refuses(lambda: he.scorer("cost"), "Costs")
     for goal in (None, 0.5, len, he.Costs):
         refuses(lambda goal=goal: he.scorer(goal), "MinRecall(0.9)")
+
+
+@pytest.mark.parametrize("name", ["threshold", "threshold_", "best_threshold_"])
+def test_a_model_with_a_threshold_is_taken_at_its_predictions(name):
+    model = Echo()
+    model.fit(X, Y)
+    setattr(model, name, 0.5)
+    assert [he.scorer(goal)(model, X, Y) for goal in (COSTS, "f1")] == [-21 / 6, 2 / 5]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 from . import metrics
 from ._fitting.models import Fitted, has_scores
@@ -28,6 +29,10 @@ __all__ = ["Scorer", "scorer"]
 
 # These weigh misses against false alarms. Recall, say, is best where every row is flagged.
 _TUNED_METRICS = ("accuracy", "balanced_accuracy", "f1", "kappa", "mcc", "youden")
+
+
+class _NoScoreFunction(InputError, AttributeError):
+    """Also an `AttributeError`, as `LogisticRegressionCV` only asks whether there is one."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,8 @@ class Scorer:
             read_costs(self.goal, classes.numbered) if isinstance(self.goal, Pricing) else self.goal
         )
         is_goal = isinstance(self.goal, Constraint | Pricing)
-        if (is_goal or goal in _TUNED_METRICS) and has_scores(model, classes):
+        is_tunable = has_scores(model, classes) and not _has_threshold(model)
+        if is_tunable and (is_goal or goal in _TUNED_METRICS):
             scores = fitted.oriented(X).score_column(X)
             try:
                 best = choose_threshold(
@@ -94,6 +100,29 @@ class Scorer:
         )
         return _signed(report, "cost" if is_goal else goal)
 
+    def get_metadata_routing(self) -> Any:
+        """Ask for `sample_weight`, where scikit-learn routes metadata. Only it calls this.
+
+        Returns:
+            scikit-learn's `MetadataRequest`.
+        """
+        request = sys.modules["sklearn.utils.metadata_routing"].MetadataRequest(owner=repr(self))
+        request.score.add_request(param="sample_weight", alias=True)
+        return request
+
+    def _accept_sample_weight(self) -> bool:
+        """Without routing, scikit-learn asks this of each scorer in a dict."""
+        return True
+
+    @property
+    def _score_func(self) -> NoReturn:
+        """scikit-learn reads this to score bare predictions, at thresholds of its choosing."""
+        raise _NoScoreFunction(
+            "scorer judges a whole model, and TunedThresholdClassifierCV needs a function of "
+            "predictions. Give it scikit-learn's scoring, such as 'f1' or make_scorer(...). Or "
+            "tune for this goal with choose_threshold or a Study."
+        )
+
     def _classes(self, model: Any, y: Any) -> Classes:
         """A fold may lack a class that the model knows, or the other way round."""
         known = read_declared(plain(getattr(model, "classes_", None))) or ()
@@ -108,6 +137,10 @@ def scorer(goal: Any, positive: Label = None) -> Scorer:
     that fold. So are accuracy, balanced accuracy, F1, MCC, kappa and Youden's J. That ranks
     settings as a `Study` would use them, but it flatters: it is no estimate to quote. Any
     other metric is of the model's own predictions or scores.
+
+    A model that has its own threshold is scored at it. That is one with a `threshold`,
+    `threshold_` or `best_threshold_`, such as scikit-learn's `FixedThresholdClassifier` and
+    `TunedThresholdClassifierCV`, also at the end of a pipeline or as a search's choice.
 
     Higher is better, so costs and losses are negated. `Costs` score minus the cost per row.
     `MinRecall` scores the specificity, and the other constraints the recall; a model that
@@ -152,6 +185,18 @@ def _check_name(name: str) -> None:
         raise InputError(
             f"goal is {quote(name)}, which is no metric. Choose from {quote_all(names, 40)}."
         )
+
+
+def _has_threshold(model: Any) -> bool:
+    """Whether the part of the model that decides was given a threshold, or has tuned one."""
+    if hasattr(model, "best_estimator_"):
+        return _has_threshold(model.best_estimator_)
+    if hasattr(model, "named_steps"):
+        return _has_threshold(model.steps[-1][1])
+    if hasattr(model, "transduction_"):  # self-training's threshold picks rows to learn from
+        return _has_threshold(getattr(model, "estimator_", None))
+    names = ("threshold", "threshold_", "best_threshold_")
+    return any(getattr(model, name, None) is not None for name in names)
 
 
 def _merit(goal: Any, counts: Counts) -> float:
