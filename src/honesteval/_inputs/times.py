@@ -1,17 +1,21 @@
-"""Times: numbers, dates or ISO 8601 text, read as their rank in time."""
+"""Times: numbers, dates or ISO 8601 text, read as their rank in time.
+
+An ordered category is ranked in its declared order.
+"""
 
 from __future__ import annotations
 
 import re
 from datetime import date, datetime, timedelta, timezone
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from ..errors import InputError
 from .arguments import quote, to_number
 from .columns import is_missing
-from .containers import plain
-from .labels import read_labels
+from .containers import declared_order, plain
+from .labels import Coded, Label, read_labels
 
 # Parsed here because what `fromisoformat` accepts differs between Python versions.
 _ISO = r"""(?x)
@@ -36,9 +40,18 @@ class Times(NamedTuple):
     kind: str
     instants: list[Any]
     ranks: list[int]
+    # If only a declared order ranks the times, its values. The instants are positions in it.
+    categories: list[Label] | None = None
 
     def read_cut_off(self, value: Any, name: str) -> Any:
         """One more time, on the scale of the instants."""
+        if self.categories is not None:
+            if plain(value) in self.categories:
+                return self.categories.index(plain(value))
+            raise InputError(
+                f"{name} is {quote(value)}; for these times, give a share, such as 0.2, or one "
+                "of their categories."
+            )
         key = _sort_key(plain(value))
         if key is None or key[0] != self.kind:
             way_out = _CUT_OFFS[self.kind]
@@ -48,6 +61,11 @@ class Times(NamedTuple):
     def read_gap(self, value: Any) -> float:
         """A length of time, on the scale of the instants."""
         kind, length = _sort_key(0 if value is None else plain(value)) or ("", -1)
+        if length != 0 and self.categories is not None:
+            raise InputError(
+                "gap needs distances, and times holds ordered categories, which have none. Give "
+                "dates or numbers as times, such as each category's position."
+            )
         wanted = "number" if self.kind == "number" else "duration"
         if length != 0 and not (kind == wanted and length > 0):
             way_out = "a number" if wanted == "number" else "a timedelta"
@@ -61,6 +79,30 @@ def read_times(times: Any) -> Times:
     """Rank the rows in time; equal instants share a rank."""
     coded = read_labels(times, "times", limit=float("inf"))
     keys: list[Any] = list(map(_sort_key, coded.values))
+    categories = None
+    if order := declared_order(times):
+        declared = read_labels(order, "times", limit=float("inf")).values
+        if not _are_rising(declared):  # dates in their natural order keep their distances
+            categories = declared
+            position_of = {value: position for position, value in enumerate(declared)}
+            keys = [("category", position_of[value]) for value in coded.values]
+    _check_one_kind(keys, coded)
+    instants = sorted(dict.fromkeys(instant for _, instant in keys))
+    rank_of = {instant: rank for rank, instant in enumerate(instants)}
+    ranks = [rank_of[instant] for _, instant in keys]
+    kind = keys[0][0] if keys else ""
+    return Times(kind, instants, list(map(ranks.__getitem__, coded.codes)), categories)
+
+
+def _are_rising(times: list[Label]) -> bool:
+    """Whether they are times of one kind, each later than the last."""
+    keys: list[Any] = list(map(_sort_key, times))
+    return None not in keys and all(
+        earlier[0] == later[0] and earlier[1] < later[1] for earlier, later in pairwise(keys)
+    )
+
+
+def _check_one_kind(keys: list[Any], coded: Coded) -> None:
     for code, key in enumerate(keys):
         if key is not None and keys[0] is not None and key[0] == keys[0][0]:
             continue
@@ -75,10 +117,6 @@ def read_times(times: Any) -> Times:
             f"times holds {quote(coded.values[0])} at row 0 and {found}, which cannot "
             "be ordered. Use one kind of time, with a time zone on all rows or none."
         )
-    instants = sorted(dict.fromkeys(instant for _, instant in keys))
-    rank_of = {instant: rank for rank, instant in enumerate(instants)}
-    ranks = [rank_of[instant] for _, instant in keys]
-    return Times(keys[0][0] if keys else "", instants, list(map(ranks.__getitem__, coded.codes)))
 
 
 def _sort_key(time: Any) -> tuple[str, Any] | None:
