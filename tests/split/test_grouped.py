@@ -1,11 +1,13 @@
+from collections import Counter
 from random import Random
 
 import pytest
 from cases.splits import assert_partition, parts_of
-from support import refuses
+from support import Rule, refuses
 
+import honesteval as he
 from honesteval import split
-from honesteval.split import grouped
+from honesteval.split import assignment
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -44,12 +46,71 @@ def test_groups_that_cannot_serve():
 
 @pytest.mark.filterwarnings("ignore:As groups")
 @pytest.mark.parametrize(
-    "sizes, expected", [([76, 24], 1), ([96, 32], 1), ([90, 10], 50), ([9000] + [2] * 99, 21)]
+    "sizes, expected", [([62, 38], 1), ([80, 48], 1), ([90, 10], 50), ([9000] + [2] * 99, 21)]
 )
 def test_how_often_groups_are_dealt_again(monkeypatch, sizes, expected):
     """The best attempt is kept, so their number is part of what a seed promises."""
-    calls, place = [], grouped._place
-    monkeypatch.setattr(grouped, "_place", lambda *given: calls.append(1) or place(*given))
+    calls, place = [], assignment._place
+    monkeypatch.setattr(
+        assignment, "_place", lambda *given, noise: calls.append(1) or place(*given, noise)
+    )
     groups = [group for group, size in enumerate(sizes) for _ in range(size)]
-    split.holdout([0, 1] * (len(groups) // 2), groups=groups)
+    split.kfold([0, 1] * (len(groups) // 2), 2, groups=groups)
     assert len(calls) == expected
+
+
+# 1,000 patients of one visit, and then 200 of five.
+PATIENTS = [*range(1000), *(1000 + row // 5 for row in range(1000))]
+
+
+def test_a_study_tests_frequent_patients_at_their_share():
+    """Recall is 0.9 on single visits and 0.5 on the rest, so 0.7 in all."""
+    covered, frequent = 0, 0
+    for seed in range(40):
+        draw = Random(seed).random
+        y = [int(draw() < 0.5) for _ in PATIENTS]
+        rates = [(0.9 if row < 1000 else 0.5) if label else 0.1 for row, label in enumerate(y)]
+        parts = split.holdout(y, validation=0.2, groups=PATIENTS, seed=seed)
+        study = he.Study([int(draw() < rate) for rate in rates], y, parts=parts)
+        study.add("fixed", Rule(int))
+        recall = study.test()["recall"]
+        covered += recall.low <= 0.7 <= recall.high
+        frequent += sum(row >= 1000 for row in parts.test)
+        assert len(parts.test) == pytest.approx(400, abs=10)
+    assert frequent / 40 == pytest.approx(200, abs=10) and covered >= 35
+
+
+@pytest.mark.filterwarnings("ignore:As groups")
+@pytest.mark.parametrize(
+    "classes, test, validation", [(2, 0.2, 0), (2, 0.3, 0.15), (2, 0.7, 0), (5, 0.2, 0.2)]
+)
+@pytest.mark.parametrize("seeds", [100, pytest.param(1000, marks=pytest.mark.slow)])
+def test_every_group_has_the_same_chance(classes, test, validation, seeds):
+    sizes = [60, 30, 15, *[8] * 7, *[3] * 20, *[1] * 30]
+    groups = [group for group, size in enumerate(sizes) for _ in range(size)]
+    # Every other group is of one class, and the rest are mixed.
+    y = [(row if group % 2 else group // 2) % classes for row, group in enumerate(groups)]
+    landed = Counter()
+    for seed in range(seeds):
+        parts = split.holdout(y, test=test, validation=validation, groups=groups, seed=seed)
+        assert all(len(set(split.take(y, rows))) == classes for rows in parts)
+        for part, rows in enumerate(parts_of(parts)):
+            landed.update((part, group) for group in set(split.take(groups, rows)))
+    for part, share in ((1, validation), (2, test)):
+        four_errors = 4 * (share * (1 - share) / seeds) ** 0.5
+        for group in range(len(sizes)):
+            assert landed[part, group] / seeds == pytest.approx(share, abs=four_errors)
+
+
+@pytest.mark.filterwarnings("ignore:As groups")
+@pytest.mark.parametrize("seed", range(20))
+def test_chances_give_way_so_that_every_part_holds_every_class(seed):
+    groups = range(120)
+    y = [min(group // 3, 10) for group in groups]  # ten classes of three groups each
+    for rows in split.holdout(y, test=0.1, validation=0.15, groups=groups, seed=seed):
+        assert set(split.take(y, rows)) == set(y)
+    # A class that has one group goes to training, and no part is left empty.
+    train, validation, test = split.holdout(
+        [1] * 3 + [0] * 9, validation=0.2, groups=list("aaabbbcccddd"), seed=seed
+    )
+    assert train[:3] == [0, 1, 2] and len(validation) == len(test) == 3

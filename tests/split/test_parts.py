@@ -43,3 +43,10 @@ def test_what_splits_say():
     refuses(lambda: split.Split(train=[7, 7], test=[1]), "row 7")
     with pytest.warns(UserWarning, match="fold 1 has .*fold 2 has"):
         split.kfold(y, 2, groups=[0] * 18 + [1] * 2)
+
+
+def test_a_split_unpacks_into_the_parts_that_it_has():
+    train, test = split.Split(train=[2, 0], test=[1])
+    assert (train, test) == ([0, 2], [1])
+    assert list(split.by_time([3, 2, 1], test=0.3, validation=0.3)) == [[2], [1], [0]]
+    assert [len(rows) for rows in split.holdout([0, 1] * 10)] == [16, 4]

@@ -7,7 +7,7 @@ from cases.splits import assert_partition, parts_of
 from support import refuses
 
 from honesteval import split
-from honesteval.split import stratified
+from honesteval.split import assignment
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -91,5 +91,5 @@ def test_tiny_shares_still_get_a_row_of_each_class(sizes, test, validation, expe
 
 
 def test_the_row_for_a_tiny_part_comes_from_the_part_that_can_best_spare_it():
-    assert stratified.plan_parts([10], [0.6, 0.4, 1e-12]) == [[5, 4, 1]]
-    assert stratified.plan_parts([10], [0.4, 0.6, 1e-12]) == [[3, 6, 1]]
+    assert assignment.plan_parts([10], [0.6, 0.4, 1e-12]) == [[5, 4, 1]]
+    assert assignment.plan_parts([10], [0.4, 0.6, 1e-12]) == [[3, 6, 1]]

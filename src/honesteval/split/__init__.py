@@ -1,6 +1,7 @@
 """Split rows for honest testing: stratified, by group, or by time.
 
-A seed gives the same split on every Python version and in every release.
+A seed gives the same split on every Python version and in every release. The one exception
+is a `holdout` with groups, which differs up to release 0.3.0.
 """
 
 from .parts import Folds, Split

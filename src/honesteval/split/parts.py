@@ -2,29 +2,37 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, compress, pairwise
-from typing import Any, overload
+from typing import Any, NamedTuple, overload
 
-from .._inputs.arguments import quote
+from .._inputs.arguments import quote, to_number
 from .._inputs.classes import in_order
 from .._inputs.labels import Coded, recode
 from .._inputs.tables import read_positions
+from .._inputs.times import Times
 from .._numerics.draws import stream
 from .._numerics.equality import Value, settle
 from .._render import figures
 from .._render.blocks import Block, Heading, Paragraph, Table
 from .._render.shown import Shown
 from ..errors import InputError, LeakError
-from .stratified import assign_rows, plan_folds
-from .timed import Gap, leave_gap
+from .assignment import assign_rows, plan_folds
 
 PART_NAMES = ("train", "validation", "test")
 _MOST_CLASSES = 8
 
 TrainTest = tuple[list[int], list[int]]
+
+
+class Gap(NamedTuple):
+    """How long before a later part the earlier rows must end."""
+
+    times: Times
+    length: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +55,8 @@ class Split(Shown, Value):
     """Row positions for training, validation and test, as `Study` takes them in `parts=`.
 
     `holdout` and `by_time` make one. Build your own for parts that are already fixed; parts
-    that share a row are a `LeakError`.
+    that share a row are a `LeakError`. It unpacks as `train, test`, or as
+    `train, validation, test` if it has validation rows.
 
     Args:
         train: The positions of the rows to fit on.
@@ -74,6 +83,9 @@ class Split(Shown, Value):
         parts = list(map(read_positions, (train, validation, test), PART_NAMES))
         check_parts(dict(zip(PART_NAMES, parts)))
         settle(self, **dict(zip(PART_NAMES, map(sorted, parts))), origin=Origin())
+
+    def __iter__(self) -> Iterator[list[int]]:
+        return (rows for _, rows in self._named())
 
     def _key(self) -> tuple[object, ...]:
         return tuple(self.train), tuple(self.validation), tuple(self.test)
@@ -210,6 +222,20 @@ def _select(
     rows: Sequence[int], assigned: Sequence[int], wanted: Container[int], parts: int
 ) -> list[int]:
     return list(compress(rows, recode(assigned, [p in wanted for p in range(parts)])))
+
+
+def leave_gap(
+    gap: Gap | None, earlier: list[int], later: Sequence[int], name: str, start: float | None = None
+) -> list[int]:
+    """The earlier rows, called `name`, that are more than the gap before the later ones start."""
+    if gap is None:
+        return earlier
+    instants, ranks = gap.times.instants, gap.times.ranks
+    start = instants[min(map(ranks.__getitem__, later))] if start is None else start
+    end = bisect_left(instants, to_number(start) - gap.length)
+    if kept := [row for row in earlier if ranks[row] < end]:
+        return kept
+    raise InputError(f"gap leaves no rows for {name}. Use a shorter gap, or longer parts.")
 
 
 def check_parts(parts: dict[str, list[int]], groups: Coded | None = None) -> None:

@@ -21,10 +21,17 @@ from .._inputs.times import Times, read_times
 from .._numerics.draws import stream
 from .._render import figures
 from ..errors import InputError
-from .grouped import TOLERANCE, assign_groups
-from .parts import PART_NAMES, Folds, Origin, Split, make_split
-from .stratified import assign_rows, nearest, part_sizes, plan_parts
-from .timed import Gap, assign_times
+from .assignment import (
+    TOLERANCE,
+    assign_groups,
+    assign_rows,
+    assign_times,
+    fold_groups,
+    nearest,
+    part_sizes,
+    plan_parts,
+)
+from .parts import PART_NAMES, Folds, Gap, Origin, Split, make_split
 
 
 def holdout(
@@ -36,12 +43,14 @@ def holdout(
         y: Each row's true class.
         test: The share of the rows for testing.
         validation: The share for choosing models and thresholds. A `Study` needs some.
-        groups: Each row's patient or customer. A group stays in one part, so the shares are
-            then approximate, and a `UserWarning` says if they are far off.
-        seed: The same seed gives the same split in every release.
+        groups: Each row's patient or customer. A group stays in one part, and every group has
+            the same chance of each part, unless a part would then lack a class. The shares of
+            rows are approximate, and a `UserWarning` says if they are far off.
+        seed: The same seed gives the same split in every release; with `groups`, in every
+            release after 0.3.0.
 
     Returns:
-        A `Split` of row positions.
+        A `Split` of row positions, which unpacks as `train, test` or `train, validation, test`.
 
     >>> y = [0] * 16 + [1] * 4
     >>> sorted(take(y, holdout(y, test=0.25).test))
@@ -82,7 +91,7 @@ def kfold(y: Any, k: int = 5, *, repeats: int = 1, groups: Any = None, seed: int
     assigned = []
     if ids is not None:
         draws = (stream("kfold", seed, repeat) for repeat in range(repeats))
-        assigned = [assign_groups(classes, ids, [1 / k] * k, draw) for draw in draws]
+        assigned = [fold_groups(classes, ids, k, draw) for draw in draws]
         shares = {f"fold {fold + 1}": 1 / k for fold in range(k)}
         _warn_if_uneven(assigned, shares, "groups", classes)
     origin = Origin(rows=len(classes), classes=classes, groups=ids, index=index_keys(y, groups))
@@ -100,7 +109,8 @@ def by_time(
     """Train on the earliest rows and test on the latest.
 
     Args:
-        times: Each row's date, time, ISO text or number. Equal times stay in one part.
+        times: Each row's date, time, ISO text, number or ordered category. Equal times stay
+            in one part.
         test: The share of the rows for testing, or the first time of that part.
         validation: Likewise, for the part between train and test.
         gap: For labels that arrive late, how long before a later part the earlier rows must
@@ -137,7 +147,8 @@ def time_folds(
     """Cut time into k + 1 blocks, and test each but the first on a model of those before it.
 
     Args:
-        times: Each row's date, time, ISO text or number. Equal times stay in one part.
+        times: Each row's date, time, ISO text, number or ordered category. Equal times stay
+            in one part.
         k: The number of folds.
         gap: For labels that arrive late, how long before a test block the earlier rows must
             end. It is a `timedelta`, or a number if the times are numbers.
