@@ -9,7 +9,7 @@ from unittest.mock import Mock
 
 import pytest
 from cases.studies import X, Y, above, study_of
-from support import COSTS, ROOT, Echo, refuses
+from support import COSTS, ROOT, Echo, Rule, refuses
 
 import honesteval as he
 from honesteval import split
@@ -67,9 +67,24 @@ def test_looks_outlive_a_restart(ledger):
     assert set(lines[0]) == {"format", "look", "name", "time"}
 
 
-@pytest.mark.parametrize(
-    "damage", [b'{"format": 1, "lo', b"\xff\xfe\x00", b"[1]\n", b'{"look": 1}']
-)
+HASH = "0" * 64
+EDITED = [
+    [1],
+    None,
+    "against",
+    {"look": 1},
+    {"look": [HASH]},
+    {"look": "edited"},
+    {"look": HASH, "probabilities": 7},
+    {"look": HASH, "probabilities": {}},
+    {"look": HASH, "against": None},
+    {"look": HASH, "against": ["look"]},
+]
+DAMAGE = [b'{"format": 1, "lo', b"\xff\xfe\x00", b"[" * 200_000, b"9" * 5000 + b"\n"]
+DAMAGE += [json.dumps(entry).encode() for entry in EDITED]
+
+
+@pytest.mark.parametrize("damage", DAMAGE, ids=range(len(DAMAGE)))
 def test_a_damaged_line_counts_as_a_look(ledger, damage):
     ledger.write_bytes(damage)
     refuses(study_of(0.5, ledger=ledger).test, "damaged", error=he.LeakError)
@@ -172,3 +187,22 @@ def test_a_folder_that_denies_writing_is_tried_once(tmp_path, monkeypatch):
     monkeypatch.setattr("honesteval._fitting.ledger.open", denied, raising=False)
     refuses(lambda: study_of(ledger=tmp_path / "looks"), "Access is denied", "permissions")
     assert denied.call_count == 1
+
+
+def test_a_grouped_study_that_release_0_3_0_split_and_looked_at(ledger):
+    groups, y = [*range(15), *(15 + row // 3 for row in range(15))], [0, 1] * 15
+    validation, test = [5, 6, 10, 15, 16, 17], [2, 9, 11, 24, 25, 26]
+    look = "fd4c4a7cf15a92294d6db428856b0285ffa11b4aa11d231117d498b0aadcbc10"
+    ledger.write_text(json.dumps({"format": 1, "look": look, "name": "echo"}) + "\n")
+
+    def study(parts):
+        made = he.Study(y, y, groups=groups, parts=parts, ledger=ledger)
+        made.add("echo", Rule(int))
+        return made
+
+    train = [row for row in range(30) if row not in validation + test]
+    assert study(he.Split(train=train, validation=validation, test=test)).test().looks == 1
+    assert 0 < len(set(test) & set(split.holdout(y, validation=0.2, groups=groups).test)) < 6
+    refuses(study(None).test, "keep its split", error=he.LeakError)
+    report = study(None).test(again=True)
+    assert report.looks == 2 and "reused-rows" in [finding.code for finding in report.findings]

@@ -1,9 +1,14 @@
-"""The record of looks at test rows: in memory, and in a file if the user names one."""
+"""The record of looks at test rows: in memory, and in a file if the user names one.
+
+One ledger is one study. Every look in it counts, whichever rows it took, so a new split of the
+same data never passes as unseen.
+"""
 
 from __future__ import annotations
 
 import json
 import os
+import re
 import struct
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -86,9 +91,9 @@ class Ledger:
         seen = self._admit(self._seen | stored, fingerprints, again)
         if not _has_had(stored, fingerprints):
             time = datetime.now(timezone.utc).isoformat(timespec="seconds")
-            own, *rival = (model.to_dict() for model in fingerprints)
+            tested, *rival = (model.to_dict() for model in fingerprints)
             against = {"against": rival[0]} if rival else {}
-            line = json.dumps({"format": FORMAT, **own, "time": time, **against})
+            line = json.dumps({"format": FORMAT, **tested, "time": time, **against})
             after_torn_line = "\n" if content[-1:] not in (b"", b"\n") else ""
             file.write(f"{after_torn_line}{line}\n".encode())
             file.flush()
@@ -107,8 +112,9 @@ class Ledger:
             raise LeakError(
                 f"The test rows have had {len(seen)} look(s){where}, and this one differs. A "
                 "choice made after a look flatters the result. If you only reran the same model, "
-                "seed it (and use one thread) so that it predicts the same. To look anyway, "
-                "pass again=True; the report will say so."
+                "seed it (and use one thread) so that it predicts the same, and keep its split: "
+                "other test rows may overlap those that were seen. Other data needs its own "
+                "ledger. To look anyway, pass again=True; the report will say so."
             )
         return seen | {frozenset((model.look, model.probabilities) for model in fingerprints)}
 
@@ -152,10 +158,15 @@ def _look_of(line: bytes, number: int) -> _Look:
     try:
         entry = json.loads(line)
         models = [entry, entry["against"]] if "against" in entry else [entry]
-        look = frozenset((model["look"], model.get("probabilities")) for model in models)
-    except (ValueError, KeyError, TypeError):
+        hashes = [(model["look"], model.get("probabilities")) for model in models]
+    except (ValueError, KeyError, TypeError, RecursionError):
         return number
-    return look if all(isinstance(own, str) for own, _ in look) else number
+    is_whole = all(_is_hash(look) and (more is None or _is_hash(more)) for look, more in hashes)
+    return frozenset(hashes) if is_whole else number
+
+
+def _is_hash(value: object) -> bool:
+    return isinstance(value, str) and re.fullmatch("[0-9a-f]{64}", value) is not None
 
 
 def _check_writable(folder: str) -> None:
