@@ -10,8 +10,12 @@ once its figure has moved.
 # of the pinned one, as does a p-value's z-score. This never reaches what 0.3.0 pinned as exact:
 # Clopper-Pearson limits on plain rows, `method="delong"` and McNemar's test.
 LIMITS = {
-    "0.[12].0/*/average_precision": "0.3.0 has a new interval for average precision",
-    "0.[12].0/*.difference*": "0.3.0 has one method for the limits of a difference",
+    **dict.fromkeys(
+        [f"0.1.0/by {metric}.difference" for metric in ("F1", "accuracy", "cost", "AUC")]
+        + [f"0.2.0/by {metric}.differences/*" for metric in ("F1", "recall", "log loss", "LR+")]
+        + [f"0.2.0/of {kind}.differences/*" for kind in ("three", "classes", "folds")],
+        "0.3.0 has one method for the limits of a difference",
+    ),
     "0.2.0/grouped*": "0.3.0 has a new design effect for groups",
     "0.2.0/calibration of *.p_value": "0.3.0 has a stronger test of calibration",
 }
