@@ -59,3 +59,18 @@ def test_a_whole_column_for_part_of_the_rows_is_told_how_to_cut_it():
 
     refuses(lambda: run(prices), "fn=split.take(prices, parts.train)")
     assert run(he.split.take(prices, parts.train)).counts.total == 60
+
+
+def test_a_huge_price_for_other_errors_cancels_nothing():
+    listed = {("b", "a"): 5, ("c", "a"): 5, ("a", "b"): 1, ("c", "b"): 1}
+    costs = he.CostMatrix(listed, other=1e18)
+    # Answering a costs 5 (1 - P[a]), and answering b costs 1 - P[b].
+    chances = [[0.7, 0.2, 0.1], [0.9, 0.07, 0.03], [0.1, 0.2, 0.7], [0.3, 0.3, 0.4]]
+    assert costs.cheapest(chances, labels=["a", "b", "c"]) == ["b", "a", "b", "b"]
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_gains_for_right_answers_are_restated_as_costs(sign):
+    gains = {(1, 1): 90, (1, 0): -5, (0, 1): -10, (0, 0): 2}
+    given = {pair: sign * gain for pair, gain in gains.items()}
+    refuses(lambda: he.CostMatrix(given), "CostMatrix({(0, 1): 12, (1, 0): 95}).")

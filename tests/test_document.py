@@ -158,3 +158,21 @@ def test_advice_for_programmers_stays_out_of_the_opening_and_the_leaderboard():
     review = document("Review", he.evaluate(y, [0] * 200))
     assert "flags no case" in opening_of(review) and "threshold" not in opening_of(review)
     assert "Choose a threshold" in flat(review)
+
+
+def test_bad_news_opens_the_document():
+    y = [1, 0] * 200
+    good, worse = he.evaluate(y, y), he.evaluate(y, [0] * 200 + y[200:])
+    news = {
+        "shown to have worsened: recall fell": worse.since(good),
+        "miscalibrated": he.evaluate(y, scores=[0.6, 0.4] * 200).calibration(),
+        "better in some segments": worse.by(["a"] * 200 + ["b"] * 200),
+        "better than guessing": he.evaluate(y, [1, 1, 0, 0] * 100),
+        "cost less": he.evaluate(y, [0] * 200 + y[200:], costs=he.Costs(fn=10, fp=1)),
+    }
+    for words, result in news.items():
+        review = he.document("Review", good, result)
+        opening = flat(review).partition("1. model")[0]
+        assert "Section 2: " in opening and words in opening and "No result" not in opening
+        assert len(review.warnings) == 1
+    assert not he.document("Review", good.since(worse), he.evaluate_correct(y)).warnings

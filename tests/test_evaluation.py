@@ -12,7 +12,6 @@ def test_totals_keep_their_invalid_answers():
     report = he.evaluate(list("abc") * 20, list("abc") * 18 + [None] * 6, invalid="wrong")
     again = he.evaluate_counts(report.counts)
     assert again.invalid == 6 and "invalid-answers" in codes(again)
-    assert again.to_dict()["format"] == 2
 
 
 def test_one_score_a_row_among_many_classes_is_named_as_the_cause():

@@ -14,7 +14,6 @@ from ._numerics.label_scores import LabelScores
 from ._sampling.evidence import Settings, of_rows
 from ._sampling.label_sets import cut_labels, read_label_sets
 from ._sampling.marks import read_marked
-from ._tasks.right_or_wrong import read_chance
 from .errors import InputError
 from .findings import note
 from .report import Report
@@ -88,7 +87,7 @@ def evaluate_multilabel(
 def evaluate_correct(
     correct: Any,
     *,
-    chance: float | None = None,
+    chance: Any = None,
     groups: Any = None,
     weights: Any = None,
     level: float = 0.95,
@@ -98,8 +97,8 @@ def evaluate_correct(
 
     Args:
         correct: For each answer, True or 1 if it was right, and False or 0 if not.
-        chance: A trivial rule's accuracy, such as 0.25 for four choices. Without it, skill is
-            neither tested nor claimed.
+        chance: A trivial rule's accuracy, such as 0.25 for four choices; or a column with each
+            row's own, as 1 / options. Without it, skill is neither tested nor claimed.
         groups: Each row's item, where an item was sampled several times. Each row counts the
             same; if items differ in their samples, weights of 1 / samples make each item do so.
         weights: How much each row matters.
@@ -114,7 +113,7 @@ def evaluate_correct(
     0.600 (60/100; 95% interval 0.497 to 0.697) True
     """
     settings = Settings(level=read_level(level))
-    rows = read_marked(correct, chance=read_chance(chance), groups=groups, weights=weights)
+    rows = read_marked(correct, chance=chance, groups=groups, weights=weights)
     return Report(**vars(assess(of_rows(rows), settings, name)))
 
 

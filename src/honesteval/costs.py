@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
-from math import fsum
-from operator import gt, mul
+from math import fsum, isclose
+from operator import gt, mul, neg
 from types import MappingProxyType
 from typing import Any
 
@@ -19,12 +19,18 @@ from ._inputs.probabilities import column_classes, read_table
 from ._inputs.scores import read_scores
 from ._inputs.weights import read_prices
 from ._numerics.class_scores import is_distribution
+from ._numerics.distributions import hypergeometric_tail
 from ._numerics.equality import settle
 from ._numerics.vectors import Vector, as_list, combined, flags_where, largest, linear, total
 from ._render.figures import amount, listed
+from ._render.shown import jsonable
 from .errors import InputError
 
 __all__ = ["CostMatrix", "Costs"]
+
+# Of more classes, a matrix is too long for a message.
+_MOST_RESTATED = 8
+_HARDLY = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +95,8 @@ class Costs:
     def cheapest(self, probabilities: Any, *, labels: Iterable[Label] = (0, 1)) -> list[Label]:
         """Give each row the answer of least expected cost, which needs no tuning.
 
+        The prices must be known before the outcome is. `amount * y` would leak the labels.
+
         Args:
             probabilities: Each row's chance of being positive. They should be calibrated.
             labels: The negative label, then the positive one.
@@ -142,19 +150,17 @@ class CostMatrix:
                 f"prices is {quote(prices)}; give a dict from (true, predicted) labels to prices, "
                 "such as {('legal', 'billing'): 20}."
             )
-        errors = {}
-        for key, given in prices.items():
-            pair, price = (
-                (clean(key[0]), clean(key[1])),
-                _read_entry(given, f"The price of {key!r}"),
+        given = {(clean(key[0]), clean(key[1])): price for key, price in prices.items()}
+        if priced := [p for p, price in given.items() if p[0] == p[1] and to_number(price) != 0]:
+            raise InputError(
+                f"The price of {priced[0]!r} is {quote(given[priced[0]])}, but a right answer "
+                f"costs nothing. {_restated_as_costs(given, other)}"
             )
-            if pair[0] != pair[1]:
-                errors[pair] = price
-            elif price:
-                raise InputError(
-                    f"The price of {key!r} is {quote(given)}, but a right answer costs nothing. "
-                    "Take that off every price of the same true class."
-                )
+        errors = {
+            pair: _read_entry(price, f"The price of {pair!r}")
+            for pair, price in given.items()
+            if pair[0] != pair[1]
+        }
         other = None if other is None else _read_entry(other, "other")
         if not (other or any(errors.values())):
             raise InputError("Every error costs 0 here. Give at least one a price above 0.")
@@ -203,11 +209,16 @@ class CostMatrix:
 
     def of_each_answer(self, sizes: Mapping[Label, float]) -> dict[Label, float]:
         """What giving each label would cost, on rows of these classes."""
-        other, rows = self.other or 0, fsum(sizes.values())
-        totals = {label: other * (rows - size) for label, size in sizes.items()}
+        # A huge `other` magnifies any rounding in the rows that pay it, so their sum is exact.
+        all_rows: list[float] = []
+        while abs(rest := fsum([*sizes.values(), *map(neg, all_rows)])) > 0:
+            all_rows.append(rest)
+        unlisted = {label: [*all_rows, -size] for label, size in sizes.items()}
+        totals = dict.fromkeys(sizes, 0.0)
         for (true, predicted), price in self._items:
-            totals[predicted] += (price - other) * sizes[true]
-        return totals
+            totals[predicted] += price * sizes[true]
+            unlisted[predicted].append(-sizes[true])
+        return {c: cost + (self.other or 0) * fsum(unlisted[c]) for c, cost in totals.items()}
 
     def cheapest(self, probabilities: Any, *, labels: Iterable[Label] | None = None) -> list[Label]:
         """Give each row the answer of least expected cost.
@@ -243,6 +254,26 @@ Pricing = Costs | CostMatrix
 
 def _is_pair(key: object) -> bool:
     return isinstance(key, tuple) and len(key) == 2
+
+
+def _restated_as_costs(given: Mapping[tuple[Label, Label], object], other: object) -> str:
+    """Advice for a matrix in which right answers gain something, or cost something."""
+    advice = "Give each error what it loses against the right answer for the same true class"
+    values = {pair: to_number(value) for pair, value in given.items()}
+    labels, unlisted = in_order({label for pair in given for label in pair}), to_number(other or 0)
+    if len(labels) > _MOST_RESTATED:
+        return f"{advice}."
+    for sign in (1, -1):  # the numbers are costs, or else gains
+        costs = {
+            (true, said): sign * (values.get((true, said), unlisted) - values.get((true, true), 0))
+            for true, said in permutations(labels, 2)
+        }
+        if any(costs.values()) and all(price >= 0 for price in costs.values()):
+            cells = ", ".join(f"{pair!r}: {abs(price):.10g}" for pair, price in costs.items())
+            is_partial = other is None and not costs.keys() <= values.keys()
+            assumed = ", if those not listed are 0" if is_partial else ""
+            return f"{advice}. Among these classes that is CostMatrix({{{cells}}}){assumed}."
+    return f"{advice}."
 
 
 def _read_entry(value: object, name: str) -> float:
@@ -307,12 +338,32 @@ def cheapest_columns(costs: CostMatrix, table: Any, labels: Sequence[Label]) -> 
     return [own.index(min(own)) for own in expected]
 
 
-def without_rows(costs: Costs) -> Costs:
-    """With only the mean of any column."""
-    prices = (
-        PriceColumn(p.mean) if isinstance(p, PriceColumn) else p for p in (costs.fn, costs.fp)
+def without_rows(costs: Costs, means: Sequence[float] = ()) -> Costs:
+    """With only the mean of any column. `means` are those of a miss and a false alarm, if new."""
+    fn, fp = (
+        PriceColumn(means[kind] if means else price.mean)
+        if isinstance(price, PriceColumn)
+        else price
+        for kind, price in enumerate((costs.fn, costs.fp))
     )
-    return Costs(**dict(zip(("fn", "fp"), prices)))
+    return Costs(fn=fn, fp=fp)
+
+
+def gives_class_away(unpaid: Vector, paid: Vector) -> bool:
+    """Whether a column of prices was filled in from the labels, as `amount * y` is.
+
+    `paid` holds the prices of the class that can make this error, and `unpaid` the other's.
+    The mark of such a column is one filler on all of those: 0, or a value that chance would
+    hardly have put there.
+    """
+    filler = largest(unpaid)
+    if not (len(unpaid) and isclose(total(unpaid), filler * len(unpaid), rel_tol=1e-12)):
+        return False
+    alike = as_list(paid).count(filler)
+    if alike == len(paid) or not filler:
+        return alike < len(paid)
+    by_chance = hypergeometric_tail(len(unpaid), 0, alike, len(paid) - alike)
+    return len(unpaid) > 1 and by_chance < _HARDLY
 
 
 def _check_classes(costs: CostMatrix, labels: Collection[Label]) -> None:
@@ -376,7 +427,8 @@ def read_costs(
 
 def dump_costs(costs: Pricing) -> dict[str, Any]:
     if isinstance(costs, CostMatrix):
-        cells = [{"true": t, "predicted": p, "price": n} for (t, p), n in costs.prices.items()]
+        stored = {tuple(map(jsonable, pair)): price for pair, price in costs.prices.items()}
+        cells = [{"true": t, "predicted": p, "price": stored[t, p]} for t, p in in_order(stored)]
         return {"prices": cells, "other": costs.other}
     prices = {"fn": costs.fn, "fp": costs.fp}.items()
     return {name: {"mean": p.mean} if isinstance(p, PriceColumn) else p for name, p in prices}
@@ -387,6 +439,7 @@ def load_costs(data: Mapping[str, Any]) -> Pricing:
         prices = {(cell["true"], cell["predicted"]): cell["price"] for cell in data["prices"]}
         return CostMatrix(prices, other=data["other"])
     fn, fp = (
-        PriceColumn(p["mean"]) if isinstance(p, dict) else p for p in (data["fn"], data["fp"])
+        PriceColumn(_read_entry(p["mean"], "mean")) if isinstance(p, dict) else p
+        for p in (data["fn"], data["fp"])
     )
     return Costs(fn=fn, fp=fp)

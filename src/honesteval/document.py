@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime
 import re
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from importlib import import_module
@@ -15,8 +15,13 @@ from ._numerics.equality import Value
 from ._render.blocks import Block, Heading, Lead, Paragraph, Table
 from ._render.figures import listed
 from ._render.shown import Shown, contents_of, is_plain_in_documents
+from .calibration import Calibration
 from .errors import InputError
+from .report.change import Change
 from .report.gate import Gate
+from .report.prose import shortfalls
+from .report.result import Result
+from .segments import Segments
 from .verdict import Plan, ReleaseCheck
 
 __all__ = ["Document", "document"]
@@ -81,7 +86,8 @@ class Document(Shown, Value):
         title: The title that was given.
         date: The day that it is dated.
         version: The version of honesteval that made it.
-        warnings: The results' warnings, each once. A failed gate or release check is one.
+        warnings: The results' warnings, each once. Bad news is one too: a failed gate, release
+            check or calibration, a worsening, a gap between segments, or no skill shown.
     """
 
     title: str
@@ -186,7 +192,7 @@ def document(
 ) -> Document:
     """Put results and your own paragraphs into one document, to save or to print.
 
-    It opens with the title, the date, the library's version, any failed gate, every warning in
+    It opens with the title, the date, the library's version, any bad news, every warning in
     plain words and each model's settings. The results follow as numbered sections, each with its
     charts, and then the methods.
 
@@ -285,8 +291,10 @@ class _Stated(Shown):
 
 
 def _section_of(given: Shown | _Answer, number: int) -> _Section:
-    result, in_brief = given if isinstance(given, Shown) else _Stated(given), []
-    heading, warnings, lead, body = type(result).__name__, [], [], list[Block]()
+    result = given if isinstance(given, Shown) else _Stated(given)
+    warnings = list(_bad_news(result))
+    in_brief = warnings.copy()
+    heading, lead, body = type(result).__name__, [], list[Block]()
     for position, block in enumerate(contents_of(result)):
         if isinstance(block, Heading) and position == 0:
             heading = block.text
@@ -310,6 +318,23 @@ def _section_of(given: Shown | _Answer, number: int) -> _Section:
         methods=_sentences_of(result),
         data=result.to_dict() if isinstance(result, _HasData) else None,
     )
+
+
+def _bad_news(result: Shown) -> Iterator[str]:
+    """What a result shows against the model, though none of its figures misleads."""
+    if isinstance(result, Change) and (result.worse or not result.tested):
+        yield result.to_dict()["sentence"]
+    elif isinstance(result, Calibration) and result.is_miscalibrated:
+        yield "The scores are shown to be miscalibrated, so they cannot be read as probabilities."
+    elif isinstance(result, Segments) and result.differs:
+        yield "The model is shown to do better in some segments than in others."
+    elif over_limit := getattr(result, "over_limit", ()):  # comparisons load on first use
+        yield f"The limit that was set is broken by {listed(list(over_limit))}."
+    elif isinstance(result, Result):
+        yield from shortfalls(result)
+        compared = result.to_dict().get("comparison")
+        if compared and compared["winner"] == compared["reference"]:
+            yield f"The model is shown to be worse than {compared['reference']}."
 
 
 def _sentences_of(result: Shown) -> list[str]:

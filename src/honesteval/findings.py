@@ -20,7 +20,7 @@ CODES = (
     *("skill-from-segments", "stray-labels", "synthetic-rows", "too-good", "undefined"),
     *("underfit", "unread-scores", "verification-bias"),
     *("absent-labels", "few-groups", "few-negatives", "label-thresholds", "one-class-folds"),
-    *("costly-answers", "no-chance", "neighbouring-rows"),
+    *("costly-answers", "no-chance", "neighbouring-rows", "revealing-prices"),
 )
 
 # Warnings that pass on to whatever is worked out from a result.
@@ -53,6 +53,7 @@ _MEANINGS = {
     "overfit": "The model does much better on the cases that it learnt from than on new ones.",
     "prefitted": "Part of the model may have seen the test cases, which would flatter it.",
     "reused-rows": "The test cases were used before, so the figures may be too good.",
+    "revealing-prices": "The answers go by prices that give the true class away.",
     "reversed-scores": "The scores run backwards: positive cases get the lower ones.",
     "scores-disagree": "The scores do not match the answers, so figures on ranking may be wrong.",
     "stray-labels": "Some of the model's answers are no real class, which pulls averages down.",

@@ -59,7 +59,7 @@ def test_skill_within_segments_by_hand():
 def test_a_segment_is_tested_both_ways():
     found = segmented([counts(18, 10, 2, 90), counts(10, 10, 10, 90)]).p_values
     fisher = sum(comb(28, k) * comb(12, 20 - k) for k in range(18, 21)) / comb(40, 20)
-    assert [found[0, "recall"], found[1, "recall"]] == approx([4 * 2 * fisher] * 2)
+    assert [found[0, "recall"], found[1, "recall"]] == approx([2 * 2 * fisher] * 2)
     assert found[0, "specificity"] == 1
 
 
@@ -74,7 +74,7 @@ def test_segments_by_hand():
     assert found["south"].counts == counts(25, 10, 25, 90) and list(found) == ["north", "south"]
     assert set(found.differs) == {("north", "recall"), ("south", "recall")}
     fisher = sum(comb(70, k) * comb(30, 50 - k) for k in range(45, 51)) / comb(100, 50)
-    assert found.p_values["north", "recall"] == approx(4 * 2 * fisher)
+    assert found.p_values["north", "recall"] == approx(2 * 2 * fisher)
     # Newcombe's interval, from those of 45/50 (0.782 to 0.967) and 25/50 (0.355 to 0.645).
     gap = found.gap("recall")
     assert (gap.value, gap.low, gap.high) == approx((0.4, 0.213, 0.559), abs=0.001)

@@ -1,6 +1,9 @@
+import json
 from math import comb
+from random import Random
 
 import pytest
+from support import at_least, refuses
 
 import honesteval as he
 
@@ -49,3 +52,46 @@ def test_a_chance_of_nought_needs_one_right_answer():
 def test_chance_is_a_share(chance):
     with pytest.raises(he.InputError, match="chance is"):
         he.evaluate_correct(MARKS, chance=chance)
+
+
+def guesses(seed, rows=400):
+    rng = Random(seed)
+    chances = [1 / rng.randint(3, 10) for _ in range(rows)]
+    return [rng.random() < chance for chance in chances], chances
+
+
+def test_the_test_on_a_column_of_chances_bounds_the_exact_tail():
+    chances, exact = [0.1, 0.5, 0.25, 1 / 3] * 10, [1.0]
+    for p in chances:
+        exact = [miss * (1 - p) + hit * p for miss, hit in zip([*exact, 0], [0, *exact])]
+    for right in range(13, 30):
+        report = he.evaluate_correct([1] * right + [0] * (40 - right), chance=chances)
+        assert report.verdict.skill_p == pytest.approx(at_least(right, 40, sum(chances) / 40))
+        assert report.verdict.skill_p >= sum(exact[right:])
+
+
+@pytest.mark.parametrize(
+    "design", [{}, {"groups": [row // 4 for row in range(400)]}, {"weights": [0, 1, 2, 5] * 100}]
+)
+def test_a_guesser_shows_no_skill_against_each_rows_chance(design):
+    runs = (guesses(seed) for seed in range(100))
+    reports = [he.evaluate_correct(right, chance=chances, **design) for right, chances in runs]
+    assert sum(report.verdict.has_skill for report in reports) <= 6
+    assert he.evaluate_correct([1, 1, 0, 1] * 100, chance=guesses(0)[1], **design).passes()
+
+
+def test_chances_go_with_their_rows():
+    right, chances, weights = [1, 1, 0, 0] * 50, [0.5, 0.1] * 100, [3, 1] * 100
+    report = he.evaluate_correct(right, chance=chances, weights=weights)
+    assert report.counts.chance == pytest.approx(0.4)
+    assert report.baselines["chance"].right == pytest.approx(160)
+    two, ten = (segment for _, segment in report.by([2, 10] * 100).items())
+    assert (two.counts.chance, ten.counts.chance) == pytest.approx((0.5, 0.1))
+    assert ten.verdict.has_skill and not two.verdict.has_skill
+    assert he.Report.from_dict(json.loads(json.dumps(report.to_dict()))) == report
+    best = he.evaluate_correct([1] * 200, chance=chances, weights=weights)
+    assert he.compare_results({"best": best, "half": report}).winner == "best"
+    other = he.evaluate_correct(right, chance=chances[::-1], weights=weights)
+    refuses(lambda: he.compare_results({"a": report, "b": other}), "chance=")
+    refuses(lambda: he.evaluate_correct(right, chance=chances[1:]), "chance", "199")
+    refuses(lambda: he.evaluate_correct([1, 0], chance=[0.5, 4]), "row 1", "number of options")

@@ -1,6 +1,6 @@
 from cases.paired_answers import PAIRED_Y, A, B
 from cases.rivals import EVEN_Y, MODELS
-from support import COSTS, codes, flat, refuses, scored_rows
+from support import COSTS, codes, counts, flat, refuses, rows_of, scored_rows
 
 import honesteval as he
 
@@ -51,3 +51,18 @@ def test_methods_give_the_cut_offs():
     reports = {name: he.evaluate(y, scores=scores[name], threshold=cuts[name]) for name in cuts}
     assert words in he.compare_results(reports).methods()
     assert "flagged" not in he.compare(y, scores=scores).methods()
+
+
+def test_a_trivial_rule_draws_no_warning_unless_it_wins():
+    y, said = rows_of(counts(80, 40, 20, 860))
+    models = {"model": said, "nobody": [0] * 1000, "everybody": [1] * 1000}
+    assert not he.compare(y, models).findings
+    assert not he.compare_results({n: he.evaluate(y, p) for n, p in models.items()}).findings
+    del models["model"]
+    assert "never-fires" in codes(he.compare(y, models, metric="accuracy"))
+    cut = he.compare(y, scores={"a": said, "b": said}, thresholds={"a": 0.5, "b": 2})
+    assert "never-fires" in codes(cut)
+    sets = [{"a"}, {"b"}] * 50
+    tried = {"model": sets, "none": [set()] * 100}
+    reports = {name: he.evaluate_multilabel(sets, given) for name, given in tried.items()}
+    assert "never-fires" not in codes(he.compare_results(reports))

@@ -53,7 +53,11 @@ def test_the_same_predictions_say_how_many_rows_a_margin_takes():
 
 
 def test_a_saved_comparison_opens_with_its_warnings_in_plain_words():
-    page = he.compare([0, 1] * 20, {"a": [0] * 40, "b": [0, 1] * 20}).to_html()
+    page = he.compare(
+        [0, 1] * 20,
+        scores={"a": [0.1, 0.2] * 20, "b": [0.1, 0.9] * 20},
+        thresholds={"a": 0.5, "b": 0.5},
+    ).to_html()
     opening, rest = page.split("<table", 1)
     assert "The model flags no case at all." in opening and "The warnings in full" in rest
     assert "For a:" in opening

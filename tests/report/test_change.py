@@ -1,5 +1,7 @@
 import json
 import pickle
+from datetime import date
+from enum import Enum
 from math import hypot
 
 import pytest
@@ -45,7 +47,7 @@ def test_a_column_of_prices_is_standardised_by_class():
 
     then, now = month(counts(80, 40, 20, 860), 10), month(counts(150, 40, 150, 860), 20)
     change = reopened(now).since(reopened(then))
-    assert change["cost_at_earlier_shares"].value == pytest.approx(0.1 * 0.5 * 20 + 0.04 - 0.24)
+    assert change["cost_at_earlier_shares"].value == pytest.approx(0.1 * 0.5 * 10 + 0.04 - 0.24)
     assert change.to_dict() == now.since(then).to_dict() and "cost" in change.worse
 
 
@@ -112,7 +114,60 @@ def test_scores_weights_groups_and_folds():
 def test_five_groups_support_no_claim():
     y, groups = [0, 1] * 100, [row // 40 for row in range(200)]
     then, now = (he.evaluate(y, said, groups=groups) for said in (y, [1, 0] * 100))
-    assert not now.since(then).worse and not reopened(now).since(reopened(then)).worse
+    for change in (now.since(then), reopened(now).since(reopened(then))):
+        assert change.tested == change.worse == () and "No worsening" not in flat(change)
+        assert "Nothing could be tested" in flat(change) and "rest on 5 groups" in flat(change)
+    six = [row // 34 for row in range(200)]
+    assert "recall" in now_and_then(y, six).tested
+
+
+def now_and_then(y, groups):
+    return he.evaluate(y, [1, 0] * 100, groups=groups).since(he.evaluate(y, y, groups=groups))
+
+
+@pytest.mark.parametrize("opened", [lambda report: report, reopened])
+@pytest.mark.parametrize(
+    "prices",
+    [
+        lambda rise: he.Costs(fn=[rise * (10 + row % 7) for row in range(10_000)], fp=1),
+        lambda rise: he.Costs(fn=[rise * (10 + row % 7) for row in range(10_000)], fp=rise),
+        lambda rise: he.Costs(fn=10 * rise, fp=rise),
+    ],
+)
+def test_higher_prices_do_not_make_a_model_worse(prices, opened):
+    y, said = rows_of(counts(2000, 400, 2000, 5600))
+    then, now = (opened(he.evaluate(y, said, costs=prices(rise))) for rise in (1, 1.3))
+    change = now.since(then)
+    assert change["cost"].low > 0 and change["cost_at_earlier_shares"].value == pytest.approx(0)
+    assert "cost" in change.tested and not change.worse
+    assert "The prices have moved" in flat(change) and "prices have" not in flat(then.since(then))
+
+
+def test_lower_prices_do_not_hide_a_worsening():
+    def month(wrong, price):
+        matrix = matrix_of([[100 - wrong, wrong, 0], [0, 100, 0], [0, 0, 100]])
+        return he.evaluate_counts(matrix, costs=he.CostMatrix({("a", "b"): price}, other=1))
+
+    change = month(60, 2).since(month(10, 20))
+    assert change["cost"].value < 0 and "cost" in change.worse
+    assert change["cost_at_earlier_shares"].value == pytest.approx(50 * 20 / 300)
+
+
+class Grade(Enum):
+    LOW, FAIR, HIGH = 1, 2, 3
+
+
+@pytest.mark.parametrize(
+    "labels", [[(2, "a"), (10, "a"), (11, "b")], [date(2026, m, 1) for m in (2, 10, 11)], [*Grade]]
+)
+def test_a_matrix_of_unusual_labels_matches_its_stored_copy(labels):
+    a, b, c = labels
+    costs = he.CostMatrix({(a, b): 20, (b, c): 5}, other=1)
+    report = he.evaluate([a, a, b, b, c] * 20, [a, b, b, c, c] * 20, costs=costs)
+    assert reopened(report) == report
+    for change in (report.since(reopened(report)), reopened(report).since(report)):
+        assert change["cost_at_earlier_shares"].value == pytest.approx(0)
+        assert "cost" in change.tested and "prices have" not in flat(change)
 
 
 def grouped_pair(task):
@@ -143,15 +198,13 @@ def test_grouped_reports_from_json_give_the_same_answer(task):
         assert stored.to_dict()["sentence"] == live.to_dict()["sentence"]
 
 
-@pytest.mark.parametrize(
-    "task, titles", [("many", "ROC AUC,"), ("sets", "macro ROC AUC, micro F1 and subset")]
-)
-def test_the_headline_names_what_an_old_file_leaves_untested(task, titles):
+@pytest.mark.parametrize("task", ["many", "sets"])
+def test_what_moves_with_unknown_class_shares_is_not_tested(task):
     then, now = grouped_pair(task)
     old = he.Report.from_dict({key: own for key, own in then.to_dict().items() if key != "grouped"})
     change = now.since(old)
-    assert "roc_auc" not in change.tested and "grouped" not in old.to_dict()
-    assert f"No test was made of {titles}" in change.to_dict()["sentence"]
+    assert change.tested and "roc_auc" not in change.tested
+    assert old.to_dict()["grouped"]["groups"] == 100 and reopened(old) == old
 
 
 def test_every_stored_report_can_be_set_against_itself():
@@ -185,8 +238,8 @@ def test_reports_that_do_not_match_are_refused():
     refuses(lambda: RELEASE.since(RELEASE.to_dict()), "from_dict")
     table = RELEASE.counts
     refuses(lambda: he.evaluate_counts(table, level=0.9).since(RELEASE), "level=0.95")
-    dearer = he.evaluate_counts(table, costs=he.Costs(fn=20, fp=1))
-    refuses(lambda: dearer.since(RELEASE), "earlier costs")
+    by_row = he.evaluate([1, 0], [1, 0], costs=he.Costs(fn=[20, 20], fp=1))
+    refuses(lambda: by_row.since(RELEASE), "earlier form")
 
 
 def test_right_or_wrong():

@@ -124,3 +124,20 @@ def test_a_promise_that_no_rows_show_fails_unless_allowed():
     (few, study), (enough, _) = tested(200), tested(250)
     assert few.failed == ("goal-missed",) and "not promised" in repr(few) and enough
     assert study.test().passes(allow=["leaky-column", "hard-labels", "goal-missed"])
+
+
+def test_without_a_trivial_rule_the_bar_decides():
+    report = he.evaluate_correct([1] * 980 + [0] * 20)
+    assert report.passes(accuracy=0.9) and report.passes(accuracy=0.98).failed == ("accuracy",)
+    assert report.passes().failed == ("skill",) and "or a bar" in str(report.passes())
+    assert not he.evaluate_correct([1] * 980 + [0] * 20, chance=0.99).passes(accuracy=0.9)
+
+
+@pytest.mark.parametrize("groups, is_shown", [(4, False), (5, False), (6, True)])
+def test_no_bar_is_shown_on_too_few_groups(groups, is_shown):
+    report = he.evaluate_correct([1] * 600, groups=[row % groups for row in range(600)])
+    assert report["accuracy"].low > 0.1
+    for result in (report, he.Report.from_dict(report.to_dict())):
+        gate = result.passes(accuracy=0.1)
+        assert bool(gate) == ("is shown" in str(gate)) == is_shown
+        assert (f"No claim can rest on {groups} groups" in str(gate)) != is_shown

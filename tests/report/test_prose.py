@@ -61,7 +61,7 @@ def test_a_reopened_report_names_only_the_methods_that_were_stored():
     assert reopened == segment.methods() and "Mantel" in reopened and "Fisher" not in reopened
     grouped = json.loads((ROOT / "tests/samples/report-2.json").read_text("utf-8"))
     older = he.Report.from_dict(grouped).methods()
-    assert "30 groups" in older and "not known" in older
+    assert "30 groups" in older and "the stored method is" in older
     assert "Fisher" not in older and "Korn" not in older
 
 

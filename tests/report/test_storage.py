@@ -5,7 +5,7 @@ import pytest
 from cases.results import PLAIN
 from cases.rivals import study_of_rivals
 from cases.weighted_rows import sample
-from support import COSTS, ROOT, counts, flat, matrix_of, refuses
+from support import COSTS, ROOT, Echo, counts, flat, matrix_of, refuses, scored_rows
 
 import honesteval as he
 
@@ -35,7 +35,7 @@ def test_a_stored_report_keeps_its_goal(goal):
 def test_json_is_strict_and_opens_whole(report):
     stored = json.loads(json.dumps(report.to_dict(), allow_nan=False))
     opened = he.Report.from_dict(stored)
-    assert stored["format"] == 1 and opened == report and str(opened) == str(report)
+    assert stored["format"] == 3 and opened == report and str(opened) == str(report)
     assert (opened.counts, opened.verdict, opened.findings) == (
         report.counts,
         report.verdict,
@@ -62,7 +62,8 @@ def test_the_sample_reports_open_whole(name):
         return json.loads(json.dumps(data), parse_float=lambda text: round(float(text), 9))
 
     opened = he.Report.from_dict(stored)
-    assert rounded(opened.to_dict()) == rounded(stored)
+    assert rounded(stored | {"format": 3}).items() <= rounded(opened.to_dict()).items()
+    assert he.Report.from_dict(opened.to_dict()) == opened
     assert stored["verdict"]["sentence"] in flat(opened)
 
 
@@ -72,20 +73,17 @@ def test_a_stored_class_keeps_its_stored_figures():
     assert he.Report.from_dict(stored).per_class["b"]["recall"].high == 0.123
 
 
-@pytest.mark.parametrize(
-    "design, stored_format",
-    [({"weights": True}, (2, 2)), ({"groups": [row // 3 for row in range(90)]}, (1, 2))],
-)
-def test_stored_reports_open_whole(design, stored_format):
+@pytest.mark.parametrize("design", [{"weights": True}, {"groups": [row // 3 for row in range(90)]}])
+def test_stored_reports_open_whole(design):
     data = sample(0)
     design = {"weights": data["weights"]} if "weights" in design else design
     reports = [he.evaluate(data["y"], scores=data["scores"], **design)]
     reports.append(he.evaluate(data["pets"], data["said"], **design))
     reports.append(he.evaluate(data["y"], scores=data["scores"], prevalence=0.1, **design))
-    for report, number in zip(reports, (*stored_format, 2)):
+    for report in reports:
         stored = json.loads(json.dumps(report.to_dict(), allow_nan=False))
         opened = he.Report.from_dict(stored)
-        assert stored["format"] == number and opened.counts == report.counts
+        assert opened.counts == report.counts
         assert str(opened) == str(report) and dict(opened) == dict(report)
 
 
@@ -103,3 +101,55 @@ def test_a_saved_report_loads_from_its_path(tmp_path):
         report.save(tmp_path / f"report.{suffix}")
     assert he.Report.load(tmp_path / "report.json") == report
     refuses(lambda: he.Report.load(tmp_path / "report.html"), "holds no JSON")
+
+
+def test_a_study_that_decides_by_prices_reopens_equal():
+    y, x = scored_rows(0, 400)
+    study = he.Study(x, y, costs=COSTS)
+    study.add("priced", Echo(), threshold="cheapest")
+    study.add("tuned", Echo())
+    report = study.test("priced", against="tuned")
+    assert he.Report.from_dict(json.loads(json.dumps(report.to_dict()))) == report
+
+
+def nested(depth):
+    value = []
+    for _ in range(depth):
+        value = [value]
+    return value
+
+
+@pytest.mark.parametrize(
+    "path, value",
+    [
+        ("level", None),
+        ("level", 0.9),
+        ("train", 0),
+        ("looks", "two"),
+        ("positive", nested(5000)),
+        ("counts tp", 10**400),
+        ("counts tp", 1e300),
+        ("counts fn", 20),
+        ("costs fn", 11),
+        ("metrics recall value", 0.9),
+        ("metrics recall denominator", 28),
+        ("metrics recall low", 10**400),
+        ("metrics roc_auc value", 7),
+        ("verdict has_skill", "no"),
+        ("findings", [{"code": "overfit", "severity": "Warning", "message": ""}]),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_edited_report_is_refused_as_it_is_opened(path, value):
+    y, scores = [1] * 10 + [0] * 10, [0.9] * 8 + [0.1] * 12
+    stored = part = he.evaluate(y, scores=scores, costs=COSTS).to_dict()
+    *outer, last = path.split()
+    for key in outer:
+        part = part[key]
+    part[last] = value
+    refuses(lambda: he.Report.from_dict(stored), "damaged")
+
+
+def test_a_deeply_nested_file_is_refused(tmp_path):
+    (tmp_path / "deep.json").write_text("[" * 200_000)
+    refuses(lambda: he.Report.load(tmp_path / "deep.json"), "damaged")

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 from cases.rivals import EVEN_Y, MODELS, STUDY_SCORES, STUDY_Y, study_of_rivals, wrong_on
 from pytest import approx
-from support import Echo, Rule, codes, counts, flat, refuses
+from support import Echo, Rule, codes, counts, flat, refuses, scored_rows
 
 import honesteval as he
 
@@ -163,3 +163,36 @@ def test_a_series_prints_whole_and_in_order(name):
     found = report.by(column, against=str(months[0]))
     assert [row[0] for row in found._blocks()[2].rows[:-1]] == list(map(str, months))
     assert found.against == months[0] and found[str(months[1])] == found[months[1]]
+
+
+def test_two_segments_make_one_test():
+    said = [1] * 65 + [0] * 35 + [1] * 80 + [0] * 20
+    # Fisher's one-sided tail, doubled.
+    p = 2 * sum(comb(100, k) * comb(100, 145 - k) for k in range(80, 101)) / comb(200, 145)
+    assert p == pytest.approx(0.026, abs=5e-4)
+    # A third segment that has no positives is in no test of recall.
+    for more in (0, 50):
+        report = he.evaluate([1] * 200 + [0] * more, said + [0] * more)
+        found = report.by(["a"] * 100 + ["b"] * 100 + ["c"] * more, metrics=["recall"])
+        assert found.p_values == pytest.approx({("a", "recall"): p, ("b", "recall"): p})
+
+
+def test_two_segments_make_one_test_of_margins():
+    y, scores = scored_rows(0, 300)
+    report, column = he.evaluate(y, scores=scores), ["a"] * 25 + ["b"] * 275
+    (p,) = report.by(column, metrics=["roc_auc"], against="a").p_values.values()
+    assert list(report.by(column, metrics=["roc_auc"]).p_values.values()) == [p, p]
+
+
+def test_a_segment_keeps_a_floor_but_not_a_budget():
+    y, sites = [1] * 1000 + [0] * 1000, (["weak"] * 100 + ["main"] * 900) * 2
+    scores = [0.1] * 41 + [0.9] * 959 + [0.1] * 1000
+    floor = he.choose_threshold([0, 1] * 50, [0.3, 0.7] * 50, he.MinRecall(0.9))
+    report = he.evaluate(y, scores=scores, threshold=floor)
+    found = report.by(sites)
+    assert report.passes() and found["main"].passes()
+    assert found["weak"]["recall"].value == 0.59
+    assert found["weak"].passes().failed == ("goal-missed",)
+    budget = he.choose_threshold([0, 1] * 50, [0.3, 0.7] * 50, he.MaxFlagged(0.5))
+    found = he.evaluate(y, scores=scores, threshold=budget).by(["rich"] * 1100 + ["poor"] * 900)
+    assert found["rich"].passes()

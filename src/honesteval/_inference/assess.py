@@ -4,19 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from math import fsum
 
 from .._inputs.labels import Label
+from .._numerics.vectors import total
 from .._sampling.evidence import Evidence, Settings, check_method
 from .._sampling.reader import check_reweighted
+from .._tasks.prices import prices_reveal_class
 from .._tasks.registry import rules_on, task_of
 from .._tasks.trivial_rules import Baselines, MoreRules
-from ..costs import Pricing
+from ..costs import Costs, Pricing, without_rows
 from ..counts.confusion import ConfusionCounts, pool
 from ..findings import Finding
 from ..verdict import Verdict
 from . import findings
 from .estimates import Estimates
-from .judge import judge
+from .judge import judge, rival_loss
 from .least_cost import of_costly_answers
 
 
@@ -63,6 +66,7 @@ def assess(
     is_segment: bool = False,
 ) -> Assessment:
     """`noted` are the findings that only the caller could make, such as of a leak."""
+    settings = _at_mean_prices(settings, evidence)
     counts, trained, estimates = evidence.counts, evidence.trained, Estimates(evidence, settings)
     check_reweighted(counts)
     check_method(settings, evidence)
@@ -75,13 +79,15 @@ def assess(
         found += task.findings(evidence, baselines, verdict)
         found += findings.of_training(train, estimates, verdict) if train else ()
         found += findings.of_goal(settings.goal, counts)
-        found += () if is_segment else of_costly_answers(estimates)
+        found += () if is_segment or prices_reveal_class(evidence) else of_costly_answers(estimates)
         found += task.undefined_findings(counts)
     found += [*noted, *findings.of_scores(estimates)]
     found += [*task.class_shift(evidence, settings.level), *findings.of_groups(estimates)]
     found += () if is_segment else findings.of_few_groups(estimates)
     if any(finding.code == "scores-disagree" for finding in found):  # negating would not mend them
         found = [finding for finding in found if finding.code != "reversed-scores"]
+    if settings.costs and task.loss(counts, settings.costs) < rival_loss(estimates, baselines):
+        found = [finding for finding in found if finding.code != "accuracy-paradox"]
     return Assessment(
         name=str(name),
         counts=counts,
@@ -96,3 +102,14 @@ def assess(
         invalid=invalid,
         negative=evidence.parts[0].classes.negative if evidence.parts else None,
     )
+
+
+def _at_mean_prices(settings: Settings, evidence: Evidence) -> Settings:
+    """A segment, or a study's test rows, states the mean of its own prices."""
+    costs, parts = settings.costs, evidence.parts
+    if not (isinstance(costs, Costs) and costs.is_by_row and parts):
+        return settings
+    columns = zip(*((part.miss_prices, part.alarm_prices) for part in parts))
+    means = [fsum(map(total, folds)) / sum(map(len, parts)) for folds in columns]
+    stated = without_rows(costs, means)
+    return settings._replace(costs=stated, goal=stated if settings.goal == costs else settings.goal)

@@ -19,9 +19,11 @@ from .._metrics.metric import Metric
 from .._numerics.distributions import normal_quantile
 from .._numerics.formulas import Pair, bounded
 from .._numerics.matched_limits import recovered_limits
+from .._numerics.significance import least_p
+from .._render.figures import counted
 from .._render.shown import jsonable
 from .._tasks.binary import BINARY
-from ..costs import CostMatrix, PriceColumn, Pricing
+from ..costs import CostMatrix, Costs, PriceColumn, dump_costs, load_costs
 from ..counts import ConfusionMatrix, Counts
 from ..counts.confusion import ConfusionCounts
 from ..errors import UnknownName
@@ -64,6 +66,14 @@ def groups_of(estimates: Estimates) -> float | None:
     """How many groups the rows came in, if they are grouped and that is known."""
     evidence = estimates.evidence
     return evidence.design.groups if evidence.is_grouped else estimates.stored_groups
+
+
+def too_few_groups(estimates: Estimates) -> str:
+    """The sentence that no claim can rest on these rows' groups, or "" if one can."""
+    groups = groups_of(estimates)
+    if groups is None or least_p(groups) <= (1 - estimates.settings.level) / 2:
+        return ""
+    return f"No claim can rest on {counted(groups, 'group')}."
 
 
 def independent_difference(now: Estimate, then: Estimate, bounds: Pair) -> Estimate:
@@ -126,61 +136,80 @@ def mean_over_classes(estimates: Estimates, labels: Sequence[Label], name: str) 
 class _ClassCost(NamedTuple):
     weight: float
     cost: float
-    # The summed squares of its errors' costs, with one pseudo-error. A column gives only bounds.
-    squares: Sequence[float]
+    # The summed squares of its errors' costs, with one pseudo-error.
+    squares: float
+    # Bounds on the factor by which a column's uneven prices raise those squares.
+    scatters: Sequence[float] = (1,)
 
 
-def cost_at_shares(now: Estimates, then: ConfusionCounts) -> Estimate:
-    """The cost per row with each true class reweighted to its share in `then`.
+def cost_at_shares(now: Estimates, then: Estimates) -> Estimate:
+    """The cost per row at the prices of `then`, with each true class reweighted to its share there.
 
     A class with no rows now keeps its earlier cost. The margins are the plain cost's, times the
     growth of the standard error.
     """
-    costs, plain = now.settings.costs, now["cost"]
-    assert costs is not None
-    own, wanted = _by_class(now.evidence.counts, costs), _by_class(then, costs)
-    total, held = now.evidence.counts.total, {c: x for c, x in own.items() if x.weight}
-    factors = [wanted[c].weight / then.total * total / x.weight for c, x in held.items()]
-    value = fsum(f * x.cost for f, x in zip(factors, held.values())) / total
-    value += fsum(x.cost for c, x in wanted.items() if c not in held) / then.total
+    counts, earlier, plain = now.evidence.counts, then.evidence.counts, now["cost"]
+    paid, repriced, wanted = _by_class(now, now), _by_class(now, then), _by_class(then, then)
+    held = [label for label, of_class in paid.items() if of_class.weight]
+    factors = [wanted[c].weight / earlier.total * counts.total / paid[c].weight for c in held]
+    value = fsum(factor * repriced[c].cost for factor, c in zip(factors, held)) / counts.total
+    value += fsum(wanted[c].cost for c in wanted.keys() - held) / earlier.total
     growth = max(
-        sqrt(fsum(f * f * s for f, s in zip(factors, squares)) / (fsum(squares) or 1))
-        for squares in product(*(x.squares for x in held.values()))
+        sqrt(
+            fsum(f * f * repriced[c].squares * s for f, c, s in zip(factors, held, scatters))
+            / (fsum(paid[c].squares * s for c, s in zip(held, scatters)) or 1)
+        )
+        for scatters in product(*(paid[c].scatters for c in held))
     )
     low, high = (max(value + (end - plain.value) * growth, 0.0) for end in (plain.low, plain.high))
-    return replace(plain, value=value, low=low, high=high, numerator=value * total)
+    return replace(plain, value=value, low=low, high=high, numerator=value * counts.total)
 
 
-def _by_class(counts: ConfusionCounts, costs: Pricing) -> dict[Hashable, _ClassCost]:
-    if isinstance(costs, CostMatrix):
-        assert isinstance(counts, ConfusionMatrix)
-        return _by_true_label(counts, costs)
+def mean_prices(counts: ConfusionCounts, costs: Costs) -> list[float]:
+    """Of a miss among the positives, and of a false alarm among the negatives."""
     assert isinstance(counts, Counts)
+    return [
+        getattr(counts.priced, size) / (getattr(counts, size) or 1)
+        if isinstance(price, PriceColumn)
+        else price
+        for price, size in ((costs.fn, "positives"), (costs.fp, "negatives"))
+    ]
+
+
+def _by_class(rows: Estimates, prices: Estimates) -> dict[Hashable, _ClassCost]:
+    """The errors of one report at the prices of another. A column is scaled to that one's mean."""
+    counts, costs, wanted = rows.evidence.counts, rows.settings.costs, prices.settings.costs
+    if isinstance(wanted, CostMatrix):
+        assert isinstance(counts, ConfusionMatrix)
+        return _by_true_label(counts, wanted)
+    assert isinstance(counts, Counts) and isinstance(costs, Costs) and isinstance(wanted, Costs)
     found: dict[Hashable, _ClassCost] = {}
-    for error, size in (("fn", "positives"), ("fp", "negatives")):
-        price, weight, scatters = getattr(costs, error), getattr(counts, size), [1]
-        if isinstance(price, PriceColumn):
-            cost, scatters = getattr(counts.priced, error), [1, _WIDEST_SCATTER]
-            price = getattr(counts.priced, size) / (weight or 1)
-        else:
-            cost = price * getattr(counts, error)
+    means = mean_prices(counts, costs), mean_prices(prices.evidence.counts, wanted)
+    for error, size, mean, price in zip(("fn", "fp"), ("positives", "negatives"), *means):
+        weight, errors, scatters = getattr(counts, size), getattr(counts, error), [1]
+        if isinstance(getattr(costs, error), PriceColumn):
+            errors, scatters = getattr(counts.priced, error) / (mean or 1), [1, _WIDEST_SCATTER]
         pseudo = (getattr(counts.squares, size) / (weight or 1)) ** 2
         squares = price**2 * (getattr(counts.squares, error) + pseudo)
-        found[size] = _ClassCost(weight, cost, [squares * scatter for scatter in scatters])
+        found[size] = _ClassCost(weight, price * errors, squares, scatters)
     return found
 
 
-def _by_true_label(matrix: ConfusionMatrix, costs: CostMatrix) -> dict[Hashable, _ClassCost]:
+def _by_true_label(matrix: ConfusionMatrix, given: CostMatrix) -> dict[Hashable, _ClassCost]:
+    """Labels go by their form in JSON, from which either report may have come."""
+    costs, by_pair = load_costs(dump_costs(given)), matrix.squares.cells
+    assert isinstance(costs, CostMatrix)
     spent, squared = defaultdict[Hashable, float](float), defaultdict[Hashable, float](float)
-    dearest, by_pair = defaultdict[Hashable, float](lambda: costs.other or 0), matrix.squares.cells
+    dearest = defaultdict[Hashable, float](lambda: costs.other or 0)
     for (true, _), price in costs.prices.items():
         dearest[true] = max(dearest[true], price)
     for pair, weight in matrix.cells.items():
-        spent[pair[0]] += costs.price(*pair) * weight
-        squared[pair[0]] += costs.price(*pair) ** 2 * by_pair[pair]
+        price = costs.price(*map(jsonable, pair))
+        spent[pair[0]] += price * weight
+        squared[pair[0]] += price**2 * by_pair[pair]
     found = {}
     for label in matrix.labels:
-        own = matrix.one_vs_rest(label)
-        pseudo = (dearest[label] * own.squares.positives / (own.positives or 1)) ** 2
-        found[jsonable(label)] = _ClassCost(own.positives, spent[label], [squared[label] + pseudo])
+        counts, key = matrix.one_vs_rest(label), jsonable(label)
+        pseudo = (dearest[key] * counts.squares.positives / (counts.positives or 1)) ** 2
+        found[key] = _ClassCost(counts.positives, spent[label], squared[label] + pseudo)
     return found

@@ -16,6 +16,7 @@ from ..findings import Finding, note, warning
 from ..goals import Constraint, Goal, MaxFlagged
 from ..intervals import Estimate
 from ..verdict import Verdict
+from .changes import too_few_groups
 from .differences import unseen_share
 from .estimates import Estimates
 from .forecasts import Forecasts
@@ -117,7 +118,7 @@ def of_unmade_promise(goal: Goal, confusion: ConfusionCounts) -> Iterator[Findin
 
 def broken_limit(goal: Goal | None, estimates: Estimates) -> Estimate | None:
     """What a constraint limits, if its whole interval is on the wrong side."""
-    if not isinstance(goal, Constraint):
+    if not isinstance(goal, Constraint) or too_few_groups(estimates):
         return None
     found = estimates.measure(limited_metric(goal))
     is_broken = found.low > goal.share if isinstance(goal, MaxFlagged) else found.high < goal.target
@@ -176,10 +177,9 @@ def of_groups(estimates: Estimates) -> Iterator[Finding]:
 
 
 def of_few_groups(estimates: Estimates) -> Iterator[Finding]:
-    design = estimates.evidence.design
-    if design.least_p > (1 - estimates.settings.level) / 2:
+    if too_few := too_few_groups(estimates):
         yield note(
             "few-groups",
-            f"No claim can rest on {counted(design.groups, 'group')}. groups= is for what has "
-            "several rows, such as patients. For figures by sex or region, use report.by.",
+            f"{too_few} groups= is for what has several rows, such as patients. "
+            "For figures by sex or region, use report.by.",
         )

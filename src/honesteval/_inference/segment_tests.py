@@ -12,8 +12,8 @@ from typing import Any, NamedTuple, TypeGuard
 from .._inputs.aligned import check_same_rows
 from .._inputs.classes import check_spelling, in_order
 from .._inputs.columns import as_column, is_missing
-from .._inputs.containers import is_array, shape_of
-from .._inputs.labels import Label, TooManyLabels, read_labels
+from .._inputs.containers import declared_order, is_array, shape_of
+from .._inputs.labels import Label, TooManyLabels, clean, read_labels
 from .._inputs.probabilities import table_width
 from .._metrics.count_ratios import RECALL, SPECIFICITY, YOUDEN
 from .._metrics.metric import CountMetric, Metric
@@ -76,7 +76,8 @@ def divide_rows(evidence: Evidence, column: Any) -> dict[Label, list[list[int]]]
         for row, code in enumerate(map(coded.codes.__getitem__, part.positions)):
             members[code][fold].append(row)
     rows = {coded.values[code]: own for code, own in members.items()}
-    return {c: rows[c] for c in (*in_order(rows.keys() - {None}), *rows.keys() & {None})}
+    order = *map(clean, declared_order(column) or ()), *in_order(rows.keys() - {None}), None
+    return {label: rows[label] for label in order if label in rows}
 
 
 def rests_of(subsets: Subsets, members: Mapping[Label, list[list[int]]]) -> dict[Label, Evidence]:
@@ -122,15 +123,29 @@ class Contrast(NamedTuple):
 def differing(contrast: Contrast, metrics: Sequence[Metric]) -> dict[tuple[Label, str], float]:
     """Holm's p-value that each segment differs from its rival, on each metric."""
     found, whole = dict[tuple[Label, str], float](), contrast.whole
-    tests = len(metrics) * len(contrast.challengers)
+    twins: dict[tuple[Label, str], tuple[Label, str]] = {}
     for metric in metrics if len(contrast.segments) > 1 else ():
+        pair = _sole_pair(contrast, metric)
+        tested = contrast._replace(against=pair[0]) if pair else contrast
         if has_exact_test(metric):
-            ps = _exact_ps(contrast, metric)
+            ps = _exact_ps(tested, metric)
         else:
-            ps = _margin_ps(contrast, metric, 1 - (1 - whole.settings.level) / tests)
-        found |= {(label, metric.name): p for label, p in ps}
+            tests = len(metrics) * len(tested.challengers)
+            ps = _margin_ps(tested, metric, 1 - (1 - whole.settings.level) / tests)
+        for label, p in ps:
+            found[label, metric.name] = p
+            twins |= {(twin, metric.name): (label, metric.name) for twin in pair or [label]}
     least = min(2 * whole.evidence.design.least_p, 1)
-    return {key: max(p, least) for key, p in zip(found, holm(list(found.values())))}
+    adjusted = dict(zip(found, holm(list(found.values()))))
+    return {key: max(adjusted[test], least) for key, test in twins.items()}
+
+
+def _sole_pair(contrast: Contrast, metric: Metric) -> list[Label]:
+    """Two segments that are each other's rest, and so make one test between them."""
+    labels = list(contrast.segments)
+    if has_exact_test(metric):
+        labels = [label for label in labels if not isnan(contrast.segments[label].value(metric))]
+    return labels if contrast.against is None and len(labels) == 2 else []
 
 
 def _exact_ps(contrast: Contrast, metric: CountMetric) -> Iterator[tuple[Label, float]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..errors import InputError
-from .arguments import quote
+from .arguments import quote, to_number
 from .columns import as_column, is_missing, missing_error
 from .containers import plain, shape_of
 from .labels import Coded, TooManyLabels, is_fraction, read_labels
@@ -40,3 +40,16 @@ def read_marks(values: Any, name: str, start: int = 0) -> Coded:
         f"{name} holds {quote(mark)} at row {row}, but only right or wrong is expected, as True "
         f"and False or 1 and 0. {way_out}."
     )
+
+
+def read_chances(values: Any, name: str, start: int = 0) -> tuple[float, ...]:
+    """Each row's chance of a right guess."""
+    cells = list(map(plain, plain(as_column(values, name))))
+    chances = tuple(map(to_number, cells))
+    for row, chance in enumerate(chances):
+        if not 0 <= chance < 1:
+            raise InputError(
+                f"{name} holds {quote(cells[row])} at row {start + row}; give each row a share of "
+                "at least 0 and below 1, such as 1 / its number of options."
+            )
+    return chances

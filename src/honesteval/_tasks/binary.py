@@ -54,6 +54,7 @@ from ..findings import Finding, note, warning
 from ..verdict import Verdict
 from . import disagreement
 from .headlines import aside, in_whole_cases, right_among_cases, weighted_first
+from .prices import prices_reveal_class, revealing_prices
 from .single_label import (
     SingleLabel,
     association_p,
@@ -154,7 +155,9 @@ class Binary(SingleLabel):
 
     def priced_rules(self, evidence: Evidence, costs: Pricing) -> dict[str, ConfusionCounts]:
         is_by_row = isinstance(costs, Costs) and costs.is_by_row
-        return {"by price": evidence.by_price.counts} if is_by_row else {}
+        if not is_by_row or prices_reveal_class(evidence):
+            return {}
+        return {"by price": evidence.by_price.counts}
 
     def best_constant_loss(self, counts: ConfusionCounts, costs: Pricing | None) -> float:
         return float(min(self._constant_losses(as_counts(counts), costs)))
@@ -285,7 +288,8 @@ class Binary(SingleLabel):
         yield from verification_bias(evidence)
 
     def label_findings(self, evidence: Evidence) -> Iterator[Finding]:
-        return _few_negatives(evidence)
+        yield from _few_negatives(evidence)
+        yield from revealing_prices(evidence)
 
     def flattery_by_folds(self, evidence: Evidence, mixed: Sequence[ConfusionCounts]) -> str:
         whole, kept = (

@@ -149,11 +149,6 @@ class Multiclass(SingleLabel):
         ]
         return make_matrix(layers, read_declared(data["labels"]))
 
-    def stored_format(self, evidence: Evidence) -> int:
-        """Readers of format 1 would narrow a grouped class's interval, or fail on no class."""
-        is_newer = evidence.is_grouped or self.invalid(evidence)
-        return 2 if is_newer else super().stored_format(evidence)
-
     def baselines(self, folds: Sequence[TrainAndTest], repeats: float = 1) -> Baselines:
         return _Rules([(self._sizes(train), self._sizes(test)) for train, test in folds], repeats)
 

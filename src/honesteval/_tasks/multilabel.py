@@ -98,9 +98,6 @@ class Multilabel(Task):
         )
         return LabelCounts(labels=labels, by_label=by_label, layers=layers)
 
-    def stored_format(self, evidence: Evidence) -> int:
-        return 3
-
     def baselines(self, folds: Sequence[TrainAndTest], repeats: float = 1) -> Baselines:
         ((_, test),) = folds
         counts = as_labels(test)

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import inf
 from typing import Any
 
-from .._inputs.arguments import read_share
 from .._metrics.metric import RuleCounts
 from .._metrics.row_ratios import SHARE_RIGHT, pseudo_weight, right_and_wrong
 from .._numerics.clusters import Form
@@ -14,6 +13,7 @@ from .._numerics.significance import t_test
 from .._numerics.weights import chance_behind
 from .._render.figures import counted, tally
 from .._sampling.evidence import Evidence, Settings
+from .._sampling.marks import RowsWithChances, read_chance
 from ..costs import Pricing
 from ..counts.confusion import ConfusionCounts
 from ..counts.right_wrong import RightWrong
@@ -50,9 +50,6 @@ class RightOrWrong(Task):
         cells = ([load_total(own["right"]), 0, load_total(own["wrong"]), 0] for own in layers)
         return RightWrong(make_counts(*cells), read_chance(data["chance"]))
 
-    def stored_format(self, evidence: Evidence) -> int:
-        return 3
-
     def baselines(self, folds: Sequence[TrainAndTest], repeats: float = 1) -> Baselines:
         ((_, test),) = folds
         if (chance := _marks(test).chance) is None:
@@ -76,8 +73,11 @@ class RightOrWrong(Task):
         effect = SHARE_RIGHT.design_effect(evidence, None)
         right, wrong = right_and_wrong(counts, effect)
         wrong = wrong.plus(max(wrong.typical, pseudo_weight(counts) * effect))
+        # Unequal chances have thinner tails than their mean has (Hoeffding, 1956).
         p = chance_behind(right, wrong, chance / (1 - chance))
-        if design.is_grouped:
+        if design.is_grouped and (rows := _with_chances(evidence)):
+            p = max(p, t_test(rows.leads_over_chance()))
+        elif design.is_grouped:
             p = max(p, t_test(design.clusters[-1].totals(Form(tp=1, total=-chance))))
         return p
 
@@ -88,6 +88,11 @@ class RightOrWrong(Task):
         if (chance := _marks(evidence.counts).chance) is None:
             return ["No chance level was given, so skill was not tested."]
         sentences = [f"Accuracy was set against {chance:g} by a one-sided exact binomial test."]
+        if _with_chances(evidence):
+            sentences.append(
+                "That is the mean of the rows' own chances, whose binomial tail bounds their "
+                "Poisson-binomial one (Hoeffding, 1956)."
+            )
         if evidence.counts.is_weighted:
             sentences.append("We adapt it to weights, by taking each weighted count as a Gamma.")
         if evidence.is_grouped:
@@ -122,12 +127,12 @@ class RightOrWrong(Task):
             yield note(
                 "no-chance",
                 "To test for skill, give a trivial rule's accuracy as chance=, such as 0.25 for "
-                "four choices.",
+                "four choices, or a column with each row's own.",
             )
 
 
-def read_chance(chance: object) -> float | None:
-    return None if chance is None else read_share(chance, "chance", 0.25, ends=(0,))
+def _with_chances(evidence: Evidence) -> RowsWithChances | None:
+    return next((part for part in evidence.parts if isinstance(part, RowsWithChances)), None)
 
 
 def _marks(counts: RuleCounts) -> RightWrong:

@@ -8,8 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from math import fsum, inf, isnan
+from math import fsum, isnan
 
+from .._inputs.arguments import MAX_COUNT
 from .._metrics.cost import Saving, cost_metrics, cost_per_row
 from .._metrics.count_ratios import YOUDEN, cell_influence
 from .._metrics.metric import RuleCounts, classes_of
@@ -154,9 +155,8 @@ class SingleLabel(Task):
     ) -> Iterator[Finding]:
         right, total = rows_right(counts), counts.total
         by_majority = total - self.loss(baselines.standings()[0][1])
-        wins_on_cost = verdict.beats_baselines and verdict.criterion == "cost"
         is_high = right / total >= _HIGH_ACCURACY - 1e-12
-        if is_high and right - by_majority <= total * 1e-12 and not wins_on_cost:
+        if is_high and right - by_majority <= total * 1e-12:
             unit = " by weight" if counts.is_weighted else ""
             yield note(
                 "accuracy-paradox",
@@ -298,8 +298,8 @@ def describe_tests(evidence: Evidence, skill: str, baselines: str) -> list[str]:
 
 
 def load_total(value: float) -> float:
-    if not 0 <= value < inf:
-        raise ValueError(f"{value} is no count")
+    if isinstance(value, bool) or not 0 <= value <= MAX_COUNT**3:
+        raise ValueError("a count is out of range")
     return value
 
 

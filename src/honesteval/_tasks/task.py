@@ -102,10 +102,6 @@ class Task:
         """The reverse; or None, if these are another task's."""
         raise NotImplementedError
 
-    def stored_format(self, evidence: Evidence) -> int:
-        """The lowest format in which no reader would misread a report on this evidence."""
-        return 2 if any(own.is_weighted for own in (evidence.counts, *evidence.trained)) else 1
-
     # The two claims
 
     def baselines(self, folds: Sequence[TrainAndTest], repeats: float = 1) -> Baselines:

@@ -13,26 +13,26 @@ from .._inference.changes import (
     POSITIVE_SHARE,
     SUM_OF_MARGINS,
     cost_at_shares,
-    groups_of,
     independent_difference,
     is_shown,
     mean_over_classes,
+    mean_prices,
     needs_test_of_false_alarms,
     positive_share,
     steady_metrics,
+    too_few_groups,
 )
 from .._inputs.arguments import quote, quote_all
 from .._inputs.labels import Label
 from .._metrics.count_ratios import RECALL, SPECIFICITY
 from .._metrics.metric import Metric
 from .._numerics.equality import Value
-from .._numerics.significance import least_p
 from .._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Table
-from .._render.figures import counted, fraction, listed, percent, ratio, span
+from .._render.figures import amount, counted, fraction, listed, percent, ratio, span
 from .._render.shown import Shown, jsonable
 from .._tasks.registry import loss_of
 from .._tasks.tables import defined, describe_rows, describe_weights, flat_counts, weights_beside
-from ..costs import Costs, PriceColumn, Pricing
+from ..costs import Costs, PriceColumn, Pricing, dump_costs
 from ..counts.confusion import ConfusionCounts
 from ..errors import InputError, UnknownName
 from ..findings import Finding, concerning, paragraphs
@@ -42,6 +42,8 @@ from .result import Result
 
 AT_EARLIER_SHARES = "cost_at_earlier_shares"
 _MOST_NAMED = 4
+# A column's mean price is never quite the same twice, so a smaller move goes unsaid.
+_PRICE_MOVE = 1.1
 
 
 class Line(NamedTuple):
@@ -78,7 +80,7 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
 
     Attributes:
         worse: The names of the tested metrics that are shown to have worsened. It is empty, and
-            so false, if there is none. "cost" is tested at the earlier class shares.
+            so false, if there is none. "cost" is tested at the earlier class shares and prices.
         tested: The names of the metrics that were tested, as the class shares cannot move them.
         shares_moved: Whether the class shares are shown to have changed.
         shares: By class, the change in its share. Of two classes, only the positive one is listed.
@@ -117,8 +119,9 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
         """The figures that neither report lists."""
         lines = {}
         if self.now.costs and self.then.costs:
-            cost = cost_at_shares(self.now.estimates, self.then.counts)
-            metric = self.now.estimates.metric("cost").titled("cost at the earlier shares")
+            cost = cost_at_shares(self.now.estimates, self.then.estimates)
+            title = "cost at the earlier shares" + " and prices" * bool(self._price_moves)
+            metric = self.now.estimates.metric("cost").titled(title)
             beside = [
                 f"{fraction(own.value * counts.total, counts.total)} from "
                 + counted(loss_of(counts.rows), "error")
@@ -185,9 +188,27 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
         return {label: line.change for label, line in self._shares.items()}
 
     def _is_shown(self, line: Line, direction: int, tests: int) -> bool:
-        groups = filter(None, (groups_of(own.estimates) for own in self._both))
-        floor = max(map(least_p, groups), default=0)
-        return floor <= (1 - self.now.level) / 2 and is_shown(line.change, direction, tests)
+        return not self._too_few_groups and is_shown(line.change, direction, tests)
+
+    @cached_property
+    def _too_few_groups(self) -> str:
+        return too_few_groups(self.now.estimates) or too_few_groups(self.then.estimates)
+
+    @cached_property
+    def _price_moves(self) -> list[str]:
+        """A clause on each price that is not what it was."""
+        then, now = self.then.costs, self.now.costs
+        if not (then and now):
+            return []
+        if not (isinstance(then, Costs) and then.is_by_row):
+            return [] if dump_costs(then) == dump_costs(now) else [f"then {then}, and now {now}"]
+        assert isinstance(now, Costs)
+        both = mean_prices(self.then.counts, then), mean_prices(self.now.counts, now)
+        return [
+            f"{error} cost {amount(before)} on average, and now {amount(after)}"
+            for error, before, after in zip(("a miss", "a false alarm"), *both)
+            if max(before, after) > _PRICE_MOVE * min(before, after) > 0
+        ]
 
     @cached_property
     def _moved(self) -> list[Line]:
@@ -202,14 +223,10 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
 
     @cached_property
     def _tested(self) -> dict[str, Line]:
-        return self._testable(same_shares=not (self._lacks_shares or self.shares_moved))
-
-    @property
-    def _lacks_shares(self) -> bool:
-        """Earlier releases stored no limits for the class shares of grouped rows."""
-        return any(isnan(own.low) for own in self.shares.values())
-
-    def _testable(self, *, same_shares: bool) -> dict[str, Line]:
+        if self._too_few_groups:
+            return {}
+        are_known = not any(isnan(share.low) for share in self.shares.values())
+        same_shares = are_known and not self.shares_moved
         metrics = steady_metrics(
             self.now.estimates, same_shares=same_shares, same_classes=not self._one_sided_classes()
         )
@@ -218,17 +235,6 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
         if AT_EARLIER_SHARES in self._own_lines:
             lines["cost"] = self._own_lines[AT_EARLIER_SHARES]
         return {name: line for name, line in lines.items() if not isnan(line.change.low)}
-
-    def _left_untested(self) -> str:
-        """A sentence on the metrics that only an old file keeps from being tested."""
-        possible = self._testable(same_shares=True) if self._lacks_shares else {}
-        titles = [line.metric.title for name, line in possible.items() if name not in self._tested]
-        if not titles:
-            return ""
-        return (
-            f" No test was made of {listed(titles)}, as a grouped report that an earlier release "
-            "saved cannot tell whether the class shares have moved. Evaluate its rows again."
-        )
 
     def _one_sided_classes(self) -> list[Label]:
         """Those that have rows in only one of the reports."""
@@ -292,8 +298,8 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
         ]
         if AT_EARLIER_SHARES in self._own_lines:
             sentences.append(
-                "The later cost was standardised directly to the earlier class shares. We scale "
-                "its margins by the growth of its standard error."
+                "The later cost was standardised directly to the earlier class shares and prices. "
+                "We scale its margins by the growth of its standard error."
             )
         return sentences
 
@@ -361,8 +367,13 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
                 "intervals."
             )
         else:
-            answer = "Nothing could be tested for worsening on these rows."
-        answer += self._left_untested()
+            answer = f"Nothing could be tested for worsening on these rows. {self._too_few_groups}"
+        answer = answer.strip()
+        if self._price_moves:
+            answer += (
+                f" The prices have moved: {'; '.join(self._price_moves)}. Cost is judged at the "
+                "earlier prices."
+            )
         if not self._moved:
             return answer
         clauses = "; ".join(f"the {line.clause()}" for line in self._moved[:_MOST_NAMED])
@@ -386,8 +397,6 @@ class Change(Shown, Value, EstimateMapping, HasMethods):
             yield "A class with no rows now is taken to cost what it did."
         if bool(self.now.costs) != bool(self.then.costs):
             yield "Only one report has costs, so cost is left out."
-        if self._lacks_shares:
-            yield "An earlier release's file lacks its groups, so the class shares are not tested."
         for when, counts in zip(("Then", "Now"), self._counts):
             yield from (f"{when}: {sentence}" for sentence in describe_weights(counts))
 
@@ -467,10 +476,10 @@ def change_of(now: Result, then: object) -> Change:
             f"The earlier report's intervals are at {percent(then.level)}, and this one's at "
             f"{percent(now.level)}. Evaluate these rows with level={then.level!r}."
         )
-    if now.costs and then.costs and _prices(now.costs) != _prices(then.costs):
+    if now.costs and then.costs and _columns(now.costs) != _columns(then.costs):
         raise InputError(
-            f"In the earlier report {then.costs}, but in this one {now.costs}. Evaluate these rows "
-            "with the earlier costs, or with none."
+            f"In the earlier report {then.costs}, but in this one {now.costs}. A price for each "
+            "row cannot be set against a fixed one. Give prices in the earlier form, or none."
         )
     return Change(now=now, then=then)
 
@@ -498,8 +507,7 @@ def _check_classes(now: Result, then: Result) -> None:
         )
 
 
-def _prices(costs: Pricing) -> object:
-    """A column belongs to its rows, so any column matches another."""
-    if not isinstance(costs, Costs):
-        return costs
-    return [None if isinstance(own, PriceColumn) else own for own in (costs.fn, costs.fp)]
+def _columns(costs: Pricing) -> list[bool]:
+    """Whether each of two prices is a column."""
+    prices = (costs.fn, costs.fp) if isinstance(costs, Costs) else ()
+    return [isinstance(price, PriceColumn) for price in prices]

@@ -8,6 +8,7 @@ from math import isfinite, isnan
 from typing import Any
 
 from .._inference.assess import Assessment
+from .._inference.changes import too_few_groups
 from .._inference.findings import broken_limit
 from .._inference.judge import rival_loss
 from .._inputs.arguments import quote, quote_all, to_number
@@ -60,11 +61,13 @@ class Gate:
 
 def gate_of(result: Assessment, bars: Iterable[tuple[object, object]], allow: object) -> Gate:
     allowed = _read_allowed(allow, result)
+    on_bars = [_on_bar(result, name, bar) for name, bar in bars]
+    bars_decide = on_bars and not result.estimates.task.has_trivial_rules(result.counts)
     conditions = [
         *_on_warnings(result, allowed),
         *_on_goal(result, "goal-missed" in allowed),
-        *_on_verdict(result),
-        *(_on_bar(result, name, bar) for name, bar in bars),
+        *(() if bars_decide else _on_verdict(result)),
+        *on_bars,
     ]
     return Gate(tuple(sorted(conditions, key=lambda own: own.is_met)))
 
@@ -114,6 +117,8 @@ def _on_verdict(result: Assessment) -> Iterator[Condition]:
     sentence = verdict.sentence
     if verdict.has_skill:
         sentence = f"Skill is shown ({p_value(verdict.skill_p)}): {achieves}."
+    elif not result.estimates.task.has_trivial_rules(result.counts):
+        sentence += " Give chance=, or a bar, as in passes(accuracy=0.9)."
     yield Condition(name="skill", is_met=verdict.has_skill, sentence=sentence)
     if result.costs:
         claim = "is shown" if verdict.beats_baselines else "is not shown"
@@ -144,11 +149,15 @@ def _on_bar(result: Assessment, name: object, given: object) -> Condition:
         side, is_met, is_seen = "at most", found.high <= bar, found.value <= bar
     else:
         side, is_met, is_seen = "at least", found.low >= bar, found.value >= bar
+    too_few = too_few_groups(result.estimates)
+    is_met = is_met and not too_few
     sentence = (
         f"{metric.title[0].upper()}{metric.title[1:]} is {'' if is_met else 'not '}shown to be "
         f"{side} {bar:g}: it is {ratio(found.value)} ({describe_counts(metric, result.counts)}; "
         f"{percent(found.level)} interval {span(found.low, found.high)})."
     )
-    if is_seen and not is_met and not isnan(found.low):
+    if too_few:
+        sentence += f" {too_few}"
+    elif is_seen and not is_met and not isnan(found.low):
         sentence += " More test rows could show it."
     return Condition(name=metric.name, is_met=is_met, sentence=sentence)

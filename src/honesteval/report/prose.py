@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from math import isnan
 from typing import Any
 
 from .._inference.assess import Assessment
-from .._inference.findings import describe_groups
+from .._inference.findings import broken_limit, describe_groups
 from .._inference.judge import describe_invalid
 from .._metrics.metric import Metric
 from .._render.blocks import Block, Paragraph
@@ -100,6 +100,19 @@ def _plain_answer(result: Assessment) -> str:
     )
 
 
+def shortfalls(result: Assessment) -> Iterator[str]:
+    """What would fail the gate, apart from warnings and bars."""
+    verdict, estimates = result.verdict, result.estimates
+    if not (result.is_judged and estimates.task.has_trivial_rules(result.counts)):
+        return
+    if not verdict.has_skill:
+        yield "The model's answers are not shown to be better than guessing."
+    elif result.costs and not verdict.beats_baselines:
+        yield "The model is not shown to cost less than the best trivial rule."
+    if broken_limit(estimates.settings.goal, estimates) is not None:
+        yield "The model is shown to break the limit that was set for it."
+
+
 def against_champion(compared: Mapping[str, Any], title: str) -> str:
     """`compared` is a comparison as JSON has it."""
     champion, winner = compared["reference"], compared["winner"]
@@ -112,10 +125,7 @@ def against_champion(compared: Mapping[str, Any], title: str) -> str:
 
 def warnings_on_champion(compared: Mapping[str, Any]) -> list[Finding]:
     found, champion = [Finding(**own) for own in compared["findings"]], compared["reference"]
-    # Release 0.2.0 stored a finding's model only in its message.
-    owners = compared.get("finding_models") or [
-        champion if own.message.startswith(f"For {champion}: ") else None for own in found
-    ]
+    owners = compared["finding_models"]
     return [f for f, owner in zip(found, owners) if f.severity == "warning" and owner == champion]
 
 
@@ -141,7 +151,7 @@ def what_was_evaluated(result: Assessment, setting: list[str], *, is_selection: 
 
 
 def stored_intervals(result: Assessment, metrics: Iterable[Metric]) -> list[str]:
-    """Only what a stored report says of itself, as its release may have had other methods."""
+    """The methods that a stored report names, as it keeps the limits that they gave."""
     titles = defaultdict(list)
     for metric in metrics:
         titles[result.estimates.measure(metric).method].append(metric.title)

@@ -27,7 +27,7 @@ from ..ranking.decision_curve import DecisionCurve, decision_curve_of
 from ..ranking.gains import SHARES, Gains, gains_of
 from ..segments import Segments
 from ..segments.segments import segments_of
-from . import prose, sections, storage
+from . import damage, prose, sections, storage
 from .change import Change, change_of
 from .result import Result
 
@@ -101,10 +101,10 @@ class Report(Result):
         with open(os.path.expanduser(path), "rb") as file:
             try:
                 data = json.load(file)
-            except ValueError as error:
+            except (ValueError, RecursionError) as error:
                 raise InputError(
-                    f"path is {os.fspath(path)!r}, which holds no JSON ({error}). Give a file "
-                    'that was saved as report.save("name.json").'
+                    f"path is {os.fspath(path)!r}, which holds no JSON or is damaged ({error}). "
+                    'Give a file that was saved as report.save("name.json").'
                 ) from error
         return cls.from_dict(data)
 
@@ -122,28 +122,35 @@ class Report(Result):
         >>> he.Report.from_dict(he.evaluate([1, 0], [1, 1]).to_dict())["precision"].value
         0.5
         """
-        found = [data.get(key) for key in ("format", "kind")] if isinstance(data, Mapping) else data
-        if found not in [[known, "report"] for known in storage.FORMATS]:
-            raise InputError(
-                f"data is no report of format 1, 2 or 3 (found {quote(found)}). Pass "
-                "what json.load reads from a saved report; for a newer format, upgrade honesteval."
-            )
         try:
-            threshold = None if data["threshold"] is None else float(data["threshold"])
-            return cls(
-                **vars(storage.load(data)),
-                threshold=threshold,
-                looks=data["looks"],
-                tried=data["tried"],
-                stored_format=data["format"],
-                stored_methods=tuple(data.get("methods", ())),
-                models=tuple(data.get("models", {}).items()),
-                stored={key: deepcopy(data[key]) for key in _EXTRAS if key in data},
-            )
-        except (KeyError, TypeError, AttributeError, ValueError) as error:
+            damage.check_depth(data)
+            if _is_report(data):
+                return cls._opened(storage.brought_up_to_date(data))
+        except (LookupError, TypeError, AttributeError, ValueError, ArithmeticError) as error:
             raise InputError(
-                f"data is a damaged report ({error!r}). Restore the file, or evaluate again."
+                f"data is a damaged report ({error!r:.200}). Restore the file, or evaluate again."
             ) from error
+        found = [data.get(key) for key in ("format", "kind")] if isinstance(data, Mapping) else data
+        raise InputError(
+            f"data is no report of format 1 to {storage.FORMAT} (found {quote(found)}). Pass "
+            "what json.load reads from a saved report; for a newer format, upgrade honesteval."
+        )
+
+    @classmethod
+    def _opened(cls, data: Mapping[str, Any]) -> Report:
+        damage.check_shape(data)
+        report = cls(
+            **vars(storage.load(data)),
+            threshold=None if data["threshold"] is None else float(data["threshold"]),
+            looks=data["looks"],
+            tried=data["tried"],
+            stored_methods=tuple(data["methods"]),
+            models=tuple(data["models"].items()),
+            stored={key: deepcopy(data[key]) for key in _EXTRAS if key in data},
+        )
+        # Parts that do not fit together fail here, and not when the report is first used.
+        report._blocks(), report._lead(), report._further_figures(), report.to_dict()
+        return report
 
     def by(
         self, column: Any, *, metrics: Iterable[str | Metric] | None = None, against: Label = None
@@ -173,8 +180,8 @@ class Report(Result):
         For two models on the same rows, use `compare_results`, which is more precise.
 
         Args:
-            earlier: A report or a cross-validation with the same classes and level, and with the
-                same costs if both have any. Either side may have been opened from JSON.
+            earlier: A report or a cross-validation with the same classes and level. Cost is judged
+                at its class shares and its prices. Either side may have been opened from JSON.
 
         Returns:
             A `Change`, with now minus then for each metric. Its `worse` names those that are
@@ -370,3 +377,10 @@ class Report(Result):
             drawn += [charts.roc_chart(steps, chosen), charts.pr_chart(steps, chosen)]
             drawn += charts.threshold_charts(steps, self.costs, chosen)
         return drawn
+
+
+def _is_report(data: object) -> bool:
+    formats = range(1, storage.FORMAT + 1)
+    return (
+        isinstance(data, Mapping) and data.get("kind") == "report" and data.get("format") in formats
+    )

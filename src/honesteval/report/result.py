@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -31,8 +32,6 @@ from .gate import Gate, gate_of, read_bars
 class Result(Shown, Value, Assessment, IndexedByMetric, HasMethods):
     """Index it by a metric's name for an `Estimate`; iterate it for the names."""
 
-    # The format that it was opened from, if it was.
-    stored_format: int | None = None
     # The sentences on its methods that it was stored with, if any.
     stored_methods: tuple[str, ...] = ()
     # Each model that this library fitted for it, with its `repr`.
@@ -84,7 +83,8 @@ class Result(Shown, Value, Assessment, IndexedByMetric, HasMethods):
 
         It passes only if skill is shown, no warning stands but the allowed ones, and every bar
         is met. Where costs were given, the model must also beat the baselines. A limit that the
-        threshold was tuned for, such as `MinRecall`, must not be broken beyond chance.
+        threshold was tuned for, such as `MinRecall`, must not be broken beyond chance. Where
+        there is no trivial rule, as in `evaluate_correct` without `chance`, the bars decide.
 
         Args:
             bars: Bars by metric, for those that have no name to use as a keyword.
@@ -152,13 +152,13 @@ class Result(Shown, Value, Assessment, IndexedByMetric, HasMethods):
         self, metrics: Iterable[Metric], *, is_selection: bool = False
     ) -> list[str]:
         opening = prose.what_was_evaluated(self, self._setting(), is_selection=is_selection)
-        if self.stored_format:
+        if self.estimates.is_stored:
             return [*opening, *prose.stored_intervals(self, metrics)]
         return [*opening, *self.estimates.interval_sentences(metrics)]
 
     def _test_sentences(self) -> list[str]:
-        if self.stored_format:
-            return ["The stored report does not say which tests were used, so they are not known."]
+        if self.estimates.is_stored:
+            return []
         return self.estimates.task.test_sentences(self.estimates.evidence, self.costs)
 
     def _setting(self) -> list[str]:
@@ -218,4 +218,4 @@ class Result(Shown, Value, Assessment, IndexedByMetric, HasMethods):
         raise NotImplementedError
 
     def _key(self) -> tuple[object, ...]:
-        return (repr(self.to_dict()),)
+        return (json.dumps(self.to_dict(), sort_keys=True),)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, fields
 from math import nan
@@ -16,6 +17,7 @@ from .._inference.changes import (
     with_shares,
 )
 from .._inference.estimates import Estimates
+from .._inputs.arguments import read_level
 from .._metrics.count_ratios import SPECIFICITY
 from .._render.shown import jsonable
 from .._sampling.evidence import Evidence, Settings
@@ -23,14 +25,15 @@ from .._tasks.goals import read_goal
 from .._tasks.registry import load_counts, rules_on
 from .._tasks.tables import flat_counts
 from .._tasks.trivial_rules import MoreRules
-from ..costs import CostMatrix, Pricing, dump_costs, load_costs
+from ..costs import Pricing, dump_costs, load_costs
 from ..findings import Finding
-from ..goals import Constraint, Goal, MinPrecision, MinRecall, MinSpecificity
+from ..goals import Constraint, Goal
 from ..intervals import Estimate
 from ..verdict import Verdict
+from .damage import check_figures, check_priced
 from .result import Result
 
-FORMATS = (1, 2, 3)
+FORMAT = 3
 CLASS_METRICS = ("precision", "recall", "f1")
 _GOALS = {kind.__name__: kind for kind in get_args(Constraint)}
 
@@ -38,10 +41,9 @@ _GOALS = {kind.__name__: kind for kind in get_args(Constraint)}
 def dump(result: Result, kind: str, **extras: object) -> dict[str, Any]:
     verdict, task = result.verdict, result.estimates.task
     priced = result.baselines.priced if isinstance(result.baselines, MoreRules) else {}
-    knows_methods = result.stored_methods or not result.stored_format
     data: dict[str, Any] = jsonable(
         {
-            "format": result.stored_format or _format_of(result),
+            "format": FORMAT,
             "kind": kind,
             "name": result.name,
             "positive": result.positive,
@@ -51,7 +53,6 @@ def dump(result: Result, kind: str, **extras: object) -> dict[str, Any]:
             "train": result.train and task.dump_counts(result.train),
             "baselines": {name: flat_counts(rule) for name, rule in result.baselines.standings()},
             "metrics": {name: asdict(own) for name, own in result.items() if name != "saving"},
-            # Apart from the metrics, where readers of formats 1 and 2 would stumble on it.
             **({"saving": asdict(result["saving"])} if "saving" in list(result) else {}),
             **(
                 {"priced_rules": {n: task.dump_counts(own) for n, own in priced.items()}}
@@ -71,7 +72,7 @@ def dump(result: Result, kind: str, **extras: object) -> dict[str, Any]:
             **({"invalid": result.invalid} if result.invalid else {}),
             **({} if result.negative is None else {"negative": result.negative}),
             **({"goal": _dump_goal(goal)} if (goal := result.estimates.settings.goal) else {}),
-            **({"methods": result.method_sentences()} if knows_methods else {}),
+            "methods": result.method_sentences(),
             **({"models": result.model_settings()} if result.models else {}),
             **extras,
         }
@@ -91,32 +92,18 @@ def _dump_groups(estimates: Estimates) -> dict[str, Any]:
 
 def _load_groups(estimates: Estimates, data: Mapping[str, Any]) -> None:
     estimates.stored_groups = data["groups"]
-    if not data["groups"] >= 1:
-        raise ValueError("it has no groups")
-    for own, share in zip(with_shares(estimates), data["shares"], strict=True):
-        own.knowing({POSITIVE_SHARE.name: _load_estimate(share)})
+    if "shares" in data:
+        for estimated, share in zip(with_shares(estimates), data["shares"], strict=True):
+            estimated.knowing({POSITIVE_SHARE.name: _load_estimate(share)})
     if "specificities" in data:
         for own, found in zip(estimates.stored_classes, data["specificities"], strict=True):
             own.knowing({SPECIFICITY.name: _load_estimate(found)})
-
-
-def _format_of(result: Result) -> int:
-    """Readers of formats 1 and 2 know only two fixed prices, and a confidence only for recall."""
-    goal = result.estimates.settings.goal
-    priced = (own for own in (result.costs, goal) if isinstance(own, Pricing))
-    is_promised = isinstance(goal, MinPrecision | MinSpecificity) and goal.confidence is not None
-    if is_promised or any(isinstance(own, CostMatrix) or own.is_by_row for own in priced):
-        return 3
-    return result.estimates.task.stored_format(result.estimates.evidence)
 
 
 def _dump_goal(goal: Goal) -> object:
     if isinstance(goal, str):
         return goal
     stored = dump_costs(goal) if isinstance(goal, Pricing) else asdict(goal)
-    # Of the goals without a confidence, only MinRecall has always been written with the key.
-    if not isinstance(goal, MinRecall) and stored.get("confidence") is None:
-        stored.pop("confidence", None)
     return {"kind": type(goal).__name__, **stored}
 
 
@@ -126,35 +113,58 @@ def _load_goal(data: Any) -> Goal | None:
     if data["kind"] in ("Costs", "CostMatrix"):
         return load_costs(data)
     kind = _GOALS[data["kind"]]
-    return read_goal(kind(**_fields_of(kind, {"confidence": None, **data})))
+    return read_goal(kind(**_fields_of(kind, data)))
+
+
+def brought_up_to_date(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """A report of any release, in the current format. No other code knows of the older ones."""
+    data = {"invalid": 0, "negative": None, "goal": None, "methods": [], "models": {}, **stored}
+    if isinstance(data["goal"], Mapping):
+        data["goal"] = {"confidence": None, **data["goal"]}
+    for finding in data["findings"]:
+        # Before 0.3.0, only this message held the number of groups.
+        if finding["code"] == "grouped-rows" and "grouped" not in data:
+            groups = re.findall(r"([\d,]+) groups?\b", finding["message"])[0]
+            data["grouped"] = {"groups": int(groups.replace(",", ""))}
+    if "comparison" in data and "finding_models" not in (compared := data["comparison"]):
+        champion = compared["reference"]
+        owners = [
+            champion if finding["message"].startswith(f"For {champion}: ") else None
+            for finding in compared["findings"]
+        ]
+        data["comparison"] = {**compared, "finding_models": owners}
+    return data | {"format": FORMAT}
 
 
 def load(data: Mapping[str, Any]) -> Assessment:
     """What was stored is kept, and not computed again."""
-    if not isinstance(data["name"], str):
-        raise TypeError("its name is no text")
     counts = load_counts(data["counts"])
-    train = data["train"] and load_counts(data["train"])
-    costs = data["costs"] and load_costs(data["costs"])
+    train = None if data["train"] is None else load_counts(data["train"])
+    costs = None if data["costs"] is None else load_costs(data["costs"])
     stored = {}
     for name, item in data["metrics"].items():
         stored[name] = _load_estimate(item)
         if name == "cost" and "saving" in data:
             stored["saving"] = _load_estimate(data["saving"])
     priced = {name: load_counts(own) for name, own in data.get("priced_rules", {}).items()}
+    check_priced(costs, [counts, *priced.values()])
     verdict = _fields_of(Verdict, data["verdict"])
     verdict["break_even"] = verdict["break_even"] and tuple(map(float, verdict["break_even"]))
+    verdict |= {name: nan for name in ("skill_p", "baseline_p") if verdict[name] is None}
     found = tuple(Finding(**_fields_of(Finding, finding)) for finding in data["findings"])
-    settings = Settings(level=data["level"], costs=costs, goal=_load_goal(data.get("goal")))
+    settings = Settings(level=read_level(data["level"]), costs=costs, goal=_load_goal(data["goal"]))
     estimates = Estimates(Evidence(counts=counts), settings, stored)
     classes = estimates.task.classes(counts).values()
     for table, item in zip(classes, data["per_class"], strict=True):
         kept = {name: _load_estimate(item[name]) for name in CLASS_METRICS}
         estimates.stored_classes.append(estimates.of(table).knowing(kept))
     for own in (estimates, *estimates.stored_classes):
-        own.lacks_groups = any(finding.code == "grouped-rows" for finding in found)
+        own.lacks_groups = "grouped" in data
     if "grouped" in data:
         _load_groups(estimates, data["grouped"])
+    check_figures(estimates, stored)
+    for of_class in estimates.stored_classes:
+        check_figures(of_class, CLASS_METRICS)
     return Assessment(
         name=data["name"],
         counts=counts,
@@ -166,8 +176,8 @@ def load(data: Mapping[str, Any]) -> Assessment:
         verdict=Verdict(**verdict),
         findings=found,
         estimates=estimates,
-        invalid=data.get("invalid", 0),
-        negative=data.get("negative"),
+        invalid=data["invalid"],
+        negative=data["negative"],
     )
 
 

@@ -30,6 +30,7 @@ from .._tasks.tables import describe_rows, flat_counts, flat_estimate
 from ..counts import Counts
 from ..errors import InputError, UnknownName
 from ..findings import Finding, inherited
+from ..goals import MaxFlagged
 from ..intervals import Estimate, HasMethods, estimate, flattened
 from . import wording
 
@@ -40,7 +41,8 @@ _Report = TypeVar("_Report")
 class Segments(Shown, Value, HasMethods, Generic[_Report]):
     """What `by` returns. `segments["north"]` is a `Report`, and iterating gives the labels.
 
-    The rows with no value are the segment `None`.
+    They are sorted, or in an ordered Categorical's order. Rows with no value are the segment
+    `None`. Each report keeps a goal such as `MinRecall`, but not the budget of `MaxFlagged`.
 
     Attributes:
         differs: The (segment, metric) pairs that are shown to differ, the surest first.
@@ -154,7 +156,7 @@ class Segments(Shown, Value, HasMethods, Generic[_Report]):
         )
         if exact and (whole.evidence.counts.is_weighted or whole.evidence.is_grouped):
             sentences.append("We adapt Fisher's test by taking each count as a Gamma.")
-        if others and self.against is None:
+        if others and self.against is None and len(self) > 2:
             sentences.append(
                 "In the sum of margins, a segment of up to a tenth of the rows was set against "
                 "all of them."
@@ -244,7 +246,9 @@ def segments_of(
     whole, members = result.estimates, divide_rows(result.estimates.evidence, column)
     shown, tested = _read_metrics(metrics, whole)
     against = against if against is None else _read_segment(against, members)
-    settings, subsets = whole.settings._replace(goal=None), Subsets(whole.evidence)
+    settings, subsets = whole.settings, Subsets(whole.evidence)
+    if isinstance(settings.goal, MaxFlagged):  # a budget holds for all the rows together
+        settings = settings._replace(goal=None)
     segments = {label: Estimates(subsets.take(own), settings) for label, own in members.items()}
     needs_rests = against is None and not all(map(has_exact_test, tested))
     rests = rests_of(subsets, members) if needs_rests else {}
