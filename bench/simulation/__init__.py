@@ -1,0 +1,1 @@
+"""Coverage, width, power and false claims, measured through the library's public calls."""

@@ -1,0 +1,14 @@
+"""Importing a module registers its scenarios."""
+
+from . import (  # noqa: F401
+    claims,
+    counts,
+    differences,
+    folds,
+    means,
+    one_model,
+    plans,
+    prices,
+    probabilities,
+    release,
+)
