@@ -33,4 +33,7 @@ CONCLUSIONS = {"0.2.0/by F1.winner": ("a", "the differences of 0.3.0 name a winn
 PLANS_AND_PROMISES = {}
 
 # name: reason. A seed gives other parts, which still hold every row once.
-SPLITS = {}
+SPLITS = {
+    "0.3.0/grouped holdout": "every group now has the same chance of each part",
+    "0.3.0/parts of a grouped study": "they come from the grouped holdout",
+}
