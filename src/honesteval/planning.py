@@ -5,20 +5,24 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from math import ceil, isfinite, isnan
 
 from ._inference.assess import Assessment
 from ._inference.estimates import Estimates
 from ._inputs.arguments import quote, read_level, read_positive_number, read_share
+from ._metrics.count_ratios import Share
 from ._metrics.metric import Metric, read_margin
+from ._metrics.row_ratios import RowsRight
 from ._numerics.distributions import binomial_tail
-from ._numerics.formulas import MAX_ROWS, least
+from ._numerics.formulas import MAX_ROWS, gradient, least
+from ._numerics.influence import TableInfluence
 from ._render.figures import counted, listed, percent, ratio
 from ._sampling.evidence import Evidence, Settings
 from ._tasks.registry import task_of
 from .comparison import Comparison
 from .counts.confusion import ConfusionCounts
+from .counts.two_classes import CELL_NAMES
 from .errors import InputError
 from .verdict import Plan
 
@@ -210,13 +214,16 @@ def _size_for_width(
 
 def _in_groups(metric: Metric, evidence: Evidence, level: float, alone: float, units: float) -> int:
     alone /= metric.design_effect(evidence.ungrouped(), level)
-    influence = cache(partial(metric.quickest_influence, evidence))
+    influence = metric.influence(evidence)
     effect = partial(evidence.design.effect, influence, level, of_scores=metric.uses_scores)
     return _least(lambda size: size >= alone * effect(growth=size / units) - 1e-9)
 
 
 def _check_is_share(metric: Metric, evidence: Evidence) -> None:
-    if not metric.trials(evidence):
+    if not (
+        isinstance(metric, Share | RowsRight)
+        and metric.method(evidence, Settings()).name.startswith("Clopper")
+    ):
         where = " at a prevalence" if evidence.prevalence else ""
         raise InputError(
             f"above= cannot plan for {metric.title}{where}. It is for a plain share of rows, such "
@@ -228,9 +235,15 @@ def _growth_to_show(
     metric: Metric, evidence: Evidence, bar: float, power: float, level: float
 ) -> float:
     """How many times the expected rows it takes."""
-    binomial = metric.trials(evidence)
-    assert binomial
-    (trials, as_share), value = binomial, metric.value(evidence)
+    influence = metric.influence(evidence)
+    assert isinstance(influence, TableInfluence)
+    value, cells = influence.value, zip(CELL_NAMES, gradient(influence.ratio, (7, 3, 2, 11)))
+    trials = influence.table.moments([name for name, slope in cells if slope])
+    weight = 2 if metric.name == "f1" else 1
+
+    def as_share(figure: float) -> float:
+        return figure / (figure + weight * (1 - figure))
+
     if value <= bar:
         raise InputError(
             f"{metric.title} is expected to be {ratio(value)}, so no number of rows can "

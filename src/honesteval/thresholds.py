@@ -299,7 +299,7 @@ def _surest_in_groups(scored: Predictions, goal: MinRecall, highest: float, rows
 
     def falls_short(threshold: float) -> bool:
         evidence = of_rows(scored.cut(threshold))
-        effect = evidence.design.threshold_effect(RECALL.quickest_influence(evidence), 0.95)
+        effect = RECALL.design_effect(evidence, 0.95)
         return not goal.is_sure(counts_at(scored.ranks, threshold), effect)
 
     cuts = [cut for cut in map(as_threshold, scored.ranks.positives.values) if cut <= highest]

@@ -94,7 +94,7 @@ def assert_influence_is_the_change(task, design, name, container=list):
     )
     order = evidence.design.by_stratum([list(range(KINDS * COPIES))])
     by_row = {}
-    for rows, values in zip(order, metric.influence(evidence).rows):
+    for rows, values in zip(order, evidence.design.by_row(metric.influence(evidence)).rows):
         by_row.update(zip(map(int, rows), values, strict=True))
     factor, slack = (0, 0.02) if isinstance(metric, JACKKNIFED) else (1 - STEP, 1e-4)
     value = metric.value(evidence)

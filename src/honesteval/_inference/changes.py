@@ -18,7 +18,7 @@ from .._metrics.count_ratios import Share
 from .._metrics.metric import Metric
 from .._numerics.distributions import normal_quantile
 from .._numerics.formulas import Pair, bounded
-from .._numerics.matched_limits import recovered_limits
+from .._numerics.limits import recovered_limits
 from .._numerics.significance import least_p
 from .._render.figures import counted
 from .._render.shown import jsonable

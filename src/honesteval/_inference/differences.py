@@ -7,7 +7,7 @@ added. The p-value comes from the same statistic, so the two agree.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, partial, reduce
 from math import copysign, expm1, inf, isfinite, isnan, log, nan, sqrt
 from operator import sub
 from statistics import fmean, variance
@@ -22,12 +22,13 @@ from .._numerics.distributions import (
     t_tail,
 )
 from .._numerics.formulas import Pair, hull, least
-from .._numerics.matched_limits import recovered_limits
+from .._numerics.limits import recovered_limits
 from .._numerics.significance import least_p
 from .._numerics.vectors import Vector, as_list
 from .._render.figures import amount
-from .._sampling.design import Influence, PairedVariance
-from .._sampling.evidence import Evidence
+from .._sampling.design import PairedVariance, RowInfluence
+from .._sampling.evidence import Evidence, Settings
+from ..counts.confusion import ConfusionCounts
 from ..intervals import Estimate, Method, estimate
 from .estimates import Estimates
 
@@ -49,6 +50,16 @@ class Rival:
     @cached_property
     def by_fold(self) -> list[float]:
         return list(map(self.metric.value, self.evidence.folds()))
+
+    @property
+    def limits_at(self) -> Callable[[float, float], Pair]:
+        """From a level and a design effect to its own limits. It keeps no rows."""
+        return partial(_limits_of_counts, self.metric, self.evidence.counts)
+
+
+@lru_cache(256)  # each model meets every rival
+def _limits_of_counts(metric: Metric, counts: ConfusionCounts, level: float, effect: float) -> Pair:
+    return metric.interval(Evidence(counts=counts), Settings(level=level), effect)
 
 
 class _Pivot(NamedTuple):
@@ -174,7 +185,7 @@ class Difference(NamedTuple):
         """The power on `growth` times these rows, with the difference and variance as seen."""
         pivot = self.parts[0]
         assert self.variance and isinstance(pivot, _Pivot)
-        observed, pseudo, units, _ = self.variance
+        observed, pseudo, units, degrees, _ = self.variance
         if units * growth < 2 or 2 * least_p(self.groups * growth) > 1 - level:
             return 0.0
         # The pull of pseudo-observations fades faster than the error does.
@@ -185,7 +196,7 @@ class Difference(NamedTuple):
         grown = _Pivot(
             -centre if self.metric.lower_is_better else centre,
             sqrt(observed * growth + pseudo) * shrink,
-            units * growth - 1,
+            max((degrees + 1) * growth - 1, 1),
         )
         room = grown.limits(level)[0] + margin
         return normal_tail(-room / spread) if spread > _ROUNDING else float(room > 0)
@@ -213,13 +224,13 @@ def difference(first: Rival, second: Rival) -> Difference:
             metric,
             _DELONG,
             [] if isnan(variance) else [_Pivot(value, sqrt(variance), inf)],
-            PairedVariance(variance, 0, design.strata[0].effective_size),
+            PairedVariance(variance, 0, rows := design.strata[0].effective_size, rows - 1),
         )
     paired = design.paired_variance(own.influence, other.influence, metric.pseudo_terms(own, other))
     groups = paired.units if design.is_grouped else inf
     if isnan(error := sqrt(paired.observed + paired.pseudo)):
         return Difference(value, metric, method, groups=groups)
-    pivot = _Pivot(own.centre - other.centre, error, paired.units - 1)
+    pivot = _Pivot(own.centre - other.centre, error, paired.degrees)
     parts = [_skew(first, second, pivot, paired.design_effect) or pivot]
     if design.has_folds:
         parts.append(_across_folds(first, second))
@@ -228,9 +239,9 @@ def difference(first: Rival, second: Rival) -> Difference:
 
 
 def _skew(first: Rival, second: Rival, plain: _Pivot, design_effect: float) -> _Skew | None:
-    limits = [found for r in (first, second) if (found := r.metric.skewed_limits(r.evidence))]
-    if not limits:
+    if not first.metric.is_skewed:
         return None
+    limits = first.limits_at, second.limits_at
     design, own, other = first.evidence.design, _logged(first.side), _logged(second.side)
     pseudo = first.metric.pseudo_terms(own, other)
     logs = design.paired_variance(own.influence, other.influence, pseudo)
@@ -240,13 +251,13 @@ def _skew(first: Rival, second: Rival, plain: _Pivot, design_effect: float) -> _
 
 
 def _logged(side: Side) -> Side:
-    """The side of the metric's log, by the delta method. Pseudo-rows keep the centre above 0."""
+    """The side of the metric's log, by the delta method. Its centre is always above 0."""
 
     def scaled(strata: Iterable[Vector]) -> list[list[float]]:
         return [[value / side.centre for value in as_list(own)] for own in strata]
 
-    rows, groups, reach, cluster_limit = side.influence
-    influence = Influence(scaled(rows), scaled(groups), scaled([reach])[0], cluster_limit)
+    rows, groups, reach, largest_cluster = side.influence
+    influence = RowInfluence(scaled(rows), scaled(groups), scaled([reach])[0], largest_cluster)
     return side._replace(centre=log(side.centre), influence=influence, pseudo=scaled(side.pseudo))
 
 
@@ -297,7 +308,7 @@ def judging_sentences(found: Iterable[Difference], evidence: Evidence) -> list[s
             "The p-value is that of McNemar's exact test (1947). Where the limit nearer to 0 would "
             "disagree with it, we move that limit to agree."
         )
-    elif metric.skewed_limits(evidence):
+    elif metric.is_skewed:
         sentences.append(
             "The p-value is that of the same t test on the ratios' logarithms, and we move the "
             "limit nearer to 0 to agree with it."
@@ -306,8 +317,10 @@ def judging_sentences(found: Iterable[Difference], evidence: Evidence) -> list[s
         sentences.append("The two-sided p-value comes from the same statistic as the interval.")
     if design.is_grouped:
         sentences.append(
-            "Influence values are summed by group, and the degrees of freedom are one less than "
-            "the fewest groups that hold a class. Of G groups, we take no p-value under 2 / 2^G."
+            "Influence values are summed by group, with Bell and McCaffrey's correction for large "
+            "groups (2002). The degrees of freedom are one less than Kish's effective number of "
+            "groups, or than the fewest that hold a class. Of G groups, we take no p-value under "
+            "2 / 2^G."
         )
     if design.has_folds:
         sentences.append(

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from .._inputs.labels import Label
 from .._metrics.metric import Metric
 from .._numerics.class_scores import column_of
+from .._numerics.formulas import Pair
 from .._render.figures import listed, percent
 from .._sampling.classes import TwoClasses
 from .._sampling.design import Design
@@ -149,14 +150,24 @@ class Estimates(LazyEstimates):
             self._effects[metric.name] = metric.design_effect(self.evidence, self.settings.level)
         return self._effects[metric.name]
 
+    def bias(self, metric: Metric) -> Pair:
+        """How far the metric runs high and how far low, which its limits allow for."""
+        if self.is_stored:
+            return 0.0, 0.0
+        influence = metric.influence(self.evidence)
+        effect = self.design_effect(metric)
+        high, low = (b * pull.growth(effect) for b, pull in zip(influence.bias, influence.pulls))
+        return high, low
+
     def measure(self, metric: Metric) -> Estimate:
         if metric.name not in self._known:
             evidence, value, limits = self.evidence, self.value(metric), None
             is_unbounded = metric.uses_scores and value == inf
             if not (isnan(value) or is_unbounded or self.lacks_groups):
-                limits = metric.interval(evidence, self.settings, self.design_effect(metric))
+                limits = metric.interval(evidence, self.settings, self._effects.get(metric.name))
             method = metric.method(evidence, self.settings).name
-            method += ", approximate" if evidence.is_folds else ""
+            if evidence.is_folds:
+                method = method.removesuffix(", approximate") + ", approximate"
             fraction = metric.plain_fraction(evidence.counts)
             self._known[metric.name] = estimate(
                 value, limits, self.settings.level, method, fraction

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
-from math import ceil, exp, fsum, inf, isclose, nan, sqrt
+from functools import cached_property
+from math import ceil, exp, inf, isclose, nan, sqrt
 from typing import NamedTuple
 
 from .._inputs.labels import Label
 from .._numerics.class_scores import column_of
 from .._numerics.distributions import binomial_tail, normal_quantile, poisson_tail
-from .._numerics.formulas import bounded, divide
-from .._numerics.matched_limits import matched_limits
+from .._numerics.formulas import divide
+from .._numerics.influence import Influence, Pull
+from .._numerics.limits import Cells
 from .._numerics.reliability import (
     Noise,
     Strand,
@@ -24,7 +25,6 @@ from .._numerics.reliability import (
     strands_of,
 )
 from .._numerics.vectors import as_list
-from .._sampling.design import Influence
 from .._sampling.evidence import Evidence
 from ..counts.confusion import per_class, weighted_table
 from ..counts.two_classes import counts_at
@@ -55,12 +55,16 @@ class Forecasts:
         """The design effect on a sum of one term for each row's label and score."""
         design = self.evidence.design
 
-        def influence() -> Influence:
+        def rows() -> list[list[float]]:
             scores = design.by_stratum([part.scores for part in self.evidence.parts])
-            rows = [[term(1 - c, s) for s in as_list(own)] for c, own in enumerate(scores)]
-            ends = [max(abs(term(1 - c, s)) for s in self.ranks.ends()) for c in range(2)]
-            return design.influence(rows, [e * own.typical for e, own in zip(ends, design.strata)])
+            return [[term(1 - c, s) for s in as_list(column)] for c, column in enumerate(scores)]
 
+        influence = None
+        if design.is_grouped:
+            ends = [max(abs(term(1 - c, s)) for s in self.ranks.ends()) for c in range(2)]
+            influence = Influence(
+                0, rows, [e * size.typical for e, size in zip(ends, design.strata)]
+            )
         return design.effect(influence, self.level, of_scores=True)
 
     @cached_property
@@ -90,24 +94,26 @@ class Forecasts:
         return p
 
     def observed_over_expected(self) -> Estimate:
-        value = divide(self.observed, self.expected)
-        limits = nan, nan
-        design_effect = self.residual_effect
+        value, limits = divide(self.observed, self.expected), (nan, nan)
         if self.expected > self.total * 1e-100:  # else the ratio's square overflows
-            deviations = fsum(s.squares * (s.label - value * s.score) ** 2 for s in self.strands)
             # A new negative would score as the positives do, at worst.
             typical = divide(score_sum(self.ranks.positives), self.observed) if self.observed else 0
-            down = min(
-                value * typical * self.noise.negative * design_effect / self.expected, value / 2
+            negative = typical * self.noise.negative
+            share = negative / (self.expected + negative)
+            positive = max(
+                self.noise.positive, weighted_table(counts_at(self.ranks, inf)).pseudo.fn
             )
-            pseudo = weighted_table(counts_at(self.ranks, inf)).pseudo.fn
-            moves = down, max(self.noise.positive, pseudo) * design_effect / self.expected
-            variance = deviations * design_effect / self.expected / self.expected
-            limits = bounded(
-                value, matched_limits(value, variance, moves, (0, inf), self.level), (0, inf)
+            residuals = [strand.label - value * strand.score for strand in self.strands]
+            cells = [Cells(residuals, [s.squares for s in self.strands], 0, 1 / self.expected)]
+            pulls = Pull(value * share, share), Pull(positive / self.expected)
+            limits = self.evidence.design.limits(
+                Influence(value, list, (), pulls, cells=lambda: cells),
+                (0, inf),
+                self.level,
+                self.residual_effect,
             )
         fraction = self.observed / self.evidence.repeats, self.expected / self.evidence.repeats
-        return estimate(value, limits, self.level, "Gamma with a pseudo-row", fraction)
+        return estimate(value, limits, self.level, "matched Gamma ratio", fraction)
 
     def fitted(self, *, has_slope: bool) -> Estimate:
         """Undefined where a score is 0 or 1, or the classes do not overlap."""
@@ -155,15 +161,15 @@ def largest_class_gap(evidence: Evidence, level: float) -> ClassGap | None:
 
     def influence(index: int) -> Influence:
         columns = ((fold.truth, as_list(column_of(fold.table, index))) for fold in folds)
-        rows = [(true == index) - p for column in columns for true, p in zip(*column)]
-        return design.influence([rows], [whole.typical])
+        rows = ((true == index) - p for column in columns for true, p in zip(*column))
+        return Influence(0, lambda: [list(rows)], [whole.typical])
 
     # A design effect only raises a p-value, so most classes need none.
     best, smallest = 0, inf
     for least, index in sorted((p_value(index, 1), index) for index in range(len(seen))):
         if least >= smallest:
             break
-        p = p_value(index, design.effect(partial(influence, index), level, of_scores=True))
+        p = p_value(index, design.effect(influence(index), level, of_scores=True))
         best, smallest = (index, p) if p < smallest else (best, smallest)
     expected, observed = (own[best] / evidence.repeats for own in (sums[0], seen))
     label = evidence.parts[0].classes.numbered[best]

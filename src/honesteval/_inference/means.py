@@ -21,7 +21,7 @@ from .._numerics.distributions import normal_quantile, t_quantile
 from .._numerics.formulas import Pair, bounded, hull
 from .._numerics.vectors import Vector, combined, linear
 from .._render.figures import counted, listed
-from .._sampling.design import Influence
+from .._sampling.design import RowInfluence
 from .._tasks.tables import describe_rows
 from ..errors import InputError, UnknownName
 from ..findings import Finding
@@ -161,7 +161,8 @@ class Means(LazyEstimates):
         value, limits = _mean(values), None
         if isfinite(value):
             by_rows = list(map(_row_limits, runs, metrics))
-            summed = _summed_limits(values, by_rows, _seed_luck(each).margin(self.level))
+            biases = list(map(_mean_bias, runs, metrics))
+            summed = _summed_limits(values, by_rows, _seed_luck(each).margin(self.level), biases)
             limits = bounded(value, summed, bounds)
         return estimate(value, limits, self.level, self.method_name)
 
@@ -235,12 +236,12 @@ def _by_stratum(each: Iterable[Sequence[Vector]]) -> list[Vector]:
     return list(map(_mean_vector, zip(*each)))
 
 
-def _mean_influence(each: Sequence[Influence]) -> Influence:
-    return Influence(
+def _mean_influence(each: Sequence[RowInfluence]) -> RowInfluence:
+    return RowInfluence(
         rows=_by_stratum(own.rows for own in each),
         groups=_by_stratum(own.groups for own in each),
         reach=_mean_vector([own.reach for own in each]),
-        cluster_limit=max(own.cluster_limit for own in each),
+        largest_cluster=max(own.largest_cluster for own in each),
     )
 
 
@@ -254,14 +255,14 @@ def _row_limits(seeds: Sequence[Estimates], metric: Metric) -> Pair:
     if len(seeds) == 1 or not low < high:
         return low, high
     design, level = seeds[0].evidence.design, seeds[0].settings.level
-    influences = [metric.influence(own.evidence) for own in seeds]
+    influences = [design.by_row(metric.influence(run.evidence)) for run in seeds]
     effects = [own.design_effect(metric) for own in seeds]
     shared = _mean_influence(influences)
     # A pseudo-observation would be missing from every run alike.
     pseudo = (max(shared.reach) * _mean(effects)) ** 2
-    alone = _mean([design.variance(own) * effect for own, effect in zip(influences, effects)])
-    effect = design.effect(lambda: shared, level, of_scores=metric.uses_scores)
-    together = min(design.variance(shared) * effect, alone)
+    alone = _mean([own.variance * effect for own, effect in zip(influences, effects)])
+    effect = design.effect(shared, level, of_scores=metric.uses_scores)
+    together = min(shared.variance * effect, alone)
     if not together < alone:
         return low, high
     saved = 1 - sqrt((together + pseudo) / (alone + pseudo))
@@ -279,23 +280,34 @@ def _seed_luck(values: Sequence[Sequence[float]]) -> SeedLuck:
     return SeedLuck(total / len(values) ** 2, min(map(len, seeded)) - 1)
 
 
-def _summed_limits(values: Sequence[float], limits: Sequence[Pair], of_seeds: float) -> Pair:
+def _mean_bias(seeds: Sequence[Estimates], metric: Metric) -> Pair:
+    high, low = zip(*(run.bias(metric) for run in seeds))
+    return _mean(high), _mean(low)
+
+
+def _summed_limits(
+    values: Sequence[float], limits: Sequence[Pair], of_seeds: float, biases: Sequence[Pair] = ()
+) -> Pair:
     """Limits for the mean of independent values, each with its own limits for the test rows.
 
-    A mean is less skewed than its parts. Near a bound, their short margins would add up to too
+    The part of a margin that is bias does not shrink in a mean, so it is carried apart. A mean
+    is also less skewed than its parts. Near a bound, their short margins would add up to too
     little, so each is drawn toward the geometric mean of its two.
     """
     count = len(values)
-    below = [abs(value - low) / count for value, (low, _) in zip(values, limits)]
-    above = [abs(high - value) / count for value, (_, high) in zip(values, limits)]
+    parts = list(zip(values, limits, biases or [(0.0, 0.0)] * count))
+    below = [max(value - low - bias[0], 0) / count for value, (low, _), bias in parts]
+    above = [max(high - value - bias[1], 0) / count for value, (_, high), bias in parts]
+    runs_high, runs_low = (_mean([bias[side] for *_, bias in parts]) for side in (0, 1))
     faded = 1 - 1 / sqrt(count)
 
     def summed(margins: Sequence[float], opposite: Sequence[float]) -> float:
         pairs = zip(margins, opposite)
-        lacking = sum(own * (other - own) for own, other in pairs if own < other < inf)
+        lacking = sum(short * (long - short) for short, long in pairs if short < long < inf)
         return hypot(*margins, sqrt(faded * lacking), of_seeds)
 
-    return _mean(values) - summed(below, above), _mean(values) + summed(above, below)
+    mean = _mean(values)
+    return mean - runs_high - summed(below, above), mean + runs_low + summed(above, below)
 
 
 class _SeedRival(Rival):
@@ -305,12 +317,12 @@ class _SeedRival(Rival):
         fits = [Rival(run.estimates, metric) for run in seeds]
         self.values = [fit.value for fit in fits]
         self._fits = sorted(fits, key=attrgetter("value"))
-        super().__init__(seeds[0].estimates, copy(metric))
+        super().__init__(seeds[0].estimates, metric)
         self.value = _mean(self.values)
-        if len(fits) > 1 and metric.skewed_limits(self.evidence):
-            each = [metric.skewed_limits(fit.evidence) for fit in fits]
-            limits = partial(_mean_limits, list(filter(None, each)))
-            vars(self.metric)["skewed_limits"] = lambda evidence: limits
+
+    @property
+    def limits_at(self) -> _Limits:
+        return partial(_mean_limits, [fit.limits_at for fit in self._fits])
 
     @cached_property
     def side(self) -> Side:
@@ -320,6 +332,7 @@ class _SeedRival(Rival):
             influence=_mean_influence([own.influence for own in sides]),
             pseudo=_by_stratum(own.pseudo for own in sides),
             right=sides[len(sides) // 2].right,  # the median run tells how many rows are disputed
+            rare_move=_mean([side.rare_move for side in sides]),
         )
 
 

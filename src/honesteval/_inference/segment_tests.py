@@ -191,12 +191,9 @@ def _margin_ps(contrast: Contrast, metric: Metric, level: float) -> Iterator[tup
 
 def _margins(metric: Metric, own: Estimates, level: float) -> tuple[float, float, float]:
     """Its value, and how far below and above that its limits lie at a high level."""
-    # Draws cannot reach so far into a tail, so their margins are stretched as a normal's are.
-    reached = own.settings.level if metric.has_dirichlet_limits(own.evidence) else level
-    stretch = normal_quantile((1 - level) / 2) / normal_quantile((1 - reached) / 2)
-    found = Estimates(own.evidence, own.settings._replace(level=reached)).measure(metric)
+    found = Estimates(own.evidence, own.settings._replace(level=level)).measure(metric)
     ends = found.value - found.low, found.high - found.value
-    down, up = (inf if isnan(end) else end * stretch for end in ends)
+    down, up = (inf if isnan(end) else end for end in ends)
     return found.value, down, up
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from math import inf, sqrt
 
@@ -10,50 +10,65 @@ from .._inputs.arguments import quote
 from .._inputs.labels import Label
 from .._numerics.clusters import Form
 from .._numerics.formulas import Pair, Summed, class_mean, divide
+from .._numerics.influence import Influence
 from .._numerics.jackknife import Jackknife
-from .._numerics.proportions import share_limits
-from .._numerics.weights import WeightMoments
+from .._numerics.limits import Cells
 from .._render import figures
-from .._sampling.design import Influence
 from .._sampling.evidence import Evidence, Settings
-from ..counts.confusion import (
-    ConfusionCounts,
-    per_class,
-    rows_right,
-    weighted_table,
-    weighted_tables,
-)
+from ..counts.confusion import ConfusionCounts, per_class, rows_right, weighted_table
 from ..counts.matrix import ConfusionMatrix
 from ..counts.two_classes import Counts, cells_of
 from ..intervals import Method
-from .count_ratios import CLOPPER_PEARSON, f1_ratio, precision_ratio, recall_ratio
-from .metric import SIGNED, CountMetric, Metric, RuleCounts, Side, classes_of
+from .count_ratios import f1_ratio, precision_ratio, recall_ratio
+from .metric import MATCHED_LIMITS, SIGNED, CountMetric, Metric, RuleCounts, Side, classes_of
 
 _JACKKNIFE = Method(
-    "jackknife Beta",
-    "a Beta distribution with the jackknife's variance and bias (Quenouille, 1956; Tukey, 1958)",
-    "each limit is taken after the one pseudo-observation that favours it most",
+    "matched Gamma ratio, jackknifed",
+    "the jackknife's variance and bias (Quenouille, 1956; Tukey, 1958)",
+    MATCHED_LIMITS,
 )
 
 
 class JackknifedSum(CountMetric):
     """A metric whose influence values are the change when one row is left out."""
 
-    def _jackknife(self, counts: ConfusionCounts, design_effect: float = 1) -> Jackknife:
+    summed: Summed
+    over: Sequence[Label] | None
+
+    def jackknife(self, counts: ConfusionCounts) -> Jackknife:
         raise NotImplementedError
 
-    def _influence(self, evidence: Evidence, jackknife: Jackknife) -> Influence:
+    def derivatives(self, evidence: Evidence, jackknife: Jackknife) -> list[float]:
+        """By row."""
+        raise NotImplementedError
+
+    def cells(self, counts: ConfusionCounts, jackknife: Jackknife) -> list[Cells]:
         raise NotImplementedError
 
     def influence(self, evidence: Evidence) -> Influence:
-        return self._influence(evidence, self._jackknife(evidence.counts))
+        jackknife = self.jackknife(evidence.counts)
+        worst, best = jackknife.pseudo_moves()
+        reach, is_macro = (best - worst) / evidence.repeats, self.summed.is_macro
+        return Influence(
+            self.value(evidence),
+            lambda: [self.derivatives(evidence, jackknife)],
+            [reach],
+            jackknife.pulls(self.bounds),
+            cells=lambda: self.cells(evidence.counts, jackknife),
+            bias=jackknife.bias(),
+            largest_cluster=rare_class_limit(self, evidence, reach, self.over, is_macro=is_macro),
+        )
+
+    def method(self, evidence: Evidence, settings: Settings) -> Method:
+        return _JACKKNIFE
 
     def side(self, evidence: Evidence) -> Side:
-        """The pair of pseudo-observations is added once, where it would matter most."""
-        jackknife = self._jackknife(evidence.counts)
-        worst, best = (move / evidence.repeats for move in jackknife.pseudo_moves())
-        influence, right = self._influence(evidence, jackknife), evidence.right_rows
-        return Side(self.value(evidence), influence, [(best, worst)], right)
+        """A pair of typical rows is added. A dispute in the rarest class only sets a floor."""
+        influence, design = self.influence(evidence), evidence.design
+        width, (reach,) = self.bounds[1] - self.bounds[0], influence.reach
+        move = min(reach, width / (design.strata[0].effective_size + 1)) / 2
+        rows, right = design.by_row(influence), evidence.right_rows
+        return Side(influence.value, rows, [(move, -move)], right, rare_move=reach)
 
 
 class ClassSum(JackknifedSum):
@@ -101,15 +116,12 @@ class ClassSum(JackknifedSum):
         worst = min(defined, key=lambda label: divide(*ratios[label]))
         return f"worst class {quote(worst)}: {figures.fraction(*ratios[worst])}"
 
-    def _jackknife(self, counts: ConfusionCounts, design_effect: float = 1) -> Jackknife:
+    def jackknife(self, counts: ConfusionCounts) -> Jackknife:
         matrix = as_matrix(counts)
-        labels = self._labels(matrix)
-        tables = (weighted_table(matrix.one_vs_rest(label)) for label in labels)
-        if design_effect != 1:
-            tables = (table.with_design_effect(design_effect) for table in tables)
-        return Jackknife(self.summed, dict(zip(labels, tables)))
+        tables = {c: weighted_table(matrix.one_vs_rest(c)) for c in self._labels(matrix)}
+        return Jackknife(self.summed, tables)
 
-    def _influence(self, evidence: Evidence, jackknife: Jackknife) -> Influence:
+    def derivatives(self, evidence: Evidence, jackknife: Jackknife) -> list[float]:
         matrix, repeats = as_matrix(evidence.counts), evidence.repeats
         number = {label: index for index, label in enumerate((*matrix.labels, None))}
         by_cell = {
@@ -117,53 +129,10 @@ class ClassSum(JackknifedSum):
             for true, predicted in matrix.cells
         }
         cells = chain.from_iterable(zip(p.truth, p.predicted or ()) for p in evidence.parts)
-        worst, best = jackknife.pseudo_moves()
-        rows, reach = list(map(by_cell.__getitem__, cells)), (best - worst) / repeats
-        found = evidence.design.influence([rows], [reach])
-        limit = rare_class_limit(self, evidence, reach, self.over, is_macro=self.summed.is_macro)
-        return found._replace(cluster_limit=limit)
+        return list(map(by_cell.__getitem__, cells))
 
-    def method(self, evidence: Evidence, settings: Settings) -> Method:
-        return _JACKKNIFE
-
-    def limits(
-        self, evidence: Evidence, value: float, settings: Settings, design_effect: float
-    ) -> Pair:
-        matrix = as_matrix(evidence.counts)
-        jackknife = self._jackknife(matrix, design_effect)
-        variance = jackknife.variance(*matrix.squares.confusions, design_effect)
-        return jackknife.limits(variance, self.bounds, settings.level)
-
-
-class ClassAccuracy(ClassSum):
-    """The share of rows that are right, which is binomial."""
-
-    has_mcnemar = True
-
-    def fraction(self, counts: RuleCounts) -> Pair:
-        right, rows = self._sums(counts)
-        return right, rows
-
-    def plain_fraction(self, counts: RuleCounts) -> Pair | None:
-        return self.fraction(counts)
-
-    def counts_beside(self, counts: ConfusionCounts) -> str:
-        return figures.fraction(*self.fraction(counts.rows))
-
-    def method(self, evidence: Evidence, settings: Settings) -> Method:
-        return CLOPPER_PEARSON
-
-    def limits(
-        self, evidence: Evidence, value: float, settings: Settings, design_effect: float
-    ) -> Pair:
-        classes = [t.with_design_effect(design_effect) for t in weighted_tables(evidence.counts)]
-        hits, misses = (WeightMoments.of_all(c.moments([n]) for c in classes) for n in ("tp", "fn"))
-        heaviest = max(table.moments(["tp", "fn"]).typical for table in classes)
-        pseudo = max(hits.typical, heaviest), max(misses.typical, heaviest)
-        return share_limits(hits, misses, pseudo, settings.level)
-
-    def trials(self, evidence: Evidence) -> tuple[WeightMoments, Callable[[float], float]] | None:
-        return WeightMoments(evidence.counts.total, evidence.counts.squares.total), float
+    def cells(self, counts: ConfusionCounts, jackknife: Jackknife) -> list[Cells]:
+        return jackknife.cells(*as_matrix(counts).squares.confusions)
 
 
 def rare_class_limit(
@@ -203,10 +172,6 @@ def as_matrix(counts: ConfusionCounts) -> ConfusionMatrix:
     return counts
 
 
-def _right_of_rows(tp: float, fp: float, fn: float) -> Pair:
-    return tp, tp + fn
-
-
 def _margins(tp: float, fp: float, fn: float) -> Sequence[float]:
     true, predicted = tp + fn, tp + fp
     return tp, true, predicted, true * predicted, true * true, predicted * predicted
@@ -225,7 +190,6 @@ def _matrix_kappa(right: float, true: float, predicted: float, chance: float, *_
     return divide(right * (true + predicted) - 2 * chance if room else 0, 2 * room)
 
 
-CLASS_ACCURACY = ClassAccuracy("accuracy", "accuracy", Summed(_right_of_rows, divide))
 MEAN_RECALL = ClassSum("balanced_accuracy", "balanced accuracy", class_mean(recall_ratio, None))
 MACRO_PRECISION = ClassSum("macro_precision", "macro precision", class_mean(precision_ratio))
 MACRO_RECALL = ClassSum("macro_recall", "macro recall", class_mean(recall_ratio))

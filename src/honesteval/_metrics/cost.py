@@ -10,15 +10,15 @@ from operator import attrgetter, sub
 from typing import NamedTuple
 
 from .._inputs.labels import Label
-from .._numerics.distributions import normal_quantile, normal_tail
+from .._numerics.distributions import normal_tail
 from .._numerics.formulas import Pair
-from .._numerics.matched_limits import matched_limits
+from .._numerics.influence import LOWER, Influence, Pull
+from .._numerics.limits import Cells
 from .._numerics.ranks import flipped
 from .._numerics.tallies import dot
 from .._numerics.vectors import Vector, combined, largest, linear, masked
 from .._render import figures
 from .._render.figures import counted
-from .._sampling.design import Influence
 from .._sampling.evidence import Evidence, Settings
 from ..costs import CostMatrix, Costs, Pricing
 from ..counts.confusion import ConfusionCounts, rows_right, weighted_table
@@ -64,12 +64,12 @@ class FixedSaving(_TwoPrices):
         super().__init__("saving", "saving per row", ratio, bounds=(-most, most))
         self._over_each = [partial(own, costs.fn, costs.fp) for own in (_over_none, _over_all)]
 
-    def limits(
-        self, evidence: Evidence, value: float, settings: Settings, design_effect: float
+    def interval(
+        self, evidence: Evidence, settings: Settings, design_effect: float | None = None
     ) -> Pair:
         """The rule that looks cheapest may not be, so each limit is the least against either."""
-        each = (CountRatio(self.name, self.title, ratio) for ratio in self._over_each)
-        low, high = zip(*(own.limits(evidence, value, settings, design_effect) for own in each))
+        each = (CountRatio(self.name, self.title, r, bounds=self.bounds) for r in self._over_each)
+        low, high = zip(*(saving.interval(evidence, settings, design_effect) for saving in each))
         return min(low), min(high)
 
 
@@ -86,7 +86,8 @@ def _over_all(miss: float, alarm: float, tp: float, fp: float, fn: float, tn: fl
 
 
 def _saving(*prices_and_cells: float) -> Pair:
-    return min(_over_none(*prices_and_cells), _over_all(*prices_and_cells))
+    savings = _over_none(*prices_and_cells), _over_all(*prices_and_cells)
+    return min(savings, key=lambda saving: saving[0].real)
 
 
 class Rule(NamedTuple):
@@ -102,18 +103,8 @@ class _PricedMean(CountMetric):
 
     is_money = True
 
-    def influence_of(self, amounts: Sequence[Vector], evidence: Evidence) -> Influence:
-        design, weight = evidence.design, evidence.counts.total * evidence.repeats
-        strata = zip(amounts, design.centres(amounts))
-        rows = [linear(own, 1 / weight, -mean / weight) for own, mean in strata]
-        return design.influence(rows, [own / weight for own in self.dear_errors(evidence)])
-
     def dear_errors(self, evidence: Evidence) -> list[float]:
         """By stratum, the price of a pseudo-observation times its weight."""
-        raise NotImplementedError
-
-    def amounts(self, evidence: Evidence) -> list[Vector]:
-        """Each row's cost or saving, by stratum."""
         raise NotImplementedError
 
     def counts_beside(self, counts: ConfusionCounts) -> str:
@@ -121,11 +112,9 @@ class _PricedMean(CountMetric):
             return figures.fraction(*plain)
         return counted(counts.rows.total - rows_right(counts.rows), "error")
 
-    def influence(self, evidence: Evidence) -> Influence:
-        return self.influence_of(self.amounts(evidence), evidence)
-
     def side(self, evidence: Evidence) -> Side:
-        influence, sign = self.influence(evidence), 1 if self.lower_is_better else -1
+        influence = evidence.design.by_row(self.influence(evidence))
+        sign = 1 if self.lower_is_better else -1
         pseudo = [(0.0, sign * reach) for reach in influence.reach]
         return Side(self.value(evidence), influence, pseudo, evidence.right_rows)
 
@@ -144,17 +133,9 @@ class MeanCost(_PricedMean):
         """By stratum, what each row costs the model, or a rule."""
         raise NotImplementedError
 
-    def variance(self, evidence: Evidence, rule: Rule | None = None) -> float:
-        """The variance of the cost per row, or of the saving over a rule, on independent rows."""
-        amounts = self.row_costs(evidence) if rule is None else self.savings(evidence, rule)
-        return evidence.design.variance(self.influence_of(amounts, evidence)) * evidence.repeats
-
     def savings(self, evidence: Evidence, rule: Rule) -> list[Vector]:
         strata = zip(self.row_costs(evidence, rule), self.row_costs(evidence))
         return [combined(sub, *pair) for pair in strata]
-
-    def pseudo_move(self, evidence: Evidence, design_effect: float) -> float:
-        return max(self.dear_errors(evidence)) * design_effect / evidence.counts.total
 
     def fraction(self, counts: RuleCounts) -> Pair:
         return self.total(counts), fsum(own.positives for own in classes_of(counts))
@@ -162,17 +143,33 @@ class MeanCost(_PricedMean):
     def plain_fraction(self, counts: RuleCounts) -> Pair | None:
         return self.fraction(counts)
 
-    def amounts(self, evidence: Evidence) -> list[Vector]:
-        return self.row_costs(evidence)
+    def amounts(self, evidence: Evidence, rule: Rule | None) -> list[Vector]:
+        return self.savings(evidence, rule) if rule else self.row_costs(evidence)
+
+    def cells(self, evidence: Evidence, rule: Rule | None) -> list[Cells]:
+        """The influence on the cost, or on the saving over a rule."""
+        return evidence.design.cells_of_mean(self.amounts(evidence, rule), sqrt(evidence.repeats))
+
+    def influence(self, evidence: Evidence, rule: Rule | None = None) -> Influence:
+        """With a rule, the influence on the saving over it."""
+        weight, total = evidence.counts.total, self.total(evidence.counts)
+        dear_errors = self.dear_errors(evidence)
+        error = Pull(max(dear_errors) / weight)
+        return Influence(
+            (rule.total - total if rule else total) / weight,
+            lambda: evidence.design.deviations(self.amounts(evidence, rule)),
+            [price / weight / evidence.repeats for price in dear_errors],
+            (error if rule else Pull(0), error),
+            cells=partial(self.cells, evidence, rule),
+        )
 
     def method(self, evidence: Evidence, settings: Settings) -> Method:
-        return Method("Fay-Feuer", "Fay and Feuer's Gamma interval for a weighted sum (1997)")
-
-    def limits(
-        self, evidence: Evidence, value: float, settings: Settings, design_effect: float
-    ) -> Pair:
-        moves, variance = (0, self.pseudo_move(evidence, design_effect)), self.variance(evidence)
-        return matched_limits(value, variance * design_effect, moves, self.bounds, settings.level)
+        return Method(
+            "matched Gamma ratio",
+            "a Gamma interval for a weighted sum, after Fay and Feuer (1997)",
+            "we take the rows' own variance in place of Poisson's, and a dear error in place of "
+            "the largest weight",
+        )
 
 
 class ColumnCost(MeanCost):
@@ -243,18 +240,15 @@ class MatrixCost(MeanCost):
         typical = dot(totals, dearest.values()) / (fsum(totals) or 1)
         return [typical * matrix.squares.total / matrix.total]
 
-    def variance(self, evidence: Evidence, rule: Rule | None = None) -> float:
+    def cells(self, evidence: Evidence, rule: Rule | None) -> list[Cells]:
         matrix, price = as_matrix(evidence.counts), self._costs.price
-        answer = matrix.labels[rule.answer or 0] if rule else None
-        amounts = {(t, p): price(t, p) - (price(t, answer) if rule else 0) for t, p in matrix.cells}
-        mean, squares = (
-            dot(amounts.values(), matrix.cells.values()) / matrix.total,
-            matrix.squares.cells,
-        )
-        return (
-            fsum(squares[pair] * (own - mean) ** 2 for pair, own in amounts.items())
-            / matrix.total**2
-        )
+        amounts = [price(*pair) for pair in matrix.cells]
+        if rule:
+            answer = matrix.labels[rule.answer or 0]
+            amounts = [price(true, answer) - paid for (true, _), paid in zip(matrix.cells, amounts)]
+        mean = dot(amounts, matrix.cells.values()) / matrix.total
+        squares = [matrix.squares.cells[pair] for pair in matrix.cells]
+        return [Cells(amounts, squares, mean, 1 / matrix.total)]
 
 
 class Saving(_PricedMean):
@@ -272,41 +266,38 @@ class Saving(_PricedMean):
         counts = evidence.counts
         return (self.cost.rules(evidence)[0].total - self.cost.total(counts)) / counts.total
 
-    def amounts(self, evidence: Evidence) -> list[Vector]:
-        return self.cost.savings(evidence, self.cost.rules(evidence)[0])
+    def influence(self, evidence: Evidence) -> Influence:
+        return self.cost.influence(evidence, self.cost.rules(evidence)[0])
 
     def method(self, evidence: Evidence, settings: Settings) -> Method:
         return Method(
-            "paired Wald with a pseudo-row",
+            "paired Wald",
             "Wald's interval for the paired difference in cost from each trivial rule",
             "each limit is taken after one dear error by the side that it speaks against",
         )
 
-    def _against_each(self, evidence: Evidence, design_effect: float) -> tuple[list[Pair], float]:
-        """The saving over each rule with its standard error, and a pseudo-observation's move."""
-        counts, move = evidence.counts, self.cost.pseudo_move(evidence, design_effect)
-        own, found = self.cost.total(counts), []
-        for rule in self.cost.rules(evidence):
-            variance = self.cost.variance(evidence, rule) * design_effect + move**2
-            found.append(((rule.total - own) / counts.total, sqrt(variance)))
-        return found, move
+    def _against_each(self, evidence: Evidence) -> list[Influence]:
+        return [self.cost.influence(evidence, rule) for rule in self.cost.rules(evidence)]
 
-    def limits(
-        self, evidence: Evidence, value: float, settings: Settings, design_effect: float
+    def interval(
+        self, evidence: Evidence, settings: Settings, design_effect: float | None = None
     ) -> Pair:
         """The rule that looks cheapest may not be, so each limit is the least against any."""
-        rules, move = self._against_each(evidence, design_effect)
-        z = -normal_quantile((1 - settings.level) / 2)
-        low, high = (
-            min(saved + side * (move + z * error) for saved, error in rules) for side in (-1, 1)
+        effect = design_effect or self.design_effect(evidence, settings.level)
+        low, high = zip(
+            *(
+                evidence.design.limits(saving, self.bounds, settings.level, effect)
+                for saving in self._against_each(evidence)
+            )
         )
-        return low, high
+        return min(low), min(high)
 
     def p_value(self, evidence: Evidence, level: float) -> float:
         """One-sided, that the model is cheaper than every rule. It agrees with the limits."""
-        rules, move = self._against_each(evidence, self.design_effect(evidence, level))
-        found = (normal_tail((saved - move) / error) if error else 1.0 for saved, error in rules)
-        return max(*found, evidence.design.least_p)
+        design, effect = evidence.design, self.design_effect(evidence, level)
+        tilted = (s.tilted(LOWER, design.variance(s), effect) for s in self._against_each(evidence))
+        found = (normal_tail(mean / sqrt(v.total)) if v.total else 1.0 for mean, v in tilted)
+        return max(*found, design.least_p)
 
 
 class ExpectedCounts(list[Counts]):

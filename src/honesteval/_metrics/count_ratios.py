@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache, partial
+from collections.abc import Sequence
+from functools import cached_property, partial
 from itertools import chain
-from math import inf, isfinite, sqrt
+from math import inf
 from operator import add, mul
 
 from .._numerics.formulas import Pair, Ratio, Table, at_share, divide, gradient
-from .._numerics.proportions import cell_limits, ellipse_limits, tilted_draws, tilted_limits
-from .._numerics.weights import WeightedTable, WeightMoments
+from .._numerics.influence import Influence, TableInfluence
+from .._numerics.weights import WeightedTable
 from .._render import figures
-from .._sampling.design import CellInfluence, Influence
 from .._sampling.evidence import Evidence, Settings
 from ..counts.confusion import ConfusionCounts, per_class, weighted_table
-from ..counts.two_classes import CELL_NAMES, Counts, cells_of
+from ..counts.two_classes import Counts, cells_of
 from ..intervals import Method
 from .metric import POSITIVE, SIGNED, CountMetric, RuleCounts, Side
 
@@ -25,19 +24,25 @@ _MAPPED = Method(
     "Clopper and Pearson's exact method (1934) for the share J = tp / (tp + fp + fn), with its "
     "limits mapped to F1 = 2J / (1 + J)",
 )
-_DIRICHLET = Method(
-    "tilted Dirichlet",
-    "quantiles of a Dirichlet distribution of the four counts (the Bayesian bootstrap of Rubin, "
-    "1981)",
-    "each limit adds one pseudo-observation to each true class, on the side that favours it",
+
+
+_APPROXIMATE = Method(
+    "Clopper-Pearson, approximate",
+    "Clopper and Pearson's method (1934), which is approximate on these rows",
 )
+
+# The cells that gain a pseudo-observation for the lower limit, and for the upper.
+Gaining = tuple[Sequence[int], Sequence[int]]
+
+
+def share_method(evidence: Evidence, exact: Method = CLOPPER_PEARSON) -> Method:
+    """A share's interval is exact only on independent rows that weigh the same."""
+    counts = evidence.counts.sample if isinstance(evidence.counts, Counts) else evidence.counts
+    return _APPROXIMATE if counts.is_weighted or evidence.is_grouped else exact
 
 
 class CountRatio(CountMetric):
-    """A metric whose `ratio` gives a numerator and a denominator from tp, fp, fn and tn.
-
-    Its Dirichlet limits assume that every error makes the metric worse.
-    """
+    """A metric whose `ratio` gives a numerator and a denominator from tp, fp, fn and tn."""
 
     def __init__(
         self,
@@ -62,49 +67,45 @@ class CountRatio(CountMetric):
         classes = reversed(per_class(counts.rows))
         return ", ".join(figures.fraction(own.tp, own.positives) for own in classes)
 
-    def _sample_ratio(self, evidence: Evidence) -> Ratio:
-        """The ratio as a function of the counts before any reweighting to a prevalence."""
-        return at_share(self.ratio, evidence.prevalence)
+    @cached_property
+    def _slopes(self) -> Table:
+        """Which way each cell moves it, on a table with nothing unusual."""
+        return gradient(self.ratio, (7, 3, 2, 11))
 
-    def quickest_influence(self, evidence: Evidence) -> CellInfluence:
-        table = weighted_table(as_counts(evidence.counts).sample)
-        return cell_influence(self._sample_ratio(evidence), table)
+    @cached_property
+    def _classes_used(self) -> list[tuple[int, int]]:
+        """For each true class that it uses, the cell that lowers it and the one that raises it."""
+        slope, classes = self._slopes, ((0, 2), (1, 3))
+        used = ((a, b) for a, b in classes if slope[a] or slope[b])
+        return [(a, b) if slope[a] < slope[b] else (b, a) for a, b in used]
 
-    def influence(self, evidence: Evidence) -> Influence:
-        ratio, table = self._sample_ratio(evidence), weighted_table(as_counts(evidence.counts))
-        return _by_row(cell_influence(ratio, table), evidence, evidence.right_rows)
+    def _gaining(self, table: WeightedTable, prevalence: float | None) -> Gaining:
+        """The cells that gain a pseudo-observation: one in each true class, for each limit."""
+        lowering, raising = zip(*self._classes_used)
+        return lowering, raising
 
-    def has_dirichlet_limits(self, evidence: Evidence) -> bool:
-        return True
-
-    def method(self, evidence: Evidence, settings: Settings) -> Method:
-        return _DIRICHLET
-
-    def limits(
-        self, evidence: Evidence, value: float, settings: Settings, design_effect: float
-    ) -> Pair:
-        draws = tilted_draws(_table(evidence, design_effect), settings.level)
-        ratio = self._sample_ratio(evidence)
-        return tilted_limits(ratio, draws, settings.level, self.lower_is_better)
+    def influence(self, evidence: Evidence) -> TableInfluence:
+        counts = as_counts(evidence.counts)
+        # A prevalence fixes the classes' totals, which a metric of one class does not feel.
+        prevalence = counts.prevalence if len(self._classes_used) > 1 else None
+        ratio, table = at_share(self.ratio, prevalence), weighted_table(counts)
+        gaining = self._gaining(table, prevalence)
+        return TableInfluence(ratio, table, gaining, lambda: evidence.right_rows, evidence.repeats)
 
     def side(self, evidence: Evidence) -> Side:
-        """One model's part in a paired difference, which a `Side` holds.
-
-        It is taken from the counts with one more hit and one more miss in each true class.
-        """
-        ratio, table = self._sample_ratio(evidence), weighted_table(as_counts(evidence.counts))
-        tp, fp, fn, tn = table.pseudo
+        """It is taken from the counts with one more hit and one more miss in each true class."""
+        seen, repeats = self.influence(evidence), evidence.repeats
+        tp, fp, fn, tn = seen.table.pseudo
         added = Table(1, 1, 1, 1).scaled((max(tp, fn), max(fp, tn)))
-        fuller, right = Table(*map(add, table.weights, added)), evidence.right_rows
-        derivatives = gradient(ratio, fuller, added)
-        tp, fp, fn, tn = (own / evidence.repeats for own in map(mul, derivatives, added))
-        cells = CellInfluence(derivatives, cell_influence(ratio, table).reach)
-        influence = _by_row(cells, evidence, right)
-        without = Table(*map(mul, gradient(ratio, table.weights, added), added))
-        swing = (abs(without.tp - without.fn) + abs(without.tn - without.fp)) / evidence.repeats
+        fuller = Table(*map(add, seen.table.weights, added))
+        derivatives, centre = gradient(seen.ratio, fuller), divide(*seen.ratio(*fuller))
+        tp, fp, fn, tn = (move / repeats for move in map(mul, derivatives, added))
+        without = Table(*map(mul, gradient(seen.ratio, seen.table.weights), added))
+        swing = (abs(without.tp - without.fn) + abs(without.tn - without.fp)) / repeats
         excess = divide(swing, abs(tp - fn) + abs(tn - fp)) - 1
-        share = excess if 0 < excess < inf else 0
-        return Side(divide(*ratio(*fuller)), influence, [(tp, fn), (tn, fp)], right, share)
+        influence = Influence(centre, partial(seen.spread_over_rows, derivatives), seen.reach)
+        rows, share = evidence.design.by_row(influence), excess if 0 < excess < inf else 0
+        return Side(centre, rows, [(tp, fn), (tn, fp)], evidence.right_rows, share)
 
 
 class Share(CountRatio):
@@ -114,44 +115,27 @@ class Share(CountRatio):
         return self.fraction(counts)
 
     @cached_property
-    def _cells(self) -> tuple[list[str], list[str]]:
-        """The cells that it counts, and the others in its denominator."""
-        alone = {name: self.ratio(*(name == cell for cell in CELL_NAMES)) for name in CELL_NAMES}
-        hits = [name for name, (top, _) in alone.items() if top]
-        return hits, [name for name, (top, bottom) in alone.items() if bottom and not top]
+    def _misses_and_hits(self) -> Gaining:
+        cells = list(enumerate(self._slopes))
+        return [c for c, slope in cells if slope < 0], [c for c, slope in cells if slope > 0]
 
-    def has_dirichlet_limits(self, evidence: Evidence) -> bool:
-        """At a fixed prevalence, a share of both classes is no longer binomial."""
-        return evidence.prevalence is not None
+    def _gaining(self, table: WeightedTable, prevalence: float | None) -> Gaining:
+        """One row for each limit, which makes them Clopper and Pearson's."""
+        if prevalence:  # a share of both classes is then no longer binomial
+            return super()._gaining(table, prevalence)
+        miss, hit = (max(cells, key=table.pseudo.__getitem__) for cells in self._misses_and_hits)
+        return [miss], [hit]
 
     def method(self, evidence: Evidence, settings: Settings) -> Method:
-        return _DIRICHLET if self.has_dirichlet_limits(evidence) else self._exact_method
-
-    def limits(
-        self, evidence: Evidence, value: float, settings: Settings, design_effect: float
-    ) -> Pair:
-        if self.has_dirichlet_limits(evidence):
-            return super().limits(evidence, value, settings, design_effect)
-        low, high = cell_limits(_table(evidence, design_effect), *self._cells, settings.level)
-        return self._from_share(low), self._from_share(high)
-
-    def trials(self, evidence: Evidence) -> tuple[WeightMoments, Callable[[float], float]] | None:
-        if self.has_dirichlet_limits(evidence):
-            return None
-        return weighted_table(as_counts(evidence.counts)).moments(
-            chain(*self._cells)
-        ), self._to_share
+        if evidence.prevalence and len(self._classes_used) > 1:
+            return super().method(evidence, settings)
+        return share_method(evidence, self._exact_method)
 
     def planning_rows(self, counts: ConfusionCounts) -> float:
-        return sum(getattr(counts.rows, cell) for cell in chain(*self._cells))
+        cells = cells_of(as_counts(counts.rows))
+        return sum(cells[cell] for cell in chain(*self._misses_and_hits))
 
     _exact_method = CLOPPER_PEARSON
-
-    def _from_share(self, share: float) -> float:
-        return share
-
-    def _to_share(self, value: float) -> float:
-        return value
 
 
 class ClassShare(Share):
@@ -172,68 +156,30 @@ class ClassShare(Share):
         )
         self.row_noun = row_noun
 
-    def _sample_ratio(self, evidence: Evidence) -> Ratio:
-        return self.ratio
-
-    def has_dirichlet_limits(self, evidence: Evidence) -> bool:
-        return False
-
 
 class F1(Share):
-    """F1 is 2J / (1 + J) for the binomial share J = tp / (tp + fp + fn), so J gives its limits."""
+    """F1's odds are twice those of the share J = tp / (tp + fp + fn), so J gives its limits."""
 
     _exact_method = _MAPPED
 
     def planning_rows(self, counts: ConfusionCounts) -> float:
         return counts.rows.total
 
-    def _from_share(self, share: float) -> float:
-        return 2 * share / (1 + share)
-
-    def _to_share(self, value: float) -> float:
-        return value / (2 - value)
-
 
 class LikelihoodRatio(CountRatio):
     """A ratio of two rates, which is very skewed when its denominator rests on few rows."""
 
-    def skewed_limits(self, evidence: Evidence) -> Callable[[float, float], Pair] | None:
-        return partial(_fieller_limits, self.ratio, _table(evidence, 1))
+    is_skewed = True
 
     def paired_method(self, evidence: Evidence) -> Method:
         name, published, allowance = super().paired_method(evidence)
-        skew = "widened to Zou and Donner's sum (2008) of each ratio's Fieller limits (1954)"
+        skew = "widened to Zou and Donner's sum (2008) of the two ratios' own margins"
         return Method(name, f"{published}, {skew}", allowance)
-
-
-def cell_influence(ratio: Ratio, table: WeightedTable) -> CellInfluence:
-    # With a row more in every cell, no derivative is 0 or undefined by mere luck.
-    fuller = gradient(ratio, Table(*map(add, table.weights, table.pseudo)), table.pseudo)
-    derivatives = gradient(ratio, table.weights, table.pseudo)
-    tp, fp, fn, tn = map(abs, map(mul, fuller, table.pseudo))
-    return CellInfluence(
-        derivatives if isfinite(sum(derivatives)) else fuller, [max(tp, fn), max(fp, tn)]
-    )
-
-
-def _by_row(cells: CellInfluence, evidence: Evidence, right: Sequence[bytes]) -> Influence:
-    tp, fp, fn, tn = (own / evidence.repeats for own in cells.derivatives)
-    rows = [list(map(own.__getitem__, flags)) for own, flags in zip(((fn, tp), (fp, tn)), right)]
-    return evidence.design.influence(rows, [own / evidence.repeats for own in cells.reach])
 
 
 def as_counts(counts: RuleCounts) -> Counts:
     assert isinstance(counts, Counts)
     return counts
-
-
-def _table(evidence: Evidence, design_effect: float) -> WeightedTable:
-    return weighted_table(as_counts(evidence.counts).sample).with_design_effect(design_effect)
-
-
-@lru_cache(256)  # each model meets every rival
-def _fieller_limits(ratio: Ratio, table: WeightedTable, level: float, effect: float) -> Pair:
-    return ellipse_limits(ratio, table.with_design_effect(effect), level)
 
 
 def _accuracy(tp: float, fp: float, fn: float, tn: float) -> Pair:
@@ -255,8 +201,8 @@ def f1_ratio(tp: float, fp: float, fn: float, tn: float) -> Pair:
 def _mcc(tp: float, fp: float, fn: float, tn: float) -> Pair:
     agreement = tp * tn - fp * fn
     if fp == fn == 0 or tp == tn == 0:
-        return agreement, abs(agreement)  # exactly 1 or -1, whatever sqrt rounds to
-    return agreement, sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))
+        return agreement, tp * tn + fp * fn  # exactly 1 or -1, whatever a root rounds to
+    return agreement, ((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)) ** 0.5
 
 
 def _kappa(tp: float, fp: float, fn: float, tn: float) -> Pair:
@@ -269,6 +215,14 @@ def _specificity(tp: float, fp: float, fn: float, tn: float) -> Pair:
 
 def _npv(tp: float, fp: float, fn: float, tn: float) -> Pair:
     return tn, tn + fn
+
+
+def _false_positive_rate(tp: float, fp: float, fn: float, tn: float) -> Pair:
+    return fp, fp + tn
+
+
+def _false_negative_rate(tp: float, fp: float, fn: float, tn: float) -> Pair:
+    return fn, tp + fn
 
 
 def _flagged(tp: float, fp: float, fn: float, tn: float) -> Pair:
@@ -307,3 +261,19 @@ LR_NEGATIVE = LikelihoodRatio(
 )
 # It is the work of reviewing, so a bar on it is a budget.
 FLAGGED_SHARE = Share("flagged_share", "share flagged", _flagged, lower_is_better=True)
+FALSE_POSITIVE_RATE = ClassShare(
+    "false_positive_rate",
+    "false positive rate",
+    _false_positive_rate,
+    row_noun="negative",
+    aliases=("fpr",),
+    lower_is_better=True,
+)
+FALSE_NEGATIVE_RATE = ClassShare(
+    "false_negative_rate",
+    "false negative rate",
+    _false_negative_rate,
+    row_noun="positive",
+    aliases=("fnr",),
+    lower_is_better=True,
+)

@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import fsum, sqrt
-from operator import mul
+from math import sqrt
 
 from .._inputs.labels import Label
-from .._numerics.auc import PSEUDO_ROW
 from .._numerics.formulas import Pair, Summed, class_mean, divide, mean_of, weighted_mean
+from .._numerics.influence import Influence, pulls_to_bounds
 from .._numerics.jackknife import Jackknife
-from .._numerics.label_scores import LabelScores, precision_bias
-from .._numerics.matched_limits import matched_limits
+from .._numerics.label_scores import LabelScores
+from .._numerics.limits import Cells
 from .._numerics.ranks import Ranks
-from .._numerics.tallies import dot
 from .._numerics.vectors import Vector, linear
 from .._numerics.weights import WeightMoments
 from .._render import figures
-from .._sampling.design import Influence
 from .._sampling.evidence import Evidence, Settings
 from ..counts.confusion import ConfusionCounts, weighted_table
 from ..counts.label_counts import LabelCounts
@@ -27,15 +24,8 @@ from ..intervals import Method
 from .class_sums import JackknifedSum, rare_class_limit
 from .count_ratios import f1_ratio, precision_ratio, recall_ratio
 from .metric import RuleCounts, ScoreMetric
-from .rank_statistics import AVERAGE_PRECISION, ROC_AUC, RankStatistic
+from .rank_statistics import AVERAGE_PRECISION, PSEUDO_ROW, ROC_AUC, RankStatistic
 from .row_ratios import ONE_ROW_EACH_WAY, as_labels, pairs_of, size_biased_mean, typical_size
-
-_JACKKNIFE = Method(
-    "jackknife Beta",
-    "a Beta distribution with the jackknife's variance and bias (Quenouille, 1956; Tukey, 1958), "
-    "where a row's change is summed over its labels",
-    "each limit is taken after the one pseudo-observation that favours it most",
-)
 
 
 class LabelSum(JackknifedSum):
@@ -68,35 +58,23 @@ class LabelSum(JackknifedSum):
         worst = min((own for own in ratios if own[1]), key=lambda own: divide(*own), default=(0, 0))
         return f"worst label {figures.fraction(*worst)}"
 
-    def _jackknife(self, counts: ConfusionCounts, design_effect: float = 1) -> Jackknife:
+    def jackknife(self, counts: ConfusionCounts) -> Jackknife:
         counts = as_labels(counts)
         chosen = self._chosen(counts)
-        tables = (weighted_table(own).with_design_effect(design_effect) for own in chosen.values())
+        tables = map(weighted_table, chosen.values())
         size = typical_size(counts) * len(chosen) / len(counts.labels)
         return Jackknife(self.summed, dict(zip(chosen, tables)), size)
 
     def _by_pair(self, counts: LabelCounts, jackknife: Jackknife) -> list[float]:
         return pairs_of(counts).summed(zip(*map(jackknife.derivatives, counts.labels)))
 
-    def _influence(self, evidence: Evidence, jackknife: Jackknife) -> Influence:
-        counts, (worst, best) = as_labels(evidence.counts), jackknife.pseudo_moves()
-        rows = pairs_of(counts).by_row(self._by_pair(counts, jackknife))
-        found = evidence.design.influence([rows], [best - worst])
-        is_macro = self.summed.is_macro
-        limit = rare_class_limit(self, evidence, best - worst, self.over, is_macro=is_macro)
-        return found._replace(cluster_limit=limit)
-
-    def method(self, evidence: Evidence, settings: Settings) -> Method:
-        return _JACKKNIFE
-
-    def limits(
-        self, evidence: Evidence, value: float, settings: Settings, design_effect: float
-    ) -> Pair:
+    def derivatives(self, evidence: Evidence, jackknife: Jackknife) -> list[float]:
         counts = as_labels(evidence.counts)
-        jackknife = self._jackknife(counts, design_effect)
-        by_pair = self._by_pair(counts, jackknife)
-        variance = dot(map(mul, by_pair, by_pair), pairs_of(counts).layers[-1]) * design_effect
-        return jackknife.limits(variance, self.bounds, settings.level)
+        return pairs_of(counts).by_row(self._by_pair(counts, jackknife))
+
+    def cells(self, counts: ConfusionCounts, jackknife: Jackknife) -> list[Cells]:
+        counts = as_labels(counts)
+        return [Cells(self._by_pair(counts, jackknife), pairs_of(counts).layers[-1])]
 
     def paired_method(self, evidence: Evidence) -> Method:
         return super().paired_method(evidence)._replace(allowance=ONE_ROW_EACH_WAY)
@@ -155,9 +133,17 @@ class LabelRankMean(ScoreMetric):
             # One row shows no spread of its own, so that between the labels stands in.
             return linear(found, 1, (self.statistic.of_ranks(ranks) - value) / side.total)
 
-        rows = linear(scores.summed([*ranked], unbiased, scores.holders), 1 / len(ranked), 0)
-        found = evidence.design.influence([rows], [reach := self._reach(evidence)])
-        return found._replace(cluster_limit=rare_class_limit(self, evidence, reach))
+        reach = self._reach(evidence)
+        return Influence(
+            value,
+            lambda: [
+                linear(scores.summed([*ranked], unbiased, scores.holders), 1 / len(ranked), 0)
+            ],
+            [reach],
+            pulls_to_bounds(value, self.bounds, reach),
+            bias=(mean_of(map(self.statistic.bias, ranked.values())), 0),
+            largest_cluster=rare_class_limit(self, evidence, reach),
+        )
 
     def relabelled(self, evidence: Evidence) -> Sequence[Vector]:
         """Each row takes the labels of a row half way round, the same for every model."""
@@ -167,27 +153,9 @@ class LabelRankMean(ScoreMetric):
         rows = scores.summed([*ranked], self.statistic.pseudo_derivatives, moved)
         return [linear(rows, evidence.design.strata[0].typical / len(ranked), 0)]
 
-    def _bias(self, ranked: dict[int, Ranks]) -> float:
-        return 0.0
-
-    def limits(
-        self, evidence: Evidence, value: float, settings: Settings, design_effect: float
-    ) -> Pair:
-        ranked = self._ranked(evidence)
-        variance = evidence.design.variance(self.influence(evidence)) * design_effect
-        reach = min(self._reach(evidence) * design_effect, 1)
-        lowered = max(value - self._bias(ranked) * design_effect, 0)
-        low, _ = matched_limits(
-            lowered, variance, (reach * lowered, 0), self.bounds, settings.level
-        )
-        _, high = matched_limits(
-            value, variance, (0, reach * (1 - value)), self.bounds, settings.level
-        )
-        return low, high
-
 
 class LabelPrecisionMean(LabelRankMean):
-    """Mean average precision, whose limits allow for each label's figure running a little high."""
+    """Mean average precision."""
 
     def _reach(self, evidence: Evidence) -> float:
         """A row's labels may be right or wrong together, and at the top that counts."""
@@ -196,9 +164,6 @@ class LabelPrecisionMean(LabelRankMean):
         sizes = [(tp + fn, n) for (tp, _, fn), n in as_labels(evidence.counts).shapes.items()]
         share = min(size_biased_mean(sizes) / len(ranked), 1)
         return max(super()._reach(evidence), PSEUDO_ROW * share * each)
-
-    def _bias(self, ranked: dict[int, Ranks]) -> float:
-        return fsum(map(precision_bias, ranked.values())) / len(ranked)
 
     def method(self, evidence: Evidence, settings: Settings) -> Method:
         name, published, allowance = super().method(evidence, settings)

@@ -6,14 +6,11 @@ from collections.abc import Callable, Sequence
 from math import inf
 
 from .._numerics.class_scores import ClassLoss, ClassScores
-from .._numerics.formulas import Pair
+from .._numerics.influence import Influence, pulls_to_bounds
 from .._numerics.losses import Losses, brier_losses, log_losses, pool_losses
-from .._numerics.matched_limits import matched_limits
-from .._numerics.vectors import Vector, as_list, joined, linear
-from .._sampling.design import Influence
-from .._sampling.evidence import Evidence, Settings
+from .._numerics.vectors import Vector, as_list, joined
+from .._sampling.evidence import Evidence
 from ..counts.confusion import ConfusionCounts, weighted_tables
-from ..intervals import Method
 from .metric import ScoreMetric
 from .rank_statistics import class_sizes_beside
 
@@ -57,16 +54,22 @@ class MeanLoss(ScoreMetric):
         return max(self._summed(evidence).worst, evidence.surprise)
 
     def influence(self, evidence: Evidence) -> Influence:
-        design, losses = evidence.design, self.row_losses(evidence)
-        total, centres = sum(own.weight for own in design.strata), evidence.design.centres(losses)
-        rows = [linear(own, 1 / total, -centre / total) for own, centre in zip(losses, centres)]
-        worst = min(self._worst(evidence), _LARGEST_LOG_LOSS)
-        found = design.influence(rows, [worst * own.typical / total for own in design.strata])
-        if self.bounds[1] < inf or not (evidence.is_grouped and worst):
-            return found
-        # A group may be wrong throughout, but not at the worst loss of all in every row.
-        typical = min(evidence.surprise, _LARGEST_LOG_LOSS)
-        return found._replace(cluster_limit=max(design.cluster_size * typical / worst, 1))
+        design, losses = evidence.design, self._summed(evidence)
+        worst, largest = min(self._worst(evidence), _LARGEST_LOG_LOSS), inf
+        if self.bounds[1] == inf and evidence.is_grouped and worst:
+            # A group may be wrong throughout, but not at the worst loss of all in every row.
+            typical = min(evidence.surprise, _LARGEST_LOG_LOSS)
+            largest = max(design.cluster_size * typical / worst, 1)
+        rows = [table.moments(["tp", "fn"]).typical for table in weighted_tables(evidence.counts)]
+        strata = rows[::-1] if evidence.ranks else [losses.squares / losses.weight]
+        return Influence(
+            losses.mean,
+            lambda: design.deviations(self.row_losses(evidence)),
+            [worst * row / losses.weight for row in strata],
+            pulls_to_bounds(losses.mean, (0, worst), max(rows) / (losses.weight + max(rows))),
+            cells=losses.cells,
+            largest_cluster=largest,
+        )
 
     def relabelled(self, evidence: Evidence) -> Sequence[Vector]:
         strata, found = evidence.design.strata, []
@@ -79,25 +82,6 @@ class MeanLoss(ScoreMetric):
             share = (own.typical or heaviest) / total
             found.append([(min(loss, _RELABELLED_LOG_LOSS) - centre) * share for loss in losses])
         return found
-
-    def method(self, evidence: Evidence, settings: Settings) -> Method:
-        shape = "Beta" if self.bounds[1] < inf else "Gamma"
-        return Method(
-            f"{shape} with a pseudo-row",
-            f"a {shape} distribution with the mean and standard error of the rows' losses (the "
-            "method of moments)",
-            "each limit is taken after one pseudo-observation, with no loss or with a large one",
-        )
-
-    def limits(
-        self, evidence: Evidence, value: float, settings: Settings, design_effect: float
-    ) -> Pair:
-        losses, classes = self._summed(evidence), weighted_tables(evidence.counts)
-        row = max(table.moments(["tp", "fn"]).typical for table in classes) * design_effect
-        share = row / (losses.weight + row)
-        moves = value * share, (self._worst(evidence) - value) * share
-        variance = losses.variance(value) * design_effect
-        return matched_limits(value, variance, moves, self.bounds, settings.level)
 
 
 class TwoClassLoss(MeanLoss):

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
-from functools import partial
 from math import inf
 from operator import mul, sub
 from typing import NamedTuple
 
 from .._inputs.arguments import quote, to_number
-from .._numerics.formulas import Pair, bounded, divide
-from .._numerics.matched_limits import matched_limits
+from .._numerics.formulas import Pair, divide
+from .._numerics.influence import Influence
 from .._numerics.tallies import tally_pairs
 from .._numerics.vectors import Vector, combined, sum_of_squares
-from .._numerics.weights import WeightMoments
 from .._render.figures import counted
-from .._sampling.design import CellInfluence, Influence, PseudoTerms
+from .._sampling.design import PseudoTerms, RowInfluence
 from .._sampling.evidence import Evidence, Settings, of_rows
 from .._sampling.predictions import Predictions
 from ..counts.confusion import ConfusionCounts, per_class
@@ -29,11 +27,14 @@ RuleCounts = ConfusionCounts | Sequence[Counts]
 
 SIGNED, POSITIVE = (-1.0, 1.0), (0.0, inf)
 
-_GENERAL = Method(
-    "Beta with a pseudo-row",
-    "a Beta distribution with the variance of the rows' influence values (the infinitesimal "
-    "jackknife of Jaeckel, 1972)",
-    "each limit is taken after one pseudo-observation that favours it",
+MATCHED_LIMITS = (
+    "the limits are quantiles of a ratio of two Gammas with that variance, which extends Clopper "
+    "and Pearson's method (1934), and each is taken after a pseudo-observation that favours it"
+)
+_MATCHED = Method(
+    "matched Gamma ratio",
+    "the variance of the rows' influence values (the infinitesimal jackknife of Jaeckel, 1972)",
+    MATCHED_LIMITS,
 )
 
 
@@ -42,13 +43,15 @@ class Side(NamedTuple):
 
     # The value after any pseudo-observations, on which the interval is centred.
     centre: float
-    influence: Influence
+    influence: RowInfluence
     # By stratum, the influence values of the rows that might have been drawn.
     pseudo: Sequence[Vector]
     # By stratum, flags for the rows that it got right, if the metric goes by predictions.
     right: Sequence[bytes] = ()
     # The pseudo-observations in the centre, as a share of the rows that it rests on.
     added: float = 0
+    # How far a dispute over one row of a rare class would move a mean over classes.
+    rare_move: float = 0
 
 
 class Metric:
@@ -81,6 +84,8 @@ class Metric:
     when_infinite = "its denominator is 0. Compare by another metric"
     # Whether `method="delong"` applies to it.
     has_delong = False
+    # Whether a difference in it is too skewed for a variance, and is tested on its logarithm.
+    is_skewed = False
 
     def __repr__(self) -> str:
         return f"<metric {self.name}>"
@@ -112,48 +117,30 @@ class Metric:
         return counted(counts.rows.total, "row")
 
     def influence(self, evidence: Evidence) -> Influence:
-        """Each row's influence value. The metric must be defined on these rows."""
+        """How far the rows move it. The metric must be defined on them."""
         raise NotImplementedError
 
-    def quickest_influence(self, evidence: Evidence) -> Influence | CellInfluence:
-        return self.influence(evidence)
-
-    def design_effect(self, evidence: Evidence, level: float | None) -> float:
-        influence = partial(self.quickest_influence, evidence)
-        return evidence.design.effect(influence, level, of_scores=self.uses_scores)
+    def design_effect(self, evidence: Evidence, level: float | None, growth: float = 1) -> float:
+        """By how much groups and folds divide the evidence, with `growth` times the groups."""
+        design = evidence.design
+        influence = self.influence(evidence) if design.is_grouped else None
+        return design.effect(influence, level, of_scores=self.uses_scores, growth=growth)
 
     def planning_rows(self, counts: ConfusionCounts) -> float:
         """The rows that a plan is sized by, such as the positives for recall."""
         return counts.rows.total
 
-    def trials(self, evidence: Evidence) -> tuple[WeightMoments, Callable[[float], float]] | None:
-        """The trials of the binomial share that it rises with, if any, and a map to that share."""
-        return None
-
     def method(self, evidence: Evidence, settings: Settings) -> Method:
-        return _GENERAL
+        return _MATCHED
 
-    def has_dirichlet_limits(self, evidence: Evidence) -> bool:
-        """Whether its limits come from Dirichlet draws, which do not reach far into a tail."""
-        return False
-
-    def interval(self, evidence: Evidence, settings: Settings, design_effect: float) -> Pair:
-        """Its limits, kept within its range and around its value."""
-        value = self.value(evidence)
-        return bounded(value, self.limits(evidence, value, settings, design_effect), self.bounds)
-
-    def limits(
-        self, evidence: Evidence, value: float, settings: Settings, design_effect: float
+    def interval(
+        self, evidence: Evidence, settings: Settings, design_effect: float | None = None
     ) -> Pair:
-        """The general interval. A metric may override it with a better one."""
-        influence, (lowest, highest) = self.influence(evidence), self.bounds
-        variance = evidence.design.variance(influence) * design_effect
-        reach = max(influence.reach) * design_effect
-        moves = reach, reach
-        if highest - lowest < inf:  # a row can move it only so far toward an end that it is near
-            down, up = value - lowest, highest - value
-            moves = reach * down / (highest - lowest), reach * up / (highest - lowest)
-        return matched_limits(value, variance, moves, self.bounds, settings.level)
+        """Its limits. A plan gives the `design_effect` that other rows would have."""
+        design, influence = evidence.design, self.influence(evidence)
+        if design_effect is None:
+            design_effect = design.effect(influence, settings.level, of_scores=self.uses_scores)
+        return design.limits(influence, self.bounds, settings.level, design_effect)
 
     def side(self, evidence: Evidence) -> Side:
         raise NotImplementedError
@@ -164,10 +151,6 @@ class Metric:
 
     def paired_method(self, evidence: Evidence) -> Method:
         raise NotImplementedError
-
-    def skewed_limits(self, evidence: Evidence) -> Callable[[float, float], Pair] | None:
-        """A function from level and design effect to limits, if it is too skewed for a variance."""
-        return None
 
 
 class CountMetric(Metric):
@@ -194,7 +177,8 @@ class CountMetric(Metric):
             (hit - other_miss) ** 2 + (miss - other_hit) ** 2
             for (hit, miss), (other_hit, other_miss) in zip(first.pseudo, second.pseudo)
         )
-        return PseudoTerms(variance, disputed=sum(disputed_rows(first, second)))
+        floor = max(first.rare_move, second.rare_move) ** 2
+        return PseudoTerms(variance, disputed=sum(disputed_rows(first, second)), floor=floor)
 
     def paired_method(self, evidence: Evidence) -> Method:
         return Method(
@@ -222,7 +206,8 @@ class ScoreMetric(Metric):
         raise NotImplementedError
 
     def side(self, evidence: Evidence) -> Side:
-        return Side(self.value(evidence), self.influence(evidence), self.relabelled(evidence))
+        influence = self.influence(evidence)
+        return Side(influence.value, evidence.design.by_row(influence), self.relabelled(evidence))
 
     def pseudo_terms(self, first: Side, second: Side) -> PseudoTerms:
         """An added variance that grows as the models disagree, and is 0 for identical scores."""

@@ -7,12 +7,13 @@ from collections.abc import Iterable, Sequence
 from math import nan
 
 from .._inputs.arguments import read_share
+from .._numerics.influence import Pull, pulls_to_bounds
 from .._numerics.ranks import Ranks
 from .._numerics.sorted_scores import Scores
 from .._numerics.tallies import dot
 from .._numerics.vectors import Vector, as_list, linear
 from .._render import figures
-from .rank_statistics import RankStatistic
+from .rank_statistics import RankStatistic, class_sizes
 
 
 class PartialAUC(RankStatistic):
@@ -78,6 +79,22 @@ class PartialAUC(RankStatistic):
         if not (ranks.positives.total and ranks.negatives.total):
             return nan
         return min(self.bounds[0] + self._area(ranks) * self._scale, 1.0)
+
+    def bias(self, ranks: Ranks) -> float:
+        """The budget's edge is itself a random score, which rounds off a curve that bends there."""
+        negatives, positives = ranks.negatives, ranks.positives
+        missed = positives.below[
+            bisect_right(positives.values, negatives.values[self._edge(negatives)])
+        ]
+        rise = max(1 - missed / positives.total - self._area(ranks) / self.max_fpr, 0)
+        return rise * (1 - self.max_fpr) * self._scale / class_sizes([ranks])[1].effective_size
+
+    def pulls(self, value: float, folds: Sequence[Ranks]) -> tuple[Pull, Pull]:
+        """The few negatives inside the budget are a sample size too."""
+        inside = self.max_fpr * class_sizes(folds)[1].effective_size
+        negative = pulls_to_bounds(value, self.bounds, 0.5 / (inside + 0.5), 0.5)
+        down, up = map(max, super().pulls(value, folds), negative)
+        return down, up
 
     def derivatives(self, ranks: Ranks, scores: Vector, is_positive: bool) -> Vector:
         positives, negatives = ranks.positives, ranks.negatives

@@ -2,38 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from math import fsum, inf, isnan, nan
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
+from math import fsum, inf, isnan, nan, sqrt
 from operator import attrgetter
 
-from .._numerics.auc import PSEUDO_ROW, auc_limits, delong_limits, pool_placements
-from .._numerics.formulas import Pair, bounded, mean_of
-from .._numerics.precision import precision_limits
+from .._numerics.distributions import normal_quantile
+from .._numerics.formulas import Pair, mean_of
+from .._numerics.influence import Influence, Pull, pulls_to_bounds
+from .._numerics.limits import Cells, variance_of
 from .._numerics.ranks import Ranks
 from .._numerics.vectors import InOrder, Vector, joined, linear
+from .._numerics.weights import WeightMoments
 from .._render import figures
-from .._sampling.design import Influence
 from .._sampling.evidence import Evidence, Settings
 from ..counts.confusion import ConfusionCounts, per_class
 from ..errors import InputError
 from ..intervals import Method
 from .class_sums import rare_class_limit
-from .metric import ScoreMetric
+from .metric import MATCHED_LIMITS, ScoreMetric
+
+# How much of a row a pseudo-observation with an extreme score is.
+PSEUDO_ROW = 0.5
 
 _PLACEMENTS = Method(
-    "Beta with a pseudo-row",
+    "matched Gamma ratio",
     "the variance of DeLong, DeLong and Clarke-Pearson (1988)",
-    "the limits are those of a Beta distribution with that variance, after half a "
-    "pseudo-observation in the rarer class",
+    MATCHED_LIMITS,
 )
 _DELONG = Method("DeLong", "the method of DeLong, DeLong and Clarke-Pearson (1988)")
-_ADAPTED = Method(
-    "Clopper-Pearson, adapted",
-    "a binomial interval on the positives (Boyd, Eng and Page, 2013), with Clopper and Pearson's "
-    "limits (1934)",
-    "the positives count as fewer where the influence values of both classes show a larger "
-    "variance, and negatives that weigh more than positives widen the limits further",
-)
 _LACKS_A_CLASS = (
     "the rows that were tested together hold only one class. Test on rows that mix them"
 )
@@ -125,11 +122,40 @@ class RankStatistic(ScoreMetric):
             found.append(self._placed(evidence, scores, is_positive, is_pseudo=is_relabelled))
         return found
 
+    def bias(self, ranks: Ranks) -> float:
+        """How far it runs high on these scores."""
+        return 0.0
+
+    def pulls(self, value: float, folds: Sequence[Ranks]) -> tuple[Pull, Pull]:
+        """Half a row of the rarer class, with the worst score and with the best."""
+        rarer = min(size.effective_size for size in class_sizes(folds))
+        return pulls_to_bounds(value, self.bounds, PSEUDO_ROW / (rarer + PSEUDO_ROW), PSEUDO_ROW)
+
+    def cells(self, value: float, folds: Sequence[Ranks]) -> Callable[[], Iterable[Cells]] | None:
+        """Its influence from the sorted scores alone, if it needs no rows."""
+        return None
+
     def influence(self, evidence: Evidence) -> Influence:
-        design, rows = evidence.design, self._by_class(evidence)
-        if evidence.prevalence:
-            rows = [linear(own, 1, -mean) for own, mean in zip(rows, design.means(rows))]
-        return design.influence(rows, self.reach(evidence, self.value(evidence)))
+        def rows() -> list[Vector]:
+            strata = self._by_class(evidence)
+            if not evidence.prevalence:
+                return strata
+            means = evidence.design.means(strata)
+            return [linear(column, 1, -mean) for column, mean in zip(strata, means)]
+
+        value, folds = self.value(evidence), self._defined(evidence)
+        return Influence(
+            value,
+            rows,
+            self.reach(evidence, value),
+            self.pulls(value, folds),
+            cells=self.cells(value, folds),
+            # Folds multiply the variance, and leave the bias as it is.
+            bias=(
+                mean_of(map(self.bias, folds)) / evidence.design.effect(None, None, of_scores=True),
+                0,
+            ),
+        )
 
     def relabelled(self, evidence: Evidence) -> Sequence[Vector]:
         design = evidence.design
@@ -137,12 +163,13 @@ class RankStatistic(ScoreMetric):
         strata = zip(self._by_class(evidence, is_relabelled=True), design.strata, means)
         return [linear(own, size.typical, -mean * size.typical) for own, size, mean in strata]
 
-    def limits(
-        self, evidence: Evidence, value: float, settings: Settings, design_effect: float
+    def interval(
+        self, evidence: Evidence, settings: Settings, design_effect: float | None = None
     ) -> Pair:
-        if min(stratum.effective_size for stratum in evidence.design.strata) <= 1:
+        """One row of a class shows no spread."""
+        if min(size.effective_size for size in class_sizes(self._defined(evidence))) <= 1 + 1e-9:
             return nan, nan
-        return super().limits(evidence, value, settings, design_effect)
+        return super().interval(evidence, settings, design_effect)
 
 
 class RocAuc(RankStatistic):
@@ -167,13 +194,31 @@ class RocAuc(RankStatistic):
     def method(self, evidence: Evidence, settings: Settings) -> Method:
         return _DELONG if settings.method == "delong" else _PLACEMENTS
 
-    def interval(self, evidence: Evidence, settings: Settings, design_effect: float) -> Pair:
-        value = self.value(evidence)
-        folds = [(ranks.sample or ranks).placements(value) for ranks in self._defined(evidence)]
-        spreads = [own.spread(design_effect) for own in pool_placements(folds)]
-        if settings.method == "delong":
-            return delong_limits(value, spreads, settings.level)
-        return bounded(value, auc_limits(value, spreads, settings.level))
+    def _placements(self, value: float, folds: Sequence[Ranks]) -> list[list[Cells]]:
+        """Of the positives and of the negatives, over all the folds."""
+        samples = [ranks.sample or ranks for ranks in folds]
+        positives, negatives = class_sizes(samples)
+        each = (ranks.placements(value, (positives.weight, negatives.weight)) for ranks in samples)
+        return [list(chain.from_iterable(cells)) for cells in zip(*each)]
+
+    def cells(self, value: float, folds: Sequence[Ranks]) -> Callable[[], Iterable[Cells]]:
+        return lambda: chain.from_iterable(self._placements(value, folds))
+
+    def interval(
+        self, evidence: Evidence, settings: Settings, design_effect: float | None = None
+    ) -> Pair:
+        """DeLong's is as published, so it has no width at an AUC of 0 or 1."""
+        if settings.method != "delong":
+            return super().interval(evidence, settings, design_effect)
+        value, folds = self.value(evidence), self._defined(evidence)
+        effect = design_effect or self.design_effect(evidence, settings.level)
+        rows = [size.effective_size / effect for size in class_sizes(folds)]
+        if min(rows) <= 1 + 1e-9:
+            return nan, nan
+        classes = zip(self._placements(value, folds), rows)
+        variance = effect * sum(variance_of(cells).total * n / (n - 1) for cells, n in classes)
+        margin = -normal_quantile((1 - settings.level) / 2) * sqrt(variance)
+        return max(value - margin, 0.0), min(value + margin, 1.0)
 
 
 class AveragePrecision(RankStatistic):
@@ -200,13 +245,23 @@ class AveragePrecision(RankStatistic):
         """
         return _even_reach(evidence, value)
 
-    def method(self, evidence: Evidence, settings: Settings) -> Method:
-        return _ADAPTED
+    def bias(self, ranks: Ranks) -> float:
+        return ranks.precision_bias
 
-    def limits(
-        self, evidence: Evidence, value: float, settings: Settings, design_effect: float
-    ) -> Pair:
-        return precision_limits(value, self._defined(evidence), design_effect, settings.level)
+    def pulls(self, value: float, folds: Sequence[Ranks]) -> tuple[Pull, Pull]:
+        """A positive; or a negative at the top, if negatives are heavy and so seldom seen there."""
+        positives, negatives = class_sizes(folds)
+        down, up = pulls_to_bounds(value, self.bounds, 1 / (positives.effective_size + 1))
+        if (excess := negatives.typical - positives.typical) <= positives.typical * 1e-9:
+            return down, up
+        # Its effect levels off, so it is measured at the three rows that chance could have hidden.
+        added = 3 * excess / len(folds)
+        moved = mean_of(r.precision_with(fp + added for fp in r.false_alarms()) for r in folds)
+        return max(down, Pull((value - moved) / 3, 1 - moved / value)), up
+
+    def cells(self, value: float, folds: Sequence[Ranks]) -> Callable[[], Iterable[Cells]]:
+        weight = class_sizes(folds)[0].weight
+        return lambda: chain(*(r.precision_cells(r.positives.total / weight) for r in folds))
 
 
 class MeanRocAuc(ScoreMetric):
@@ -220,11 +275,15 @@ class MeanRocAuc(ScoreMetric):
 
     def influence(self, evidence: Evidence) -> Influence:
         folds = [part.class_scores.mean_auc for part in evidence.parts]
-        defined = [fold for fold in folds if not isnan(fold.value)]
-        rows = [own / len(defined) for fold in folds for own in fold.influence]
+        defined, value = [fold for fold in folds if not isnan(fold.value)], self.value(evidence)
         reach = max(fold.reach for fold in defined) / len(defined)
-        found = evidence.design.influence([rows], [reach])
-        return found._replace(cluster_limit=rare_class_limit(self, evidence, reach))
+        return Influence(
+            value,
+            lambda: [[row / len(defined) for fold in folds for row in fold.influence]],
+            [reach],
+            pulls_to_bounds(value, self.bounds, reach),
+            largest_cluster=rare_class_limit(self, evidence, reach),
+        )
 
     def relabelled(self, evidence: Evidence) -> Sequence[Vector]:
         folds = [part.class_scores for part in evidence.parts]
@@ -238,8 +297,18 @@ def class_sizes_beside(counts: ConfusionCounts) -> str:
     return f"{positives} pos, {negatives} neg"
 
 
+def class_sizes(folds: Sequence[Ranks]) -> list[WeightMoments]:
+    """The positives and the negatives, over all the folds."""
+    classes = zip(*((ranks.positives, ranks.negatives) for ranks in folds))
+    return [
+        WeightMoments(sum(s.total for s in scores), sum(s.squares[-1] for s in scores))
+        for scores in classes
+    ]
+
+
 def _even_reach(evidence: Evidence, value: float) -> list[float]:
-    return [max(value, 1 - value) / (own.effective_size or 1) for own in evidence.design.strata]
+    sizes = class_sizes(evidence.ranks)
+    return [max(value, 1 - value) / (size.effective_size or 1) for size in sizes]
 
 
 ROC_AUC, AVERAGE_PRECISION, MEAN_ROC_AUC = RocAuc(), AveragePrecision(), MeanRocAuc()

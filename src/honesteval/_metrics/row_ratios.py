@@ -5,27 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from math import fsum, nan
 
-from .._numerics.formulas import Pair, divide
+from .._numerics.formulas import Pair, Table, divide, exact_sum
+from .._numerics.influence import Influence, Pull, TableInfluence
 from .._numerics.label_sets import SetPairs
-from .._numerics.matched_limits import matched_limits
-from .._numerics.proportions import share_limits
-from .._numerics.weights import WeightMoments
+from .._numerics.limits import Cells
+from .._numerics.weights import WeightedTable, WeightMoments
 from .._render import figures
-from .._sampling.design import Influence
 from .._sampling.evidence import Evidence, Settings
-from ..counts.confusion import ConfusionCounts
+from ..counts.confusion import ConfusionCounts, weighted_tables
 from ..counts.label_counts import LabelCounts
+from ..counts.matrix import ConfusionMatrix
 from ..counts.right_wrong import RightWrong
 from ..intervals import Method
-from .count_ratios import CLOPPER_PEARSON, f1_ratio, precision_ratio, recall_ratio
-from .metric import CountMetric, RuleCounts, Side
-
-_BY_ROW = Method(
-    "Beta with a pseudo-row",
-    "a Beta distribution with the variance of a ratio of two sums over the rows (Cochran, 1977)",
-    "each limit is taken after one pseudo-observation, a row of typical size whose labels are all "
-    "right or all wrong",
-)
+from .count_ratios import f1_ratio, precision_ratio, recall_ratio, share_method
+from .metric import CountMetric, RuleCounts, Side, classes_of
 
 
 class RowRatio(CountMetric):
@@ -64,10 +57,10 @@ class RowRatio(CountMetric):
         terms = (self._terms_of(counts, *shape) for shape in counts.shapes)
         return [(own - top / bottom * of) / bottom for own, of in terms]
 
-    def pseudo_moves(self, counts: LabelCounts, design_effect: float = 1) -> Pair:
+    def pseudo_moves(self, counts: LabelCounts) -> Pair:
         """How far a new row of typical size and weight can lower it, and raise it."""
         size, (top, bottom) = typical_size(counts), self.fraction(counts)
-        weight = pseudo_weight(counts) * design_effect
+        weight = pseudo_weight(counts)
         rows = (size, 0, 0), (0, size, 0), (0, 0, size), (0, size / 2, size / 2)
         terms = (self._terms_of(counts, *row) for row in rows)
         moves = [(top + weight * own) / (bottom + weight * of) - top / bottom for own, of in terms]
@@ -75,25 +68,18 @@ class RowRatio(CountMetric):
 
     def influence(self, evidence: Evidence) -> Influence:
         counts = as_labels(evidence.counts)
-        pairs, (down, up) = pairs_of(counts), self.pseudo_moves(counts)
-        rows = pairs.by_row(pairs.of_shapes(self._derivatives(counts)))
-        return evidence.design.influence([rows], [up - down])
-
-    def method(self, evidence: Evidence, settings: Settings) -> Method:
-        return _BY_ROW
-
-    def limits(
-        self, evidence: Evidence, value: float, settings: Settings, design_effect: float
-    ) -> Pair:
-        counts = as_labels(evidence.counts)
-        shapes = zip(self._derivatives(counts), counts.squares.shapes.values())
-        variance = fsum(own * own * squares for own, squares in shapes) * design_effect
-        down, up = self.pseudo_moves(counts, design_effect)
-        return matched_limits(value, variance, (-down, up), self.bounds, settings.level)
+        derivatives, (down, up) = self._derivatives(counts), self.pseudo_moves(counts)
+        return Influence(
+            self.value(evidence),
+            lambda: [pairs_of(counts).by_row(pairs_of(counts).of_shapes(derivatives))],
+            [up - down],
+            (Pull(-down, up - down), Pull(up, up - down)),
+            cells=lambda: [Cells(derivatives, counts.squares.shapes.values())],
+        )
 
     def side(self, evidence: Evidence) -> Side:
         down, up = self.pseudo_moves(as_labels(evidence.counts))
-        influence, right = self.influence(evidence), evidence.right_rows
+        influence, right = evidence.design.by_row(self.influence(evidence)), evidence.right_rows
         return Side(self.value(evidence), influence, [(up, down)], right)
 
     def paired_method(self, evidence: Evidence) -> Method:
@@ -124,7 +110,10 @@ class RowsRight(CountMetric):
         self.name, self.title, self.aliases = name, title, aliases
 
     def fraction(self, counts: RuleCounts) -> Pair:
-        return _marked(counts).right, _marked(counts).total
+        if isinstance(counts, LabelCounts | RightWrong):
+            return counts.right, counts.total
+        classes = classes_of(counts)
+        return exact_sum([c.tp for c in classes]), exact_sum([c.positives for c in classes])
 
     def plain_fraction(self, counts: RuleCounts) -> Pair | None:
         return self.fraction(counts)
@@ -132,37 +121,22 @@ class RowsRight(CountMetric):
     def counts_beside(self, counts: ConfusionCounts) -> str:
         return figures.fraction(*self.fraction(counts.rows))
 
-    def _moves(self, counts: ConfusionCounts) -> Pair:
-        """How far the metric moves for a new row that is right, and for one that is wrong."""
-        value, weight = self.of_counts(counts), pseudo_weight(counts)
-        share = weight / (counts.total + weight)
-        return (1 - value) * share, -value * share
-
-    def _influence(self, evidence: Evidence, right: Sequence[bytes]) -> Influence:
-        value, total = self.value(evidence), evidence.counts.total
-        by_mark, (up, down) = (-value / total, (1 - value) / total), self._moves(evidence.counts)
-        return evidence.design.influence([list(map(by_mark.__getitem__, right[0]))], [up - down])
-
-    def influence(self, evidence: Evidence) -> Influence:
-        return self._influence(evidence, evidence.right_rows)
+    def influence(self, evidence: Evidence) -> TableInfluence:
+        """It is the recall of rows that are all positive."""
+        table, gaining = _marks_table(evidence.counts), ([2], [0])
+        return TableInfluence(
+            recall_ratio, table, gaining, lambda: evidence.right_rows, evidence.repeats
+        )
 
     def method(self, evidence: Evidence, settings: Settings) -> Method:
-        return CLOPPER_PEARSON
-
-    def limits(
-        self, evidence: Evidence, value: float, settings: Settings, design_effect: float
-    ) -> Pair:
-        right, wrong = right_and_wrong(evidence.counts, design_effect)
-        weight = pseudo_weight(evidence.counts) * design_effect
-        pseudo = max(right.typical, weight), max(wrong.typical, weight)
-        return share_limits(right, wrong, pseudo, settings.level)
-
-    def trials(self, evidence: Evidence) -> tuple[WeightMoments, Callable[[float], float]] | None:
-        return WeightMoments(evidence.counts.total, evidence.counts.squares.total), float
+        return share_method(evidence)
 
     def side(self, evidence: Evidence) -> Side:
-        right, moves = evidence.right_rows, self._moves(evidence.counts)
-        return Side(self.value(evidence), self._influence(evidence, right), [moves], right)
+        influence, counts = self.influence(evidence), evidence.counts
+        weight, value = max(influence.table.pseudo), influence.value
+        share = weight / (counts.total + weight) / evidence.repeats
+        moves = (1 - value) * share, -value * share
+        return Side(value, evidence.design.by_row(influence), [moves], evidence.right_rows)
 
     def paired_method(self, evidence: Evidence) -> Method:
         return super().paired_method(evidence)._replace(allowance=ONE_ROW_EACH_WAY)
@@ -188,14 +162,25 @@ def pseudo_weight(counts: ConfusionCounts) -> float:
     return WeightMoments(counts.total, counts.squares.total).typical
 
 
+def _marks_table(counts: ConfusionCounts) -> WeightedTable:
+    """The right rows as hits and the others as misses."""
+    (right, total), (right_squares, squares) = map(SHARE_RIGHT.fraction, (counts, counts.squares))
+    hits = WeightMoments(right, right_squares)
+    misses = WeightMoments(max(total - right, 0), max(squares - right_squares, 0))
+    heaviest = pseudo_weight(counts)
+    if isinstance(counts, ConfusionMatrix) and counts.is_weighted:
+        heaviest = max(table.moments(["tp", "fn"]).typical for table in weighted_tables(counts))
+    pseudo = Table(max(hits.typical, heaviest), 0, max(misses.typical, heaviest), 0)
+    return WeightedTable(
+        Table(hits.weight, 0, misses.weight, 0), Table(hits.squares, 0, misses.squares, 0), pseudo
+    )
+
+
 def right_and_wrong(
     counts: ConfusionCounts, design_effect: float
 ) -> tuple[WeightMoments, WeightMoments]:
-    own, squares = _marked(counts), _marked(counts.squares)
-    return (
-        WeightMoments(own.right, squares.right * design_effect),
-        WeightMoments(own.wrong, squares.wrong * design_effect),
-    )
+    table = _marks_table(counts).with_design_effect(design_effect)
+    return table.moments(["tp"]), table.moments(["fn"])
 
 
 def as_labels(counts: RuleCounts) -> LabelCounts:
@@ -206,11 +191,6 @@ def as_labels(counts: RuleCounts) -> LabelCounts:
 def pairs_of(counts: LabelCounts) -> SetPairs:
     assert counts.pairs is not None
     return counts.pairs
-
-
-def _marked(counts: RuleCounts) -> LabelCounts | RightWrong:
-    assert isinstance(counts, LabelCounts | RightWrong)
-    return counts
 
 
 def _row_f1(tp: float, fp: float, fn: float, tn: float) -> Pair:

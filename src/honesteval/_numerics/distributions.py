@@ -85,20 +85,16 @@ def beta_quantile(p: float, a: float, b: float) -> float:
     return logistic(_logit_quantile(p, a, b))
 
 
-def matched_beta_quantile(p: float, mean: float, variance: float) -> float:
-    """The quantile of the beta distribution that has this mean and variance."""
-    if not 0 < mean < 1 or not variance:
-        return min(max(mean, 0.0), 1.0)
-    size = max(mean * (1 - mean) / variance - 1, 0.001)
-    return beta_quantile(p, mean * size, (1 - mean) * size)
+def log_gamma_ratio_quantile(p: float, a: float, b: float) -> float:
+    """The log of a quantile of one Gamma over another, with these shapes and means of 1.
 
-
-def gamma_quantile(p: float, mean: float, variance: float) -> float:
-    """The quantile of the Gamma with this mean and variance, which is a Beta's limit."""
-    if not (0 < mean < inf and variance):
-        return max(mean, 0.0)
-    shape = max(mean * mean / variance, 0.001)
-    return beta_quantile(p, shape, 1e9 * (shape + 1)) * 1e9 * (shape + 1) / shape * mean
+    That ratio follows Snedecor's F. An infinite shape is a constant.
+    """
+    if min(a, b) > _NORMAL_SHAPE:
+        return normal_quantile(p) * sqrt(1 / a + 1 / b)
+    a, b = (max(min(shape, 1e9 * (min(a, b) + 1)), 0.001) for shape in (a, b))
+    logit = -_logit_quantile(1 - p, b, a) if p > 0.5 else _logit_quantile(p, a, b)
+    return logit - log(a / b)
 
 
 def logistic(t: float) -> float:

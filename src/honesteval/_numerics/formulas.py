@@ -50,18 +50,34 @@ def at_share(ratio: Ratio, prevalence: float | None) -> Ratio:
     return reweighted
 
 
-def gradient(ratio: Ratio, table: Table, rows: Table) -> Table:
-    """A ratio's change for a unit of weight in each cell, where one row weighs `rows`."""
-    value, derivatives = divide(*ratio(*table)), []
-    for name, cell, row in zip(table._fields, table, rows):
-        step = (cell + row) * 1e-6
-        derivatives.append((divide(*ratio(*table._replace(**{name: cell + step}))) - value) / step)
-    return Table(*derivatives)
+def gradient(ratio: Ratio, cells: Sequence[float]) -> Table:
+    """A ratio's derivative in the weight of each cell.
+
+    The step is imaginary (Squire and Trapp, 1998), so no digit is lost however large the counts.
+    A formula must therefore be plain arithmetic, with a root written as `** 0.5`.
+    """
+    formula: Callable[..., tuple[complex, complex]] = ratio
+    (top, bottom), (tp, fp, fn, tn) = ratio(*cells), cells
+    if not bottom:
+        return Table(nan, nan, nan, nan)
+    value, step = top / bottom, (tp + fp + fn + tn) * 1e-60j
+    moved = (
+        formula(tp + step, fp, fn, tn),
+        formula(tp, fp + step, fn, tn),
+        formula(tp, fp, fn + step, tn),
+        formula(tp, fp, fn, tn + step),
+    )
+    return Table(*[(up.imag - value * down.imag) / step.imag / bottom for up, down in moved])
 
 
 def divide(numerator: float, denominator: float) -> float:
     """Nothing over nothing is undefined, and something over nothing is infinite."""
     return numerator / denominator if denominator else numerator * inf
+
+
+def exact_sum(amounts: Sequence[float]) -> float:
+    """Whole numbers are summed exactly, however large, and others the same in any order."""
+    return sum(amounts) if set(map(type, amounts)) <= {int} else fsum(amounts)
 
 
 def apply(ratio: Ratio, *columns: Iterable[float]) -> list[float]:
@@ -93,11 +109,7 @@ class Summed(NamedTuple):
 
     def sums(self, classes: Sequence[Table]) -> list[float]:
         terms = [self.terms(0, 0, 0), *(self.terms(c.tp, c.fp, c.fn) for c in classes)]
-        # Whole numbers are summed exactly, however large.
-        return [
-            sum(column) if set(map(type, column)) == {int} else fsum(column)
-            for column in zip(*terms)
-        ]
+        return list(map(exact_sum, zip(*terms)))
 
 
 def class_mean(

@@ -1,7 +1,6 @@
-"""Intervals above two classes, in time linear in the cells that hold rows.
+"""The influence of a row on a sum over classes, in time linear in the cells that hold rows.
 
-A Beta distribution is matched to the metric's jackknife variance, after adding the
-one row that would hurt the metric most (for the lower limit) or help it most.
+It is the jackknife's: the change when the row is left out, which also shows the metric's bias.
 """
 
 from __future__ import annotations
@@ -9,11 +8,12 @@ from __future__ import annotations
 from collections.abc import Hashable, Mapping, Sequence
 from itertools import repeat
 from math import fsum, isnan
-from operator import add, mul
+from operator import add
 from typing import NamedTuple
 
-from .distributions import matched_beta_quantile
 from .formulas import Pair, Summed
+from .influence import Pull
+from .limits import Cells
 from .weights import WeightedTable
 
 # A class that the truth lacks may be missing by luck only if another is nearly as rare.
@@ -79,39 +79,37 @@ class Jackknife:
         )
         return min(worst, alarm, miss), max(best, hit)
 
-    def variance(
-        self,
-        true: Sequence[Hashable],
-        predicted: Sequence[Hashable],
-        squares: Sequence[float],
-        design_effect: float,
-    ) -> float:
-        """From the wrong cells' columns. The classes' own tables hold the design effect already."""
-        miss, alarm = ({c: e.of_weight for c, e in of.items()} for of in (self._miss, self._alarm))
-        derivatives = list(
-            map(add, map(miss.get, true, repeat(0.0)), map(alarm.get, predicted, repeat(0.0)))
+    def cells(
+        self, true: Sequence[Hashable], predicted: Sequence[Hashable], squares: Sequence[float]
+    ) -> list[Cells]:
+        """The right cells, and the wrong ones, which are given as columns."""
+        miss, alarm = (
+            {key: response.of_weight for key, response in responses.items()}
+            for responses in (self._miss, self._alarm)
         )
-        of_hits = (c.squares.tp * self._hit[key].of_weight ** 2 for key, c in self._classes.items())
-        return fsum(of_hits) + design_effect * fsum(
-            map(mul, map(mul, derivatives, derivatives), squares)
-        )
+        wrong = map(add, map(miss.get, true, repeat(0.0)), map(alarm.get, predicted, repeat(0.0)))
+        right = [response.of_weight for response in self._hit.values()]
+        hits = [table.squares.tp for table in self._classes.values()]
+        return [Cells(right, hits), Cells(wrong, squares)]
 
-    def limits(self, variance: float, bounds: Pair, level: float) -> Pair:
-        bias = fsum(e.bias for of in (self._hit, self._alarm, self._miss) for e in of.values())
-        hidden_bias = _small_class_bias(self._metric, [*self._classes.values()])
+    def bias(self) -> Pair:
+        """How far the metric runs high, and how far low."""
+        responses = (self._hit, self._alarm, self._miss)
+        seen = fsum(response.bias for each in responses for response in each.values())
+        hidden = _small_class_bias(self._metric, [*self._classes.values()])
+        return max(seen, 0), max(-seen, 0) + hidden
+
+    def pulls(self, bounds: Pair) -> tuple[Pull, Pull]:
+        """The most harmful row and the most helpful. Each counts at least as in a share."""
         (lowest, highest), (worst, best) = bounds, self.pseudo_moves()
-        width, value = highest - lowest, self._metric.finish(*self._sums)
-
-        def limit(tail: float, shift: float, new_row: float) -> float:
-            mean = (value + shift + new_row - lowest) / width
-            spread = (variance + new_row**2) / width**2
-            return lowest + width * matched_beta_quantile(tail, mean, spread)
-
-        tail, table = (1 - level) / 2, next(iter(self._classes.values()))
+        value, table = self._metric.finish(*self._sums), next(iter(self._classes.values()))
         one_row = 1 / (table.moments(table.weights._fields).effective_size + 1)
-        worst = min(worst, -one_row * (value - lowest) / width)
-        best = max(best, one_row * (highest - value) / width)
-        return limit(tail, min(-bias, 0), worst), limit(1 - tail, max(-bias, 0) + hidden_bias, best)
+        place = (value - lowest) / (highest - lowest)
+        # In a mean over classes, a row joins its class alone.
+        rarest = min(filter(None, self._sizes.values()), default=0)
+        share = 1 / (rarest + 1) if self._metric.is_mean and self._metric.is_macro else one_row
+        down, up = max(-worst, one_row * place), max(best, one_row * (1 - place))
+        return Pull(down, share), Pull(up, share)
 
 
 def _response(metric: Summed, sums: Sequence[float], table: WeightedTable, cell: str) -> _Response:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import fsum
 from operator import add
 from typing import Any
 
@@ -71,19 +70,3 @@ class LabelScores:
                     own[row] = value
             total = combined(add, total, own)
         return total
-
-
-def precision_bias(ranks: Ranks) -> float:
-    """How far average precision is too high because each positive counts itself as a hit.
-
-    For a positive that outscores every other row, the label's own value stands in.
-    """
-    positives, value = ranks.positives, ranks.average_precision
-    row, gaps = positives.squares[-1] / positives.total, []
-    for size, missed, fp in zip(positives.sizes(), positives.below, ranks.false_alarms()):
-        if size:
-            tp = positives.total - missed
-            others = max(tp - min(row, size), 0)
-            without = others / (others + fp) if others + fp > row * 1e-9 else value
-            gaps.append(size * (tp / (tp + fp) - without))
-    return fsum(gaps) / positives.total

@@ -9,6 +9,7 @@ from operator import mul
 from typing import NamedTuple
 
 from .formulas import divide
+from .limits import Cells
 from .tallies import dot
 
 
@@ -26,10 +27,12 @@ class Losses(NamedTuple):
     def mean(self) -> float:
         return divide(self.total, self.weight)
 
-    def variance(self, centre: float) -> float:
-        """Of the mean."""
-        deviations = self.second - 2 * centre * self.first + centre * centre * self.squares
-        return max(deviations, 0) / self.weight**2
+    def cells(self) -> list[Cells]:
+        """Two cells that have the rows' sums: one with no loss, and one with a typical loss."""
+        typical = self.second / self.first if self.first else 0.0
+        lossy = self.first / typical if typical else 0.0
+        squares = max(self.squares - lossy, 0), lossy
+        return [Cells((0, typical), squares, self.mean, 1 / self.weight)]
 
 
 def sum_losses(

@@ -13,8 +13,8 @@ from math import fsum, inf
 from operator import add, mul, sub, truediv
 from typing import Any, TypeVar
 
-from .auc import Placements
 from .formulas import Pair, Table, class_factors, divide
+from .limits import Cells
 from .losses import Losses, log_losses, pool_losses, sum_losses
 from .sorted_scores import (
     Scores,
@@ -113,30 +113,28 @@ class Ranks:
         precisions = [n * (tp := positives - fn) / (tp + fp) for n, fn, fp in found if n]
         return min(divide(fsum(precisions), positives), 1.0)
 
-    def placements(self, centre: float) -> tuple[Placements, Placements]:
-        """How the positives' and the negatives' placements vary about an AUC."""
+    def placements(self, auc: float, weights: Pair) -> list[list[Cells]]:
+        """DeLong's placements of the positives and of the negatives, as their influence on an AUC.
+
+        `weights` are the classes' totals over all the folds that the AUC is a mean of.
+        """
         positives, negatives = self.positives, self.negatives
         below, at_most = (pick(negatives.squares, indexes) for indexes in self.located)
 
-        def deviations(squares: Iterable[float], doubled: Iterable[float], total: float) -> float:
-            pairs = 2 * total
-            return fsum(
-                [n * (gap := d / pairs - centre) * gap for n, d in zip(squares, doubled) if n]
-            )
+        def cells(doubled: Iterable[float], squares: Iterable[float], side: int) -> Cells:
+            pairs = 2 * (negatives, positives)[side].total
+            return Cells(doubled, squares, auc * pairs, 1 / pairs / weights[side])
 
         # Negatives between two neighbouring positive scores share one placement.
         between = map(sub, chain(below, negatives.squares[-1:]), chain([0], at_most))
         above = list(map(sub, repeat(positives.total), positives.below))
-        of_negatives = deviations(between, map(add, above, above), positives.total)
-        of_negatives += deviations(
-            map(sub, at_most, below), map(add, above, above[1:]), positives.total
-        )
-        under = map(add, *self._negatives_under)
-        of_positives = deviations(steps(positives.squares), under, negatives.total)
-        return (
-            Placements(positives.total, positives.squares[-1], of_positives),
-            Placements(negatives.total, negatives.squares[-1], of_negatives),
-        )
+        return [
+            [cells(map(add, *self._negatives_under), steps(positives.squares), 0)],
+            [
+                cells(map(add, above, above), between, 1),
+                cells(map(add, above, above[1:]), map(sub, at_most, below), 1),
+            ],
+        ]
 
     def outscored(self, scores: Any, is_positive: bool) -> Any:
         """For scores of one class, the other class's weight below each, with ties as half."""
@@ -182,8 +180,8 @@ class Ranks:
         total = self.positives.total
         return combined(add, moves, linear(own, 1 / total, -self.average_precision / total))
 
-    def precision_variance(self) -> float:
-        """The sum of the rows' squared influence on average precision."""
+    def precision_cells(self, scale: float) -> list[Cells]:
+        """The rows' influence on average precision, times `scale`."""
         positives, negatives = self.positives, self.negatives
         total, value = positives.total, self.average_precision
         found = zip(self._precision_steps(True)[1:], positives.below, self.false_alarms())
@@ -199,12 +197,28 @@ class Ranks:
             (of_positives, positives.sizes(), steps(positives.squares), total),
             (self._precision_steps(False), weights, squares, negatives.total),
         )
-        variance = 0.0
-        for values, sizes, squared, weight in classes:
-            # At a prevalence each class's total is fixed, so only differences within it count.
-            centre = dot(values, sizes) / weight if self.prevalence else 0
-            variance += fsum([n * (own - centre) ** 2 for own, n in zip(values, squared)])
-        return variance
+        # At a prevalence each class's total is fixed, so only differences within it count.
+        return [
+            Cells(values, squared, dot(values, sizes) / weight if self.prevalence else 0, scale)
+            for values, sizes, squared, weight in classes
+        ]
+
+    @cached_property
+    def precision_bias(self) -> float:
+        """How far average precision runs high because each positive counts itself as a hit.
+
+        For a positive that outscores every other row, the value itself stands in.
+        """
+        positives, value = self.positives, self.average_precision
+        total, bias = positives.total, 0.0
+        row = positives.squares[-1] / total
+        for size, missed, fp in zip(positives.sizes(), positives.below, self.false_alarms()):
+            if size:
+                tp = total - missed
+                others = tp - (row if row < size else size)
+                without = others / (others + fp) if others + fp > row * 1e-9 else value
+                bias += size * (tp / (tp + fp) - without)
+        return bias / total
 
     def shortest(self, threshold: float) -> str:
         """The threshold in as few digits as still flag the same rows; a short one as it is."""

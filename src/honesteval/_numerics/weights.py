@@ -75,7 +75,10 @@ class WeightedTable(NamedTuple):
 
 
 def weigh(weights: Table, squares: Table, rows: Table | None = None) -> WeightedTable:
-    """A pseudo-observation weighs what its cell's rows do, and at least what its class's do."""
+    """A pseudo-observation weighs what its cell's rows do, or what its class's do if that is more.
+
+    The class's weight fades once a cell has so many rows that 19 in 20 would hold a heavy one.
+    """
     if weights == squares:
         return WeightedTable(weights, squares, Table(1, 1, 1, 1))
     tp, fp, fn, tn = typical = [WeightMoments(*cell).typical for cell in zip(weights, squares)]
@@ -85,11 +88,15 @@ def weigh(weights: Table, squares: Table, rows: Table | None = None) -> Weighted
         stand_in = right / wrong if tp and tn else wrong / right
     else:
         stand_in = max(typical)
-    positives, negatives = (
-        _class_weight(weights, squares, rows, own) for own in (slice(0, 4, 2), slice(1, 4, 2))
-    )
-    of_class = Table(positives, negatives, positives, negatives)
-    pseudo = (max(own or stand_in, least) for own, least in zip(typical, of_class))
+    pseudo = [weight or stand_in for weight in typical]
+    for cell in range(4):
+        of_class = slice(cell % 2, 4, 2)
+        excess, doubt = _class_weight(weights, squares, rows, of_class) - pseudo[cell], 1.0
+        if rows and excess > 0:
+            weight, square, count = (sum(tuple(t)[of_class]) for t in (weights, squares, rows))
+            heavy_share = WeightMoments(weight, square).effective_size / (count + 1)
+            doubt = min(20 * max(1 - heavy_share, 0) ** rows[cell], 1)
+        pseudo[cell] += max(excess, 0) * doubt
     return WeightedTable(weights, squares, Table(*pseudo))
 
 

@@ -1,20 +1,22 @@
 """The sampling design: how rows were weighted, grouped and folded.
 
-It alone turns influence values into a variance, a design effect and degrees of freedom.
+It alone turns a metric's influence into a variance, a design effect, degrees of freedom and limits.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 from itertools import accumulate, chain, count, product, repeat
-from math import dist, fsum, inf, isclose, nan, sqrt
-from operator import mul
+from math import fsum, inf, isclose, nan, sqrt
+from operator import mul, sub
 from typing import Any, NamedTuple
 
 from .._numerics.clusters import Clusters, GroupTotals, count_groups, form_of, group_sums
 from .._numerics.distributions import normal_quantile, t_quantile
-from .._numerics.formulas import Table, class_factors
+from .._numerics.formulas import Pair, Table, bounded, class_factors
+from .._numerics.influence import Influence, TableInfluence
+from .._numerics.limits import Cells, Variance, variance_of
 from .._numerics.significance import least_p
 from .._numerics.tallies import dot
 from .._numerics.vectors import (
@@ -22,6 +24,7 @@ from .._numerics.vectors import (
     as_list,
     combined,
     joined,
+    linear,
     select,
     squared_distance,
     sum_of_squares,
@@ -43,24 +46,20 @@ _NOISE = 1e-9
 _Products = Sequence[Sequence[float]]
 
 
-class Influence(NamedTuple):
-    """How far each row moves a metric: its weight times the metric's derivative in that weight."""
+class RowInfluence(NamedTuple):
+    """Each row's influence value: its weight times the metric's derivative in that weight."""
 
-    # By stratum, each row's value.
+    # By stratum, each row's value, and each group's sum of those.
     rows: Sequence[Vector]
-    # By stratum, each group's sum of those values.
     groups: Sequence[Sequence[float]]
-    # By stratum, how far one pseudo-observation can move the metric. It is 0 for one not used.
+    # As `Influence` has them.
     reach: Sequence[float]
-    # How many rows of that reach a group can add up to, unless the rows show more.
-    cluster_limit: float = inf
+    largest_cluster: float = inf
 
-
-class CellInfluence(NamedTuple):
-    """Influence by confusion cell, where its rows share a derivative and so need not be read."""
-
-    derivatives: Table
-    reach: Sequence[float]
+    @property
+    def variance(self) -> float:
+        """If the rows were independent."""
+        return sum(map(sum_of_squares, self.rows))
 
 
 class _Sums(NamedTuple):
@@ -69,7 +68,7 @@ class _Sums(NamedTuple):
     within: Sequence[float]
     between: _Products
     reach: Sequence[float]
-    cluster_limit: float = inf
+    largest_cluster: float = inf
 
 
 class _Layout(NamedTuple):
@@ -94,8 +93,9 @@ class PairedVariance(NamedTuple):
 
     observed: float
     pseudo: float
-    # The independent units, which are groups or rows. One less is the degrees of freedom.
+    # The independent units, which are groups or rows.
     units: float
+    degrees: float
     design_effect: float = 1
 
 
@@ -170,13 +170,25 @@ class Design:
         )
         return [sum(map(total, weighted)) / sum(own.weight for own in self.strata)] * len(values)
 
-    def influence(self, derivatives: Sequence[Vector], reach: Sequence[float]) -> Influence:
-        """Weigh each row's derivative, given by stratum, and sum the results by group."""
-        rows = derivatives
+    def deviations(self, values: Sequence[Vector]) -> list[Vector]:
+        """The derivatives of the mean of some values, which are given by stratum."""
+        weight = sum(stratum.weight for stratum in self.strata)
+        strata = zip(values, self.centres(values))
+        return [linear(column, 1 / weight, -centre / weight) for column, centre in strata]
+
+    def cells_of_mean(self, values: Sequence[Vector], scale: float = 1) -> list[Cells]:
+        """The same as cells, times `scale`."""
+        scale /= sum(stratum.weight for stratum in self.strata)
+        squares = [w and combined(mul, w, w) for w in self._weights or [None] * len(values)]
+        return list(map(Cells, values, squares, self.centres(values), repeat(scale)))
+
+    def by_row(self, influence: Influence) -> RowInfluence:
+        """Weigh each row's derivative, and sum the results by group."""
+        rows = influence.rows
         if self._weights is not None:
-            rows = [combined(mul, *pair) for pair in zip(derivatives, self._weights)]
+            rows = [combined(mul, *pair) for pair in zip(rows, self._weights)]
         groups = self._by_group(map(as_list, rows)) if self.is_grouped else []
-        return Influence(rows, groups, reach)
+        return RowInfluence(rows, groups, influence.reach[: len(rows)], influence.largest_cluster)
 
     # The groups
 
@@ -262,8 +274,13 @@ class Design:
         return self._row_layout.cluster_size if self.is_grouped else 1
 
     @cached_property
+    def _group_weights(self) -> list[list[float]]:
+        """By stratum, each group's weight."""
+        return self._by_group(self._weights or repeat(repeat(1)))
+
+    @cached_property
     def _row_layout(self) -> _Layout:
-        sums = self._by_group(self._weights or repeat(repeat(1)))
+        sums = self._group_weights
         products = [[dot(own, other) / self._repeats for other in sums] for own in sums]
         strata = [WeightMoments(*(own / self._repeats for own in s)) for s in self.strata]
         return _layout(strata, products, [(len(s) - s.count(0)) / self._repeats for s in sums])
@@ -284,29 +301,45 @@ class Design:
         forms = [form_of(values.scaled(stratum)) for stratum in ((1, 0), (0, 1))]
         return [[self.clusters[-1].product(own, other) for other in forms] for own in forms]
 
-    def _sums(self, influence: Influence | CellInfluence) -> tuple[_Sums, _Layout]:
-        if isinstance(influence, CellInfluence):
-            values = influence.derivatives
-            tp, fp, fn, tn = (v * v * squares for v, squares in zip(values, self._table.squares))
-            sums = _Sums([tp + fn, fp + tn], self._cell_products(values), influence.reach)
-            return sums, self._cell_layout
-        repeats, groups = self._repeats, influence.groups
-        return _Sums(
-            within=[sum_of_squares(own) * repeats for own in influence.rows],
-            between=[[dot(own, other) * repeats for other in groups] for own in groups],
-            reach=[own * repeats for own in influence.reach],
-            cluster_limit=influence.cluster_limit,
-        ), self._row_layout
+    def _sums(self, influence: Influence | RowInfluence) -> tuple[_Sums, _Layout]:
+        repeats = self._repeats
+        reach = [move * repeats for move in influence.reach]
+        if isinstance(influence, TableInfluence) and isinstance(self._counts, Counts):
+            # The rows of a cell share a derivative, so the groups' counts stand in for the rows.
+            values, sample = influence.derivatives, self._counts.sample
+            tp, fp, fn, tn = map(mul, map(mul, values, values), influence.table.squares)
+            if influence.table.weights != self._table.weights and self.prevalence:
+                factors = class_factors(sample.positives, sample.negatives, self.prevalence)
+                values = values.scaled(factors)
+            return _Sums([tp + fn, fp + tn], self._cell_products(values), reach), self._cell_layout
+        rows, groups, _, largest = (
+            self.by_row(influence) if isinstance(influence, Influence) else influence
+        )
+        within = [sum_of_squares(stratum) * repeats for stratum in rows]
+        between = [[dot(first, second) * repeats for second in groups] for first in groups]
+        return _Sums(within, between, reach[: len(rows)], largest), self._row_layout
 
     # One model
 
-    def variance(self, influence: Influence) -> float:
+    def variance(self, influence: Influence) -> Variance:
         """The variance if the rows were independent. A design effect multiplies it."""
-        return sum(map(sum_of_squares, influence.rows))
+        if isinstance(influence, TableInfluence):
+            return variance_of([Cells(influence.derivatives, influence.table.squares)])
+        if influence.cells:
+            return variance_of(influence.cells())
+        return variance_of(map(Cells, self.by_row(influence).rows))
+
+    def limits(
+        self, influence: Influence, bounds: Pair, level: float, design_effect: float
+    ) -> Pair:
+        """Every interval of one model. Each limit is taken after its own pseudo-observation."""
+        variance, tail = self.variance(influence), (1 - level) / 2
+        low, high = (influence.limit(p, variance, design_effect, bounds) for p in (tail, 1 - tail))
+        return bounded(influence.value, (low, high), bounds)
 
     def effect(
         self,
-        influence: Callable[[], Influence | CellInfluence],
+        influence: Influence | RowInfluence | None,
         level: float | None,
         *,
         of_scores: bool = False,
@@ -318,25 +351,9 @@ class Design:
         gives the effect that so many times the groups would show.
         """
         folds = self._repeats * self._fold_effect if of_scores else 1
-        if not self.is_grouped:
+        if influence is None or not self.is_grouped:
             return folds
-        return folds * _group_effect(*self._sums(influence()), level, growth)
-
-    def threshold_effect(self, influence: CellInfluence, level: float) -> float:
-        """The more cautious design effect on recall by which thresholds are tuned.
-
-        Its pseudo-errors never fade. Users' thresholds depend on it: do not change it.
-        """
-        sums, layout = self._sums(influence)
-        within, between, most = sums.within[0], max(sums.between[0][0], 0), layout.largest([0])
-        if layout.groups[0] < 2:
-            return most
-        seen, one_error = min(between / within, most) if within else 0, sums.reach[0] ** 2
-        effect = max(
-            (between + errors * one_error * layout.size_in(0)) / (within + errors * one_error)
-            for errors in (_PSEUDO_ERRORS, max(_PSEUDO_ERRORS, 2 * seen))
-        )
-        return max(min(effect * _few_groups(layout.groups[0], level), most), 1.0)
+        return folds * _group_effect(*self._sums(influence), level, growth)
 
     @property
     def _fold_effect(self) -> float:
@@ -344,13 +361,13 @@ class Design:
 
     # Two models
 
-    def class_variances(self, first: Influence, second: Influence) -> list[float]:
+    def class_variances(self, first: RowInfluence, second: RowInfluence) -> list[float]:
         """Each stratum's unbiased share in the variance of a difference, as DeLong has it."""
         sizes = (stratum.effective_size for stratum in self.strata)
         strata = zip(map(squared_distance, first.rows, second.rows), sizes)
         return [squares * n / (n - 1) if n > 1 + 1e-9 else nan for squares, n in strata]
 
-    def is_simple(self, influence: Influence) -> bool:
+    def is_simple(self, influence: RowInfluence) -> bool:
         """Whether the rows that a metric uses are independent, and all weigh the same."""
         used = [c for c, reach in enumerate(influence.reach) if reach]
         if self.is_grouped or self.has_folds or not used:
@@ -358,35 +375,56 @@ class Design:
         rows = sum(len(influence.rows[c]) for c in used)
         return isclose(WeightMoments.of_all(self.strata[c] for c in used).effective_size, rows)
 
-    def correlation(self, first: Influence, second: Influence) -> float:
-        own, other = self.variance(first), self.variance(second)
+    def correlation(self, first: RowInfluence, second: RowInfluence) -> float:
+        own, other = first.variance, second.variance
         covariance = (own + other - sum(map(squared_distance, first.rows, second.rows))) / 2
         return covariance / (sqrt(own * other) or inf)
 
     def paired_variance(
-        self, first: Influence, second: Influence, pseudo: PseudoTerms
+        self, first: RowInfluence, second: RowInfluence, pseudo: PseudoTerms
     ) -> PairedVariance:
         """The cluster-robust variance of a difference. Without groups, each row is one."""
         repeats, reach = self._repeats, list(map(max, first.reach, second.reach))
         used = [c for c, stratum in enumerate(self.strata) if reach[c] > 0 and stratum.weight]
-        within = between = sum(map(squared_distance, first.rows, second.rows))
+        within = sum(map(squared_distance, first.rows, second.rows))
         sizes = [len(first.rows[c]) / repeats for c in used]
         units = min(sizes, default=0) if pseudo.needs_each_class else sum(sizes)
         if self.is_grouped:
             units = min((self._row_layout.groups[c] for c in used), default=0)
-            between = dist(*(list(map(sum, zip(*own.groups))) for own in (first, second))) ** 2
         if units <= 1 + 1e-9:
-            return PairedVariance(nan, nan, units)
-        observed = between * units / (units - 1)
+            return PairedVariance(nan, nan, units, 0)
+        observed, degrees = within * units / (units - 1), units - 1
+        if self.is_grouped:
+            totals = (map(sum, zip(*side.groups)) for side in (first, second))
+            observed, groups = self._between_groups(list(map(sub, *totals)), used, units)
+            degrees = min(groups, units) - 1
         # A pseudo-observation stands for a cluster of rows, as large as the errors' own.
         effect = max(observed / within, 1) if within > _NOISE * max(reach) ** 2 else 1
         if self.is_grouped and pseudo.disputed is not None:
             layout, independent = self._row_layout, pseudo.disputed / repeats / effect
-            size = min(layout.largest(used), max(first.cluster_limit, second.cluster_limit))
+            size = min(layout.largest(used), max(first.largest_cluster, second.largest_cluster))
             effect = max(effect, size / (1 + independent))
         scale = repeats * self._fold_effect
-        added = pseudo.variance * effect**2 * repeats * scale
-        return PairedVariance(observed * scale, added, units, effect * self._fold_effect)
+        added = max(
+            pseudo.variance * effect**2 * repeats, pseudo.floor * effect * repeats - observed
+        )
+        return PairedVariance(
+            observed * scale, added * scale, units, degrees, effect * self._fold_effect
+        )
+
+    def _between_groups(self, totals: Sequence[float], used: Sequence[int], units: float) -> Pair:
+        """The variance of a sum of the groups' totals, and Kish's effective number of groups.
+
+        A large group draws the mean toward itself, so its total is too near 0. Each is corrected
+        for its share of the weight (Bell and McCaffrey, 2002).
+        """
+        sizes = list(map(sum, zip(*(self._group_weights[c] for c in used))))
+        whole = sum(sizes) / self._repeats
+        variance = sum(
+            total * total / max(1 - max(size / whole, 1 / units), _NOISE)
+            for total, size in zip(totals, sizes)
+        )
+        return variance, max(whole * whole * self._repeats / dot(sizes, sizes), 2)
 
 
 class PseudoTerms(NamedTuple):
@@ -397,6 +435,8 @@ class PseudoTerms(NamedTuple):
     needs_each_class: bool = False
     # For a metric of counts, how many of its rows one model got right and the other wrong.
     disputed: float | None = None
+    # The least that the whole variance may be, for models that hardly differ.
+    floor: float = 0
 
 
 def _cluster(parts: Sequence[Predictions], groups: Sequence[Sequence[int]]) -> list[Clusters]:
@@ -448,7 +488,9 @@ def _group_effect(sums: _Sums, layout: _Layout, level: float | None, growth: flo
     linked = [(a, b) for a, b in pairs if level is not None or a == b]
     together = sum(each[a] * each[b] * layout.products[a][b] for a, b in linked)
     is_seen = within > _NOISE * max(sums.reach) ** 2
-    together = min(together, apart * max(sums.cluster_limit, between / within if is_seen else inf))
+    together = min(
+        together, apart * max(sums.largest_cluster, between / within if is_seen else inf)
+    )
     if level is not None:
         rows = sum(layout.rows[c] for c in used)
         groups = rows**2 / sum(layout.products[a][b] for a, b in pairs) * growth

@@ -15,6 +15,8 @@ from .._metrics.count_ratios import (
     ACCURACY,
     BALANCED_ACCURACY,
     F1_SCORE,
+    FALSE_NEGATIVE_RATE,
+    FALSE_POSITIVE_RATE,
     FLAGGED_SHARE,
     KAPPA,
     LR_NEGATIVE,
@@ -96,7 +98,7 @@ class Binary(SingleLabel):
     )
     score_metrics = ROC_AUC, AVERAGE_PRECISION
     losses = BRIER, LOG_LOSS
-    further_metrics = FLAGGED_SHARE, *TWO_CLASS_F1S
+    further_metrics = FALSE_POSITIVE_RATE, FALSE_NEGATIVE_RATE, FLAGGED_SHARE, *TWO_CLASS_F1S
     headline = compared_by = "f1"
     printed = "precision", "recall", "f1", "specificity", "accuracy", "balanced_accuracy", "mcc"
     columns = "accuracy", "precision", "recall", "f1"

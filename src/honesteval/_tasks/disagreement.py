@@ -161,4 +161,4 @@ def _signed_auc(part: Predictions) -> float:
 
 
 def _limits(metric: Metric, evidence: Evidence, level: float = 0.95) -> Pair:
-    return metric.interval(evidence, Settings(level=level), metric.design_effect(evidence, level))
+    return metric.interval(evidence, Settings(level=level))

@@ -14,7 +14,6 @@ from .._inputs.classes import odd_labels, read_declared
 from .._inputs.labels import Label
 from .._metrics.averages import WEIGHTED_F1
 from .._metrics.class_sums import (
-    CLASS_ACCURACY,
     MACRO_F1,
     MACRO_PRECISION,
     MACRO_RECALL,
@@ -28,6 +27,7 @@ from .._metrics.count_ratios import F1_SCORE, PRECISION, RECALL
 from .._metrics.mean_losses import CLASS_BRIER, CLASS_LOG_LOSS
 from .._metrics.metric import RuleCounts, classes_of
 from .._metrics.rank_statistics import MEAN_ROC_AUC
+from .._metrics.row_ratios import SHARE_RIGHT
 from .._numerics.clusters import Form
 from .._numerics.significance import baseline_ps, t_test
 from .._numerics.weights import WeightMoments
@@ -92,7 +92,7 @@ class _Rules(VotingRules):
 
 class Multiclass(SingleLabel):
     count_metrics = (
-        *(CLASS_ACCURACY, MEAN_RECALL, MACRO_PRECISION, MACRO_RECALL, MACRO_F1),
+        *(SHARE_RIGHT, MEAN_RECALL, MACRO_PRECISION, MACRO_RECALL, MACRO_F1),
         *(MATRIX_MCC, MATRIX_KAPPA),
     )
     score_metrics = (MEAN_ROC_AUC,)
@@ -186,7 +186,7 @@ class Multiclass(SingleLabel):
         if evidence.is_grouped:
             lead = Form(right=1, tp=-1, fn=-1)
             found += [t_test(own.totals(lead)) for own in evidence.design.clusters]
-            effect = CLASS_ACCURACY.design_effect(evidence, None)
+            effect = SHARE_RIGHT.design_effect(evidence, None)
             found += sign_tests(evidence.counts, prices, effect)
         return max(found)
 
@@ -200,7 +200,7 @@ class Multiclass(SingleLabel):
     def achieves(self, counts: ConfusionCounts) -> str:
         rows = counts.rows
         in_rows = f"it gets {tally(rows_right(rows))} of {counted(rows.total, 'row')} right"
-        return weighted_first(counts, [CLASS_ACCURACY], in_rows)
+        return weighted_first(counts, [SHARE_RIGHT], in_rows)
 
     def among_cases(self, counts: ConfusionCounts) -> str:
         held = {label: own for label, own in self.classes(counts).items() if own.positives}

@@ -31,6 +31,7 @@ from .._metrics.row_ratios import (
 )
 from .._numerics.distributions import t_tail
 from .._numerics.formulas import Pair
+from .._numerics.influence import Influence
 from .._numerics.label_sets import decode, encode
 from .._numerics.significance import least_p
 from .._render.blocks import Block, Paragraph, Table
@@ -136,15 +137,16 @@ class Multilabel(Task):
             true = decode(code)
             hits, sizes = len(fixed.intersection(true)), len(true) + len(fixed)
             by_truth[code] = (2 * hits - top / bottom * sizes) / bottom
-        own = MICRO_F1.influence(evidence)
-        other = design.influence([list(map(by_truth.__getitem__, rows.truth))], own.reach)
+        own = design.by_row(MICRO_F1.influence(evidence))
+        by_rule = [list(map(by_truth.__getitem__, rows.truth))]
+        other = design.by_row(Influence(top / bottom, lambda: by_rule, own.reach))
         differing = len(rows) - (rows.predicted or ()).count(encode(sorted(fixed)))
         pseudo = PseudoTerms(2 * own.reach[0] ** 2, disputed=differing)
         paired = design.paired_variance(own, other, pseudo)
         if isnan(error := sqrt(paired.observed + paired.pseudo)):
             return 1.0
         lead = MICRO_F1.of_counts(counts) - top / bottom
-        return max(t_tail(lead / error, paired.units - 1), least_p(paired.units))
+        return max(t_tail(lead / error, paired.degrees), least_p(paired.units))
 
     def test_sentences(self, evidence: Evidence, costs: Pricing | None) -> list[str]:
         sentences = [

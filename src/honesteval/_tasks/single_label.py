@@ -7,14 +7,14 @@ show a kind of error. There the exact test must pass too, on counts divided by a
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from math import fsum, isnan
 
 from .._inputs.arguments import MAX_COUNT
 from .._metrics.cost import Saving, cost_metrics, cost_per_row
-from .._metrics.count_ratios import YOUDEN, cell_influence
+from .._metrics.count_ratios import YOUDEN
 from .._metrics.metric import RuleCounts, classes_of
 from .._numerics.formulas import Ratio, Table
+from .._numerics.influence import TableInfluence
 from .._numerics.significance import agreement, baseline_ps, skill_p, t_test
 from .._numerics.weights import WeightedTable, WeightMoments, weigh
 from .._render.figures import counted, fraction, ratio
@@ -266,7 +266,7 @@ def has_few_misses(table: WeightedTable) -> bool:
 def effect_on(ratio: Ratio, counts: ConfusionCounts, design: Design) -> float:
     """The design effect, without the allowance for few groups, which the t test makes."""
     assert isinstance(counts, Counts)
-    return design.effect(partial(cell_influence, ratio, weighted_table(counts)), None)
+    return design.effect(TableInfluence(ratio, weighted_table(counts), ((), ()), list), None)
 
 
 def describe_tests(evidence: Evidence, skill: str, baselines: str) -> list[str]:

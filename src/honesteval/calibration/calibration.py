@@ -15,9 +15,10 @@ from .._inputs.arguments import quote, quote_all
 from .._metrics.metric import Metric
 from .._numerics.class_scores import ClassScores
 from .._numerics.equality import Value
-from .._numerics.losses import pool_losses, sum_losses
-from .._numerics.matched_limits import matched_limits
+from .._numerics.influence import Influence, Pull
+from .._numerics.limits import Cells
 from .._numerics.reliability import mean_deviation, worst_stretch
+from .._numerics.tallies import dot
 from .._render.blocks import Block, Chart
 from .._render.shown import Shown, jsonable
 from .._sampling.evidence import Evidence, Settings
@@ -209,33 +210,32 @@ def _joint_p(forecasts: Forecasts, gap: ClassGap | None) -> float:
 
 def _lead_on_brier(evidence: Evidence, forecasts: Forecasts, shares: list[float]) -> float:
     """The lower limit of the baseline's Brier loss less the model's, row by row."""
+    design = evidence.design
     if evidence.ranks:
 
         def lead(label: int, score: float) -> float:
             return (label - shares[1]) ** 2 - (label - score) ** 2
 
         _, _, weights, squares, _ = zip(*forecasts.strands)
-        summed = sum_losses([lead(s.label, s.score) for s in forecasts.strands], weights, squares)
-        design_effect, worst = forecasts.design_effect(lambda y, p: lead(y, p) - summed.mean), 1
+        leads = [lead(strand.label, strand.score) for strand in forecasts.strands]
+        weight, worst = fsum(weights), 1
+        mean = dot(leads, weights) / weight
+        cells, typical = [Cells(leads, squares, mean, 1 / weight)], fsum(squares) / weight
+        effect = forecasts.design_effect(lambda label, score: lead(label, score) - mean)
     else:
-        constant = 1 + fsum(share**2 for share in shares)
+        constant, (size,) = 1 + fsum(share**2 for share in shares), design.strata
         leads = [
-            [
-                constant - 2 * shares[true] - own
-                for true, own in zip(p.truth, p.class_scores.row_losses(ClassScores.brier_under))
-            ]
-            for p in evidence.parts
+            constant - 2 * shares[true] - loss
+            for part in evidence.parts
+            for true, loss in zip(part.truth, part.class_scores.row_losses(ClassScores.brier_under))
         ]
-        summed = pool_losses(
-            part.class_scores.summed(own) for part, own in zip(evidence.parts, leads)
-        )
-        centred = [own - summed.mean for fold in leads for own in fold]
-        design, worst = evidence.design, 2
-        influence = partial(design.influence, [centred], [design.strata[0].typical])
-        design_effect = design.effect(influence, forecasts.level, of_scores=True)
-    move = worst * summed.squares / summed.weight**2 * design_effect
-    variance = summed.variance(summed.mean) * design_effect
-    return matched_limits(summed.mean, variance, (move, 0), (-worst, worst), forecasts.level)[0]
+        (mean,), cells = design.centres([leads]), design.cells_of_mean([leads])
+        weight, typical, worst = size.weight, size.typical, 2
+        by_row = Influence(mean, partial(design.deviations, [leads]), [typical / weight])
+        effect = design.effect(by_row, forecasts.level, of_scores=True)
+    pulls = Pull(worst * typical / weight), Pull(0)
+    influence = Influence(mean, list, (), pulls, cells=lambda: cells)
+    return design.limits(influence, (-worst, worst), forecasts.level, effect)[0]
 
 
 def _impossible_rows(evidence: Evidence, forecasts: Forecasts) -> float:
