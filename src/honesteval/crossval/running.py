@@ -31,10 +31,8 @@ from ..costs import CostMatrix, Costs
 from ..errors import InputError
 from ..goals import Goal
 from ..split import Folds, kfold
-from ..split.grouped import assign_groups
-from ..split.parts import Origin, TrainTest, check_parts
-from ..split.stratified import assign_rows, part_sizes, plan_parts
-from ..split.timed import assign_times, leave_gap
+from ..split.assignment import assign_groups, assign_rows, assign_times, part_sizes, plan_parts
+from ..split.parts import Origin, TrainTest, check_parts, leave_gap
 from .progress import Progress
 from .result import CrossValidation, Fold
 
