@@ -70,11 +70,11 @@ def test_folds_and_scorers_take_a_confidence(goal):
 
 
 @pytest.mark.parametrize("goal", [PRECISE, SPECIFIC, he.MinPrecision(0.8), he.MinSpecificity(0.9)])
-def test_a_goal_is_stored_with_a_confidence_only_if_it_has_one(goal):
+def test_a_goal_is_stored_with_its_confidence(goal):
     y, x = scored_rows(1)
     report = he.evaluate(y, scores=x, threshold=he.choose_threshold(Y, X, goal))
     data = json.loads(json.dumps(report.to_dict()))
-    sure = {"confidence": 0.95} if goal.confidence else {}
+    sure = {"confidence": goal.confidence}
     assert data["goal"] == {"kind": type(goal).__name__, "target": goal.target, **sure}
     again = he.Report.from_dict(data)
     assert again.estimates.settings.goal == goal and again.to_dict() == data

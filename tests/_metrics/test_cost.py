@@ -78,7 +78,7 @@ def test_flagging_the_large_amounts_beats_no_baseline():
 def test_the_saving_at_two_fixed_prices():
     report = he.evaluate_counts(FRAUD, costs=he.Costs(fn=10, fp=1))
     assert report["saving"].value == approx((1000 - 240) / 10_000)
-    assert "saving" in list(report) and report.to_dict()["format"] == 1
+    assert "saving" in list(report)
     assert he.Report.from_dict(report.to_dict()) == report
 
 

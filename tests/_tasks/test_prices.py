@@ -24,7 +24,6 @@ def test_no_rule_goes_by_prices_that_give_the_class_away(costs):
         assert "by price" not in result.baselines and codes(result)["revealing-prices"] == "note"
 
 
-@pytest.mark.xfail(strict=True, reason="The saving still counts the rule by price.")
 def test_the_saving_is_over_rules_that_cannot_see_the_class():
     report = he.evaluate(Y, SAID, costs=he.Costs(fn=LOSSES, fp=8))
     missed = sum(loss for loss, flag in zip(LOSSES, SAID) if not flag)

@@ -10,7 +10,6 @@ from .._inputs.labels import Label
 from .._numerics.vectors import total
 from .._sampling.evidence import Evidence, Settings, check_method
 from .._sampling.reader import check_reweighted
-from .._tasks.prices import prices_reveal_class
 from .._tasks.registry import rules_on, task_of
 from .._tasks.trivial_rules import Baselines, MoreRules
 from ..costs import Costs, Pricing, without_rows
@@ -79,7 +78,7 @@ def assess(
         found += task.findings(evidence, baselines, verdict)
         found += findings.of_training(train, estimates, verdict) if train else ()
         found += findings.of_goal(settings.goal, counts)
-        found += () if is_segment or prices_reveal_class(evidence) else of_costly_answers(estimates)
+        found += () if is_segment or evidence.prices_reveal_class else of_costly_answers(estimates)
         found += task.undefined_findings(counts)
     found += [*noted, *findings.of_scores(estimates)]
     found += [*task.class_shift(evidence, settings.level), *findings.of_groups(estimates)]

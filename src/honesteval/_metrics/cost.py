@@ -180,8 +180,10 @@ class ColumnCost(MeanCost):
         return priced.fn + priced.fp
 
     def rules(self, evidence: Evidence) -> list[Rule]:
-        priced, by_price = _priced(evidence.counts), self.total(evidence.by_price.counts)
-        rules = Rule(priced.positives, 0), Rule(priced.negatives, 1), Rule(by_price, None)
+        priced = _priced(evidence.counts)
+        rules = [Rule(priced.positives, 0), Rule(priced.negatives, 1)]
+        if not evidence.prices_reveal_class:
+            rules.append(Rule(self.total(evidence.by_price.counts), None))
         return sorted(rules, key=attrgetter("total"))
 
     def row_costs(self, evidence: Evidence, rule: Rule | None = None) -> list[Vector]:

@@ -18,7 +18,7 @@ from .._numerics.label_scores import LabelScores
 from .._numerics.ranks import Ranks, merge_ranks
 from .._numerics.tallies import equal_flags, flags_among
 from .._numerics.vectors import Vector, joined, linear, select
-from ..costs import Pricing, worth_flagging
+from ..costs import Pricing, gives_class_away, worth_flagging
 from ..counts.confusion import ConfusionCounts, is_even, per_class, pool
 from ..counts.two_classes import counts_at
 from ..errors import InputError
@@ -168,6 +168,17 @@ class Evidence:
             joined([select(part.miss_prices, part.strata[0]) for part in self.parts]),
             joined([select(part.alarm_prices, part.strata[1]) for part in self.parts]),
         ]
+
+    @cached_property
+    def prices_reveal_class(self) -> bool:
+        """If they do, whatever goes by the prices has seen the labels."""
+        if not self.parts or self.parts[0].miss_prices is None:
+            return False
+        unpaid = (
+            joined([select(part.miss_prices, part.strata[1]) for part in self.parts]),
+            joined([select(part.alarm_prices, part.strata[0]) for part in self.parts]),
+        )
+        return any(map(gives_class_away, unpaid, self.prices))
 
     @cached_property
     def by_price(self) -> Evidence:

@@ -56,7 +56,7 @@ from ..findings import Finding, note, warning
 from ..verdict import Verdict
 from . import disagreement
 from .headlines import aside, in_whole_cases, right_among_cases, weighted_first
-from .prices import prices_reveal_class, revealing_prices
+from .prices import revealing_prices
 from .single_label import (
     SingleLabel,
     association_p,
@@ -157,7 +157,7 @@ class Binary(SingleLabel):
 
     def priced_rules(self, evidence: Evidence, costs: Pricing) -> dict[str, ConfusionCounts]:
         is_by_row = isinstance(costs, Costs) and costs.is_by_row
-        if not is_by_row or prices_reveal_class(evidence):
+        if not is_by_row or evidence.prices_reveal_class:
             return {}
         return {"by price": evidence.by_price.counts}
 

@@ -5,27 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .._numerics.ranks import flipped
-from .._numerics.vectors import as_list, joined, select
+from .._numerics.vectors import as_list, select
 from .._sampling.evidence import Evidence
 from .._sampling.predictions import Predictions
-from ..costs import are_probabilities, gives_class_away, worth_flagging
+from ..costs import are_probabilities, worth_flagging
 from ..findings import Finding, note
 
 
-def prices_reveal_class(evidence: Evidence) -> bool:
-    """If they do, whatever goes by the prices has seen the labels."""
-    parts = evidence.parts
-    if not parts or parts[0].miss_prices is None:
-        return False
-    unpaid = (
-        joined([select(part.miss_prices, part.strata[1]) for part in parts]),
-        joined([select(part.alarm_prices, part.strata[0]) for part in parts]),
-    )
-    return any(map(gives_class_away, unpaid, evidence.prices))
-
-
 def revealing_prices(evidence: Evidence) -> Iterator[Finding]:
-    if not prices_reveal_class(evidence):
+    if not evidence.prices_reveal_class:
         return
     has_leaked = any(map(_answers_by_price, evidence.parts))
     effect = "The answers here go by these prices, so they have seen the labels"
