@@ -1,7 +1,5 @@
 """The one reader, and that every entry point checks its columns through it."""
 
-import warnings
-
 import pytest
 from support import Rule, refuses
 
@@ -56,10 +54,3 @@ def test_a_stream_may_have_its_only_weight_in_any_batch():
 
 def test_a_later_column_must_be_as_long_as_the_labels():
     refuses(lambda: check_same_rows([1], "month", 1, length=20, index=None), "month has 1", "20")
-
-
-def test_a_warning_points_at_the_callers_line():
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        he.evaluate(Y, Y, groups=["7", "7.0", *map(str, range(8, 26))])
-    assert [warning.filename for warning in caught] == [__file__]

@@ -38,7 +38,7 @@ def test_numbers_that_would_become_extra_classes():
     }
 )
 def test_the_positive_label_is_never_guessed(call):
-    for labels in ([1, 2], ["0", "1"], ["fraud", "ok"]):
+    for labels in ([1, 2], ["1", "2"], ["fraud", "ok"]):
         refuses(lambda y=labels * 5: call(y, SCORES), *map(repr, labels), "positive=")
     refuses(lambda: call(["fraud", "ok"] * 5, SCORES, positive="Fraud"), "'fraud', 'ok'")
     refuses(lambda: call([0, 1, 2, 1, 0] * 2, SCORES, positive=1), "0, 1, 2", "two classes")
@@ -120,3 +120,14 @@ def test_odd_labels_are_found_at_every_entry_point():
 def test_multilabel_rows_are_sent_to_their_own_call(rows):
     for call in (he.count, he.evaluate):
         refuses(lambda call=call: call(rows, rows), "evaluate_multilabel")
+
+
+@pytest.mark.parametrize("no, yes", [("0", "1"), ("-1", "1"), ("0.0", "1.0"), ("False", "True")])
+def test_one_is_positive_in_text_too(no, yes):
+    y, said = [no, yes, yes, no], [no, yes, no, no]
+    report = he.evaluate(y, said)
+    assert report.positive == yes
+    assert report.counts == he.count(y, said) == he.Counts(tp=1, fp=0, fn=1, tn=2)
+    assert he.choose_threshold(y, [0.1, 0.9, 0.8, 0.2], "f1").apply([0, 1]) == [no, yes]
+    shards = he.rank([no, no], [0.1, 0.5]) + he.rank([yes, yes], [0.4, 0.9])
+    assert shards.roc_auc() == 0.75

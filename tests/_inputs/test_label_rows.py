@@ -73,3 +73,17 @@ def test_bad_rows_are_refused(rows, message):
 def test_labels_must_be_known(true, said, labels, message):
     with pytest.raises(he.InputError, match=message):
         he.evaluate_multilabel(true, said, labels=labels)
+
+
+@pytest.mark.parametrize(
+    "rows, cause",
+    [
+        ([[1, 0, -1], [0, -1, 1]], "not annotated"),
+        ([[row, row % 2, 1] for row in range(6)], "saved index"),
+        ([["0", "1"], ["1", "0"]], "text to numbers"),
+        ([["cat", "cat", "dog"], ["dog", "dog", "dog"]], "raters"),
+    ],
+)
+def test_a_table_with_a_fault_is_refused_for_that_fault(rows, cause):
+    with pytest.raises(he.InputError, match=cause):
+        he.evaluate_multilabel(rows, rows)

@@ -13,8 +13,8 @@ def test_one_group_spelled_twice(ids):
 
 
 def test_groups_that_went_through_floats():
-    with pytest.warns(UserWarning, match=r"'7' and '7\.0'"):
-        assert len(read_groups(["7", "7.0"]).values) == 2
+    for ids in (["7", "7.0"], [7, "7.00"], [("a", "-7.0"), ("a", -7)]):
+        refuses(lambda ids=ids: read_groups(ids), *map(repr, ids))
     assert len(read_groups(["7.1", "7.10", "7.01", "7"]).values) == 4
 
 

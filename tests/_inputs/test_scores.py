@@ -42,3 +42,7 @@ def test_scores_that_floats_would_merge():
 @pytest.mark.parametrize("row", [list, tuple])
 def test_two_columns_of_scores(call, row):
     refuses(lambda: call(TRUTH, [row([1 - s, s]) for s in SCORES]), "(10, 2)", "[:, 1]")
+
+
+def test_the_word_that_made_a_column_text_is_named():
+    refuses(lambda: he.rank([0, 1, 0], ["0.2", "0.7", "#DIV/0!"]), "'#DIV/0!' at row 2")

@@ -14,11 +14,17 @@ from unicodedata import normalize
 from ..errors import InputError
 from .arguments import quote, quote_all
 from .columns import as_column, is_missing
+from .containers import declared_order
 from .labels import Coded, Label, clean, is_fraction, read_labels
+
+# Grades from the lowest. There are several scales only if columns disagree.
+Scales = frozenset[tuple[Label, ...]]
 
 _MISSING_WORDS = {"na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "?"}
 # What PyTorch and Hugging Face give the tokens that a loss ignores.
 _PADDING = -100
+# For rows that hold only the negative class, as a shard may.
+_TEXT_POSITIVES = {"0.0": "1.0", "-1.0": "1.0", "False": "True", "false": "true", "FALSE": "TRUE"}
 _DECLARE = (
     "If they really are different classes, recode them, or declare them all with "
     "labels= where the call takes it."
@@ -43,6 +49,11 @@ def read_declared(labels: Any) -> tuple[Label, ...] | None:
     if not coded.values or len(coded.values) < len(coded):
         raise InputError(f"labels is [{quote_all(coded.rows())}]; list each class once.")
     return tuple(coded.values)
+
+
+def read_scales(*columns: Any) -> Scales:
+    """The orders that these columns declare for their labels."""
+    return frozenset(tuple(map(clean, order)) for order in map(declared_order, columns) if order)
 
 
 def read_classes(y: Any, name: str = "y") -> Coded:
@@ -263,12 +274,7 @@ def find_positive(classes: Collection[Label], positive: Label) -> tuple[Label, L
             "classes, use predictions and no positive=, with evaluate or confusion_matrix."
         )
     if positive is None:
-        if not (set(classes) <= {0, 1} or set(classes) <= {-1, 1}):
-            raise InputError(
-                f"The labels are {listed}, and which is the positive class cannot be "
-                "guessed. Name it with positive=."
-            )
-        positive = True if any(label is False for label in classes) else 1
+        positive = _usual_positive(classes)
     positive = clean(positive)
     if not isinstance(positive, Hashable) or is_missing(positive):
         raise InputError(f"positive is {quote(positive)}; name one of {listed}.")
@@ -282,6 +288,22 @@ def find_positive(classes: Collection[Label], positive: Label) -> tuple[Label, L
         )
     as_held = next((label for label in classes if label == positive), positive)
     return as_held, others[0] if others else None
+
+
+def _usual_positive(classes: Collection[Label]) -> Label:
+    """The 1 of 0/1, -1/1 or False/True, spelled as the rows spell it. They may hold text."""
+    meant = {_meaning(label): label for label in classes}
+    if not (set(meant) <= {0, 1} or set(meant) <= {-1, 1}):
+        raise InputError(
+            f"The labels are {quote_all(in_order(classes))}, and which is the positive class "
+            "cannot be guessed. Name it with positive=."
+        )
+    if any(label is False for label in classes):
+        return True
+    if 1 in meant:
+        return meant[1]
+    negative = next(iter(classes), 0)
+    return _TEXT_POSITIVES.get(negative, "1") if isinstance(negative, str) else 1
 
 
 def _is_slip(label: Label, positive: Label) -> bool:

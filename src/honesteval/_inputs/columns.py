@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime, timezone
-from itertools import combinations
+from itertools import chain, combinations
 from math import prod
 from operator import is_
 from typing import Any
@@ -12,6 +12,9 @@ from typing import Any
 from ..errors import InputError
 from .arguments import quote
 from .containers import (
+    as_numbers,
+    frame_names,
+    holds_lists,
     index_keys,
     is_array,
     is_lazy,
@@ -34,6 +37,16 @@ ONE_LABEL_TO_FIT = (
     "Splits, Study and cross_validate take one label a row. For multilabel rows, split by one "
     "label, such as the rarest, fit the model yourself, and judge it with evaluate_multilabel."
 )
+RATERS = (
+    "If the columns are raters, settle on one label a row, such as their majority vote; or "
+    "evaluate one rater against another, whose kappa is their agreement."
+)
+_DROP_INDEX = "Drop it, or read the file with index_col=0."
+SAVED_INDEX = f"Its first column counts the rows, as a saved index does. {_DROP_INDEX}"
+_INDEX_NAMES = ("Unnamed: 0", "", "__index_level_0__")
+# So many rows show whether a column counts them.
+_PEEK = 20
+_LABEL_COLUMNS = ("y", "y_true", "y_pred")
 
 
 def by_value(value: Any) -> Any:
@@ -91,9 +104,38 @@ def shape_error(name: str, shape: tuple[int, ...], some_rows: Iterable[Any] = ()
             "evaluate_multilabel, or judge one label as a column of 0 and 1, such as [:, j]. "
             f"{COMPARE_MULTILABEL}"
         )
+    if name in _LABEL_COLUMNS and len(set(map(len, rows))) == 1:
+        if is_flags and any(sum(row) != 1 for row in rows):
+            way_out += f" {RATERS}"
+        elif not is_flags and all(map(_is_rating, chain.from_iterable(rows))):
+            way_out = f"{RATERS} If a row can have several labels, use evaluate_multilabel."
+    if starts_with_row_numbers(rows):
+        way_out = SAVED_INDEX
     if name == "y" and rows:
         way_out = f"{way_out} {ONE_LABEL_TO_FIT}"
     return InputError(f"{name} has shape {shape}, but one value per row is expected. {way_out}")
+
+
+def _is_rating(cell: Any) -> bool:
+    return not isinstance(cell, float) or cell.is_integer() or cell != cell
+
+
+def starts_with_row_numbers(table: Any) -> bool:
+    """Whether the first of several columns counts the rows, from 0 or from 1."""
+    rows = list(map(plain, plain(unboxed(slice_rows(table, 0, _PEEK)))))
+    firsts = [row[0] for row in rows if isinstance(row, (list, tuple)) and len(row) > 1]
+    numbers = [first for first in firsts if type(first) in (int, float)]
+    counted = list(range(len(rows) + 1))
+    return len(rows) > 4 and numbers in (counted[:-1], counted[1:])
+
+
+def check_no_saved_index(table: Any, name: str) -> None:
+    """Refuse a frame with a column that is named as the readers of files name a saved index."""
+    for column in frame_names(table) or ():
+        if column in _INDEX_NAMES:
+            raise InputError(
+                f"{name} has the column {quote(column)}, which is a saved index. {_DROP_INDEX}"
+            )
 
 
 def check_ordered(values: object, name: str) -> None:
@@ -104,6 +146,8 @@ def check_ordered(values: object, name: str) -> None:
             hint = f" For a column, pass data[{quote(values)}] and not its name."
         elif is_lazy(values):
             hint = " For a lazy frame, call .collect() first."
+        elif isinstance(values, Mapping) and values:
+            hint = f" It holds several by name: take one, such as [{quote(next(iter(values)))}]."
         raise InputError(
             f"{name} is of type {type(values).__name__}, but a sequence with one "
             f"value per row is expected, such as a list, an array or a Series.{hint}"
@@ -137,7 +181,11 @@ def check_one_column(values: Any, name: str) -> None:
 
 def table_error(table: Any, name: str) -> InputError:
     """For a table where a column is expected. Its first rows decide which way out is named."""
-    shape = shape_of(table) or (len(table), len(table[0]))
+    check_no_saved_index(table, name)
+    shape = shape_of(table) or ()
+    if holds_lists(table) or not shape:
+        rows = as_numbers(table)
+        return shape_error(name, (len(rows), len(rows[0])), map(plain, rows[:BATCH_ROWS]))
     some = slice_rows(table, 0, 1 + 10**6 // (prod(shape[1:]) or 1))
     return shape_error(name, shape, map(plain, plain(unboxed(some))))
 

@@ -52,7 +52,7 @@ def _is_arrow(values: Any) -> bool:
 
 def _is_dataset(values: Any) -> bool:
     """Whether this is a Hugging Face Dataset."""
-    return has_method(values, "with_format")
+    return has_method(values, "with_format") and not isinstance(values, Mapping)
 
 
 def _is_dataset_column(values: Any) -> bool:
@@ -84,9 +84,11 @@ def is_sequence(values: Any) -> bool:
 def shape_of(values: Any) -> tuple[int, ...] | None:
     """The shape, or None for a container that has none, such as a list."""
     shape = getattr(values, "shape", None)
-    if shape is not None and _is_dataset(values):  # its format may hide some columns
+    if shape is None or isinstance(shape, Mapping):  # a DatasetDict has one for each split
+        return None
+    if _is_dataset(values):  # its format may hide some columns
         return shape[0], len(frame_names(values) or ())
-    return None if shape is None else tuple(shape)
+    return tuple(shape)
 
 
 def row_count(rows: Any) -> int:
@@ -102,7 +104,7 @@ def frame_names(table: Any) -> list[Hashable] | None:
         return list(table.format["columns"])
     names = getattr(table, "column_names", None)
     names = getattr(table, "columns", None) if names is None else names
-    return None if names is None else list(names)
+    return None if names is None or isinstance(names, Mapping) else list(names)
 
 
 def has_default_names(table: Any) -> bool:
@@ -194,7 +196,9 @@ def unboxed(values: Any) -> Any:
 
 def _exact_values(series: Any) -> Any:
     """A series as a NumPy array, or as a list where the array would lose something."""
-    dtype = getattr(series, "dtype", None)
+    dtype: Any = getattr(series, "dtype", None)
+    if has_method(dtype, "is_nested") and dtype.is_nested():  # it would gain a dimension
+        return series.to_list()
     # NumPy has neither polars' 128-bit integers nor its time zones.
     if str(dtype).endswith("Int128") or getattr(dtype, "time_zone", None):
         return list(series)
@@ -213,8 +217,28 @@ def _dataset_as_arrow(dataset: Any, names: Sequence[Hashable] | None) -> Any:
     return dataset.with_format("arrow", columns=names)[:]
 
 
+def first_cell(column: Any) -> Any:
+    """The first row's value, as a Python one. None if there is no row, or this is no column."""
+    is_column = (shape_of(column) or ())[1:] in ((), (1,)) and not is_sparse(column)
+    if not (is_column and (can_slice(column) or _is_arrow(column) or _is_dataset_column(column))):
+        return None
+    rows = plain(unboxed(slice_rows(column, 0, 1))) if is_ordered(column) else []
+    first = plain(next(iter(rows), None))
+    is_boxed = frame_names(column) is not None and (_is_arrow(column) or _is_dataset(column))
+    return first[0] if is_boxed and first else first
+
+
+def holds_lists(column: Any) -> bool:
+    """Whether this is a single column, each of whose cells is a list or array of several."""
+    first = None if is_array(column) else first_cell(column)
+    return isinstance(first, list) and len(first) > 1
+
+
 def as_numbers(table: Any) -> Any:
     """A table of scores as a NumPy array where it gives one cheaply, or else as rows."""
+    if holds_lists(table):
+        names = frame_names(table)
+        return column_cells(table, 0, names[0]) if names else plain(unboxed(table))
     if _is_dataset(table) or _is_arrow(table):
         return unboxed(table)
     if hasattr(table, "to_numpy"):
@@ -236,6 +260,8 @@ def rows_of(table: Any) -> Any:
         return table.iter_rows()
     if _is_arrow(table) and frame_names(table) is not None:
         return zip(*(column.to_pylist() for column in table.columns))
+    if has_method(table, "to_list"):
+        return table.to_list()
     return table.to_pylist() if _is_arrow(table) else plain(table)
 
 

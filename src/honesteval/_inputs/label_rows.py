@@ -11,11 +11,22 @@ from typing import Any
 from ..errors import InputError
 from .arguments import quote, quote_all
 from .classes import check_spelling, coding_error, in_order, settle_classes
-from .columns import SIMPLE, by_value, check_ordered, is_missing, missing_error
+from .columns import (
+    RATERS,
+    SAVED_INDEX,
+    SIMPLE,
+    by_value,
+    check_no_saved_index,
+    check_ordered,
+    is_missing,
+    missing_error,
+    starts_with_row_numbers,
+)
 from .containers import (
     as_numbers,
     frame_names,
     has_default_names,
+    holds_lists,
     is_array,
     is_sparse,
     plain,
@@ -54,6 +65,8 @@ def read_label_rows(values: Any, name: str, start: int = 0) -> LabelRows:
         raise InputError(f"{name} has shape {shape}. Give a table with a column for each label.")
     if len(shape) == 2 and not _is_column_of_sets(values, shape):
         check_width(shape[1], name)
+        check_no_saved_index(values, name)
+        _check_not_numbered(values, name)
         return LabelRows(_read_table(values, name), values, shape[1])
     rows = _checked_rows(plain(unboxed(values)), name)
     try:
@@ -66,7 +79,10 @@ def read_label_rows(values: Any, name: str, start: int = 0) -> LabelRows:
     found = LabelRows(distinct)
     labels, widths = found.labels(), set(map(len, distinct.values))
     is_lists = not any(issubclass(kind, Set) for kind in set(map(type, rows)))
-    if labels and is_lists and len(widths) == 1 and set(labels) <= {0, 1}:
+    is_grid = bool(labels) and is_lists and len(widths) == 1
+    if is_grid and not set(labels) <= {0, 1}:
+        _check_not_a_table(rows, labels, name)
+    elif is_grid:
         if (width := widths.pop()) <= 2:
             raise InputError(
                 f"{name} has rows such as {quote(rows[0])}, which could be lists of labels or rows "
@@ -78,6 +94,20 @@ def read_label_rows(values: Any, name: str, start: int = 0) -> LabelRows:
         return LabelRows(Coded(columns, distinct.codes), rows, width)
     _check_labels(found, labels, name)
     return found
+
+
+def _check_not_a_table(rows: Sequence[Any], labels: Sequence[Label], name: str) -> None:
+    """Refuse rows of one length that are a table of flags with a fault, and no lists of labels."""
+    if all(by_value(cell) in (0, 1) for row in rows for cell in row[1:]):
+        _check_not_numbered(rows, name)
+    if len(rows[0]) > 1 and (set(labels) <= {-1, 0, 1} or set(labels) <= {"0", "1"}):
+        for number, row in enumerate(rows):
+            _check_flags(row, name, number)
+
+
+def _check_not_numbered(rows: Any, name: str) -> None:
+    if starts_with_row_numbers(rows):
+        raise InputError(f"{name} is a table, so it must hold only 0 and 1. {SAVED_INDEX}")
 
 
 def check_width(width: int, name: str) -> None:
@@ -142,11 +172,23 @@ def _check_flags(cells: Iterable[Any], name: str, row: int) -> None:
         if is_missing(cell):
             raise missing_error(name, row, cell)
         if plain(cell) not in (0, 1):
-            way_out = "Pass scores as scores=" if is_fraction(cell) else "Pass labels as sets"
             raise InputError(
                 f"{name} is a table, so it must hold only 0 and 1, but row {row} holds "
-                f"{quote(cell)}. {way_out}, and give a table only the labels' columns."
+                f"{quote(cell)}. {_way_to_flags(plain(cell))}"
             )
+
+
+def _way_to_flags(cell: Any) -> str:
+    if cell == -1:
+        return (
+            'If -1 means "not annotated", pass each label to evaluate on its own, with only the '
+            'rows that are annotated for it. If it means "absent", replace it with 0.'
+        )
+    if cell in ("0", "1"):
+        return "Convert the text to numbers; or, if these are labels, pass each row as a set."
+    if is_fraction(cell):
+        return "Pass scores as scores=, and give a table only the labels' columns."
+    return f"Pass labels as sets, and give a table only the labels' columns. {RATERS}"
 
 
 def _checked_rows(values: Iterable[Any], name: str) -> list[Any]:
@@ -207,7 +249,7 @@ def _check_labels(rows: LabelRows, labels: Sequence[Label], name: str) -> None:
         raise InputError(
             f"Row {row} of {name} is {quote(list(sets[rows.sets.codes[row]]))}, which names a "
             "label twice. List each label once. A table must hold only 0 and 1, in rows of one "
-            "length."
+            f"length. {RATERS}"
         )
 
 
@@ -236,9 +278,10 @@ def settle_labels(
 def _labels_of_columns(
     tables: Mapping[str, tuple[Any, int]], held: Mapping[str, Sequence[Label]]
 ) -> tuple[Label, ...]:
-    named = [n for n, (t, _) in tables.items() if frame_names(t) and not has_default_names(t)]
+    named = [n for n, (t, _) in tables.items() if _names_its_labels(t)]
     name = next(iter(named or tables))
     table, width = tables[name]
+    check_no_saved_index(table, name)
     check_width(width, name)
     used = list(chain.from_iterable(held.values()))
     labels: tuple[Label, ...] = tuple(range(width))
@@ -255,8 +298,13 @@ def _labels_of_columns(
     return labels
 
 
+def _names_its_labels(table: Any) -> bool:
+    return bool(frame_names(table)) and not (has_default_names(table) or holds_lists(table))
+
+
 def column_labels(table: Any, width: int, name: str, labels: Sequence[Label]) -> Sequence[Label]:
     """The label of each column: by a frame's names if they are the labels, or else by position."""
+    check_no_saved_index(table, name)
     if width != len(labels):
         raise InputError(
             f"{name} has {width:,} columns, but there are {len(labels):,} labels "
@@ -264,7 +312,7 @@ def column_labels(table: Any, width: int, name: str, labels: Sequence[Label]) ->
         )
     found = column_classes(table, name, labels, ()) or labels
     texts = set(map(str, labels))
-    for own, label in zip(() if has_default_names(table) else frame_names(table) or (), found):
+    for own, label in zip(frame_names(table) or () if _names_its_labels(table) else (), found):
         if str(own) in texts and str(own) != str(label):
             raise InputError(
                 f"{name} has the column {quote(own)} where {quote(label)} is expected, and lacks "

@@ -14,7 +14,7 @@ from typing import Any
 from unicodedata import normalize
 
 from ..errors import InputError
-from .arguments import quote, warn_caller
+from .arguments import quote
 from .columns import (
     COMPARE_MULTILABEL,
     ONE_LABEL_TO_FIT,
@@ -163,7 +163,7 @@ def _code_integers(column: Column) -> Coded | None:
 
 
 def read_groups(values: Any) -> Coded:
-    """Code a column of group ids. Ids that differ only in type or padding are refused."""
+    """Code a column of group ids. Ids that differ only in type, padding or ".0" are refused."""
     if isinstance(values, Coded):
         return values
     groups = read_labels(values, "groups", limit=inf)
@@ -172,12 +172,11 @@ def read_groups(values: Any) -> Coded:
     seen: dict[Any, Label] = {}
     for group in groups.values:
         if (twin := seen.setdefault(_spelling(group), group)) is not group:
-            raise InputError(_twins(twin, group, "would"))
-    # "7.0" is usually 7 read as a float, but it could be a version or section, so only warn.
-    for text, group in seen.items():
-        if (twin := seen.get(_without_decimals(text), group)) is not group:
-            warn_caller(_twins(twin, group, "will"))
-            break
+            raise InputError(
+                f"groups holds both {quote(twin)} and {quote(group)}, which would count as two "
+                "groups. If they are one, give every id one type and spelling. If they are two, "
+                "number the groups."
+            )
     return groups
 
 
@@ -191,21 +190,9 @@ def _spelling(group: Label) -> Any:
     if not text.isascii():
         # Drop byte-order marks (also those misread as Latin-1) and zero-width spaces.
         text = normalize("NFC", re.sub("\ufeff|\xef\xbb\xbf|\u200b", "", text))
-    return text.strip()
-
-
-def _without_decimals(text: Any) -> Any:
-    if isinstance(text, tuple):
-        return tuple(map(_without_decimals, text))
-    is_suspect = isinstance(text, str) and ".0" in text
-    return re.sub(r"^(-?\d+)\.0+$", r"\1", text) if is_suspect else text
-
-
-def _twins(first: Label, second: Label, verb: str) -> str:
-    return (
-        f"groups holds both {quote(first)} and {quote(second)}, which {verb} count as two "
-        "groups. If they are one, give every id one type and spelling."
-    )
+    text = text.strip()
+    # "7.0" is 7 that was once read as a float.
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", text) if text.endswith("0") and "." in text else text
 
 
 def clean(label: Any) -> Label:

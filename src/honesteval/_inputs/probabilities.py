@@ -8,7 +8,17 @@ from typing import Any
 from ..errors import InputError
 from .arguments import quote_all
 from .classes import in_order
-from .containers import as_numbers, frame_names, is_array, plain, row_count, shape_of
+from .columns import SAVED_INDEX, check_no_saved_index, starts_with_row_numbers
+from .containers import (
+    as_numbers,
+    first_cell,
+    frame_names,
+    holds_lists,
+    is_array,
+    plain,
+    row_count,
+    shape_of,
+)
 from .labels import Label, clean
 from .scores import read_scores
 
@@ -17,6 +27,8 @@ MAX_CELLS = 200_000_000
 
 def table_width(values: Any) -> int:
     """The number of columns, which is 1 for anything that is no table."""
+    if holds_lists(values):
+        return len(first_cell(values))
     if (shape := shape_of(values)) is not None:
         return int(shape[1]) if len(shape) == 2 else 1
     first = plain(values[0]) if isinstance(values, (list, tuple)) and values else None
@@ -27,6 +39,7 @@ def column_classes(
     values: Any, name: str, declared: Sequence[Label] | None, truth: Collection[Label]
 ) -> tuple[Label, ...] | None:
     """Each column's class; or None for two unnamed columns, of which the user must take one."""
+    check_no_saved_index(values, name)
     width = table_width(values)
     names = [clean(n) for n in frame_names(values) or ()]
     by_text = {str(label): label for label in declared or truth}
@@ -44,6 +57,8 @@ def column_classes(
         return None
     if not declared and set(truth) == set(by_position) and not is_at_odds:
         return by_position
+    if starts_with_row_numbers(values):
+        raise InputError(f"{name} has {width:,} columns. {SAVED_INDEX}")
     raise InputError(
         f"{name} has {width:,} columns, and which class each is for cannot be told from "
         f"{quote_all(declared or in_order(truth))}. Pass labels= with one class for each column, "

@@ -30,6 +30,8 @@ def read_scores(
     if is_floats and seen is None:
         return rows
     floats = rows
+    if str in kinds:
+        _check_no_words(rows, name, start)
     if not is_floats:
         floats = [_to_float(v, name, row, len(rows)) for row, v in enumerate(rows, start)]
     is_large = max(map(abs, floats), default=0) >= _EXACT_INTEGERS
@@ -42,6 +44,19 @@ def read_scores(
             "so they would tie. Subtract a common offset, or pass their ranks."
         )
     return floats
+
+
+def _check_no_words(rows: Column, name: str, start: int) -> None:
+    """One stray word makes a reader of files give the whole column as text, so name that word."""
+    for row, value in enumerate(rows, start):
+        try:
+            if isinstance(value, str) and not is_missing(value):
+                float(value)
+        except ValueError:
+            raise InputError(
+                f"{name} holds the text {quote(value)} at row {row}, which is no number. Correct "
+                f"it, and convert the scores, as in [float(s) for s in {name}]."
+            ) from None
 
 
 def _to_float(value: Any, name: str, row: int, rows: int) -> float:

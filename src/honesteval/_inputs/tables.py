@@ -35,6 +35,8 @@ Key = tuple[Hashable, ...]
 def as_table(rows: Any, name: str) -> Any:
     """Rows that can be counted and taken more than once."""
     check_ordered(rows, name)
+    if isinstance(rows, memoryview):  # it cannot be taken from, copied or pickled
+        return rows.tolist()
     return rows if is_indexed(rows) else list(rows)
 
 
