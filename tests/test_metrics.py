@@ -124,16 +124,14 @@ def test_perfect_mcc_is_exact():
         assert he.metrics.mcc(counts(tp, 0, 0, tn)) == 1 == -he.metrics.mcc(counts(0, tp, tn, 0))
 
 
-def test_weighted_kappa_warns_of_grades_with_uneven_steps():
+def test_weighted_kappa_goes_by_the_distances_of_numbers():
     def kappa(grades, **declared):
         y, predicted = ([grades[place] for place in c] for c in ([0, 1, 2, 2], [0, 1, 2, 1]))
         matrix = he.confusion_matrix(y, predicted, **declared)
         return he.metrics.kappa(matrix, weighting="quadratic")
 
     # The squared distances sum to 1, and to 20 / 4 by chance. On the whole scale: 9 and 96 / 4.
-    with pytest.warns(UserWarning, match="labels=") as caught:
-        assert kappa([1, 2, 5]) == pytest.approx(1 - 1 / 5)
-    assert caught[0].filename == __file__
+    assert kappa([1, 2, 5]) == kappa(["2", "4", "10"]) == pytest.approx(1 - 9 / 24)
     assert kappa([1, 2, 5], labels=range(1, 6)) == pytest.approx(1 - 9 / 24)
     assert kappa([1, 2, 5], labels=[1, 2, 5]) == pytest.approx(0.8)
     assert kappa([0, 5, 10]) == kappa([0.1, 0.2, 0.3]) == pytest.approx(0.8)

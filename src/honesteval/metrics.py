@@ -7,20 +7,12 @@ to get a stand-in value there. A metric of one class needs `average=` ("macro",
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
-from itertools import pairwise
-from math import fsum, isclose, isnan, nan
-from typing import Literal, ParamSpec
+from math import fsum, isfinite, isnan, nan
+from typing import Any, Literal, ParamSpec
 
-from ._inputs.arguments import (
-    quote,
-    quote_all,
-    read_choice,
-    read_positive_number,
-    to_number,
-    warn_caller,
-)
+from ._inputs.arguments import quote, quote_all, read_choice, read_positive_number, to_number
 from ._metrics.averages import Average
 from ._metrics.cost import MatrixCost, cost_per_row
 from ._metrics.count_ratios import (
@@ -296,10 +288,10 @@ def kappa(
     Args:
         counts: `Counts` from `count`, or a `ConfusionMatrix` from `confusion_matrix`.
         undefined: The value to use where a denominator is 0.
-        weighting: For ordered classes: an error counts by how many places apart the two are in the
-            matrix's `labels`, or by the square of that. Declare the whole scale with `labels=` when
-            counting. Undeclared text labels are refused, and undeclared numbers with uneven steps
-            get a `UserWarning`.
+        weighting: For ordered classes: an error counts by how far apart the two grades are, or by
+            the square of that. Grades stand one step apart in the order of `labels=`, or else of
+            an ordered Categorical, an Enum or an ordered Arrow dictionary. Without such an order,
+            numbers stand at their values, and words are refused.
 
     Returns:
         A value from -1 to 1, and 0 for guessing; undefined if the truth and the predictions are all
@@ -451,24 +443,13 @@ def _average(ratio: Ratio, classes: list[Counts], how: str, undefined: float) ->
 
 
 def _weighted_kappa(matrix: ConfusionMatrix, power: int) -> float:
-    if not matrix.is_declared and any(isinstance(label, str) for label in matrix.labels):
-        raise InputError(
-            f"weighting goes by the order of the labels, and {quote_all(matrix.labels)} are merely "
-            "sorted as text. Pass labels= in their real order when you count the rows."
-        )
-    if not matrix.is_declared and _is_uneven(matrix.labels):
-        warn_caller(
-            f"weighting counts the grades {quote_all(matrix.labels)} as equally far apart. If "
-            "there are grades between them that no row has, pass the whole scale as labels= when "
-            "you count the rows; if there are none, pass these."
-        )
-    grades = {label: grade for grade, label in enumerate(matrix.labels)}
+    places = _places(matrix)
+    grades, widest = matrix.labels, max(places.values()) - min(places.values())
 
     def distance(true: object, predicted: object) -> float:
         # An invalid answer is as far off as any can be.
         return (
-            float(len(grades) - 1 if predicted is None else abs(grades[true] - grades[predicted]))
-            ** power
+            float(widest if predicted is None else abs(places[true] - places[predicted])) ** power
         )
 
     classes = {label: matrix.one_vs_rest(label) for label in (*grades, None)}
@@ -481,10 +462,34 @@ def _weighted_kappa(matrix: ConfusionMatrix, power: int) -> float:
     return 1 - divide(seen * matrix.total, by_chance)
 
 
-def _is_uneven(grades: tuple[object, ...]) -> bool:
-    """Whether these are numbers whose steps differ in size."""
-    steps = [high - low for low, high in pairwise(map(to_number, grades))]
-    return not any(map(isnan, steps)) and not isclose(min(steps), max(steps), rel_tol=1e-4)
+def _places(matrix: ConfusionMatrix) -> Mapping[object, float]:
+    """Where each grade stands on its scale."""
+    scale = matrix.labels
+    if matrix.scales and not matrix.is_declared:
+        whole = [order for order in matrix.scales if set(order) >= set(scale)]
+        if len(whole) != 1:
+            raise InputError(
+                "weighting goes by the order of the grades, and the columns declare no single "
+                f"order for {quote_all(scale)}. Pass labels= when you count the rows."
+            )
+        scale = whole[0]
+    elif not matrix.is_declared:
+        values = {label: _as_number(label) for label in scale}
+        if all(map(isfinite, values.values())):
+            return values
+        if any(isinstance(label, str) for label in scale):
+            raise InputError(
+                f"weighting goes by the order of the labels, and {quote_all(scale)} are merely "
+                "sorted as text. Pass labels= in their real order when you count the rows."
+            )
+    return {label: place for place, label in enumerate(scale)}
+
+
+def _as_number(grade: Any) -> float:
+    try:
+        return float(grade)
+    except (TypeError, ValueError):
+        return nan
 
 
 def _stand_in(undefined: object) -> float:

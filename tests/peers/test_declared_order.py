@@ -4,7 +4,9 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from sklearn.metrics import cohen_kappa_score
 
+import honesteval as he
 from honesteval._inputs.containers import declared_order
 
 GRADES = ["low", "mid", "high"]
@@ -43,3 +45,26 @@ def test_other_columns_declare_none():
     columns = [ROWS, pd.Series(ROWS), pd.Series(unordered), pa.array(unordered), pa.array(ROWS)]
     columns += [pl.Series(ROWS, dtype=pl.Categorical), pd.DataFrame({"dtype": ROWS, "type": ROWS})]
     assert [declared_order(column) for column in columns] == [None] * 7
+
+
+def quadratic_kappa(matrix):
+    return he.metrics.kappa(matrix, weighting="quadratic")
+
+
+SAID = ["mid", "low", "low", "mid"]
+EXPECTED = pytest.approx(cohen_kappa_score(ROWS, SAID, labels=GRADES, weights="quadratic"))
+
+
+@pytest.mark.parametrize("held", ORDERED.values(), ids=ORDERED)
+def test_weighted_kappa_goes_by_the_declared_order(held):
+    matrix = he.confusion_matrix(held(ROWS), SAID)
+    assert quadratic_kappa(matrix) == quadratic_kappa(matrix + matrix) == EXPECTED
+    assert quadratic_kappa(he.confusion_matrix(ROWS, held(SAID))) == EXPECTED
+
+
+def test_a_crosstab_keeps_the_order_and_two_orders_are_refused():
+    crosstab = pd.crosstab(as_categorical(ROWS), as_categorical(SAID))
+    assert quadratic_kappa(he.ConfusionMatrix(crosstab)) == EXPECTED
+    alphabetical = pd.Categorical(SAID, sorted(GRADES), ordered=True)
+    with pytest.raises(he.InputError, match="no single order"):
+        quadratic_kappa(he.confusion_matrix(as_categorical(ROWS), alphabetical))

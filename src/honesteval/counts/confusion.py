@@ -29,7 +29,7 @@ def pool(parts: Sequence[ConfusionCounts], divisor: float) -> ConfusionCounts:
     layers = zip(*((m, m.rows, m.squares) if first.is_weighted else (m,) for m in matrices))
     totals = (add_cells(matrix.cells for matrix in layer) for layer in layers)
     divided: list[Cells] = [{pair: n / divisor for pair, n in cells.items()} for cells in totals]
-    return make_matrix(divided, first.labels, is_declared=first.is_declared)
+    return make_matrix(divided, first.labels, is_declared=first.is_declared, scales=first.scales)
 
 
 def per_class(confusion: ConfusionCounts) -> list[Counts]:

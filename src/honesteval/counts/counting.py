@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from .._inputs.aligned import read_batches
-from .._inputs.classes import find_positive, read_declared
+from .._inputs.classes import find_positive, read_declared, read_scales
 from .._inputs.labels import MAX_LABELS, Label, too_many_labels
 from .._numerics.tallies import tally_pairs
 from .matrix import ConfusionMatrix, make_matrix
@@ -65,7 +65,7 @@ def confusion_matrix(
         names = truth.values, predicted.values
         for total, cells in zip(layers, tally_pairs(truth.codes, predicted.codes, own, names)):
             total.update(cells)
-    return make_matrix(layers, read_declared(labels))
+    return make_matrix(layers, read_declared(labels), scales=read_scales(y_true, y_pred))
 
 
 def to_counts(matrix: ConfusionMatrix, positive: Label) -> tuple[Counts, Label]:

@@ -13,7 +13,8 @@ from typing import Any
 
 from .._inputs.arguments import quote, quote_all
 from .._inputs.cells import read_cells
-from .._inputs.classes import read_declared, settle_classes
+from .._inputs.classes import Scales, read_declared, read_scales, settle_classes
+from .._inputs.containers import index_keys
 from .._inputs.labels import Label
 from .._numerics.deferred_sum import DeferredSum
 from .._numerics.equality import Value, settle
@@ -47,6 +48,7 @@ class ConfusionMatrix(Shown, Value):
     Attributes:
         labels: The classes, in order.
         is_declared: Whether they were given as `labels=`.
+        scales: The orders of grades that the columns declared, as an ordered Categorical does.
         cells: The cells that hold rows, by (true, predicted) label. An invalid answer is predicted
             as None.
         confusions: The cells off the diagonal, as three columns: true label, predicted label and
@@ -64,6 +66,7 @@ class ConfusionMatrix(Shown, Value):
     labels: tuple[Label, ...]
     total: float
     is_declared: bool
+    scales: Scales
     _pile: DeferredSum[Cells]
     _seen: Seen
     # The raw rows and the squared weights, if the cells hold weights.
@@ -71,7 +74,8 @@ class ConfusionMatrix(Shown, Value):
 
     def __init__(self, cells: Any, *, labels: Iterable[Label] | None = None) -> None:
         declared = read_declared(labels)
-        vars(self).update(vars(make_matrix([read_cells(cells, declared)], declared)))
+        layers, scales = [read_cells(cells, declared)], read_scales(index_keys(cells))
+        vars(self).update(vars(make_matrix(layers, declared, scales=scales)))
 
     @property
     def cells(self) -> Cells:
@@ -167,6 +171,7 @@ class ConfusionMatrix(Shown, Value):
             labels=labels,
             total=self.total + other.total,
             is_declared=bool(declared),
+            scales=self.scales | other.scales,
             _pile=self._pile + other._pile,
             _seen=seen,
             _layers=(self.rows + other.rows, self.squares + other.squares) if is_weighted else (),
@@ -209,7 +214,11 @@ class ConfusionMatrix(Shown, Value):
 
 
 def make_matrix(
-    layers: Sequence[Cells], declared: tuple[Label, ...] | None, *, is_declared: bool = True
+    layers: Sequence[Cells],
+    declared: tuple[Label, ...] | None,
+    *,
+    is_declared: bool = True,
+    scales: Scales = frozenset(),
 ) -> ConfusionMatrix:
     """From checked cells: of rows alone, or of weights, rows and squared weights."""
     cells = layers[0]
@@ -225,10 +234,12 @@ def make_matrix(
         labels=_settle(seen, declared),
         total=sum(held.values()),
         is_declared=is_declared and declared is not None,
+        scales=scales,
         _pile=DeferredSum[Cells](held, add_cells, len),
         _seen=seen,
         _layers=tuple(
-            make_matrix([layer], declared, is_declared=is_declared) for layer in layers[1:]
+            make_matrix([layer], declared, is_declared=is_declared, scales=scales)
+            for layer in layers[1:]
         ),
     )
     return matrix
