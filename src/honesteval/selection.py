@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from ._inputs.arguments import quote, quote_all
@@ -12,6 +12,7 @@ from ._render.blocks import Block
 from ._render.shown import Shown, jsonable
 from ._tasks.tables import flat_estimate
 from .errors import UnknownName
+from .findings import Finding
 from .intervals import Estimate, EstimateMapping, HasMethods
 
 __all__ = ["Selection"]
@@ -23,9 +24,11 @@ class Selection(Shown, Value, EstimateMapping, HasMethods):
 
     Attributes:
         names: The names, as they were asked for.
+        findings: The warnings of the result that it came from.
     """
 
     names: tuple[str, ...]
+    findings: tuple[Finding, ...]
     _source: Any
     _estimates: Mapping[str, Estimate] = field(compare=False)
     _shown: Sequence[Block] = field(compare=False)
@@ -72,11 +75,12 @@ class Selection(Shown, Value, EstimateMapping, HasMethods):
         ]
 
     def to_dict(self) -> dict[str, Any]:
-        """The same, as strict JSON."""
-        return dict(jsonable({"kind": "selection", "metrics": self.to_records()}))
+        """The same and any warnings, as strict JSON."""
+        warnings = {"findings": list(map(asdict, self.findings))} if self.findings else {}
+        return dict(jsonable({"kind": "selection", "metrics": self.to_records(), **warnings}))
 
     def _further_figures(self) -> dict[str, float]:
-        return dict(self._counts)
+        return {**self._counts, **({"warnings": len(self.findings)} if self.findings else {})}
 
     def _blocks(self) -> list[Block]:
         return list(self._shown)
@@ -93,6 +97,7 @@ def select(
 ) -> Selection:
     return Selection(
         names=tuple(estimates),
+        findings=tuple(f for f in getattr(source, "findings", ()) if f.severity == "warning"),
         _source=source,
         _estimates=estimates,
         _shown=blocks,

@@ -46,3 +46,12 @@ def test_paper_gets_a_wide_table_in_panels():
     # The names take 7 of 96 characters and each column 11, so a panel has 8 columns.
     assert [row.count("<td>") for row in paper.split(">model<")[1:]] == [8, 8, 4]
     assert 'class="he-panels"' not in to_fragment([Table(["", "a"], [["model", "1"]])])
+
+
+def test_charts_are_hidden_or_readable_where_a_notebook_strips_styles_and_svg():
+    shown = PLAIN["roc"]._repr_html_()
+    before, _, chart = shown.partition("<svg")
+    assert 'class="he-trusted" style="display:none"' in before
+    assert ".he-trusted{display:block!important}" in before
+    words = re.sub("<[^>]*>", "", chart).split()
+    assert {"0.2", "0.4", "recall", "chance", "model"} <= set(words)

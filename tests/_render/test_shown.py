@@ -152,3 +152,11 @@ def test_plot_refuses_before_it_draws():
     refuses(lambda: PLAIN["report"].plot(Axes(), ["roc"]), "['roc']", "'roc', 'pr'")
     refuses(lambda: PLAIN["report"].plot("roc"), "type str", "plt.subplots()")
     refuses(lambda: PLAIN["split"].plot(Axes()), "Split has no chart")
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".svg", ".json", ".txt", ".md", ".html"])
+def test_every_file_carries_the_warnings(suffix, tmp_path):
+    report, path = he.evaluate([1, 0] * 20, [0] * 40), tmp_path / f"saved{suffix}"
+    for result in [report] if suffix == ".svg" else [report, report.select("recall")]:
+        result.save(path)
+        assert "never-fires" in path.read_text("utf-8")

@@ -124,3 +124,18 @@ def test_an_infinite_loss_is_not_in_bold():
     results = {"a": he.evaluate(y, scores=scores), "b": he.evaluate(y, scores=[1, *scores[1:]])}
     latex = he.table(results, metrics="log_loss").to_latex()
     assert latex.count(r"\textbf") == 1 and r"\textbf{0.290" in latex
+
+
+def test_no_flat_figure_is_overwritten():
+    y = [1] * 10 + [0] * 30
+    runs = {"lr": he.evaluate(y, [1] * 5 + [0] * 35), "lr_balanced": he.evaluate(y, y[2:] + y[:2])}
+    figures = table(runs, metrics=["accuracy", "balanced_accuracy"]).to_flat()
+    assert len(figures) == 12
+    assert (figures["lr_accuracy"], figures["lr.balanced_accuracy"]) == (35 / 40, 0.75)
+    assert figures["lr_balanced.accuracy"] == 36 / 40
+
+
+def test_every_format_of_a_table_carries_its_warnings():
+    made = table({"lazy": he.evaluate([1, 0] * 20, [0] * 40)})
+    assert "never{-}fires" in made.to_latex().partition("bottomrule")[2]
+    assert made.to_latex().endswith("\\end{tabular}\n") and made.to_flat()["warnings"] == 1

@@ -98,3 +98,12 @@ def test_odd_rankings_still_draw(y, scores):
 def test_what_is_no_axes_is_refused():
     refuses(lambda: RANKING.plot(Figure()), "Figure", "one matplotlib Axes")
     refuses(lambda: RANKING.plot(Figure().subplots(2)), "ndarray", "one matplotlib Axes")
+
+
+def test_two_reports_on_one_axes_carry_their_names_and_warnings():
+    ax, y, scores = new_axes(), [0, 1] * 20, [0.1, 0.6, 0.3, 0.2] * 10
+    he.evaluate(y, scores=scores, name="old").plot(ax, "roc")
+    he.evaluate(y, scores=scores, threshold=0.9, name="new").plot(ax, "roc")
+    labels = ax.get_legend_handles_labels()[1]
+    assert {"old", "new", "chance"} <= set(labels) and "model" not in labels
+    assert [text.get_text() for text in ax.texts] == ["Warning for new: never-fires"]

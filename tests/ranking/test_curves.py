@@ -27,7 +27,7 @@ def test_a_long_sweep_prints_thresholds_that_flag_the_same_rows():
     printed, shown = flat(sweep), sweep.ranks.some_thresholds(each=12)
     assert 12 <= len(shown) == printed.count(">=") <= 24 and "2,000 thresholds" in printed
     for exact in shown:
-        short = sweep.ranks.shortest(exact)
+        short = repr(exact)
         cells = " ".join(f"{n:,}" for n in ranking.at(float(short)).to_dict().values())
         assert f">= {short} {cells} " in printed
 

@@ -56,3 +56,10 @@ def test_refusals():
     refuses(lambda: he.evaluate([0, 1], scores=[-2, 3], threshold=0).most_confident(), "sigmoid")
     for shares in ([], [0], [50]):
         refuses(lambda: he.evaluate(Y, scores=P).most_confident(shares), "shares")  # noqa: B023
+
+
+@pytest.mark.parametrize("percent", range(51, 100))
+def test_a_score_and_its_complement_tie(percent):
+    scores = [percent / 100, (100 - percent) / 100]
+    [line] = he.evaluate([1, 1], scores=scores).most_confident([0.5])
+    assert (line.share, line.accuracy.value) == (1, 0.5)

@@ -19,7 +19,7 @@ _GREY = "0.45"  # legible on light and dark styles
 _TEXT = {"usetex": False, "parse_math": True}
 
 
-def draw(chart: Chart, ax: Any) -> None:
+def draw(chart: Chart, ax: Any, caution: Sequence[str] = ()) -> None:
     if isinstance(chart, Plot):
         _plot(chart, ax)
     elif isinstance(chart, Ranges):
@@ -27,6 +27,17 @@ def draw(chart: Chart, ax: Any) -> None:
     else:
         _grid(chart, ax)
     ax.set_title(_plain(chart.title), **_TEXT)
+    for line in caution:
+        _warn(ax, _plain(line))
+
+
+def _warn(ax: Any, line: str) -> None:
+    """In the top left corner, under the warnings of any other result on the Axes."""
+    earlier = [text.get_text() for text in ax.texts if text.get_gid() == "warning"]
+    if line not in earlier:
+        place = {"xycoords": "axes fraction", "textcoords": "offset points", "va": "top"}
+        style = {"color": "#e8590c", "size": "small", "weight": "bold", "gid": "warning"}
+        ax.annotate(line, (0, 1), (4, -4 - 11 * len(earlier)), **place, **style, **_TEXT)
 
 
 def _plain(text: str) -> str:

@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 Pair = tuple[float, float]
 
+# What a model is called until the user names it.
+MODEL = "model"
+
 
 class Heading(NamedTuple):
     """A document's title is level 1, its sections are 2, and a result shown alone is 3."""
@@ -119,6 +122,19 @@ def by_name(charts: Iterable[Chart]) -> dict[str, Chart]:
             name = f"{stem}_{repeat}"
         named[name] = chart
     return named
+
+
+def of_model(chart: Chart, name: str) -> Chart:
+    """The chart with the model's name on its lines, to tell them from another model's."""
+    if name == MODEL or not isinstance(chart, Plot):
+        return chart
+
+    def named(series: Series) -> Series:
+        if series.name.partition(",")[0] == MODEL:
+            return series._replace(name=name + series.name.removeprefix(MODEL))
+        return series if series.is_reference else series._replace(name=f"{name}: {series.name}")
+
+    return chart._replace(series=list(map(named, chart.series)))
 
 
 def _slug(title: str) -> str:

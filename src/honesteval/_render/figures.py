@@ -51,6 +51,11 @@ def money(value: float) -> str:
     return format(Decimal(amount(value + 0.0)), "f") if abs(value) < 0.001 else amount(value)
 
 
+def threshold(value: float) -> str:
+    """In full, as any rounding would flag other rows than the threshold does, on some data."""
+    return repr(float(value)).removesuffix(".0")
+
+
 def percent(share: float) -> str:
     return f"{share * 100:.10g}%"
 

@@ -36,6 +36,7 @@ max-width:none;border-bottom:1px solid #8884}
 .honesteval th.he-long{min-width:12em}
 .honesteval .he-charts{display:flex;flex-wrap:wrap;gap:16px 24px;margin-top:18px;\
 align-items:flex-start}
+.honesteval .he-trusted{display:block!important}
 .honesteval svg{max-width:100%;height:auto}
 @media print{
 .honesteval h1,.honesteval h2,.honesteval h3{break-after:avoid}
@@ -49,13 +50,16 @@ align-items:flex-start}
 .honesteval .he-wide{display:none}
 .honesteval .he-panels{display:block!important}
 }"""
+# An untrusted notebook strips SVG down to its words. It strips the style sheet too, and only that
+# shows the charts.
+_CHARTS = '<div class="he-trusted" style="display:none"><div class="he-charts">{}</div></div>'
 
 
 def to_fragment(blocks: Iterable[Block]) -> str:
     parts = []
     for are_charts, run in groupby(blocks, lambda block: isinstance(block, Chart)):
         shown = "\n".join(map(_block, run))
-        parts.append(f'<div class="he-charts">{shown}</div>' if are_charts else shown)
+        parts.append(_CHARTS.format(shown) if are_charts else shown)
     body = "\n".join(parts)
     # The last two classes stop notebooks from reading "$" in a label as maths.
     return (

@@ -72,11 +72,16 @@ def to_latex(blocks: Iterable[Block]) -> str:
 
 
 def to_booktabs(
-    table: Table, *, beneath: Sequence[Sequence[str]] = (), footer: Sequence[Sequence[str]] = ()
+    table: Table,
+    *,
+    beneath: Sequence[Sequence[str]] = (),
+    footer: Sequence[Sequence[str]] = (),
+    notes: Sequence[str] = (),
 ) -> str:
     """One tabular for a paper, never wrapped or split. It needs the booktabs package.
 
-    `beneath` gives each row a second line in small type. `footer` follows a rule.
+    `beneath` gives each row a second line in small type. `footer` follows a rule, and `notes`
+    stand under the last one.
     """
     rows, columns = list(map(_row, table.rows)), "l" + "r" * (len(table.header) - 1)
     if beneath:
@@ -84,7 +89,10 @@ def to_booktabs(
         columns = "@{}" + r"@{\hspace{0.7em}}".join(columns) + "@{}"
     parts = [_row(table.header), "".join(rows), "".join(map(_row, footer))]
     body = "\\midrule\n".join(filter(None, parts))
-    return f"\\begin{{tabular}}{{{columns}}}\n\\toprule\n{body}\\bottomrule\n\\end{{tabular}}\n"
+    across = rf"\multicolumn{{{len(table.header)}}}{{p{{0.6\linewidth}}}}"
+    body += "\\bottomrule\n"
+    body += "".join(rf"{across}{{\footnotesize {_escape(note)}}} \\" + "\n" for note in notes)
+    return f"\\begin{{tabular}}{{{columns}}}\n\\toprule\n{body}\\end{{tabular}}\n"
 
 
 def _small_row(cells: Sequence[str]) -> str:

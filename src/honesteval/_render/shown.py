@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ..errors import InputError
 from .axes import draw
-from .blocks import Block, Chart, Heading, Lead, Paragraph, Table, by_name
+from .blocks import MODEL, Block, Chart, Heading, Lead, Paragraph, Table, by_name, of_model
 from .files import to_csv, to_json, write_whole
 from .html import to_fragment, to_page
 from .latex import to_latex
@@ -59,7 +59,7 @@ class Shown:
 
         Args:
             ax: The Axes to draw on, from matplotlib 3.6 or later. What it holds is kept, so
-                several results' curves can share it.
+                several results' curves can share it, each under its model's name.
             name: One of `charts`. By default, the first.
 
         Returns:
@@ -84,7 +84,8 @@ class Shown:
                 f"name is {name!r:.60}, which is none of this result's charts. Choose from "
                 f"{', '.join(map(repr, charts))}."
             )
-        draw(charts[name], ax)
+        model = getattr(self, "name", MODEL)
+        draw(of_model(charts[name], model), ax, _caution(self, model))
         return ax
 
     def to_markdown(self) -> str:
@@ -175,7 +176,24 @@ def _charts_of(result: Shown) -> dict[str, Chart]:
 
 
 def _first_chart(result: Shown) -> str:
-    return to_svg(next(iter(_charts_of(result).values())), alone=True)
+    return to_svg(next(iter(_charts_of(result).values())), alone=True, caution=_caution(result))
+
+
+def warning_codes(result: object) -> list[str]:
+    """For the formats that have no room for a warning's message."""
+    findings = getattr(result, "findings", ())
+    return list(dict.fromkeys(found.code for found in findings if found.severity == "warning"))
+
+
+def _caution(result: Shown, model: str = MODEL) -> list[str]:
+    """The lines that a chart carries when it is seen without its page."""
+    subject = "" if model == MODEL else f" for {model}"
+    return [f"Warning{subject}: {code}" for code in warning_codes(result)]
+
+
+def _as_csv(result: Any) -> str:
+    column = {"warnings": " ".join(codes)} if (codes := warning_codes(result)) else {}
+    return to_csv([record | column for record in result.to_records()])
 
 
 class _Format(NamedTuple):
@@ -195,7 +213,7 @@ _FORMATS = {
     ".tex": _Format(lambda result: result.to_latex()),
     ".txt": _Format(lambda result: f"{result}\n"),
     ".json": _Format(lambda result: to_json(result.to_dict()), needs="to_dict"),
-    ".csv": _Format(lambda result: to_csv(result.to_records()), needs="to_records"),
+    ".csv": _Format(_as_csv, needs="to_records"),
     ".svg": _Format(_first_chart, needs="charts"),
 }
 

@@ -32,13 +32,18 @@ def escape(text: str) -> str:
     return text.replace("<", "&lt;").replace(">", "&gt;")
 
 
-def to_svg(chart: Chart, *, alone: bool = False) -> str:
+def to_svg(chart: Chart, *, alone: bool = False, caution: Sequence[str] = ()) -> str:
     if isinstance(chart, Plot):
         marks, height = _plot(chart)
     elif isinstance(chart, Ranges):
         marks, height = _ranges(chart)
     else:
         marks, height = _grid(chart)
+    for line in caution:
+        height += 16
+        marks.append(
+            f'<g fill="#e8590c" font-weight="600">{_text(4, height - 6, line, "start")}</g>'
+        )
     own_file = (
         ' xmlns="http://www.w3.org/2000/svg"'
         ' style="color-scheme:light dark;background:Canvas;color:CanvasText"'
@@ -48,8 +53,8 @@ def to_svg(chart: Chart, *, alone: bool = False) -> str:
         f'<svg{own_file if alone else ""} role="img" aria-label="{title}. {description}" '
         f'width="{_WIDTH}" height="{height:.0f}" viewBox="0 0 {_WIDTH} {height:.0f}" '
         f'font-family="system-ui,sans-serif" font-size="11" fill="{_INK}">'
-        f"<title>{title}</title><desc>{description}</desc>"
-        f'<text x="2" y="14" font-size="13" font-weight="600">{title}</text>'
+        f"<title>{title}</title>\n<desc>{description}</desc>\n"
+        f'<text x="2" y="14" font-size="13" font-weight="600">{title}</text>\n'
         f"{''.join(marks)}</svg>"
     )
 
@@ -57,7 +62,8 @@ def to_svg(chart: Chart, *, alone: bool = False) -> str:
 def _text(x: float, y: float, text: str, anchor: str = "middle", turn: int = 0) -> str:
     turned = f' transform="rotate({turn} {x:.1f} {y:.1f})"' if turn else ""
     place = f'x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}"'
-    return f"<text {place}{turned}>{escape(text)}</text>"
+    # The line break keeps the words apart where a viewer strips the tags.
+    return f"<text {place}{turned}>{escape(text)}</text>\n"
 
 
 def _path(points: Iterable[Pair]) -> str:

@@ -13,6 +13,7 @@ from .._metrics.metric import Metric
 from .._numerics.equality import Value
 from .._render import figures
 from .._render.blocks import Block, Bold, Heading, Paragraph, Table
+from .._render.flat import flattened
 from .._render.latex import to_booktabs
 from .._render.shown import Shown, jsonable
 from .._tasks.tables import flat_estimate
@@ -22,7 +23,7 @@ from ..comparison.contest import MAX_MODELS, gather
 from ..counts.confusion import ConfusionCounts, effective_size
 from ..errors import InputError
 from ..findings import Finding, paragraphs
-from ..intervals import Estimate, HasMethods, flattened
+from ..intervals import Estimate, HasMethods
 from .result import DatasetMean
 
 _MOST_DIGITS = 8
@@ -49,8 +50,8 @@ class _Column(NamedTuple):
     sizes: dict[str, float]
 
     @property
-    def key(self) -> str:
-        return self.metric.name if self.dataset is None else f"{self.dataset}_{self.metric.name}"
+    def path(self) -> tuple[str, ...]:
+        return (self.metric.name,) if self.dataset is None else (self.dataset, self.metric.name)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -81,7 +82,7 @@ class ResultsTable(Shown, Value, HasMethods):
         return {column.heading: column.best for column in self._columns}
 
     def to_latex(self) -> str:
-        """The table alone, without its caption or any warning.
+        """The table without its caption. Any warning stands in its last rows.
 
         Returns:
             One `tabular`, which needs the booktabs package. With several columns of figures, each
@@ -93,13 +94,16 @@ class ResultsTable(Shown, Value, HasMethods):
         """
         whole, count = self._table(), len(self._seeds)
         methods, sizes = whole.rows[:count], whole.rows[count:]
+        notes = [said.plain or said.text for said in paragraphs(self.findings, only="warning")]
         if len(self._columns) == 1:
-            return to_booktabs(Table(whole.header, methods), footer=sizes)
+            return to_booktabs(Table(whole.header, methods), footer=sizes, notes=notes)
         cells = list(zip(*(_cells(column, self._is_percent) for column in self._columns)))
         lead = len(whole.header) - len(self._columns)
         values = [[*row[:lead], *(cell.value for cell in own)] for row, own in zip(methods, cells)]
         intervals = [[*[""] * lead, *(cell.interval for cell in own)] for own in cells]
-        return to_booktabs(Table(whole.header, values), beneath=intervals, footer=sizes)
+        return to_booktabs(
+            Table(whole.header, values), beneath=intervals, footer=sizes, notes=notes
+        )
 
     def method_sentences(self) -> list[str]:
         return list(self._sentences)
@@ -121,14 +125,16 @@ class ResultsTable(Shown, Value, HasMethods):
             prefix: Put before every name.
 
         Returns:
-            `<model>_<metric>` and `<model>_<data set>_<metric>`, each with `_low` and `_high`.
+            `<model>_<metric>` and `<model>_<data set>_<metric>`, each with `_low` and `_high`;
+            and the number of `warnings`, if there are any.
 
         >>> from honesteval import evaluate
         >>> table({"ours": evaluate([1, 0], [1, 0])}).to_flat()["ours_f1"]
         1.0
         """
-        cells = {f"{n}_{c.key}": own for c in self._columns for n, own in c.estimates.items()}
-        return flattened(cells, {}, prefix)
+        cells = [((n, *c.path), cell) for c in self._columns for n, cell in c.estimates.items()]
+        warnings = sum(finding.severity == "warning" for finding in self.findings)
+        return flattened(cells, [(("warnings",), warnings)] if warnings else [], prefix)
 
     def to_dict(self) -> dict[str, Any]:
         """Every cell, the findings and the methods, as strict JSON."""

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
 from typing import Any, TypeVar, overload
 
 from .._numerics.equality import Value
 from .._numerics.ranks import Ranks
 from .._render import figures
-from .._render.blocks import Block, Chart, Heading, Paragraph, Table
+from .._render.blocks import MODEL, Block, Chart, Heading, Paragraph, Table
 from .._render.shown import Shown
 from .._tasks.registry import rules_on
 from .._tasks.tables import defined, describe_rows, flat_counts, flat_record, scoreboard
 from ..costs import Pricing
 from ..counts import Counts
 from ..counts.two_classes import CELL_NAMES, cells_of, counts_at
+from ..findings import Finding, paragraphs
 from . import charts
 
 _Item = TypeVar("_Item")
@@ -55,6 +56,8 @@ class Point(Row):
 class _AlongThresholds(Shown, Value, Sequence[_Item]):
     ranks: Ranks
     thresholds: Sequence[float]
+    findings: tuple[Finding, ...] = ()
+    name: str = field(default=MODEL, compare=False)
 
     def __len__(self) -> int:
         return len(self.thresholds)
@@ -80,8 +83,8 @@ class _AlongThresholds(Shown, Value, Sequence[_Item]):
     def _outline(self) -> list[charts.Step]:
         return charts.outline(self.ranks)
 
-    def _heading(self, title: str) -> Heading:
-        return Heading(f"{title}: {describe_rows(self._at(inf))}")
+    def _opening(self, title: str) -> list[Block]:
+        return [Heading(f"{title}: {describe_rows(self._at(inf))}"), *paragraphs(self.findings)]
 
     def _sample(self) -> tuple[Sequence[float], list[Block]]:
         """Few enough thresholds to print, and a remark if that is not all."""
@@ -100,6 +103,8 @@ class Sweep(_AlongThresholds[Row]):
         thresholds: Each row's threshold.
         costs: What the table and the "cost" chart price errors at, or None.
         is_chosen: Whether the caller gave the thresholds. If so, all of them are printed.
+        findings: The warnings of the result that it came from.
+        name: What `plot` calls the model.
 
     >>> from honesteval import rank
     >>> rank([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.9]).sweep([0.5])[0].counts
@@ -128,12 +133,11 @@ class Sweep(_AlongThresholds[Row]):
         shown, remark = (self.thresholds, []) if self.is_chosen else self._sample()
         sizes = self._at(inf)
         rules = rules_on(sizes).standings() if sizes.total else []
-        write = repr if self.is_chosen else self.ranks.shortest
-        rules += [(f">= {write(t)}", self._at(t)) for t in shown]
+        rules += [(f">= {figures.threshold(t)}", self._at(t)) for t in shown]
         priced = f"Here {self.costs}. " if self.costs else ""
         advice = "A threshold picked from this table is tuned on these rows: test it on others."
         table = [scoreboard(rules, self.costs)] if rules else []
-        return [self._heading("Threshold sweep"), *table, *remark, Paragraph(priced + advice)]
+        return [*self._opening("Threshold sweep"), *table, *remark, Paragraph(priced + advice)]
 
     def _charts(self) -> list[Chart]:
         return charts.threshold_charts(self._outline(), self.costs)
@@ -149,6 +153,8 @@ class Curve(_AlongThresholds[Point]):
         thresholds: Each point's threshold.
         is_roc: If true, x is the share of negatives flagged and y is recall. On a
             precision-recall curve, x is recall and y is precision.
+        findings: The warnings of the result that it came from.
+        name: What `plot` calls the model.
 
     >>> from honesteval import rank
     >>> [(p.x, p.y) for p in rank([0, 1, 1], [0.6, 0.4, 0.9]).roc_curve()]
@@ -189,8 +195,8 @@ class Curve(_AlongThresholds[Point]):
         for point in map(self._item, shown):
             cells = map(figures.tally, cells_of(point.counts.rows))
             ratios = map(figures.ratio, (point.x, point.y))
-            rows.append([self.ranks.shortest(point.threshold), *cells, *ratios])
-        return [self._heading(title), Table(["threshold", *CELL_NAMES, *axes], rows), *remark]
+            rows.append([figures.threshold(point.threshold), *cells, *ratios])
+        return [*self._opening(title), Table(["threshold", *CELL_NAMES, *axes], rows), *remark]
 
     def _charts(self) -> list[Chart]:
         steps = self._outline()

@@ -17,7 +17,6 @@ from .._sampling.evidence import Evidence, Settings
 from .._tasks.tables import defined, describe_rows, describe_weights
 from ..counts import Counts
 from ..counts.two_classes import CELL_NAMES, cells_of, counts_at
-from ..findings import Finding, paragraphs
 from .curves import Curve, Point
 from .gains import read_shares
 
@@ -47,10 +46,10 @@ class DecisionCurve(Curve):
         thresholds: Each point's threshold.
         level: The confidence level of the points' limits.
         findings: The warnings of the result that it came from.
+        name: What `plot` calls the model.
     """
 
     level: float
-    findings: tuple[Finding, ...] = ()
     _limits: Mapping[float, Pair] = field(compare=False)
 
     if TYPE_CHECKING:
@@ -116,8 +115,7 @@ class DecisionCurve(Curve):
         remark += f" The total weight is {amount(sizes.total)}." if sizes.is_weighted else ""
         table = Table(["threshold", *names, "model", interval, "flag all"], rows)
         return [
-            self._heading("Decision curve"),
-            *paragraphs(self.findings),
+            *self._opening("Decision curve"),
             Paragraph(" ".join([remark, *describe_weights(sizes)])),
             table,
         ]

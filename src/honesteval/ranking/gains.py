@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import hypot, inf, isnan
 from typing import Any, overload
 
@@ -15,7 +15,7 @@ from .._metrics.count_ratios import FLAGGED_SHARE
 from .._numerics.equality import Value
 from .._numerics.formulas import divide
 from .._numerics.ranks import Ranks
-from .._render.blocks import Block, Chart, Heading, Paragraph, Plot, Series, Table
+from .._render.blocks import MODEL, Block, Chart, Heading, Paragraph, Plot, Series, Table
 from .._render.figures import fraction, percent, span
 from .._render.shown import Shown
 from .._sampling.evidence import Evidence, Settings
@@ -59,10 +59,12 @@ class Gains(Shown, Value, Sequence[Gain]):
 
     Attributes:
         findings: The warnings of the result that it came from.
+        name: What `plot` calls the model.
     """
 
     _rows: tuple[Gain, ...]
     findings: tuple[Finding, ...] = ()
+    name: str = field(default=MODEL, compare=False)
 
     def __len__(self) -> int:
         return len(self._rows)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate, chain, compress, count, repeat
 from typing import Any, overload
 
@@ -12,7 +12,7 @@ from .._inference.estimates import Estimates
 from .._inference.segment_tests import Subsets
 from .._numerics.equality import Value
 from .._numerics.vectors import as_list
-from .._render.blocks import Block, Chart, Heading, Paragraph, Plot, Series, Table
+from .._render.blocks import MODEL, Block, Chart, Heading, Paragraph, Plot, Series, Table
 from .._render.figures import percent, ratio, span
 from .._render.shown import Shown
 from .._sampling.evidence import Evidence, Settings
@@ -63,10 +63,12 @@ class MostConfident(Shown, Value, Sequence[ConfidentRows]):
     Attributes:
         counts: The confusion counts of all the rows.
         findings: The warnings of the result that it came from.
+        name: What `plot` calls the model.
     """
 
     counts: ConfusionCounts
     findings: tuple[Finding, ...] = ()
+    name: str = field(default=MODEL, compare=False)
     _lines: tuple[ConfidentRows, ...]
 
     def __len__(self) -> int:
@@ -159,11 +161,14 @@ def most_confident_of(evidence: Evidence, shares: Iterable[float], level: float)
     weights = list(chain.from_iterable(p.weights or repeat(1, len(p)) for p in subsets.parts))
     order = sorted(range(len(confidence)), key=confidence.__getitem__, reverse=True)
     running, task = list(accumulate(map(weights.__getitem__, order))), task_of(evidence.counts)
+    # In floats, 1 - 0.07 is not 0.93. Each is rounded, by half and a quarter of a step at most.
+    slack = 0.75 * 2**-53 if evidence.ranks else 0.0
     lines = []
     for share in asked:
         last = bisect_left(running, share * running[-1] * (1 - 1e-12))
         threshold = confidence[order[-1 if share == 1 else last]]
-        kept = [list(compress(count(), map(threshold.__le__, own))) for own in by_fold]
+        kept = [list(compress(count(), map((threshold - slack).__le__, own))) for own in by_fold]
+        threshold = confidence[order[sum(map(len, kept)) - 1]]
         own = evidence if sum(map(len, kept)) == len(order) else subsets.take(kept)
         lines.append(
             ConfidentRows(

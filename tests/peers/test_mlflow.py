@@ -1,0 +1,31 @@
+"""Flat figures, against MLflow's own check of a metric's name."""
+
+import pytest
+from mlflow.utils.validation import _validate_metric
+
+import honesteval as he
+from honesteval.means import table
+
+NAMES = ["65+", "65", "<65", ">65", "<=65", "(0.1, 3.2]", "[0.1, 3.2)", "LR (C=1)", "?", "!", "a"]
+NAMES += ["a//b", "../up", "/root", "a/b", "Z\u00fcrich", "line\nbreak", "x" * 300, "x" * 301]
+Y, SAID = [1, 0] * 20, [1, 0, 1, 1] * 10
+
+
+def assert_taken(figures):
+    for key, value in figures.items():
+        _validate_metric(key, value, 0, 0)
+
+
+@pytest.mark.parametrize("prefix", ["", "test/", "run #1: ", "/"])
+def test_every_key_of_a_table_is_taken_and_none_is_lost(prefix):
+    figures = table(dict.fromkeys(NAMES, he.evaluate(Y, SAID)), metrics="recall").to_flat(prefix)
+    assert len(figures) == 3 * len(NAMES)
+    assert_taken(figures)
+
+
+def test_keys_that_are_taken_stay_and_others_can_be_read():
+    runs = dict.fromkeys(NAMES, he.evaluate(Y, SAID))
+    keys = set(table(runs, metrics="recall").to_flat())
+    stems = ["65", "a/b", "Z\u00fcrich", "65_plus", "lt_65", "gt_65", "LR_C_1"]
+    assert {f"{stem}_recall" for stem in stems} <= keys
+    assert set(table(dict(reversed(runs.items())), metrics="recall").to_flat()) == keys
