@@ -37,11 +37,11 @@ GOALS = [
 ]
 
 
-def test_thresholds_print_short_and_stay_exact():
+def test_a_threshold_has_one_spelling_that_holds_on_any_rows():
     scores = [0.1234567, 0.2345678, 0.2346789, 0.9876543]
     chosen = he.choose_threshold([0, 0, 1, 1], scores, "f1")
     assert chosen.value == chosen.to_dict()["threshold"] == 0.2346789
-    assert str(chosen).startswith("Threshold 0.2346\n")
+    assert str(chosen).startswith("Threshold 0.2346789\n")
     report = he.evaluate([0, 1], scores=[0.1, 0.9], threshold=chosen)
     assert "score >= 0.23." in flat(report) and report.threshold == 0.2346789
     assert str(he.Report.from_dict(report.to_dict())) == str(report)
@@ -80,7 +80,9 @@ def test_churn():
     assert (chosen.value, float(chosen), chosen.counts) == (0.7, 0.7, counts(2, 2, 0, 16))
     printed = flat(chosen)
     assert (
-        "tuned on these rows" in printed and "untuned 2 18 0 0" in printed and "0.09091" in printed
+        "tuned on these rows" in printed
+        and "untuned 2 18 0 0" in printed
+        and str(1 / 11) in printed
     )
     assert "interval" not in printed and "kill" not in printed
     assert "untuned" not in flat(he.choose_threshold([0, 1], [3, 4], COSTS))
@@ -128,7 +130,40 @@ def test_the_guard():
         ),
     ):
         refuses(call, "tuned on these same 20 rows", error=he.LeakError)
-    assert he.evaluate(y, scores=[*scores[:-1], 0.11], threshold=chosen).counts == chosen.counts
+    assert he.evaluate(y, scores=scores, threshold=chosen.value).counts == chosen.counts
+
+
+def is_refused(threshold, y, scores):
+    try:
+        he.evaluate_counts(he.rank(y, scores), threshold=threshold)
+    except he.LeakError:
+        return True
+    return False
+
+
+@pytest.mark.parametrize(
+    "start, stop, is_leak",
+    [(1, 200, True), (0, 201, True), (50, 70, True), (90, 290, True), (110, 310, False)],
+)
+def test_rows_are_refused_if_over_half_are_tuning_rows(start, stop, is_leak):
+    y, scores = scored_rows(0, 400)
+    chosen = he.choose_threshold(y[:200], scores[:200], "f1")
+    assert is_refused(chosen, y[start:stop], scores[start:stop]) == is_leak
+
+
+def test_tuning_rows_are_found_where_most_scores_tie_and_in_a_sample_of_many():
+    y, scores = scored_rows(0, 9000)
+    scores = [score if score > 0.6 else 0.0 for score in scores]
+    assert is_refused(he.choose_threshold(y, scores, "f1"), y[1:], scores[1:])
+
+
+@pytest.mark.parametrize("digits", [1, 2, 3])
+def test_new_rows_that_tie_with_tuning_rows_by_chance_pass(digits):
+    for seed in range(30):
+        y, scores = scored_rows(seed, 300, digits=digits)
+        for cut in (20, 150, 280):
+            chosen = he.choose_threshold(y[:cut], scores[:cut], "f1")
+            assert not is_refused(chosen, y[cut:], scores[cut:])
 
 
 def test_a_threshold_on_scores_for_the_wrong_class_warns():

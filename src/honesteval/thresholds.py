@@ -11,6 +11,7 @@ from warnings import warn
 
 from ._inference.findings import of_direction
 from ._inference.sure_thresholds import for_precision, for_specificity
+from ._inference.tuning_rows import ScoredRows, are_mostly_among
 from ._inputs.arguments import quote, read_threshold
 from ._inputs.columns import check_has_rows
 from ._inputs.labels import Label
@@ -18,7 +19,7 @@ from ._inputs.scores import read_scores
 from ._inputs.weights import read_prevalence
 from ._metrics.count_ratios import RECALL
 from ._numerics.distributions import beta_quantile
-from ._numerics.equality import Value, digest
+from ._numerics.equality import Value
 from ._numerics.ranks import Ranks, merge_ranks
 from ._numerics.sorted_scores import as_threshold
 from ._render import figures
@@ -62,7 +63,7 @@ class Threshold(Shown, Value):
 
     Attributes:
         value: Rows whose score is at least this are flagged. With inf, none is.
-        short: The value as text, in the fewest digits that give the same counts on those rows.
+        short: The value as text, in the fewest digits that flag the same rows on any data.
         counts: The confusion counts on those rows, which flatter it.
         goal: What it was chosen for.
         positive: The positive label.
@@ -74,13 +75,17 @@ class Threshold(Shown, Value):
     goal: Goal
     findings: tuple[Finding, ...]
     positive: Label
-    short: str
     _negative: Label
-    _fingerprint: str
+    _tuned_on: ScoredRows
     _untuned: charts.Step | None
     _outline: tuple[charts.Step, ...]
-    # Where some rows had no weight: the number and the fingerprint of all the rows.
-    _with_weightless: tuple[float, str] | None = field(default=None, compare=False)
+    # Where some rows had no weight: all the rows.
+    _with_weightless: ScoredRows | None = field(default=None, compare=False)
+
+    @property
+    def short(self) -> str:
+        """The value as it is printed."""
+        return figures.threshold(self.value)
 
     def __float__(self) -> float:
         return self.value
@@ -142,8 +147,9 @@ class Threshold(Shown, Value):
         if self._untuned:
             rules.append(("untuned", self._untuned[1]))
             advice += (
-                f" The untuned threshold, {self._untuned[0]:.4g}, follows from the costs alone. "
-                "For a calibrated model and few validation rows it is often the better one."
+                f" The untuned threshold, {figures.threshold(self._untuned[0])}, follows from the "
+                "costs alone. For a calibrated model and few validation rows it is often the "
+                "better one."
             )
         elif isinstance(self.goal, Costs) and self.goal.is_by_row:
             advice += (
@@ -212,8 +218,7 @@ def choose_threshold(
 
 def _also_guarding(threshold: Threshold, every_row: Ranks) -> Threshold:
     """The same columns without their weights still hold the rows that it was tuned on."""
-    key = every_row.rows_flagged(-inf), _fingerprint(every_row)
-    return replace(threshold, _with_weightless=key)
+    return replace(threshold, _with_weightless=ScoredRows.of(every_row))
 
 
 def _for_prices(y: Any, scores: Any, costs: Costs, **design: Any) -> Threshold:
@@ -263,9 +268,8 @@ def tune(ranking: Ranking, goal: Goal, rows: str, scored: Predictions | None = N
         goal=goal,
         findings=tuple(of_direction(estimates_of(ranking))) if may_be_reversed else (),
         positive=ranking.positive,
-        short=ranking.ranks.shortest(value),
         _negative=ranking.negative,
-        _fingerprint=_fingerprint(ranking.ranks),
+        _tuned_on=ScoredRows.of(ranking.ranks),
         _untuned=untuned,
         _outline=tuple(charts.outline(ranking.ranks)),
     )
@@ -378,10 +382,6 @@ def _floor(value: float) -> str:
     return f"{int(value * 1000) / 1000:.3f}" if value >= 0.001 else repr(value)
 
 
-def _fingerprint(ranks: Ranks) -> str:
-    return digest(*ranks.positives.as_bytes(), *ranks.negatives.as_bytes())
-
-
 def positive_for(threshold: object, positive: Label) -> Label:
     """The positive label, which a `Threshold` brings along."""
     if not isinstance(threshold, Threshold):
@@ -395,20 +395,21 @@ def positive_for(threshold: object, positive: Label) -> Label:
 
 
 def guarded_value(threshold: object, ranks: Ranks, name: str = "threshold") -> float:
-    """A threshold's number, unless it was tuned on these very rows."""
+    """A threshold's number, unless it was tuned on most of these rows."""
     value = read_threshold(threshold, name)
-    if isinstance(threshold, Threshold) and _was_tuned_on(threshold, ranks):
+    if isinstance(threshold, Threshold) and (rows := _shared_rows(threshold, ScoredRows.of(ranks))):
         raise LeakError(
-            f"{name} was tuned on these same {threshold.counts.rows.total:,} rows, so its "
-            "figures here would flatter it. Evaluate it on rows that played no part in "
-            "choosing it. (If other rows match by chance, pass its .value.)"
+            f"{name} was tuned on {rows}, so its figures here would flatter it. Evaluate it on "
+            "rows that played no part in choosing it. (If other rows match by chance, pass its "
+            ".value.)"
         )
     return value
 
 
-def _was_tuned_on(threshold: Threshold, ranks: Ranks) -> bool:
-    """The counts come first, as a fingerprint is slow."""
-    if threshold.counts.rows == counts_at(ranks, threshold.value).rows:
-        return threshold._fingerprint == _fingerprint(ranks)
-    rows, fingerprint = threshold._with_weightless or (None, "")
-    return rows == ranks.rows_flagged(-inf) and fingerprint == _fingerprint(ranks)
+def _shared_rows(threshold: Threshold, judged: ScoredRows) -> str:
+    """In words, the judged rows that it was tuned on, if they are most."""
+    if judged in (threshold._tuned_on, threshold._with_weightless):
+        return f"these same {threshold.counts.rows.total:,} rows"
+    if are_mostly_among(judged, threshold._tuned_on):
+        return f"over half of these {judged.size:,} rows, as their scores show"
+    return ""
