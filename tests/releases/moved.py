@@ -35,9 +35,5 @@ PLANS_AND_PROMISES = {}
 # name: reason. A seed gives other parts, which still hold every row once.
 SPLITS = {
     "0.3.0/grouped holdout": "every group now has the same chance of each part",
-<<<<<<< ours
     "0.3.0/parts of a grouped study": "they come from the grouped holdout",
-=======
-    "0.3.0/parts of a grouped study": "a study's default parts are a grouped holdout",
->>>>>>> theirs
 }
