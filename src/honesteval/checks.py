@@ -91,7 +91,7 @@ def _sieve(*tables: Any) -> list[Sequence[int]]:
         width = tables[0].shape[1]
         for index in range(0, width, width // _SIEVE_COLUMNS + 1):
             columns = [array_column(table, index) for table in tables]
-            if all(map(is_array, columns)):
+            if all(is_array(column) and column.ndim == 1 for column in columns):
                 sums = list(map(_mix, sums or [0, 0], columns))
     if not sums:
         return [range(row_count(table)) for table in tables]

@@ -1,3 +1,4 @@
+from array import array
 from random import Random
 
 import pytest
@@ -51,3 +52,10 @@ def test_rows_that_match_by_chance(values):
         params = {"eval_set": [(others, Y)]}
         assert "reused-rows" not in codes(study_with(params, rows).test())
     assert "reused-rows" in codes(study_with({"eval_set": [(rows, Y)]}, rows).test())
+
+
+@pytest.mark.parametrize("hold", [lambda x: (x, 1), lambda x: (x, "a", None)])
+def test_copies_in_single_precision(hold):
+    single = list(map(hold, array("f", X)))
+    study = study_with({"eval_set": [(single, Y)]}, list(map(hold, X)))
+    assert codes(study.test())["reused-rows"] == "warning" and "holds 40 test rows" in flat(study)

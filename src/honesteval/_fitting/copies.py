@@ -108,6 +108,6 @@ def _most_varied_column(X: Any) -> Iterable[Hashable] | None:
     variety = [len(set(column)) for column in zip(*sample)]
     index = variety.index(max(variety))
     column = array_column(X, index)
-    if is_array(column) and (column == column).all():
+    if is_array(column) and column.ndim == 1 and (column == column).all():
         return list(column.tolist())
     return row_keys(column, False)

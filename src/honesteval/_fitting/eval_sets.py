@@ -39,16 +39,16 @@ def find_test_rows(X: Any, tested: Iterable[int], params: Mapping[str, Any]) -> 
     for name, table in tables:
         with suppress(Exception):  # it is no table of rows, or will not give them up
             features = table.get_features() if is_pool(table) else table
-            if not is_pool(table) and _is_apart(X, rows, features):
+            if _is_apart(X, rows, features):
                 continue
-            form = is_sparse(X) or is_sparse(features), is_pool(table)
-            if held := _count_held(hashes_of_X(*form), rows, _hashes(features, *form)):
+            sparse = is_sparse(X) or is_sparse(features)
+            if held := _count_held(hashes_of_X(sparse), rows, _hashes(features, sparse)):
                 found[name] = max(held, found.get(name, 0))
     return found
 
 
 def is_pool(value: Any) -> bool:
-    """Whether it is CatBoost's `Pool`, which keeps features in single precision."""
+    """Whether it is CatBoost's `Pool`."""
     return has_method(value, "get_features")
 
 
@@ -76,17 +76,17 @@ def _is_apart(X: Any, rows: Sequence[int], table: Any) -> bool:
         return False
     for position in range(min(X.shape[1], table.shape[1], _SIEVE_COLUMNS)):
         columns = array_column(X, position), array_column(table, position)
-        if all(map(is_array, columns)):
-            cells, given = columns[0].tolist(), set(columns[1].tolist())
+        if all(is_array(column) and column.ndim == 1 for column in columns):
+            cells, given = array("f", columns[0].tolist()), set(array("f", columns[1].tolist()))
             rows = [row for row in rows if cells[row] in given or cells[row] != cells[row]]
         if not rows:
             return True
     return False
 
 
-def _hashes(table: Any, sparse: bool, is_single_precision: bool) -> list[int]:
-    keys: Iterable[Hashable] = row_keys(table, sparse)
-    return list(map(hash, map(_in_single_precision, keys) if is_single_precision else keys))
+def _hashes(table: Any, sparse: bool) -> list[int]:
+    """In single precision, as a copy is often cast to float32 on its way to a booster."""
+    return list(map(hash, map(_in_single_precision, row_keys(table, sparse))))
 
 
 def _count_held(keys: Sequence[int], tested: Sequence[int], table: Sequence[int]) -> int:
@@ -104,5 +104,12 @@ def _count_held(keys: Sequence[int], tested: Sequence[int], table: Sequence[int]
     return held if held > expected + _STANDARD_DEVIATIONS * sqrt(expected) else 0
 
 
-def _in_single_precision(row: Any) -> bytes:
-    return array("f", (float("nan") if cell is None else cell for cell in row)).tobytes()
+def _in_single_precision(key: Hashable) -> Hashable:
+    if isinstance(key, (int, float)):
+        return array("f", [key])[0]
+    if not isinstance(key, tuple):
+        return key
+    try:
+        return tuple(array("f", key))
+    except TypeError:  # it holds text, a missing value or the cells of a sparse row
+        return tuple(map(_in_single_precision, key))
