@@ -118,3 +118,33 @@ def test_the_audit_of_texts_counts_near_copies(hold):
     parts = he.split.Split(train=range(60), validation=range(60, 80), test=range(80, 100))
     audit = he.Study(list(map(hold, texts)), [0, 1] * 50, parts=parts).audit()
     assert "4/80 rows copy or nearly copy" in flat(audit)
+
+
+def warned_columns(column, y):
+    """The `leaky-column` findings of an audit, a test without one, and a cross-validation."""
+    rng = Random(1)
+    X, lazy = [{"noise": rng.random(), "leak": cell} for cell in column], he.baselines.Majority()
+    study = he.Study(X, y)
+    study.add("lazy", lazy)
+    results = study.test(), study.audit(), he.cross_validate(lazy, X, y)
+    return [[f for f in result.findings if f.code == "leaky-column"] for result in results]
+
+
+@pytest.mark.parametrize("classes", [3, 10])
+@pytest.mark.parametrize("rows", [40, 100])
+def test_a_column_that_gives_many_classes_away(classes, rows):
+    rng, y = Random(0), sorted([*range(classes)] * rows)
+    for column in ([10 * label + rng.random() for label in y], range(len(y))):
+        tested, audited, crossed = warned_columns(column, y)
+        assert tested == audited and "'leak'" in tested[0].message and crossed
+
+
+def test_the_test_warns_of_codes_that_few_rows_would_not_show():
+    rng, y = Random(0), [0, 1] * 1000
+    tested, audited, crossed = warned_columns([f"c{2 * rng.randrange(100) + c}" for c in y], y)
+    assert tested == audited and "'leak'" in tested[0].message and crossed
+
+
+def test_classes_that_overlap_a_little_are_no_leak():
+    rng, y = Random(0), [0, 1, 2] * 100
+    assert warned_columns([label + rng.gauss(0, 0.3) for label in y], y) == [[], [], []]

@@ -5,6 +5,7 @@ import pytest
 from support import codes, flat
 
 import honesteval as he
+from honesteval._fitting.samples import rows_by_class
 from honesteval._fitting.synthetic_rows import find_interpolated
 from honesteval.baselines import Majority
 
@@ -31,8 +32,12 @@ FORMS = {
 }
 
 
+def search(rows, y):
+    return find_interpolated(rows, rows_by_class(y, range(len(y))), b"\1" * len(y))
+
+
 def is_found(rows, y):
-    return find_interpolated(rows, y, b"\1" * len(y)) is not None
+    return search(rows, y) is not None
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -61,7 +66,7 @@ def test_two_of_three_classes():
     rng = Random(2)
     third = noise(rng, 40)
     rows, y = X + MADE + third + smote(rng, third, 160), Y + [1] * 160 + [2] * 200
-    assert find_interpolated(rows, y, b"\1" * 600).control == 0
+    assert search(rows, y).control == 0
 
 
 def test_a_large_class_keeps_its_neighbours():

@@ -1,6 +1,8 @@
-"""What the checks for synthetic rows and near-copies find, miss and cost.
+"""What the leak checks find, miss and cost.
 
 detectors.py [synthetic] [sound] [texts] [vectors] [time] [file.csv ...]
+
+needless_warnings.py has the checks for neighbours, leaky columns, evaluation sets and refits.
 
 A file of features has a column `label`. A file of texts, such as Banking77's, has `text` and
 `category`. With no section named, all are run.
@@ -24,7 +26,8 @@ from sklearn.preprocessing import StandardScaler, normalize, scale
 from sklearn.svm import LinearSVC
 
 import honesteval as he
-from honesteval._fitting import row_leaks
+from honesteval._fitting import leaks, row_leaks
+from honesteval._fitting.setup import Setup
 
 THYROID = Path(__file__).parents[2] / "examples" / "data" / "hypothyroid.csv"
 FILES = {
@@ -210,7 +213,7 @@ def vectors():
 
 
 def timed(call, rounds):
-    """The least seconds of a call, and of the new checks within it."""
+    """The least seconds of a call, and of the checks on rows and columns within it."""
     spent = []
 
     def clocked(function):
@@ -222,9 +225,8 @@ def timed(call, rounds):
 
         return run
 
-    parts = [(row_leaks, "text_columns"), (row_leaks, "read_texts")]
-    parts += [(row_leaks.NearCopies, "__init__"), (row_leaks.NearCopies, "flags")]
-    parts += [(row_leaks.RowLeaks, "_synthetic_rows"), (row_leaks.RowLeaks, "_near_duplicates")]
+    parts = [(row_leaks.RowLeaks, name) for name in ("__init__", "note_split", "findings")]
+    parts += [(leaks, "too_good"), (Setup, "find_test_rows")]
     originals = [(owner, name, getattr(owner, name)) for owner, name in parts]
     for owner, name, function in originals:
         setattr(owner, name, clocked(function))
@@ -255,6 +257,10 @@ def time():
         X = [" ".join(f"w{n}" for n in row) for row in rng.zipf(1.2, size=(rows, 15)) % 50_000]
         model = make_pipeline(TfidfVectorizer(), LogisticRegression())
         show(f"{rows:,} texts", model, [f"a b c {x}" for x in X], np.arange(rows) % 2, rounds)
+    for name, table in FILES.items():
+        if "text" in table:
+            y = table["category"].str.contains("card") * 1
+            show(f"{name}, {len(y):,} texts in two classes", model, list(table["text"]), y, 3)
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ def test_folds_and_their_pooled_counts():
 
 def test_the_folds_thresholds_print_in_digits_that_keep_their_counts():
     cv = he.cross_validate(Echo, [0.99991, 0.99997] * 20, [0, 1] * 20, goal="f1")
-    assert "thresholds are at or near 0.99997." in flat(cv)
+    assert "thresholds are all 0.99997." in flat(cv)
     halves = range(40), range(40, 80)
     X, y = [0.1, 0.6] * 20 + [0.2, 0.7] * 20, [0, 1] * 40
     cv = he.cross_validate(Echo, X, y, folds=[halves, halves[::-1]], goal="f1")

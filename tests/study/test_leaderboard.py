@@ -86,3 +86,19 @@ def test_the_priced_rules_are_listed_before_the_look_and_in_a_comparison(y, cost
     study.add("new", he.baselines.Random(seed=1))
     report = study.test("new", against="old")
     assert costs_in_tables(report)[rule] == costs_in_tables(report.comparison)[rule] == cost
+
+
+def test_a_threshold_is_spelt_as_it_is_everywhere():
+    scores, y = [0.1, 0.4165] * 50, [0, 1] * 50
+    study = he.Study(scores, y)
+    study.add("tuned", Echo)
+    assert study.best.threshold.short == "0.4165" and "1.000 0.4165 " in flat(study)
+    assert "are all 0.4165." in flat(he.cross_validate(Echo, scores, y, goal="f1"))
+
+
+def test_each_part_states_its_own_mean_price():
+    prices = [10] * 40 + [20] * 20 + [90] * 20
+    parts = he.split.Split(train=range(40), validation=range(40, 60), test=range(60, 80))
+    study = he.Study([0.2, 0.7] * 40, [0, 1] * 40, parts=parts, costs=he.Costs(fn=prices, fp=1))
+    study.add("model", Echo)
+    assert "(20 on average)" in flat(study) and "(90 on average)" in flat(study.test())

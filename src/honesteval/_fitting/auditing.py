@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import Any
@@ -21,6 +21,7 @@ from ..findings import Finding, warning
 from .near_copies import MOST_COMPARED, NearCopies
 from .one_column import Sample, Trial
 from .setup import Setup
+from .suspects import suspect_columns
 from .texts import read_texts, text_columns
 
 _LEAKY_AUC = 0.995
@@ -45,7 +46,6 @@ def audit_rows(setup: Setup, rows: Sequence[int], models: Mapping[str, Predictio
     remarks += _on_untried(attempts, len(sample.names))
     remarks += _on_texts(setup.X, rows, is_table=bool(sample.names))
     sizes = Counter(sample.truth)
-    has_enough = len(sizes) > 1 and min(sizes.values()) >= _LEAST_ROWS
     runs = zip(range(len(sizes) + 1), groupby(map(truth.__getitem__, rows)))
     if min(sizes.values()) >= 5 and len(list(runs)) == len(sizes):
         remarks.append(
@@ -61,14 +61,27 @@ def audit_rows(setup: Setup, rows: Sequence[int], models: Mapping[str, Predictio
         )
         for t in trials
     )
-    leaky = [column for column in columns if column.roc_auc >= _LEAKY_AUC and has_enough]
     tried = {trial.position for trial in trials}
     return Audit(
         columns=columns,
-        findings=_leaky_column(leaky),
+        findings=_leaky_column(trials) if _has_enough(sizes.values()) else (),
         remarks=tuple(remarks),
         untried=tuple(name for position, name in enumerate(sample.names) if position not in tried),
     )
+
+
+def leaky_columns(setup: Setup, rows: Sequence[int]) -> tuple[Finding, ...]:
+    """The findings of an audit of these rows, at the cost of trying the suspect columns only."""
+    by_class = setup.by_class(rows)
+    has_enough = _has_enough(list(map(len, by_class.values())))
+    if not (suspects := has_enough and set(suspect_columns(setup.X, by_class))):
+        return ()
+    sample = Sample(setup.X, setup.rows.truth, rows, setup.rows.groups)
+    return _leaky_column(sample.best_trials(suspects))
+
+
+def _has_enough(class_sizes: Collection[int]) -> bool:
+    return len(class_sizes) > 1 and min(class_sizes) >= _LEAST_ROWS
 
 
 def _on_untried(attempts: Sequence[Trial], columns: int) -> list[str]:
@@ -104,7 +117,8 @@ def _confusion(pairs: Counter[tuple[int, int]], classes: Classes) -> ConfusionCo
     return replace(classes, is_declared=True).tally(truth, predicted, None)
 
 
-def _leaky_column(leaky: Sequence[AuditedColumn]) -> tuple[Finding, ...]:
+def _leaky_column(trials: Sequence[Trial]) -> tuple[Finding, ...]:
+    leaky = [trial for trial in trials if trial.roc_auc >= _LEAKY_AUC and not trial.obstacle]
     if not leaky:
         return ()
     others = ", ".join(quote(column.name) for column in leaky[1:MOST_SHOWN])

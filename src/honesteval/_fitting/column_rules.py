@@ -59,6 +59,8 @@ class Cut:
         self._order = sorted(known, key=lambda c: chance_above(known[c], everyone))
         edges = (_best_edge(known[low], known[high]) for low, high in pairwise(self._order))
         self._edges = list(accumulate(edges, max))
+        # For each edge, the stretch below it in which no row was seen.
+        self._gaps = [(everyone[max(bisect_left(everyone, e) - 1, 0)], e) for e in self._edges]
         self._most_missing = min(cells, key=lambda c: len(present[c]) / len(cells[c]))
 
     def predict(self, values: list[Any]) -> list[int]:
@@ -69,13 +71,20 @@ class Cut:
 
     def scores(self, values: list[Any], of: int) -> list[float]:
         if of not in (self._order[0], self._order[-1]):
-            pairs = zip(values, self.predict(values))
-            return [0.5 if v is None and self._is_between else c == of for v, c in pairs]
+            return self._inner_scores(values, self._order.index(of))
         is_highest, missing = of == self._order[-1], self._end
         if self._is_between:
             missing = nextafter(self._edges[-1 if is_highest else 0], -inf)
         numbers = _filled(values, missing)
         return numbers if is_highest else [-number for number in numbers]
+
+    def _inner_scores(self, values: list[Any], place: int) -> list[float]:
+        """1 inside a class's stretch and 0 outside. The gaps at its ends slope between the two."""
+        lower, upper = self._gaps[place - 1 : place + 1]
+        inside = (
+            _way_across(v, *lower) - _way_across(v, *upper) for v in _filled(values, self._end)
+        )
+        return [0.5 if v is None and self._is_between else s for v, s in zip(values, inside)]
 
 
 class LookUp:
@@ -104,6 +113,12 @@ def chance_above(values: Sequence[float], ordered: Sequence[float]) -> float:
     """ROC AUC of the values against sorted others."""
     doubled = sum(bisect_left(ordered, v) + bisect_right(ordered, v) for v in values)
     return doubled / (2 * len(values) * len(ordered))
+
+
+def _way_across(value: float, start: float, end: float) -> float:
+    if not start < value < end:
+        return value >= end
+    return (value - start) / (end - start) if -inf < start and end < inf else 0.5
 
 
 def _filled(values: list[Any], missing: float) -> list[float]:

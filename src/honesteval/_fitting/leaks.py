@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from operator import eq
 
@@ -12,15 +12,13 @@ from .._inputs.probabilities import MAX_CELLS
 from .._numerics.formulas import mean_of
 from .._render.figures import counted, ratio
 from .._sampling.evidence import Evidence
-from ..audit import Audit
 from ..findings import Finding, note, warning
-from .one_column import Sample
+from .auditing import audit_rows, leaky_columns
 from .prefitted import Kept
 from .setup import Setup
 
 _TOO_GOOD_AUC = 0.999
 _TOO_GOOD_ROWS = 30
-_SCREENED_ROWS, _SUSPECT_AUC = 40, 0.97
 
 
 def reused_rows(looks: int) -> list[Finding]:
@@ -87,23 +85,17 @@ def prefitted(kept: Iterable[Kept], shared: Iterable[str] = ()) -> list[Finding]
 
 
 def too_good(
-    evidence: Evidence, audit: Callable[[], Audit] | None, setup: Setup, rows: Sequence[int]
+    evidence: Evidence, setup: Setup, rows: Sequence[int], *, is_kernel: bool
 ) -> list[Finding]:
-    """`audit` is None where X's columns are no features, as in a kernel. It may read `rows`.
+    """The warnings of an audit of `rows`, and a note if the model is all but flawless.
 
-    The audit has rows of its own, so few test rows are no reason to leave it out.
+    The columns of a kernel are no features, and are not audited.
     """
     auc = mean_of(fold.roc_auc for fold in evidence.scored)
     is_flawless = all(all(map(eq, part.truth, part.predicted or ())) for part in evidence.parts)
-    is_too_good = auc >= _TOO_GOOD_AUC or is_flawless
-    if not (is_too_good or (audit and _has_suspect_column(setup, rows))):
-        return []
-    audited = audit() if audit else None
-    found = list(audited.findings if audited else ())
-    sizes = Counter(true for part in evidence.parts for true in part.truth)
-    has_enough = len(sizes) > 1 and min(sizes.values()) >= _TOO_GOOD_ROWS * evidence.repeats
-    if not (is_too_good and has_enough):
-        return found
+    if not ((auc >= _TOO_GOOD_AUC or is_flawless) and _has_enough_test_rows(evidence)):
+        return [] if is_kernel else list(leaky_columns(setup, rows))
+    audited = None if is_kernel else audit_rows(setup, rows, {})
     result = "X has no columns to audit."
     if audited and audited.columns:
         best = audited.columns[0]
@@ -112,15 +104,9 @@ def too_good(
         f"{'The model makes no error' if is_flawless else f'ROC AUC is {ratio(auc)}'}, which can "
         f"mean a leak. {result} Check that all of X is known before the outcome."
     )
-    return [*found, note("too-good", message)]
+    return [*(audited.findings if audited else ()), note("too-good", message)]
 
 
-def _has_suspect_column(setup: Setup, rows: Sequence[int]) -> bool:
-    """A model can use a leak and still err. The audit is slow, so a few rows are tried first."""
-    truth, by_class = setup.rows.truth, defaultdict(list)
-    for row in rows:
-        by_class[truth[row]].append(row)
-    each = max(_SCREENED_ROWS // len(by_class), 5)
-    few = [row for own in by_class.values() for row in own[:: len(own) // each or 1][:each]]
-    trials = Sample(setup.X, truth, few, setup.rows.groups).best_trials()
-    return bool(trials) and trials[0].roc_auc >= _SUSPECT_AUC
+def _has_enough_test_rows(evidence: Evidence) -> bool:
+    sizes = Counter(chain.from_iterable(part.truth for part in evidence.parts))
+    return len(sizes) > 1 and min(sizes.values()) >= _TOO_GOOD_ROWS * evidence.repeats

@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from math import inf
 from typing import Any
 
 from .._inputs.arguments import quote, quote_all
-from .._inputs.classes import read_declared
+from .._inputs.classes import check_answers, read_declared
 from .._inputs.columns import Column
 from .._inputs.containers import (
     as_numbers,
@@ -28,6 +29,7 @@ from .._inputs.scores import read_scores
 from .._inputs.tables import as_table
 from .._numerics.class_scores import is_distribution
 from .._numerics.ranks import rank_scores
+from .._render import figures
 from .._sampling.classes import Classes
 from .._sampling.predictions import flags_at
 from ..costs import Costs, Pricing, are_probabilities
@@ -35,6 +37,8 @@ from ..errors import InputError
 from ..thresholds import Threshold
 from .parts import parts_of, tag
 from .prefitted import Kept
+
+_FEW_ANSWERS = 20
 
 
 def is_factory(model: Any) -> bool:
@@ -99,7 +103,7 @@ class GivenThreshold:
 
     @property
     def short(self) -> str:
-        return repr(self.value)
+        return figures.threshold(self.value)
 
     def __float__(self) -> float:
         return self.value
@@ -124,6 +128,8 @@ class Fitted:
     settings: str = field(default="", repr=False)
     # If it gives each row the answer of least expected cost, the prices. A column has no rows here.
     decides_by: Pricing | None = field(default=None, repr=False)
+    # Whether an answer that is no class counts as wrong, and is not refused.
+    is_lenient: bool = field(default=False, repr=False)
 
     def predict(self, X: Any) -> list[Label]:
         """One of the user's own labels for each row."""
@@ -222,14 +228,22 @@ class Fitted:
 
     def _labels(self, X: Any) -> Coded:
         source = f"predict() in {self.who}"
-        predicted = read_labels(self._ask("predict", X), source)
+        answer, labels = self._ask("predict", X), self.classes.labels
+        if self.is_lenient:
+            predicted = read_labels(answer, source, limit=inf, keep_missing=True)
+            _check_rows(len(predicted), X, source)
+            # That no answer is a class points to another coding, unless the answers are few.
+            benefit_of_doubt = labels if len(predicted) < _FEW_ANSWERS else ()
+            check_answers(labels, [*predicted.values, *benefit_of_doubt], source)
+            return predicted
+        predicted = read_labels(answer, source, is_answer=True)
         _check_rows(len(predicted), X, source)
         for label in predicted.values:
-            if label not in self.classes.labels:
+            if label not in labels:
                 raise InputError(
                     f"{source} returned {quote(label)}, but the classes are "
-                    f"{quote_all(self.classes.labels)}. Return those labels from predict, and "
-                    "any scores from predict_proba."
+                    f"{quote_all(labels)}. Return those labels from predict, and any scores "
+                    'from predict_proba. To count such answers as errors, pass invalid="wrong".'
                 )
         return predicted
 

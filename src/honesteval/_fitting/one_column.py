@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterator, Sequence
 from functools import partial
 from itertools import compress
 from typing import Any, Literal, NamedTuple
@@ -12,7 +12,7 @@ from .._inputs.containers import by_columns, by_rows, is_sparse, take_rows
 from .._inputs.tables import column_names, is_whole_or_text, read_column
 from .._numerics.draws import stream
 from .column_rules import Cells, Cut, LookUp, Missing, as_number, chance_above
-from .samples import fullest_columns, sample
+from .samples import Column, fullest_columns, rows_by_class, sample
 
 _MOST_ROWS = 6000
 _MOST_SPARSE_COLUMNS = 300
@@ -49,9 +49,7 @@ class Sample:
     def __init__(
         self, X: Any, truth: Sequence[int], rows: Sequence[int], groups: Sequence[int] | None = None
     ) -> None:
-        by_class, draw = defaultdict(list), stream("audit")
-        for row in rows:
-            by_class[truth[row]].append(row)
+        by_class, draw = rows_by_class(truth, rows), stream("audit")
         size = max(_MOST_ROWS // len(by_class), 20)
         self.rows = [row for members in by_class.values() for row in sample(members, size, draw)]
         self.truth = [truth[row] for row in self.rows]
@@ -70,12 +68,9 @@ class Sample:
             cells[true].append(value)
         return cells
 
-    def best_trials(self) -> list[Trial]:
-        """Each column's best rule, the best column first."""
-        positions: Sequence[int] = range(len(self.names))
-        if is_sparse(self.X):
-            # A column that is nearly all 0 cannot tell the classes apart.
-            positions = fullest_columns(self.X, _MOST_SPARSE_COLUMNS)
+    def best_trials(self, only: Container[Hashable] | None = None) -> list[Trial]:
+        """Each column's best rule, the best column first. `only` names the columns to try."""
+        positions = (p for p, name in audited_columns(self.X) if only is None or name in only)
         best = [max(self._trials(p), key=_merit) for p in positions]
         return sorted(best, key=_merit, reverse=True)
 
@@ -119,6 +114,13 @@ class Sample:
                     by_class[true].append((auc, len(own) * len(others)))
         means = [sum(a * n for a, n in f) / sum(n for _, n in f) for f in by_class.values()]
         return sum(means) / len(means) if means else None, pairs
+
+
+def audited_columns(X: Any) -> list[Column]:
+    names = column_names(X)
+    # A column that is nearly all 0 cannot tell the classes apart.
+    positions = fullest_columns(X, _MOST_SPARSE_COLUMNS) if is_sparse(X) else range(len(names))
+    return [(position, names[position]) for position in positions]
 
 
 def _merit(trial: Trial) -> tuple[bool, float]:

@@ -12,6 +12,7 @@ from ..findings import Finding, note, warning
 from .copies import Copies
 from .flattery import Flattery
 from .near_copies import MOST_COMPARED, NearCopies
+from .neighbours import Neighbours
 from .setup import Setup
 from .synthetic_rows import find_interpolated
 from .texts import read_texts, text_columns
@@ -23,11 +24,13 @@ _LEAST_GAIN = 0.01
 class RowLeaks:
     """Searches one table once, for all the splits that are made of it."""
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, *, is_by_time: bool) -> None:
         columns = text_columns(setup.X)
         self._setup, self._copies = setup, Copies(setup.X, columns)
         texts = read_texts(setup.X, columns)
         self._near_copies = NearCopies(texts, most=MOST_COMPARED) if texts else None
+        # A model that is tested on later rows will have the same neighbours in real use.
+        self._neighbours = Neighbours(setup.X, () if is_by_time else setup.members.values())
         # For each split, a flag for each test row.
         self._copied: list[bytes] = []
         self._nearly_copied: list[bytes] = []
@@ -35,6 +38,7 @@ class RowLeaks:
     def note_split(self, train: Sequence[int], test: Sequence[int]) -> None:
         test = self._setup.judged(test)
         self._copied.append(self._copies.flags(train, test))
+        self._neighbours.note_split(train, test)
         if self._near_copies:
             self._nearly_copied.append(self._near_copies.flags(train, test))
 
@@ -43,7 +47,7 @@ class RowLeaks:
         found = self._exact_duplicates(evidence)
         if not any(finding.severity == "warning" for finding in found):
             found = self._near_duplicates(evidence) or found
-        return [*found, *self._synthetic_rows(evidence)]
+        return [*found, *self._synthetic_rows(evidence), *self._neighbouring_rows()]
 
     def _exact_duplicates(self, evidence: Evidence) -> list[Finding]:
         if not any(map(any, self._copied)):
@@ -107,12 +111,11 @@ class RowLeaks:
         return [note("duplicates", message, is_warning=is_warning)]
 
     def _synthetic_rows(self, evidence: Evidence) -> list[Finding]:
-        truth = self._setup.rows.truth
-        tested = bytearray(len(truth))
+        tested = bytearray(len(self._setup.truth))
         for part in evidence.parts:
             for row in part.positions:
                 tested[row] = 1
-        found = find_interpolated(self._setup.X, truth, bytes(tested))
+        found = find_interpolated(self._setup.X, self._setup.members, bytes(tested))
         if found is None:
             return []
         message = (
@@ -123,6 +126,19 @@ class RowLeaks:
             "original rows and oversample only inside fit, as imbalanced-learn's Pipeline does."
         )
         return [warning("synthetic-rows", message)]
+
+    def _neighbouring_rows(self) -> list[Finding]:
+        if (found := self._neighbours.flanked()) is None:
+            return []
+        message = (
+            f"{fraction(found.rows, found.tested)} sampled test rows stand between two training "
+            "rows of their class that are much like them: in the median column, neighbours have "
+            f"a correlation of {ratio(found.correlation, 2)}. Overlapping windows of a recording "
+            "look like this, and split at random, even noise shows skill. Pass each row's "
+            "recording or subject as groups=, or split by time with split.by_time or "
+            "split.time_folds and a gap."
+        )
+        return [warning("neighbouring-rows", message)]
 
     def _label(self, true: int) -> str:
         return quote(self._setup.classes.numbered[true])

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from array import array
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from .._inputs.containers import (
@@ -35,13 +37,26 @@ def sample(items: Sequence[_Item], size: int, draw: Draw) -> list[_Item]:
     return chosen
 
 
+def rows_by_class(truth: Sequence[int], rows: Iterable[int]) -> dict[int, Sequence[int]]:
+    by_class: dict[int, array[int]] = defaultdict(lambda: array("q"))
+    for row in rows:
+        by_class[truth[row]].append(row)
+    return dict(by_class)
+
+
 def glimpse(X: Any, rows: int, columns: int) -> tuple[Any, list[Column]]:
     """A seeded sample of X's rows, and up to so many columns to read in it."""
-    if len(shape_of(X) or ()) < 2 and len(shape_of(next(iter(X), None)) or ()) > 1:
-        return [], []  # a list of images has no columns, and is costly to read
+    if holds_images(X):
+        return [], []
     some = for_reading(X, sorted(sample(range(row_count(X)), rows, stream("glimpse"))))
     names = column_names(some)
     return some, [(p, names[p]) for p in fullest_columns(some, columns)]
+
+
+def holds_images(X: Any) -> bool:
+    """Whether X is a list of arrays such as images, which has no columns and is costly to read."""
+    first = next(iter(X), None) if len(shape_of(X) or ()) < 2 else None
+    return not isinstance(first, tuple) and len(shape_of(first) or ()) > 1
 
 
 def for_reading(X: Any, rows: Sequence[int]) -> Any:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -34,6 +34,7 @@ from .parts import tag
 from .prefitted import fit_and_find_kept
 from .probes import Trial
 from .recipe import Attempt
+from .samples import rows_by_class
 
 # A trial fit takes about this many rows of each class.
 _TRIAL_ROWS = 50
@@ -49,10 +50,21 @@ class Setup:
     groups: Coded | None
     rows: Predictions
     settings: Settings
+    # Whether an answer that is no class counts as wrong, and is not refused.
+    is_lenient: bool
 
     @property
     def classes(self) -> Classes:
         return self.rows.classes
+
+    @cached_property
+    def members(self) -> dict[int, Sequence[int]]:
+        """Each class's rows, by its number."""
+        return rows_by_class(self.rows.truth, range(len(self.truth)))
+
+    def by_class(self, rows: Sequence[int]) -> dict[int, Sequence[int]]:
+        is_all = rows == range(len(self.truth))
+        return self.members if is_all else rows_by_class(self.rows.truth, rows)
 
     def detached(self) -> Setup:
         """The same, with an X and y that the caller's later edits do not reach."""
@@ -103,10 +115,8 @@ class Setup:
 
     def _few(self, rows: Sequence[int]) -> list[int]:
         """Some rows of every class, from all over the table."""
-        by_class = defaultdict(list)
-        for row in rows:
-            by_class[self.truth.codes[row]].append(row)
-        spread = (own[:: len(own) // _TRIAL_ROWS + 1] for own in by_class.values())
+        by_class = self.by_class(rows).values()
+        spread = (members[:: len(members) // _TRIAL_ROWS + 1] for members in by_class)
         return sorted(chain.from_iterable(spread))
 
     def find_test_rows(self, params: Mapping[str, Any], tested: Iterable[int]) -> dict[str, int]:
@@ -120,7 +130,13 @@ class Setup:
             raise InputError(f"There is no predict(X) in {who}. Pass a fitted classifier.")
         columns = self._columns(model, who, rows)
         fitted = Fitted(
-            name=name, model=model, threshold=None, who=who, classes=self.classes, columns=columns
+            name=name,
+            model=model,
+            threshold=None,
+            who=who,
+            classes=self.classes,
+            columns=columns,
+            is_lenient=self.is_lenient,
         )
         if fitted.may_score_normality():
             some = self.features(rows[:: len(rows) // 2000 + 1], columns)

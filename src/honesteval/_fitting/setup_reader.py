@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from .._inputs.aligned import read_aligned
-from .._inputs.arguments import read_level
+from .._inputs.arguments import read_choice, read_level
 from .._inputs.classes import read_declared, settle_classes
 from .._inputs.columns import check_lengths
 from .._inputs.containers import index_keys, is_reordered
@@ -38,9 +38,11 @@ def read_setup(
     level: float,
     weights: Any,
     prevalence: float | None,
+    invalid: str,
 ) -> Setup:
     """`parts` is a split or folds, which may remember groups."""
     level, declared = read_level(level), read_declared(labels)
+    is_lenient = read_choice(invalid, "invalid", ("refuse", "wrong")) == "wrong"
     y = as_table(y, "y")  # a model is fitted on the user's own container
     columns = read_aligned({"X": X, "y": y}, groups=groups, weights=weights)
     others = groups, weights
@@ -71,6 +73,7 @@ def read_setup(
         groups=ids,
         rows=rows,
         settings=Settings(level=level, costs=costs, goal=goal),
+        is_lenient=is_lenient,
     )
 
 

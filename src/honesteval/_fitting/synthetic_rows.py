@@ -5,8 +5,8 @@ A probe is a test row. Its pool is the rows of its class that are searched for a
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import compress, count, groupby, islice, pairwise
 from math import hypot, isfinite
@@ -48,16 +48,15 @@ class Interpolated(NamedTuple):
     control: int
 
 
-def find_interpolated(X: Any, truth: Sequence[int], tested: bytes) -> Interpolated | None:
+def find_interpolated(
+    X: Any, members: Mapping[int, Sequence[int]], tested: bytes
+) -> Interpolated | None:
     """`tested` flags the test rows. Oversampling the training rows alone is sound."""
     X = by_rows(X)
     columns = _varied_columns(X)
     # The sample may have missed that a list's rows differ in length.
     if len(columns) < _LEAST_COLUMNS or not (shape_of(X) or column_names(X)):
         return None
-    members = defaultdict(list)
-    for row, true in enumerate(truth):
-        members[true].append(row)
     classes = [true for true, rows in members.items() if len(rows) >= _LEAST_CLASS_ROWS]
     classes.sort(key=lambda true: -len(members[true]))
     heights = read_column(X, *columns[0])
@@ -103,11 +102,11 @@ def _are_numbers(cells: Sequence[Any]) -> bool:
         return False
 
 
-def _highest(rows: list[int], heights: Sequence[Any]) -> list[int]:
+def _highest(rows: Sequence[int], heights: Sequence[Any]) -> list[int]:
     """Rows that are high in one column. Unlike a random sample, they keep their neighbours."""
     size = min(max(_LEAST_POOL, len(rows) // 25), _MOST_POOL)
     if len(rows) <= size:
-        return rows
+        return list(rows)
     if not _are_numbers(heights):
         rows = [row for row in rows if isinstance(heights[row], (int, float))]
     # A bar taken from a sample spares sorting the whole class.

@@ -251,13 +251,9 @@ class CrossValidation(Result):
             blocks.append(
                 Paragraph(f"These are the first {len(shown)} folds; to_records() has all.")
             )
-        if cuts := {f.threshold: f.rows for f in self.folds if f.threshold is not None}:
-            low, high = (
-                cut if cuts[cut].scores is None else cuts[cut].ranks.shortest(cut)
-                for cut in (min(cuts), max(cuts))
-            )
-            is_wide = float(low) < float(high)
-            extent = f"run from {low} to {high}" if is_wide else f"are at or near {low}"
+        if cuts := [fold.threshold for fold in self.folds if fold.threshold is not None]:
+            low, high = map(figures.threshold, (min(cuts), max(cuts)))
+            extent = f"are all {low}" if low == high else f"run from {low} to {high}"
             blocks.append(Paragraph(f"The folds' thresholds {extent}."))
         return blocks
 

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain, compress
 from numbers import Real
 from operator import not_
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from .._fitting import leaks
-from .._fitting.auditing import audit_rows
 from .._fitting.models import Fitted, blamed_on, fresh_copy, has_scores
 from .._fitting.parts import tag
 from .._fitting.prefitted import Kept, SharedParts, read_pretrained
@@ -22,7 +22,7 @@ from .._fitting.setup_reader import read_setup
 from .._inference.assess import assess
 from .._inputs.arguments import quote, read_whole
 from .._inputs.containers import has_method
-from .._inputs.labels import Label
+from .._inputs.labels import Coded, Label
 from .._inputs.probabilities import MAX_CELLS
 from .._inputs.tables import read_positions
 from .._numerics.draws import stream
@@ -74,6 +74,7 @@ def cross_validate(
     weights: Any = None,
     prevalence: float | None = None,
     pretrained: Any = None,
+    invalid: Literal["refuse", "wrong"] = "refuse",
 ) -> CrossValidation:
     """Fit a fresh copy of the model on each fold, and judge the pooled result.
 
@@ -87,7 +88,8 @@ def cross_validate(
         groups: Each row's patient or customer. A group may not span a fold's train and test,
             unless the folds were made with `recurring_groups=True`.
         goal: What each fold tunes its threshold for, on a quarter of its training rows. It
-            defaults to `costs`. With neither, the model's own `predict` is used.
+            defaults to `costs`. With neither, the model's own `predict` is used. Where the folds
+            move forward in time, that quarter is the latest.
         costs: The price of each kind of error.
         positive: The positive class, if the labels do not make it plain.
         labels: All the classes, in the order to show them.
@@ -100,6 +102,8 @@ def cross_validate(
         prevalence: The positives' real share, if these rows have another.
         pretrained: A part of the model, or a list of parts, that learnt from other data, such
             as a text encoder. These earn a note in place of the `prefitted` warning.
+        invalid: What to do with an answer of `predict` that is missing or is none of the
+            classes: "refuse" it, or count it as "wrong".
 
     Returns:
         A `CrossValidation`, with the pooled estimates, the verdict and each fold.
@@ -121,11 +125,14 @@ def cross_validate(
         level=level,
         weights=weights,
         prevalence=prevalence,
+        invalid=invalid,
     )
     pairs = _read_folds(_make_folds(folds, setup), setup)
     origin = folds.origin if isinstance(folds, Folds) else Origin()
     params, declared = setup.read_fit_params(fit_params), read_pretrained(pretrained)
-    recipe, row_leaks, shared = Recipe(model, params, declared), RowLeaks(setup), SharedParts()
+    recipe, shared = Recipe(model, params, declared), SharedParts()
+    row_leaks = RowLeaks(setup, is_by_time=origin.times is not None)
+    is_forward = origin.times is None and _move_forward(pairs)
     made: Any = None
 
     def jobs() -> Iterator[Callable[[], _Done]]:
@@ -135,23 +142,19 @@ def cross_validate(
             attempt = recipe.attempt(f"fold {number}", [made])
             made = attempt.model
             shared.note(made)
-            yield partial(_run_fold, setup, attempt, f"fold {number}", (train, test), origin)
+            who = f"fold {number}"
+            yield partial(_run_fold, setup, attempt, who, (train, test), origin, is_forward)
 
     done, kept, are_unread = zip(*_run(jobs(), executor, Progress(progress, len(pairs))))
     if any(are_unread):
         done = tuple(replace(fold, rows=replace(fold.rows, scores=None)) for fold in done)
     evidence = of_rows(*(f.rows for f in done), trained=[f.train for f in done], is_folds=True)
-    audit = partial(audit_rows, setup, range(len(setup.truth)), {})
+    is_kernel = bool(tag(made, "input_tags", "pairwise"))
     tested = chain.from_iterable(fold.rows.positions for fold in done)
     noted = [
         *leaks.prefitted(kept, shared.carried_over(declared, executor is None)),
         *leaks.fitted_on_test_rows(setup.find_test_rows(params, tested)),
-        *leaks.too_good(
-            evidence,
-            None if tag(made, "input_tags", "pairwise") else audit,
-            setup,
-            range(len(setup.truth)),
-        ),
+        *leaks.too_good(evidence, setup, range(len(setup.truth)), is_kernel=is_kernel),
         *row_leaks.findings(evidence),
         *leaks.unread_scores(any(are_unread)),
     ]
@@ -172,8 +175,23 @@ def _make_folds(folds: Any, setup: Setup) -> Any:
         return kfold(setup.truth, k, groups=setup.groups)
     if has_method(folds, "split") and not isinstance(folds, (Iterable, type)):
         with blamed_on("the splitter given as folds"):
-            return list(folds.split(setup.X, setup.y, setup.groups and setup.groups.rows()))
+            return list(folds.split(setup.X, setup.y, setup.groups and _ids(setup.groups, folds)))
     return folds
+
+
+def _ids(groups: Coded, splitter: Splitter) -> list[Any]:
+    """Each row's group. scikit-learn sorts the ids in one array, so it gets numbers for some."""
+    if any(kind.__module__.startswith("sklearn.") for kind in type(splitter).__mro__):
+        with suppress(TypeError):  # they have no order
+            if not isinstance(sorted(groups.values)[0], (tuple, frozenset)):
+                return groups.rows()
+        return list(groups.codes)
+    return groups.rows()
+
+
+def _move_forward(pairs: Sequence[TrainTest]) -> bool:
+    """Whether every fold trains on earlier rows than it tests, as `TimeSeriesSplit`'s do."""
+    return len(pairs) > 1 and all(max(train) < min(test) for train, test in pairs)
 
 
 def _read_folds(folds: Any, setup: Setup) -> Sequence[TrainTest]:
@@ -221,11 +239,17 @@ def _run(
     return done
 
 
-def _run_fold(setup: Setup, attempt: Attempt, who: str, rows: TrainTest, origin: Origin) -> _Done:
+def _run_fold(
+    setup: Setup, attempt: Attempt, who: str, rows: TrainTest, origin: Origin, is_forward: bool
+) -> _Done:
     model, goal, test = attempt.model, setup.settings.goal, rows[1]
 
     def fit(model: Any, tunes: bool) -> tuple[Fitted, list[int], list[int]]:
-        train, tuning = _set_aside(setup, rows[0], origin, who) if tunes else (rows[0], [])
+        train: list[int] = rows[0]
+        tuning: list[int] = []
+        if tunes:
+            latest = _set_latest_aside(setup, *rows) if is_forward else None
+            train, tuning = latest or _set_aside(setup, train, origin, who)
         return setup.fit(attempt._replace(model=model), who, who, train), train, tuning
 
     # A stack or a search shows its methods only once it is fitted.
@@ -246,6 +270,18 @@ def _run_fold(setup: Setup, attempt: Attempt, who: str, rows: TrainTest, origin:
         threshold=fitted.threshold.value if fitted.threshold else None,
     )
     return _Done(fold, kept, fitted.has_probabilities and fold.rows.scores is None)
+
+
+def _set_latest_aside(setup: Setup, rows: list[int], test: list[int]) -> TrainTest | None:
+    """The last quarter for tuning, after the fold's own gap; None if a part would lack a class."""
+    rows, gap = sorted(rows), min(test) - max(rows) - 1
+    fitting_rows = part_sizes(len(rows), _INNER_SHARES)[0]
+    fitting, tuning = rows[: max(fitting_rows - gap, 0)], rows[fitting_rows:]
+    if setup.groups:
+        tuned_on = set(map(setup.groups.codes.__getitem__, tuning))
+        fitting = [row for row in fitting if setup.groups.codes[row] not in tuned_on]
+    has_classes = all(len(setup.by_class(setup.judged(part))) > 1 for part in (fitting, tuning))
+    return (fitting, tuning) if has_classes else None
 
 
 def _set_aside(setup: Setup, rows: list[int], origin: Origin, who: str) -> TrainTest:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 from math import inf, isnan
 from typing import Any, Literal, SupportsFloat
 
@@ -17,9 +18,10 @@ from .._fitting.models import Fitted, GivenThreshold, has_scores
 from .._fitting.parts import looks_fitted
 from .._fitting.prefitted import read_pretrained
 from .._fitting.recipe import Recipe, settings_of
+from .._fitting.refits import has_changed
 from .._fitting.row_leaks import RowLeaks
 from .._fitting.setup_reader import read_setup
-from .._inference.assess import assess, baselines_of
+from .._inference.assess import _at_mean_prices, assess, baselines_of
 from .._inference.findings import of_unmade_promise
 from .._inputs.arguments import quote, read_choice, read_threshold
 from .._inputs.containers import take_rows
@@ -38,7 +40,7 @@ from ..audit import Audit
 from ..comparison import Comparison
 from ..comparison.contest import contest
 from ..costs import CostMatrix, Costs, Pricing
-from ..errors import InputError
+from ..errors import InputError, LeakError
 from ..findings import Finding, paragraphs
 from ..goals import Goal, MinPrecision, MinRecall
 from ..report import Report
@@ -71,6 +73,8 @@ class Study(Shown):
         ledger: The path of a file that remembers looks at the test rows across restarts.
         weights: How much each row matters in tuning and judging. They never reach `fit`.
         prevalence: The positives' real share, if these rows have another.
+        invalid: What to do with an answer of `predict` that is missing or is none of the
+            classes: "refuse" it, or count it as "wrong".
 
     Attributes:
         train: (X, y) of the training rows.
@@ -103,6 +107,7 @@ class Study(Shown):
         ledger: str | os.PathLike[str] | None = None,
         weights: Any = None,
         prevalence: float | None = None,
+        invalid: Literal["refuse", "wrong"] = "refuse",
     ) -> None:
         is_ranking = isinstance(goal, str) and goal in [m.name for m in BINARY.score_metrics]
         self._ledger = Ledger(ledger)
@@ -118,6 +123,7 @@ class Study(Shown):
             level=level,
             weights=weights,
             prevalence=prevalence,
+            invalid=invalid,
         ).detached()
         self._tuned_for = setup.settings.goal or task_of_rows(setup.rows).headline
         self._goal = goal if goal and is_ranking else self._tuned_for
@@ -135,6 +141,7 @@ class Study(Shown):
         }
         check_parts(rows, None if parts.origin.recurring_groups else setup.groups)
         self._train, self._validation, self._test = rows.values()
+        self._is_by_time = parts.origin.times is not None
         setup.check_trainable(self._train, "the study")
         self._entries: dict[str, Entry] = {}
         # For each model, the leaks that were found in fitting it.
@@ -151,6 +158,10 @@ class Study(Shown):
         """The goal's prices, if they are not the study's costs."""
         goal = self._goal
         return goal if isinstance(goal, Pricing) and goal != self._setup.settings.costs else None
+
+    @property
+    def _unsealed(self) -> list[int]:
+        return sorted(self._train + self._validation)
 
     @property
     def train(self) -> tuple[Any, Any]:
@@ -302,7 +313,8 @@ class Study(Shown):
     def audit(self) -> Audit:
         """Find what each column achieves alone, which shows one that leaks the label.
 
-        It reads the train and validation rows only, and so spends no look.
+        It reads the train and validation rows only, and so spends no look. Its warnings stand
+        in the report of `test`, whether or not it is called.
 
         Returns:
             An `Audit`, with the best column first.
@@ -313,12 +325,14 @@ class Study(Shown):
         'refunded'
         """
         models = {entry.name: entry.validation for entry in self._ranked()}
-        return audit_rows(self._setup, sorted(self._train + self._validation), models)
+        return audit_rows(self._setup, self._unsealed, models)
 
     def test(
         self, name: str | None = None, *, again: bool = False, against: str | None = None
     ) -> Report:
         """Judge one model on the test rows. This spends a look; the same look again is free.
+
+        A model that was refitted or altered since `add` is a `LeakError`, and spends no look.
 
         Args:
             name: The model to judge. By default it is the leader.
@@ -339,6 +353,8 @@ class Study(Shown):
         """
         entries = [self._entry(name)] if against is None else self._pair(name, against)
         looked = [self._look_at(entry) for entry in entries]
+        for entry in entries:
+            self._check_unchanged(entry)
         looks = self._ledger.record([fingerprint for fingerprint, _, _ in looked], again)
         assessed = {
             fingerprint.name: assess(
@@ -376,10 +392,20 @@ class Study(Shown):
             )
         return [others[0], champion]
 
+    def _check_unchanged(self, entry: Entry) -> None:
+        ask = partial(self._setup.predictions, entry.fitted, self._validation)
+        if has_changed(entry.validation, ask):
+            raise LeakError(
+                f"The model {quote(entry.name)} no longer gives the answers that it gave on the "
+                "validation rows, so it was refitted or altered after add() and may have learnt "
+                "the test rows. Add it again, and refit on all the rows only after test()."
+            )
+
     def _look_at(self, entry: Entry) -> tuple[Fingerprint, Evidence, list[Finding]]:
         setup, fitted, rows = self._setup, entry.fitted, self._test
         look, formerly = setup.predictions(fitted, rows), None
-        evidence, row_leaks = of_rows(look, trained=[entry.train]), RowLeaks(setup)
+        evidence = of_rows(look, trained=[entry.train])
+        row_leaks = RowLeaks(setup, is_by_time=self._is_by_time)
         row_leaks.note_split(self._train, rows)
         check_reweighted(look.counts)  # before the look is spent
         is_given = entry.name in self._with_given_threshold
@@ -387,7 +413,7 @@ class Study(Shown):
             guarded_value(fitted.threshold, look.ranks)  # refuses one tuned on the test rows
         noted = [
             *self._leaks[entry.name],
-            *leaks.too_good(evidence, None if fitted.columns else self.audit, setup, self._train),
+            *leaks.too_good(evidence, setup, self._unsealed, is_kernel=bool(fitted.columns)),
             *row_leaks.findings(evidence),
             *leaks.unread_scores(fitted.has_probabilities and look.scores is None),
             *(of_unmade_promise(self._goal, look.counts) if isnan(entry.merit) else ()),
@@ -463,11 +489,13 @@ class Study(Shown):
         train, rows = (setup.rows.take(own) for own in (self._train, self._validation))
         validation, evidence = rows.counts, of_rows(rows, trained=[train.counts])
         rules = baselines_of(evidence, setup.settings.costs).standings()
-        remarks = leaderboard.remarks(ranked, self._goal, self._metric, setup.settings)
+        costs = _at_mean_prices(setup.settings, evidence).costs
+        goal = costs if costs and self._goal == setup.settings.costs else self._goal
+        remarks = leaderboard.remarks(ranked, goal, self._metric, setup.settings)
         if given := [entry.name for entry in ranked if entry.name in self._with_given_threshold]:
             remarks.append(f"The threshold was given, and not tuned, for {', '.join(given)}.")
         if self._goal_costs:
-            remarks.append(f"In the table's cost column, {setup.settings.costs}.")
+            remarks.append(f"In the table's cost column, {costs}.")
         caution = (
             f"These figures are tuned on these rows, so they flatter. Models are fitted on "
             f"{len(self._train):,} other rows, and"
