@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from math import inf, isnan
+from math import inf, isfinite, isnan
 from typing import TYPE_CHECKING
 
 from .._inputs.labels import Label
@@ -84,6 +84,7 @@ class Estimates(LazyEstimates):
         # A stored report of grouped rows has no groups to work out further limits from.
         self.lacks_groups = False
         self.stored_groups: float | None = None
+        self.stored_biases: dict[str, Pair] = {}
         self.stored_classes: list[Estimates] = []
         listed = self.task.metrics(settings.costs, scores=bool(evidence.scored))
         self._listed = tuple(stored or (metric.name for metric in listed))
@@ -152,10 +153,10 @@ class Estimates(LazyEstimates):
 
     def bias(self, metric: Metric) -> Pair:
         """How far the metric runs high and how far low, which its limits allow for."""
-        if self.is_stored:
-            return 0.0, 0.0
+        if self.is_stored or not isfinite(self.value(metric)):
+            return self.stored_biases.get(metric.name, (0.0, 0.0))
         influence = metric.influence(self.evidence)
-        effect = self.design_effect(metric)
+        effect = self.design_effect(metric) if any(influence.bias) else 1
         high, low = (b * pull.growth(effect) for b, pull in zip(influence.bias, influence.pulls))
         return high, low
 
@@ -165,6 +166,7 @@ class Estimates(LazyEstimates):
             is_unbounded = metric.uses_scores and value == inf
             if not (isnan(value) or is_unbounded or self.lacks_groups):
                 limits = metric.interval(evidence, self.settings, self._effects.get(metric.name))
+                limits = min(limits[0], value), max(limits[1], value)  # even after rounding
             method = metric.method(evidence, self.settings).name
             if evidence.is_folds:
                 method = method.removesuffix(", approximate") + ", approximate"

@@ -46,6 +46,8 @@ class RankStatistic(ScoreMetric):
     when_undefined = _LACKS_A_CLASS
     # The general interval reads each row, which a `Ranking` does not hold.
     needs_rows = True
+    # One row of a class shows no spread, and half a pseudo-observation cannot stand in for that.
+    needs_spread = True
 
     def of_ranks(self, ranks: Ranks) -> float:
         """Its value, or nan where a class is missing."""
@@ -166,8 +168,8 @@ class RankStatistic(ScoreMetric):
     def interval(
         self, evidence: Evidence, settings: Settings, design_effect: float | None = None
     ) -> Pair:
-        """One row of a class shows no spread."""
-        if min(size.effective_size for size in class_sizes(self._defined(evidence))) <= 1 + 1e-9:
+        fewest = min(size.effective_size for size in class_sizes(self._defined(evidence)))
+        if self.needs_spread and fewest <= 1 + 1e-9:
             return nan, nan
         return super().interval(evidence, settings, design_effect)
 
@@ -225,7 +227,7 @@ class AveragePrecision(RankStatistic):
     """The mean, over the positives, of the precision at each one's score."""
 
     name, title = "average_precision", "average precision"
-    needs_rows = False
+    needs_rows = needs_spread = False
 
     def of_ranks(self, ranks: Ranks) -> float:
         """Without negatives, any scores would get a precision of 1."""

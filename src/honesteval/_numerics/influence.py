@@ -147,7 +147,7 @@ class TableInfluence(Influence):
         strata = zip(((fn, tp), (fp, tn)), self._right_rows())
         return [list(map(by_mark.__getitem__, marks)) for by_mark, marks in strata]
 
-    def limit(self, chance: float, variance: Variance, design_effect: float, bounds: Pair) -> float:
+    def tilted_limit(self, chance: float, design_effect: float) -> float:
         """The shift is applied to the counts, each as far as it matters (Efron's tilting, 1981)."""
         cells, squares = self._with_pseudo(chance > 0.5, design_effect)
         mean, slopes = divide(*self.ratio(*cells)), gradient(self.ratio, cells)

@@ -218,7 +218,7 @@ class Ranks:
                 others = tp - (row if row < size else size)
                 without = others / (others + fp) if others + fp > row * 1e-9 else value
                 bias += size * (tp / (tp + fp) - without)
-        return bias / total
+        return max(bias / total, 0)
 
     def shortest(self, threshold: float) -> str:
         """The threshold in as few digits as still flag the same rows; a short one as it is."""

@@ -323,8 +323,6 @@ class Design:
 
     def variance(self, influence: Influence) -> Variance:
         """The variance if the rows were independent. A design effect multiplies it."""
-        if isinstance(influence, TableInfluence):
-            return variance_of([Cells(influence.derivatives, influence.table.squares)])
         if influence.cells:
             return variance_of(influence.cells())
         return variance_of(map(Cells, self.by_row(influence).rows))
@@ -333,8 +331,12 @@ class Design:
         self, influence: Influence, bounds: Pair, level: float, design_effect: float
     ) -> Pair:
         """Every interval of one model. Each limit is taken after its own pseudo-observation."""
-        variance, tail = self.variance(influence), (1 - level) / 2
-        low, high = (influence.limit(p, variance, design_effect, bounds) for p in (tail, 1 - tail))
+        chances = (1 - level) / 2, (1 + level) / 2
+        if isinstance(influence, TableInfluence):
+            low, high = (influence.tilted_limit(chance, design_effect) for chance in chances)
+        else:
+            variance = self.variance(influence)
+            low, high = (influence.limit(p, variance, design_effect, bounds) for p in chances)
         return bounded(influence.value, (low, high), bounds)
 
     def effect(

@@ -58,6 +58,7 @@ _REPORT = {
     "invalid": _from(0),
     "metrics": lambda metrics: metrics and all(_fits(m, _ESTIMATE) for m in metrics.values()),
     "saving": _ESTIMATE,
+    "biases": lambda biases: all(_fits(pair, [_from(0)]) for pair in biases.values()),
     "per_class": [dict.fromkeys(("precision", "recall", "f1"), _ESTIMATE)],
     "grouped": {"groups": _from(1), "shares": [_ESTIMATE], "specificities": [_ESTIMATE]},
     "verdict": {

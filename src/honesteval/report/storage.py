@@ -64,6 +64,7 @@ def dump(result: Result, kind: str, **extras: object) -> dict[str, Any]:
                 for label, own in result.per_class.items()
             ],
             **_dump_groups(result.estimates),
+            "biases": _dump_biases(result.estimates),
             "verdict": {
                 **asdict(verdict),
                 "break_even": verdict.break_even and list(verdict.break_even),
@@ -88,6 +89,12 @@ def _dump_groups(estimates: Estimates) -> dict[str, Any]:
     if needs_test_of_false_alarms(estimates) and (classes := estimates.of_classes().values()):
         kept["specificities"] = [asdict(own.measure(SPECIFICITY)) for own in classes]
     return {"grouped": kept}
+
+
+def _dump_biases(estimates: Estimates) -> dict[str, list[float]]:
+    """What a mean over data sets needs, as bias does not average out."""
+    biases = {name: estimates.bias(estimates.metric(name)) for name in estimates}
+    return {name: list(bias) for name, bias in biases.items() if any(bias)}
 
 
 def _load_groups(estimates: Estimates, data: Mapping[str, Any]) -> None:
@@ -118,7 +125,15 @@ def _load_goal(data: Any) -> Goal | None:
 
 def brought_up_to_date(stored: Mapping[str, Any]) -> dict[str, Any]:
     """A report of any release, in the current format. No other code knows of the older ones."""
-    data = {"invalid": 0, "negative": None, "goal": None, "methods": [], "models": {}, **stored}
+    data = {
+        "invalid": 0,
+        "negative": None,
+        "goal": None,
+        "methods": [],
+        "models": {},
+        "biases": {},
+        **stored,
+    }
     if isinstance(data["goal"], Mapping):
         data["goal"] = {"confidence": None, **data["goal"]}
     for finding in data["findings"]:
@@ -154,6 +169,7 @@ def load(data: Mapping[str, Any]) -> Assessment:
     found = tuple(Finding(**_fields_of(Finding, finding)) for finding in data["findings"])
     settings = Settings(level=read_level(data["level"]), costs=costs, goal=_load_goal(data["goal"]))
     estimates = Estimates(Evidence(counts=counts), settings, stored)
+    estimates.stored_biases = {name: (high, low) for name, (high, low) in data["biases"].items()}
     classes = estimates.task.classes(counts).values()
     for table, item in zip(classes, data["per_class"], strict=True):
         kept = {name: _load_estimate(item[name]) for name in CLASS_METRICS}
