@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import betaincinv, stdtrit
+from scipy.special import betaincinv, ndtri, stdtrit
 
 from .scenario import Interval
 
@@ -34,7 +34,7 @@ class Figure:
     least: float | None = None
     most: float | None = None
     is_rate: bool = False
-    joins_median: bool = False
+    usual_coverage: float | None = None  # given for the widths that count towards a median
 
     @property
     def key(self):
@@ -113,7 +113,7 @@ def _of_intervals(blank, runs):
             figures.append(_mean(blank, "width", widths[0]))
         if first.usual:
             ratios = np.nan_to_num(widths[0] / widths[1], nan=1, posinf=1e6)
-            figures.append(_relative_width(blank, ratios, first.widest, is_compared))
+            figures.append(_relative_width(blank, ratios, first.widest, coverage.usual))
     if first.is_difference and not truth.any():
         winners = (low > 0) | (high < 0)
         figures.append(_mean(blank, "false winners", *winners, most=MOST_FALSE_WINNERS))
@@ -125,7 +125,7 @@ def _of_intervals(blank, runs):
     return figures
 
 
-def _relative_width(blank, ratios, widest, is_compared):
+def _relative_width(blank, ratios, widest, usual_coverage):
     # The rank of a median has a standard error of half the root of the runs.
     step = 0.5 / len(ratios) ** 0.5
     below, median, above = np.quantile(ratios, [0.5 - step, 0.5, 0.5 + step]).tolist()
@@ -136,7 +136,7 @@ def _relative_width(blank, ratios, widest, is_compared):
         error=(above - below) / 2,
         runs=len(ratios),
         most=widest,
-        joins_median=is_compared and widest is None,
+        usual_coverage=usual_coverage if blank.kind == "ordinary" and widest is None else None,
     )
 
 
@@ -149,22 +149,38 @@ def _relative_power(blank, ours, usual):
 
 
 def median_widths(figures):
-    """The bound on width is on each family's median cell."""
+    """The bound on width is on each family's median cell, of those that the usual method covers."""
     families = defaultdict(list)
     for figure in figures:
-        if figure.joins_median:
+        if figure.usual_coverage is not None:
             families[figure.scenario, figure.cell_set, figure.family].append(figure)
     return [
-        replace(
-            widths[0],
-            cell=f"the median {cell_set} cell",
-            series=family,
-            measure=f"median {RELATIVE_WIDTH}",
-            value=float(np.median([width.value for width in widths])),
-            error=float(np.median([width.error for width in widths])),
-            runs=min(width.runs for width in widths),
-            most=MOST_WIDTH,
-            joins_median=False,
-        )
-        for (_, cell_set, family), widths in families.items()
+        _median_width(widths)
+        for widths in families.values()
+        if any(width.usual_coverage >= USUAL_COVERAGE for width in widths)
     ]
+
+
+def _median_width(widths):
+    values, errors, runs, covered = np.array(
+        [(width.value, width.error, width.runs, width.usual_coverage) for width in widths]
+    ).T
+    # Luck moves the widths, and also decides which cells count. Replays of both give the error.
+    rng, shape = np.random.default_rng(0), (400, len(widths))
+    coverages = rng.beta(covered * runs + 1, (1 - covered) * runs + 1, shape)
+    replays = zip(rng.normal(values, errors, shape), coverages >= USUAL_COVERAGE)
+    medians = [np.median(drawn[counts]) if counts.any() else 1 for drawn, counts in replays]
+    value = float(np.median(values[covered >= USUAL_COVERAGE]))
+    # The replays are skewed where a cell may not count at all.
+    error = max(np.std(medians), (value - np.quantile(medians, 0.05)) / ndtri(0.95))
+    return replace(
+        widths[0],
+        cell=f"the median {widths[0].cell_set} cell",
+        series=widths[0].family,
+        measure=f"median {RELATIVE_WIDTH}",
+        value=value,
+        error=float(error),
+        runs=int(runs.min()),
+        most=MOST_WIDTH,
+        usual_coverage=None,
+    )

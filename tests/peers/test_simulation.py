@@ -165,3 +165,26 @@ def test_saved_figures_print_as_tables_with_their_shortfalls(harness):
     table, shortfalls = harness.output().split("### Known shortfalls")
     assert f"| mean | hard | **{coverage['value']:.3f} ± " in table
     assert f"| mean: coverage | {coverage['value']:.3f} ± " in shortfalls
+
+
+def test_a_width_is_not_failed_while_the_usual_methods_coverage_is_in_doubt(harness):
+    def simulate(rng, runs):
+        return [harness.parts.Interval("mean", (-2, 2), 0, (-1, 1))] * runs
+
+    assert harness.run(simulate, runs=200)[1]["median width / usual"]["verdict"] == "FAILS"
+    code, figures = harness.run(simulate, "--small", runs=200)
+    assert (code, figures["median width / usual"]["verdict"]) == (0, "too few runs to tell")
+
+
+def test_cells_have_names_of_their_own_and_every_shortfall_names_one(harness):
+    verdicts = import_module("bench.simulation.verdicts")
+    cells = [
+        (name, cell.name)
+        for name, scenario in harness.parts.SCENARIOS.items()
+        for cell_set in scenario.cells.values()
+        for cell in cell_set
+    ]
+    assert len(set(cells)) == len(cells)
+    for listed in verdicts.read_figures(Path(verdicts.__file__).with_name("shortfalls.jsonl")):
+        assert (listed.scenario, listed.cell) in cells or listed.measure.startswith("median")
+        assert verdicts.excess(listed, listed.value, listed.value) > 0

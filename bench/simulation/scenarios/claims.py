@@ -29,7 +29,7 @@ def tie_chances(share, effort, miss):
     return outcome_chances(share, 1 - effort / balance, 1 - effort)
 
 
-@scenario(hard(rows=12), hard(rows=20), runs=0, seconds=3)
+@scenario(hard(rows=12), hard(rows=20), runs=0, seconds=2)
 def exact_claims(rng, runs, rows):
     """The most false claims over a grid of 81 populations, summed over every table of counts."""
     heads = (head for head in product(range(rows + 1), repeat=3) if sum(head) <= rows)
@@ -65,7 +65,7 @@ def false_claims(rng, runs, rows, share, effort):
         yield Reading("beats the baselines", is_claimed, most=0.03)
 
 
-@scenario(hard(classes=3, rows=20), ordinary(classes=10, rows=300), runs=1000, seconds=3)
+@scenario(hard(classes=3, rows=20), ordinary(classes=10, rows=300), runs=1000, seconds=2)
 def guessed_classes(rng, runs, classes, rows):
     """Claims for a model that guesses among many classes."""
     for y, said in rng.integers(classes, size=(runs, 2, rows)):
@@ -93,7 +93,7 @@ def power(rng, runs, rows, model):
     hard(rows=500, share=0.1, effort=0.5, weights="misses 3"),
     hard(rows=50, share=0.3, effort=0.1, weights="misses 3"),
     runs=400,
-    seconds=8,
+    seconds=6,
 )
 def weighted_claims(rng, runs, rows, share, effort, weights):
     """False claims and power on weighted rows."""
@@ -117,7 +117,7 @@ def weighted_claims(rng, runs, rows, share, effort, weights):
     hard(groups=60, size=3, share=0.1, within=0.4, effort=0.1),
     hard(groups=40, size=8, share=0.2, within=0.9, effort=0.3, is_uneven=True),
     runs=300,
-    seconds=8,
+    seconds=10,
 )
 def grouped_claims(rng, runs, groups, size, share, within, effort, is_uneven=False):
     """False claims where labels go by group and flags go together, beside ignoring the groups."""
@@ -142,7 +142,7 @@ def grouped_claims(rng, runs, groups, size, share, within, effort, is_uneven=Fal
     hard(rows=100, weights="log-normal"),
     hard(rows=120, groups=12, within=0.9),
     runs=300,
-    seconds=8,
+    seconds=5,
 )
 def multilabel_claims(rng, runs, **settings):
     """Multilabel answers for other rows, and a skilled model that ties the best fixed set."""
@@ -168,7 +168,7 @@ def multilabel_claims(rng, runs, **settings):
     hard(accuracy=0.99, items=30, sigma=1),
     hard(accuracy=0.25, items=10, size=10, within=0.8),
     runs=300,
-    seconds=5,
+    seconds=3,
 )
 def right_or_wrong(rng, runs, accuracy, items, size=1, within=1e-9, sigma=0):
     """Marked answers. `chance` is the true accuracy, so every claim of skill is false."""
@@ -184,7 +184,7 @@ def right_or_wrong(rng, runs, accuracy, items, size=1, within=1e-9, sigma=0):
         yield Reading("a false winner", winner is not None, most=0.06)
 
 
-@scenario(ordinary(share=0.02, cut=0.9), ordinary(share=0.3, cut=1.8), runs=300, seconds=8)
+@scenario(ordinary(share=0.02, cut=0.9), ordinary(share=0.3, cut=1.8), runs=300, seconds=1)
 def sound(rng, runs, share, cut):
     """Warnings about a model with clear skill on 3,000 rows."""
     for _ in range(runs):
@@ -194,7 +194,7 @@ def sound(rng, runs, share, cut):
         yield Reading("a warning", any(f.severity == "warning" for f in findings), most=0.01)
 
 
-@scenario(*(hard(flags=flags) for flags in (4, 15, 30)), runs=200, seconds=15)
+@scenario(*(hard(flags=flags) for flags in (4, 15, 30)), runs=200, seconds=11)
 def coarse_features(rng, runs, flags):
     """The warning of duplicates, on rows that repeat by chance or were copied before the split."""
 

@@ -45,7 +45,7 @@ TWO_CLASSES = ("balanced_accuracy", "mcc", "kappa", "cost", "lr_positive", "lr_n
     ordinary(rows=1000, share=0.1, model="good"),
     ordinary(rows=10_000, share=0.1, model="good"),
     runs=400,
-    seconds=20,
+    seconds=35,
 )
 def two_classes(rng, runs, rows, share, model):
     """Balanced accuracy, MCC, kappa, cost and likelihood ratios, beside the bootstrap."""
@@ -87,7 +87,7 @@ MANY = ("balanced_accuracy", "macro_precision", "macro_f1", "mcc", "kappa")
     ordinary(classes=77, rows=1000, model="good", metrics=("balanced_accuracy", "macro_f1")),
     hard(classes=300, rows=2000, model="good", metrics=("macro_f1",)),
     runs=200,
-    seconds=20,
+    seconds=15,
 )
 def many_classes(rng, runs, classes, rows, model, metrics, lacking=""):
     """Macro averages, MCC and kappa of 3 to 300 long-tailed classes, beside the bootstrap."""
@@ -136,7 +136,7 @@ WEIGHTED = ("accuracy", "precision", "recall", "npv", "f1", "balanced_accuracy",
     hard(rows=500, share=0.3, model="good", weights="misses 3"),
     unseen(rows=50, share=0.3, model="good", weights="misses 3"),
     runs=200,
-    seconds=10,
+    seconds=12,
 )
 def weighted_counts(rng, runs, rows, share, model, weights):
     """Heavy weights. Where only misses are heavy, a sample with no miss cannot show that."""
@@ -154,7 +154,7 @@ def weighted_counts(rng, runs, rows, share, model, weights):
     hard(rows=200, prevalence=0.05, model="rarely firing"),
     ordinary(rows=2000, prevalence=0.001, model="good"),
     runs=200,
-    seconds=4,
+    seconds=10,
 )
 def at_a_prevalence(rng, runs, rows, prevalence, model):
     """Equally many positives and negatives, judged at a known prevalence."""

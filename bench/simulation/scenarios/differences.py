@@ -51,7 +51,7 @@ def paired(rng, runs, metrics, settings, widest=None):
     ordinary(rows=400, share=0.5, aucs=(0.9, 0.9), alike=0.97, metrics=EVERY),
     ordinary(rows=1000, share=0.1, aucs=(0.92, 0.87), alike=0.6, metrics=MAIN),
     runs=200,
-    seconds=25,
+    seconds=45,
 )
 def differences(rng, runs, metrics, **settings):
     """Two models on independent rows, beside DeLong's test, the paired t or the bootstrap."""
@@ -69,7 +69,7 @@ def differences(rng, runs, metrics, **settings):
     hard(rows=400, share=0.5, aucs=(0.96, 0.96), alike=0.5, weights="negatives 100", metrics=MAIN),
     unseen(rows=300, aucs=(0.96, 0.96), alike=0.97, twist="2% ranked last", metrics=MAIN),
     runs=150,
-    seconds=20,
+    seconds=34,
 )
 def hard_differences(rng, runs, metrics, **settings):
     """Two models with few positives, few errors, tied scores or heavy rows."""
@@ -93,7 +93,7 @@ def hard_differences(rng, runs, metrics, **settings):
         metrics=PAIR,
     ),
     runs=200,
-    seconds=25,
+    seconds=41,
 )
 def grouped_differences(rng, runs, metrics, **settings):
     """Two models on grouped rows, beside Obuchowski's test or the bootstrap of groups."""
@@ -107,7 +107,7 @@ def grouped_differences(rng, runs, metrics, **settings):
     ordinary(rows=1000, share=0.1, aucs=(0.95, 0.9), weights="audit", metrics=COUNTS),
     ordinary(rows=600, aucs=(0.9, 0.9), weights="audit", metrics=MAIN),
     runs=200,
-    seconds=20,
+    seconds=29,
 )
 def weighted_differences(rng, runs, metrics, **settings):
     """Two models on weighted rows and on audit samples."""
@@ -122,7 +122,7 @@ def weighted_differences(rng, runs, metrics, **settings):
     hard(rows=60, aucs=(0.995, 0.93), alike=0.5, classes=3, metrics=(*CLASSES, "roc_auc", *LOSSES)),
     hard(rows=100, aucs=(0.97, 0.97), alike=0.5, classes=10, weights="log-normal", metrics=CLASSES),
     runs=200,
-    seconds=20,
+    seconds=24,
 )
 def class_differences(rng, runs, metrics, **settings):
     """Two models of three to ten classes."""
@@ -135,7 +135,7 @@ def class_differences(rng, runs, metrics, **settings):
     hard(rows=40, aucs=(0.99, 0.95), labels=4, share=0.4, metrics=(*LABELS, *RANKED[:2])),
     hard(rows=120, aucs=(0.9, 0.9), labels=5, share=0.4, groups=12, within=0.9, metrics=LABELS),
     runs=200,
-    seconds=20,
+    seconds=14,
 )
 def label_differences(rng, runs, metrics, **settings):
     """Two multilabel models."""
@@ -159,7 +159,7 @@ def _unequal(rows, groups, layout, within, aucs=(0.85, 0.85)):
         _unequal(500, 40, "zipf", 0.05, aucs=(0.92, 0.82)),
     ],
     runs=250,
-    seconds=30,
+    seconds=26,
 )
 def unequal_groups(rng, runs, metrics, **settings):
     """Two models on groups of very unequal size, such as 12 of 231 rows down to 1."""
@@ -176,7 +176,7 @@ def unequal_groups(rng, runs, metrics, **settings):
         hard(classes=60, rows=600, accuracies=(0.9, 0.89), alike=0.99),
     ],
     runs=150,
-    seconds=20,
+    seconds=19,
 )
 def long_tailed_classes(rng, runs, classes, rows, accuracies, alike=0.9):
     """A difference in macro F1 over classes that follow Zipf's law, beside the bootstrap."""
@@ -196,11 +196,11 @@ def long_tailed_classes(rng, runs, classes, rows, accuracies, alike=0.9):
 
 
 @scenario(
-    ordinary(rows=500, labels=28, share=0.2, aucs=(0.95, 0.93), alike=0.9),
+    ordinary(rows=500, labels=28, share=0.12, aucs=(0.96, 0.94), alike=0.95),
     ordinary(rows=400, labels=28, share=0.2, aucs=(0.95, 0.95), alike=0.9),
     confirm=[ordinary(rows=400, labels=20, share=0.15, aucs=(0.97, 0.95), alike=0.85)],
     runs=150,
-    seconds=15,
+    seconds=8,
 )
 def long_tailed_labels(rng, runs, **settings):
     """A difference in macro F1 over many labels, most of them rare, beside the bootstrap."""
@@ -210,7 +210,9 @@ def long_tailed_labels(rng, runs, **settings):
 def compare_all(sample, metric):
     models = sample.scores if metric in SCORES else sample.predictions
     given = {
-        "scores" if metric in SCORES else "predictions": dict(zip(map(str, range(99)), models))
+        "scores" if metric in SCORES else "predictions": {
+            str(number): model for number, model in enumerate(models)
+        }
     }
     return he.compare(sample.y, metric=metric, **given, **sample.design)
 
@@ -225,7 +227,7 @@ def compare_all(sample, metric):
         ordinary(models=4, metric="roc_auc", rows=300, alike=0.8, lead=0.12),
     ],
     runs=120,
-    seconds=30,
+    seconds=22,
 )
 def leader(rng, runs, models, metric, rows, alike, lead=0):
     """The interval of the model that comes first in `compare`, beside its interval alone."""
@@ -247,7 +249,7 @@ def leader(rng, runs, models, metric, rows, alike, lead=0):
     hard(metric="average_precision", rows=60, aucs=(0.97,) * 4, weights="log-normal"),
     hard(metric="macro_f1", rows=100, aucs=(0.9,) * 10, classes=4),
     runs=200,
-    seconds=10,
+    seconds=9,
 )
 def many_models(rng, runs, metric, **settings):
     """False claims among three to ten equal models."""
@@ -266,7 +268,7 @@ def many_models(rng, runs, metric, **settings):
     ordinary(rows=500, share=0.2, aucs=(0.96, 0.93, 0.93, 0.93, 0.93), alike=0.92),
     ordinary(rows=1000, aucs=(0.9, 0.88), alike=0.93, groups=20, within=0.05),
     runs=100,
-    seconds=4,
+    seconds=2,
 )
 def winners(rng, runs, **settings):
     """How often the best ROC AUC wins. DeLong's test must set it above each of the others."""
@@ -277,7 +279,7 @@ def winners(rng, runs, **settings):
         yield Reading("the best model wins", compare_all(sample, "roc_auc").winner == "0", theirs)
 
 
-@scenario(hard(rows=100, gap=3, boldness=3), hard(rows=500, gap=5, boldness=2), runs=250, seconds=3)
+@scenario(hard(rows=100, gap=3, boldness=3), hard(rows=500, gap=5, boldness=2), runs=250, seconds=2)
 def bold_and_timid(rng, runs, rows, gap, boldness):
     """Equal log loss, where one model's comes from a few sure errors."""
 
@@ -298,7 +300,7 @@ def bold_and_timid(rng, runs, rows, gap, boldness):
     hard(rows=300, accuracy=0.9, margin=0.01, alike=1),
     hard(rows=100, accuracy=0.99, margin=0.03, alike=0.5),
     runs=300,
-    seconds=3,
+    seconds=7,
 )
 def no_worse(rng, runs, rows, accuracy, margin, alike):
     """A challenger that is worse by just the margin. At alike=1 it only adds errors."""

@@ -77,7 +77,7 @@ def _folds(y, repeats, seed):
     hard(rows=200, share=0.3, shift=0.7),
     hard(rows=60, share=0.3, shift=2, repeats=5),
     runs=200,
-    seconds=15,
+    seconds=20,
 )
 def folds(rng, runs, rows, share, shift, repeats=1):
     """Counts aim at the fitted models, and areas at the learner's mean. Beside t over the folds."""
@@ -108,7 +108,7 @@ def folds(rng, runs, rows, share, shift, repeats=1):
     ordinary(rows=200, shifts=(1.5, 1.5)),
     hard(rows=60, shifts=(0, 0), repeats=2),
     runs=150,
-    seconds=15,
+    seconds=18,
 )
 def fold_differences(rng, runs, rows, shifts, repeats=1):
     """Two learners' means over all training sets, beside Nadeau and Bengio's interval."""
@@ -174,7 +174,7 @@ FOLD_CLAIMS = {
 }
 
 
-@scenario(*(hard(case=case) for case in FOLD_CLAIMS), runs=250, seconds=15)
+@scenario(*(hard(case=case) for case in FOLD_CLAIMS), runs=250, seconds=24)
 def fold_claims(rng, runs, case):
     """False claims across folds, and power with classes 2 standard deviations apart on 50 rows."""
     series, most = ("a true claim", None) if case == "real skill" else ("a false claim", 0.05)

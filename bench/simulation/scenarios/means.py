@@ -102,7 +102,7 @@ def two_methods(
     hard(rows=100, accuracy=0.7, seeds=3, luck=0.02, classes=10, metrics=("macro_f1",)),
     unseen(rows=200, accuracy=0.85, seeds=3, luck=0.02, collapses=0.1),
     runs=150,
-    seconds=15,
+    seconds=17,
 )
 def seed_means(rng, runs, **settings):
     """The mean over two to five seeds, and a difference of two."""
@@ -114,7 +114,7 @@ def seed_means(rng, runs, **settings):
     hard(rows=40, accuracy=0.985, datasets=12),
     hard(rows=80, accuracy=0.7, datasets=20, classes=10, metrics=("macro_f1",)),
     runs=150,
-    seconds=20,
+    seconds=26,
 )
 def dataset_means(rng, runs, **settings):
     """The mean of a count metric over 3 to 20 data sets, and a difference of two."""
@@ -126,7 +126,7 @@ def dataset_means(rng, runs, **settings):
     ordinary(rows=400, accuracy=0.8, classes=4, decay=0.6, gap=0.2, metrics=tuple(AVERAGES)),
     hard(rows=100, accuracy=0.95, classes=4, decay=0.4, design="weights", metrics=tuple(AVERAGES)),
     runs=200,
-    seconds=8,
+    seconds=9,
 )
 def class_averages(rng, runs, **settings):
     """Macro, micro and weighted averages over all or some classes, and their differences."""
@@ -137,8 +137,9 @@ AREAS = ("average_precision", "partial_auc")
 
 
 @scenario(
-    hard(datasets=20, positives=10, rows=100, shift=1.2, metrics=AREAS),
-    hard(datasets=50, positives=30, rows=150, shift=1, metrics=AREAS[:1]),
+    hard(datasets=20, positives=10, rows=200, shift=1.2, metrics=AREAS[:1]),
+    hard(datasets=20, positives=10, rows=40, shift=1, metrics=AREAS),
+    hard(datasets=50, positives=30, rows=300, shift=0.7, metrics=AREAS[:1]),
     confirm=[
         hard(datasets=30, positives=6, rows=60, shift=1.8, metrics=AREAS),
         hard(datasets=12, positives=15, rows=200, shift=0.8, metrics=AREAS),
@@ -161,10 +162,10 @@ def dataset_areas(rng, runs, datasets, positives, rows, shift, metrics):
 
 
 @scenario(
-    hard(datasets=5, rows=100, labels=10, share=0.3, aucs=(0.8,)),
-    confirm=[hard(datasets=8, rows=80, labels=6, share=0.25, aucs=(0.85,))],
+    hard(datasets=5, rows=150, labels=15, share=0.25, aucs=(0.7,)),
+    confirm=[hard(datasets=8, rows=100, labels=8, share=0.2, aucs=(0.75,))],
     runs=100,
-    seconds=10,
+    seconds=8,
 )
 def multilabel_dataset_areas(rng, runs, datasets, **settings):
     """Average precision over several multilabel data sets."""

@@ -46,7 +46,7 @@ def intervals(rng, runs, metrics, settings):
     hard(rows=200, aucs=(0.999,), twist="5% ranked last", weights="log-normal", metrics=RANKED[:2]),
     unseen(rows=300, aucs=(0.995,), twist="2% ranked last", metrics=RANKED),
     runs=200,
-    seconds=15,
+    seconds=11,
 )
 def areas(rng, runs, metrics, **settings):
     """ROC AUC, average precision and partial AUC, beside the bootstrap."""
@@ -73,7 +73,7 @@ def areas(rng, runs, metrics, **settings):
         metrics=("accuracy", *RANKED),
     ),
     runs=200,
-    seconds=30,
+    seconds=44,
 )
 def grouped_model(rng, runs, metrics, **settings):
     """Grouped rows, beside the plain design effect or the bootstrap of groups."""
@@ -106,7 +106,7 @@ def designs(rng, runs, metrics, **settings):
     hard(rows=60, labels=5, share=0.4, aucs=(0.999,), metrics=(*LABELS, *RANKED[:2])),
     hard(rows=120, labels=5, share=0.4, groups=12, within=0.9, metrics=LABELS),
     runs=200,
-    seconds=20,
+    seconds=9,
 )
 def multilabel(rng, runs, metrics, **settings):
     """Multilabel counts and scores, beside the bootstrap."""
@@ -145,7 +145,7 @@ def audit_limits(rng, runs, table, weight):
     hard(table=(40, 1, 1, 60), weight=100),
     confirm=[*OTHER_AUDITS, hard(table=(15, 2, 2, 200), weight=30)],
     runs=300,
-    seconds=5,
+    seconds=4,
 )
 def audit_precision(rng, runs, table, weight):
     """Audit samples with heavy unflagged rows. Precision is beside the flagged rows' interval."""
@@ -159,16 +159,16 @@ def audit_precision(rng, runs, table, weight):
 
 
 @scenario(
-    hard(positives=500, negatives=100, max_fpr=0.02, shift=2.5, spread=1),
-    hard(positives=500, negatives=100, max_fpr=0.02, shift=2.5, spread=0.3),
+    hard(positives=500, negatives=100, max_fpr=0.02, shift=1, spread=1),
+    hard(positives=500, negatives=100, max_fpr=0.02, shift=1.8, spread=0.3),
     hard(positives=300, negatives=100, max_fpr=0.05, shift=2, spread=0.5),
     confirm=[
-        hard(positives=400, negatives=300, max_fpr=0.01, shift=3, spread=0.4),
-        hard(positives=800, negatives=40, max_fpr=0.05, shift=2, spread=0.7),
+        hard(positives=400, negatives=300, max_fpr=0.01, shift=2, spread=0.4),
+        hard(positives=800, negatives=40, max_fpr=0.05, shift=1.3, spread=0.7),
         hard(positives=100, negatives=200, max_fpr=0.02, shift=1.5, spread=1),
     ],
     runs=300,
-    seconds=8,
+    seconds=11,
 )
 def narrow_partial_auc(rng, runs, positives, negatives, max_fpr, shift, spread):
     """Partial AUC whose budget holds two to five negatives."""

@@ -33,7 +33,7 @@ def resampled(rng, pilot, rows):
     ordinary(metric="f1", aucs=(0.9, 0.9), by=0.08),
     ordinary(metric="accuracy", aucs=(0.9, 0.9), by=0.06, is_grouped=True),
     runs=200,
-    seconds=6,
+    seconds=4,
 )
 def planned_comparison(rng, runs, metric, aucs, by=0, is_grouped=False):
     """The power of a comparison that was planned for 0.8."""
@@ -44,7 +44,7 @@ def planned_comparison(rng, runs, metric, aucs, by=0, is_grouped=False):
         yield Reading("power", is_shown, least=LEAST_POWER, most=MOST_POWER)
 
 
-@scenario(ordinary(is_grouped=False), ordinary(is_grouped=True), runs=150, seconds=4)
+@scenario(ordinary(is_grouped=False), ordinary(is_grouped=True), runs=150, seconds=2)
 def planned_report(rng, runs, is_grouped):
     """Plans to pass a bar on accuracy, and for the width of ROC AUC's interval."""
     pilot, bar, width = draw_pilot(rng, (0.96,), is_grouped), 0.82, 0.06
@@ -66,7 +66,7 @@ def planned_report(rng, runs, is_grouped):
         ordinary(table=(200, 50, 8, 242), weight=5, metric="f1", bar=0.72),
     ],
     runs=200,
-    seconds=4,
+    seconds=1,
 )
 def audit_plan(rng, runs, table, weight, metric, bar):
     """How often the gate's bar is met on an audit sample of the size that `rows_needed` gives."""

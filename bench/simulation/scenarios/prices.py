@@ -54,7 +54,7 @@ class Scorer:
         return expit(self.gap * (noise + shifts - self.gap / 2) + logit(self.share))
 
 
-def draw_priced(rng, rows, models, alike=0.5):
+def draw_priced(rng, rows, models, alike=0.7):
     """The truth, the costs, each model's scores, and what each model pays on each row."""
     y, (sizes, shared) = rng.random(rows) < models[0].share, rng.normal(size=(2, rows))
     prices = MEDIAN * np.exp(models[0].sigma * sizes)
@@ -78,14 +78,14 @@ def report_priced(rng, rows, model):
 
 
 @scenario(
-    hard(rows=10_000, share=0.02, sigma=1.5, gap=2.5, least=0.65),
-    hard(rows=10_000, share=0.02, sigma=2, gap=2.5, least=0.45),
+    hard(rows=10_000, share=0.02, sigma=1.5, gap=2.2, least=0.65),
+    hard(rows=10_000, share=0.02, sigma=2, gap=2.2, least=0.45),
     confirm=[
         hard(rows=5000, share=0.05, sigma=1.5, gap=2.2, least=0.65),
         hard(rows=5000, share=0.05, sigma=2, gap=2.2, least=0.45),
     ],
     runs=80,
-    seconds=25,
+    seconds=3,
 )
 def cheaper_model(rng, runs, rows, least, **settings):
     """How often a model that is 30% cheaper wins, with skewed prices, beside the paired t."""
@@ -101,7 +101,7 @@ def cheaper_model(rng, runs, rows, least, **settings):
     hard(rows=10_000, share=0.02, sigma=2),
     confirm=[hard(rows=5000, share=0.04, sigma=2)],
     runs=80,
-    seconds=10,
+    seconds=1,
 )
 def shown_saving(rng, runs, rows, share, sigma):
     """How often a saving of 65% on the cheapest trivial rule is shown, with skewed prices."""
@@ -121,7 +121,7 @@ def shown_saving(rng, runs, rows, share, sigma):
         hard(rows=1000, share=0.1, sigma=1.5, rival="rule"),
     ],
     runs=200,
-    seconds=25,
+    seconds=5,
 )
 def cheapest_ties(rng, runs, rows, share, sigma, rival):
     """False claims where answers of least expected cost tie another model or the trivial rule."""
@@ -146,12 +146,13 @@ def cheapest_ties(rng, runs, rows, share, sigma, rival):
     hard(rows=2000, share=0.05, sigma=2),
     hard(rows=2000, share=0.05, sigma=1.5, tilt=0.5),
     hard(rows=1000, share=0.1, sigma=1.5, blind=0.1),
+    hard(rows=1000, share=0.1, sigma=2, gap=4, tilt=2),
     confirm=[
         hard(rows=3000, share=0.02, sigma=1.5, gap=3),
-        hard(rows=1000, share=0.1, sigma=2, tilt=0.3),
+        hard(rows=1000, share=0.1, sigma=1.5, gap=3.5, tilt=1.5),
     ],
     runs=200,
-    seconds=15,
+    seconds=4,
 )
 def cheapest_cost(rng, runs, rows, **settings):
     """Coverage of cost and saving for answers of least expected cost, beside the t interval."""
@@ -185,9 +186,10 @@ def _column_report(rng, rows, share, sigma, misses, alarms, design="plain", tilt
     hard(rows=1000, share=0.1, sigma=1.5, model="good"),
     hard(rows=300, share=0.3, sigma=1.5, model="near-perfect"),
     hard(rows=400, share=0.1, sigma=1.5, model="good", design="weights"),
-    hard(rows=500, share=0.1, sigma=1.5, model="good", tilt=1),
+    hard(rows=100, share=0.1, sigma=1.5, model="good", tilt=1),
+    hard(rows=1000, share=0.1, sigma=1.5, model="good", tilt=1),
     runs=200,
-    seconds=10,
+    seconds=5,
 )
 def price_columns(rng, runs, rows, share, sigma, model, design="plain", tilt=0):
     """Cost, saving and power with log-normal prices and no scores."""
@@ -208,7 +210,7 @@ def price_columns(rng, runs, rows, share, sigma, model, design="plain", tilt=0):
     hard(rows=200, sigma=1.5, design="weights"),
     hard(rows=400, sigma=1.5, design="groups"),
     runs=300,
-    seconds=5,
+    seconds=3,
 )
 def column_ties(rng, runs, rows, sigma, design="plain"):
     """A skilled model with no scores that costs just what the cheapest rule does."""
@@ -230,7 +232,7 @@ def column_ties(rng, runs, rows, sigma, design="plain"):
     hard(rows=600, classes=3, dear=100, model="tie"),
     ordinary(rows=6000, classes=3, dear=5, model="tie"),
     runs=400,
-    seconds=5,
+    seconds=4,
 )
 def price_matrices(rng, runs, rows, classes, dear, model):
     """A matrix in which taking the rarest class for the commonest is dear."""
@@ -259,7 +261,7 @@ def price_matrices(rng, runs, rows, classes, dear, model):
     hard(rows=50, share=0.09, model="good"),
     ordinary(rows=1000, share=0.09, model="good"),
     runs=300,
-    seconds=2,
+    seconds=3,
 )
 def fixed_savings(rng, runs, rows, share, model):
     """The saving with two fixed prices. At a share of 0.09 the two trivial rules nearly tie."""
@@ -273,7 +275,7 @@ def fixed_savings(rng, runs, rows, share, model):
 @scenario(
     *(ordinary(rows=rows, sigma=1, is_tie=tie) for rows in (200, 1000) for tie in (True, False)),
     runs=150,
-    seconds=5,
+    seconds=2,
 )
 def costly_answers(rng, runs, rows, sigma, is_tie):
     """The note on answers that follow an equally good model, or else a cut at 0.5."""

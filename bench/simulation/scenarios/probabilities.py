@@ -31,7 +31,7 @@ def draw_risks(rng, rows, risk, design="plain", offset=0, factor=1):
     hard(rows=200, risk="rare", factor=2),
     hard(rows=50, risk="common", factor=2),
     runs=200,
-    seconds=15,
+    seconds=16,
 )
 def calibration(rng, runs, rows, risk, design="plain", offset=0, factor=1):
     """Losses, observed / expected, slope, intercept and the middle bin."""
@@ -70,7 +70,7 @@ def calibration(rng, runs, rows, risk, design="plain", offset=0, factor=1):
     hard(rows=50, risk="rare"),
     hard(rows=100, risk="under one expected"),
     runs=250,
-    seconds=10,
+    seconds=11,
 )
 def calibrated(rng, runs, **settings):
     """False claims of miscalibration, by the test and by the report's note."""
@@ -81,7 +81,7 @@ def calibrated(rng, runs, **settings):
         yield Reading("the note", "miscalibrated" in [f.code for f in report.findings], most=0.06)
 
 
-@scenario(ordinary(rows=50, offset=1), ordinary(rows=1000, factor=1.25), runs=100, seconds=2)
+@scenario(ordinary(rows=50, offset=1), ordinary(rows=1000, factor=1.25), runs=100, seconds=3)
 def miscalibrated(rng, runs, **settings):
     """The calibration test's power, beside Cox's test alone."""
     for _ in range(runs):
@@ -109,7 +109,7 @@ def calibrated_classes(rng, runs, rows, classes, moved=0):
         yield Reading("miscalibrated", found.is_miscalibrated, most=None if moved else 0.06)
 
 
-@scenario(hard(rows=50, share=0.1), ordinary(rows=300, share=0.5), runs=400, seconds=3)
+@scenario(hard(rows=50, share=0.1), ordinary(rows=300, share=0.5), runs=400, seconds=5)
 def tied_brier(rng, runs, rows, share):
     """Scores twice as far from the mean as the true chances, which tie the baseline on Brier."""
     for _ in range(runs):
@@ -122,7 +122,7 @@ def tied_brier(rng, runs, rows, share):
     ordinary(rows=200, classes=5, groups=40, within=0.2),
     hard(rows=80, classes=5, aucs=(0.98,), weights="log-normal"),
     runs=200,
-    seconds=4,
+    seconds=3,
 )
 def top_two(rng, runs, **settings):
     """The accuracy of the two highest scores, among many classes."""
@@ -142,7 +142,7 @@ def top_two(rng, runs, **settings):
     hard(rows=500, share=0.08, shift=5, design="plain"),
     hard(rows=100, share=0.05, shift=1, design="few groups"),
     runs=200,
-    seconds=15,
+    seconds=10,
 )
 def score_views(rng, runs, rows, share, shift, design):
     """Gains in the top tenth, the accuracy of the surest half, and net benefit at 0.1."""

@@ -61,7 +61,7 @@ GOALS = {
     hard(rows=300, share=0.3, design="few groups"),
     hard(rows=300, share=0.78, shift=0.01, design="plain"),
     runs=200,
-    seconds=20,
+    seconds=29,
 )
 def promises(rng, runs, rows, share, design, shift=2, metrics=tuple(GOALS)):
     """How often a threshold tuned with a confidence of 0.95 misses its goal, beside one without."""
@@ -107,18 +107,18 @@ def promised_specificity(rng, runs, negatives, positives, target, shift):
 
 
 @scenario(
-    ordinary(hits=(65, 80), positives=100, most=0.026),
-    confirm=[ordinary(hits=(30, 42), positives=50, most=0.014)],
+    ordinary(hits=(65, 80), positives=100),
+    confirm=[ordinary(hits=(30, 42), positives=50)],
     runs=0,
     seconds=0,
 )
-def two_segments(rng, runs, hits, positives, most):
+def two_segments(rng, runs, hits, positives):
     """The p-value for two segments' recall, to three decimals, beside Fisher's exact test."""
     outcomes = [np.repeat(np.arange(4), (hit, 10, positives - hit, 90)) for hit in hits]
     report = he.evaluate(*as_rows(np.concatenate(outcomes)))
     segments = report.by(np.repeat(["a", "b"], len(outcomes[0])), metrics=["recall"])
-    exact = fisher_exact([(hit, positives - hit) for hit in hits]).pvalue
-    yield Reading("p-value", round(min(segments.p_values.values()), 3), exact, most=most)
+    exact = float(fisher_exact([(hit, positives - hit) for hit in hits]).pvalue)
+    yield Reading("p-value", round(min(segments.p_values.values()), 3), exact, most=round(exact, 3))
 
 
 @scenario(
@@ -129,7 +129,7 @@ def two_segments(rng, runs, hits, positives, most):
     hard(rows=300, count=20, shift=4),
     hard(rows=150, count=3, shift=4, fall=1.5),
     runs=200,
-    seconds=20,
+    seconds=15,
 )
 def segments(rng, runs, rows, count, shift=2, fall=0, design="plain", tested=None, against=None):
     """Segments that are equal, but that the first one's positives score lower by `fall`."""
@@ -158,7 +158,7 @@ def segments(rng, runs, rows, count, shift=2, fall=0, design="plain", tested=Non
     ordinary(rows=1000, share=0.1, fall=0.5),
     hard(rows=200, share=0.04, shift=4, growth=3, design="few groups"),
     runs=200,
-    seconds=20,
+    seconds=13,
 )
 def change(rng, runs, rows, share, shift=2, growth=1, fall=0, design="plain", sigma=0):
     """`since`, where the positives' share is multiplied by `growth` and their scores may fall."""
@@ -211,7 +211,7 @@ REPORTS = {"a class goes": _classes, "classes": _moved_classes, "labels": _label
 STEADY = ("balanced_accuracy", "shared_recall", "macro_recall", "macro_specificity")
 
 
-@scenario(*(ordinary(rows=rows) for rows in REPORTS), runs=200, seconds=8)
+@scenario(*(ordinary(rows=rows) for rows in REPORTS), runs=200, seconds=4)
 def change_of_kinds(rng, runs, rows):
     """`since` for an unchanged model on many classes, multilabel rows and marks."""
     for _ in range(runs):
