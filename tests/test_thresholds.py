@@ -43,7 +43,7 @@ def test_a_threshold_has_one_spelling_that_holds_on_any_rows():
     assert chosen.value == chosen.to_dict()["threshold"] == 0.2346789
     assert str(chosen).startswith("Threshold 0.2346789\n")
     report = he.evaluate([0, 1], scores=[0.1, 0.9], threshold=chosen)
-    assert "score >= 0.23." in flat(report) and report.threshold == 0.2346789
+    assert "score >= 0.2346789." in flat(report) and report.threshold == 0.2346789
     assert str(he.Report.from_dict(report.to_dict())) == str(report)
 
 

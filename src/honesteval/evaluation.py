@@ -84,6 +84,11 @@ def evaluate(
     (0.9, False)
     """
     settings = _read_settings(level, method)
+    if isinstance(y_true, (Counts, ConfusionMatrix, Ranking)):
+        raise InputError(
+            f"y_true is of type {type(y_true).__name__}, and evaluate takes rows. Pass totals to "
+            "evaluate_counts."
+        )
     if y_pred is None and scores is None:
         raise InputError("There is nothing to evaluate. Pass y_pred, or scores=.")
     if threshold is not None and y_pred is not None:
@@ -130,8 +135,8 @@ def evaluate_counts(
 ) -> Report:
     """Judge totals against the trivial rules, as `evaluate` judges rows.
 
-    Counts forget groups, even those of a grouped report. Where a patient or customer has several
-    rows, these intervals can be far too narrow: use `evaluate` with `groups=`.
+    Totals cannot allow for groups, so those of a grouped report are refused. Where a patient or
+    customer has several rows, use `evaluate` with `groups=`.
 
     Args:
         table: `Counts`, a `ConfusionMatrix`, or a `Ranking`, which adds ROC AUC and average
@@ -170,6 +175,11 @@ def evaluate_counts(
     elif threshold is not None:
         raise InputError(
             "threshold cuts scores, and counts hold none. Pass a Ranking, or no threshold."
+        )
+    if getattr(table, "is_grouped", False):
+        raise InputError(
+            "table counts rows that came in groups, and intervals from totals would be too narrow. "
+            "Use the report that they came from, or pass the rows to evaluate with groups=."
         )
     _check_whole_rows(table, "table")
     if isinstance(table, ConfusionMatrix):

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from ._numerics.equality import Value
 from ._render import figures
+from ._render.flat import count_of_warnings, flattened
 
 __all__ = ["Estimate"]
 
@@ -155,20 +156,14 @@ class EstimateMapping(Mapping[str, Estimate]):
         >>> he.evaluate([1, 1, 0], [1, 0, 0]).to_flat("test_")["test_recall"]
         0.5
         """
-        return flattened(self, self._further_figures(), prefix)
+        estimates = [((name,), found) for name, found in self.items()]
+        further = {(name,): figure for name, figure in self._further_figures().items()}
+        return flattened(
+            estimates, dict([*further.items(), *count_of_warnings(self)]).items(), prefix
+        )
 
     def _further_figures(self) -> dict[str, float]:
         return {}
-
-
-def flattened(
-    estimates: Mapping[str, Estimate], figures: Mapping[str, float], prefix: str
-) -> dict[str, float]:
-    ends = {"": "value", "_low": "low", "_high": "high"}
-    flat = {
-        n + suffix: getattr(own, ends[suffix]) for n, own in estimates.items() for suffix in ends
-    }
-    return {prefix + name: float(own) for name, own in {**flat, **figures}.items()}
 
 
 class HasMethods:

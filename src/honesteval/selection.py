@@ -80,7 +80,7 @@ class Selection(Shown, Value, EstimateMapping, HasMethods):
         return dict(jsonable({"kind": "selection", "metrics": self.to_records(), **warnings}))
 
     def _further_figures(self) -> dict[str, float]:
-        return {**self._counts, **({"warnings": len(self.findings)} if self.findings else {})}
+        return dict(self._counts)
 
     def _blocks(self) -> list[Block]:
         return list(self._shown)

@@ -4,6 +4,7 @@ import json
 import os
 import pickle
 import re
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -160,3 +161,11 @@ def test_every_file_carries_the_warnings(suffix, tmp_path):
     for result in [report] if suffix == ".svg" else [report, report.select("recall")]:
         result.save(path)
         assert "never-fires" in path.read_text("utf-8")
+
+
+def test_the_flat_figures_of_derived_results_count_the_warnings():
+    sound = he.evaluate([1, 0] * 20, scores=[0.8, 0.3, 0.4, 0.6] * 10)
+    leaky = replace(sound, findings=(he.Finding("duplicates", "warning", "Rows repeat."),))
+    derived = [leaky.calibration(), leaky.by([0] * 20 + [1] * 20), leaky.select("recall")]
+    derived += [leaky.since(sound), he.compare_results({"leaky": leaky, "sound": sound})]
+    assert all(result.to_flat()["warnings"] >= 1 for result in derived)

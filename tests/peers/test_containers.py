@@ -85,7 +85,7 @@ def test_numpy_numbers():
     big, small = np.int32(90_000), np.int32(10_000)
     assert he.metrics.mcc(counts(big, small, small, big)) == 0.8
     assert split.kfold(TRUTH, np.int64(2), seed=np.int8(3)) == split.kfold(TRUTH, 2, seed=3)
-    assert he.evaluate([1, 0], scores=np.float32([0.7, 0.1]), threshold=0.7).counts.tp == 0
+    assert he.evaluate([1, 0], scores=np.float32([0.7, 0.1]), threshold=0.7).counts.tp == 1
     chosen = he.choose_threshold([1, 0], np.float32([0.7, 0.1]), "f1")
     assert chosen.apply(np.float32([0.7])) == [1]
 

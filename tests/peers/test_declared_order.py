@@ -5,6 +5,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from sklearn.metrics import cohen_kappa_score
+from support import Rule
 
 import honesteval as he
 from honesteval._inputs.containers import declared_order
@@ -68,3 +69,10 @@ def test_a_crosstab_keeps_the_order_and_two_orders_are_refused():
     alphabetical = pd.Categorical(SAID, sorted(GRADES), ordered=True)
     with pytest.raises(he.InputError, match="no single order"):
         quadratic_kappa(he.confusion_matrix(as_categorical(ROWS), alphabetical))
+
+
+def test_a_reports_counts_keep_the_order():
+    assert quadratic_kappa(he.evaluate(as_categorical(ROWS), SAID).counts) == EXPECTED
+    y = as_categorical(ROWS * 10)
+    folds = he.cross_validate(Rule(str), SAID * 10, y)
+    assert quadratic_kappa(folds.counts) == EXPECTED

@@ -107,3 +107,10 @@ def test_two_reports_on_one_axes_carry_their_names_and_warnings():
     labels = ax.get_legend_handles_labels()[1]
     assert {"old", "new", "chance"} <= set(labels) and "model" not in labels
     assert [text.get_text() for text in ax.texts] == ["Warning for new: never-fires"]
+
+
+@pytest.mark.parametrize("derived", ["roc_curve", "pr_curve", "gains", "decision_curve", "sweep"])
+def test_what_is_worked_out_from_a_report_keeps_its_name(derived):
+    report = he.evaluate([0, 1] * 20, scores=[0.1, 0.6, 0.3, 0.2] * 10, name="forest")
+    labels = getattr(report, derived)().plot(new_axes()).get_legend_handles_labels()[1]
+    assert any(label.startswith("forest") for label in labels)

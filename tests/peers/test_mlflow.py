@@ -1,6 +1,7 @@
 """Flat figures, against MLflow's own check of a metric's name."""
 
 import pytest
+from cases.results import MARKED, PLAIN
 from mlflow.utils.validation import _validate_metric
 
 import honesteval as he
@@ -29,3 +30,13 @@ def test_keys_that_are_taken_stay_and_others_can_be_read():
     stems = ["65", "a/b", "Z\u00fcrich", "65_plus", "lt_65", "gt_65", "LR_C_1"]
     assert {f"{stem}_recall" for stem in stems} <= keys
     assert set(table(dict(reversed(runs.items())), metrics="recall").to_flat()) == keys
+
+
+def test_the_keys_of_every_other_result_are_taken_and_none_is_lost():
+    segments = he.evaluate(Y * len(NAMES), SAID * len(NAMES)).by([n for n in NAMES for _ in Y])
+    alone = he.evaluate(Y, SAID).by(["a"] * 20 + ["b"] * 20)
+    assert len(segments.to_flat()) == len(alone.to_flat()) // 2 * len(NAMES)
+    compared = he.compare(Y, {"LR (C=1)": SAID, "LR (C=10)": Y})
+    for result in (segments, compared, *PLAIN.values(), *MARKED.values()):
+        if hasattr(result, "to_flat"):
+            assert_taken(result.to_flat("run #1 "))

@@ -83,3 +83,10 @@ def test_nested_polars_columns_are_matched_by_value(kind):
         assert he.checks.overlap(X[:2], X[2:6]) == [1, 2]
         found = he.cross_validate(he.baselines.Majority, X, Y * 2).findings
         assert "duplicates" in [finding.code for finding in found]
+
+
+@each_column
+def test_a_column_of_lists_is_a_table_of_multilabel_scores(column):
+    truth = [{label} for label in Y]
+    report = he.evaluate_multilabel(truth, scores=column)
+    assert report == he.evaluate_multilabel(truth, scores=SCORES)

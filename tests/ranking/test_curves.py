@@ -1,5 +1,7 @@
+from dataclasses import replace
 from math import inf
 
+import pytest
 from support import COSTS, counts, flat, scored_rows
 
 import honesteval as he
@@ -45,3 +47,13 @@ def test_printed_curves_name_their_axes_and_span_both_classes():
     assert places == sorted(places) and printed.count(">=") == len(expected)
     given = flat(ranking.sweep([n + 0.12345 for n in range(30)], costs=COSTS))
     assert given.count(".12345") == 30 and "Here a miss costs 10" in given
+
+
+@pytest.mark.parametrize("derived", ["roc_curve", "pr_curve", "sweep", "gains", "decision_curve"])
+def test_what_is_worked_out_from_a_leaky_report_carries_the_warning(derived, tmp_path):
+    y, scores = scored_rows(0, 40)
+    leak = he.Finding("duplicates", "warning", "20/40 test rows stand in train.")
+    result = getattr(replace(he.evaluate(y, scores=scores), findings=(leak,)), derived)()
+    for suffix in (".txt", ".md", ".tex", ".html", ".csv", ".svg"):
+        result.save(path := tmp_path / f"saved{suffix}")
+        assert "duplicates" in path.read_text("utf-8")

@@ -8,7 +8,7 @@ from typing import Any
 
 from .._inputs.aligned import read_aligned
 from .._inputs.arguments import read_choice, read_level
-from .._inputs.classes import read_declared, settle_classes
+from .._inputs.classes import read_declared, read_scales, settle_classes
 from .._inputs.columns import check_lengths
 from .._inputs.containers import index_keys, is_reordered
 from .._inputs.labels import Coded, Label
@@ -56,7 +56,11 @@ def read_setup(
             f"y has {len(known_labels):,} distinct labels in {len(truth):,} rows. These look like "
             "continuous values or ids. Pass each row's class."
         )
-    classes = replace(make_classes(known_labels, positive), is_declared=declared is not None)
+    classes = replace(
+        make_classes(known_labels, positive),
+        is_declared=declared is not None,
+        scales=read_scales(y),
+    )
     share = read_prevalence(prevalence, classes.is_binary)
     rows = true_rows(classes, truth, ids, (X, y), others, weights=weights, prevalence=share)
     if costs is None and isinstance(goal, Pricing):

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from inspect import currentframe
 from itertools import islice
 from math import nan
 from operator import index
 from typing import Any
-from warnings import warn
 
 from ..errors import InputError
 
@@ -25,15 +23,6 @@ def quote_all(values: Collection[object], most: int = 8) -> str:
     """The first few values, and how many more there are."""
     listed = ", ".join(map(quote, islice(values, most)))
     return listed + (f" and {len(values) - most:,} more" if len(values) > most else "")
-
-
-def warn_caller(message: str) -> None:
-    """Give a `UserWarning` that points at the user's line, however deep the call is."""
-    package = __name__.rsplit(".", 2)[0] + "."
-    frame, level = currentframe(), 1
-    while frame and frame.f_globals.get("__name__", "").startswith(package):
-        frame, level = frame.f_back, level + 1
-    warn(message, UserWarning, stacklevel=level)
 
 
 def to_number(value: Any) -> float:

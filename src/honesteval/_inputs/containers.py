@@ -5,6 +5,7 @@ Their containers are recognised by their methods, so none of these libraries is 
 
 from __future__ import annotations
 
+import re
 import sys
 from array import array
 from collections import Counter
@@ -105,6 +106,34 @@ def frame_names(table: Any) -> list[Hashable] | None:
     names = getattr(table, "column_names", None)
     names = getattr(table, "columns", None) if names is None else names
     return None if names is None or isinstance(names, Mapping) else list(names)
+
+
+def cell_types(values: Any) -> set[str]:
+    """What the container calls its floats, such as "float32", with "" for any other type."""
+    if _is_dataset(values):
+        kinds = [values.features[name] for name in frame_names(values) or ()]
+    elif _is_dataset_column(values):
+        kinds = [values.features]
+    elif _is_arrow(values):
+        kinds = [values.type] if frame_names(values) is None else values.schema.types
+    elif frame_names(values) is not None and hasattr(values, "dtypes"):
+        kinds = list(values.dtypes)
+    elif isinstance(values, (array, memoryview)):
+        kinds = [{"f": "float32", "e": "float16"}.get(memoryview(values).format)]
+    else:
+        kinds = [getattr(values, "dtype", "object" if isinstance(values, (list, tuple)) else "")]
+    if list(map(str, kinds)) == ["object"]:
+        return _types_of_objects(values)
+    names = (re.search(r"\b(half)?float\d*", str(kind).lower()) for kind in kinds)
+    return {name[0] if name else "" for name in names}
+
+
+def _types_of_objects(values: Any) -> set[str]:
+    """A list of NumPy's scalars or of arrays goes by its first, if all are of one type."""
+    cells = values.iloc[:, 0] if _is_pandas(values) and values.ndim == 2 else values
+    first = next(iter(cells), None) if is_ordered(cells) else None
+    found = cell_types(first)
+    return found if found == {""} or len(set(map(type, cells))) == 1 else {""}
 
 
 def has_default_names(table: Any) -> bool:

@@ -19,6 +19,7 @@ from .containers import (
     row_count,
     shape_of,
 )
+from .float_widths import widened, width_of_floats
 from .labels import Label, clean
 from .scores import read_scores
 
@@ -88,7 +89,7 @@ def check_cells(rows: int, columns: int, name: str) -> None:
 def read_table(values: Any, name: str, order: Sequence[int]) -> Any:
     """The columns in this order: as an array of numbers, or as a list of tuples of floats."""
     check_cells(row_count(values), len(order), name)
-    values = as_numbers(values)
+    given, values = values, as_numbers(values)
     # The minimum is NaN if any value is.
     if is_array(values) and values.size and values.min() == values.min():
         return values if list(order) == sorted(order) else values.take(order, axis=1)
@@ -99,7 +100,8 @@ def read_table(values: Any, name: str, order: Sequence[int]) -> Any:
                 f"Row {row} of {name} is not {len(order)} scores. Give one for each class."
             )
     columns = list(zip(*table))
-    return list(zip(*(read_scores(columns[index], name) for index in order))) if table else []
+    rows = list(zip(*(read_scores(columns[index], name) for index in order))) if table else []
+    return widened(rows, width_of_floats(given))
 
 
 def with_zero_columns(table: Any, is_given: Sequence[bool]) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from math import isnan
 from typing import Any
 
@@ -9,6 +10,7 @@ from ..errors import InputError
 from .arguments import quote
 from .columns import Column, as_column, is_missing, missing_error, shape_error
 from .containers import is_array, plain
+from .float_widths import widened, width_of_floats
 
 _EXACT_INTEGERS = 2.0**53
 
@@ -21,7 +23,12 @@ def read_scores(
     Distinct values that would round to one float are refused. The batches of a stream share
     one `seen`, so that this also holds between batches.
     """
-    column = as_column(values, name)
+    values = list(values) if isinstance(values, Iterator) else values
+    floats = _as_floats(as_column(values, name), name, start, seen)
+    return widened(floats, width_of_floats(values))
+
+
+def _as_floats(column: Column, name: str, start: int, seen: dict[float, Any] | None) -> Column:
     if is_array(column) and column.dtype.char in "efd" and not (column != column).any():
         return column.astype("d", copy=False)
     rows = plain(column)

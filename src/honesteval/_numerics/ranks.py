@@ -5,8 +5,7 @@ from __future__ import annotations
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, chain, repeat
 from math import fsum, inf
@@ -49,6 +48,9 @@ class Ranks:
     sample: Ranks | None = None
     # The same scores, with each row weighted by the price of its error.
     priced: Ranks | None = None
+    # The `struct` letter of the floats that the scores came as.
+    float_width: str = field(default="d", compare=False)
+    is_grouped: bool = field(default=False, compare=False)
 
     @property
     def is_weighted(self) -> bool:
@@ -220,16 +222,6 @@ class Ranks:
                 bias += size * (tp / (tp + fp) - without)
         return max(bias / total, 0)
 
-    def shortest(self, threshold: float) -> str:
-        """The threshold in as few digits as still flag the same rows; a short one as it is."""
-        exact = Decimal(repr(threshold))
-        for digits in range(2, 17) if len(exact.as_tuple().digits) > 4 else ():
-            for rounding in (ROUND_HALF_EVEN, ROUND_FLOOR, ROUND_CEILING):
-                rounded = float(Context(digits, rounding).plus(exact))
-                if self.rows_flagged(rounded) == self.rows_flagged(threshold):
-                    return repr(rounded).removesuffix(".0")
-        return repr(threshold).removesuffix(".0")
-
     def rows_flagged(self, threshold: float) -> float:
         return sum(
             s.rows[-1] - s.rows[s.first_flagged(threshold)]
@@ -307,7 +299,9 @@ class Ranks:
         return distinct <= {0, 1} or 2 * len(distinct) < sum(s.rows[-1] for s in classes)
 
 
-def rank_scores(is_positive: bytes, scores: Any, weights: Sequence[float] | None = None) -> Ranks:
+def rank_scores(
+    is_positive: bytes, scores: Any, weights: Sequence[float] | None = None, float_width: str = "d"
+) -> Ranks:
     classes = is_positive, flipped(is_positive)
     if weights is None:
         positives, negatives = (from_column(select(scores, flags)) for flags in classes)
@@ -315,7 +309,7 @@ def rank_scores(is_positive: bytes, scores: Any, weights: Sequence[float] | None
         positives, negatives = (
             from_weighted(select(scores, f), select(weights, f)) for f in classes
         )
-    ranks = Ranks(positives, negatives)
+    ranks = Ranks(positives, negatives, float_width=float_width)
     if hasattr(scores, "dtype"):  # while the array is at hand
         vars(ranks)["located"] = locate(ranks.positives, ranks.negatives, scores)
     return ranks
@@ -326,7 +320,9 @@ def flipped(flags: bytes) -> bytes:
 
 
 def merge_ranks(parts: Sequence[Ranks]) -> Ranks:
-    return Ranks(merge([part.positives for part in parts]), merge([p.negatives for p in parts]))
+    positives, negatives = merge([p.positives for p in parts]), merge([p.negatives for p in parts])
+    widths = {part.float_width for part in parts if distinct_scores(part)}
+    return Ranks(positives, negatives, float_width=widths.pop() if len(widths) == 1 else "d")
 
 
 def distinct_scores(ranks: Ranks) -> int:

@@ -37,6 +37,12 @@ def flattened(
     return {key: float(value) for key, (_, value) in zip(keys, entries)}
 
 
+def count_of_warnings(result: object) -> list[tuple[Path, float]]:
+    """As one more figure, if the result has any."""
+    count = sum(finding.severity == "warning" for finding in getattr(result, "findings", ()))
+    return [(("warnings",), count)] if count else []
+
+
 def _keys(paths: list[Path], prefix: str) -> list[str]:
     """For each path, its plainest spelling that is allowed and could be no other's."""
     spellings: list[Callable[[Path], str]] = [

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from .._inputs.classes import find_positive
+from .._inputs.classes import Scales, find_positive
 from .._inputs.labels import ArrayCodes, Coded, Label, recode
 from .._numerics.class_scores import ClassScores
 from .._numerics.clusters import Clusters, cluster
@@ -26,6 +26,7 @@ class Classes:
     positive: Label = None
     negative: Label = None
     is_declared: bool = False
+    scales: Scales = frozenset()
     # Whether the rows have true labels, which tell one test set from another.
     has_truth: ClassVar[bool] = True
 
@@ -68,7 +69,7 @@ class Classes:
     ) -> ConfusionCounts:
         labels = (*self.labels, None)
         by_label = tally_pairs(truth, predicted, weights, (labels, labels))
-        return make_matrix(by_label, self.labels, is_declared=self.is_declared)
+        return make_matrix(by_label, self.labels, is_declared=self.is_declared, scales=self.scales)
 
     def strata(self, truth: Sequence[int]) -> list[bytes]:
         """Flags for each kind of row that gets pseudo-observations of its own."""

@@ -12,7 +12,8 @@ from typing import Any
 from .._inputs.aligned import read_aligned
 from .._inputs.classes import read_declared
 from .._inputs.columns import check_ordered
-from .._inputs.containers import is_array, is_sparse, shape_of
+from .._inputs.containers import holds_lists, is_array, is_sparse, shape_of
+from .._inputs.float_widths import at_width
 from .._inputs.label_rows import column_labels, number_labels, read_label_rows, settle_labels
 from .._inputs.labels import Coded, Label
 from .._inputs.probabilities import read_table, table_width
@@ -111,7 +112,7 @@ def _score_table(values: Any, name: str, start: int = 0) -> Any:
         raise InputError(f"{name} is sparse. Pass {name}.toarray(), if a gap means a score of 0.")
     is_listed = isinstance(values, (list, tuple)) and values
     shape = (0, *(shape_of(values[0]) or (0,))) if is_listed else shape_of(values) or ()
-    if len(shape) != 2:
+    if len(shape) != 2 and not holds_lists(values):
         raise InputError(
             f"{name} must be a table with one column for each label. If predict_proba gave a list "
             "with a table for each label, pass numpy.column_stack([p[:, 1] for p in tables])."
@@ -122,7 +123,7 @@ def _score_table(values: Any, name: str, start: int = 0) -> Any:
 def cut_labels(rows: Predictions, thresholds: Sequence[float]) -> Predictions:
     """The same rows, with each label whose score reaches its threshold. `inf` gives it to none."""
     table: Any = rows.scores
-    cuts = [cut if cut < inf else nan for cut in thresholds]
+    cuts = [at_width(cut, rows.float_width) if cut < inf else nan for cut in thresholds]
     if is_array(table):
         sets = read_label_rows(table >= array_like(table, cuts), "scores").sets
         predicted = rows.classes.number(sets)

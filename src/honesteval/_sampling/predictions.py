@@ -13,10 +13,12 @@ from typing import Any
 
 from .._inputs.columns import Column
 from .._inputs.containers import index_keys, is_array
+from .._inputs.float_widths import DOUBLE, at_width, width_of_floats
 from .._inputs.labels import Coded, Label, recode
 from .._inputs.weights import check_some_weight
 from .._numerics.class_scores import ClassScores, top_columns
 from .._numerics.clusters import count_groups
+from .._numerics.equality import settle
 from .._numerics.label_scores import LabelScores
 from .._numerics.ranks import Ranks, rank_scores
 from .._numerics.sorted_scores import from_weighted
@@ -24,7 +26,7 @@ from .._numerics.tallies import pair_codes
 from .._numerics.vectors import InOrder, Vector, as_list, combined, in_order, select, total
 from ..costs import Costs, Pricing, price_columns, read_costs, without_rows
 from ..counts.confusion import ConfusionCounts
-from ..counts.two_classes import BINARY_PAIRS, Counts, at_prevalence, with_prices
+from ..counts.two_classes import BINARY_PAIRS, Counts, at_prevalence, of_groups, with_prices
 from .classes import Classes, TwoClasses
 
 _COLUMNS = (
@@ -62,6 +64,7 @@ class Predictions:
     invalid: bytes | None = None
     # Above two classes, a row of scores for each row.
     scores: Column | None = None
+    float_width: str = DOUBLE
     # Where a price is a column, what a miss and a false alarm would cost on each row.
     miss_prices: Vector | None = None
     alarm_prices: Vector | None = None
@@ -85,7 +88,13 @@ class Predictions:
         numbered, invalid = (
             (None, None) if answers is None else self.classes.mark(answers, self.truth)
         )
-        rows = replace(self, predicted=numbered, invalid=invalid, scores=_copy(scores))
+        rows = replace(
+            self,
+            predicted=numbered,
+            invalid=invalid,
+            scores=_copy(scores),
+            float_width=width_of_floats(scores),
+        )
         if self.weights is None or all(self.weights):
             return rows
         check_some_weight(max(self.weights), f" in a part of {len(self):,} rows")
@@ -93,9 +102,9 @@ class Predictions:
 
     def cut(self, threshold: float, above: float = inf) -> Predictions:
         """The same rows, flagged where the score reaches the threshold but not `above`."""
-        flags = flags_at(self.scores, threshold)
+        flags = flags_at(self.scores, at_width(threshold, self.float_width))
         if above < inf:
-            flags = bytes(map(gt, flags, flags_at(self.scores, above)))
+            flags = bytes(map(gt, flags, flags_at(self.scores, at_width(above, self.float_width))))
         flagged = replace(self, predicted=flags, invalid=None)
         if "ranks" in vars(self):  # sorting is the slow step
             vars(flagged)["ranks"] = self.ranks
@@ -108,6 +117,7 @@ class Predictions:
     def counts(self) -> ConfusionCounts:
         """Without predictions, every row is taken as the first class."""
         counts = self.classes.tally(self.truth, self.predicted or bytes(len(self)), self.weights)
+        counts = of_groups(counts, self.is_grouped)
         if not isinstance(counts, Counts):
             return counts
         return at_prevalence(with_prices(counts, self._priced_cells()), self.prevalence)
@@ -126,7 +136,8 @@ class Predictions:
 
     @cached_property
     def ranks(self) -> Ranks:
-        ranks = rank_scores(bytes(self.truth), self.scores, self.weights)
+        ranks = rank_scores(bytes(self.truth), self.scores, self.weights, self.float_width)
+        settle(ranks, is_grouped=self.is_grouped)
         if self.miss_prices is not None:
             classes = zip(self._weighted_prices(), self.strata)
             priced = (
@@ -215,6 +226,7 @@ def flags_at(scores: Column, threshold: float) -> bytes:
     """One byte a row: 1 where it is flagged. The threshold `inf` flags nobody."""
     if threshold == inf:
         return bytes(len(scores))
+    threshold = at_width(threshold, width_of_floats(scores))
     if is_array(scores):
         return bytes((scores >= threshold).tobytes())
     return bytes(map(threshold.__le__, scores))

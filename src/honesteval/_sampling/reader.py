@@ -17,10 +17,12 @@ from .._inputs.classes import (
     check_looks_predicted,
     in_order,
     read_declared,
+    read_scales,
     settle_classes,
 )
 from .._inputs.columns import Column, table_error
 from .._inputs.containers import plain
+from .._inputs.float_widths import widened, width_of_floats
 from .._inputs.labels import MAX_LABELS, Coded, Label, read_labels
 from .._inputs.probabilities import column_classes, read_table, table_width
 from .._inputs.scores import read_scores
@@ -94,7 +96,7 @@ def read_columns(
             "rest, as in y == label."
         )
     classes = make_classes(labels, positive)
-    classes = replace(classes, is_declared=declared is not None)
+    classes = replace(classes, is_declared=declared is not None, scales=read_scales(*labelled))
     for name, column in (predicted if is_lenient else {}).items():
         check_answers([c for c in classes.numbered if c is not None], column.values, name)
     for name in tables:
@@ -126,7 +128,7 @@ def _of_positive(table: Any, positive: int, name: str) -> Column:
     """One score from two columns: the positive class's probability, or the logits' difference."""
     own, other = column_of(table, positive), column_of(table, 1 - positive)
     if is_distribution(table):
-        return own
+        return widened(own, width_of_floats(table))
     if are_shares(table):
         raise InputError(
             f"{name} has two columns from 0 to 1 whose rows do not all sum to 1, so they could be "

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import partial
 from itertools import pairwise
 from math import fsum, inf, log
@@ -19,7 +19,7 @@ from .._numerics.influence import Influence, Pull
 from .._numerics.limits import Cells
 from .._numerics.reliability import mean_deviation, worst_stretch
 from .._numerics.tallies import dot
-from .._render.blocks import Block, Chart
+from .._render.blocks import MODEL, Block, Chart
 from .._render.shown import Shown, jsonable
 from .._sampling.evidence import Evidence, Settings
 from .._tasks.registry import task_of
@@ -56,9 +56,11 @@ class Calibration(Shown, Value, Figures, EstimateMapping, HasMethods):
         ece_by_chance: The mean ECE of perfectly calibrated scores on these rows.
         impossible_rows: The rows whose true class was given a probability of 0.
         findings: The warnings of the result that it came from.
+        name: What `plot` calls the model.
     """
 
     findings: tuple[Finding, ...] = ()
+    name: str = field(default=MODEL, compare=False)
     _sentences: tuple[str, ...] = ()
 
     def __getitem__(self, name: str | Metric) -> Estimate:

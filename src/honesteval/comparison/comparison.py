@@ -10,11 +10,12 @@ from .._inputs.arguments import quote, read_choice
 from .._metrics.metric import read_margin
 from .._numerics.equality import Value
 from .._render.blocks import Block, Chart, Paragraph, Table
+from .._render.flat import Path, count_of_warnings, flattened
 from .._render.shown import Shown, jsonable
 from .._tasks.registry import task_of
 from .._tasks.tables import defined, describe_rows, flat_counts
 from ..errors import InputError
-from ..intervals import HasMethods, flattened
+from ..intervals import HasMethods
 from ..verdict import ReleaseCheck
 from . import wording
 from .standings import Standings
@@ -105,11 +106,14 @@ class Comparison(Shown, Value, Standings, HasMethods):
         >>> he.compare([1, 0], {"a": [1, 0], "b": [1, 1]}).to_flat()["a_f1"]
         1.0
         """
-        named = {f"{name}_{self.metric}": own for name, own in self.estimates.items()}
-        named |= {f"{name}_difference": own for name, own in self.differences.items()}
-        figures = {f"{name}_is_winner": float(name == self.winner) for name in self.estimates}
-        figures |= {} if self.p_value is None else {"p_value": self.p_value}
-        return flattened(named, figures | {"rows": self.sizes.rows.total}, prefix)
+        named = [((name, self.metric), found) for name, found in self.estimates.items()]
+        named += [((name, "difference"), found) for name, found in self.differences.items()]
+        figures: list[tuple[Path, float]] = [
+            ((name, "is_winner"), name == self.winner) for name in self.estimates
+        ]
+        figures += [] if self.p_value is None else [(("p_value",), self.p_value)]
+        figures += count_of_warnings(self)
+        return flattened(named, [*figures, (("rows",), self.sizes.rows.total)], prefix)
 
     def to_records(self) -> list[dict[str, Any]]:
         """One flat row for each model, then one for each difference."""

@@ -16,6 +16,7 @@ from .._inference.means import Averaged
 from .._inputs.arguments import read_choice
 from .._metrics.metric import Metric, disputed_rows
 from .._numerics.vectors import as_list
+from .._render import figures
 from ..costs import Pricing
 from ..findings import Finding, concerning
 from ..intervals import Estimate
@@ -159,10 +160,9 @@ def _describe_thresholds(
     models: Mapping[str, Assessment], thresholds: Mapping[str, float | None]
 ) -> tuple[str, ...]:
     cuts = [
-        f"{ranks.shortest(cut)} for {name}"
+        f"{figures.threshold(cut)} for {name}"
         for name, own in models.items()
-        if (cut := thresholds.get(name)) is not None
-        for ranks in own.estimates.evidence.ranks
+        if (cut := thresholds.get(name)) is not None and own.estimates.evidence.ranks
     ]
     return (f"Rows are flagged where score >= {'; '.join(cuts)}.",) if cuts else ()
 

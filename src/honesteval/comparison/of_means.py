@@ -12,6 +12,7 @@ from .._inference.means import SEED_DIFFERENCES, MeanRival, Means, mean_differen
 from .._inputs.arguments import quote
 from .._render.blocks import Block, Heading, Paragraph, Table
 from .._render.figures import listed, percent, ratio, span
+from .._render.flat import flattened
 from .._tasks.tables import defined, describe_rows
 from ..errors import UnknownName
 from ..findings import Finding, paragraphs
@@ -41,7 +42,7 @@ class MeanComparison(Comparison):
 
     def to_flat(self, prefix: str = "") -> dict[str, float]:
         """As any comparison's, with the rows of all the data sets."""
-        return super().to_flat(prefix) | {f"{prefix}rows": float(self._rows)}
+        return super().to_flat(prefix) | flattened([], [(("rows",), self._rows)], prefix)
 
     def to_records(self) -> list[dict[str, Any]]:
         """One flat row for each method, then one for each difference."""

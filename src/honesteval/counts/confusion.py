@@ -9,7 +9,7 @@ from .._numerics.weights import WeightedTable, weigh
 from .label_counts import LabelCounts
 from .matrix import Cells, ConfusionMatrix, add_cells, make_matrix
 from .right_wrong import RightWrong
-from .two_classes import Counts, at_prevalence, cells_of, combine
+from .two_classes import Counts, at_prevalence, cells_of, combine, of_groups
 
 SingleLabelCounts = Counts | ConfusionMatrix
 ConfusionCounts = Counts | ConfusionMatrix | LabelCounts | RightWrong
@@ -29,7 +29,8 @@ def pool(parts: Sequence[ConfusionCounts], divisor: float) -> ConfusionCounts:
     layers = zip(*((m, m.rows, m.squares) if first.is_weighted else (m,) for m in matrices))
     totals = (add_cells(matrix.cells for matrix in layer) for layer in layers)
     divided: list[Cells] = [{pair: n / divisor for pair, n in cells.items()} for cells in totals]
-    return make_matrix(divided, first.labels, is_declared=first.is_declared, scales=first.scales)
+    pooled = make_matrix(divided, first.labels, is_declared=first.is_declared, scales=first.scales)
+    return of_groups(pooled, any(matrix.is_grouped for matrix in matrices))
 
 
 def per_class(confusion: ConfusionCounts) -> list[Counts]:

@@ -23,7 +23,7 @@ from .._render.blocks import Block, Chart
 from .._render.shown import Shown
 from ..errors import InputError
 from . import matrix_tables
-from .two_classes import Counts, make_counts
+from .two_classes import Counts, make_counts, of_groups
 
 # By true and predicted label. An invalid answer is predicted as None.
 Cells = Mapping[tuple[Label, Label], float]
@@ -49,6 +49,7 @@ class ConfusionMatrix(Shown, Value):
         labels: The classes, in order.
         is_declared: Whether they were given as `labels=`.
         scales: The orders of grades that the columns declared, as an ordered Categorical does.
+        is_grouped: Whether the rows came in groups, which totals cannot allow for.
         cells: The cells that hold rows, by (true, predicted) label. An invalid answer is predicted
             as None.
         confusions: The cells off the diagonal, as three columns: true label, predicted label and
@@ -71,6 +72,7 @@ class ConfusionMatrix(Shown, Value):
     _seen: Seen
     # The raw rows and the squared weights, if the cells hold weights.
     _layers: tuple[ConfusionMatrix, ...]
+    is_grouped: bool = False
 
     def __init__(self, cells: Any, *, labels: Iterable[Label] | None = None) -> None:
         declared = read_declared(labels)
@@ -121,7 +123,7 @@ class ConfusionMatrix(Shown, Value):
                 f"{quote(label)} is not among the labels ({quote_all(self.labels)}). "
                 "For a class that may have no rows, declare it with labels=."
             )
-        return self._per_class[label]
+        return of_groups(self._per_class[label], self.is_grouped)
 
     @cached_property
     def confusions(self) -> tuple[Sequence[Label], Sequence[Label], Sequence[float]]:
@@ -176,7 +178,7 @@ class ConfusionMatrix(Shown, Value):
             _seen=seen,
             _layers=(self.rows + other.rows, self.squares + other.squares) if is_weighted else (),
         )
-        return total
+        return of_groups(total, self.is_grouped or other.is_grouped)
 
     def __radd__(self, other: int) -> ConfusionMatrix:
         return self if other == 0 else NotImplemented

@@ -6,11 +6,15 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from math import inf
 from operator import add
+from typing import TypeVar
 
 from .._inputs.arguments import read_count
+from .._inputs.float_widths import at_width
 from .._numerics.equality import settle
 from .._numerics.formulas import Table, class_factors
 from .._numerics.ranks import Ranks
+
+_Counts = TypeVar("_Counts")
 
 CELL_NAMES = Table._fields
 # Those cells by true and predicted class, where 1 is positive.
@@ -39,6 +43,7 @@ class Counts:
         squares: The `Counts` of squared weights, which intervals need.
         prevalence: The share of positives that the classes were reweighted to, or None.
         sample: The `Counts` before that reweighting.
+        is_grouped: Whether the rows came in groups, which totals cannot allow for.
 
     >>> Counts(tp=1, fp=2, fn=3, tn=4) + Counts(tp=1, fp=0, fn=0, tn=1)
     Counts(tp=2, fp=2, fn=3, tn=5)
@@ -54,6 +59,7 @@ class Counts:
     _priced: Counts | None = field(default=None, init=False)
     # The positives' share that the classes were reweighted to, if they were.
     prevalence: float | None = field(default=None, init=False)
+    is_grouped: bool = field(default=False, init=False, compare=False)
 
     def __post_init__(self) -> None:
         settle(self, **{name: read_count(getattr(self, name), name) for name in CELL_NAMES})
@@ -147,14 +153,22 @@ def with_prices(counts: Counts, totals: Iterable[float] | None) -> Counts:
     return counts
 
 
+def of_groups(counts: _Counts, is_grouped: bool) -> _Counts:
+    """Mark counts that are still being made, and their raw rows, if the rows came in groups."""
+    if is_grouped:
+        settle(counts, is_grouped=True)
+        settle(getattr(counts, "rows", counts), is_grouped=True)
+    return counts
+
+
 def combine(cells: Callable[..., Iterable[float]], *tables: Counts) -> Counts:
     """New counts from some others, by one rule for weights, rows, squared weights and prices."""
     priced = [table.priced for table in tables if table.priced]
     totals = cells(*priced) if len(priced) == len(tables) else None
-    if not any(table.is_weighted for table in tables):
-        return with_prices(make_counts(cells(*tables)), totals)
-    rows, squares = cells(*(t.rows for t in tables)), cells(*(t.squares for t in tables))
-    return with_prices(make_counts(cells(*tables), rows, squares), totals)
+    layers = [cells(*tables)]
+    if any(table.is_weighted for table in tables):
+        layers += [cells(*(t.rows for t in tables)), cells(*(t.squares for t in tables))]
+    return of_groups(with_prices(make_counts(*layers), totals), any(t.is_grouped for t in tables))
 
 
 def at_prevalence(counts: Counts, prevalence: float | None) -> Counts:
@@ -165,16 +179,19 @@ def at_prevalence(counts: Counts, prevalence: float | None) -> Counts:
     factors = class_factors(sample.positives, sample.negatives, prevalence)
     squares = cells_of(sample.squares).scaled(factors).scaled(factors)
     scaled = make_counts(cells_of(sample).scaled(factors), cells_of(sample.rows), squares)
-    settle(scaled, _sample=sample, prevalence=prevalence)
+    settle(of_groups(scaled, sample.is_grouped), _sample=sample, prevalence=prevalence)
     return with_prices(scaled, cells_of(sample.priced).scaled(factors) if sample.priced else None)
 
 
 def counts_at(ranks: Ranks, threshold: float, above: float = inf) -> Counts:
     """The counts when rows with `threshold <= score < above` are flagged."""
-    layers = (ranks.sample or ranks).at(threshold)
+    sample = ranks.sample or ranks
+    threshold, above = at_width(threshold, sample.float_width), at_width(above, sample.float_width)
+    layers = sample.at(threshold)
     if above < inf:
-        beyond = zip(layers, (ranks.sample or ranks).at(above))
+        beyond = zip(layers, sample.at(above))
         layers = [Table(a.tp - b.tp, a.fp - b.fp, a.fn + b.tp, a.tn + b.fp) for a, b in beyond]
-    priced = (ranks.sample or ranks).priced
+    priced = sample.priced
     totals = cells_of(counts_at(priced, threshold, above)) if priced else None
-    return at_prevalence(with_prices(make_counts(*layers), totals), ranks.prevalence)
+    counts = of_groups(with_prices(make_counts(*layers), totals), sample.is_grouped)
+    return at_prevalence(counts, ranks.prevalence)

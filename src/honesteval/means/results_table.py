@@ -13,7 +13,7 @@ from .._metrics.metric import Metric
 from .._numerics.equality import Value
 from .._render import figures
 from .._render.blocks import Block, Bold, Heading, Paragraph, Table
-from .._render.flat import flattened
+from .._render.flat import count_of_warnings, flattened
 from .._render.latex import to_booktabs
 from .._render.shown import Shown, jsonable
 from .._tasks.tables import flat_estimate
@@ -133,8 +133,7 @@ class ResultsTable(Shown, Value, HasMethods):
         1.0
         """
         cells = [((n, *c.path), cell) for c in self._columns for n, cell in c.estimates.items()]
-        warnings = sum(finding.severity == "warning" for finding in self.findings)
-        return flattened(cells, [(("warnings",), warnings)] if warnings else [], prefix)
+        return flattened(cells, count_of_warnings(self), prefix)
 
     def to_dict(self) -> dict[str, Any]:
         """Every cell, the findings and the methods, as strict JSON."""

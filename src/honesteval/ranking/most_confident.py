@@ -10,6 +10,7 @@ from typing import Any, overload
 
 from .._inference.estimates import Estimates
 from .._inference.segment_tests import Subsets
+from .._inputs.float_widths import step_below_one
 from .._numerics.equality import Value
 from .._numerics.vectors import as_list
 from .._render.blocks import MODEL, Block, Chart, Heading, Paragraph, Plot, Series, Table
@@ -162,7 +163,7 @@ def most_confident_of(evidence: Evidence, shares: Iterable[float], level: float)
     order = sorted(range(len(confidence)), key=confidence.__getitem__, reverse=True)
     running, task = list(accumulate(map(weights.__getitem__, order))), task_of(evidence.counts)
     # In floats, 1 - 0.07 is not 0.93. Each is rounded, by half and a quarter of a step at most.
-    slack = 0.75 * 2**-53 if evidence.ranks else 0.0
+    slack = 0.75 * step_below_one(evidence.parts[0].float_width) if evidence.ranks else 0.0
     lines = []
     for share in asked:
         last = bisect_left(running, share * running[-1] * (1 - 1e-12))

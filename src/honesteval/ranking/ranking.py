@@ -15,6 +15,7 @@ from .._inputs.arguments import quote, read_choice, read_level, read_threshold
 from .._inputs.classes import find_positive, settle_classes
 from .._inputs.columns import as_column
 from .._inputs.containers import plain
+from .._inputs.float_widths import width_of_floats
 from .._inputs.labels import Label
 from .._inputs.scores import read_scores
 from .._metrics.rank_statistics import AVERAGE_PRECISION, ROC_AUC
@@ -334,14 +335,15 @@ def read_ranking(
         truth, column, own = batch["y_true"], batch["scores"], batch["weights"]
         labels.update(labels_held(truth, own))
         label, other = find_positive(settle_classes(None, y_true=labels), positive)
-        flags = truth.flags(label)
+        flags, width = truth.flags(label), width_of_floats(column)
         if own and not all(own):
             kept = bytes(map(bool, own))
             if weightless is not None:
                 left = bytes(select(flags, flipped(kept))), select(column, flipped(kept))
                 weightless.append(rank_scores(*left, [1.0] * len(left[0])))
             flags, column, own = bytes(select(flags, kept)), select(column, kept), select(own, kept)
-        pile = DeferredSum[Ranks](rank_scores(flags, column, own), merge_ranks, distinct_scores)
+        ranks = rank_scores(flags, column, own, width)
+        pile = DeferredSum[Ranks](ranks, merge_ranks, distinct_scores)
         total = pile if total is None else total + pile
     assert total is not None
     return Ranking(positive=label, negative=other, ranks=total)

@@ -21,7 +21,7 @@ from .._tasks.registry import task_of
 from .._tasks.tables import estimate_table, flat_counts, flat_estimate
 from ..costs import Costs, Pricing
 from ..errors import InputError
-from ..findings import inherited, paragraphs
+from ..findings import paragraphs
 from ..ranking import Curve, Ranking, Sweep, charts
 from ..ranking.decision_curve import DecisionCurve, decision_curve_of
 from ..ranking.gains import SHARES, Gains, gains_of
@@ -84,8 +84,8 @@ class Report(Result):
         extras = dict(self.stored)
         if self.comparison:
             extras["comparison"] = self.comparison.to_dict()
-        for ranks in self.estimates.evidence.ranks if self.threshold is not None else ():
-            extras["short_threshold"] = ranks.shortest(self.threshold or 0.0)
+        if self.threshold is not None and self.estimates.evidence.ranks:
+            extras["short_threshold"] = figures.threshold(self.threshold)
         return extras
 
     @classmethod
@@ -211,7 +211,7 @@ class Report(Result):
         >>> [(p.x, p.y) for p in he.evaluate([0, 1], scores=[0.2, 0.7]).roc_curve()]
         [(0.0, 0.0), (0.0, 1.0), (1.0, 1.0)]
         """
-        return self._ranking("A ROC curve").roc_curve()
+        return self._derived(self._ranking("A ROC curve").roc_curve())
 
     def pr_curve(self) -> Curve:
         """The precision-recall curve of this report's scores, with its weights and prevalence.
@@ -223,7 +223,7 @@ class Report(Result):
         >>> [(p.x, p.y) for p in he.evaluate([0, 1], scores=[0.2, 0.7]).pr_curve()]
         [(1.0, 1.0), (1.0, 0.5)]
         """
-        return self._ranking("A precision-recall curve").pr_curve()
+        return self._derived(self._ranking("A precision-recall curve").pr_curve())
 
     def sweep(
         self, thresholds: Iterable[SupportsFloat] | None = None, *, costs: Pricing | None = None
@@ -248,7 +248,7 @@ class Report(Result):
                 "evaluate, and call sweep with no costs."
             )
         found = self._ranking("A sweep").sweep(thresholds, costs=costs)
-        return found if costs else replace(found, costs=self.costs)
+        return self._derived(found if costs else replace(found, costs=self.costs))
 
     def gains(self, shares: Iterable[float] = SHARES) -> Gains:
         """What reviewing each share of the rows, from the highest score, would find.
@@ -264,7 +264,7 @@ class Report(Result):
         2.0
         """
         found = gains_of(self.estimates.evidence, shares, self.level)
-        return replace(found, findings=inherited(self.findings))
+        return self._derived(found)
 
     def decision_curve(self, thresholds: Iterable[float] | None = None) -> DecisionCurve:
         """Net benefit at each ratio of costs, beside flagging everybody and nobody.
@@ -280,7 +280,7 @@ class Report(Result):
         0.5
         """
         found = decision_curve_of(self.estimates.evidence, thresholds, self.level)
-        return replace(found, findings=inherited(self.findings))
+        return self._derived(found)
 
     def to_records(self) -> list[dict[str, Any]]:
         """The estimates, for a data frame or a CSV file.
@@ -373,7 +373,7 @@ class Report(Result):
         steps = charts.outline(folds[0]) if len(folds) == 1 else []
         if steps:
             cut = self.threshold
-            chosen = None if cut is None else (cut, as_counts(self.counts), folds[0].shortest(cut))
+            chosen = None if cut is None else (cut, as_counts(self.counts), figures.threshold(cut))
             drawn += [charts.roc_chart(steps, chosen), charts.pr_chart(steps, chosen)]
             drawn += charts.threshold_charts(steps, self.costs, chosen)
         return drawn

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from .._inference.assess import Assessment
 from .._inference.estimates import Estimates, IndexedByMetric
@@ -26,6 +26,8 @@ from ..ranking.most_confident import CONFIDENT_SHARES, MostConfident, most_confi
 from ..selection import Selection, select
 from . import prose
 from .gate import Gate, gate_of, read_bars
+
+_Derived = TypeVar("_Derived", bound=Any)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -120,7 +122,11 @@ class Result(Shown, Value, Assessment, IndexedByMetric, HasMethods):
         [(0.8, 1.0), (0.55, 0.75)]
         """
         found = most_confident_of(self.estimates.evidence, shares, self.level)
-        return replace(found, findings=inherited(self.findings))
+        return self._derived(found)
+
+    def _derived(self, found: _Derived) -> _Derived:
+        """What was worked out from this result, with its model's name and its warnings."""
+        return replace(found, name=self.name, findings=inherited(self.findings))
 
     def _further_figures(self) -> dict[str, float]:
         return {
@@ -183,7 +189,7 @@ class Result(Shown, Value, Assessment, IndexedByMetric, HasMethods):
         0.1
         """
         found = calibrate(self.estimates.evidence, self.level)
-        return replace(found, findings=inherited(self.findings))
+        return self._derived(found)
 
     def top_k(self, k: int) -> TopK:
         """How often the true class is among a row's k highest scores.

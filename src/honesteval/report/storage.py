@@ -26,6 +26,7 @@ from .._tasks.registry import load_counts, rules_on
 from .._tasks.tables import flat_counts
 from .._tasks.trivial_rules import MoreRules
 from ..costs import Pricing, dump_costs, load_costs
+from ..counts.two_classes import of_groups
 from ..findings import Finding
 from ..goals import Constraint, Goal
 from ..intervals import Estimate
@@ -176,6 +177,7 @@ def load(data: Mapping[str, Any]) -> Assessment:
         estimates.stored_classes.append(estimates.of(table).knowing(kept))
     for own in (estimates, *estimates.stored_classes):
         own.lacks_groups = "grouped" in data
+    of_groups(counts, estimates.lacks_groups or "grouped" in data)
     if "grouped" in data:
         _load_groups(estimates, data["grouped"])
     check_figures(estimates, stored)

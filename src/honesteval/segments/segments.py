@@ -24,6 +24,7 @@ from .._metrics.metric import Metric
 from .._numerics.equality import Value
 from .._render.blocks import Block, Chart
 from .._render.figures import counted, listed
+from .._render.flat import Path, count_of_warnings, flattened
 from .._render.shown import Shown, jsonable
 from .._tasks.registry import value_of
 from .._tasks.tables import describe_rows, flat_counts, flat_estimate
@@ -31,7 +32,7 @@ from ..counts import Counts
 from ..errors import InputError, UnknownName
 from ..findings import Finding, inherited
 from ..goals import MaxFlagged
-from ..intervals import Estimate, HasMethods, estimate, flattened
+from ..intervals import Estimate, HasMethods, estimate
 from . import wording
 
 _Report = TypeVar("_Report")
@@ -180,12 +181,15 @@ class Segments(Shown, Value, HasMethods, Generic[_Report]):
         >>> he.evaluate([1, 0, 1, 0], [1, 0, 0, 0]).by("a a b b".split()).to_flat()["a_recall"]
         1.0
         """
-        flat: dict[str, float] = {}
-        for label, own in self._view.segments.items():
-            shown = {metric.name: own.measure(metric) for metric in self._view.shown}
-            counts = flat_counts(own.evidence.counts)
-            flat |= flattened(shown, counts, f"{prefix}{wording.name_of(label)}_")
-        return flat
+        shown: list[tuple[Path, object]] = []
+        counts: list[tuple[Path, float]] = []
+        for label, segment in self._view.segments.items():
+            name = wording.name_of(label)
+            shown += [((name, metric.name), segment.measure(metric)) for metric in self._view.shown]
+            counts += [
+                ((name, cell), n) for cell, n in flat_counts(segment.evidence.counts).items()
+            ]
+        return flattened(shown, counts + count_of_warnings(self), prefix)
 
     def to_records(self) -> list[dict[str, Any]]:
         """Every segment, for a data frame or a CSV file.
