@@ -2,31 +2,31 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
-from math import ceil, isfinite, isnan
+from math import ceil, inf, isfinite, isnan
 
 from ._inference.assess import Assessment
+from ._inference.changes import too_few_groups
 from ._inference.estimates import Estimates
-from ._inputs.arguments import quote, read_level, read_positive_number, read_share
+from ._inference.sample_sizes import Forecast
+from ._inputs.arguments import quote, read_level, read_positive_number, read_share, to_number
 from ._metrics.count_ratios import Share
 from ._metrics.metric import Metric, read_margin
-from ._metrics.row_ratios import RowsRight
-from ._numerics.distributions import binomial_tail
-from ._numerics.formulas import MAX_ROWS, gradient, least
-from ._numerics.influence import TableInfluence
-from ._render.figures import counted, listed, percent, ratio
+from ._numerics.formulas import MAX_ROWS, Pair
+from ._render.figures import counted, listed, percent, ratio, span
 from ._sampling.evidence import Evidence, Settings
 from ._tasks.registry import task_of
 from .comparison import Comparison
+from .costs import Costs
 from .counts.confusion import ConfusionCounts
-from .counts.two_classes import CELL_NAMES
 from .errors import InputError
 from .verdict import Plan
 
 __all__ = ["Plan", "rows_needed"]
+
+# A range goes by the pilot's interval at this level, as safeguard power does (Perugini, 2014).
+_RANGE_LEVEL = 0.6
+_MORE_GROUPS = "Nor can a plan, as so few do not show how groups differ. Try more groups first."
 
 
 def rows_needed(
@@ -46,14 +46,16 @@ def rows_needed(
             models. Its class shares, weights and groups are taken to go on.
         metric: The metric to plan for. A comparison has its own.
         width: The widest interval that you can use, from its lower limit to its upper.
-        above: A bar that a share, or the positive class's F1, must be shown to be over.
+        above: A bar that `passes` must find met: the metric is shown to be over it, or under it
+            where lower is better, as for cost.
         power: With `above` or `by`, the share of tests that should succeed. The default is 0.8.
         level: The confidence level. The default is that of `expected`, or else 0.95.
         by: For a comparison, the margin by which the model must be shown to be no worse than
             the reference. With 0, which is the default, its lead must be shown.
 
     Returns:
-        A `Plan`. A target that a billion rows cannot reach is an `InputError`.
+        A `Plan`. From a report or a comparison it has a range too, as their figures are uncertain.
+        A target that a billion rows cannot reach is an `InputError`.
 
     >>> from honesteval import Counts
     >>> rows_needed(Counts(tp=9, fp=5, fn=1, tn=85), "recall", width=0.1).positives
@@ -73,52 +75,79 @@ def rows_needed(
         raise InputError("by= is the margin of a comparison. Pass the result of compare.")
     if (width is None) == (above is None) or (above is None and power is not None):
         raise InputError("Give either width=, or above= with or without power=.")
-    known = _read_expected(expected)
-    chosen, evidence = known.metric(metric), known.evidence
-    chosen.check(evidence)
-    settings = known.settings._replace(level=_level(level, known.settings.level))
-    if not isfinite(value := known.value(chosen)):
-        raise InputError(
-            f"{chosen.title} is {'undefined' if isnan(value) else 'infinite'} here. Plan with "
-            "counts in which it has a value."
-        )
-    # Sizes go by the rows that the metric rests on, such as the positives for recall.
-    units = chosen.planning_rows(evidence.counts)
+    known = _read_expected(expected, level)
+    chosen, counts = _read_metric(metric, known), known.evidence.counts
+    value, forecast = known.value(chosen), Forecast(known, chosen)
+    likely = forecast.limits(1, _RANGE_LEVEL)
     if width is not None:
         wanted = _read_width(width, chosen)
-        size = _size_for_width(chosen, evidence, settings, wanted, units)
-        aim = f"for a {percent(settings.level)} interval at most {wanted:g} wide"
+        growth, factors = forecast.growth_for_width(wanted), _factors_for_width(value, likely)
+        aim = f"for a {percent(known.settings.level)} interval at most {wanted:g} wide"
     else:
-        _check_is_share(chosen, evidence)
-        bar = read_share(above, "above", 0.8)
-        size = units * _growth_to_show(chosen, evidence, bar, sure, settings.level)
-        aim = f"to show that it is over {bar:g}, in {percent(sure)} of such tests"
-    groups = None
-    if evidence.is_grouped:  # fewer groups than were tested cost more
-        size, groups = (
-            _in_groups(chosen, evidence, settings.level, size, units),
-            evidence.design.groups,
-        )
-    opening = f"If {chosen.title} is {ratio(value)}"
-    plan = _plan(ceil(size - 1e-9) / units, evidence.counts, groups, opening, aim)
+        bar = _read_bar(above, chosen, value)
+        growth, factors = forecast.growth_for_bar(bar, sure), _factors_for_bar(value, likely, bar)
+        side = "over" if value > bar else "under"
+        aim = f"to show that it is {side} {bar:g}, in {percent(sure)} of such tests"
+    growth = _reachable(growth * forecast.units) / forecast.units
+    groups = known.evidence.design.groups if known.evidence.is_grouped else None
+    plan = _plan(growth, counts, groups, f"If {chosen.title} is {ratio(value)}", aim)
     if not isinstance(expected, Assessment):
         return plan
+    plan = _from_pilot(plan, counts, likely, factors)
     caution = " A flawless figure seldom lasts: plan for less too." if value == 1 else ""
-    return replace(plan, sentence=plan.sentence + _beyond(plan, evidence.counts) + caution)
+    return replace(plan, sentence=plan.sentence + caution)
 
 
 def _level(level: float | None, default: float) -> float:
     return default if level is None else read_level(level)
 
 
-def _read_expected(expected: ConfusionCounts | Assessment) -> Estimates:
+def _read_expected(expected: ConfusionCounts | Assessment, level: float | None) -> Estimates:
     if not isinstance(expected, Assessment):
-        return Estimates(Evidence(counts=expected), Settings())
+        return Estimates(Evidence(counts=expected), Settings(level=_level(level, 0.95)))
     if expected.estimates.lacks_groups:
         raise InputError(
             "expected was opened from JSON, which lacks its groups. Evaluate the rows again."
         )
-    return expected.estimates
+    settings = expected.estimates.settings._replace(level=_level(level, expected.level))
+    known = Estimates(expected.estimates.evidence, settings)
+    if too_few := too_few_groups(known):
+        raise InputError(f"{too_few} {_MORE_GROUPS}")
+    return known
+
+
+def _read_metric(name: object, known: Estimates) -> Metric:
+    metric, costs = known.metric(name), known.settings.costs
+    metric.check(known.evidence)
+    needs_prices = metric.is_money and isinstance(costs, Costs) and costs.is_by_row
+    if needs_prices and not known.evidence.parts:
+        raise InputError(
+            "expected was opened from JSON, which lacks each row's price. Evaluate the rows again."
+        )
+    if not isfinite(value := known.value(metric)):
+        raise InputError(
+            f"{metric.title} is {'undefined' if isnan(value) else 'infinite'} here. Plan with "
+            "counts in which it has a value."
+        )
+    return metric
+
+
+def _read_bar(above: object, metric: Metric, value: float) -> float:
+    bar, (lowest, highest) = to_number(above), metric.bounds
+    if not lowest < bar < highest:
+        raise InputError(
+            f"above is {quote(above)}; give a bar on the scale of {metric.title}, between "
+            f"{lowest:g} and {highest:g}."
+        )
+    # A share may be shown to be over a bar whichever way is better.
+    is_under = metric.lower_is_better and not (isinstance(metric, Share) and value > bar)
+    if value >= bar if is_under else value <= bar:
+        side, move = ("under", "Raise") if is_under else ("over", "Lower")
+        raise InputError(
+            f"{metric.title} is expected to be {ratio(value)}, so no number of rows can "
+            f"show that it is {side} {bar:g}. {move} the bar, or improve the model."
+        )
+    return bar
 
 
 def _read_width(width: float, metric: Metric) -> float:
@@ -134,7 +163,7 @@ def _read_width(width: float, metric: Metric) -> float:
 def _plan(
     growth: float, counts: ConfusionCounts, groups: float | None, opening: str, aim: str
 ) -> Plan:
-    rows, sizes = _reachable(ceil(growth * counts.rows.total - 1e-9)), task_of(counts).sizes(counts)
+    rows, sizes = _reachable(growth * counts.rows.total), task_of(counts).sizes(counts)
     positives = ceil(growth * sizes["positives"] - 1e-9) if "positives" in sizes else None
     among = "" if positives is None else f", with {counted(positives, 'positive')},"
     if groups is not None:
@@ -143,13 +172,34 @@ def _plan(
     return Plan(rows=rows, positives=positives, sentence=sentence)
 
 
-def _beyond(plan: Plan, tested: ConfusionCounts) -> str:
+def _factors_for_bar(value: float, likely: Pair, bar: float) -> list[float]:
+    """At each limit, how many times the rows it takes. They go by the square of the gap."""
+    gaps = ((limit - bar) / (value - bar) for limit in likely)
+    return [gap**-2 if gap > 0 else inf for gap in gaps]
+
+
+def _factors_for_width(value: float, likely: Pair) -> list[float]:
+    """The same for a width. Rows go by the variance, and a margin shows that at its limit."""
+    low, high = likely
+    return [(2 * abs(limit - value) / (high - low or inf)) ** 2 for limit in likely]
+
+
+def _from_pilot(plan: Plan, tested: ConfusionCounts, likely: Pair, factors: list[float]) -> Plan:
     more = plan.rows - round(tested.rows.total)
-    return (
-        f" That is {more:,} more than were tested."
-        if more > 0
-        else " At least that many were tested."
+    beyond = "At least that many were tested."
+    if more > 0:
+        beyond = f"That is {more:,} more than were tested."
+    fewest = max(ceil(plan.rows * min(*factors, 1)), 1)
+    most = plan.rows * max(*factors, 1)
+    rows_range = fewest, ceil(most) if most <= MAX_ROWS else None
+    reach = f"{fewest:,} rows, or more than any test could hold"
+    if most <= MAX_ROWS:
+        reach = f"about {fewest:,} to {counted(ceil(most), 'row')}"
+    doubt = (
+        f"The figure is itself uncertain: over its {percent(_RANGE_LEVEL)} interval, "
+        f"{span(*likely)}, it could take {reach}."
     )
+    return replace(plan, rows_range=rows_range, sentence=f"{plan.sentence} {beyond} {doubt}")
 
 
 def _for_comparison(result: Comparison, by: float, power: float, level: float | None) -> Plan:
@@ -165,6 +215,9 @@ def _for_comparison(result: Comparison, by: float, power: float, level: float | 
             f"The goal's limit is broken by {listed(result.over_limit)}, and more rows do not mend "
             "that. Tune the threshold again, or compare by another metric."
         )
+    level = _level(level, result.level)
+    if not pair.has_enough_groups(level):
+        raise InputError(f"No claim can rest on {counted(pair.groups, 'group')}. {_MORE_GROUPS}")
     if not pair.is_plannable:
         raise InputError(
             f"{title} has no variance to plan by, as it is too skewed or rests on too few rows. "
@@ -177,99 +230,19 @@ def _for_comparison(result: Comparison, by: float, power: float, level: float | 
             f"models."
         )
     tested = result.sizes.rows.total
-    rows = _reachable(pair.rows_for(margin, _level(level, result.level), power, tested))
+    rows = _reachable(pair.rows_for(margin, level, power, tested) or inf)
     claim = f"is no worse by {margin:g}" if margin else "is the better"
     aim = f"to show that {name} {claim}, in {percent(power)} of such tests"
     plan = _plan(
         rows / tested, result.sizes, result.groups, f"If {title} is {ratio(pair.value)}", aim
     )
-    caution = " A difference is itself uncertain: plan for a less favourable one too."
-    return replace(plan, sentence=plan.sentence + _beyond(plan, result.sizes) + caution)
+    likely, bar = pair.limits(_RANGE_LEVEL), margin if metric.lower_is_better else -margin
+    return _from_pilot(plan, result.sizes, likely, _factors_for_bar(pair.value, likely, bar))
 
 
-def _reachable(rows: int | None) -> int:
-    if rows is None or rows > MAX_ROWS:
+def _reachable(rows: float) -> int:
+    if rows > MAX_ROWS:
         raise InputError(
             f"That would take more than {MAX_ROWS:,} rows, if any number would do. Ask for less."
         )
-    return rows
-
-
-def _least(is_enough: Callable[[int], bool]) -> int:
-    return _reachable(least(is_enough))
-
-
-def _size_for_width(
-    metric: Metric, evidence: Evidence, settings: Settings, width: float, units: float
-) -> float:
-    """For independent rows. Fewer rows act on an interval as a design effect does."""
-    of_folds = metric.design_effect(evidence.ungrouped(), settings.level)
-
-    def is_narrow(size: int) -> bool:
-        low, high = metric.interval(evidence, settings, of_folds * units / size)
-        return high - low <= width
-
-    return _least(is_narrow)
-
-
-def _in_groups(metric: Metric, evidence: Evidence, level: float, alone: float, units: float) -> int:
-    alone /= metric.design_effect(evidence.ungrouped(), level)
-    influence = metric.influence(evidence)
-    effect = partial(evidence.design.effect, influence, level, of_scores=metric.uses_scores)
-    return _least(lambda size: size >= alone * effect(growth=size / units) - 1e-9)
-
-
-def _check_is_share(metric: Metric, evidence: Evidence) -> None:
-    if not (
-        isinstance(metric, Share | RowsRight)
-        and metric.method(evidence, Settings()).name.startswith("Clopper")
-    ):
-        where = " at a prevalence" if evidence.prevalence else ""
-        raise InputError(
-            f"above= cannot plan for {metric.title}{where}. It is for a plain share of rows, such "
-            "as accuracy or recall, and for the positive class's F1. Use width=."
-        )
-
-
-def _growth_to_show(
-    metric: Metric, evidence: Evidence, bar: float, power: float, level: float
-) -> float:
-    """How many times the expected rows it takes."""
-    influence = metric.influence(evidence)
-    assert isinstance(influence, TableInfluence)
-    value, cells = influence.value, zip(CELL_NAMES, gradient(influence.ratio, (7, 3, 2, 11)))
-    trials = influence.table.moments([name for name, slope in cells if slope])
-    weight = 2 if metric.name == "f1" else 1
-
-    def as_share(figure: float) -> float:
-        return figure / (figure + weight * (1 - figure))
-
-    if value <= bar:
-        raise InputError(
-            f"{metric.title} is expected to be {ratio(value)}, so no number of rows can "
-            f"show that it is over {bar:g}. Lower the bar, or improve the model."
-        )
-    needed = _trials_to_show(as_share(value), as_share(bar), power, (1 - level) / 2)
-    return needed / trials.effective_size
-
-
-# The exact power is checked at so many sizes under the one where it is sure to hold.
-_MOST_STEPS = 2000
-
-
-def _trials_to_show(chance: float, bar: float, power: float, tail: float) -> int:
-    """Exact power rises in a sawtooth. This is where it last dips under the target."""
-
-    def power_at(size: int, parts: int) -> float:
-        """With one part to a hit this is exact. With many, it is the foot of the sawtooth."""
-        least = bisect_left(
-            range(size * parts + 1),
-            True,
-            key=lambda hits: binomial_tail(hits / parts, size - hits / parts, bar) <= tail,
-        )
-        needed = least / parts + (parts > 1)
-        return binomial_tail(needed, size - needed, chance) if needed <= size else 0
-
-    safe = _least(lambda size: power_at(size, 1024) >= power)
-    sizes = range(safe - 1, max(safe - _MOST_STEPS, 0) - 1, -1)
-    return next((size for size in sizes if power_at(size, 1) < power), sizes[-1] - 1) + 1
+    return ceil(rows - 1e-9)

@@ -71,11 +71,14 @@ class Plan:
     Attributes:
         rows: The rows that it takes.
         positives: Of two classes, the positives expected among them.
+        rows_range: From a report or a comparison, about the fewest and the most rows that it
+            could take, over the 60% interval of the figure. The most is None if no number may do.
         sentence: The plan and what it assumes.
     """
 
     rows: int
     positives: int | None
+    rows_range: tuple[int, int | None] | None = None
     sentence: str
 
     def __repr__(self) -> str:

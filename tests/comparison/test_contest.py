@@ -174,3 +174,28 @@ def test_a_value_that_is_not_finite_is_named_with_its_cause():
         assert result.winner is None and not result.no_worse("a", by=0.1)
     three = he.compare(y, dict.fromkeys("abc", idle), metric="precision")
     assert "undefined for a, b and c" in flat(three) and "leads" not in flat(three)
+
+
+def test_contenders_share_the_error_of_their_worse_limit():
+    y = [1, 0] * 100
+
+    def wrong(rows):
+        return [label ^ (row in rows) for row, label in enumerate(y)]
+
+    models = {str(n): wrong(range(20 * n, 20 * n + 20)) for n in range(5)}
+    models["poor"] = wrong(range(90))
+    reports = {name: he.evaluate(y, said) for name, said in models.items()}
+    found = he.compare(y, models, metric="accuracy")
+    alone, strict = (he.evaluate(y, models["0"], level=level) for level in (0.95, 0.98))
+    leader = found.estimates["0"]
+    assert (leader.low, leader.high) == (strict["accuracy"].low, alone["accuracy"].high)
+    assert found.estimates["poor"] == reports["poor"]["accuracy"]
+    assert "worse side" in found.methods()
+    assert he.table(reports, metrics="accuracy").estimates["accuracy"]["0"] == leader
+    errors = he.compare(y, models, metric="fnr").estimates["0"]
+    assert (errors.low, errors.high) == (alone["fnr"].low, strict["fnr"].high)
+    means = {name: he.over_seeds([reports[name], he.evaluate(y, models[name])]) for name in models}
+    of_means = he.compare_results(means, metric="accuracy").estimates["0"]
+    assert of_means.low == pytest.approx(leader.low)
+    pair = he.compare(y, {name: models[name] for name in "01"}, metric="accuracy")
+    assert pair.estimates["0"] == alone["accuracy"] and "worse side" not in pair.methods()

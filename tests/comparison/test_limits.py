@@ -2,7 +2,7 @@ import json
 
 import pytest
 from cases.rivals import EVEN_Y, study_of_rivals, wrong_on
-from support import Rule, flat, refuses
+from support import Echo, Rule, flat, refuses
 
 import honesteval as he
 
@@ -59,7 +59,7 @@ def test_a_limit_that_held_on_validation_breaks_only_beyond_chance(goal, moved, 
 
 def test_the_champions_warnings_are_printed():
     study = study_of_rivals()
-    study.add("idle", Rule(lambda score: 0))
+    study.add("idle", Echo(), threshold=99)
     report = study.test("fine", against="idle")
     assert "Warning (never-fires): For idle:" in flat(report)
     assert "better than idle, but see the warning on that model" in report.to_html()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, Literal, SupportsFloat
 
 from .._inference.assess import Assessment, assess
@@ -11,9 +10,7 @@ from .._inference.means import Averaged, Means, means_of, usual_metric
 from .._inputs.arguments import quote, quote_all, read_choice, read_level
 from .._inputs.labels import Label
 from .._metrics.metric import Metric
-from .._numerics.vectors import as_list
 from .._sampling.evidence import AUC_METHODS, Settings, of_rows
-from .._sampling.predictions import Predictions
 from .._sampling.reader import read_columns
 from ..costs import CostMatrix, Costs
 from ..errors import InputError
@@ -22,14 +19,6 @@ from .comparison import Comparison
 from .contest import MAX_MODELS, contest, gather
 from .of_means import contest_of_means
 from .pairing import check_paired
-
-_TRUE_OF_TRIVIAL_RULES = (
-    "never-fires",
-    "always-fires",
-    "accuracy-paradox",
-    "underfit",
-    "undefined",
-)
 
 
 def compare(
@@ -129,7 +118,7 @@ def compare(
             f"method 'delong' tests the ROC AUC of two classes, but this is {chosen.title} of "
             f"{len(classes.numbered)}. Leave method out."
         )
-    return _excusing_trivial_rules(contest(assessed, chosen, against, values), assessed)
+    return contest(assessed, chosen, against, values)
 
 
 def compare_results(
@@ -160,29 +149,8 @@ def compare_results(
     if not any(isinstance(result, Averaged) for result in named.values()):
         check_paired({f"results[{quote(name)}]": result for name, result in named.items()})
         cuts = {name: getattr(result, "threshold", None) for name, result in named.items()}
-        found = contest(named, _read_metric(metric, named), against, cuts)
-        return _excusing_trivial_rules(found, named)
+        return contest(named, _read_metric(metric, named), against, cuts)
     return contest_of_means(read_means(named), gather(named), metric, against)
-
-
-def _excusing_trivial_rules(found: Comparison, models: Mapping[str, Assessment]) -> Comparison:
-    """A rule that gives one answer is there as a yardstick, and needs no warning unless it wins."""
-    kept = [
-        (finding, name)
-        for finding, name in zip(found.findings, found.finding_models)
-        if finding.code not in _TRUE_OF_TRIVIAL_RULES
-        or name is None
-        or name == found.winner
-        or not all(map(_gives_one_answer, models[name].estimates.evidence.parts))
-    ]
-    findings, names = zip(*kept) if kept else ((), ())
-    return replace(found, findings=findings, finding_models=names)
-
-
-def _gives_one_answer(rows: Predictions) -> bool:
-    """Scores that vary belong to a real model, whose threshold may be at fault."""
-    columns = (as_list(column) for column in (rows.predicted, rows.scores) if column is not None)
-    return all(cell == column[0] for column in columns for cell in column)
 
 
 def read_means(results: Mapping[str, Any]) -> dict[str, Means]:

@@ -35,7 +35,8 @@ class Comparison(Shown, Value, Standings, HasMethods):
         differences: Each other model minus the reference, as `Estimate`s that hold together.
         difference: Of two models, the first minus the second.
         p_value: Of two models, two-sided. It is at most 1 - level just when there is a winner.
-        estimates: Each model's own `Estimate`.
+        estimates: Each model's own `Estimate`. Among three or more contenders, the limit on the
+            worse side is moved out, so that it holds for whichever of them leads.
         counts: Each model's confusion counts, unless only scores were given.
         findings: Each model's warnings and notes.
         costs: The costs that were given, or None.

@@ -12,11 +12,13 @@ from typing import NamedTuple
 
 from .._inference.assess import Assessment
 from .._inference.differences import Difference, Rival, difference, difference_sentences
-from .._inference.means import Averaged
+from .._inference.estimates import Estimates
+from .._inference.means import Averaged, Means, means_of
 from .._inputs.arguments import read_choice
 from .._metrics.metric import Metric, disputed_rows
 from .._numerics.vectors import as_list
 from .._render import figures
+from .._sampling.predictions import Predictions
 from ..costs import Pricing
 from ..findings import Finding, concerning
 from ..intervals import Estimate
@@ -25,6 +27,13 @@ from .limits import over_limit
 from .standings import Entry
 
 MAX_MODELS = 50
+_TRUE_OF_TRIVIAL_RULES = (
+    "never-fires",
+    "always-fires",
+    "accuracy-paradox",
+    "underfit",
+    "undefined",
+)
 
 
 class Decision(NamedTuple):
@@ -38,6 +47,7 @@ class Decision(NamedTuple):
     difference: Estimate | None
     p_value: float | None
     paired: dict[str, Difference]
+    open_leads: tuple[Difference, ...]
     entries: tuple[Entry, ...]
     difference_methods: tuple[str, ...]
 
@@ -85,6 +95,7 @@ def decide(
         difference=pair.estimate(level) if pair else None,
         p_value=pair.p_value if pair else None,
         paired=pairs,
+        open_leads=tuple(paired(ranked[0], name) for name in contenders[1:] or ranked[1:2]),
         entries=tuple(
             Entry(name=name, estimate=own, counts=None, difference=gaps.get(name))
             for name, own in estimates.items()
@@ -107,6 +118,42 @@ def setting_aside(
     return found._replace(winner=None, contenders=tuple(running))
 
 
+def allowing_for_choice(
+    found: Decision, means: Mapping[str, Means], name: str | Metric
+) -> Decision:
+    """The leader of several equals was lucky, so each contender's worse limit is moved out."""
+    count = len(found.contenders)
+    if count <= 2:  # one tail of a two-sided interval is already half of the error
+        return found
+    error = 1 - found.entries[0].estimate.level
+    is_lower_better = means[found.reference].metric(name).lower_is_better
+
+    def widened(entry: Entry) -> Entry:
+        plain, wide = entry.estimate, _at_level(means[entry.name], 1 - 2 * error / count)[name]
+        low, high = (plain.low, wide.high) if is_lower_better else (wide.low, plain.high)
+        method = f"{plain.method}, widened for {count} contenders"
+        return replace(entry, estimate=replace(plain, low=low, high=high, method=method))
+
+    tail = figures.percent(error)
+    sentence = (
+        "The leader of several close models owes some of its lead to luck. So for each model that "
+        f"is not ruled out as the best, the limit on its worse side has a tail of {tail} "
+        "divided by the number of such models (Bonferroni's correction)."
+    )
+    return found._replace(
+        entries=tuple(widened(e) if e.name in found.contenders else e for e in found.entries),
+        difference_methods=(*found.difference_methods, sentence),
+    )
+
+
+def _at_level(means: Means, level: float) -> Means:
+    def moved(run: Assessment) -> Assessment:
+        settings = run.estimates.settings._replace(level=level)
+        return replace(run, level=level, estimates=Estimates(run.estimates.evidence, settings))
+
+    return Means([list(map(moved, seeds)) for seeds in means.runs], means.datasets)
+
+
 def contest(
     models: Mapping[str, Assessment],
     metric: Metric,
@@ -121,7 +168,7 @@ def contest(
     """
     rivals = {name: Rival(own.estimates, metric) for name, own in models.items()}
     first, *_ = models.values()
-    evidence, is_pair, findings = first.estimates.evidence, len(rivals) == 2, gather(models)
+    evidence, is_pair = first.estimates.evidence, len(rivals) == 2
 
     @cache
     def paired(one: str, other: str) -> Difference:
@@ -131,6 +178,8 @@ def contest(
     found = decide(estimates, paired, metric, against)
     broken = over_limit(models, metric, unmet)
     found = setting_aside(broken, found, paired, metric)
+    found = allowing_for_choice(found, {n: means_of(own) for n, own in models.items()}, metric)
+    findings = _excusing_trivial_rules(gather(models), models, found.winner)
     described = difference_sentences(found.paired.values(), evidence)
     found = found._replace(difference_methods=(*described, *found.difference_methods))
     if evidence.has_predictions:
@@ -154,6 +203,26 @@ def contest(
         baselines=first.baselines if first.is_judged else None,
         is_folds=len(evidence.parts) > 1,
     )
+
+
+def _excusing_trivial_rules(
+    findings: Mapping[Finding, str | None], models: Mapping[str, Assessment], winner: str | None
+) -> dict[Finding, str | None]:
+    """A rule that gives one answer is there as a yardstick, and needs no warning unless it wins."""
+    return {
+        finding: name
+        for finding, name in findings.items()
+        if finding.code not in _TRUE_OF_TRIVIAL_RULES
+        or name is None
+        or name == winner
+        or not all(map(_gives_one_answer, models[name].estimates.evidence.parts))
+    }
+
+
+def _gives_one_answer(rows: Predictions) -> bool:
+    """Scores that vary belong to a real model, whose threshold may be at fault."""
+    columns = (as_list(column) for column in (rows.predicted, rows.scores) if column is not None)
+    return all(cell == column[0] for column in columns for cell in column)
 
 
 def _describe_thresholds(

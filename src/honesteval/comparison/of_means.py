@@ -18,7 +18,7 @@ from ..errors import UnknownName
 from ..findings import Finding, paragraphs
 from . import wording
 from .comparison import Comparison
-from .contest import decide, setting_aside
+from .contest import allowing_for_choice, decide, setting_aside
 from .limits import methods_over_limit
 
 MOST_NOTES = 3
@@ -114,7 +114,8 @@ def contest_of_means(
 
     found = decide({name: own[chosen] for name, own in means.items()}, paired, measure, against)
     broken = methods_over_limit(rivals)
-    found = setting_aside(broken, found, paired, measure)
+    found = allowing_for_choice(setting_aside(broken, found, paired, measure), means, chosen)
+    found = found._replace(open_leads=())  # more test rows do not shrink the luck of the seeds
     pairs = list(zip(*(on_rows(name, found.reference) for name in found.paired)))
     described = _difference_sentences(first, pairs)
     described += [SEED_DIFFERENCES] * any(own.has_seeds for own in means.values())

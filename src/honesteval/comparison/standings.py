@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from math import ceil
 
 from .._inference.differences import Difference
 from .._metrics.metric import Metric
@@ -51,6 +52,8 @@ class Standings:
     measure: Metric = field(compare=False)
     # Each other model minus the reference.
     paired: Mapping[str, Difference] = field(compare=False)
+    # The leader minus each model that it has yet to be shown to beat.
+    open_leads: tuple[Difference, ...] = field(compare=False)
     # The models that break their goal's limit. The metric then settles nothing.
     over_limit: tuple[str, ...] = ()
     # The prices of the metric, where a study's goal has other prices than its costs.
@@ -84,3 +87,23 @@ class Standings:
         return [
             (f"{n} minus {self.reference}", differences[n]) for n in self.ranked if n in differences
         ]
+
+
+def rows_to_settle(result: Standings) -> int | None:
+    """About how many rows would name the leader the winner in 4 tests of 5, if its leads hold.
+
+    It is None where there is a winner, or where more rows are not what it takes.
+    """
+    leads, tested = result.open_leads, result.sizes.rows.total
+    if result.winner is not None or result.over_limit or result.is_folds or not leads:
+        return None
+    rows = ceil(tested) + 1
+    for lead in leads:
+        if not (lead.value and lead.is_plannable and lead.has_enough_groups(result.level)):
+            return None
+        if (needed := lead.rows_for(0, result.level, 0.8, tested)) is None:
+            return None
+        rows = max(rows, needed)
+    # Rounded up to two figures, as the lead is itself uncertain.
+    step: int = 10 ** max(len(str(rows)) - 2, 0)
+    return ceil(rows / step) * step
