@@ -89,6 +89,9 @@ def of_labels(true, said, scores, names, weights):
     total = weights.sum(1)
     if "hamming_loss" in names:
         found["hamming_loss"] = weights @ (true != said).mean(1) / total
+    if "samples_f1" in names:  # a row with no label, true or predicted, scores 1
+        by_row = np.nan_to_num(2 * (true * said).sum(1) / (true + said).sum(1), nan=1)
+        found["samples_f1"] = weights @ by_row / total
     if "subset_accuracy" in names:
         found["subset_accuracy"] = weights @ (true == said).all(1) / total
     if set(names) & set(RANKED):

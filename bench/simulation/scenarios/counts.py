@@ -25,6 +25,12 @@ def exact_shares(rng, runs, rows):
         return float((chances * ((low <= truth) & (truth <= high))).sum(1).min())
 
     wald = coverage(hits / rows - margin, hits / rows + margin, shares)
+    centre, half = (
+        hits + usual.Z**2 / 2,
+        usual.Z * np.sqrt(hits * (1 - hits / rows) + usual.Z**2 / 4),
+    )
+    wilson = coverage(*(np.array([centre - half, centre + half]) / (rows + usual.Z**2)), shares)
+    yield Reading("coverage of Wilson's interval", wilson, wald)
     for name, truth in ("recall", shares), ("f1", 2 * shares / (1 + shares)):
         low, high = np.array([limits(report[name]) for report in reports]).T
         yield Reading(f"coverage of {name}", coverage(low, high, truth), wald, least=0.95)

@@ -18,7 +18,7 @@ EVERY = (*SCORES, *COUNTS, *RATIOS)
 MAIN = ("roc_auc", "average_precision", "log_loss", "accuracy", "f1", "cost")
 PAIR = ("accuracy", "roc_auc")
 CLASSES = ("accuracy", "balanced_accuracy", "macro_f1", "mcc")
-LABELS = ("micro_f1", "macro_f1", "subset_accuracy", "hamming_loss")
+LABELS = ("micro_f1", "macro_f1", "samples_f1", "subset_accuracy", "hamming_loss")
 
 
 def difference_of(results, name):
@@ -311,3 +311,18 @@ def no_worse(rng, runs, rows, accuracy, margin, alike):
         for metric in ("accuracy", "balanced_accuracy"):
             found = he.compare(y, {"new": new, "old": old}, metric=metric)
             yield Reading(f"no worse: {metric}", bool(found.no_worse("new", by=margin)), most=0.06)
+
+
+@scenario(
+    ordinary(rows=300, aucs=(0.87, 0.9), groups=30, within=0.2),
+    hard(rows=100, aucs=(0.96, 0.99), weights="log-normal"),
+    runs=200,
+    seconds=4,
+)
+def no_worse_ranking(rng, runs, **settings):
+    """A challenger whose ROC AUC is worse by just the margin, on grouped or weighted rows."""
+    population = Population(**settings)
+    margin = population.aucs[1] - population.aucs[0]
+    for _ in range(runs):
+        check = compare_all(population.draw(rng), "roc_auc").no_worse("0", by=margin)
+        yield Reading("no worse", bool(check), most=0.06)

@@ -5,7 +5,7 @@ import numpy as np
 import honesteval as he
 
 from .. import usual
-from ..populations import Population, as_rows, binormal_areas, metric_named
+from ..populations import Population, as_rows, binormal_areas, draw_binormal, metric_named
 from ..scenario import Interval, Reading, hard, limits, ordinary, scenario, unseen
 from ..textbook import RANKED, of_counts, of_ranks
 
@@ -13,7 +13,7 @@ SHARES = ("accuracy", "precision", "recall", "f1")
 COUNTS = (*SHARES, "mcc", "cost")
 EVERY = (*COUNTS, *RANKED)
 CLASSES = ("accuracy", "balanced_accuracy", "macro_f1", "mcc")
-LABELS = ("micro_f1", "macro_f1", "weighted_f1", "subset_accuracy", "hamming_loss")
+LABELS = ("micro_f1", "macro_f1", "weighted_f1", "samples_f1", "subset_accuracy", "hamming_loss")
 
 
 def intervals(rng, runs, metrics, settings):
@@ -51,6 +51,23 @@ def intervals(rng, runs, metrics, settings):
 def areas(rng, runs, metrics, **settings):
     """ROC AUC, average precision and partial AUC, beside the bootstrap."""
     return intervals(rng, runs, metrics, settings)
+
+
+@scenario(
+    hard(rows=20, share=0.1, shift=3.5),
+    hard(rows=200, share=0.02, shift=1.8),
+    hard(rows=200, share=0.1, shift=3.5),
+    ordinary(rows=1000, share=0.1, shift=1.8),
+    runs=400,
+    seconds=2,
+)
+def roc_auc(rng, runs, rows, share, shift):
+    """ROC AUC, beside DeLong's interval."""
+    truth = binormal_areas(share, shift)["roc_auc"]
+    for _ in range(runs):
+        ranking = he.rank(*draw_binormal(rng, rows, share, shift)[:2])
+        ours, theirs = ranking.roc_auc_interval(), ranking.roc_auc_interval(method="delong")
+        yield Interval("roc_auc", limits(ours), truth, limits(theirs), floor=0.93)
 
 
 @scenario(

@@ -179,6 +179,9 @@ def change(rng, runs, rows, share, shift=2, growth=1, fall=0, design="plain", si
         for name in ("recall", "specificity", "precision", "roc_auc", "cost"):
             truth = after[name] - before[name]
             yield Interval(name, limits(found[name]), truth, family="a change", floor=0.92)
+        if not fall:
+            ours = limits(found["cost_at_earlier_shares"])
+            yield Interval("cost_at_earlier_shares", ours, 0, family="a change", floor=0.92)
         yield Reading("worse", bool(found.worse), most=None if fall else 0.06)
         if growth == 1:
             yield Reading("the shares moved", bool(found.shares_moved), most=0.06)
