@@ -7,6 +7,7 @@ import re
 import pytest
 
 import honesteval as he
+from honesteval.goals import Objective
 
 MODULES = he, he.metrics, he.split, he.baselines, he.checks
 PUBLIC = {
@@ -16,7 +17,7 @@ PUBLIC = {
     if callable(own := getattr(module, name))
 }
 # What metrics and results offer to the library itself, and not to its users.
-INTERNAL = {"method_sentences", "model_settings", "is_sure", "least_positives", "of_each_answer"}
+INTERNAL = {"method_sentences", "model_settings", "of_each_answer", *vars(Objective)}
 
 
 def is_method(member):

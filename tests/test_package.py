@@ -57,12 +57,12 @@ def test_imports_never_run_in_a_circle():
 LAYERS = [
     "errors",
     "_numerics _inputs _render",
-    "counts costs findings goals intervals verdict",
+    "counts costs findings intervals verdict",
     "_sampling",
     "_metrics",
     "_tasks",
     "_inference",
-    "audit calibration comparison ranking report segments selection split thresholds",
+    "audit calibration comparison goals ranking report segments selection split thresholds",
     "_fitting",
 ]
 

@@ -221,7 +221,7 @@ def _report(
             "method 'delong' is for the ROC AUC of two classes. Pass scores=, or leave it out."
         )
     if isinstance(threshold, Threshold):
-        settings = settings._replace(goal=threshold.goal)
+        settings = settings._replace(goal=threshold.objective)
     noted = [default_threshold()] if threshold is None and cut is not None else []
     return Report(**vars(assess(evidence, settings, name, noted)), threshold=cut)
 

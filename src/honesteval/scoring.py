@@ -15,13 +15,12 @@ from ._inputs.labels import Label
 from ._inputs.tables import as_table
 from ._sampling.classes import Classes, make_classes
 from ._tasks.binary import BINARY
-from ._tasks.goals import is_met
 from ._tasks.multiclass import MULTICLASS
 from .costs import Costs, Pricing, read_costs
 from .counts import Counts, count
 from .errors import InputError
 from .evaluation import evaluate
-from .goals import Constraint, MinRecall
+from .goals import Constraint, as_objective
 from .report import Report
 from .thresholds import UnmetGoal, choose_threshold
 
@@ -74,7 +73,7 @@ class Scorer:
                     y, scores, goal, positive=classes.positive, weights=sample_weight
                 )
             except UnmetGoal:
-                if isinstance(goal, MinRecall):
+                if as_objective(goal).needs_positives:
                     raise  # too few positives, which no other settings can mend
                 return 0.0
             return _merit(goal, best.counts)
@@ -204,8 +203,7 @@ def _merit(goal: Any, counts: Counts) -> float:
         return 0.0 - metrics.cost(counts, goal) / counts.total
     if isinstance(goal, str):
         return float(getattr(metrics, goal)(counts))
-    gain = metrics.specificity if isinstance(goal, MinRecall) else metrics.recall
-    return gain(counts) if is_met(goal, counts) else 0.0
+    return float(goal.metric(BINARY).of_counts(counts)) if goal.is_met(counts) else 0.0
 
 
 def _signed(report: Report, metric: Any) -> float:

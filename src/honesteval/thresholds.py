@@ -2,41 +2,40 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from dataclasses import asdict, dataclass, field, replace
-from itertools import chain
-from math import inf, isnan, isqrt
+from math import inf
 from typing import Any
-from warnings import warn
 
 from ._inference.findings import of_direction
-from ._inference.sure_thresholds import for_precision, for_specificity
 from ._inference.tuning_rows import ScoredRows, are_mostly_among
 from ._inputs.arguments import quote, read_threshold
 from ._inputs.columns import check_has_rows
 from ._inputs.labels import Label
 from ._inputs.scores import read_scores
 from ._inputs.weights import read_prevalence
-from ._metrics.count_ratios import RECALL
-from ._numerics.distributions import beta_quantile
 from ._numerics.equality import Value
 from ._numerics.ranks import Ranks, merge_ranks
-from ._numerics.sorted_scores import as_threshold
 from ._render import figures
 from ._render.blocks import Block, Chart, Heading, Paragraph
 from ._render.shown import Shown, jsonable
-from ._sampling.evidence import of_rows
 from ._sampling.predictions import Predictions, flags_at
 from ._sampling.reader import read_columns
-from ._tasks.goals import describe_goal, is_promise, least_rows, merits, read_goal
 from ._tasks.registry import rules_on
 from ._tasks.tables import describe_rows, flat_record, scoreboard
-from .costs import CostMatrix, Costs, Pricing, read_costs
+from .costs import CostMatrix, Costs, read_costs
 from .counts import Counts
-from .counts.two_classes import counts_at
 from .errors import InputError, LeakError
 from .findings import Finding, paragraphs
-from .goals import Goal, MaxFlagged, MinPrecision, MinRecall, MinSpecificity
+from .goals import (
+    Goal,
+    MaxFlagged,
+    MinPrecision,
+    MinRecall,
+    MinSpecificity,
+    Objective,
+    as_objective,
+    read_goal,
+)
 from .ranking import Ranking, charts
 from .ranking.ranking import estimates_of, read_ranking
 
@@ -48,9 +47,6 @@ __all__ = [
     "Threshold",
     "choose_threshold",
 ]
-
-# Merits this close differ by rounding alone.
-_TIE = 1e-13
 
 
 class UnmetGoal(InputError):
@@ -87,6 +83,11 @@ class Threshold(Shown, Value):
         """The value as it is printed."""
         return figures.threshold(self.value)
 
+    @property
+    def objective(self) -> Objective:
+        """The goal as the library works with it."""
+        return as_objective(self.goal)
+
     def __float__(self) -> float:
         return self.value
 
@@ -118,7 +119,7 @@ class Threshold(Shown, Value):
         >>> threshold.to_records()[0]["threshold"]
         0.4
         """
-        return [{"threshold": self.value, **flat_record(self.counts, self._costs())}]
+        return [{"threshold": self.value, **flat_record(self.counts, self.objective.prices)}]
 
     def to_dict(self) -> dict[str, Any]:
         """The exact value, its goal and its counts, as strict JSON.
@@ -131,12 +132,9 @@ class Threshold(Shown, Value):
         >>> threshold.to_dict()["goal"]
         'the highest F1'
         """
-        data = {"kind": "threshold", "goal": describe_goal(self.goal), "positive": self.positive}
+        data = {"kind": "threshold", "goal": self.objective.describe(), "positive": self.positive}
         findings = list(map(asdict, self.findings))
         return dict(jsonable({**data, **self.to_records()[0], "findings": findings}))
-
-    def _costs(self) -> Pricing | None:
-        return self.goal if isinstance(self.goal, Costs) else None
 
     def _blocks(self) -> list[Block]:
         rules = [*rules_on(self.counts).standings(), ("chosen", self.counts)]
@@ -146,31 +144,19 @@ class Threshold(Shown, Value):
         )
         if self._untuned:
             rules.append(("untuned", self._untuned[1]))
-            advice += (
-                f" The untuned threshold, {figures.threshold(self._untuned[0])}, follows from the "
-                "costs alone. For a calibrated model and few validation rows it is often the "
-                "better one."
-            )
-        elif isinstance(self.goal, Costs) and self.goal.is_by_row:
-            advice += (
-                " One threshold ignores each row's own price. With calibrated probabilities, "
-                "costs.cheapest(p) is usually cheaper."
-            )
-        elif isinstance(self.goal, MinRecall | MinPrecision | MinSpecificity):
-            risk = f" On new rows {self.goal.bound} can well fall short; confidence=0.95 guards"
-            advice += "" if self.goal.confidence else f"{risk} against that."
+        further = self.objective.advice(self._untuned[0] if self._untuned else None)
         remark = " (flag nobody)" if self.value == inf else ""
         return [
             Heading(f"Threshold {self.short}{remark}"),
-            Paragraph(f"Chosen for {describe_goal(self.goal)}, on {describe_rows(self.counts)}."),
+            Paragraph(f"Chosen for {self.objective.describe()}, on {describe_rows(self.counts)}."),
             *paragraphs(self.findings),
-            scoreboard(rules, self._costs(), self.goal),
-            Paragraph(advice),
+            scoreboard(rules, self.objective.prices, self.goal),
+            Paragraph(f"{advice} {further}".rstrip()),
         ]
 
     def _charts(self) -> list[Chart]:
         chosen = self.value, self.counts, self.short
-        return charts.threshold_charts(self._outline, self._costs(), chosen)
+        return charts.threshold_charts(self._outline, self.objective.prices, chosen)
 
 
 def choose_threshold(
@@ -195,7 +181,7 @@ def choose_threshold(
 
     Returns:
         A `Threshold`. Its value is an observed score, or inf for "flag nobody". Of equally good
-        ones, it is the highest.
+        ones, it is the highest. A promise of specificity cuts just above a negative's score.
 
     >>> choose_threshold([0, 1, 0, 1], [0.1, 0.4, 0.6, 0.8], Costs(fn=10, fp=1)).value
     0.4
@@ -246,19 +232,11 @@ def tune(ranking: Ranking, goal: Goal, rows: str, scored: Predictions | None = N
             f"There is one class only in {rows} ({describe_rows(sizes)}), so no "
             "threshold can be tuned there. Use a stratified split, or more rows."
         )
-    if is_promise(goal):
-        value = _promised(ranking, goal, rows, scored)
-    else:
-        value = _surest(ranking, goal) if isinstance(goal, MinRecall) else _best(ranking, goal)
-    if value is None:
-        remedy = _remedy(goal, ranking)
+    objective, ranks = as_objective(goal), ranking.ranks
+    if (value := objective.cut(ranks, scored, rows)) is None:
+        remedy = objective.remedy(ranks)
         raise UnmetGoal(f"goal is {goal!r}, which no threshold meets on {rows}. {remedy}")
-    if isinstance(goal, MinRecall) and goal.confidence and scored and scored.is_grouped:
-        value = _surest_in_groups(scored, goal, value, rows)
-    untuned = None
-    if isinstance(goal, Costs) and not goal.is_by_row and ranking.ranks.is_probability():
-        by_costs = goal.fp / (goal.fp + goal.fn)
-        untuned = by_costs, ranking.at(by_costs)
+    untuned = objective.untuned(ranks)
     counts = ranking.at(value)
     # ROC AUC is at least recall times specificity, which mostly saves working it out.
     may_be_reversed = 2 * counts.tp * counts.tn < counts.positives * counts.negatives
@@ -270,116 +248,9 @@ def tune(ranking: Ranking, goal: Goal, rows: str, scored: Predictions | None = N
         positive=ranking.positive,
         _negative=ranking.negative,
         _tuned_on=ScoredRows.of(ranking.ranks),
-        _untuned=untuned,
+        _untuned=None if untuned is None else (untuned, ranking.at(untuned)),
         _outline=tuple(charts.outline(ranking.ranks)),
     )
-
-
-def _promised(
-    ranking: Ranking, goal: MinPrecision | MinSpecificity, rows: str, scored: Predictions | None
-) -> float | None:
-    if isinstance(goal, MinPrecision):
-        return for_precision(ranking.ranks, goal, scored)
-    if (value := for_specificity(ranking.ranks, goal, scored)) is not None:
-        return value
-    # No model can mend this, so it is no UnmetGoal.
-    negatives, needed = ranking.at(inf).rows.negatives, least_rows(goal)
-    fewer = ", but weights or groups make them count as fewer" if negatives >= needed else ""
-    raise InputError(
-        f"goal is {goal!r}, which no threshold meets on {rows}. It needs at least {needed:,} "
-        f"independent negatives, and there are {negatives:,}{fewer}. Use more, or ask for less."
-    )
-
-
-def _surest(ranking: Ranking, goal: MinRecall) -> float | None:
-    """The highest threshold that catches enough."""
-    scores = ranking.ranks.positives.values
-    enough = bisect_left(scores, True, key=lambda s: not goal.is_sure(ranking.at(as_threshold(s))))
-    return as_threshold(scores[enough - 1]) if enough else None
-
-
-def _surest_in_groups(scored: Predictions, goal: MinRecall, highest: float, rows: str) -> float:
-    """Misses that come a group at a time can only lower the threshold."""
-
-    def falls_short(threshold: float) -> bool:
-        evidence = of_rows(scored.cut(threshold))
-        effect = RECALL.design_effect(evidence, 0.95)
-        return not goal.is_sure(counts_at(scored.ranks, threshold), effect)
-
-    cuts = [cut for cut in map(as_threshold, scored.ranks.positives.values) if cut <= highest]
-    if falls_short(cuts[0]):
-        warn(
-            f"The positives in {rows} come in too few groups to promise {goal!r}, so the "
-            "threshold catches them all. Use more groups, or ask for less.",
-            UserWarning,
-            stacklevel=2,
-        )
-    return cuts[bisect_left(cuts, True, lo=1, key=falls_short) - 1]
-
-
-def _best(ranking: Ranking, goal: Goal) -> float | None:
-    if isinstance(goal, Costs) and goal.is_by_row and (priced := ranking.ranks.priced):
-        # With each row weighted by its price, both kinds of error cost the same.
-        return _best(Ranking(positive=1, negative=0, ranks=priced), Costs(fn=1, fp=1))
-    # Any other score adds false alarms to the next higher of these, and no catch.
-    ranks, indexes = ranking.ranks, _contenders(ranking, goal)
-    top = as_threshold(max(ranks.ends()))
-    values = [*(as_threshold(ranks.positives.values[i]) for i in indexes), top, inf]
-    tp, fp = ranks.flagged_at(indexes)
-    found = merits(
-        goal, [*tp, ranking.at(top).tp, 0], [*fp, ranking.at(top).fp, 0], ranking.at(inf)
-    )
-    enough = _as_good_as_best(found)
-    return max((t for t, merit in zip(values, found) if merit >= enough), default=None)
-
-
-def _contenders(ranking: Ranking, goal: Goal) -> list[int]:
-    """Indexes of the positives' scores, less the blocks that cannot hold the best.
-
-    No threshold in a block does better than its most catches with its fewest alarms.
-    """
-    last, sizes = len(ranking.ranks.positives.values) - 1, ranking.at(inf)
-    edges = [*range(0, last, isqrt(last) // 4 + 1), last]
-    tp, fp = ranking.ranks.flagged_at(edges)
-    at_edges, hopes = merits(goal, tp, fp, sizes), merits(goal, tp[:-1], fp[1:], sizes)
-    enough = _as_good_as_best(at_edges)
-    blocks = zip(edges, edges[1:], hopes, at_edges[1:])
-    # The second test is for MaxFlagged, where the hope can be over the limit.
-    kept = [range(a, b) for a, b, hope, at_end in blocks if hope >= enough or at_end >= enough]
-    return [*chain.from_iterable(kept), last]
-
-
-def _as_good_as_best(found: list[float]) -> float:
-    best = max((merit for merit in found if not isnan(merit)), default=-inf)
-    return best if best == inf else best - abs(best) * _TIE
-
-
-def _remedy(goal: Goal, ranking: Ranking) -> str:
-    if isinstance(goal, MinRecall) and goal.confidence:
-        positives = round(ranking.ranks.positives.total**2 / ranking.ranks.positives.squares[-1])
-        by_weight = " by their effective sample size" if ranking.ranks.is_weighted else ""
-        sure = beta_quantile(1 - goal.confidence, positives, 1)
-        return (
-            f"It needs at least {goal.least_positives():,} positives, and there are "
-            f"{positives:,}{by_weight}. The most that these can promise is {_floor(sure)}."
-        )
-    if is_promise(goal):
-        return (
-            f"To promise that precision takes at least {least_rows(goal):,} flagged rows with no "
-            "false alarm, and more with any. Use more rows, or ask for less."
-        )
-    if isinstance(goal, MinPrecision):
-        best = tune(ranking, "precision", "").counts
-        return (
-            f"The highest precision on these rows is {_floor(best.tp / (best.tp + best.fp))} "
-            f"({figures.fraction(best.tp, best.tp + best.fp)}); ask for that or less."
-        )
-    return "It is undefined at every threshold, as all scores tie. Check the scores."
-
-
-def _floor(value: float) -> str:
-    """Rounded down, so that asking for the printed figure succeeds."""
-    return f"{int(value * 1000) / 1000:.3f}" if value >= 0.001 else repr(value)
 
 
 def positive_for(threshold: object, positive: Label) -> Label:

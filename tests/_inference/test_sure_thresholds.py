@@ -19,9 +19,37 @@ def test_specificity_takes_the_most_false_alarms_that_a_binomial_test_allows():
 
 
 def test_specificity_needs_enough_negatives():
-    assert he.choose_threshold([0] * 29 + [1], range(30), SPECIFIC).value == 29
+    assert he.choose_threshold([0] * 29 + [1], range(30), SPECIFIC).value == 28.01
     assert he.choose_threshold([1] + [0] * 29, range(30), SPECIFIC).value == inf
     refuses(lambda: he.choose_threshold([0] * 28 + [1], range(29), SPECIFIC), "29", "28")
+
+
+def test_specificity_cuts_just_above_a_negative_and_not_at_the_next_positive():
+    # Of 100 negatives 4 may be flagged, so the cut is above the 96th.
+    y, scores = [0] * 100 + [1] * 2, [*range(100), 150, 160]
+    assert he.choose_threshold(y, scores, SPECIFIC).value == 95.01
+    tied = he.choose_threshold(y, [0.2] * 90 + [0.4] * 10 + [0.4, 0.9], SPECIFIC)
+    assert (tied.value, tied.counts.fp, tied.counts.tp) == (0.401, 0, 1)
+    endless = he.choose_threshold(y, [-inf] * 100 + [3, inf], SPECIFIC)
+    assert (endless.value, endless.counts.tp) == (3, 2)
+
+
+@pytest.mark.parametrize("design", [{}, {"weights": [1, 2, 7] * 500}, {"prevalence": 0.3}])
+def test_a_promise_goes_by_the_limit_that_a_report_gives(design):
+    def lower_limit(metric, threshold, level):
+        return he.evaluate(Y, scores=X, threshold=threshold, level=level, **design)[metric].low
+
+    def cut(goal):
+        return he.choose_threshold(Y, X, goal, **design).value
+
+    recall, specificity = cut(he.MinRecall(0.9, confidence=0.95)), cut(SPECIFIC)
+    higher = min(score for score, label in zip(X, Y) if label and score > recall)
+    lower = max(score for score, label in zip(X, Y) if not label and score < specificity)
+    assert lower_limit("recall", higher, 0.9) < 0.9 <= lower_limit("recall", recall, 0.9)
+    assert (
+        lower_limit("specificity", lower, 0.9) < 0.9 <= lower_limit("specificity", specificity, 0.9)
+    )
+    assert lower_limit("precision", cut(PRECISE), 0.98) >= 0.8
 
 
 def test_precision_is_tested_at_a_fifth_of_the_risk():

@@ -17,10 +17,9 @@ from .._inputs.weights import read_prevalence
 from .._sampling.classes import make_classes
 from .._sampling.evidence import Settings
 from .._sampling.predictions import true_rows
-from .._tasks.goals import read_goal
 from ..costs import Pricing, read_costs
 from ..errors import InputError
-from ..goals import Goal
+from ..goals import Goal, as_objective, read_goal
 from ..split import Folds, Split
 from .setup import Setup
 
@@ -76,7 +75,7 @@ def read_setup(
         truth=truth,
         groups=ids,
         rows=rows,
-        settings=Settings(level=level, costs=costs, goal=goal),
+        settings=Settings(level=level, costs=costs, goal=as_objective(goal) if goal else None),
         is_lenient=is_lenient,
     )
 

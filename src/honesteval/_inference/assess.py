@@ -77,7 +77,7 @@ def assess(
     if evidence.has_predictions:
         found += task.findings(evidence, baselines, verdict)
         found += findings.of_training(train, estimates, verdict) if train else ()
-        found += findings.of_goal(settings.goal, counts)
+        found += settings.goal.findings(counts) if settings.goal else ()
         found += () if is_segment or evidence.prices_reveal_class else of_costly_answers(estimates)
         found += task.undefined_findings(counts)
     found += [*noted, *findings.of_scores(estimates)]
@@ -111,4 +111,6 @@ def _at_mean_prices(settings: Settings, evidence: Evidence) -> Settings:
     columns = zip(*((part.miss_prices, part.alarm_prices) for part in parts))
     means = [fsum(map(total, folds)) / sum(map(len, parts)) for folds in columns]
     stated = without_rows(costs, means)
-    return settings._replace(costs=stated, goal=stated if settings.goal == costs else settings.goal)
+    return settings._replace(
+        costs=stated, goal=settings.goal and settings.goal.restated(costs, stated)
+    )

@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from math import isnan
 
 from .._metrics.rank_statistics import ROC_AUC
 from .._numerics.formulas import mean_of
 from .._render.figures import amount, counted, fraction, listed, p_value, ratio, span
 from .._sampling.evidence import Evidence
-from .._tasks.goals import describe_goal, is_met, limited_metric, measure_goal, merit
 from .._tasks.registry import loss_of, task_of, value_of
 from ..counts.confusion import ConfusionCounts, rows_right
 from ..findings import Finding, note, warning
-from ..goals import Constraint, Goal, MaxFlagged
-from ..intervals import Estimate
 from ..verdict import Verdict
 from .changes import too_few_groups
 from .differences import unseen_share
@@ -93,36 +89,6 @@ def of_direction(estimates: Estimates) -> Iterator[Finding]:
             f"ROC AUC is {ratio(auc.value)} ({span(auc.low, auc.high)}): positives score lower "
             f"than negatives. Check that {estimates.task.check_direction(evidence)}.",
         )
-
-
-def of_goal(goal: Goal | None, confusion: ConfusionCounts) -> Iterator[Finding]:
-    """A constraint that was met in tuning need not hold on other rows."""
-    if goal is not None and not is_met(goal, confusion):
-        yield note(
-            "goal-missed",
-            f"The goal was {describe_goal(goal)}, but on these rows "
-            f"{measure_goal(goal, confusion)}. Do not promise that figure; next time, tune for a "
-            "stricter one.",
-        )
-
-
-def of_unmade_promise(goal: Goal, confusion: ConfusionCounts) -> Iterator[Finding]:
-    """For a model whose validation rows did not show a goal with a confidence, nor do these."""
-    if getattr(goal, "confidence", None) and isnan(merit(goal, confusion)):
-        yield warning(
-            "goal-missed",
-            f"The goal was {describe_goal(goal)}. Neither the validation rows nor these show that "
-            "the model keeps it, so it is not promised. Use more validation rows, or ask for less.",
-        )
-
-
-def broken_limit(goal: Goal | None, estimates: Estimates) -> Estimate | None:
-    """What a constraint limits, if its whole interval is on the wrong side."""
-    if not isinstance(goal, Constraint) or too_few_groups(estimates):
-        return None
-    found = estimates.measure(limited_metric(goal))
-    is_broken = found.low > goal.share if isinstance(goal, MaxFlagged) else found.high < goal.target
-    return found if is_broken else None
 
 
 def default_threshold() -> Finding:

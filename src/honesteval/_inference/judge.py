@@ -7,10 +7,8 @@ from math import inf, isclose
 
 from .._numerics.formulas import Pair
 from .._render.figures import amount, counted, p_value, ratio, span
-from .._tasks.goals import describe_outcome, limited_metric
 from .._tasks.trivial_rules import Baselines
 from ..costs import Costs
-from ..goals import Constraint
 from ..verdict import Verdict
 from .estimates import Estimates
 
@@ -69,10 +67,8 @@ def _sentence(verdict: Verdict, estimates: Estimates, losses: Pair) -> str:
     """The user's goal first, then skill, then the trivial rules."""
     evidence, settings, task = estimates.evidence, estimates.settings, estimates.task
     counts, criterion, bar = evidence.counts, verdict.criterion, _bar(estimates)
-    goal, achieves = "", task.achieves(counts)
-    if isinstance(settings.goal, Constraint):
-        limited = estimates.measure(limited_metric(settings.goal))
-        goal = describe_outcome(settings.goal, counts, limited)
+    goal = settings.goal.outcome(estimates) if settings.goal else ""
+    achieves = task.achieves(counts)
     if invalid := task.invalid(evidence):
         achieves += f"; {describe_invalid(invalid)}"
     margin = task.describe_margin(losses, counts, settings.costs)

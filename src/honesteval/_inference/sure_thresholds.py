@@ -1,62 +1,87 @@
-"""Thresholds at which precision or specificity reaches its target with a stated confidence."""
+"""Thresholds at which a share reaches its target with a stated confidence."""
 
 from __future__ import annotations
 
-from bisect import bisect_left
-from collections.abc import Iterator
-from functools import partial
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator
 from itertools import takewhile
-from math import ceil, inf
+from math import ceil, floor, inf, log10
 
+from .._inputs.float_widths import at_width
+from .._metrics.metric import Metric
 from .._numerics.ranks import Ranks
 from .._numerics.sorted_scores import as_threshold
-from .._sampling.evidence import of_rows
-from .._sampling.predictions import Predictions
-from .._tasks.binary import BINARY
-from .._tasks.goals import PRECISION_STARTS, is_kept, least_rows, risk_of
+from .._sampling.evidence import Evidence, Settings
 from ..counts.two_classes import counts_at
-from ..goals import MinPrecision, MinSpecificity
 
+# Whether the goal is shown to hold at a threshold.
+IsSure = Callable[[float], bool]
+
+# A promise of precision is tested from this many thresholds, which share its risk.
+PRECISION_STARTS = 5
 # Each threshold of the grid flags this many times the rows of the one before.
 _STEP = 1.02
+# A limit this share under its target is on it but for rounding.
+_ROUNDING = 1e-10
 
 
-def is_sure_at(
-    ranks: Ranks, goal: MinPrecision | MinSpecificity, rows: Predictions | None, threshold: float
+def reaches(
+    metric: Metric, evidence: Evidence, target: float, risk: float, effect: float | None = None
 ) -> bool:
-    """`rows` has the groups, which can only weaken the evidence."""
-    counts = counts_at(ranks, threshold)
-    if not (is_sure := is_kept(goal, counts)) or rows is None or not rows.is_grouped:
-        return is_sure
-    evidence, level = of_rows(rows.cut(threshold)), max(1 - 2 * risk_of(goal), 0.5)
-    if evidence.design.least_p > 1 - (goal.confidence or 0):
+    """Whether the lower limit that a report would give, with `risk` under it, is on target."""
+    least = target * (1 - _ROUNDING)
+    if not metric.value(evidence) >= least:
         return False
-    return is_kept(goal, counts, BINARY[goal.bound].design_effect(evidence, level))
+    low, _ = metric.interval(evidence, Settings(level=max(1 - 2 * risk, _ROUNDING)), effect)
+    return low >= least
 
 
-def for_specificity(ranks: Ranks, goal: MinSpecificity, rows: Predictions | None) -> float | None:
-    """The lowest positive score that is sure, as in Tong, Feng and Li's method (2018).
+def for_recall(ranks: Ranks, is_sure: IsSure) -> float | None:
+    """The highest of the positives' scores that is sure."""
+    scores = ranks.positives.values
+    sure = bisect_left(scores, True, key=lambda score: not is_sure(as_threshold(score)))
+    return as_threshold(scores[sure - 1]) if sure else None
 
-    It is inf if only a threshold above them all is sure, and None if not even that is.
+
+def for_specificity(ranks: Ranks, is_sure: IsSure) -> float | None:
+    """Just above the lowest of the negatives' scores that is sure (Tong, Feng and Li, 2018).
+
+    It is inf if that leaves no positive to catch, and None if not even inf is sure.
     """
-    is_sure, scores = partial(is_sure_at, ranks, goal, rows), ranks.positives.values
-    if not is_sure(inf):
+    scores = ranks.negatives.values
+    first = bisect_left(scores, True, key=lambda score: is_sure(_just_above(ranks, score)))
+    if first == len(scores):
         return None
-    first = bisect_left(scores, True, key=lambda score: is_sure(as_threshold(score)))
-    return as_threshold(scores[first]) if first < len(scores) else inf
+    threshold = _just_above(ranks, scores[first])
+    return threshold if counts_at(ranks, threshold).tp else inf
 
 
-def for_precision(ranks: Ranks, goal: MinPrecision, rows: Predictions | None) -> float | None:
+def _just_above(ranks: Ranks, score: float) -> float:
+    """A short number about a hundredth of the way to the next score, if one fits between."""
+    higher = (
+        scores[index]
+        for scores in (ranks.positives.values, ranks.negatives.values)
+        if (index := bisect_right(scores, score)) < len(scores)
+    )
+    following = min(map(as_threshold, higher), default=inf)
+    if not 0 < following - score < inf:
+        return following
+    digits = 2 - floor(log10(following - score))
+    threshold = round(score + 10.0**-digits, digits)
+    return threshold if score < at_width(threshold, ranks.float_width) < following else following
+
+
+def for_precision(ranks: Ranks, is_sure: IsSure, fewest: int) -> float | None:
     """Fixed-sequence tests from several starts, as in Learn then Test (Angelopoulos et al., 2021).
 
     Precision need not rise with the threshold, so the best-looking one flatters. The grid goes by
-    the rows flagged and never by their labels. Each sequence stops at its first failure.
+    the rows flagged, from the `fewest` that could be sure, and never by their labels. Each sequence
+    stops at its first failure.
     """
-    total, fewest = ranks.rows_flagged(-inf), least_rows(goal)
+    total = ranks.rows_flagged(-inf)
     for start in reversed(range(PRECISION_STARTS)):
         flagged = fewest * (total / fewest) ** (start / PRECISION_STARTS)
-        sure = list(takewhile(partial(is_sure_at, ranks, goal, rows), _grid(ranks, flagged, total)))
-        if sure:
+        if sure := list(takewhile(is_sure, _grid(ranks, flagged, total))):
             return max(sure, key=lambda threshold: (counts_at(ranks, threshold).tp, threshold))
     return None
 

@@ -22,8 +22,8 @@ from ..costs import Pricing, gives_class_away, worth_flagging
 from ..counts.confusion import ConfusionCounts, is_even, per_class, pool
 from ..counts.two_classes import counts_at
 from ..errors import InputError
-from ..goals import Goal
 from .design import Design
+from .goal import ReportedGoal
 from .predictions import Predictions
 
 _NO_SCORES = (
@@ -38,7 +38,7 @@ AUC_METHODS = ("beta", "delong")
 class Settings(NamedTuple):
     level: float = 0.95
     costs: Pricing | None = None
-    goal: Goal | None = None
+    goal: ReportedGoal | None = None
     method: str = "beta"
 
 

@@ -107,7 +107,7 @@ def compare(
     }
     rows |= {name: rows[name].cut(value) for name, value in values.items()}
     settings = Settings(level=level, costs=costs, method=method)
-    goals = {name: own.goal for name, own in cuts.items() if isinstance(own, Threshold)}
+    goals = {name: own.objective for name, own in cuts.items() if isinstance(own, Threshold)}
     assessed = {
         name: assess(of_rows(own), settings._replace(goal=goals.get(name)), name)
         for name, own in rows.items()

@@ -5,11 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 
 from .._inference.assess import Assessment
-from .._inference.findings import broken_limit
 from .._inference.means import MeanRival
 from .._metrics.metric import Metric
-from .._tasks.goals import is_met, metric_for
-from ..goals import Constraint
 
 
 def over_limit(
@@ -34,8 +31,8 @@ def methods_over_limit(rivals: Mapping[str, MeanRival]) -> tuple[str, ...]:
 def _breaks(model: Assessment, metric: Metric, missed_before: bool) -> bool:
     """A tuned threshold often misses its limit by luck, so one near miss does not count."""
     goal = model.estimates.settings.goal
-    if not isinstance(goal, Constraint) or is_met(goal, model.counts):
+    if goal is None or goal.is_met(model.counts) is not False:
         return False
-    if metric.name != metric_for(goal, model.estimates.task).name:
+    if metric.name != goal.metric(model.estimates.task).name:
         return False
-    return missed_before or broken_limit(goal, model.estimates) is not None
+    return missed_before or bool(goal.breach(model.estimates))

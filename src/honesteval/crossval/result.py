@@ -18,11 +18,10 @@ from .._render import figures
 from .._render.blocks import Block, Chart, Paragraph, Range, Ranges, Table
 from .._sampling.evidence import Evidence
 from .._sampling.predictions import Predictions
-from .._tasks.goals import describe_goal
 from .._tasks.registry import task_of
 from .._tasks.tables import defined, estimate_table, flat_counts, flat_record, scoreboard
 from ..counts.confusion import ConfusionCounts
-from ..goals import Goal
+from ..goals import Goal, as_objective
 from ..report import Report, sections, storage
 from ..report.result import Result
 from ..segments import Segments
@@ -201,7 +200,9 @@ class CrossValidation(Result):
     def _setting(self) -> list[str]:
         setting = super()._setting()
         if self.goal is not None and self.folds[0].threshold is not None:
-            aim = "the lowest cost" if self.goal == self.costs else describe_goal(self.goal)
+            aim = (
+                "the lowest cost" if self.goal == self.costs else as_objective(self.goal).describe()
+            )
             setting.append(
                 f"Each fold tuned its threshold for {aim}, on a slice of its training rows."
             )

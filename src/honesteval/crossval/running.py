@@ -164,7 +164,7 @@ def cross_validate(
         models=((recipe.name, recipe.settings),),
         folds=tuple(done),
         repeats=evidence.repeats,
-        goal=setup.settings.goal,
+        goal=setup.settings.goal.given if setup.settings.goal else None,
     )
 
 
@@ -262,7 +262,7 @@ def _run_fold(
     if goal is not None and has_scores(model, setup.classes) != bool(tuning):
         fitted, train, tuning = fit(fresh_copy(model, who, ()), not tuning)
     if goal is not None and tuning and has_scores(fitted.model, setup.classes):
-        fitted = setup.tuned(fitted, tuning, goal)
+        fitted = setup.tuned(fitted, tuning, goal.given)
     fits_limit = len(setup.truth) * len(setup.classes.labels) <= MAX_CELLS
     fold = Fold(
         rows=setup.predictions(fitted, test, with_scores=fits_limit),

@@ -9,11 +9,9 @@ from typing import Any
 
 from .._inference.assess import Assessment
 from .._inference.changes import too_few_groups
-from .._inference.findings import broken_limit
 from .._inference.judge import rival_loss
 from .._inputs.arguments import quote, quote_all, to_number
 from .._render.figures import amount, counted, p_value, percent, ratio, span
-from .._tasks.goals import describe_goal, measure_goal
 from .._tasks.tables import describe_counts
 from ..errors import InputError
 from ..findings import CODES
@@ -103,11 +101,10 @@ def _on_warnings(result: Assessment, allowed: list[str]) -> Iterator[Condition]:
 def _on_goal(result: Assessment, is_allowed: bool) -> Iterator[Condition]:
     """A tuned threshold often misses its limit by luck, so only a miss beyond chance counts."""
     goal = result.estimates.settings.goal
-    if goal is not None and (found := broken_limit(goal, result.estimates)) is not None:
+    if goal and (breach := goal.breach(result.estimates)):
         sentence = (
-            f"The goal was {describe_goal(goal)}. That limit is broken beyond chance"
-            f"{', which is allowed' * is_allowed}: {measure_goal(goal, result.counts)}, with a "
-            f"{percent(found.level)} interval of {span(found.low, found.high)}."
+            f"The goal was {goal.describe()}. That limit is broken beyond chance"
+            f"{', which is allowed' * is_allowed}: {breach}."
         )
         yield Condition(name="goal-missed", is_met=is_allowed, sentence=sentence)
 

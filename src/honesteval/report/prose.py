@@ -8,16 +8,14 @@ from math import isnan
 from typing import Any
 
 from .._inference.assess import Assessment
-from .._inference.findings import broken_limit, describe_groups
+from .._inference.findings import describe_groups
 from .._inference.judge import describe_invalid
 from .._metrics.metric import Metric
 from .._render.blocks import Block, Paragraph
 from .._render.figures import counted, listed, money, percent
-from .._tasks.goals import describe_goal, is_met
 from .._tasks.headlines import weighting
 from .._tasks.tables import describe_rows
 from ..findings import Finding
-from ..goals import Constraint
 
 _REMARKS = {
     "average_precision": ("few-negatives", "one-class-folds"),
@@ -84,8 +82,8 @@ def _plain_answer(result: Assessment) -> str:
         subject = "the model's answers are" if is_ranked else "the model does"
         ending = ", although its ROC AUC is above chance" if is_ranked else ""
         return f"These rows do not show that {subject} better than guessing{ending}."
-    if isinstance(goal, Constraint):
-        kept = "and here it keeps" if is_met(goal, counts) else "but here it does not keep"
+    if goal and (is_met := goal.is_met(counts)) is not None:
+        kept = "and here it keeps" if is_met else "but here it does not keep"
         return f"The model does better than guessing, {kept} to the limit set for it."
     claim = "cost less" if verdict.criterion == "cost" else task.beating
     claim += f", {weighting(counts)}," if counts.is_weighted else ""
@@ -109,7 +107,7 @@ def shortfalls(result: Assessment) -> Iterator[str]:
         yield "The model's answers are not shown to be better than guessing."
     elif result.costs and not verdict.beats_baselines:
         yield "The model is not shown to cost less than the best trivial rule."
-    if broken_limit(estimates.settings.goal, estimates) is not None:
+    if estimates.settings.goal and estimates.settings.goal.breach(estimates):
         yield "The model is shown to break the limit that was set for it."
 
 
@@ -146,7 +144,7 @@ def what_was_evaluated(result: Assessment, setting: list[str], *, is_selection: 
         f"The model was evaluated with honesteval on {describe_rows(result.counts)}.",
         *setting,
         *on_design(result, is_selection=is_selection),
-        *([f"The goal was {describe_goal(goal)}."] if goal else []),
+        *([f"The goal was {goal.describe()}."] if goal else []),
     ]
 
 

@@ -8,13 +8,10 @@ from .._inputs.arguments import quote
 from .._metrics.metric import CountMetric, Metric
 from .._render import figures
 from .._render.blocks import Block, Chart, Heading, Paragraph, Range, Ranges, Table
-from .._tasks.goals import metric_for
 from .._tasks.registry import task_of, value_of
 from .._tasks.tables import describe_rows, describe_weights, raw_counts, scoreboard
-from ..costs import Pricing
 from ..counts.confusion import ConfusionCounts
 from ..findings import paragraphs
-from ..goals import Constraint, MaxFlagged
 from .result import Result
 
 
@@ -72,13 +69,7 @@ def baseline_charts(result: Result) -> list[Chart]:
     if not result.baselines:
         return []
     task, goal = task_of(result.counts), result.estimates.settings.goal
-    own = [
-        metric_for(aim, task)
-        for aim in (result.costs, None if isinstance(goal, Pricing) else goal)
-        if aim
-    ]
-    if isinstance(goal, Constraint) and not isinstance(goal, MaxFlagged):
-        own.insert(-1, task[goal.bound])
+    own = [*task.priced(result.costs)[:1], *(goal.charted(task) if goal else ())]
     metrics = {m.name: m for m in (*own, *map(task.__getitem__, task.charted))}.values()
     of_counts = [metric for metric in metrics if isinstance(metric, CountMetric)]
     apart = [metric for metric in of_counts if metric.lower_is_better or metric.bounds[1] > 1]

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import asdict, fields
 from math import nan
-from typing import Any, get_args
+from typing import Any
 
 from .._inference.assess import Assessment
 from .._inference.changes import (
@@ -21,14 +21,13 @@ from .._inputs.arguments import read_level
 from .._metrics.count_ratios import SPECIFICITY
 from .._render.shown import jsonable
 from .._sampling.evidence import Evidence, Settings
-from .._tasks.goals import read_goal
 from .._tasks.registry import load_counts, rules_on
 from .._tasks.tables import flat_counts
 from .._tasks.trivial_rules import MoreRules
-from ..costs import Pricing, dump_costs, load_costs
+from ..costs import dump_costs, load_costs
 from ..counts.two_classes import of_groups
 from ..findings import Finding
-from ..goals import Constraint, Goal
+from ..goals import load_goal
 from ..intervals import Estimate
 from ..verdict import Verdict
 from .damage import check_figures, check_priced
@@ -36,7 +35,6 @@ from .result import Result
 
 FORMAT = 3
 CLASS_METRICS = ("precision", "recall", "f1")
-_GOALS = {kind.__name__: kind for kind in get_args(Constraint)}
 
 
 def dump(result: Result, kind: str, **extras: object) -> dict[str, Any]:
@@ -73,7 +71,7 @@ def dump(result: Result, kind: str, **extras: object) -> dict[str, Any]:
             "findings": list(map(asdict, result.findings)),
             **({"invalid": result.invalid} if result.invalid else {}),
             **({} if result.negative is None else {"negative": result.negative}),
-            **({"goal": _dump_goal(goal)} if (goal := result.estimates.settings.goal) else {}),
+            **({"goal": goal.to_json()} if (goal := result.estimates.settings.goal) else {}),
             "methods": result.method_sentences(),
             **({"models": result.model_settings()} if result.models else {}),
             **extras,
@@ -106,22 +104,6 @@ def _load_groups(estimates: Estimates, data: Mapping[str, Any]) -> None:
     if "specificities" in data:
         for own, found in zip(estimates.stored_classes, data["specificities"], strict=True):
             own.knowing({SPECIFICITY.name: _load_estimate(found)})
-
-
-def _dump_goal(goal: Goal) -> object:
-    if isinstance(goal, str):
-        return goal
-    stored = dump_costs(goal) if isinstance(goal, Pricing) else asdict(goal)
-    return {"kind": type(goal).__name__, **stored}
-
-
-def _load_goal(data: Any) -> Goal | None:
-    if data is None or isinstance(data, str):
-        return data
-    if data["kind"] in ("Costs", "CostMatrix"):
-        return load_costs(data)
-    kind = _GOALS[data["kind"]]
-    return read_goal(kind(**_fields_of(kind, data)))
 
 
 def brought_up_to_date(stored: Mapping[str, Any]) -> dict[str, Any]:
@@ -168,7 +150,8 @@ def load(data: Mapping[str, Any]) -> Assessment:
     verdict["break_even"] = verdict["break_even"] and tuple(map(float, verdict["break_even"]))
     verdict |= {name: nan for name in ("skill_p", "baseline_p") if verdict[name] is None}
     found = tuple(Finding(**_fields_of(Finding, finding)) for finding in data["findings"])
-    settings = Settings(level=read_level(data["level"]), costs=costs, goal=_load_goal(data["goal"]))
+    goal = None if data["goal"] is None else load_goal(data["goal"])
+    settings = Settings(level=read_level(data["level"]), costs=costs, goal=goal)
     estimates = Estimates(Evidence(counts=counts), settings, stored)
     estimates.stored_biases = {name: (high, low) for name, (high, low) in data["biases"].items()}
     classes = estimates.task.classes(counts).values()

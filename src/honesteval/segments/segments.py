@@ -31,7 +31,6 @@ from .._tasks.tables import describe_rows, flat_counts, flat_estimate
 from ..counts import Counts
 from ..errors import InputError, UnknownName
 from ..findings import Finding, inherited
-from ..goals import MaxFlagged
 from ..intervals import Estimate, HasMethods, estimate
 from . import wording
 
@@ -251,8 +250,7 @@ def segments_of(
     shown, tested = _read_metrics(metrics, whole)
     against = against if against is None else _read_segment(against, members)
     settings, subsets = whole.settings, Subsets(whole.evidence)
-    if isinstance(settings.goal, MaxFlagged):  # a budget holds for all the rows together
-        settings = settings._replace(goal=None)
+    settings = settings._replace(goal=settings.goal and settings.goal.for_segment())
     segments = {label: Estimates(subsets.take(own), settings) for label, own in members.items()}
     needs_rests = against is None and not all(map(has_exact_test, tested))
     rests = rests_of(subsets, members) if needs_rests else {}

@@ -15,11 +15,10 @@ from .._render.blocks import Table
 from .._render.figures import ratio
 from .._sampling.evidence import Settings, of_rows
 from .._sampling.predictions import Predictions
-from .._tasks.goals import describe_goal
 from .._tasks.registry import task_of_rows
 from .._tasks.tables import describe_weights, scoreboard
 from ..counts.confusion import ConfusionCounts
-from ..goals import Goal
+from ..goals import Goal, as_objective
 
 
 class Entry(NamedTuple):
@@ -61,7 +60,7 @@ def table(
 
 
 def remarks(ranked: Sequence[Entry], goal: Goal, metric: Metric, settings: Settings) -> list[str]:
-    found = [f"Ranked for {describe_goal(goal)}."]
+    found = [f"Ranked for {as_objective(goal).describe()}."]
     if not ranked:
         return [*found, "No model is added yet."]
     leader, *others = ranked

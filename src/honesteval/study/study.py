@@ -22,7 +22,6 @@ from .._fitting.refits import has_changed
 from .._fitting.row_leaks import RowLeaks
 from .._fitting.setup_reader import read_setup
 from .._inference.assess import _at_mean_prices, assess, baselines_of
-from .._inference.findings import of_unmade_promise
 from .._inputs.arguments import quote, read_choice, read_threshold
 from .._inputs.containers import take_rows
 from .._inputs.labels import Label
@@ -33,7 +32,6 @@ from .._render.shown import Shown
 from .._sampling.evidence import Evidence, of_rows
 from .._sampling.reader import check_reweighted
 from .._tasks.binary import BINARY
-from .._tasks.goals import merit, metric_for
 from .._tasks.registry import task_of_rows
 from .._tasks.tables import defined, describe_rows, flat_record
 from ..audit import Audit
@@ -42,7 +40,7 @@ from ..comparison.contest import contest
 from ..costs import CostMatrix, Costs, Pricing
 from ..errors import InputError, LeakError
 from ..findings import Finding, paragraphs
-from ..goals import Goal, MinPrecision, MinRecall
+from ..goals import Goal, Objective, as_objective
 from ..report import Report
 from ..split import Split, holdout
 from ..split.parts import PART_NAMES, check_parts
@@ -125,9 +123,10 @@ class Study(Shown):
             prevalence=prevalence,
             invalid=invalid,
         ).detached()
-        self._tuned_for = setup.settings.goal or task_of_rows(setup.rows).headline
+        stated = setup.settings.goal
+        self._tuned_for: Goal = stated.given if stated else task_of_rows(setup.rows).headline
         self._goal = goal if goal and is_ranking else self._tuned_for
-        metric_for(self._goal, task_of_rows(setup.rows))  # refuses one that these classes lack
+        self._objective.metric(task_of_rows(setup.rows))  # refuses one that these classes lack
         if parts is None:
             parts = holdout(setup.truth, validation=0.2, groups=setup.groups)
         if not isinstance(parts, Split) or not parts.validation:
@@ -150,14 +149,18 @@ class Study(Shown):
         self._tried = 0
 
     @property
+    def _objective(self) -> Objective:
+        return as_objective(self._goal)
+
+    @property
     def _metric(self) -> Metric:
-        return metric_for(self._goal, task_of_rows(self._setup.rows))
+        return self._objective.metric(task_of_rows(self._setup.rows))
 
     @property
     def _goal_costs(self) -> Pricing | None:
         """The goal's prices, if they are not the study's costs."""
-        goal = self._goal
-        return goal if isinstance(goal, Pricing) and goal != self._setup.settings.costs else None
+        prices = self._objective.prices
+        return None if prices == self._setup.settings.costs else prices
 
     @property
     def _unsealed(self) -> list[int]:
@@ -251,7 +254,7 @@ class Study(Shown):
             self._tuned(ready) if is_tuned else replace(ready, threshold=given, decides_by=prices)
         )
         validation = setup.predictions(ready, self._validation)
-        if isinstance(self._goal, MinRecall) and not any(validation.truth):
+        if self._objective.needs_positives and not any(validation.truth):
             raise InputError(
                 f"goal is {self._goal!r}, but the validation rows hold no positive, so recall "
                 "cannot be measured there. Use a stratified split, or more rows."
@@ -267,7 +270,7 @@ class Study(Shown):
             validation=validation,
             merit=self._metric.of_rows(validation)
             if self._metric.uses_scores
-            else merit(self._goal, validation.counts),
+            else self._objective.merit(validation.counts),
             is_refitted=not (fitted or any(ready.kept)) and looks_fitted(model),
         )
         self._leaks[name] = found
@@ -305,10 +308,9 @@ class Study(Shown):
         try:
             return self._setup.tuned(fitted, self._validation, self._tuned_for)
         except UnmetGoal:
-            if isinstance(self._goal, MinRecall):
+            if self._objective.needs_positives:
                 raise  # too few positives, which no other model can mend
-            nearest = "precision" if isinstance(self._goal, MinPrecision) else "f1"
-            return self._setup.tuned(fitted, self._validation, nearest)
+            return self._setup.tuned(fitted, self._validation, self._objective.fallback)
 
     def audit(self) -> Audit:
         """Find what each column achieves alone, which shows one that leaks the label.
@@ -416,7 +418,7 @@ class Study(Shown):
             *leaks.too_good(evidence, setup, self._unsealed, is_kernel=bool(fitted.columns)),
             *row_leaks.findings(evidence),
             *leaks.unread_scores(fitted.has_probabilities and look.scores is None),
-            *(of_unmade_promise(self._goal, look.counts) if isnan(entry.merit) else ()),
+            *(self._objective.unmade_promise(look.counts) if isnan(entry.merit) else ()),
         ]
         # Release 0.1.0 took a detector's scores as they came.
         if fitted.is_turned and not (is_given or fitted.decides_by):
