@@ -1,3 +1,4 @@
+import re
 from itertools import pairwise
 from random import Random
 
@@ -67,6 +68,14 @@ def test_near_copies_that_flatter(hold):
     assert codes(report)["duplicates"] == "warning"
     assert "60/160 test rows copy or nearly copy" in flat(report)
     assert "right on 60/60 of them and on 50/100 other rows" in flat(report)
+
+
+def test_many_test_texts_are_sampled(monkeypatch):
+    monkeypatch.setattr("honesteval._fitting.row_leaks._MOST_SEARCHED", 200)
+    report = study_of(200, 200, 0)
+    copies = int(re.search(r"(\d+)/200 sampled test rows", flat(report))[1])
+    assert codes(report)["duplicates"] == "warning" and 85 <= copies <= 115
+    assert f"right on {copies}/{copies} of them and on 0/{200 - copies} other" in flat(report)
 
 
 def test_many_small_classes_show_it_together():

@@ -48,6 +48,8 @@ def real_tables():
     for name, outcome in OUTCOMES.items():
         table = getattr(statsmodels_sets, name).load_pandas().data
         y = table[outcome]
+        if name == "fertility":  # the years around the outcome's would be a true leak
+            table = table.drop(columns=[c for c in table if "1990" < c < "2020" and c != outcome])
         yield name, table.drop(columns=outcome), (y if y.nunique() == 2 else y > y.median()) * 1
 
 

@@ -15,6 +15,8 @@ _LEAST_GAP = 0.05
 _MOST_P = 0.001
 _FEW_COPIES = 0.2
 _LEAST_COPIES = 10
+# The flag of a row that was not searched for, and so counts on neither side.
+UNSEARCHED = 2
 
 
 class Tally(NamedTuple):

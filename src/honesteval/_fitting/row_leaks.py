@@ -3,32 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import ceil
 from operator import gt, or_
 
 from .._inputs.arguments import quote
+from .._numerics.draws import stream
 from .._render.figures import fraction, ratio
 from .._sampling.evidence import Evidence
 from ..findings import Finding, note, warning
 from .copies import Copies
-from .flattery import Flattery
+from .flattery import UNSEARCHED, Flattery
 from .near_copies import MOST_COMPARED, NearCopies
 from .neighbours import Neighbours
+from .samples import sample
 from .setup import Setup
 from .synthetic_rows import find_interpolated
 from .texts import read_texts, text_columns
 
 # Near-copies occur in most collections of text, so they warn only if accuracy gains this much.
 _LEAST_GAIN = 0.01
+# So many test texts, over all the splits, are enough to show such a gain.
+_MOST_SEARCHED = 10_000
 
 
 class RowLeaks:
     """Searches one table once, for all the splits that are made of it."""
 
-    def __init__(self, setup: Setup, *, is_by_time: bool) -> None:
+    def __init__(self, setup: Setup, *, is_by_time: bool, splits: int = 1) -> None:
         columns = text_columns(setup.X)
         self._setup, self._copies = setup, Copies(setup.X, columns)
         texts = read_texts(setup.X, columns)
         self._near_copies = NearCopies(texts, most=MOST_COMPARED) if texts else None
+        self._most_searched = ceil(_MOST_SEARCHED / splits)
         # A model that is tested on later rows will have the same neighbours in real use.
         self._neighbours = Neighbours(setup.X, () if is_by_time else setup.members.values())
         # For each split, a flag for each test row.
@@ -40,7 +46,9 @@ class RowLeaks:
         self._copied.append(self._copies.flags(train, test))
         self._neighbours.note_split(train, test)
         if self._near_copies:
-            self._nearly_copied.append(self._near_copies.flags(train, test))
+            places = sample(range(len(test)), self._most_searched, stream("near-copies"))
+            found = dict(zip(places, self._near_copies.flags(train, [test[p] for p in places])))
+            self._nearly_copied.append(bytes(found.get(p, UNSEARCHED) for p in range(len(test))))
 
     def findings(self, evidence: Evidence) -> list[Finding]:
         """`evidence` has one part for each split that was noted."""
@@ -80,19 +88,26 @@ class RowLeaks:
         return [warning("duplicates", message)]
 
     def _near_duplicates(self, evidence: Evidence) -> list[Finding]:
-        if not any(map(any, self._nearly_copied)):
+        if not any(1 in flags for flags in self._nearly_copied):
             return []
         # Equal rows count among the near-copies, unless they repeat by chance.
         combine = gt if self._copies.come_by_chance(self._setup.rows.truth) else or_
         splits = list(zip(self._nearly_copied, self._copied))
-        flattery = Flattery(evidence, [bytes(map(combine, *split)) for split in splits])
+        copied = [
+            bytes(
+                near if near == UNSEARCHED else combine(near, equal) for near, equal in zip(*split)
+            )
+            for split in splits
+        ]
+        flattery = Flattery(evidence, copied)
         total = flattery.total
         flatters = bool(flattery.flattered_classes()) or flattery.flatters_overall()
         is_warning = flatters and total.gain > _LEAST_GAIN
-        if not is_warning and not any(any(map(gt, *split)) for split in splits):
+        if not is_warning and not any((1, 0) in zip(*split) for split in splits):
             return []
+        rows = "sampled test rows" if any(UNSEARCHED in flags for flags in copied) else "test rows"
         message = (
-            f"{fraction(total.copies, total.rows)} test rows copy or nearly copy the text of a "
+            f"{fraction(total.copies, total.rows)} {rows} copy or nearly copy the text of a "
             f"training row. The model is right on {fraction(total.right, total.copies)} of them"
         )
         if total.others:

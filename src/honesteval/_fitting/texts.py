@@ -61,6 +61,8 @@ def text_columns(X: Any, *, is_declared: bool = False) -> list[Column]:
 
 def read_texts(X: Any, columns: Sequence[Column]) -> list[str]:
     """Each row's text, from all these columns."""
+    if len(columns) == 1:
+        return _read(X, columns[0])
     return [" ".join(filter(None, row)) for row in zip(*(_read(X, c) for c in columns))]
 
 

@@ -131,7 +131,7 @@ def cross_validate(
     origin = folds.origin if isinstance(folds, Folds) else Origin()
     params, declared = setup.read_fit_params(fit_params), read_pretrained(pretrained)
     recipe, shared = Recipe(model, params, declared), SharedParts()
-    row_leaks = RowLeaks(setup, is_by_time=origin.times is not None)
+    row_leaks = RowLeaks(setup, is_by_time=origin.times is not None, splits=len(pairs))
     is_forward = origin.times is None and _move_forward(pairs)
     made: Any = None
 
