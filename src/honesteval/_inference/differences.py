@@ -68,18 +68,21 @@ class _Pivot(NamedTuple):
     centre: float
     error: float
     degrees: float
+    # How much of `error` the lower limit takes, and the upper.
+    shares: Pair = (1, 1)
 
     def limits(self, level: float) -> Pair:
         tail = (1 - level) / 2
         quantile = t_quantile(tail, self.degrees) if self.degrees < inf else normal_quantile(tail)
         margin = -quantile * self.error if self.error else 0.0
-        return self.centre - margin, self.centre + margin
+        return self.centre - margin * self.shares[0], self.centre + margin * self.shares[1]
 
     def p_value(self, sign: float) -> float:
         """Two-sided, but 1 if it points the other way."""
-        if self.centre * sign <= 0 or not self.error:
+        error = self.error * self.shares[sign < 0]
+        if self.centre * sign <= 0 or not error:
             return float(self.centre * sign <= 0)
-        t = abs(self.centre) / self.error
+        t = abs(self.centre) / error
         return 2 * (t_tail(t, self.degrees) if self.degrees < inf else normal_tail(t))
 
 
@@ -188,6 +191,8 @@ class Difference(NamedTuple):
         observed, pseudo, units, degrees, _ = self.variance
         if units * growth < 2 or 2 * least_p(self.groups * growth) > 1 - level:
             return 0.0
+        if (share := pivot.shares[self.metric.lower_is_better]) < 1:
+            pseudo = max((pivot.error * share) ** 2 - observed, 0)
         # The pull of pseudo-observations fades faster than the error does.
         centre = self.value + (pivot.centre - self.value) / max(growth, 1)
         # A row's influence shrinks with all the rows, of which the added ones do not grow.
@@ -226,11 +231,16 @@ def difference(first: Rival, second: Rival) -> Difference:
             [] if isnan(variance) else [_Pivot(value, sqrt(variance), inf)],
             PairedVariance(variance, 0, rows := design.strata[0].effective_size, rows - 1),
         )
-    paired = design.paired_variance(own.influence, other.influence, metric.pseudo_terms(own, other))
+    pseudo = metric.pseudo_terms(own, other)
+    paired = design.paired_variance(own.influence, other.influence, pseudo)
     groups = paired.units if design.is_grouped else inf
     if isnan(error := sqrt(paired.observed + paired.pseudo)):
         return Difference(value, metric, method, groups=groups)
     pivot = _Pivot(own.centre - other.centre, error, paired.degrees)
+    if pseudo.leanings and error:
+        level = first.settings.level
+        low, high = (side.error(paired, pseudo.variance, level) for side in pseudo.leanings)
+        pivot = pivot._replace(shares=(low / error, high / error))
     parts = [_skew(first, second, pivot, paired.design_effect) or pivot]
     if design.has_folds:
         parts.append(_across_folds(first, second))

@@ -52,6 +52,8 @@ class Side(NamedTuple):
     added: float = 0
     # How far a dispute over one row of a rare class would move a mean over classes.
     rare_move: float = 0
+    # The rows, for a metric whose pseudo-observations depend on where two sides disagree.
+    evidence: Evidence | None = None
 
 
 class Metric:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 from itertools import accumulate, chain, count, product, repeat
-from math import fsum, inf, isclose, nan, sqrt
+from math import expm1, fsum, inf, isclose, nan, sqrt
 from operator import mul, sub
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ from .._numerics.clusters import Clusters, GroupTotals, count_groups, form_of, g
 from .._numerics.distributions import normal_quantile, t_quantile
 from .._numerics.formulas import Pair, Table, bounded, class_factors
 from .._numerics.influence import Influence, TableInfluence
-from .._numerics.limits import Cells, Variance, variance_of
+from .._numerics.limits import Cells, Variance, matched_shift, variance_of
 from .._numerics.significance import least_p
 from .._numerics.tallies import dot
 from .._numerics.vectors import (
@@ -429,6 +429,24 @@ class Design:
         return variance, max(whole * whole * self._repeats / dot(sizes, sizes), 2)
 
 
+class Leaning(NamedTuple):
+    """What one limit of a skewed difference takes, in place of the terms that both would share."""
+
+    variance: float
+    # The rows that pull away from this limit: their share of the variance, and effective number.
+    opposing_share: float = 0
+    opposing_rows: float = inf
+
+    def error(self, paired: PairedVariance, most: float, level: float) -> float:
+        """A sum of few amounts is skewed, so it cannot fall as far as its variance suggests."""
+        kept, tail = 1.0, (1 - level) / 2
+        if self.opposing_share:
+            spread = 1 / self.opposing_rows
+            fall = expm1(matched_shift(tail, Variance(spread, 0), 1))
+            kept -= self.opposing_share * (1 - fall**2 / spread / normal_quantile(tail) ** 2)
+        return sqrt(paired.observed * kept + paired.pseudo * self.variance / (most or 1))
+
+
 class PseudoTerms(NamedTuple):
     """What a family of metrics adds to the variance of a difference."""
 
@@ -439,6 +457,8 @@ class PseudoTerms(NamedTuple):
     disputed: float | None = None
     # The least that the whole variance may be, for models that hardly differ.
     floor: float = 0
+    # For the lower limit and the upper, if they differ. `variance` is then the larger of theirs.
+    leanings: Sequence[Leaning] = ()
 
 
 def _cluster(parts: Sequence[Predictions], groups: Sequence[Sequence[int]]) -> list[Clusters]:
