@@ -5,10 +5,12 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Sequence
-from math import exp, fsum, isfinite, log, log1p
+from math import exp, fsum, isfinite
+from operator import truediv
 from typing import NamedTuple
 
-from .distributions import hypergeometric_tail, logistic
+from .distributions import hypergeometric_tail
+from .logistic_fit import clipped_log_odds, fit_logistic
 from .ranks import Ranks
 from .sorted_scores import Scores
 
@@ -16,8 +18,6 @@ from .sorted_scores import Scores
 _POSITIVES, _ROWS = 150, 1000
 # Rows are fitted in so many bins on each side.
 _BINS = 30
-# Probabilities of 0 and 1 are this far from their ends, so that they have log odds.
-_CLIP = 1e-6
 
 
 class _Row(NamedTuple):
@@ -77,7 +77,7 @@ def _rows_near(ranks: Ranks, cut: float, folds: int) -> tuple[list[_Row], list[_
     if (excess := len(above) / (2 * most)) > 1:
         above = [above[int(step * excess)] for step in range(2 * most)]
     below = [(score, False) for score in _scores_of(negatives, max(first - len(above), 0), first)]
-    odds: Callable[[float], float] = _log_odds if ranks.is_probability() else float
+    odds: Callable[[float], float] = clipped_log_odds if ranks.is_probability() else float
     ties, places, passed = Counter(score for score, _ in below + above), {}, -len(below)
     for score in sorted(ties):
         places[score], passed = passed + ties[score] / 2, passed + ties[score]
@@ -99,10 +99,6 @@ def _scores_of(scores: Scores, first: int, last: int) -> list[float]:
     return [scores.values[bisect_right(scores.rows, row) - 1] for row in rows]
 
 
-def _log_odds(chance: float) -> float:
-    return log((chance + _CLIP) / (1 - chance + _CLIP))
-
-
 def _binned(rows: Sequence[_Row], scale: int, reach: float) -> list[_Bin]:
     ordered = sorted(rows, key=lambda row: row[scale])
     size = len(ordered) // _BINS + 1
@@ -118,25 +114,7 @@ def _binned(rows: Sequence[_Row], scale: int, reach: float) -> list[_Bin]:
 
 
 def _least_loss(bins: Sequence[_Bin]) -> float:
-    """The log loss of the best logistic curve, by Newton's method with halved steps."""
-
-    def loss(intercept: float, slope: float) -> float:
-        odds = ((intercept + slope * x, positives, rows) for x, positives, rows in bins)
-        return fsum(n * (max(t, 0) + log1p(exp(-abs(t)))) - k * t for t, k, n in odds)
-
-    intercept = slope = 0.0
-    least = loss(0, 0)
-    for _ in range(50):
-        fitted = [(x, k, n, logistic(intercept + slope * x)) for x, k, n in bins]
-        curvature = [(x, n * p * (1 - p) + 1e-12) for x, _, n, p in fitted]
-        information = fsum(own for _, own in curvature)
-        centre = fsum(x * own for x, own in curvature) / information
-        spread = fsum((x - centre) ** 2 * own for x, own in curvature) + 1e-18
-        tilt = fsum((k - n * p) * (x - centre) for x, k, n, p in fitted) / spread
-        rise = fsum(k - n * p for _, k, n, p in fitted) / information - tilt * centre
-        steps = ((intercept + rise / 2**n, slope + tilt / 2**n) for n in range(30))
-        better = next((step for step in steps if loss(*step) < least - 1e-6), None)
-        if better is None:
-            break
-        (intercept, slope), least = better, loss(*better)
-    return least
+    """The log loss of the best logistic curve."""
+    distances, positives, rows = zip(*bins)
+    shares = list(map(truediv, positives, rows))
+    return fit_logistic([distances], shares, rows, [0.0] * len(bins)).loss

@@ -5,12 +5,13 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, count, groupby, pairwise, takewhile
-from math import exp, floor, fsum, inf, log, log1p, nan, pi, sqrt
+from math import floor, fsum, inf, log, log1p, nan, pi, sqrt
 from operator import attrgetter, mul, sub
 from typing import NamedTuple
 
 from .distributions import beta_kernel, logistic, normal_tail
 from .formulas import Pair
+from .logistic_fit import fit_logistic, log_loss
 from .ranks import Ranks
 from .sorted_scores import Scores, steps
 from .tallies import dot
@@ -170,40 +171,22 @@ def logit(chance: float) -> float:
 
 def logistic_fit(strands: Sequence[Strand], noise: Noise, *, has_slope: bool) -> Pair:
     """The slope on the logit, or the intercept with the slope held at 1; and its variance."""
-    xs, total = [logit(s.score) for s in strands], fsum(s.weight for s in strands)
-
-    def loss(intercept: float, slope: float) -> float:
-        return fsum(s.weight * _loss(s, intercept + slope * x) for s, x in zip(strands, xs))
-
-    intercept = logit(fsum(s.weight * s.label for s in strands) / total) if has_slope else 0.0
-    slope = 0.0 if has_slope else 1.0
-    for _ in range(200):  # Newton's method, with x centred so that the two steps part
-        chances = [logistic(intercept + slope * x) for x in xs]
-        curvature = [s.weight * c * (1 - c) for s, c in zip(strands, chances)]
-        residuals = [s.weight * (s.label - c) for s, c in zip(strands, chances)]
-        if not (information := fsum(curvature)):
-            break
-        centre = dot(curvature, xs) / information
-        centred = [x - centre for x in xs]
-        if not (spread := dot(curvature, map(mul, centred, centred)) if has_slope else inf):
-            break
-        rise, tilt = fsum(residuals) / information, dot(residuals, centred) / spread
-        if abs(rise) + abs(tilt) * (1 + abs(centre)) < 1e-7:
-            factors = [x / spread if has_slope else 1 / information for x in centred]
-            return slope if has_slope else intercept, noise.variance(
-                zip(strands, chances, factors), or_seen=True
-            )
-        # A step that moves no log odds by as much as 1 is sure to lower the loss.
-        reach = abs(rise) + abs(tilt) * max(map(abs, centred))
-        share = min(1, 20 / (abs(rise) or 1))
-        before = loss(intercept, slope) if reach > 1 else inf
-        while (
-            share * reach > 1
-            and loss(intercept + share * (rise - tilt * centre), slope + share * tilt) > before
-        ):
-            share /= 2
-        intercept, slope = intercept + share * (rise - tilt * centre), slope + share * tilt
-    return nan, nan
+    xs, labels = [logit(s.score) for s in strands], [s.label for s in strands]
+    weights = [s.weight for s in strands]
+    start = [logit(dot(weights, labels) / fsum(weights))] * len(xs) if has_slope else xs
+    fit = fit_logistic([xs] if has_slope else [], labels, weights, start)
+    if not fit.has_converged:
+        return nan, nan
+    chances = list(map(logistic, fit.log_odds))
+    curvature = [weight * p * (1 - p) for weight, p in zip(weights, chances)]
+    centre = dot(curvature, xs) / fsum(curvature)
+    direction = [x - centre if has_slope else 1.0 for x in xs]
+    if not (spread := dot(curvature, map(mul, direction, direction))):
+        return nan, nan
+    # The coefficient is read back from how far the log odds moved in its direction.
+    factors = [x / spread for x in direction]
+    value = dot(map(mul, curvature, factors), map(sub, fit.log_odds, start))
+    return value, noise.variance(zip(strands, chances, factors), or_seen=True)
 
 
 def cox_statistic(strands: Sequence[Strand], noise: Noise) -> float:
@@ -237,13 +220,11 @@ def cox_statistic(strands: Sequence[Strand], noise: Noise) -> float:
     def gain(share: float) -> float:
         """In log likelihood, from moving the log odds by a share of Newton's step."""
         rows = zip(inner, xs, step)
-        return fsum(s.weight * (_loss(s, x) - _loss(s, x + share * move)) for s, x, move in rows)
+        return fsum(
+            s.weight * (log_loss(s.label, x) - log_loss(s.label, x + share * move))
+            for s, x, move in rows
+        )
 
     share = min(1, 30 / (max(map(abs, step)) or 1))
     best = max(gain(share * 2**power) for power in (-3, -2, -1, -0.5, 0, 0.5))
     return robust * min(max(2 * best / plain, 0), 1) if 0 < plain < inf else 0.0
-
-
-def _loss(strand: Strand, log_odds: float) -> float:
-    margin = log_odds if strand.label else -log_odds
-    return log1p(exp(-margin)) if margin > 0 else log1p(exp(margin)) - margin
