@@ -9,6 +9,7 @@ from typing import Any, Literal, SupportsFloat
 
 from ._inference.assess import assess
 from ._inference.findings import default_threshold
+from ._inference.least_cost import answered_cheapest, is_cheapest
 from ._inputs.arguments import quote, read_choice, read_level
 from ._inputs.classes import check_spelling, coding_error
 from ._inputs.columns import check_has_rows
@@ -36,7 +37,7 @@ def evaluate(
     y_pred: Any = None,
     *,
     scores: Any = None,
-    threshold: SupportsFloat | None = None,
+    threshold: SupportsFloat | Literal["cheapest"] | None = None,
     positive: Label = None,
     labels: Iterable[Label] | None = None,
     costs: Costs | CostMatrix | None = None,
@@ -60,6 +61,8 @@ def evaluate(
             add ROC AUC, and allow `calibration()`.
         threshold: Rows are flagged where the score reaches it: a number, or a `Threshold` tuned
             on other rows. By default probabilities are cut at 0.5. It cannot go with `y_pred`.
+            With "cheapest", each row gets the answer of least expected cost, from its
+            probabilities and `costs`. That works for any number of classes.
         positive: The positive label of two. It is inferred for 0/1, -1/1 and False/True.
         labels: All the classes, in the order to show them.
         costs: The price of each kind of error. The verdict then goes by cost, not accuracy.
@@ -111,11 +114,14 @@ def evaluate(
         ),
         None,
     )
-    if threshold is not None and not rows.classes.is_binary:
+    if is_cheapest(threshold):
+        rows = answered_cheapest(rows, costs, "scores")
+    elif threshold is not None and not rows.classes.is_binary:
         raise InputError(
-            "threshold cuts the scores of two classes, and there are more. Leave it out."
+            "threshold cuts the scores of two classes, and there are more. Leave it out, "
+            'or give "cheapest".'
         )
-    if rows.predicted is None or threshold is not None:
+    elif rows.predicted is None or threshold is not None:
         cut = _read_threshold(threshold, rows.ranks)
         rows = rows.cut(cut)
     return _report(of_rows(rows), settings._replace(costs=costs), name, train, threshold, cut)

@@ -13,6 +13,7 @@ from .._sampling.evidence import of_rows
 from .._sampling.predictions import Predictions
 from .._tasks.registry import loss_of
 from ..costs import CostMatrix, Pricing, cheapest_columns, worth_flagging
+from ..errors import InputError
 from ..findings import Finding, note
 from .differences import Rival, difference
 from .estimates import Estimates
@@ -22,6 +23,34 @@ _LEAST_SAVING = 0.05
 # Of a larger report, a sample is tried. A matrix is held to this many rows times prices.
 _MOST_ROWS = 20_000
 _MOST_TERMS = 50_000
+
+
+def is_cheapest(threshold: object) -> bool:
+    return isinstance(threshold, str) and threshold == "cheapest"
+
+
+def prices_to_decide_by(costs: Pricing | None, rows: Predictions) -> Pricing:
+    if costs is None:
+        raise InputError('threshold="cheapest" needs prices. Pass costs=.')
+    if rows.prevalence is not None:
+        raise InputError(
+            'threshold="cheapest" takes the probabilities at their word, but with prevalence= '
+            "they may be for another share of positives. Use a tuned threshold."
+        )
+    return costs
+
+
+def answered_cheapest(rows: Predictions, costs: Pricing | None, name: str) -> Predictions:
+    """For `threshold="cheapest"`. `name` is the argument that gave the scores."""
+    rows.classes.check_one_label('threshold="cheapest"')
+    costs = prices_to_decide_by(costs, rows)
+    if not rows.scored.is_probability():
+        raise InputError(
+            f'threshold="cheapest" needs probabilities, and {name} holds other scores. Give '
+            "chances from 0 to 1, which in a table sum to 1 in each row. If they are logits, apply "
+            "the sigmoid or softmax first."
+        )
+    return with_cheapest_answers(rows, costs)
 
 
 def with_cheapest_answers(rows: Predictions, costs: Pricing) -> Predictions:
@@ -34,7 +63,10 @@ def with_cheapest_answers(rows: Predictions, costs: Pricing) -> Predictions:
     else:
         miss, alarm = (linear(rows.scores, 0, price) for price in (costs.fn, costs.fp))
         answers = worth_flagging(rows.scores, miss, alarm)
-    return replace(rows, predicted=answers, invalid=None)
+    answered = replace(rows, predicted=answers, invalid=None)
+    if "ranks" in vars(rows):  # sorting is the slow step
+        vars(answered)["ranks"] = rows.ranks
+    return answered
 
 
 def of_costly_answers(estimates: Estimates) -> Iterator[Finding]:
@@ -59,7 +91,7 @@ def of_costly_answers(estimates: Estimates) -> Iterator[Finding]:
             "costly-answers",
             f"On {which} {counted(len(given), 'row')} the answers cost {amount(paid)}, and those "
             f"of least expected cost would cost {amount(least)}. Decide by costs.cheapest"
-            '(probabilities), or add the model to a study with threshold="cheapest".',
+            '(probabilities), or pass threshold="cheapest".',
         )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, SupportsFloat
 
 from .._inference.assess import Assessment, assess
+from .._inference.least_cost import answered_cheapest, is_cheapest
 from .._inference.means import Averaged, Means, means_of, usual_metric
 from .._inputs.arguments import quote, quote_all, read_choice, read_level
 from .._inputs.labels import Label
@@ -26,7 +27,9 @@ def compare(
     predictions: Mapping[str, Any] | None = None,
     *,
     scores: Mapping[str, Any] | None = None,
-    thresholds: Mapping[str, SupportsFloat] | None = None,
+    thresholds: Mapping[str, SupportsFloat | Literal["cheapest"]]
+    | Literal["cheapest"]
+    | None = None,
     metric: str | Metric | None = None,
     positive: Label = None,
     costs: Costs | CostMatrix | None = None,
@@ -47,7 +50,9 @@ def compare(
         scores: In place of those, each model's scores: one a row for two classes, where higher
             means positive, or one column a class for more.
         thresholds: For scores of two classes, each model's threshold. It flags the rows that
-            reach it. A `Threshold` brings its goal, which is checked on these rows.
+            reach it. A `Threshold` brings its goal, which is checked on these rows. With
+            "cheapest", for one model or in place of the dict, each row gets the answer of least
+            expected cost, from its probabilities and `costs`. That works for any number of classes.
         metric: A metric's name or object. By default "cost" with costs; else "roc_auc" for two
             classes' scores without thresholds, "f1" for their predictions, and "accuracy" for more.
         positive: The positive class of two, if the labels do not make it plain.
@@ -75,7 +80,10 @@ def compare(
         raise InputError("Pass either predictions, or scores= with or without thresholds=.")
     argument = "predictions" if scores is None else "scores"
     models = _read_named(predictions if scores is None else scores, argument)
-    cuts = {} if thresholds is None else _read_named(thresholds, "thresholds", list(models))
+    given = dict.fromkeys(models, thresholds) if is_cheapest(thresholds) else thresholds
+    cuts = {} if given is None else _read_named(given, "thresholds", list(models))
+    cheapest = [name for name, threshold in cuts.items() if is_cheapest(threshold)]
+    cuts = {name: threshold for name, threshold in cuts.items() if name not in cheapest}
     for threshold in cuts.values():
         positive = positive_for(threshold, positive)
     titles = {name: f"{argument}[{quote(name)}]" for name in models}
@@ -93,7 +101,8 @@ def compare(
     (blank, costs), classes = blank.priced(costs), blank.classes
     if cuts and not classes.is_binary:
         raise InputError(
-            "thresholds cut the scores of two classes, and there are more. Leave them out."
+            "thresholds cut the scores of two classes, and there are more. Leave them out, "
+            'or give "cheapest".'
         )
     if scored and classes.is_binary:  # only a threshold gives these answers
         predicted = {}
@@ -106,6 +115,7 @@ def compare(
         for name, threshold in cuts.items()
     }
     rows |= {name: rows[name].cut(value) for name, value in values.items()}
+    rows |= {name: answered_cheapest(rows[name], costs, titles[name]) for name in cheapest}
     settings = Settings(level=level, costs=costs, method=method)
     goals = {name: own.objective for name, own in cuts.items() if isinstance(own, Threshold)}
     assessed = {

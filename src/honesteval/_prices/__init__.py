@@ -1,0 +1,1 @@
+"""Prices beyond two fixed ones: a column of them, or a matrix."""
