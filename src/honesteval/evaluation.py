@@ -19,7 +19,7 @@ from ._numerics.ranks import Ranks
 from ._sampling.classes import make_classes
 from ._sampling.evidence import AUC_METHODS, Evidence, Settings, of_rows
 from ._sampling.reader import read_columns
-from .costs import CostMatrix, Costs, labels_of_totals, read_costs
+from .costs import CostMatrix, Costs, Pricing, read_costs
 from .counts import ConfusionMatrix, Counts
 from .counts.confusion import ConfusionCounts
 from .counts.counting import to_counts
@@ -166,7 +166,9 @@ def evaluate_counts(
     (0.5, 493.0)
     """
     settings, ranks, cut = _read_settings(level, method), [], None
-    labels: Sequence[Label] = labels_of_totals(costs, positive) if isinstance(table, Counts) else ()
+    labels: Sequence[Label] = (0, 1)
+    if isinstance(table, Counts) and isinstance(costs, Pricing):
+        labels = costs.labels_of_totals(positive)
     negative = None
     if isinstance(table, Ranking):
         check_has_rows(table.at(inf).total, "table")

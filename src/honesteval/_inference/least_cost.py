@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
 
 from .._metrics.cost import cost_per_row
-from .._numerics.vectors import linear
 from .._render.figures import amount, counted
 from .._sampling.evidence import of_rows
 from .._sampling.predictions import Predictions
 from .._tasks.registry import loss_of
-from ..costs import CostMatrix, Pricing, cheapest_columns, worth_flagging
+from ..costs import Pricing
 from ..errors import InputError
 from ..findings import Finding, note
 from .differences import Rival, difference
@@ -55,14 +54,8 @@ def answered_cheapest(rows: Predictions, costs: Pricing | None, name: str) -> Pr
 
 def with_cheapest_answers(rows: Predictions, costs: Pricing) -> Predictions:
     """The same rows, answered from their scores, which must be probabilities."""
-    answers: Sequence[int]
-    if isinstance(costs, CostMatrix):
-        answers = cheapest_columns(costs, rows.scores, rows.classes.numbered)
-    elif costs.is_by_row:
-        answers = worth_flagging(rows.scores, rows.miss_prices, rows.alarm_prices)
-    else:
-        miss, alarm = (linear(rows.scores, 0, price) for price in (costs.fn, costs.fp))
-        answers = worth_flagging(rows.scores, miss, alarm)
+    columns = rows.miss_prices, rows.alarm_prices
+    answers = costs.cheapest_numbers(rows.scores, rows.classes.numbered, columns)
     answered = replace(rows, predicted=answers, invalid=None)
     if "ranks" in vars(rows):  # sorting is the slow step
         vars(answered)["ranks"] = rows.ranks
@@ -72,7 +65,7 @@ def with_cheapest_answers(rows: Predictions, costs: Pricing) -> Predictions:
 def of_costly_answers(estimates: Estimates) -> Iterator[Finding]:
     """For the prices that no single threshold can follow: a column or a matrix."""
     evidence, settings, costs = estimates.evidence, estimates.settings, estimates.settings.costs
-    if not (costs and (isinstance(costs, CostMatrix) or costs.is_by_row)):
+    if not costs or costs.is_fixed:
         return
     # At another prevalence, it is not known which share the probabilities are for.
     if evidence.is_folds or evidence.prevalence or len(evidence.parts) != 1 or not evidence.scored:
@@ -96,7 +89,7 @@ def of_costly_answers(estimates: Estimates) -> Iterator[Finding]:
 
 
 def _sample(rows: Predictions, costs: Pricing) -> Predictions:
-    terms = len(costs.prices) + len(rows.classes.numbered) if isinstance(costs, CostMatrix) else 1
+    terms = costs.terms_per_row(len(rows.classes.numbered))
     size = min(_MOST_ROWS, _MOST_TERMS // terms + 1)
     if len(rows) <= size:
         return rows

@@ -8,8 +8,6 @@ from itertools import chain, count, repeat, starmap
 from math import fsum
 
 from .._inputs.labels import Label
-from .._metrics.class_sums import as_matrix
-from .._metrics.metric import RuleCounts
 from .._numerics.limits import Cells
 from .._numerics.tallies import dot
 from .._numerics.vectors import Vector
@@ -17,7 +15,9 @@ from .._sampling.evidence import Evidence
 from ..costs import CostMatrix
 from ..counts.matrix import ConfusionMatrix
 from ..counts.two_classes import Counts
+from .class_sums import as_matrix
 from .mean_cost import MeanCost, Rule
+from .metric import RuleCounts
 
 # Dearer constant rules than these are beaten whenever these are.
 _NEAREST_RULES = 5

@@ -7,7 +7,6 @@ from math import fsum, inf, sqrt
 from operator import sub
 from typing import NamedTuple
 
-from .._metrics.metric import POSITIVE, CountMetric, RuleCounts, Side, classes_of
 from .._numerics.distributions import normal_tail
 from .._numerics.formulas import Pair
 from .._numerics.influence import LOWER, Influence, Pull
@@ -19,6 +18,7 @@ from .._sampling.design import PseudoTerms
 from .._sampling.evidence import Evidence, Settings
 from ..counts.confusion import ConfusionCounts, rows_right
 from ..intervals import Method
+from .metric import POSITIVE, CountMetric, RuleCounts, Side, classes_of
 
 
 class Rule(NamedTuple):

@@ -5,8 +5,6 @@ from __future__ import annotations
 from itertools import starmap
 from operator import attrgetter
 
-from .._metrics.count_ratios import as_counts
-from .._metrics.metric import RuleCounts, Side, disputed_rows
 from .._numerics.influence import Pull
 from .._numerics.ranks import flipped
 from .._numerics.vectors import Vector, linear, masked, sum_of_squares, total
@@ -14,7 +12,9 @@ from .._sampling.design import Leaning, PseudoTerms
 from .._sampling.evidence import Evidence
 from ..counts.two_classes import Counts
 from ..intervals import Method
+from .count_ratios import as_counts
 from .mean_cost import MeanCost, Rule
+from .metric import RuleCounts, Side, disputed_rows
 from .unseen_errors import Danger, danger, exposed_rows, stakes_of, typical_errors
 
 

@@ -129,7 +129,7 @@ class Stakes:
         return [[float(column[row]) for row in s.rows] for column, s in zip(strata, self._sample)]
 
     @cached_property
-    def _terms(self) -> list[list[tuple[Sequence[float], Sequence[float]]]]:
+    def _terms(self) -> list[list[tuple[list[float], list[float]]]]:
         """By error and stratum: each sampled row's expected amount, and its price."""
         prices = list(map(self._sampled, self._prices))
         scores = self._sampled(self._design.by_stratum([part.scores for part in self._parts]))

@@ -1,1 +1,0 @@
-"""Prices beyond two fixed ones: a column of them, or a matrix."""
