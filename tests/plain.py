@@ -5,7 +5,7 @@ Only the distributions are borrowed from it; other tests hold those to exact sum
 
 from collections import Counter
 from itertools import product
-from math import log, sqrt
+from math import exp, inf, log, sqrt
 from random import Random
 from statistics import NormalDist
 
@@ -14,20 +14,77 @@ from honesteval._numerics.distributions import beta_quantile, t_quantile, t_tail
 Z = NormalDist().inv_cdf(0.975)
 
 
-def beta_limit(chance, mean, variance, lowest=0, highest=1):
-    """A quantile of the Beta with these moments."""
-    width = highest - lowest
-    mean, variance = (mean - lowest) / width, variance / width**2
-    size = mean * (1 - mean) / variance - 1
-    return lowest + width * beta_quantile(chance, mean * size, (1 - mean) * size)
+def f_quantile(chance, top, bottom):
+    """Of one Gamma over another, with these shapes and means of 1. A vast shape is a constant."""
+    top, bottom = min(top, 1e9), min(bottom, 1e9)
+    share = beta_quantile(chance, top, bottom)
+    return share / (1 - share) * bottom / top
 
 
-def beta_limits(value, variance, down, up, *bounds):
-    """Each limit is taken after one imagined row has moved the value `down` or `up`."""
+def split_squares(row_effects):
+    """The summed squares of the effects that raise a metric, and of those that lower it."""
+    return [sum(u * u for u in row_effects if u * sign > 0) for sign in (1, -1)]
+
+
+def odds_limit(chance, mean, rising, falling, lowest=0, highest=1, quantile=f_quantile):
+    """The mean's odds within its range, times an F whose two Gammas have these variances."""
+    below, above = mean - lowest, highest - mean
+    if min(below, above) <= 0:
+        return mean
+    scale = below if highest == inf else below * above / (below + above)
+    factor = quantile(chance, *(scale**2 / part if part else inf for part in (rising, falling)))
+    if highest == inf:
+        return lowest + below * factor
+    return lowest + (highest - lowest) * below * factor / (below * factor + above)
+
+
+def matched_limits(value, squares, down, up, *bounds, rows=1, bias=0, quantile=f_quantile):
+    """Each limit is taken after so many imagined `rows` have moved the value `down` or `up`."""
+    rising, falling = squares
     return (
-        beta_limit(0.025, value - down, variance + down**2, *bounds),
-        beta_limit(0.975, value + up, variance + up**2, *bounds),
+        odds_limit(0.025, value - down - bias, rising, falling + down**2 / rows, *bounds, quantile=quantile),
+        odds_limit(0.975, value + up, rising + up**2 / rows, falling, *bounds, quantile=quantile),
     )
+
+
+def pulled_limits(value, row_effects, share, d=1, **setting):
+    """For a figure from 0 to 1, whose imagined rows lie at an end and have this share of the weight.
+
+    A design effect `d` makes them that many times as heavy.
+    """
+    share = share * d / (1 - share + share * d)
+    squares = [d * part for part in split_squares(row_effects)]
+    return matched_limits(value, squares, value * share, (1 - value) * share, **setting)
+
+
+def tilted_limit(chance, metric, weights, quantile=f_quantile):
+    """For a metric of the rows' weights, imagined rows among them: each is tilted by its effect."""
+    found = effects(metric, weights)
+    rising, falling = split_squares(found)
+    scale = (rising**2 + falling**2) / sum(abs(u) ** 3 for u in found)
+    shift = scale * log(quantile(chance, scale**2 / rising, scale**2 / falling))
+    return metric([w * exp(shift * u / (rising + falling)) for w, u in zip(weights, found)])
+
+
+def count_limits(ratio, y, said, weights, quantile=f_quantile):
+    """For a ratio that errors lower, where each class has one weight. Each class gains a row."""
+    fuller = [*weights, *(weights[y.index(c)] for c in (0, 1))]
+
+    def limit(chance, added):
+        return tilted_limit(
+            chance, lambda w: ratio(*cells([*y, 0, 1], [*said, *added], w)), fuller, quantile
+        )
+
+    return limit(0.025, [1, 0]), limit(0.975, [0, 1])
+
+
+def loss_squares(losses, weights):
+    """A mean loss is split as if each row had no loss or a typical one, with the same moments."""
+    moments = [sum(w * w * loss**n for w, loss in zip(weights, losses)) for n in range(3)]
+    value, typical = mean(losses, weights), moments[2] / moments[1]
+    lossy = moments[1] / typical
+    squares = lossy * (typical - value) ** 2, (moments[0] - lossy) * value**2
+    return [part / sum(weights) ** 2 for part in squares]
 
 
 def limits(estimate):
@@ -56,6 +113,17 @@ def average_precision(y, scores, weights):
     return sum(w * precision(s) for s, w in positives) / sum(w for _, w in positives)
 
 
+def precision_bias(y, scores, weights):
+    """What each positive adds to average precision by counting itself as a hit."""
+    value, gains = average_precision(y, scores, weights), []
+    for true, cut, weight in zip(y, scores, weights):
+        if true:
+            tp, fp, _, _ = cells(y, [s >= cut for s in scores], weights)
+            others = tp + fp - weight
+            gains.append(tp / (tp + fp) - ((tp - weight) / others if others else value))
+    return sum(gains) / len(gains)
+
+
 def mean(values, weights):
     return sum(v * w for v, w in zip(values, weights)) / sum(weights)
 
@@ -77,11 +145,15 @@ def effects(metric, weights):
     return [(scaled(row, 1.0001) - scaled(row, 0.9999)) / 0.0002 for row in range(len(weights))]
 
 
-def squared_sums(groups, values):
+def sums_by(groups, values):
     sums = Counter()
     for group, value in zip(groups, values):
         sums[group] += value
-    return sum(total**2 for total in sums.values())
+    return sums
+
+
+def squared_sums(groups, values):
+    return sum(total**2 for total in sums_by(groups, values).values())
 
 
 def design_effect(row_effects, groups, weights, largest, clump=float("inf")):
@@ -110,17 +182,33 @@ def design_effect(row_effects, groups, weights, largest, clump=float("inf")):
     return min(max(between / within, (between + together) / (within + apart), 1), most)
 
 
-def paired_error(gaps, pseudo, units, groups=None, disputed=None):
+def paired_error(gaps, pseudo, units, groups=None, disputed=None, weights=None):
     """The standard error of a difference, from each row's effect on it.
 
     For a metric of counts on groups, `disputed` is its disputed rows and the cluster size.
+    `weights` are 0 for the rows that the metric does not use.
     """
     within = sum(u * u for u in gaps)
-    variance = squared_sums(groups or range(len(gaps)), gaps) * units / (units - 1)
+    variance = within * units / (units - 1)
+    if groups:
+        totals, shares = sums_by(groups, gaps), group_shares(groups, weights)
+        variance = sum(totals[g] ** 2 / (1 - max(shares[g], 1 / units)) for g in totals)
     d = max(1, variance / within) if within > 1e-20 else 1
     if groups and disputed:
         d = max(d, disputed[1] / (1 + disputed[0] / d))
     return sqrt(variance + pseudo * d * d)
+
+
+def group_shares(groups, weights=None):
+    sizes = sums_by(groups, weights or [1] * len(groups))
+    return {group: size / sizes.total() for group, size in sizes.items()}
+
+
+def effective_units(units, groups=None, weights=None):
+    """At most Kish's effective number of groups."""
+    if not groups:
+        return units
+    return min(units, 1 / sum(share**2 for share in group_shares(groups, weights).values()))
 
 
 def t_interval(centre, error, units):
@@ -153,8 +241,9 @@ def count_difference(ratio, y, first, second, groups=None, weights=None, classes
         sets = [weights, *([w * (t == c) for w, t in zip(weights, y)] for c in classes)]
         size = max(squared_sums(groups, own) / sum(w * w for w in own) for own in sets)
         disputed = sum(a != b and flag for a, b, flag in zip(first, second, used)), size
-    error = paired_error(found[:rows], sum(u * u for u in found[rows:]), units, groups, disputed)
-    return t_interval(gap(fuller), error, units)
+    pseudo, counted = sum(u * u for u in found[rows:]), [w * flag for w, flag in zip(weights, used)]
+    error = paired_error(found[:rows], pseudo, units, groups, disputed, counted)
+    return t_interval(gap(fuller), error, effective_units(units, groups, counted))
 
 
 def grouped_rows(seed, classes=2, count=16):

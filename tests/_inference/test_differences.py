@@ -1,4 +1,4 @@
-from math import comb, log, sqrt
+from math import comb, exp, log, sqrt
 from random import Random
 from statistics import NormalDist, correlation, fmean, mean, stdev, variance
 
@@ -13,7 +13,7 @@ from pytest import approx
 from support import COSTS, Echo, Rule, counts, flat, refuses, scored_rows
 
 import honesteval as he
-from honesteval._numerics.distributions import beta_quantile, t_quantile, t_tail
+from honesteval._numerics.distributions import t_quantile, t_tail
 
 each_design = pytest.mark.parametrize("groups", [None, GROUPS], ids=["rows", "groups"])
 FEWEST_GROUPS = min(len({g for g, flag in zip(GROUPS, own) if flag}) for own in CLASSES)
@@ -47,18 +47,24 @@ def judged(result):
     return *limits(result.difference), result.p_value
 
 
-def quotient_limits(top, bottom):
-    """Donner and Zou's closed form, from two (hits, rows)."""
-    (a, a_low, a_high), (b, b_low, b_high) = (
-        (x / n, beta_quantile(0.025, x, n - x + 1), beta_quantile(0.975, x + 1, n - x))
-        for x, n in (top, bottom)
-    )
+def quotient_limits(top, bottom, worth=1):
+    """LR+ from two (hits, rows). Rows that are worth less are fewer, beside the imagined ones."""
+    (tp, positives), (fp, negatives) = top, bottom
 
-    def limit(own, other, sign):
-        root = sqrt((a * b) ** 2 - own * (2 * a - own) * other * (2 * b - other))
-        return (a * b + sign * root) / (other * (2 * b - other))
+    def limit(chance, added):
+        table = [n * worth for n in (tp, fp, positives - tp, negatives - fp)]
+        a, b, c, d = map(sum, zip(table, added))
+        # What one row of each cell does to the ratio's logarithm.
+        moves = 1 / a - 1 / (a + c), 1 / (b + d) - 1 / b, -1 / (a + c), 1 / (b + d)
+        held = [*zip((a, b, c, d), moves)]
+        rising, falling = (sum(n * u * u for n, u in held if u * sign > 0) for sign in (1, -1))
+        scale = (rising**2 + falling**2) / sum(n * abs(u) ** 3 for n, u in held)
+        shift = scale * log(plain.f_quantile(chance, scale**2 / rising, scale**2 / falling))
+        a, b, c, d = (n * exp(shift * u / (rising + falling)) for n, u in held)
+        return a / (a + c) / (b / (b + d))
 
-    return limit(a_low, b_high, -1), a / b, limit(a_high, b_low, 1)
+    value = tp / positives / (fp / negatives)
+    return limit(0.025, (0, 1, 1, 0)), value, limit(0.975, (1, 0, 0, 1))
 
 
 @pytest.mark.parametrize("metric", ["lr_positive", "lr_negative"])
@@ -82,8 +88,8 @@ def test_a_difference_of_likelihood_ratios_is_as_skewed_as_they_are(metric, alar
     own, other = (effects(lambda w, name=name: ratio(name, w), [1] * 100) for name in "ab")
     r = correlation(own, other)
     worth = 99 / 100  # of a row, as the design effect holds G / (G - 1)
-    _, value, high = quotient_limits((24 * worth, 30 * worth), (alarms * worth, 70 * worth))
-    low, reference, _ = quotient_limits((25 * worth, 30 * worth), (14 * worth, 70 * worth))
+    _, value, high = quotient_limits((24, 30), (alarms, 70), worth)
+    low, reference, _ = quotient_limits((25, 30), (14, 70), worth)
     up, down = high - value, reference - low
     assert found.value == approx(56 / alarms - 25 / 6)
     assert found.high == approx(found.value + sqrt(up**2 + down**2 - 2 * r * up * down), rel=0.002)
@@ -136,7 +142,8 @@ def test_a_difference_in_a_mean_loss(metric, groups):
     relabelled = ([effect(1 - c, row) for row, t in enumerate(Y) if t == c] for c in (0, 1))
     units = FEWEST_GROUPS if groups else len(Y)
     error = paired_error(rows, relabelled_variance(*relabelled), units, groups)
-    assert judged(found) == approx(t_interval(value, error, units), abs=1e-6)
+    expected = t_interval(value, error, plain.effective_units(units, groups))
+    assert judged(found) == approx(expected, abs=1e-6)
 
 
 @each_design
@@ -158,7 +165,8 @@ def test_a_difference_in_auc(groups):
     relabelled = ([effect(1 - c, row) for row, t in enumerate(Y) if t == c] for c in (0, 1))
     units = FEWEST_GROUPS if groups else min(map(sum, CLASSES))
     error = paired_error(rows, relabelled_variance(*relabelled), units, groups)
-    assert judged(found) == approx(t_interval(value, error, units), abs=1e-6)
+    expected = t_interval(value, error, plain.effective_units(units, groups))
+    assert judged(found) == approx(expected, abs=1e-6)
 
 
 def test_a_bold_model_may_yet_make_a_costly_error():
@@ -321,3 +329,25 @@ def test_auc_against_all_pairs(seed):
     assert 0 < delong.difference.low - beta.difference.low < 2.5 / sum(y)
     assert 0 < beta.difference.high - delong.difference.high < 2.5 / sum(y)
     assert (beta.metric, beta.counts) == ("roc_auc", {}) and beta.p_value > delong.p_value
+
+
+def test_a_difference_on_unequal_groups_has_bell_and_mccaffreys_variance_and_kishs_degrees():
+    sizes, leads = [100, 40, 20, 10, 10, 10, 5, 5], [30, 2, 4, 0, 1, 3, 0, 0]
+    groups = [group for group, size in enumerate(sizes) for _ in range(size)]
+    marks = [row >= lead for size, lead in zip(sizes, leads) for row in range(size)]
+    reports = {
+        name: he.evaluate_correct(column, groups=groups)
+        for name, column in (("a", [True] * 200), ("b", marks))
+    }
+    found = he.compare_results(reports).difference
+    # The lead is 40 rows of 200, so the groups' totals are their leads less a fifth of their sizes:
+    # 10, -6, 0, -2, -1, 1, -1 and -1. No group's share counts as less than an eighth.
+    between = 100 / (1 - 1 / 2) + 36 / (1 - 1 / 5) + 8 / (1 - 1 / 8)
+    effect = between / (40 * 0.8**2 + 160 * 0.2**2)
+    cluster = max(effect, sum(n * n for n in sizes) / 200 / (1 + 40 / effect))
+    # Of the two imagined rows, one moves the lead by 0.8 / 201 and one by 1.2 / 201.
+    error = sqrt(between / 200**2 + (0.8**2 + 1.2**2) * (cluster / 201) ** 2)
+    kish = 200**2 / sum(n * n for n in sizes)
+    margin = -t_quantile(0.025, kish - 1) * error
+    assert kish == approx(3.239, abs=1e-3)
+    assert limits(found) == approx((0.2 - margin, 0.2 + margin))

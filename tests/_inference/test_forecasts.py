@@ -1,10 +1,10 @@
 from itertools import accumulate
-from math import exp, log, sqrt
+from math import exp, inf, log, sqrt
 from statistics import fmean, stdev
 
 import plain
 import pytest
-from cases.grouped_scores import CLASSES, GROUPS, ONES, SCORES, Y, each_weighting, gamma_limits
+from cases.grouped_scores import CLASSES, GROUPS, ONES, SCORES, Y, each_weighting
 from cases.probabilities import COARSE_SCORES, COARSE_Y, drawn
 from plain import Z, design_effect, grouped_rows, limits
 from pytest import approx
@@ -85,9 +85,10 @@ def test_the_test_the_level_and_the_fit(weights, groups):
 
     expected = sum(w * s for s, _, w in rows)
     value = sum(w * t for _, t, w in rows) / expected
-    spread = d * sum((w * (t - value * s)) ** 2 for s, t, w in rows) / expected**2
-    down = value * fmean(s for s, t, _ in rows if t) * negative * d / expected
-    by_hand = gamma_limits(value, spread, down, positive * d / expected)
+    squares = plain.split_squares([w * (t - value * s) * sqrt(d) / expected for s, t, w in rows])
+    alarm = fmean(s for s, t, _ in rows if t) * negative * d
+    moves = value * alarm / (expected + alarm), positive * d / expected
+    by_hand = plain.matched_limits(value, squares, *moves, 0, inf)
     assert limits(found["observed_over_expected"]) == approx(by_hand)
 
     shift = found["intercept"]

@@ -1,6 +1,7 @@
 from math import hypot, isnan, sqrt
 from random import Random
 
+import plain
 import pytest
 from cases.seeded_runs import run, seeds
 
@@ -101,3 +102,30 @@ def test_each_kind_of_metric_has_a_mean_and_a_difference_that_agrees_with_its_p_
         gap = found.difference
         assert gap.value == pytest.approx(own.value - theirs[name].value)
         assert (gap.low * gap.high > 0) == (found.p_value <= 0.05) == (found.winner is not None)
+
+
+def few_positives(datasets):
+    draw, y = Random(0).gauss, [1] * 10 + [0] * 90
+    return y, [[draw(1.5 * true, 1) for true in y] for _ in range(datasets)]
+
+
+def test_a_bias_does_not_shrink_in_a_mean_as_the_margins_do():
+    y, (scores,) = few_positives(1)
+    report, bias = he.evaluate(y, scores=scores, threshold=1), plain.precision_bias(y, scores, [1] * 100)
+    below, above = margins(report["average_precision"])
+    assert bias > 0.02
+    for count in 4, 100:
+        # The same rows in another order stand for another data set.
+        parts = {n: he.evaluate(y[n:] + y[:n], scores=scores[n:] + scores[:n], threshold=1) for n in range(count)}
+        mean, luck = over_datasets(parts)["average_precision"], below - bias
+        # The shorter margin is drawn toward the geometric mean of the two.
+        lacking = (1 - 1 / sqrt(count)) * luck * max(above - luck, 0)
+        assert margins(mean)[0] == pytest.approx(bias + sqrt((luck**2 + lacking) / count))
+
+
+def test_stored_reports_keep_their_bias_in_a_mean():
+    y, columns = few_positives(8)
+    fresh = {n: he.evaluate(y, scores=scores, threshold=1) for n, scores in enumerate(columns)}
+    stored = {n: he.Report.from_dict(report.to_dict()) for n, report in fresh.items()}
+    now, then = (over_datasets(parts)["average_precision"] for parts in (stored, fresh))
+    assert margins(now) == pytest.approx(margins(then))

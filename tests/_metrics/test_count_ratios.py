@@ -1,8 +1,9 @@
-from math import inf, isnan, sqrt
+from math import comb, expm1, inf, isnan, log, sqrt
 from random import Random
 
 import pytest
-from plain import limits
+from cases.grouped_scores import BOTH_CLASSES
+from plain import count_limits, limits
 from pytest import approx
 from support import (
     COSTS,
@@ -55,7 +56,9 @@ def test_a_likelihood_ratio_can_be_infinite():
 def test_each_share_leaves_its_tail_on_both_sides(level):
     report = he.evaluate_counts(counts(7, 3, 5, 20), level=level)
     fractions = {"accuracy": (27, 35), "precision": (7, 10), "recall": (7, 12)}
-    for name, (hits, rows) in {**fractions, "specificity": (20, 23), "npv": (20, 25)}.items():
+    fractions |= {"specificity": (20, 23), "npv": (20, 25), "flagged_share": (10, 35)}
+    fractions |= {"false_positive_rate": (3, 23), "false_negative_rate": (5, 12)}
+    for name, (hits, rows) in fractions.items():
         e = report[name]
         assert (e.numerator, e.denominator, e.value, e.level) == (hits, rows, hits / rows, level)
         assert at_least(hits, rows, e.low) == approx((1 - level) / 2)
@@ -102,14 +105,79 @@ def test_large_samples_meet_the_normal_interval(scale):
         assert [0.8 - e.low, e.high - 0.8] == approx([margin(rows)] * 2, rel=0.06)
 
 
-def test_drawn_limits_widen_up_to_a_stated_level_and_are_undefined_past_it():
+@pytest.mark.parametrize("level", [0.5, 0.95, 0.99, 0.999, 1 - 1e-7])
+def test_limits_hold_at_any_level(level):
     """With this many negatives, balanced accuracy's limits are those of recall, halved."""
-    for level in (0.5, 0.95, 0.99, 0.999):
-        report = he.evaluate_counts(counts(7, 0, 2, 10**9), level=level)
-        expected = [(1 + end) / 2 for end in limits(report["recall"])]
-        assert limits(report["balanced_accuracy"]) == approx(expected, abs=0.002)
-    report = he.evaluate_counts(FRAUD, level=1 - 1e-7)
-    assert isnan(report["mcc"].low) and report["mcc"].value > 0.7 > report["recall"].low > 0.5
+    report = he.evaluate_counts(counts(7, 0, 2, 10**9), level=level)
+    expected = [(1 + end) / 2 for end in limits(report["recall"])]
+    assert limits(report["balanced_accuracy"]) == approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("negative", [1, 6])
+@pytest.mark.parametrize("table", [(7, 3, 2, 12), (5, 1, 0, 30), (2, 9, 6, 4)])
+@pytest.mark.parametrize("name", BOTH_CLASSES)
+def test_a_ratio_of_both_classes_row_by_row(name, table, negative):
+    y, said = rows_of(counts(*table))
+    weights = [1 if true else negative for true in y]
+    found = he.evaluate(y, said, weights=weights)[name]
+    assert limits(found) == approx(count_limits(BOTH_CLASSES[name], y, said, weights), abs=1e-5)
+
+
+def test_a_cell_with_enough_rows_shows_its_own_weight():
+    """An audit checks all 200 flagged rows, and one in a hundred of the others."""
+    y, said = rows_of(counts(180, 20, 2, 198))
+    report = he.evaluate(y, said, weights=[1 if flag else 100 for flag in said])
+    assert limits(report["precision"]) == approx((0.85, 0.94), abs=0.005)
+    assert at_least(180, 200, report["precision"].low) == approx(0.025, abs=1e-3)
+    # Recall rests on two heavy misses.
+    assert report["recall"].low < 0.25 and report["recall"].high > 0.85
+
+
+@pytest.mark.parametrize("rows", [1, 10**6, 10**15, 10**30])
+def test_no_error_in_any_number_of_rows(rows):
+    report = he.evaluate_counts(counts(rows, 0, 0, rows))
+    assert limits(report["fpr"]) == approx((0, -expm1(log(0.025) / rows)), rel=1e-6, abs=0)
+    for name in report:
+        assert report[name].low <= report[name].value <= report[name].high
+
+
+each_error_rate = pytest.mark.parametrize(
+    "name, alias, opposite",
+    [("false_positive_rate", "fpr", "specificity"), ("false_negative_rate", "fnr", "recall")],
+)
+
+
+@each_error_rate
+@pytest.mark.parametrize("setting", ["", "weights", "groups", "prevalence"])
+def test_an_error_rate_mirrors_its_opposite(name, alias, opposite, setting):
+    y, fewer = rows_of(counts(40, 10, 10, 140))
+    more = [flag if row % 5 else 1 - true for row, (true, flag) in enumerate(zip(y, fewer))]
+    choices = {"weights": [1, 2, 7, 1] * 50, "groups": [row // 3 for row in range(200)], "prevalence": 0.01}
+    design = {setting: choices[setting]} if setting else {}
+    good, bad = (he.evaluate(y, said, **design) for said in (fewer, more))
+
+    def mirrored(estimate, origin):
+        return approx([origin - end for end in (estimate.value, estimate.high, estimate.low)])
+
+    def figures(estimate):
+        return [estimate.value, *limits(estimate)]
+
+    assert good[alias] == good[name] and figures(good[name]) == mirrored(good[opposite], 1)
+    errors, hits = (he.compare(y, {"good": fewer, "bad": more}, metric=m, **design) for m in (alias, opposite))
+    assert errors.winner == hits.winner and errors.p_value == approx(hits.p_value)
+    assert errors.difference.value < 0 and figures(errors.difference) == mirrored(hits.difference, 0)
+    assert figures(bad.since(good)[name]) == mirrored(bad.since(good)[opposite], 0)
+
+
+def test_false_positive_rates_get_mcnemars_and_fishers_tests():
+    y = [1] * 10 + [0] * 40
+    flags = {"few": [1] * 12 + [0] * 38, "many": [1] * 10 + [0] + [1] * 10 + [0] * 29}
+    found = he.compare(y, flags, metric="fpr")
+    assert found.winner == "few" and found.p_value == approx(2 * at_least(9, 10))
+    # All ten false alarms are among the first 20 negatives.
+    segments = he.evaluate(y, flags["many"]).by(["a"] * 30 + ["b"] * 20, metrics=["fpr"])
+    fisher = 2 * comb(20, 10) / comb(40, 10)
+    assert list(segments.p_values.values()) == approx([fisher] * 2)
 
 
 def test_a_case_control_sample_at_the_real_prevalence():

@@ -1,9 +1,10 @@
+from functools import partial
 from math import inf, isnan, log
 from statistics import median_low
 
 import plain
-from cases.grouped_scores import SCORES, Y, each_weighting, gamma_limits
-from plain import beta_limits, effects, grouped_rows, limits
+from cases.grouped_scores import SCORES, Y, each_weighting
+from plain import effects, grouped_rows, limits, loss_squares, matched_limits
 from pytest import approx
 from support import flat
 
@@ -27,11 +28,12 @@ def test_the_losses(weights):
     share = max(weights) / (sum(weights) + max(weights))
     losses = [-log(s if t else 1 - s) for t, s in zip(Y, SCORES)]
     worst_loss = max(*losses, median_low(-log(min(s, 1 - s)) for s in SCORES))
-    for name, worst, limits_of in ("brier", 1, beta_limits), ("log_loss", worst_loss, gamma_limits):
-        metric = getattr(plain, name)
-        value = metric(Y, SCORES, weights)
-        variance = sum(u * u for u in effects(lambda w, own=metric: own(Y, SCORES, w), weights))
-        expected = limits_of(value, variance, value * share, (worst - value) * share)
+    errors = [(t - s) ** 2 for t, s in zip(Y, SCORES)]
+    for name, by_row, worst, highest in ("brier", errors, 1, 1), ("log_loss", losses, worst_loss, inf):
+        value, squares = getattr(plain, name)(Y, SCORES, weights), loss_squares(by_row, weights)
+        rows = effects(partial(plain.mean, by_row), weights)
+        assert sum(squares) == approx(sum(u * u for u in rows))
+        expected = matched_limits(value, squares, value * share, (worst - value) * share, 0, highest)
         assert limits(found[name]) == approx(expected, abs=1e-6)
 
 
@@ -41,6 +43,13 @@ def test_the_losses_of_many_classes():
     found = he.evaluate(y, scores=table, weights=weights).calibration()
     losses = [sum((s - (c == t)) ** 2 for c, s in enumerate(row)) for t, row in zip(y, table)]
     value, share = plain.mean(losses, weights), 3 / (sum(weights) + 3)
-    variance = sum(u * u for u in effects(lambda w: plain.mean(losses, w), weights))
-    expected = beta_limits(value, variance, value * share, (2 - value) * share, 0, 2)
+    squares = loss_squares(losses, weights)
+    expected = matched_limits(value, squares, value * share, (2 - value) * share, 0, 2)
     assert limits(found["brier"]) == approx(expected, abs=1e-6)
+
+
+def test_the_brier_score_of_sure_answers_is_an_error_rate():
+    report = he.evaluate([1, 0] * 20, scores=[0.0, 1.0, 0.0] + [0.0, 1.0] * 18 + [0.0])
+    exact = [1 - end for end in reversed(limits(report["accuracy"]))]
+    assert report["brier"].value == 3 / 40
+    assert limits(report["brier"]) == approx(exact, abs=0.003)

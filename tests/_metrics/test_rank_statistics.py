@@ -1,16 +1,16 @@
-from math import hypot, sqrt
+from functools import partial
+from math import sqrt
 from random import Random
 from statistics import NormalDist, fmean, mean, variance
 
 import plain
 import pytest
 from cases.placements import placements
-from plain import beta_limits, design_effect, effects, grouped_rows, limits
+from plain import design_effect, effects, grouped_rows, limits, pulled_limits
 from pytest import approx
 from support import CHURN_SCORES, CHURN_TRUTH, refuses, scored_rows
 
 import honesteval as he
-from honesteval._numerics.distributions import beta_quantile, gamma_quantile
 
 CHURN = he.rank(CHURN_TRUTH, CHURN_SCORES)
 
@@ -24,7 +24,7 @@ def test_the_mean_auc_of_many_classes():
         own = effects(lambda w, flags=flags, column=column: plain.auc(flags, column, w), ones)
         unbiased = [u * sqrt(size / (size - 1)) if f else u for u, f in zip(own, flags)]
         rows = [total + u / 3 for total, u in zip(rows, unbiased)]
-    new_row, variance = 1 / (3 * (min(sizes) + 1)), sum(u * u for u in rows)
+    new_row = 1 / (3 * (min(sizes) + 1))
     of_a_class = max(
         plain.squared_sums(groups, [t == c for t in y]) * min(sizes) / size**2
         for c, size in enumerate(sizes)
@@ -32,26 +32,40 @@ def test_the_mean_auc_of_many_classes():
     clump = max(of_a_class, plain.squared_sums(groups, ones) / len(y) ** 2 / new_row)
     for ids, d in (None, 1), (groups, design_effect(rows, groups, ones, [(ones, new_row)], clump)):
         found = he.evaluate(y, scores=table, groups=ids)["roc_auc"]
-        moves = new_row * d * found.value, new_row * d * (1 - found.value)
-        assert limits(found) == approx(beta_limits(found.value, variance * d, *moves), abs=1e-5)
+        assert limits(found) == approx(pulled_limits(found.value, rows, new_row, d), abs=1e-5)
 
 
-def test_heavy_negatives_widen_average_precision():
-    y, scores = scored_rows(0, rows=120, share=0.4)
-    weights, cuts = [2 if t else 8 for t in y], sorted(s for t, s in zip(y, scores) if t)[::-1]
+@pytest.mark.parametrize("digits", [1, 9])
+@pytest.mark.parametrize("negative", [1, 5])
+def test_roc_auc_row_by_row(negative, digits):
+    y, scores = scored_rows(1, rows=50, digits=digits)
+    weights = [1 if t else negative for t in y]
+    found = he.rank(y, scores, weights=weights).roc_auc_interval()
+    rows = effects(partial(plain.auc, y, scores), weights)
+    expected = pulled_limits(found.value, rows, 0.5 / (sum(y) + 0.5), rows=0.5)
+    assert limits(found) == approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("negative", [1, 2, 8])
+def test_average_precision_row_by_row(negative):
+    y, scores = scored_rows(0, rows=60, share=0.4)
+    weights = [2 if t else negative for t in y]
     found = he.rank(y, scores, weights=weights).average_precision_interval()
-    value, excess, rows = found.value, sqrt(1 - 2 / 8), len(cuts)
+    value, share = found.value, 1 / (sum(y) + 1)
+    down = value * share
+    if negative > 2:  # a third of what three unseen negatives at the top would do by their excess
+        top = plain.average_precision([*y, 0], [*scores, 9], [*weights, 3 * (negative - 2)])
+        assert (value - top) / 3 > down
+        down = (value - top) / 3
+    squares = plain.split_squares(effects(partial(plain.average_precision, y, scores), weights))
+    bias = plain.precision_bias(y, scores, weights)
+    expected = plain.matched_limits(value, squares, down, (1 - value) * share, bias=bias)
+    assert limits(found) == approx(expected, abs=1e-6)
 
-    def with_alarms(with_pseudo, chance):
-        shapes = [with_pseudo + sum(s > cut for t, s in zip(y, scores) if not t) for cut in cuts]
-        alarms = [gamma_quantile(chance, 8 * n, 64 * n) for n in shapes]
-        return fmean(2 * tp / (2 * tp + fp) for tp, fp in enumerate(alarms, 1))
 
-    hits, misses = rows * value, rows * (1 - value)
-    low, high = beta_quantile(0.025, hits, misses + 1), beta_quantile(0.975, hits + 1, misses)
-    fall, rise = value - with_alarms(1, 0.975), with_alarms(0, 0.025) - value
-    expected = value - hypot(value - low, fall * excess), value + hypot(high - value, rise * excess)
-    assert limits(found) == approx(expected, abs=3e-4)
+def test_average_precision_of_one_positive_has_an_interval():
+    found = he.rank([0] * 9 + [1], range(10)).average_precision_interval()
+    assert found.low < 0.1 and found.high == 1
 
 
 def test_a_class_of_one_row_takes_its_spread_from_the_other_classes():
@@ -59,8 +73,7 @@ def test_a_class_of_one_row_takes_its_spread_from_the_other_classes():
     found = he.evaluate([0, 0, 1, 1, 2], scores=table)["roc_auc"]
     # Two AUCs are 1. The lone row beats one of four, whose placements are 1, 0, 0 and 0.
     effects = [0.75 / 4, -0.25 / 4, -0.25 / 4, -0.25 / 4, 0.25 - 0.75]
-    variance = sum((u / 3) ** 2 for u in effects)
-    assert limits(found) == approx(beta_limits(0.75, variance, 0.75 / 6, 0.25 / 6))
+    assert limits(found) == approx(pulled_limits(0.75, [u / 3 for u in effects], 1 / 6))
 
 
 @pytest.mark.parametrize("shift", [0.2, 0.9])

@@ -6,7 +6,7 @@ from statistics import fmean, stdev
 import pytest
 from plain import grouped_rows
 
-from honesteval._numerics.distributions import gamma_quantile, t_tail
+from honesteval._numerics.distributions import t_tail
 
 GROUPS, Y, TABLE = grouped_rows(1, count=24)
 SCORES, ONES = [row[1] for row in TABLE], [1] * len(Y)
@@ -14,13 +14,6 @@ CLASSES = [Y, [1 - t for t in Y]]
 each_weighting = pytest.mark.parametrize(
     "weights", [ONES, [2 if t else 5 for t in Y]], ids=["even", "by class"]
 )
-
-
-def gamma_limits(value, variance, down, up):
-    return (
-        gamma_quantile(0.025, value - down, variance + down**2),
-        gamma_quantile(0.975, value + up, variance + up**2),
-    )
 
 
 def answers(cut):
@@ -33,6 +26,17 @@ RATIOS = {
     "precision": lambda tp, fp, fn, tn: tp / (tp + fp),
     "npv": lambda tp, fp, fn, tn: tn / (tn + fn),
     "accuracy": lambda tp, fp, fn, tn: (tp + tn) / (tp + fp + fn + tn),
+}
+BOTH_CLASSES = {
+    "balanced_accuracy": lambda tp, fp, fn, tn: (tp / (tp + fn) + tn / (tn + fp)) / 2,
+    "youden": lambda tp, fp, fn, tn: tp / (tp + fn) - fp / (tn + fp),
+    "lr_positive": lambda tp, fp, fn, tn: tp / (tp + fn) * (tn + fp) / fp,
+    "mcc": lambda tp, fp, fn, tn: (
+        (tp * tn - fp * fn) / sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))
+    ),
+    "kappa": lambda tp, fp, fn, tn: (
+        2 * (tp * tn - fp * fn) / ((tp + fp) * (fp + tn) + (tp + fn) * (fn + tn))
+    ),
 }
 
 

@@ -1,15 +1,19 @@
 from itertools import product
-from math import sqrt
+from math import inf, log, sqrt
 
 import mpmath
+import plain
 import pytest
+from cases.grouped_scores import BOTH_CLASSES
+from plain import limits
 from pytest import approx
 from scipy import stats
+from support import counts, rows_of, scored_rows
 
+import honesteval as he
 from honesteval._numerics import distributions
 from honesteval._numerics.formulas import Table
-from honesteval._numerics.lattice import lattice_columns
-from honesteval._numerics.weights import WeightMoments, chance_unrelated, weigh
+from honesteval._numerics.weights import chance_unrelated, weigh
 
 SIZES = [0, 1, 2, 7, 100, 12_345, 10**6, 10**8, 10**10]
 
@@ -78,13 +82,67 @@ def test_t_and_normal(t, degrees):
     assert distributions.normal_quantile(p) == approx(stats.norm.ppf(p), abs=1e-9)
 
 
-@pytest.mark.parametrize("shape", [0.05, 0.5, 1, 1.2, 7, 30, 31, 9999, 10**10])
-def test_the_lattice_holds_gamma_quantiles(shape):
-    (column,) = lattice_columns([WeightMoments(3 * shape, 9 * shape)], 0.95)
-    cdf = stats.gamma(shape, scale=3).cdf
-    # No value is under 1e-30 of the scale, which keeps a cell from looking empty.
-    chances = [max((point + 0.5) / len(column), cdf(3e-30)) for point in range(len(column))]
-    assert list(cdf(sorted(column))) == approx(chances, abs=0.0015 if shape < 0.1 else 0.0005)
+def f_quantile(p, a, b):
+    return stats.f.ppf(p, 2 * a, 2 * b)
+
+
+@pytest.mark.parametrize("a, b", list(product([0.5, 1, 1.2, 7, 9999, 10**6], repeat=2)))
+@pytest.mark.parametrize("p", [0.0005, 0.025, 0.975])
+def test_a_ratio_of_gammas_is_snedecors_f(p, a, b):
+    found = distributions.log_gamma_ratio_quantile(p, a, b)
+    assert found == approx(log(f_quantile(p, a, b)), rel=1e-6, abs=1e-9)
+
+
+@pytest.mark.parametrize("p, shape", list(product([0.025, 0.975], [0.5, 7, 9999])))
+def test_over_a_constant_it_is_a_gamma(p, shape):
+    expected = log(stats.gamma.ppf(p, shape) / shape)
+    assert distributions.log_gamma_ratio_quantile(p, shape, inf) == approx(expected, rel=1e-6)
+    assert distributions.log_gamma_ratio_quantile(1 - p, inf, shape) == approx(-expected, rel=1e-6)
+
+
+def clopper_pearson(hits, misses, level):
+    tail = (1 - level) / 2
+    return (
+        stats.beta.ppf(tail, hits, misses + 1) if hits else 0,
+        stats.beta.isf(tail, hits + 1, misses) if misses else 1,
+    )
+
+
+@pytest.mark.parametrize("level", [0.5, 0.95, 0.9999])
+def test_every_plain_share_and_f1_has_clopper_and_pearsons_limits(level):
+    for tp, fp, fn, tn in list(product([0, 1, 7, 10**6], repeat=4))[1:]:
+        report = he.evaluate_counts(counts(tp, fp, fn, tn), level=level)
+        for name, (hits, misses) in {
+            "accuracy": (tp + tn, fp + fn),
+            "precision": (tp, fp),
+            "recall": (tp, fn),
+            "specificity": (tn, fp),
+            "npv": (tn, fn),
+            "false_positive_rate": (fp, tn),
+            "false_negative_rate": (fn, tp),
+            "flagged_share": (tp + fp, fn + tn),
+            "f1": (tp, fp + fn),
+        }.items():
+            if hits + misses:
+                ends = clopper_pearson(hits, misses, level)
+                expected = [2 * j / (1 + j) for j in ends] if name == "f1" else ends
+                assert limits(report[name]) == approx(expected, rel=1e-7, abs=0), (name, report.counts)
+
+
+@pytest.mark.parametrize("name", BOTH_CLASSES)
+def test_a_ratio_of_counts_row_by_row_with_scipys_f(name):
+    y, said = rows_of(counts(9, 4, 2, 25))
+    expected = plain.count_limits(BOTH_CLASSES[name], y, said, [1] * len(y), f_quantile)
+    assert limits(he.evaluate(y, said)[name]) == approx(expected, abs=1e-5)
+
+
+def test_roc_auc_row_by_row_with_scipys_f():
+    y, scores = scored_rows(2, rows=40)
+    found = he.rank(y, scores).roc_auc_interval()
+    rows = plain.effects(lambda weights: plain.auc(y, scores, weights), [1] * len(y))
+    share = 0.5 / (sum(y) + 0.5)
+    expected = plain.pulled_limits(found.value, rows, share, rows=0.5, quantile=f_quantile)
+    assert limits(found) == approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize("p, degrees", list(product([1e-6, 0.025], [1, 2.5, 11, 10**6])))
