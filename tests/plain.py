@@ -42,13 +42,15 @@ def matched_limits(value, squares, down, up, *bounds, rows=1, bias=0, quantile=f
     """Each limit is taken after so many imagined `rows` have moved the value `down` or `up`."""
     rising, falling = squares
     return (
-        odds_limit(0.025, value - down - bias, rising, falling + down**2 / rows, *bounds, quantile=quantile),
+        odds_limit(
+            0.025, value - down - bias, rising, falling + down**2 / rows, *bounds, quantile=quantile
+        ),
         odds_limit(0.975, value + up, rising + up**2 / rows, falling, *bounds, quantile=quantile),
     )
 
 
 def pulled_limits(value, row_effects, share, d=1, **setting):
-    """For a figure from 0 to 1, whose imagined rows lie at an end and have this share of the weight.
+    """For a figure from 0 to 1, whose imagined rows lie at an end with this share of the weight.
 
     A design effect `d` makes them that many times as heavy.
     """

@@ -91,7 +91,7 @@ def test_a_few_gaps_do_not_hide_a_leak(gap, classes, form):
     rows = [[gap if n % 49 == 0 else form(y[n] + X[n] / 2)] for n in range(600)]
     audit = he.Study(rows, y).audit()
     assert codes(audit) == {"leaky-column": "warning"}
-    assert classes > 2 or audit.columns[0].roc_auc > 0.999
+    assert audit.columns[0].roc_auc > (0.999 if classes == 2 else 0.99)
 
 
 def test_a_column_that_cannot_be_read_has_no_figure():

@@ -1,6 +1,6 @@
 from itertools import accumulate
 from math import exp, inf, log, sqrt
-from statistics import fmean, stdev
+from statistics import fmean
 
 import plain
 import pytest
@@ -108,15 +108,14 @@ def test_the_lead_on_brier_turns_where_its_limit_does(classes):
         return sum((s - (c == true)) ** 2 for c, s in enumerate(row)) * worst / 2
 
     leads = [loss(t, shares) - loss(t, row) for t, row in zip(y, table)]
-    new_row, variance = worst / len(y), stdev(leads) ** 2 * (len(y) - 1) / len(y) ** 2
+    new_row, lead = worst / len(y), fmean(leads)
+    rising, falling = plain.split_squares([(by_row - lead) / len(y) for by_row in leads])
+    pulled = lead - new_row, rising, falling + new_row**2
     levels = (1 - 10 ** (-step / 20) for step in range(1, 200))
     turn = next(
         (1 - level) / 2
         for level in levels
-        if plain.beta_limit(
-            (1 - level) / 2, fmean(leads) - new_row, variance + new_row**2, -worst, worst
-        )
-        < 0
+        if plain.odds_limit((1 - level) / 2, *pulled, -worst, worst) < 0
     )
     for tail, is_shown in (turn * 1.13, True), (turn, False):
         for copies in (1, 3):

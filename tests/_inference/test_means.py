@@ -111,12 +111,18 @@ def few_positives(datasets):
 
 def test_a_bias_does_not_shrink_in_a_mean_as_the_margins_do():
     y, (scores,) = few_positives(1)
-    report, bias = he.evaluate(y, scores=scores, threshold=1), plain.precision_bias(y, scores, [1] * 100)
+    report, bias = (
+        he.evaluate(y, scores=scores, threshold=1),
+        plain.precision_bias(y, scores, [1] * 100),
+    )
     below, above = margins(report["average_precision"])
     assert bias > 0.02
     for count in 4, 100:
         # The same rows in another order stand for another data set.
-        parts = {n: he.evaluate(y[n:] + y[:n], scores=scores[n:] + scores[:n], threshold=1) for n in range(count)}
+        parts = {
+            n: he.evaluate(y[n:] + y[:n], scores=scores[n:] + scores[:n], threshold=1)
+            for n in range(count)
+        }
         mean, luck = over_datasets(parts)["average_precision"], below - bias
         # The shorter margin is drawn toward the geometric mean of the two.
         lacking = (1 - 1 / sqrt(count)) * luck * max(above - luck, 0)

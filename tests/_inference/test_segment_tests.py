@@ -8,7 +8,6 @@ from pytest import approx
 from support import codes, counts, flat, refuses, rows_of
 
 import honesteval as he
-from honesteval._numerics.distributions import normal_quantile
 
 TABLES = [counts(45, 10, 5, 90), counts(20, 30, 20, 70), counts(21, 5, 9, 40)]
 
@@ -23,16 +22,10 @@ def segmented(tables, copies=1, level=0.95):
 @pytest.mark.parametrize("name", ["recall", "youden"])
 def test_the_gap_among_three_segments(name):
     level = 1 - 0.05 / 3
-    # Drawn limits are taken at 95%, and stretched.
-    level, stretch = (level, 1) if name == "recall" else (0.95, -normal_quantile(0.05 / 6) / Z)
     own = [he.evaluate_counts(table, level=level)[name] for table in TABLES]
     pairs = [*permutations(own, 2)]
-    low = max(
-        a.value - b.value - stretch * hypot(a.value - a.low, b.high - b.value) for a, b in pairs
-    )
-    high = max(
-        a.value - b.value + stretch * hypot(a.high - a.value, b.value - b.low) for a, b in pairs
-    )
+    low = max(a.value - b.value - hypot(a.value - a.low, b.high - b.value) for a, b in pairs)
+    high = max(a.value - b.value + hypot(a.high - a.value, b.value - b.low) for a, b in pairs)
     assert limits(segmented(TABLES).gap(name)) == approx((low, high))
 
 

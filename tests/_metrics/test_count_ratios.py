@@ -152,7 +152,11 @@ each_error_rate = pytest.mark.parametrize(
 def test_an_error_rate_mirrors_its_opposite(name, alias, opposite, setting):
     y, fewer = rows_of(counts(40, 10, 10, 140))
     more = [flag if row % 5 else 1 - true for row, (true, flag) in enumerate(zip(y, fewer))]
-    choices = {"weights": [1, 2, 7, 1] * 50, "groups": [row // 3 for row in range(200)], "prevalence": 0.01}
+    choices = {
+        "weights": [1, 2, 7, 1] * 50,
+        "groups": [row // 3 for row in range(200)],
+        "prevalence": 0.01,
+    }
     design = {setting: choices[setting]} if setting else {}
     good, bad = (he.evaluate(y, said, **design) for said in (fewer, more))
 
@@ -163,9 +167,13 @@ def test_an_error_rate_mirrors_its_opposite(name, alias, opposite, setting):
         return [estimate.value, *limits(estimate)]
 
     assert good[alias] == good[name] and figures(good[name]) == mirrored(good[opposite], 1)
-    errors, hits = (he.compare(y, {"good": fewer, "bad": more}, metric=m, **design) for m in (alias, opposite))
+    errors, hits = (
+        he.compare(y, {"good": fewer, "bad": more}, metric=m, **design) for m in (alias, opposite)
+    )
     assert errors.winner == hits.winner and errors.p_value == approx(hits.p_value)
-    assert errors.difference.value < 0 and figures(errors.difference) == mirrored(hits.difference, 0)
+    assert errors.difference.value < 0 and figures(errors.difference) == mirrored(
+        hits.difference, 0
+    )
     assert figures(bad.since(good)[name]) == mirrored(bad.since(good)[opposite], 0)
 
 

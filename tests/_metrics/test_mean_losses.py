@@ -29,11 +29,16 @@ def test_the_losses(weights):
     losses = [-log(s if t else 1 - s) for t, s in zip(Y, SCORES)]
     worst_loss = max(*losses, median_low(-log(min(s, 1 - s)) for s in SCORES))
     errors = [(t - s) ** 2 for t, s in zip(Y, SCORES)]
-    for name, by_row, worst, highest in ("brier", errors, 1, 1), ("log_loss", losses, worst_loss, inf):
+    for name, by_row, worst, highest in (
+        ("brier", errors, 1, 1),
+        ("log_loss", losses, worst_loss, inf),
+    ):
         value, squares = getattr(plain, name)(Y, SCORES, weights), loss_squares(by_row, weights)
         rows = effects(partial(plain.mean, by_row), weights)
         assert sum(squares) == approx(sum(u * u for u in rows))
-        expected = matched_limits(value, squares, value * share, (worst - value) * share, 0, highest)
+        expected = matched_limits(
+            value, squares, value * share, (worst - value) * share, 0, highest
+        )
         assert limits(found[name]) == approx(expected, abs=1e-6)
 
 

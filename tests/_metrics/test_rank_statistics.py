@@ -1,7 +1,7 @@
 from functools import partial
 from math import sqrt
 from random import Random
-from statistics import NormalDist, fmean, mean, variance
+from statistics import NormalDist, mean, variance
 
 import plain
 import pytest

@@ -1,3 +1,4 @@
+from pytest import approx
 from support import counts, flat, rows_of
 
 import honesteval as he
@@ -10,7 +11,9 @@ def test_a_weighted_report_shows_its_rows():
         counts(8, 15, 2, 85).to_dict(),
         counts(8, 3, 2, 17),
     )
-    assert report["recall"] == he.evaluate(y, said)["recall"]
+    recall, unweighted = report["recall"], he.evaluate(y, said)["recall"]
+    assert (recall.value, recall.numerator, recall.denominator) == (0.8, 8, 10)
+    assert (recall.low, recall.high) == approx((unweighted.low, unweighted.high), rel=1e-12)
     assert report.verdict.skill_p == he.evaluate(y, said).verdict.skill_p
     printed = flat(report)
     assert "30 rows, 10 positive (33.3%; 9.1% by weight)" in printed

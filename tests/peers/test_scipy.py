@@ -126,7 +126,10 @@ def test_every_plain_share_and_f1_has_clopper_and_pearsons_limits(level):
             if hits + misses:
                 ends = clopper_pearson(hits, misses, level)
                 expected = [2 * j / (1 + j) for j in ends] if name == "f1" else ends
-                assert limits(report[name]) == approx(expected, rel=1e-7, abs=0), (name, report.counts)
+                assert limits(report[name]) == approx(expected, rel=1e-7, abs=0), (
+                    name,
+                    report.counts,
+                )
 
 
 @pytest.mark.parametrize("name", BOTH_CLASSES)

@@ -18,10 +18,37 @@ LIMITS = {
     ),
     "0.2.0/grouped*": "0.3.0 has a new design effect for groups",
     "0.2.0/calibration of *.p_value": "0.3.0 has a stronger test of calibration",
+    **dict.fromkeys(
+        [f"*/{metric}" for metric in ("balanced_accuracy", "mcc", "kappa", "youden", "lr_*")]
+        + [f"*/{metric}" for metric in ("cost", "saving", "cost_at_earlier_shares")]
+        + [f"*/{metric}" for metric in ("roc_auc", "average_precision", "partial_auc_*")]
+        + [f"*/{metric}" for metric in ("brier", "log_loss", "observed_over_expected")]
+        + [f"*/{metric}" for metric in ("macro_*", "micro_*", "weighted_f1", "samples_f1")]
+        + ["*/hamming_loss", "*.estimates/*", "*calibration of *observed", "*prevalence/*"]
+        + ["0.2.0/gap/1", "0.2.0/segments/1/1", "0.3.0/decision curve/*"],
+        "every limit is now a quantile of a ratio of two Gammas",
+    ),
+    **dict.fromkeys(
+        [
+            "*/weight*",
+            "0.3.0/grouped*",
+            "0.3.0/since of groups*",
+            "0.3.0/seeds/*",
+            "0.3.0/data sets/*",
+        ],
+        "a pseudo-observation has a new weight and reach on weighted rows, groups and means",
+    ),
+    **dict.fromkeys(
+        ["0.3.0/*.difference", "0.3.0/*.differences/*"]
+        + [f"0.3.0/{case}.p_value" for case in ("by F1", "by LR+", "by cost", "of groups")],
+        "derivatives are now exact, and differences of many classes and of ratios have new margins",
+    ),
 }
 
 # name: (factor, reason). As above, with this factor in place of 3/2.
-LARGER_MOVES = {}
+LARGER_MOVES = {
+    "0.1.0/reversed/average_precision": (2, "its variance now comes from its rows' influence")
+}
 
 # name: (what it is now, reason). For what limits and checks decide, such as a winner, a claim or
 # the findings. It never reaches an estimate or a count.
@@ -30,7 +57,13 @@ CONCLUSIONS = {"0.2.0/by F1.winner": ("a", "the differences of 0.3.0 name a winn
 # name: reason. For a plan, a threshold that a `confidence` picks, and what is counted at it: the
 # cases with "plan" or "promise" in their name. An estimate stays inside its pinned interval, counts
 # keep their total, and any other number stays within a factor of 3/2.
-PLANS_AND_PROMISES = {}
+PLANS_AND_PROMISES = {
+    "0.2.0/plans/1": "a plan now goes by the interval that the gate will use",
+    "0.3.0/plan for a bar*": "a plan now goes by the interval that the gate will use",
+    "0.3.0/*promised specificity*": "the cut is now at an order statistic of the negatives",
+    "0.3.0/plan for AUC*": "a plan follows the new limits",
+    "0.3.0/plan for groups*": "a plan follows the new limits",
+}
 
 # name: reason. A seed gives other parts, which still hold every row once.
 SPLITS = {

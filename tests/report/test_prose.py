@@ -45,7 +45,7 @@ def test_methods_name_the_test_that_costs_call_for():
 def test_methods_say_how_clopper_and_pearsons_limits_are_mapped_or_adapted():
     report = he.evaluate(Y, scores=X)
     assert "mapped to F1 = 2J / (1 + J)" in report.select("f1").methods()
-    assert "the positives count as fewer" in report.select("average_precision").methods()
+    assert "extends Clopper and Pearson's" in report.select("average_precision").methods()
     assert "allowance" not in report.select("recall").methods()
 
 
@@ -77,9 +77,10 @@ def test_groups_and_invalid_answers_go_wherever_the_figures_do():
     refuses(lambda: he.Report.from_dict({**stored, "name": None}), "damaged")
 
 
-def test_the_methods_of_grouped_rows_give_the_design_effect_before_the_exact_method():
+def test_the_methods_of_grouped_rows_give_the_design_effect_and_claim_no_exact_method():
     report = he.evaluate(Y, scores=X, groups=[row // 2 for row in range(1000)])
     chosen = report.select("sensitivity").methods()
     assert "come in 500 groups" in chosen and "times as wide" not in chosen
     assert "times as wide as for independent rows" in report.methods()
-    assert chosen.index("(Kish, 1965)") < chosen.index("approximate") < chosen.index("exact method")
+    assert chosen.index("(Kish, 1965)") < chosen.index("approximate") < chosen.index("(1934)")
+    assert "exact method" not in chosen
