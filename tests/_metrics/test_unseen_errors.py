@@ -99,5 +99,7 @@ def test_without_scores_each_limit_takes_the_dearest_row_that_could_count_agains
     first, second = [1, 0, 1] + [1] * 97 + [0] * 100, [1, 1, 0] + [1] * 97 + [0] * 100
     found = he.compare(y, {"a": first, "b": second}, costs=he.Costs(fn=prices, fp=1))
     seen, t = variance([50, -30] + [0] * 198) * 200, 1.971957
-    wanted = (20 - t * sqrt(seen + 30**2)) / 200, (20 + t * sqrt(seen + 50**2)) / 200
+    # The pseudo-error takes the same n / (n - 1) as the rows do.
+    below, above = (t * sqrt(seen + (price * 200 / 199) ** 2) for price in (30, 50))
+    wanted = (20 - below) / 200, (20 + above) / 200
     assert limits(found.difference) == approx(wanted, rel=1e-5)
