@@ -7,13 +7,13 @@ from collections.abc import Iterable, Sequence
 from math import nan
 
 from .._inputs.arguments import read_share
-from .._numerics.influence import Pull, pulls_to_bounds
+from .._numerics.influence import Pull, extreme_scores
 from .._numerics.ranks import Ranks
 from .._numerics.sorted_scores import Scores
 from .._numerics.tallies import dot
 from .._numerics.vectors import Vector, as_list, linear
 from .._render import figures
-from .rank_statistics import RankStatistic, class_sizes
+from .rank_statistics import PSEUDO_ROW, RankStatistic, class_sizes
 
 
 class PartialAUC(RankStatistic):
@@ -92,7 +92,7 @@ class PartialAUC(RankStatistic):
     def pulls(self, value: float, folds: Sequence[Ranks]) -> tuple[Pull, Pull]:
         """The few negatives inside the budget are a sample size too."""
         inside = self.max_fpr * class_sizes(folds)[1].effective_size
-        negative = pulls_to_bounds(value, self.bounds, 0.5 / (inside + 0.5), 0.5)
+        negative = extreme_scores(value, self.bounds, inside, PSEUDO_ROW)
         down, up = map(max, super().pulls(value, folds), negative)
         return down, up
 

@@ -9,7 +9,7 @@ from operator import attrgetter
 
 from .._numerics.distributions import normal_quantile
 from .._numerics.formulas import Pair, mean_of
-from .._numerics.influence import Influence, Pull, pulls_to_bounds
+from .._numerics.influence import Influence, Pull, extreme_scores, pulls_to_bounds
 from .._numerics.limits import Cells, variance_of
 from .._numerics.ranks import Ranks
 from .._numerics.vectors import InOrder, Vector, joined, linear
@@ -131,7 +131,7 @@ class RankStatistic(ScoreMetric):
     def pulls(self, value: float, folds: Sequence[Ranks]) -> tuple[Pull, Pull]:
         """Half a row of the rarer class, with the worst score and with the best."""
         rarer = min(size.effective_size for size in class_sizes(folds))
-        return pulls_to_bounds(value, self.bounds, PSEUDO_ROW / (rarer + PSEUDO_ROW), PSEUDO_ROW)
+        return extreme_scores(value, self.bounds, rarer, PSEUDO_ROW)
 
     def cells(self, value: float, folds: Sequence[Ranks]) -> Callable[[], Iterable[Cells]] | None:
         """Its influence from the sorted scores alone, if it needs no rows."""
@@ -146,18 +146,14 @@ class RankStatistic(ScoreMetric):
             return [linear(column, 1, -mean) for column, mean in zip(strata, means)]
 
         value, folds = self.value(evidence), self._defined(evidence)
-        return Influence(
-            value,
-            rows,
-            self.reach(evidence, value),
+        pulls, of_folds = (
             self.pulls(value, folds),
-            cells=self.cells(value, folds),
-            # Folds multiply the variance, and leave the bias as it is.
-            bias=(
-                mean_of(map(self.bias, folds)) / evidence.design.effect(None, None, of_scores=True),
-                0,
-            ),
+            evidence.design.effect(None, None, of_scores=True),
         )
+        # Folds multiply the variance, and leave the bias as it is.
+        bias = mean_of(map(self.bias, folds)) / pulls[0].growth(of_folds)
+        reach, cells = self.reach(evidence, value), self.cells(value, folds)
+        return Influence(value, rows, reach, pulls, cells=cells, bias=(bias, 0))
 
     def relabelled(self, evidence: Evidence) -> Sequence[Vector]:
         design = evidence.design
@@ -253,7 +249,7 @@ class AveragePrecision(RankStatistic):
     def pulls(self, value: float, folds: Sequence[Ranks]) -> tuple[Pull, Pull]:
         """A positive; or a negative at the top, if negatives are heavy and so seldom seen there."""
         positives, negatives = class_sizes(folds)
-        down, up = pulls_to_bounds(value, self.bounds, 1 / (positives.effective_size + 1))
+        down, up = extreme_scores(value, self.bounds, positives.effective_size, 1)
         if (excess := negatives.typical - positives.typical) <= positives.typical * 1e-9:
             return down, up
         # Its effect levels off, so it is measured at the three rows that chance could have hidden.

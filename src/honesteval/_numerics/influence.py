@@ -31,16 +31,24 @@ class Pull(NamedTuple):
     share: float = 0
     # How much of a row it is.
     rows: float = 1
+    # Whether it stands for an extreme score, and so counts for less as such scores are seen.
+    fades: bool = False
 
     def growth(self, design_effect: float) -> float:
         """How many times as far it pulls when it stands for a cluster of rows."""
         return design_effect / (1 + (design_effect - 1) * self.share)
 
 
-def pulls_to_bounds(value: float, bounds: Pair, share: float, rows: float = 1) -> tuple[Pull, Pull]:
+def pulls_to_bounds(value: float, bounds: Pair, share: float) -> tuple[Pull, Pull]:
     """For a mean: a row at each end of the range, with this share of the weight."""
     lowest, highest = bounds
-    return Pull((value - lowest) * share, share, rows), Pull((highest - value) * share, share, rows)
+    return Pull((value - lowest) * share, share), Pull((highest - value) * share, share)
+
+
+def extreme_scores(value: float, bounds: Pair, size: float, rows: float) -> tuple[Pull, Pull]:
+    """For a rank statistic: so many rows with the worst score, or the best, join `size` others."""
+    down, up = pulls_to_bounds(value, bounds, rows / (size + rows))
+    return down._replace(rows=rows, fades=True), up._replace(rows=rows, fades=True)
 
 
 class Influence:
@@ -77,11 +85,23 @@ class Influence:
 
     def tilted(self, side: int, variance: Variance, design_effect: float) -> tuple[float, Variance]:
         """The mean and variance after the pseudo-observation of one limit, less any bias."""
-        pull, parts = self.pulls[side], [part * design_effect for part in variance]
+        pull, (rising, falling) = self.pulls[side], (part * design_effect for part in variance)
+        toward, away = (rising, falling) if side == UPPER else (falling, rising)
         growth = pull.growth(design_effect)
-        parts[side == LOWER] += (pull.move * growth) ** 2 / pull.rows
-        shift = (pull.move + self.bias[side]) * growth
-        return self.value + (shift if side == UPPER else -shift), Variance(*parts)
+        move = pull.move * growth
+        added = move * move / pull.rows
+        if pull.fades and added:
+            # It counts as 1 / (1 / rows + K) rows, where the variance holds K whole rows like it.
+            kept, share = 1 / (1 + toward * pull.rows**2 / added), pull.share * growth
+            toward = (toward + added * kept) * (1 - share) ** 2
+            away = (away * (1 - share) + added * kept * share) * (1 - share)
+            move *= kept
+        else:
+            toward += added
+        shift = move + self.bias[side] * growth
+        if side == UPPER:
+            return self.value + shift, Variance(toward, away)
+        return self.value - shift, Variance(away, toward)
 
     def limit(self, chance: float, variance: Variance, design_effect: float, bounds: Pair) -> float:
         """The shift is applied to the metric's log odds, which keeps it within its bounds."""

@@ -50,7 +50,7 @@ class Ranks:
     priced: Ranks | None = None
     # The `struct` letter of the floats that the scores came as.
     float_width: str = field(default="d", compare=False)
-    is_grouped: bool = field(default=False, compare=False)
+    rows_per_group: float = field(default=1, compare=False)
 
     @property
     def is_weighted(self) -> bool:

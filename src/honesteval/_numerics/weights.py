@@ -74,7 +74,9 @@ class WeightedTable(NamedTuple):
         return WeightedTable(*(Table(*reversed(table)) for table in self))
 
 
-def weigh(weights: Table, squares: Table, rows: Table | None = None) -> WeightedTable:
+def weigh(
+    weights: Table, squares: Table, rows: Table | None = None, rows_per_group: float = 1
+) -> WeightedTable:
     """A pseudo-observation weighs what its cell's rows do, or what its class's do if that is more.
 
     The class's weight fades once a cell has so many rows that 19 in 20 would hold a heavy one.
@@ -95,7 +97,7 @@ def weigh(weights: Table, squares: Table, rows: Table | None = None) -> Weighted
         if rows and excess > 0:
             weight, square, count = (sum(tuple(t)[of_class]) for t in (weights, squares, rows))
             heavy_share = WeightMoments(weight, square).effective_size / (count + 1)
-            doubt = min(20 * max(1 - heavy_share, 0) ** rows[cell], 1)
+            doubt = min(20 * max(1 - heavy_share, 0) ** (rows[cell] / rows_per_group), 1)
         pseudo[cell] += max(excess, 0) * doubt
     return WeightedTable(weights, squares, Table(*pseudo))
 

@@ -117,7 +117,7 @@ class Predictions:
     def counts(self) -> ConfusionCounts:
         """Without predictions, every row is taken as the first class."""
         counts = self.classes.tally(self.truth, self.predicted or bytes(len(self)), self.weights)
-        counts = of_groups(counts, self.is_grouped)
+        counts = of_groups(counts, len(self) / self.group_count)
         if not isinstance(counts, Counts):
             return counts
         return at_prevalence(with_prices(counts, self._priced_cells()), self.prevalence)
@@ -137,7 +137,7 @@ class Predictions:
     @cached_property
     def ranks(self) -> Ranks:
         ranks = rank_scores(bytes(self.truth), self.scores, self.weights, self.float_width)
-        settle(ranks, is_grouped=self.is_grouped)
+        settle(ranks, rows_per_group=len(self) / self.group_count)
         if self.miss_prices is not None:
             classes = zip(self._weighted_prices(), self.strata)
             priced = (

@@ -30,7 +30,7 @@ def pool(parts: Sequence[ConfusionCounts], divisor: float) -> ConfusionCounts:
     totals = (add_cells(matrix.cells for matrix in layer) for layer in layers)
     divided: list[Cells] = [{pair: n / divisor for pair, n in cells.items()} for cells in totals]
     pooled = make_matrix(divided, first.labels, is_declared=first.is_declared, scales=first.scales)
-    return of_groups(pooled, any(matrix.is_grouped for matrix in matrices))
+    return of_groups(pooled, max(matrix.rows_per_group for matrix in matrices))
 
 
 def per_class(confusion: ConfusionCounts) -> list[Counts]:
@@ -44,7 +44,8 @@ def per_class(confusion: ConfusionCounts) -> list[Counts]:
 
 def weighted_table(counts: Counts) -> WeightedTable:
     """The counts as intervals and tests read them."""
-    sample = weigh(*map(cells_of, (counts.sample, counts.sample.squares, counts.rows)))
+    weights, squares, rows = map(cells_of, (counts.sample, counts.sample.squares, counts.rows))
+    sample = weigh(weights, squares, rows, counts.rows_per_group)
     return sample if counts.prevalence is None else sample.at_prevalence(counts.prevalence)
 
 

@@ -72,7 +72,7 @@ class ConfusionMatrix(Shown, Value):
     _seen: Seen
     # The raw rows and the squared weights, if the cells hold weights.
     _layers: tuple[ConfusionMatrix, ...]
-    is_grouped: bool = False
+    rows_per_group: float = 1
 
     def __init__(self, cells: Any, *, labels: Iterable[Label] | None = None) -> None:
         declared = read_declared(labels)
@@ -88,6 +88,10 @@ class ConfusionMatrix(Shown, Value):
     def is_weighted(self) -> bool:
         """Whether the cells are sums of weights."""
         return bool(self._layers)
+
+    @property
+    def is_grouped(self) -> bool:
+        return self.rows_per_group > 1
 
     @property
     def rows(self) -> ConfusionMatrix:
@@ -123,7 +127,7 @@ class ConfusionMatrix(Shown, Value):
                 f"{quote(label)} is not among the labels ({quote_all(self.labels)}). "
                 "For a class that may have no rows, declare it with labels=."
             )
-        return of_groups(self._per_class[label], self.is_grouped)
+        return of_groups(self._per_class[label], self.rows_per_group)
 
     @cached_property
     def confusions(self) -> tuple[Sequence[Label], Sequence[Label], Sequence[float]]:
@@ -178,7 +182,7 @@ class ConfusionMatrix(Shown, Value):
             _seen=seen,
             _layers=(self.rows + other.rows, self.squares + other.squares) if is_weighted else (),
         )
-        return of_groups(total, self.is_grouped or other.is_grouped)
+        return of_groups(total, max(self.rows_per_group, other.rows_per_group))
 
     def __radd__(self, other: int) -> ConfusionMatrix:
         return self if other == 0 else NotImplemented

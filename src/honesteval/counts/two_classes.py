@@ -59,7 +59,7 @@ class Counts:
     _priced: Counts | None = field(default=None, init=False)
     # The positives' share that the classes were reweighted to, if they were.
     prevalence: float | None = field(default=None, init=False)
-    is_grouped: bool = field(default=False, init=False, compare=False)
+    rows_per_group: float = field(default=1, init=False, compare=False)
 
     def __post_init__(self) -> None:
         settle(self, **{name: read_count(getattr(self, name), name) for name in CELL_NAMES})
@@ -83,6 +83,10 @@ class Counts:
     def is_weighted(self) -> bool:
         """Whether the counts are sums of weights."""
         return self._rows is not None
+
+    @property
+    def is_grouped(self) -> bool:
+        return self.rows_per_group > 1
 
     @property
     def rows(self) -> Counts:
@@ -153,11 +157,11 @@ def with_prices(counts: Counts, totals: Iterable[float] | None) -> Counts:
     return counts
 
 
-def of_groups(counts: _Counts, is_grouped: bool) -> _Counts:
+def of_groups(counts: _Counts, rows_per_group: float) -> _Counts:
     """Mark counts that are still being made, and their raw rows, if the rows came in groups."""
-    if is_grouped:
-        settle(counts, is_grouped=True)
-        settle(getattr(counts, "rows", counts), is_grouped=True)
+    if rows_per_group > 1:
+        for table in (counts, getattr(counts, "rows", counts), *getattr(counts, "by_label", ())):
+            settle(table, rows_per_group=rows_per_group)
     return counts
 
 
@@ -168,7 +172,9 @@ def combine(cells: Callable[..., Iterable[float]], *tables: Counts) -> Counts:
     layers = [cells(*tables)]
     if any(table.is_weighted for table in tables):
         layers += [cells(*(t.rows for t in tables)), cells(*(t.squares for t in tables))]
-    return of_groups(with_prices(make_counts(*layers), totals), any(t.is_grouped for t in tables))
+    return of_groups(
+        with_prices(make_counts(*layers), totals), max(t.rows_per_group for t in tables)
+    )
 
 
 def at_prevalence(counts: Counts, prevalence: float | None) -> Counts:
@@ -179,7 +185,7 @@ def at_prevalence(counts: Counts, prevalence: float | None) -> Counts:
     factors = class_factors(sample.positives, sample.negatives, prevalence)
     squares = cells_of(sample.squares).scaled(factors).scaled(factors)
     scaled = make_counts(cells_of(sample).scaled(factors), cells_of(sample.rows), squares)
-    settle(of_groups(scaled, sample.is_grouped), _sample=sample, prevalence=prevalence)
+    settle(of_groups(scaled, sample.rows_per_group), _sample=sample, prevalence=prevalence)
     return with_prices(scaled, cells_of(sample.priced).scaled(factors) if sample.priced else None)
 
 
@@ -193,5 +199,5 @@ def counts_at(ranks: Ranks, threshold: float, above: float = inf) -> Counts:
         layers = [Table(a.tp - b.tp, a.fp - b.fp, a.fn + b.tp, a.tn + b.fp) for a, b in beyond]
     priced = sample.priced
     totals = cells_of(counts_at(priced, threshold, above)) if priced else None
-    counts = of_groups(with_prices(make_counts(*layers), totals), sample.is_grouped)
+    counts = of_groups(with_prices(make_counts(*layers), totals), sample.rows_per_group)
     return at_prevalence(counts, ranks.prevalence)

@@ -160,7 +160,8 @@ def load(data: Mapping[str, Any]) -> Assessment:
         estimates.stored_classes.append(estimates.of(table).knowing(kept))
     for own in (estimates, *estimates.stored_classes):
         own.lacks_groups = "grouped" in data
-    of_groups(counts, estimates.lacks_groups or "grouped" in data)
+    if "grouped" in data:
+        of_groups(counts, max(counts.rows.total / data["grouped"]["groups"], 1 + 1e-9))
     if "grouped" in data:
         _load_groups(estimates, data["grouped"])
     check_figures(estimates, stored)
