@@ -155,10 +155,8 @@ class Estimates(LazyEstimates):
         """How far the metric runs high and how far low, which its limits allow for."""
         if self.is_stored or not isfinite(self.value(metric)):
             return self.stored_biases.get(metric.name, (0.0, 0.0))
-        influence = metric.influence(self.evidence)
-        effect = self.design_effect(metric) if any(influence.bias) else 1
-        high, low = (b * pull.growth(effect) for b, pull in zip(influence.bias, influence.pulls))
-        return high, low
+        bias = metric.influence(self.evidence).bias
+        return bias(self.design_effect(metric)) if any(bias(1)) else (0.0, 0.0)
 
     def measure(self, metric: Metric) -> Estimate:
         if metric.name not in self._known:

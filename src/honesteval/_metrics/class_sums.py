@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import chain
 from math import inf, sqrt
 
@@ -35,18 +36,20 @@ class JackknifedSum(CountMetric):
     summed: Summed
     over: Sequence[Label] | None
 
-    def jackknife(self, counts: ConfusionCounts) -> Jackknife:
+    def jackknife(self, counts: ConfusionCounts, design_effect: float) -> Jackknife:
         raise NotImplementedError
 
     def derivatives(self, evidence: Evidence, jackknife: Jackknife) -> list[float]:
         """By row."""
         raise NotImplementedError
 
-    def cells(self, counts: ConfusionCounts, jackknife: Jackknife) -> list[Cells]:
+    def cells(
+        self, counts: ConfusionCounts, jackknife: Jackknife, design_effect: float
+    ) -> list[Cells]:
         raise NotImplementedError
 
-    def influence(self, evidence: Evidence) -> Influence:
-        jackknife = self.jackknife(evidence.counts)
+    def influence(self, evidence: Evidence, design_effect: float = 1) -> Influence:
+        jackknife = self.jackknife(evidence.counts, design_effect)
         worst, best = jackknife.pseudo_moves()
         reach, is_macro = (best - worst) / evidence.repeats, self.summed.is_macro
         return Influence(
@@ -54,8 +57,11 @@ class JackknifedSum(CountMetric):
             lambda: [self.derivatives(evidence, jackknife)],
             [reach],
             jackknife.pulls(self.bounds),
-            cells=lambda: self.cells(evidence.counts, jackknife),
-            bias=jackknife.bias(),
+            cells=lambda: self.cells(evidence.counts, jackknife, design_effect),
+            bias=lambda effect: (
+                jackknife if effect == 1 else self.jackknife(evidence.counts, effect)
+            ).bias(),
+            clustered=partial(self.influence, evidence),
             largest_cluster=rare_class_limit(self, evidence, reach, self.over, is_macro=is_macro),
         )
 
@@ -116,9 +122,12 @@ class ClassSum(JackknifedSum):
         worst = min(defined, key=lambda label: divide(*ratios[label]))
         return f"worst class {quote(worst)}: {figures.fraction(*ratios[worst])}"
 
-    def jackknife(self, counts: ConfusionCounts) -> Jackknife:
+    def jackknife(self, counts: ConfusionCounts, design_effect: float) -> Jackknife:
         matrix = as_matrix(counts)
-        tables = {c: weighted_table(matrix.one_vs_rest(c)) for c in self._labels(matrix)}
+        tables = {
+            c: weighted_table(matrix.one_vs_rest(c)).with_design_effect(design_effect)
+            for c in self._labels(matrix)
+        }
         return Jackknife(self.summed, tables)
 
     def derivatives(self, evidence: Evidence, jackknife: Jackknife) -> list[float]:
@@ -131,8 +140,10 @@ class ClassSum(JackknifedSum):
         cells = chain.from_iterable(zip(p.truth, p.predicted or ()) for p in evidence.parts)
         return list(map(by_cell.__getitem__, cells))
 
-    def cells(self, counts: ConfusionCounts, jackknife: Jackknife) -> list[Cells]:
-        return jackknife.cells(*as_matrix(counts).squares.confusions)
+    def cells(
+        self, counts: ConfusionCounts, jackknife: Jackknife, design_effect: float
+    ) -> list[Cells]:
+        return jackknife.cells(*as_matrix(counts).squares.confusions, design_effect)
 
 
 def rare_class_limit(

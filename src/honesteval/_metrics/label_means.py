@@ -58,10 +58,12 @@ class LabelSum(JackknifedSum):
         worst = min((own for own in ratios if own[1]), key=lambda own: divide(*own), default=(0, 0))
         return f"worst label {figures.fraction(*worst)}"
 
-    def jackknife(self, counts: ConfusionCounts) -> Jackknife:
+    def jackknife(self, counts: ConfusionCounts, design_effect: float) -> Jackknife:
         counts = as_labels(counts)
         chosen = self._chosen(counts)
-        tables = map(weighted_table, chosen.values())
+        tables = (
+            weighted_table(table).with_design_effect(design_effect) for table in chosen.values()
+        )
         size = typical_size(counts) * len(chosen) / len(counts.labels)
         return Jackknife(self.summed, dict(zip(chosen, tables)), size)
 
@@ -72,9 +74,18 @@ class LabelSum(JackknifedSum):
         counts = as_labels(evidence.counts)
         return pairs_of(counts).by_row(self._by_pair(counts, jackknife))
 
-    def cells(self, counts: ConfusionCounts, jackknife: Jackknife) -> list[Cells]:
+    def cells(
+        self, counts: ConfusionCounts, jackknife: Jackknife, design_effect: float
+    ) -> list[Cells]:
         counts = as_labels(counts)
-        return [Cells(self._by_pair(counts, jackknife), pairs_of(counts).layers[-1])]
+        return [
+            Cells(
+                self._by_pair(counts, jackknife),
+                pairs_of(counts).layers[-1],
+                0,
+                sqrt(design_effect),
+            )
+        ]
 
     def paired_method(self, evidence: Evidence) -> Method:
         return super().paired_method(evidence)._replace(allowance=ONE_ROW_EACH_WAY)
@@ -141,7 +152,10 @@ class LabelRankMean(ScoreMetric):
             ],
             [reach],
             pulls_to_bounds(value, self.bounds, reach),
-            bias=(mean_of(map(self.statistic.bias, ranked.values())), 0),
+            bias=lambda effect: (
+                mean_of(self.statistic.bias(r, effect) for r in ranked.values()),
+                0,
+            ),
             largest_cluster=rare_class_limit(self, evidence, reach),
         )
 

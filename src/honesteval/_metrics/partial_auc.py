@@ -80,14 +80,15 @@ class PartialAUC(RankStatistic):
             return nan
         return min(self.bounds[0] + self._area(ranks) * self._scale, 1.0)
 
-    def bias(self, ranks: Ranks) -> float:
+    def bias(self, ranks: Ranks, design_effect: float) -> float:
         """The budget's edge is itself a random score, which rounds off a curve that bends there."""
         negatives, positives = ranks.negatives, ranks.positives
         missed = positives.below[
             bisect_right(positives.values, negatives.values[self._edge(negatives)])
         ]
         rise = max(1 - missed / positives.total - self._area(ranks) / self.max_fpr, 0)
-        return rise * (1 - self.max_fpr) * self._scale / class_sizes([ranks])[1].effective_size
+        size = class_sizes([ranks])[1].effective_size / design_effect
+        return rise * (1 - self.max_fpr) * self._scale / size
 
     def pulls(self, value: float, folds: Sequence[Ranks]) -> tuple[Pull, Pull]:
         """The few negatives inside the budget are a sample size too."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from itertools import chain
 from math import fsum, inf, isnan, nan, sqrt
 from operator import attrgetter
@@ -124,7 +125,7 @@ class RankStatistic(ScoreMetric):
             found.append(self._placed(evidence, scores, is_positive, is_pseudo=is_relabelled))
         return found
 
-    def bias(self, ranks: Ranks) -> float:
+    def bias(self, ranks: Ranks, design_effect: float) -> float:
         """How far it runs high on these scores."""
         return 0.0
 
@@ -145,15 +146,15 @@ class RankStatistic(ScoreMetric):
             means = evidence.design.means(strata)
             return [linear(column, 1, -mean) for column, mean in zip(strata, means)]
 
+        @cache
+        def bias(design_effect: float) -> Pair:
+            # Folds multiply the variance, and leave the bias as it is.
+            of_groups = design_effect / evidence.design.effect(None, None, of_scores=True)
+            return mean_of(self.bias(ranks, of_groups) for ranks in folds), 0.0
+
         value, folds = self.value(evidence), self._defined(evidence)
-        pulls, of_folds = (
-            self.pulls(value, folds),
-            evidence.design.effect(None, None, of_scores=True),
-        )
-        # Folds multiply the variance, and leave the bias as it is.
-        bias = mean_of(map(self.bias, folds)) / pulls[0].growth(of_folds)
-        reach, cells = self.reach(evidence, value), self.cells(value, folds)
-        return Influence(value, rows, reach, pulls, cells=cells, bias=(bias, 0))
+        reach, pulls = self.reach(evidence, value), self.pulls(value, folds)
+        return Influence(value, rows, reach, pulls, cells=self.cells(value, folds), bias=bias)
 
     def relabelled(self, evidence: Evidence) -> Sequence[Vector]:
         design = evidence.design
@@ -243,8 +244,8 @@ class AveragePrecision(RankStatistic):
         """
         return _even_reach(evidence, value)
 
-    def bias(self, ranks: Ranks) -> float:
-        return ranks.precision_bias
+    def bias(self, ranks: Ranks, design_effect: float) -> float:
+        return ranks.precision_bias(design_effect)
 
     def pulls(self, value: float, folds: Sequence[Ranks]) -> tuple[Pull, Pull]:
         """A positive; or a negative at the top, if negatives are heavy and so seldom seen there."""

@@ -51,6 +51,10 @@ def extreme_scores(value: float, bounds: Pair, size: float, rows: float) -> tupl
     return down._replace(rows=rows, fades=True), up._replace(rows=rows, fades=True)
 
 
+def _unbiased(design_effect: float) -> Pair:
+    return 0.0, 0.0
+
+
 class Influence:
     """A metric's value, and how far each row and each pseudo-observation moves it.
 
@@ -60,7 +64,9 @@ class Influence:
         reach: By stratum, the furthest that one more row could move it. It is 0 where unused.
         pulls: The pseudo-observations of the lower limit and of the upper.
         cells: Its derivatives by cell, where that is quicker or there are only totals.
-        bias: How far it is known to run high, and how far low.
+        bias: From a design effect to how far it is known to run high, and how far low.
+        clustered: From a design effect to the influence of rows that much fewer and heavier, where
+            that does not follow by scaling.
         largest_cluster: Cap on a pseudo-error's cluster size. A larger observed design effect
             overrides it.
     """
@@ -73,11 +79,13 @@ class Influence:
         pulls: tuple[Pull, Pull] = (Pull(0), Pull(0)),
         *,
         cells: Callable[[], Iterable[Cells]] | None = None,
-        bias: Pair = (0, 0),
+        bias: Callable[[float], Pair] = _unbiased,
+        clustered: Callable[[float], Influence] | None = None,
         largest_cluster: float = inf,
     ) -> None:
         self.value, self._rows, self.reach, self.pulls = value, rows, reach, pulls
         self.cells, self.bias, self.largest_cluster = cells, bias, largest_cluster
+        self.clustered = clustered
 
     @cached_property
     def rows(self) -> Sequence[Vector]:
@@ -91,14 +99,14 @@ class Influence:
         move = pull.move * growth
         added = move * move / pull.rows
         if pull.fades and added:
-            # It counts as 1 / (1 / rows + K) rows, where the variance holds K whole rows like it.
-            kept, share = 1 / (1 + toward * pull.rows**2 / added), pull.share * growth
+            # It is halved once the variance holds as much as two whole rows like it.
+            kept, share = 1 / (1 + toward * pull.rows / added / 2), pull.share * growth
             toward = (toward + added * kept) * (1 - share) ** 2
             away = (away * (1 - share) + added * kept * share) * (1 - share)
             move *= kept
         else:
             toward += added
-        shift = move + self.bias[side] * growth
+        shift = move + self.bias(design_effect)[side]
         if side == UPPER:
             return self.value + shift, Variance(toward, away)
         return self.value - shift, Variance(away, toward)
@@ -140,8 +148,7 @@ class TableInfluence(Influence):
     ) -> None:
         self.ratio, self.table, self.gaining = ratio, table, gaining
         self._right_rows, self._repeats = right_rows, repeats
-        self.value, self.bias, self.largest_cluster = divide(*ratio(*table.weights)), (0, 0), inf
-        self.cells, self.pulls = None, (Pull(0), Pull(0))
+        self.value, self.bias, self.largest_cluster = divide(*ratio(*table.weights)), _unbiased, inf
 
     @cached_property
     def _fuller(self) -> Table:

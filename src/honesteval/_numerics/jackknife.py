@@ -80,9 +80,13 @@ class Jackknife:
         return min(worst, alarm, miss), max(best, hit)
 
     def cells(
-        self, true: Sequence[Hashable], predicted: Sequence[Hashable], squares: Sequence[float]
+        self,
+        true: Sequence[Hashable],
+        predicted: Sequence[Hashable],
+        squares: Sequence[float],
+        design_effect: float,
     ) -> list[Cells]:
-        """The right cells, and the wrong ones, which are given as columns."""
+        """The wrong cells come as columns. The classes' tables hold the design effect already."""
         miss, alarm = (
             {key: response.of_weight for key, response in responses.items()}
             for responses in (self._miss, self._alarm)
@@ -90,7 +94,7 @@ class Jackknife:
         wrong = map(add, map(miss.get, true, repeat(0.0)), map(alarm.get, predicted, repeat(0.0)))
         right = [response.of_weight for response in self._hit.values()]
         hits = [table.squares.tp for table in self._classes.values()]
-        return [Cells(right, hits), Cells(wrong, squares)]
+        return [Cells(right, hits), Cells(wrong, squares, 0, design_effect**0.5)]
 
     def bias(self) -> Pair:
         """How far the metric runs high, and how far low."""
@@ -105,11 +109,8 @@ class Jackknife:
         value, table = self._metric.finish(*self._sums), next(iter(self._classes.values()))
         one_row = 1 / (table.moments(table.weights._fields).effective_size + 1)
         place = (value - lowest) / (highest - lowest)
-        # In a mean over classes, a row joins its class alone.
-        rarest = min(filter(None, self._sizes.values()), default=0)
-        share = 1 / (rarest + 1) if self._metric.is_mean and self._metric.is_macro else one_row
         down, up = max(-worst, one_row * place), max(best, one_row * (1 - place))
-        return Pull(down, share), Pull(up, share)
+        return Pull(down), Pull(up)
 
 
 def _response(metric: Summed, sums: Sequence[float], table: WeightedTable, cell: str) -> _Response:

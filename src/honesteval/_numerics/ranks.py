@@ -205,19 +205,18 @@ class Ranks:
             for values, sizes, squared, weight in classes
         ]
 
-    @cached_property
-    def precision_bias(self) -> float:
+    def precision_bias(self, design_effect: float) -> float:
         """How far average precision runs high because each positive counts itself as a hit.
 
         For a positive that outscores every other row, the value itself stands in.
         """
         positives, value = self.positives, self.average_precision
         total, bias = positives.total, 0.0
-        row = positives.squares[-1] / total
+        row = positives.squares[-1] / total * design_effect
         for size, missed, fp in zip(positives.sizes(), positives.below, self.false_alarms()):
             if size:
                 tp = total - missed
-                others = tp - (row if row < size else size)
+                others = tp - min(row, size * design_effect, tp)
                 without = others / (others + fp) if others + fp > row * 1e-9 else value
                 bias += size * (tp / (tp + fp) - without)
         return max(bias / total, 0)

@@ -93,16 +93,21 @@ def weigh(
     pseudo = [weight or stand_in for weight in typical]
     for cell in range(4):
         of_class = slice(cell % 2, 4, 2)
-        excess, doubt = _class_weight(weights, squares, rows, of_class) - pseudo[cell], 1.0
+        excess, doubt = (
+            _class_weight(weights, squares, rows, of_class, rows_per_group) - pseudo[cell],
+            1.0,
+        )
         if rows and excess > 0:
             weight, square, count = (sum(tuple(t)[of_class]) for t in (weights, squares, rows))
-            heavy_share = WeightMoments(weight, square).effective_size / (count + 1)
+            heavy_share = WeightMoments(weight, square).effective_size / (count + rows_per_group)
             doubt = min(20 * max(1 - heavy_share, 0) ** (rows[cell] / rows_per_group), 1)
         pseudo[cell] += max(excess, 0) * doubt
     return WeightedTable(weights, squares, Table(*pseudo))
 
 
-def _class_weight(weights: Table, squares: Table, rows: Table | None, cells: slice) -> float:
+def _class_weight(
+    weights: Table, squares: Table, rows: Table | None, cells: slice, rows_per_group: float
+) -> float:
     """A class's typical weight. Where its weights may vary, a few rows miss the heaviest.
 
     The scatter within all four cells then says how far above their mean those may lie, up to
@@ -110,7 +115,7 @@ def _class_weight(weights: Table, squares: Table, rows: Table | None, cells: sli
     """
     weight, square, count = (sum(tuple(layer)[cells]) for layer in (weights, squares, rows or ()))
     own = WeightMoments(weight, square)
-    if rows is None or not count or 1 < count <= own.effective_size * (1 + 1e-9):
+    if rows is None or not count or rows_per_group < count <= own.effective_size * (1 + 1e-9):
         return own.typical
     each = zip(rows, map(WeightMoments, weights, squares))
     scatter = sum(n * n / cell.effective_size for n, cell in each if cell.effective_size) / sum(

@@ -228,7 +228,9 @@ def _chance_of_gap(sides: list[tuple[WeightMoments, ConfusionCounts]], evidence:
     layers = (
         Table(*(max(n, 0) for n in own)) for own in (weights, (high.squares, low.squares, *rest))
     )
-    return skill_p([weigh(*layers).with_design_effect(evidence.design.cluster_size)])
+    return skill_p(
+        [weigh(next(layers), next(layers)).with_design_effect(evidence.design.cluster_size)]
+    )
 
 
 def association_p(evidence: Evidence, classes: Sequence[Sequence[Counts]], is_even: bool) -> float:
