@@ -18,6 +18,8 @@ LIMITS = {
     ),
     "0.2.0/grouped*": "0.3.0 has a new design effect for groups",
     "0.2.0/calibration of *.p_value": "0.3.0 has a stronger test of calibration",
+    "0.3.0/priced folds.verdict.baseline_p": "an unseen error has a new price",
+    "0.3.0/by prices by row.p_value": "an unseen error has a new price",
     **dict.fromkeys(
         [f"*/{metric}" for metric in ("balanced_accuracy", "mcc", "kappa", "youden", "lr_*")]
         + [f"*/{metric}" for metric in ("cost", "saving", "cost_at_earlier_shares")]
@@ -47,12 +49,26 @@ LIMITS = {
 
 # name: (factor, reason). As above, with this factor in place of 3/2.
 LARGER_MOVES = {
-    "0.1.0/reversed/average_precision": (2, "its variance now comes from its rows' influence")
+    "0.1.0/reversed/average_precision": (2, "its variance now comes from its rows' influence"),
+    **dict.fromkeys(
+        ["0.3.0/*prices by row/saving", "0.3.0/priced champion/saving"]
+        + [f"0.3.0/priced champion.comparison.{step}" for step in ("difference*", "p_value")]
+        + [f"0.3.0/{case}.verdict.baseline_p" for case in ("*prices by row", "priced champion")],
+        (2.5, "an unseen error no longer costs the largest price of any row"),
+    ),
+    "0.3.0/promised specificity.verdict.skill_p": (2, "it is Fisher's p at the new threshold"),
 }
 
 # name: (what it is now, reason). For what limits and checks decide, such as a winner, a claim or
 # the findings. It never reaches an estimate or a count.
-CONCLUSIONS = {"0.2.0/by F1.winner": ("a", "the differences of 0.3.0 name a winner more often")}
+CONCLUSIONS = {
+    "0.2.0/by F1.winner": ("a", "the differences of 0.3.0 name a winner more often"),
+    "0.3.0/prices by row.verdict.beats_baselines": (True, "an unseen error has a new price"),
+    "0.3.0/promised specificity.findings": (
+        {"few-positives": "note", "miscalibrated": "note"},
+        "the new threshold catches more of the test rows",
+    ),
+}
 
 # name: reason. For a plan, a threshold that a `confidence` picks, and what is counted at it: the
 # cases with "plan" or "promise" in their name. An estimate stays inside its pinned interval, counts

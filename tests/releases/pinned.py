@@ -100,7 +100,7 @@ def hold_p_value(name, now, pinned, is_exact=False):
     assert not is_exact and None not in (plain(now), pinned) and 0 <= now <= 1, complaint
     # The half keeps the ratio steady where p is near 1, and so z near 0.
     z_scores = [0.5 - NormalDist().inv_cdf(max(p, 1e-300) / 2) for p in (now, pinned)]
-    factor = SMALL_MOVE if follows_a_plan_or_promise(name) else allowed_factor(name)
+    factor = allowed_factor(name) or (SMALL_MOVE if follows_a_plan_or_promise(name) else None)
     assert is_within(factor, *z_scores), complaint
 
 
