@@ -155,8 +155,9 @@ class Estimates(LazyEstimates):
         """How far the metric runs high and how far low, which its limits allow for."""
         if self.is_stored or not isfinite(self.value(metric)):
             return self.stored_biases.get(metric.name, (0.0, 0.0))
-        bias = metric.influence(self.evidence).bias
-        return bias(self.design_effect(metric)) if any(bias(1)) else (0.0, 0.0)
+        if not metric.is_biased:
+            return 0.0, 0.0
+        return metric.influence(self.evidence, self.design_effect(metric)).bias
 
     def measure(self, metric: Metric) -> Estimate:
         if metric.name not in self._known:

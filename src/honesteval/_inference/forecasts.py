@@ -98,14 +98,14 @@ class Forecasts:
         if self.expected > self.total * 1e-100:  # else the ratio's square overflows
             # A new negative would score as the positives do, at worst.
             typical = divide(score_sum(self.ranks.positives), self.observed) if self.observed else 0
-            negative = typical * self.noise.negative
+            negative = typical * self.noise.negative * self.residual_effect
             share = negative / (self.expected + negative)
             positive = max(
                 self.noise.positive, weighted_table(counts_at(self.ranks, inf)).pseudo.fn
             )
             residuals = [strand.label - value * strand.score for strand in self.strands]
             cells = [Cells(residuals, [s.squares for s in self.strands], 0, 1 / self.expected)]
-            pulls = Pull(value * share, share), Pull(positive / self.expected)
+            pulls = Pull(value * share), Pull(positive * self.residual_effect / self.expected)
             limits = self.evidence.design.limits(
                 Influence(value, list, (), pulls, cells=lambda: cells),
                 (0, inf),

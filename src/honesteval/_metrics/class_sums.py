@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
 from itertools import chain
 from math import inf, sqrt
 
@@ -35,6 +34,7 @@ class JackknifedSum(CountMetric):
 
     summed: Summed
     over: Sequence[Label] | None
+    is_biased = True
 
     def jackknife(self, counts: ConfusionCounts, design_effect: float) -> Jackknife:
         raise NotImplementedError
@@ -58,10 +58,7 @@ class JackknifedSum(CountMetric):
             [reach],
             jackknife.pulls(self.bounds),
             cells=lambda: self.cells(evidence.counts, jackknife, design_effect),
-            bias=lambda effect: (
-                jackknife if effect == 1 else self.jackknife(evidence.counts, effect)
-            ).bias(),
-            clustered=partial(self.influence, evidence),
+            bias=jackknife.bias(),
             largest_cluster=rare_class_limit(self, evidence, reach, self.over, is_macro=is_macro),
         )
 

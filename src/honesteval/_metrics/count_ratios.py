@@ -84,7 +84,7 @@ class CountRatio(CountMetric):
         lowering, raising = zip(*self._classes_used)
         return lowering, raising
 
-    def influence(self, evidence: Evidence) -> TableInfluence:
+    def influence(self, evidence: Evidence, design_effect: float = 1) -> TableInfluence:
         counts = as_counts(evidence.counts)
         # A prevalence fixes the classes' totals, which a metric of one class does not feel.
         prevalence = counts.prevalence if len(self._classes_used) > 1 else None

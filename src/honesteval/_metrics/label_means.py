@@ -107,6 +107,7 @@ class LabelRankMean(ScoreMetric):
 
     def __init__(self, statistic: RankStatistic) -> None:
         self.statistic, self.name = statistic, statistic.name
+        self.is_biased = statistic.is_biased
         self.title = f"macro {statistic.title}"
 
     def check(self, evidence: Evidence, subject: str = "") -> None:
@@ -133,7 +134,7 @@ class LabelRankMean(ScoreMetric):
         rarest = min(_size(own, side) for own in ranked.values() for side in (True, False))
         return PSEUDO_ROW / (len(ranked) * (rarest + 1))
 
-    def influence(self, evidence: Evidence) -> Influence:
+    def influence(self, evidence: Evidence, design_effect: float = 1) -> Influence:
         scores, ranked, value = _scores_of(evidence), self._ranked(evidence), self.value(evidence)
 
         def unbiased(ranks: Ranks, own: Vector, is_positive: bool) -> Vector:
@@ -151,11 +152,8 @@ class LabelRankMean(ScoreMetric):
                 linear(scores.summed([*ranked], unbiased, scores.holders), 1 / len(ranked), 0)
             ],
             [reach],
-            pulls_to_bounds(value, self.bounds, reach),
-            bias=lambda effect: (
-                mean_of(self.statistic.bias(r, effect) for r in ranked.values()),
-                0,
-            ),
+            pulls_to_bounds(value, self.bounds, reach, design_effect),
+            bias=(mean_of(self.statistic.bias(r, design_effect) for r in ranked.values()), 0),
             largest_cluster=rare_class_limit(self, evidence, reach),
         )
 

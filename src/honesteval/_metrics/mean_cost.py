@@ -86,15 +86,18 @@ class MeanCost(_PricedMean):
         error = Pull(max(self.dear_errors(evidence)) / evidence.counts.total)
         return error if rule else Pull(0), error
 
-    def influence(self, evidence: Evidence, rule: Rule | None = None) -> Influence:
+    def influence(
+        self, evidence: Evidence, design_effect: float = 1, rule: Rule | None = None
+    ) -> Influence:
         """With a rule, the influence on the saving over it."""
+        down, up = (p._replace(move=p.move * design_effect) for p in self.pulls(evidence, rule))
         weight, total = evidence.counts.total, self.total(evidence.counts)
         dear_errors = self.dear_errors(evidence)
         return Influence(
             (rule.total - total if rule else total) / weight,
             lambda: evidence.design.deviations(self.amounts(evidence, rule)),
             [price / weight / evidence.repeats for price in dear_errors],
-            self.pulls(evidence, rule),
+            (down, up),
             cells=partial(self.cells, evidence, rule),
         )
 
@@ -133,8 +136,8 @@ class Saving(_PricedMean):
         counts = evidence.counts
         return (self.cost.rules(evidence)[0].total - self.cost.total(counts)) / counts.total
 
-    def influence(self, evidence: Evidence) -> Influence:
-        return self.cost.influence(evidence, self.cost.rules(evidence)[0])
+    def influence(self, evidence: Evidence, design_effect: float = 1) -> Influence:
+        return self.cost.influence(evidence, design_effect, self.cost.rules(evidence)[0])
 
     def method(self, evidence: Evidence, settings: Settings) -> Method:
         return Method(
@@ -144,8 +147,10 @@ class Saving(_PricedMean):
             + self.cost.unseen_errors(evidence),
         )
 
-    def _against_each(self, evidence: Evidence) -> list[Influence]:
-        return [self.cost.influence(evidence, rule) for rule in self.cost.rules(evidence)]
+    def _against_each(self, evidence: Evidence, design_effect: float) -> list[Influence]:
+        return [
+            self.cost.influence(evidence, design_effect, rule) for rule in self.cost.rules(evidence)
+        ]
 
     def interval(
         self, evidence: Evidence, settings: Settings, design_effect: float | None = None
@@ -155,7 +160,7 @@ class Saving(_PricedMean):
         low, high = zip(
             *(
                 evidence.design.limits(saving, self.bounds, settings.level, effect)
-                for saving in self._against_each(evidence)
+                for saving in self._against_each(evidence, effect)
             )
         )
         return min(low), min(high)
@@ -163,6 +168,9 @@ class Saving(_PricedMean):
     def p_value(self, evidence: Evidence, level: float) -> float:
         """One-sided, that the model is cheaper than every rule. It agrees with the limits."""
         design, effect = evidence.design, self.design_effect(evidence, level)
-        tilted = (s.tilted(LOWER, design.variance(s), effect) for s in self._against_each(evidence))
+        tilted = (
+            s.tilted(LOWER, design.variance(s), effect)
+            for s in self._against_each(evidence, effect)
+        )
         found = (normal_tail(mean / sqrt(v.total)) if v.total else 1.0 for mean, v in tilted)
         return max(*found, design.least_p)

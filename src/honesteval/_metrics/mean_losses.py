@@ -53,7 +53,7 @@ class MeanLoss(ScoreMetric):
             return self.bounds[1]
         return max(self._summed(evidence).worst, evidence.surprise)
 
-    def influence(self, evidence: Evidence) -> Influence:
+    def influence(self, evidence: Evidence, design_effect: float = 1) -> Influence:
         design, losses = evidence.design, self._summed(evidence)
         worst, largest = min(self._worst(evidence), _LARGEST_LOG_LOSS), inf
         if self.bounds[1] == inf and evidence.is_grouped and worst:
@@ -66,7 +66,9 @@ class MeanLoss(ScoreMetric):
             losses.mean,
             lambda: design.deviations(self.row_losses(evidence)),
             [worst * row / losses.weight for row in strata],
-            pulls_to_bounds(losses.mean, (0, worst), max(rows) / (losses.weight + max(rows))),
+            pulls_to_bounds(
+                losses.mean, (0, worst), max(rows) / (losses.weight + max(rows)), design_effect
+            ),
             cells=losses.cells,
             largest_cluster=largest,
         )

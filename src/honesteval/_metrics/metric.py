@@ -88,6 +88,7 @@ class Metric:
     has_delong = False
     # Whether a difference in it is too skewed for a variance, and is tested on its logarithm.
     is_skewed = False
+    is_biased = False
 
     def __repr__(self) -> str:
         return f"<metric {self.name}>"
@@ -118,8 +119,11 @@ class Metric:
         """The raw rows that it rests on, as they are printed."""
         return counted(counts.rows.total, "row")
 
-    def influence(self, evidence: Evidence) -> Influence:
-        """How far the rows move it. The metric must be defined on them."""
+    def influence(self, evidence: Evidence, design_effect: float = 1) -> Influence:
+        """How far the rows move it. The metric must be defined on them.
+
+        With a design effect, its pseudo-observations and bias are those of rows that much heavier.
+        """
         raise NotImplementedError
 
     def design_effect(self, evidence: Evidence, level: float | None, growth: float = 1) -> float:
@@ -139,10 +143,9 @@ class Metric:
         self, evidence: Evidence, settings: Settings, design_effect: float | None = None
     ) -> Pair:
         """Its limits. A plan gives the `design_effect` that other rows would have."""
-        design, influence = evidence.design, self.influence(evidence)
-        if design_effect is None:
-            design_effect = design.effect(influence, settings.level, of_scores=self.uses_scores)
-        return design.limits(influence, self.bounds, settings.level, design_effect)
+        effect = design_effect or self.design_effect(evidence, settings.level)
+        influence = self.influence(evidence, effect)
+        return evidence.design.limits(influence, self.bounds, settings.level, effect)
 
     def side(self, evidence: Evidence) -> Side:
         raise NotImplementedError

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from math import nan
 
 from .._inputs.arguments import read_share
-from .._numerics.influence import Pull, extreme_scores
+from .._numerics.influence import Pulls, extreme_scores
 from .._numerics.ranks import Ranks
 from .._numerics.sorted_scores import Scores
 from .._numerics.tallies import dot
@@ -29,6 +29,8 @@ class PartialAUC(RankStatistic):
     >>> round(report[PartialAUC(0.5)].value, 3)
     0.833
     """
+
+    is_biased = True
 
     def __init__(self, max_fpr: float) -> None:
         self.max_fpr = share = read_share(max_fpr, "max_fpr", 0.1, ends=(1,))
@@ -90,11 +92,11 @@ class PartialAUC(RankStatistic):
         size = class_sizes([ranks])[1].effective_size / design_effect
         return rise * (1 - self.max_fpr) * self._scale / size
 
-    def pulls(self, value: float, folds: Sequence[Ranks]) -> tuple[Pull, Pull]:
+    def pulls(self, value: float, folds: Sequence[Ranks], design_effect: float) -> Pulls:
         """The few negatives inside the budget are a sample size too."""
-        inside = self.max_fpr * class_sizes(folds)[1].effective_size
+        inside = self.max_fpr * class_sizes(folds)[1].effective_size / design_effect
         negative = extreme_scores(value, self.bounds, inside, PSEUDO_ROW)
-        down, up = map(max, super().pulls(value, folds), negative)
+        down, up = map(max, super().pulls(value, folds, design_effect), negative)
         return down, up
 
     def derivatives(self, ranks: Ranks, scores: Vector, is_positive: bool) -> Vector:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
 from itertools import chain
 from math import fsum, inf, isnan, nan, sqrt
 from operator import attrgetter
 
 from .._numerics.distributions import normal_quantile
 from .._numerics.formulas import Pair, mean_of
-from .._numerics.influence import Influence, Pull, extreme_scores, pulls_to_bounds
+from .._numerics.influence import Influence, Pull, Pulls, extreme_scores, pulls_to_bounds
 from .._numerics.limits import Cells, variance_of
 from .._numerics.ranks import Ranks
 from .._numerics.vectors import InOrder, Vector, joined, linear
@@ -129,16 +128,16 @@ class RankStatistic(ScoreMetric):
         """How far it runs high on these scores."""
         return 0.0
 
-    def pulls(self, value: float, folds: Sequence[Ranks]) -> tuple[Pull, Pull]:
+    def pulls(self, value: float, folds: Sequence[Ranks], design_effect: float) -> Pulls:
         """Half a row of the rarer class, with the worst score and with the best."""
         rarer = min(size.effective_size for size in class_sizes(folds))
-        return extreme_scores(value, self.bounds, rarer, PSEUDO_ROW)
+        return extreme_scores(value, self.bounds, rarer / design_effect, PSEUDO_ROW)
 
     def cells(self, value: float, folds: Sequence[Ranks]) -> Callable[[], Iterable[Cells]] | None:
         """Its influence from the sorted scores alone, if it needs no rows."""
         return None
 
-    def influence(self, evidence: Evidence) -> Influence:
+    def influence(self, evidence: Evidence, design_effect: float = 1) -> Influence:
         def rows() -> list[Vector]:
             strata = self._by_class(evidence)
             if not evidence.prevalence:
@@ -146,14 +145,11 @@ class RankStatistic(ScoreMetric):
             means = evidence.design.means(strata)
             return [linear(column, 1, -mean) for column, mean in zip(strata, means)]
 
-        @cache
-        def bias(design_effect: float) -> Pair:
-            # Folds multiply the variance, and leave the bias as it is.
-            of_groups = design_effect / evidence.design.effect(None, None, of_scores=True)
-            return mean_of(self.bias(ranks, of_groups) for ranks in folds), 0.0
-
         value, folds = self.value(evidence), self._defined(evidence)
-        reach, pulls = self.reach(evidence, value), self.pulls(value, folds)
+        # Folds multiply the variance, and leave the bias as it is.
+        of_groups = design_effect / evidence.design.effect(None, None, of_scores=True)
+        bias = mean_of(self.bias(ranks, of_groups) for ranks in folds), 0.0
+        reach, pulls = self.reach(evidence, value), self.pulls(value, folds, design_effect)
         return Influence(value, rows, reach, pulls, cells=self.cells(value, folds), bias=bias)
 
     def relabelled(self, evidence: Evidence) -> Sequence[Vector]:
@@ -225,6 +221,7 @@ class AveragePrecision(RankStatistic):
 
     name, title = "average_precision", "average precision"
     needs_rows = needs_spread = False
+    is_biased = True
 
     def of_ranks(self, ranks: Ranks) -> float:
         """Without negatives, any scores would get a precision of 1."""
@@ -247,16 +244,17 @@ class AveragePrecision(RankStatistic):
     def bias(self, ranks: Ranks, design_effect: float) -> float:
         return ranks.precision_bias(design_effect)
 
-    def pulls(self, value: float, folds: Sequence[Ranks]) -> tuple[Pull, Pull]:
+    def pulls(self, value: float, folds: Sequence[Ranks], design_effect: float) -> Pulls:
         """A positive; or a negative at the top, if negatives are heavy and so seldom seen there."""
         positives, negatives = class_sizes(folds)
-        down, up = extreme_scores(value, self.bounds, positives.effective_size, 1)
+        size = positives.effective_size / design_effect
+        down, up = extreme_scores(value, self.bounds, size, 1)[0], Pull((1 - value) / (size + 1))
         if (excess := negatives.typical - positives.typical) <= positives.typical * 1e-9:
             return down, up
         # Its effect levels off, so it is measured at the three rows that chance could have hidden.
-        added = 3 * excess / len(folds)
+        added = 3 * excess * design_effect / len(folds)
         moved = mean_of(r.precision_with(fp + added for fp in r.false_alarms()) for r in folds)
-        return max(down, Pull((value - moved) / 3, 1 - moved / value)), up
+        return max(down, Pull((value - moved) / 3)), up
 
     def cells(self, value: float, folds: Sequence[Ranks]) -> Callable[[], Iterable[Cells]]:
         weight = class_sizes(folds)[0].weight
@@ -272,7 +270,7 @@ class MeanRocAuc(ScoreMetric):
     def value(self, evidence: Evidence) -> float:
         return mean_of(fold.roc_auc for fold in evidence.scored)
 
-    def influence(self, evidence: Evidence) -> Influence:
+    def influence(self, evidence: Evidence, design_effect: float = 1) -> Influence:
         folds = [part.class_scores.mean_auc for part in evidence.parts]
         defined, value = [fold for fold in folds if not isnan(fold.value)], self.value(evidence)
         reach = max(fold.reach for fold in defined) / len(defined)
@@ -280,7 +278,7 @@ class MeanRocAuc(ScoreMetric):
             value,
             lambda: [[row / len(defined) for fold in folds for row in fold.influence]],
             [reach],
-            pulls_to_bounds(value, self.bounds, reach),
+            pulls_to_bounds(value, self.bounds, reach, design_effect),
             largest_cluster=rare_class_limit(self, evidence, reach),
         )
 

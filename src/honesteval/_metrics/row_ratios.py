@@ -57,23 +57,26 @@ class RowRatio(CountMetric):
         terms = (self._terms_of(counts, *shape) for shape in counts.shapes)
         return [(own - top / bottom * of) / bottom for own, of in terms]
 
-    def pseudo_moves(self, counts: LabelCounts) -> Pair:
+    def pseudo_moves(self, counts: LabelCounts, design_effect: float = 1) -> Pair:
         """How far a new row of typical size and weight can lower it, and raise it."""
         size, (top, bottom) = typical_size(counts), self.fraction(counts)
-        weight = pseudo_weight(counts)
+        weight = pseudo_weight(counts) * design_effect
         rows = (size, 0, 0), (0, size, 0), (0, 0, size), (0, size / 2, size / 2)
         terms = (self._terms_of(counts, *row) for row in rows)
         moves = [(top + weight * own) / (bottom + weight * of) - top / bottom for own, of in terms]
         return min(*moves, 0), max(*moves, 0)
 
-    def influence(self, evidence: Evidence) -> Influence:
+    def influence(self, evidence: Evidence, design_effect: float = 1) -> Influence:
         counts = as_labels(evidence.counts)
-        derivatives, (down, up) = self._derivatives(counts), self.pseudo_moves(counts)
+        derivatives, (down, up) = (
+            self._derivatives(counts),
+            self.pseudo_moves(counts, design_effect),
+        )
         return Influence(
             self.value(evidence),
             lambda: [pairs_of(counts).by_row(pairs_of(counts).of_shapes(derivatives))],
             [up - down],
-            (Pull(-down, up - down), Pull(up, up - down)),
+            (Pull(-down), Pull(up)),
             cells=lambda: [Cells(derivatives, counts.squares.shapes.values())],
         )
 
@@ -121,7 +124,7 @@ class RowsRight(CountMetric):
     def counts_beside(self, counts: ConfusionCounts) -> str:
         return figures.fraction(*self.fraction(counts.rows))
 
-    def influence(self, evidence: Evidence) -> TableInfluence:
+    def influence(self, evidence: Evidence, design_effect: float = 1) -> TableInfluence:
         """It is the recall of rows that are all positive."""
         table, gaining = _marks_table(evidence.counts), ([2], [0])
         return TableInfluence(

@@ -27,32 +27,31 @@ class Pull(NamedTuple):
 
     # How far it moves the metric toward its limit.
     move: float
-    # Its share of the weight that it joins. The larger that is, the less a heavier one adds.
-    share: float = 0
     # How much of a row it is.
     rows: float = 1
-    # Whether it stands for an extreme score, and so counts for less as such scores are seen.
-    fades: bool = False
-
-    def growth(self, design_effect: float) -> float:
-        """How many times as far it pulls when it stands for a cluster of rows."""
-        return design_effect / (1 + (design_effect - 1) * self.share)
+    # For an extreme score, which counts for less as such scores are seen: its share of its class.
+    fading_share: float = 0
 
 
-def pulls_to_bounds(value: float, bounds: Pair, share: float) -> tuple[Pull, Pull]:
-    """For a mean: a row at each end of the range, with this share of the weight."""
-    lowest, highest = bounds
-    return Pull((value - lowest) * share, share), Pull((highest - value) * share, share)
+# Those of the lower limit and of the upper.
+Pulls = tuple[Pull, Pull]
 
 
-def extreme_scores(value: float, bounds: Pair, size: float, rows: float) -> tuple[Pull, Pull]:
+def pulls_to_bounds(value: float, bounds: Pair, share: float, design_effect: float) -> Pulls:
+    """For a mean: a row at each end of the range. One row would have this share of the weight."""
+    (lowest, highest), share = bounds, clustered(share, design_effect)
+    return Pull((value - lowest) * share), Pull((highest - value) * share)
+
+
+def clustered(share: float, design_effect: float) -> float:
+    """An added row's share of the weight, when it stands for a cluster of rows."""
+    return share * design_effect / (1 + (design_effect - 1) * share)
+
+
+def extreme_scores(value: float, bounds: Pair, size: float, rows: float) -> Pulls:
     """For a rank statistic: so many rows with the worst score, or the best, join `size` others."""
-    down, up = pulls_to_bounds(value, bounds, rows / (size + rows))
-    return down._replace(rows=rows, fades=True), up._replace(rows=rows, fades=True)
-
-
-def _unbiased(design_effect: float) -> Pair:
-    return 0.0, 0.0
+    (lowest, highest), share = bounds, rows / (size + rows)
+    return Pull((value - lowest) * share, rows, share), Pull((highest - value) * share, rows, share)
 
 
 class Influence:
@@ -64,9 +63,7 @@ class Influence:
         reach: By stratum, the furthest that one more row could move it. It is 0 where unused.
         pulls: The pseudo-observations of the lower limit and of the upper.
         cells: Its derivatives by cell, where that is quicker or there are only totals.
-        bias: From a design effect to how far it is known to run high, and how far low.
-        clustered: From a design effect to the influence of rows that much fewer and heavier, where
-            that does not follow by scaling.
+        bias: How far it is known to run high, and how far low.
         largest_cluster: Cap on a pseudo-error's cluster size. A larger observed design effect
             overrides it.
     """
@@ -76,16 +73,14 @@ class Influence:
         value: float,
         rows: RowDerivatives,
         reach: Sequence[float],
-        pulls: tuple[Pull, Pull] = (Pull(0), Pull(0)),
+        pulls: Pulls = (Pull(0), Pull(0)),
         *,
         cells: Callable[[], Iterable[Cells]] | None = None,
-        bias: Callable[[float], Pair] = _unbiased,
-        clustered: Callable[[float], Influence] | None = None,
+        bias: Pair = (0, 0),
         largest_cluster: float = inf,
     ) -> None:
         self.value, self._rows, self.reach, self.pulls = value, rows, reach, pulls
         self.cells, self.bias, self.largest_cluster = cells, bias, largest_cluster
-        self.clustered = clustered
 
     @cached_property
     def rows(self) -> Sequence[Vector]:
@@ -95,18 +90,16 @@ class Influence:
         """The mean and variance after the pseudo-observation of one limit, less any bias."""
         pull, (rising, falling) = self.pulls[side], (part * design_effect for part in variance)
         toward, away = (rising, falling) if side == UPPER else (falling, rising)
-        growth = pull.growth(design_effect)
-        move = pull.move * growth
-        added = move * move / pull.rows
-        if pull.fades and added:
+        move, added, share = pull.move, pull.move**2 / pull.rows, pull.fading_share
+        if share and added:
             # It is halved once the variance holds as much as two whole rows like it.
-            kept, share = 1 / (1 + toward * pull.rows / added / 2), pull.share * growth
+            kept = 1 / (1 + toward * pull.rows / added / 2)
             toward = (toward + added * kept) * (1 - share) ** 2
             away = (away * (1 - share) + added * kept * share) * (1 - share)
             move *= kept
         else:
             toward += added
-        shift = move + self.bias(design_effect)[side]
+        shift = move + self.bias[side]
         if side == UPPER:
             return self.value + shift, Variance(toward, away)
         return self.value - shift, Variance(away, toward)
@@ -148,7 +141,7 @@ class TableInfluence(Influence):
     ) -> None:
         self.ratio, self.table, self.gaining = ratio, table, gaining
         self._right_rows, self._repeats = right_rows, repeats
-        self.value, self.bias, self.largest_cluster = divide(*ratio(*table.weights)), _unbiased, inf
+        self.value, self.bias, self.largest_cluster = divide(*ratio(*table.weights)), (0, 0), inf
 
     @cached_property
     def _fuller(self) -> Table:

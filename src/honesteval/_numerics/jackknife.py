@@ -86,7 +86,7 @@ class Jackknife:
         squares: Sequence[float],
         design_effect: float,
     ) -> list[Cells]:
-        """The wrong cells come as columns. The classes' tables hold the design effect already."""
+        """The wrong cells come as columns. The design effect is taken out of the classes' tables."""
         miss, alarm = (
             {key: response.of_weight for key, response in responses.items()}
             for responses in (self._miss, self._alarm)
@@ -94,7 +94,7 @@ class Jackknife:
         wrong = map(add, map(miss.get, true, repeat(0.0)), map(alarm.get, predicted, repeat(0.0)))
         right = [response.of_weight for response in self._hit.values()]
         hits = [table.squares.tp for table in self._classes.values()]
-        return [Cells(right, hits), Cells(wrong, squares, 0, design_effect**0.5)]
+        return [Cells(right, hits, 0, design_effect**-0.5), Cells(wrong, squares)]
 
     def bias(self) -> Pair:
         """How far the metric runs high, and how far low."""

@@ -335,8 +335,6 @@ class Design:
         if isinstance(influence, TableInfluence):
             low, high = (influence.tilted_limit(chance, design_effect) for chance in chances)
         else:
-            if influence.clustered and design_effect != 1:
-                influence, design_effect = influence.clustered(design_effect), 1
             variance = self.variance(influence)
             low, high = (influence.limit(p, variance, design_effect, bounds) for p in chances)
         return bounded(influence.value, (low, high), bounds)

@@ -235,7 +235,7 @@ def _lead_on_brier(evidence: Evidence, forecasts: Forecasts, shares: list[float]
         weight, typical, worst = size.weight, size.typical, 2
         by_row = Influence(mean, partial(design.deviations, [leads]), [typical / weight])
         effect = design.effect(by_row, forecasts.level, of_scores=True)
-    pulls = Pull(worst * typical / weight), Pull(0)
+    pulls = Pull(worst * typical * effect / weight), Pull(0)
     influence = Influence(mean, list, (), pulls, cells=lambda: cells)
     return design.limits(influence, (-worst, worst), forecasts.level, effect)[0]
 
