@@ -78,14 +78,7 @@ class LabelSum(JackknifedSum):
         self, counts: ConfusionCounts, jackknife: Jackknife, design_effect: float
     ) -> list[Cells]:
         counts = as_labels(counts)
-        return [
-            Cells(
-                self._by_pair(counts, jackknife),
-                pairs_of(counts).layers[-1],
-                0,
-                sqrt(design_effect),
-            )
-        ]
+        return [Cells(self._by_pair(counts, jackknife), pairs_of(counts).layers[-1])]
 
     def paired_method(self, evidence: Evidence) -> Method:
         return super().paired_method(evidence)._replace(allowance=ONE_ROW_EACH_WAY)

@@ -35,6 +35,7 @@ class Pull(NamedTuple):
 
 # Those of the lower limit and of the upper.
 Pulls = tuple[Pull, Pull]
+_NO_PULLS = Pull(0), Pull(0)
 
 
 def pulls_to_bounds(value: float, bounds: Pair, share: float, design_effect: float) -> Pulls:
@@ -73,7 +74,7 @@ class Influence:
         value: float,
         rows: RowDerivatives,
         reach: Sequence[float],
-        pulls: Pulls = (Pull(0), Pull(0)),
+        pulls: Pulls = _NO_PULLS,
         *,
         cells: Callable[[], Iterable[Cells]] | None = None,
         bias: Pair = (0, 0),

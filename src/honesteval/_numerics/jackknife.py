@@ -86,7 +86,7 @@ class Jackknife:
         squares: Sequence[float],
         design_effect: float,
     ) -> list[Cells]:
-        """The wrong cells come as columns. The design effect is taken out of the classes' tables."""
+        """The wrong cells come as columns. The classes' tables lose their design effect."""
         miss, alarm = (
             {key: response.of_weight for key, response in responses.items()}
             for responses in (self._miss, self._alarm)

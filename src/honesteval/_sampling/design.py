@@ -112,7 +112,7 @@ class Design:
         repeats: float = 1,
         clusters: Clusters | None = None,
     ) -> None:
-        self._parts, self._counts, self._repeats = parts, counts, repeats
+        self._parts, self._counts, self.repeats = parts, counts, repeats
         self._given_clusters = clusters
         self.prevalence: float | None = getattr(counts, "prevalence", None)
 
@@ -195,7 +195,7 @@ class Design:
     @cached_property
     def _has_recurring_groups(self) -> bool:
         """Whether one group is tested in several folds, as a customer is over time."""
-        if not self.has_folds or self._repeats != 1 or self._parts[0].groups is None:
+        if not self.has_folds or self.repeats != 1 or self._parts[0].groups is None:
             return False
         held = [set(part.groups or ()) for part in self._parts]
         return len(set().union(*held)) < sum(map(len, held))
@@ -228,7 +228,7 @@ class Design:
         """The groups' confusion counts: of each of many classes, or of the positive one."""
         if self._given_clusters is not None:
             return [self._given_clusters]
-        return [own.divided(self._repeats) for own in _cluster(self._parts, self._group_numbers)]
+        return [own.divided(self.repeats) for own in _cluster(self._parts, self._group_numbers)]
 
     def against_rest(self, index: int, counts: ConfusionCounts) -> Design:
         """The design for the metrics of one class against the rest."""
@@ -240,7 +240,7 @@ class Design:
             return self.clusters[index].totals(form_of(by_fold[0]))
         if not self._has_recurring_groups:
             folds = [own[index].totals(form_of(t)) for own, t in zip(self._fold_clusters, by_fold)]
-            return GroupTotals(*(fsum(column) / self._repeats for column in zip(*folds)))
+            return GroupTotals(*(fsum(column) / self.repeats for column in zip(*folds)))
         label, values = range(len(self._parts[0].classes.numbered))[index], list[float]()
         for part, (tp, fp, fn, tn) in zip(self._parts, by_fold):
             rows = zip(part.truth, part.predicted or (), part.weights or repeat(1))
@@ -257,11 +257,11 @@ class Design:
         """How many means are spent in centring each fold on its own."""
         if self._has_recurring_groups:
             return 1
-        return sum(part.group_count > 1 for part in self._parts) / self._repeats
+        return sum(part.group_count > 1 for part in self._parts) / self.repeats
 
     @property
     def groups(self) -> float:
-        return self._group_count / self._repeats if self._parts else self.clusters[-1].groups
+        return self._group_count / self.repeats if self._parts else self.clusters[-1].groups
 
     @property
     def least_p(self) -> float:
@@ -281,9 +281,9 @@ class Design:
     @cached_property
     def _row_layout(self) -> _Layout:
         sums = self._group_weights
-        products = [[dot(own, other) / self._repeats for other in sums] for own in sums]
-        strata = [WeightMoments(*(own / self._repeats for own in s)) for s in self.strata]
-        return _layout(strata, products, [(len(s) - s.count(0)) / self._repeats for s in sums])
+        products = [[dot(own, other) / self.repeats for other in sums] for own in sums]
+        strata = [WeightMoments(*(own / self.repeats for own in s)) for s in self.strata]
+        return _layout(strata, products, [(len(s) - s.count(0)) / self.repeats for s in sums])
 
     @cached_property
     def _cell_layout(self) -> _Layout:
@@ -302,7 +302,7 @@ class Design:
         return [[self.clusters[-1].product(own, other) for other in forms] for own in forms]
 
     def _sums(self, influence: Influence | RowInfluence) -> tuple[_Sums, _Layout]:
-        repeats = self._repeats
+        repeats = self.repeats
         reach = [move * repeats for move in influence.reach]
         if isinstance(influence, TableInfluence) and isinstance(self._counts, Counts):
             # The rows of a cell share a derivative, so the groups' counts stand in for the rows.
@@ -352,7 +352,7 @@ class Design:
         With a `level`, it also allows for judging the correlation from few groups. `growth`
         gives the effect that so many times the groups would show.
         """
-        folds = self._repeats * self._fold_effect if of_scores else 1
+        folds = self.repeats * self._fold_effect if of_scores else 1
         if influence is None or not self.is_grouped:
             return folds
         return folds * _group_effect(*self._sums(influence), level, growth)
@@ -386,7 +386,7 @@ class Design:
         self, first: RowInfluence, second: RowInfluence, pseudo: PseudoTerms
     ) -> PairedVariance:
         """The cluster-robust variance of a difference. Without groups, each row is one."""
-        repeats, reach = self._repeats, list(map(max, first.reach, second.reach))
+        repeats, reach = self.repeats, list(map(max, first.reach, second.reach))
         used = [c for c, stratum in enumerate(self.strata) if reach[c] > 0 and stratum.weight]
         within = sum(map(squared_distance, first.rows, second.rows))
         sizes = [len(first.rows[c]) / repeats for c in used]
@@ -421,12 +421,12 @@ class Design:
         for its share of the weight (Bell and McCaffrey, 2002).
         """
         sizes = list(map(sum, zip(*(self._group_weights[c] for c in used))))
-        whole = sum(sizes) / self._repeats
+        whole = sum(sizes) / self.repeats
         variance = sum(
             total * total / max(1 - max(size / whole, 1 / units), _NOISE)
             for total, size in zip(totals, sizes)
         )
-        return variance, max(whole * whole * self._repeats / dot(sizes, sizes), 2)
+        return variance, max(whole * whole * self.repeats / dot(sizes, sizes), 2)
 
 
 class Leaning(NamedTuple):

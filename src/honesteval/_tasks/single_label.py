@@ -268,7 +268,9 @@ def has_few_misses(table: WeightedTable) -> bool:
 def effect_on(ratio: Ratio, counts: ConfusionCounts, design: Design) -> float:
     """The design effect, without the allowance for few groups, which the t test makes."""
     assert isinstance(counts, Counts)
-    return design.effect(TableInfluence(ratio, weighted_table(counts), ((), ()), list), None)
+    return design.effect(
+        TableInfluence(ratio, weighted_table(counts), ((), ()), list, design.repeats), None
+    )
 
 
 def describe_tests(evidence: Evidence, skill: str, baselines: str) -> list[str]:
