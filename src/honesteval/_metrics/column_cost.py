@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import starmap
 from operator import attrgetter
 
 from .._numerics.influence import Pull
+from .._numerics.limits import Cells, variance_of
 from .._numerics.ranks import flipped
 from .._numerics.vectors import Vector, linear, masked, sum_of_squares, total
 from .._sampling.design import Leaning, PseudoTerms
@@ -15,7 +17,7 @@ from ..intervals import Method
 from .count_ratios import as_counts
 from .mean_cost import MeanCost, Rule
 from .metric import RuleCounts, Side, disputed_rows
-from .unseen_errors import Danger, danger, exposed_rows, stakes_of, typical_errors
+from .unseen_errors import Danger, danger, exposed_rows, stakes_of
 
 
 class ColumnCost(MeanCost):
@@ -40,24 +42,24 @@ class ColumnCost(MeanCost):
         return list(map(masked, prices, map(flipped, right)))
 
     def dear_errors(self, evidence: Evidence) -> list[float]:
-        stakes = stakes_of(evidence)
-        typical = typical_errors(stakes, evidence.right_rows) if stakes.has_chances else ()
-        # Where an error cannot happen on these rows, it still might on others.
-        return list(map(max, typical or stakes.dearest, stakes.average))
+        return stakes_of(evidence).typical
 
     def pulls(self, evidence: Evidence, rule: Rule | None) -> tuple[Pull, Pull]:
         if rule is None:
             return super().pulls(evidence, rule)
-        right = evidence.right_rows
-        if rule.answer is None:
-            by_rule = evidence.by_price.right_rows
-        else:
-            by_rule = [bytes([c != rule.answer]) * len(rows) for c, rows in enumerate(right)]
         stakes = stakes_of(evidence)
-        return (
-            _pull(danger(stakes, right, by_rule), evidence),
-            _pull(danger(stakes, by_rule, right), evidence),
-        )
+        if rule not in stakes.dangers:
+            exposures = exposed_rows(evidence.right_rows, _right_rows(rule, evidence))
+            stakes.dangers[rule] = danger(stakes, exposures), danger(stakes, exposures[::-1])
+        of_model, of_rule = stakes.dangers[rule]
+        return _pull(of_model, evidence), _pull(of_rule, evidence)
+
+    def cells(self, evidence: Evidence, rule: Rule | None) -> list[Cells]:
+        """Two cells stand for the rows that raise the figure and those that lower it."""
+        known = stakes_of(evidence).variances
+        if rule not in known:
+            known[rule] = variance_of(super().cells(evidence, rule))
+        return [Cells((1, -1), known[rule])]
 
     def pseudo_terms(self, first: Side, second: Side) -> PseudoTerms:
         """Each limit allows for the errors that would move the difference toward it."""
@@ -84,6 +86,12 @@ class ColumnCost(MeanCost):
         )
 
 
+def _right_rows(rule: Rule, evidence: Evidence) -> Sequence[bytes]:
+    if rule.answer is None:
+        return evidence.by_price.right_rows
+    return [bytes([c != rule.answer]) * len(rows) for c, rows in enumerate(evidence.right_rows)]
+
+
 def _pull(found: Danger, evidence: Evidence) -> Pull:
     """A fraction of a row adds more variance for the same move."""
     if not (square := found.amount**2):
@@ -96,14 +104,12 @@ def _leaning(side: Side, rival: Side) -> Leaning:
     """For the limit at which a side costs the most, against its rival."""
     assert side.evidence
     stakes, repeats = stakes_of(side.evidence), side.evidence.repeats
-    amount, excess = danger(stakes, side.right, rival.right)
+    exposures = exposed_rows(side.right, rival.right)
+    amount, excess = danger(stakes, exposures)
     variance = (amount**2 + excess / repeats) / (side.evidence.counts.total * repeats) ** 2
     if not stakes.has_chances:
         return Leaning(variance)
-    lost, saved = (
-        list(starmap(stakes.seen, enumerate(exposed_rows(first.right, second.right))))
-        for first, second in ((side, rival), (rival, side))
-    )
+    lost, saved = (list(starmap(stakes.seen, enumerate(e))) for e in (exposures, exposures[::-1]))
     if not (squares := sum(map(sum_of_squares, saved))):
         return Leaning(variance)
     share = squares / (squares + sum(map(sum_of_squares, lost)))

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, starmap
 from math import log
 from operator import add, mul
 from random import Random
@@ -14,6 +14,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from .._numerics.distributions import logistic
+from .._numerics.limits import Variance
 from .._numerics.logistic_fit import clipped_log_odds, fit_logistic
 from .._numerics.ranks import flipped
 from .._numerics.tallies import dot
@@ -23,6 +24,7 @@ from .._numerics.vectors import (
     is_array,
     largest,
     linear,
+    masked,
     select,
     sum_of_squares,
     total,
@@ -34,9 +36,12 @@ from ..counts.two_classes import Counts
 # The strata, and the error that each can suffer.
 MISS, ALARM = 0, 1
 # Of each class, the fewest rows that a fit needs, and the most that it reads.
-_FEWEST_ROWS, _MOST_ROWS = 10, 1500
+_FEWEST_ROWS, _MOST_ROWS = 10, 1000
 # Rows of each class that are spread over all the others, so that no line parts the classes.
 _FLATTENING = 0.01
+
+# By error and then by stratum, flags for some rows.
+Exposures = list[list[bytes]]
 
 
 class Danger(NamedTuple):
@@ -63,6 +68,10 @@ class Stakes:
         assert isinstance(counts, Counts)
         self._design, self._parts = design, parts
         self._paid, self._reveal_class = evidence.prices, evidence.prices_reveal_class
+        self._unpaid, self._right = evidence.unpaid_prices, evidence.right_rows
+        # By trivial rule. The verdict and the intervals both need them.
+        self.dangers: dict[object, tuple[Danger, Danger]] = {}
+        self.variances: dict[object, Variance] = {}
         self._is_weighted, pseudo = counts.is_weighted, weighted_table(counts).pseudo
         self._error_weights = pseudo.fn, pseudo.fp
         self.has_chances = (
@@ -75,8 +84,7 @@ class Stakes:
     @cached_property
     def _prices(self) -> list[list[Vector]]:
         """By error, and then by stratum."""
-        misses, alarms = zip(*((part.miss_prices, part.alarm_prices) for part in self._parts))
-        return [self._design.by_stratum(misses), self._design.by_stratum(alarms)]
+        return [[self._paid[MISS], self._unpaid[MISS]], [self._unpaid[ALARM], self._paid[ALARM]]]
 
     @cached_property
     def _weights(self) -> list[Vector] | None:
@@ -84,11 +92,15 @@ class Stakes:
 
     @cached_property
     def dearest(self) -> list[float]:
-        """Each error at the largest price in its class; with no row of that, in any."""
-        return [
-            (largest(paid) or max(map(largest, self._prices[error]))) * weight
-            for error, (paid, weight) in enumerate(zip(self._paid, self._error_weights))
-        ]
+        """Each error at the largest price in its class, or at all rows' mean price by price.
+
+        The second is the larger where a class is too small to have shown a dear row.
+        """
+        found = []
+        for paid, strata, weight in zip(self._paid, self._prices, self._error_weights):
+            typical = sum(map(sum_of_squares, strata)) / (sum(map(total, strata)) or 1)
+            found.append(max(largest(paid), typical) * weight)
+        return found
 
     @cached_property
     def average(self) -> list[float]:
@@ -96,11 +108,23 @@ class Stakes:
         strata = zip(self._paid, self._error_weights)
         return [total(paid) / (len(paid) or 1) * weight for paid, weight in strata]
 
+    @cached_property
+    def typical(self) -> list[float]:
+        """For one model's cost: each error's mean amount by amount, as expected or as seen."""
+        if not self.has_chances:
+            return self.dearest
+        found = []
+        for error, exposed in enumerate(exposed_rows(self._right)):
+            (amounts, squares), seen = self.expected(error, exposed), self.seen(error, exposed)
+            found.append(max(squares / (amounts or 1), sum_of_squares(seen) / (total(seen) or 1)))
+        # Where an error cannot happen on these rows, it still might on others.
+        return list(map(max, found, self.average))
+
     def at_worst(self, error: int, exposed: Sequence[bytes]) -> float:
         """Without chances: the dearest exposed row, if its class has shown such a price."""
         if self._reveal_class:  # the other class's prices say nothing
             return self.dearest[error]
-        price = max(map(largest, map(select, self._prices[error], exposed)))
+        price = max(map(largest, map(masked, self._prices[error], exposed)))
         return min(price * self._error_weights[error], self.dearest[error])
 
     def seen(self, error: int, exposed: Sequence[bytes]) -> Vector:
@@ -157,18 +181,22 @@ def stakes_of(evidence: Evidence) -> Stakes:
     return _KNOWN[evidence]
 
 
-def exposed_rows(right: Sequence[bytes], rival: Sequence[bytes] = ()) -> list[list[bytes]]:
-    """By error and stratum, the rows where a side's answer risks it, and any rival's does not."""
-    wrong, spared = list(map(flipped, right)), right
-    if rival:
-        wrong = list(map(_both, wrong, rival))
-        spared = list(map(_both, right, map(flipped, rival)))
-    return [[wrong[MISS], spared[ALARM]], [spared[MISS], wrong[ALARM]]]
+def exposed_rows(right: Sequence[bytes], rival: Sequence[bytes] = ()) -> Exposures:
+    """The rows where a side's answer risks each error, and any rival's does not.
+
+    Where only one side risks a miss, only the other risks a false alarm. So the reverse of the
+    list is the rival's.
+    """
+    strata = zip(right, rival or map(flipped, right))
+    (lost_positives, won_positives), (lost_negatives, won_negatives) = starmap(_disputed, strata)
+    return [[lost_positives, won_negatives], [won_positives, lost_negatives]]
 
 
-def _both(first: bytes, second: bytes) -> bytes:
-    common = int.from_bytes(first, "big") & int.from_bytes(second, "big")
-    return common.to_bytes(len(first), "big")
+def _disputed(right: bytes, rival: bytes) -> tuple[bytes, bytes]:
+    """Flags the rows that only the rival got right, and those that only this side did."""
+    first, second = int.from_bytes(right, "big"), int.from_bytes(rival, "big")
+    differing, rows = first ^ second, len(right)
+    return (differing & second).to_bytes(rows, "big"), (differing & first).to_bytes(rows, "big")
 
 
 def _sample_by_price(miss: Vector, alarm: Vector, weights: Vector | None) -> _Sampled:
@@ -218,28 +246,19 @@ def _fitted_log_odds(
     return fit_logistic(columns, shares, weights, [start] * len(odds)).log_odds
 
 
-def danger(stakes: Stakes, right: Sequence[bytes], rival: Sequence[bytes]) -> Danger:
-    """The errors that a side could make and its rival not. Each is given by its right rows."""
+def danger(stakes: Stakes, exposures: Exposures) -> Danger:
+    """The errors that a side could make and its rival not."""
     # Sides that agree on every row here may yet differ on another.
     amount, excess = min(filter(None, stakes.average), default=0), 0.0
-    exposures = zip(exposed_rows(right, rival), exposed_rows(rival, right))
-    for error, (exposed, opposite) in enumerate(exposures):
+    for error, (exposed, opposite) in enumerate(zip(exposures, reversed(exposures))):
         if not any(1 in flags for flags in exposed):
             continue
         if not stakes.has_chances:
-            amount = max(amount, stakes.at_worst(error, exposed))
+            if stakes.dearest[error] > amount:
+                amount = max(amount, stakes.at_worst(error, exposed))
             continue
         made, spared = stakes.seen(error, exposed), stakes.seen(error, opposite)
         mean = (total(made) + total(spared)) / (len(made) + len(spared) or 1)
         amount = max(amount, mean or stakes.average[error])
         excess += max(stakes.expected(error, exposed)[1] - sum_of_squares(made), 0)
     return Danger(amount, excess)
-
-
-def typical_errors(stakes: Stakes, right: Sequence[bytes]) -> list[float]:
-    """For one model's cost: each error's mean amount by amount, as expected or else as seen."""
-    found = []
-    for error, exposed in enumerate(exposed_rows(right)):
-        (amounts, squares), seen = stakes.expected(error, exposed), stakes.seen(error, exposed)
-        found.append(max(squares / (amounts or 1), sum_of_squares(seen) / (total(seen) or 1)))
-    return found

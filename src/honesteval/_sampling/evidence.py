@@ -65,7 +65,8 @@ class Evidence:
         return {
             name: item
             for name, item in vars(self).items()
-            if name not in ("design", "pooled_ranks", "by_price", "prices", "right_rows")
+            if name
+            not in ("design", "pooled_ranks", "by_price", "prices", "unpaid_prices", "right_rows")
         }
 
     @property
@@ -170,15 +171,19 @@ class Evidence:
         ]
 
     @cached_property
+    def unpaid_prices(self) -> list[Vector]:
+        """The same two prices on the other class, which cannot make that error."""
+        return [
+            joined([select(part.miss_prices, part.strata[1]) for part in self.parts]),
+            joined([select(part.alarm_prices, part.strata[0]) for part in self.parts]),
+        ]
+
+    @cached_property
     def prices_reveal_class(self) -> bool:
         """If they do, whatever goes by the prices has seen the labels."""
         if not self.parts or self.parts[0].miss_prices is None:
             return False
-        unpaid = (
-            joined([select(part.miss_prices, part.strata[1]) for part in self.parts]),
-            joined([select(part.alarm_prices, part.strata[0]) for part in self.parts]),
-        )
-        return any(map(gives_class_away, unpaid, self.prices))
+        return any(map(gives_class_away, self.unpaid_prices, self.prices))
 
     @cached_property
     def by_price(self) -> Evidence:

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import isclose
+from operator import eq
 from typing import Any
 
 from .._inputs.containers import index_keys, is_reordered
 from .._inputs.weights import read_prices
 from .._numerics.distributions import hypergeometric_tail
-from .._numerics.vectors import Vector, as_list, largest, linear, total
+from .._numerics.vectors import Vector, as_list, flags_where, largest, linear, total
 from ..errors import InputError
 
 _HARDLY = 1e-3
@@ -82,7 +83,7 @@ def gives_class_away(unpaid: Vector, paid: Vector) -> bool:
     filler = largest(unpaid)
     if not (len(unpaid) and isclose(total(unpaid), filler * len(unpaid), rel_tol=1e-12)):
         return False
-    alike = as_list(paid).count(filler)
+    alike = flags_where(eq, paid, linear(paid, 0, filler)).count(1)
     if alike == len(paid) or not filler:
         return alike < len(paid)
     by_chance = hypergeometric_tail(len(unpaid), 0, alike, len(paid) - alike)
