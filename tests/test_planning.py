@@ -219,6 +219,7 @@ def test_too_few_groups_are_not_planned_from_or_for():
     pair = he.compare(EVEN_Y, PAIR, metric="accuracy", groups=four)
     refuses(lambda: he.rows_needed(pair, by=0.1), "4 groups")
     many = he.evaluate(EVEN_Y, PAIR["new"], groups=[row % 40 for row in range(400)])
+    refuses(lambda: he.rows_needed(many.counts, "accuracy", above=0.6), "came in groups")
     assert "in 6 groups" in str(he.rows_needed(many, "accuracy", above=0.02))
 
 

@@ -104,6 +104,11 @@ def _level(level: float | None, default: float) -> float:
 
 def _read_expected(expected: ConfusionCounts | Assessment, level: float | None) -> Estimates:
     if not isinstance(expected, Assessment):
+        if getattr(expected, "is_grouped", False):
+            raise InputError(
+                "expected counts rows that came in groups, and a plan from totals would be too "
+                "small. Plan from the report that they came from."
+            )
         return Estimates(Evidence(counts=expected), Settings(level=_level(level, 0.95)))
     if expected.estimates.lacks_groups:
         raise InputError(
