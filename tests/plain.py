@@ -59,7 +59,7 @@ def pulled_limits(value, row_effects, share, d=1, **setting):
     return matched_limits(value, squares, value * share, (1 - value) * share, **setting)
 
 
-def faded_limit(chance, value, row_effects, size, rows, bias=0):
+def faded_limit(chance, value, row_effects, size, rows, bias=0, quantile=f_quantile):
     """For a rank statistic: so many imagined `rows` with an extreme score join `size` others."""
     sign, share = (1 if chance > 0.5 else -1), rows / (size + rows)
     move = (1 - value if sign > 0 else value) * share
@@ -69,7 +69,7 @@ def faded_limit(chance, value, row_effects, size, rows, bias=0):
     toward = (toward + added) * (1 - share) ** 2
     away = away * (1 - share) ** 2 + added * share * (1 - share)
     mean = value + sign * (move / (1 + seen / 2) + bias)
-    return odds_limit(chance, mean, *(toward, away)[::sign])
+    return odds_limit(chance, mean, *(toward, away)[::sign], quantile=quantile)
 
 
 def tilted_limit(chance, metric, weights, quantile=f_quantile):

@@ -143,8 +143,10 @@ def test_roc_auc_row_by_row_with_scipys_f():
     y, scores = scored_rows(2, rows=40)
     found = he.rank(y, scores).roc_auc_interval()
     rows = plain.effects(lambda weights: plain.auc(y, scores, weights), [1] * len(y))
-    share = 0.5 / (sum(y) + 0.5)
-    expected = plain.pulled_limits(found.value, rows, share, rows=0.5, quantile=f_quantile)
+    expected = [
+        plain.faded_limit(p, found.value, rows, sum(y), 0.5, quantile=f_quantile)
+        for p in (0.025, 0.975)
+    ]
     assert limits(found) == approx(expected, abs=1e-6)
 
 
