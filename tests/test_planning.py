@@ -2,7 +2,7 @@ from itertools import count
 from math import ceil
 from operator import sub
 from random import Random
-from statistics import NormalDist, fmean, variance
+from statistics import NormalDist, fmean, pvariance, variance
 
 import pytest
 from cases.grouped_scores import GROUPS, Y, answers
@@ -101,9 +101,9 @@ def test_a_width_that_any_rows_would_reach_is_refused():
 def test_a_plan_for_the_width_of_roc_auc():
     y, scores = scored_rows(0, 100)
     plan = he.rows_needed(he.evaluate(y, scores=scores), "roc_auc", width=0.03)
-    # So many rows are past the small-sample allowance, and DeLong's variance gives the size.
-    spread = sum(variance(own) / len(own) for own in placements(y, scores))
-    assert plan.rows == approx(100 * spread * (2 * Z / 0.03) ** 2, rel=0.03)
+    # So many rows are past the small-sample allowance, so the placements' variance gives the size.
+    spread = sum(pvariance(own) / len(own) for own in placements(y, scores))
+    assert plan.rows == approx(100 * spread * (2 * Z / 0.03) ** 2, rel=0.01)
     assert plan.positives == ceil(plan.rows * sum(y) / 100)
     auc = fmean(placements(y, scores)[0])
     refuses(lambda: he.rows_needed(he.evaluate(y, y), "roc_auc", width=0.03), "needs scores")
