@@ -9,7 +9,7 @@ from math import exp, inf, log, sqrt
 from random import Random
 from statistics import NormalDist
 
-from honesteval._numerics.distributions import beta_quantile, t_quantile, t_tail
+from honesteval._stats.distributions import beta_quantile, t_quantile, t_tail
 
 Z = NormalDist().inv_cdf(0.975)
 

@@ -8,14 +8,14 @@ from cases.results import MARKED, PLAIN, Page
 from support import Echo, flat, refuses, scored_rows
 
 import honesteval as he
-from honesteval._render.blocks import Heading, Paragraph
-from honesteval._render.shown import Shown
-from honesteval.document import document
+from honesteval._text import Heading, Paragraph
+from honesteval.formats.document import document
+from honesteval.result import Result
 
 DAY = datetime.date(2026, 3, 1)
 
 
-class Told(Shown):
+class Told(Result):
     """A result that knows its methods and its model."""
 
     def __init__(self, name, sentences=(), settings="Tree(depth=2,\n     seed=0)", warning=None):
@@ -25,11 +25,11 @@ class Told(Shown):
         warnings = [Paragraph(self.warning, True)] if self.warning else []
         return [Heading(self.name), Paragraph(f"On {self.name}."), *warnings]
 
-    def method_sentences(self):
+    def _methods(self):
         return list(self.sentences)
 
-    def model_settings(self):
-        return {"tree": self.settings}
+    def _models(self):
+        return [("tree", self.settings)]
 
 
 def test_the_order_of_a_document():

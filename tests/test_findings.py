@@ -5,7 +5,8 @@ from functools import cache
 
 from support import ROOT
 
-from honesteval.findings import _INHERITED_WARNINGS, _MEANINGS, CODES
+from honesteval.findings import _INHERITED_WARNINGS, CODES
+from honesteval.formats.plain_words import _MEANINGS
 
 
 @cache

@@ -7,7 +7,7 @@ import re
 import pytest
 
 import honesteval as he
-from honesteval.goals import Objective
+from honesteval.scores.goals import Objective
 
 MODULES = he, he.metrics, he.split, he.baselines, he.checks
 PUBLIC = {

@@ -16,6 +16,7 @@ from support import ROOT
 
 import honesteval as he
 from honesteval import split
+from honesteval._folders import FOLDERS
 
 SOURCE = ROOT / "src" / "honesteval"
 FILES = sorted(SOURCE.rglob("*.py"))
@@ -27,10 +28,10 @@ def parsed(path):
 
 
 @cache
-def imports(path):
+def imports(path, on_loading=False):
     """The outside modules, and the package's files, that a file imports."""
     outside, inside = set(), set()
-    for node in ast.walk(parsed(path)):
+    for node in parsed(path).body if on_loading else ast.walk(parsed(path)):
         if isinstance(node, ast.Import):
             outside.update(alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and not node.level:
@@ -49,59 +50,31 @@ def test_only_the_standard_library_is_imported():
 
 
 def test_imports_never_run_in_a_circle():
-    graph = {path: imports(path)[1] for path in FILES}
+    graph = {path: imports(path, on_loading=True)[1] for path in FILES}
     assert len(list(TopologicalSorter(graph).static_order())) == len(FILES)
-
-
-# From the bottom. What is not named here is an entry point, and stands above them all.
-LAYERS = [
-    "errors",
-    "_numerics _inputs _render",
-    "counts costs findings intervals verdict",
-    "_sampling",
-    "_metrics",
-    "_tasks",
-    "_inference",
-    "audit calibration comparison goals ranking report segments selection split thresholds",
-    "_fitting",
-]
 
 
 def part_of(path):
     return path.relative_to(SOURCE).parts[0].removesuffix(".py")
 
 
-def test_folders_import_only_downward_and_never_each_other():
-    height = {part: number for number, layer in enumerate(LAYERS) for part in layer.split()}
-    graph = {part_of(path): set() for path in FILES}
-    for path in FILES:
-        graph[part_of(path)] |= set(map(part_of, imports(path)[1])) - {part_of(path)}
-    assert set(height) <= set(graph)
-    upward = [
-        (part, used)
-        for part in height
-        for used in graph[part]
-        if height.get(used, len(LAYERS)) > height[part]
-    ]
-    assert upward == []
-    TopologicalSorter(graph).prepare()  # raises on a circle
-    assert graph["_numerics"] == set()
-    assert graph["_inputs"] == graph["_render"] == {"errors"}
+@pytest.mark.parametrize("path", FILES, ids=lambda path: str(path.relative_to(SOURCE)))
+def test_a_file_loads_only_the_folders_that_its_own_folder_declares(path):
+    part = part_of(path)
+    loaded = set(map(part_of, imports(path, on_loading=True)[1]))
+    assert loaded & set(FOLDERS) <= {part, *FOLDERS.get(part, ())}
 
 
 @pytest.mark.parametrize(
     "path", sorted(SOURCE.glob("*/__init__.py")), ids=lambda path: path.parent.name
 )
-def test_a_package_file_only_exports(path):
-    _, *body = parsed(path).body
-    others = [node for node in body if not isinstance(node, ast.ImportFrom)]
-    assert [ast.unparse(node).partition(" =")[0] for node in others] in ([], ["__all__"])
+def test_a_folders_own_file_is_one_docstring(path):
+    """So two threads that import its modules never wait on each other."""
+    assert len(parsed(path).body) == 1
 
 
-def test_no_private_file_lies_loose_and_none_shadows_a_standard_module():
-    assert [path.name for path in SOURCE.glob("_*.py")] == ["__init__.py"]
-    names = {path.stem for path in SOURCE.iterdir()}
-    assert not names & sys.stdlib_module_names
+def test_no_file_shadows_a_standard_module():
+    assert not {path.stem for path in SOURCE.iterdir()} & sys.stdlib_module_names
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: str(path.relative_to(SOURCE)))
@@ -113,6 +86,7 @@ def test_underscores_stay_at_home_and_arguments_are_few(path):
     own |= {node.attr for node in attributes if getattr(node.value, "id", "") == "self"}
     used = {node.attr for node in attributes} - {"_replace", "_asdict", "_fields"}
     used |= {node.name for node in nodes if isinstance(node, ast.alias)}
+    used -= {module.stem for module in FILES}
     assert not {name for name in used - own if name[0] == "_" != name[-1]}
     for function in functions:
         assert len([arg for arg in function.args.args if arg.arg != "self"]) <= 6, function.name
@@ -164,8 +138,8 @@ from concurrent.futures import ThreadPoolExecutor
 sys.path.insert(0, sys.argv[1])
 import honesteval as he
 str(he.evaluate([0, 1] * 9, scores=[0.2, 0.7] * 9))
-assert not {"honesteval.split", "honesteval._fitting", "honesteval.comparison"} & set(sys.modules)
-names = "Study cross_validate split Audit baselines checks rows_needed study crossval".split()
+assert not {"honesteval.split", "honesteval.fitting", "honesteval.analyses"} & set(sys.modules)
+names = "Study cross_validate split Audit baselines checks rows_needed document rank".split()
 assert set(names) <= set(dir(he)) and not hasattr(he, "Stduy")
 names += ["compare", "over_seeds"]
 sys.setswitchinterval(1e-6)
@@ -183,18 +157,12 @@ def test_fitting_loads_on_first_use_even_from_many_threads():
 
 
 def test_a_patch_of_what_loads_later_ends_with_its_block():
-    with mock.patch("honesteval.planning.rows_needed"), mock.patch("honesteval.rows_needed"):
+    with (
+        mock.patch("honesteval.analyses.planning.rows_needed"),
+        mock.patch("honesteval.rows_needed"),
+    ):
         assert isinstance(he.rows_needed, mock.Mock)
     assert he.rows_needed.__name__ == "rows_needed" and "rows_needed" not in vars(he)
-
-
-def test_what_loads_later_takes_a_package_before_its_parts():
-    """In the other order, two threads can each hold the import lock that the other needs."""
-    for path in FILES:
-        used = imports(path)[1]
-        for package in {own.parent for own in used} - {path.parent}:
-            if package.name in he._LATER:
-                assert package / "__init__.py" in used, path
 
 
 def split_digests():

@@ -13,8 +13,8 @@ from pytest import approx
 from support import Rule, at_least, counts, refuses, rows_of, scored_rows
 
 import honesteval as he
-from honesteval._numerics.distributions import beta_quantile
-from honesteval.comparison.standings import rows_to_settle
+from honesteval._stats.distributions import beta_quantile
+from honesteval.analyses.comparison import rows_to_settle
 
 
 @pytest.mark.parametrize("chance, bar, power", [(0.8, 0.5, 0.8), (0.95, 0.8, 0.9), (1, 0.9, 0.8)])

@@ -5,69 +5,86 @@ Start with `evaluate(y_true, y_pred)`, or with `Study` to fit and choose models.
 Copyright (c) 2026 The honesteval authors. MIT licence: see LICENSE in this folder.
 """
 
-from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
-from . import counts, metrics
-from .benchmarks import evaluate_correct, evaluate_multilabel
-from .calibration import Bin, Calibration
-from .costs import CostMatrix, Costs
-from .counts import ConfusionMatrix, Counts, LabelCounts, RightWrong, confusion_matrix, count
-from .document import Document, document
-from .errors import HonestEvalError, InputError, LeakError
+from . import _folders
+from .costs import Costs
+from .counts import ConfusionMatrix, Counts, confusion_matrix, count
+from .errors import HonestEvalError, InputError, LeakError, MissingFolder
 from .evaluation import evaluate, evaluate_counts
-from .findings import Finding
-from .goals import MaxFlagged, MinPrecision, MinRecall, MinSpecificity
-from .intervals import Estimate, TopK
-from .ranking import Curve, Gains, Ranking, Sweep, rank
-from .ranking.curves import Point, Row
-from .ranking.decision_curve import DecisionCurve
-from .ranking.gains import Gain
-from .ranking.most_confident import ConfidentRows, MostConfident
+from .findings import Finding, Verdict
+from .intervals import Estimate
 from .report import Report
-from .report.change import Change
-from .report.gate import Condition, Gate
-from .segments import Segments
-from .selection import Selection
-from .thresholds import Threshold, choose_threshold
-from .verdict import Plan, ReleaseCheck, Verdict
+from .result import Selection
 
-# What splits, fits, compares, plans or averages loads on first use, as no report needs it.
-_LATER = {
-    "audit": ["Audit", "AuditedColumn"],
-    "baselines": [],
-    "checks": [],
-    "comparison": ["Comparison", "compare", "compare_results"],
-    "crossval": ["CrossValidation", "Fold", "cross_validate"],
-    "means": ["DatasetMean", "ResultsTable", "SeedMean", "over_datasets", "over_seeds", "table"],
-    "planning": ["rows_needed"],
-    "scoring": ["Scorer", "scorer"],
-    "split": ["Folds", "Split"],
-    "study": ["FittedModel", "GivenThreshold", "Study"],
+# What a report on labels does not need is loaded on first use, from these modules.
+_NAMES_BY_HOME = {
+    "baselines": ["baselines"],
+    "checks": ["checks"],
+    "split": ["split", "Folds", "Split"],
+    "scores.calibration": ["Bin", "Calibration"],
+    "scores.curves": ["Curve", "DecisionCurve", "Point", "Row", "Sweep"],
+    "scores.gains": ["ConfidentRows", "Gain", "Gains", "MostConfident", "TopK"],
+    "scores.goals": ["MaxFlagged", "MinPrecision", "MinRecall", "MinSpecificity"],
+    "scores.prices": ["CostMatrix"],
+    "scores.ranking": ["Ranking", "rank"],
+    "scores.thresholds": ["Threshold", "choose_threshold"],
+    "analyses.change": ["Change"],
+    "analyses.comparing": ["compare", "compare_results"],
+    "analyses.comparison": ["Comparison", "ReleaseCheck"],
+    "analyses.gate": ["Condition", "Gate"],
+    "analyses.means": ["DatasetMean", "SeedMean", "over_datasets", "over_seeds"],
+    "analyses.planning": ["Plan", "rows_needed"],
+    "analyses.results_table": ["ResultsTable", "table"],
+    "analyses.right_or_wrong": ["RightWrong", "evaluate_correct"],
+    "analyses.segments": ["Segments"],
+    "multilabel.counts": ["LabelCounts"],
+    "multilabel.evaluation": ["evaluate_multilabel"],
+    "fitting.audit": ["Audit", "AuditedColumn"],
+    "fitting.cross_validation": ["cross_validate"],
+    "fitting.fitted_model": ["FittedModel"],
+    "fitting.fold_results": ["CrossValidation", "Fold"],
+    "fitting.models": ["GivenThreshold"],
+    "fitting.scoring": ["Scorer", "scorer"],
+    "fitting.study": ["Study"],
+    "formats.document": ["Document", "document"],
 }
 
 if TYPE_CHECKING:
-    from . import baselines, checks, split
-    from .audit import Audit, AuditedColumn
-    from .comparison import Comparison, compare, compare_results
-    from .crossval import CrossValidation, Fold, cross_validate
-    from .means import DatasetMean, ResultsTable, SeedMean, over_datasets, over_seeds, table
-    from .planning import rows_needed
-    from .scoring import Scorer, scorer
+    from .analyses.change import Change
+    from .analyses.comparing import compare, compare_results
+    from .analyses.comparison import Comparison, ReleaseCheck
+    from .analyses.gate import Condition, Gate
+    from .analyses.means import DatasetMean, SeedMean, over_datasets, over_seeds
+    from .analyses.planning import Plan, rows_needed
+    from .analyses.results_table import ResultsTable, table
+    from .analyses.right_or_wrong import RightWrong, evaluate_correct
+    from .analyses.segments import Segments
+    from .fitting.audit import Audit, AuditedColumn
+    from .fitting.cross_validation import cross_validate
+    from .fitting.fitted_model import FittedModel
+    from .fitting.fold_results import CrossValidation, Fold
+    from .fitting.models import GivenThreshold
+    from .fitting.scoring import Scorer, scorer
+    from .fitting.study import Study
+    from .formats.document import Document, document
+    from .multilabel.counts import LabelCounts
+    from .multilabel.evaluation import evaluate_multilabel
+    from .scores.calibration import Bin, Calibration
+    from .scores.curves import Curve, DecisionCurve, Point, Row, Sweep
+    from .scores.gains import ConfidentRows, Gain, Gains, MostConfident, TopK
+    from .scores.goals import MaxFlagged, MinPrecision, MinRecall, MinSpecificity
+    from .scores.prices import CostMatrix
+    from .scores.ranking import Ranking, rank
+    from .scores.thresholds import Threshold, choose_threshold
     from .split import Folds, Split
-    from .study import FittedModel, GivenThreshold, Study
 else:
-
-    def __getattr__(name: str) -> object:
-        for home, names in _LATER.items():
-            if name in (home, *names):
-                module = _import_module(f".{home}", __name__)
-                # Not kept, or a mock that was in place at first use would stay for good.
-                return module if name == home else getattr(module, name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    __getattr__ = _folders.from_folders(
+        __name__, {name: home for home, names in _NAMES_BY_HOME.items() for name in names}
+    )
 
     def __dir__() -> list[str]:
-        return sorted({*globals(), *__all__, *_LATER} - {"TYPE_CHECKING"})
+        return sorted({*globals(), *__all__} - {"TYPE_CHECKING"})
 
 
 __version__ = "0.3.0"
@@ -107,6 +124,7 @@ __all__ = [
     "MinPrecision",
     "MinRecall",
     "MinSpecificity",
+    "MissingFolder",
     "MostConfident",
     "Plan",
     "Point",

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from itertools import accumulate
 from typing import Any, TypeVar
 
-from ._fitting.one_column import Sample
+from ._folders import needs
 from ._inputs.aligned import read_aligned
 from ._inputs.arguments import quote, read_whole
 from ._inputs.classes import find_positive, in_order
@@ -14,10 +14,11 @@ from ._inputs.columns import check_has_rows, check_lengths
 from ._inputs.containers import frame_names, row_count
 from ._inputs.labels import Label, read_labels
 from ._inputs.tables import as_table, read_column
-from ._numerics.draws import stream
+from ._stats.assignment import stream
 from .errors import InputError
 
 __all__ = ["AlwaysOne", "Majority", "OneRule", "Random"]
+
 
 _Self = TypeVar("_Self", bound="_Rule")
 
@@ -173,6 +174,9 @@ class OneRule:
         >>> OneRule().fit([[7, n] for n in range(20)], [0] * 10 + [1] * 10).column
         1
         """
+        needs("fitting")
+        from .fitting.one_column import Sample
+
         X, labels = read_aligned({"X": X, "y": y}).values()
         sample = Sample(X, labels.codes, range(len(labels)))
         if not sample.names:

@@ -6,23 +6,15 @@ from collections.abc import Sequence
 from itertools import chain, compress
 from typing import Any
 
-from ._fitting.near_copies import NearCopies
-from ._fitting.texts import read_texts, text_columns
+from ._folders import needs
 from ._inputs.arguments import quote_all, read_share
-from ._inputs.containers import (
-    array_column,
-    frame_names,
-    has_array_columns,
-    is_array,
-    is_sparse,
-    row_count,
-    select_columns,
-    shape_of,
-)
+from ._inputs.containers import frame_names, is_array, is_sparse, row_count, shape_of
+from ._inputs.frames import array_column, has_array_columns, select_columns
 from ._inputs.tables import as_table, row_keys
 from .errors import InputError
 
 __all__ = ["overlap"]
+
 
 _SIEVE_COLUMNS = 32
 
@@ -56,6 +48,10 @@ def overlap(X_train: Any, X_test: Any, *, similarity: float | None = None) -> li
 
 
 def _similar_rows(train: Any, test: Any, similarity: float) -> list[int]:
+    needs("fitting")
+    from .fitting.near_copies import NearCopies
+    from .fitting.texts import read_texts, text_columns
+
     if not (row_count(train) and row_count(test)):
         return []
     columns = text_columns(train, is_declared=True)

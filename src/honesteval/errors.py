@@ -1,7 +1,5 @@
 """The exceptions. Catch `HonestEvalError` to catch them all."""
 
-__all__ = ["HonestEvalError", "InputError", "LeakError"]
-
 
 class HonestEvalError(ValueError):
     """The base of every error that this library raises on purpose."""
@@ -19,3 +17,7 @@ class UnknownName(InputError, KeyError):
     """A result holds nothing of that name. It is a `KeyError` too, as a mapping's would be."""
 
     __str__ = InputError.__str__
+
+
+class MissingFolder(HonestEvalError, ImportError):
+    """A call needs one of the folders that this copy of the library leaves out."""

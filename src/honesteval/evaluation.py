@@ -5,31 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import inf
-from typing import Any, Literal, SupportsFloat
+from typing import TYPE_CHECKING, Any, Literal, SupportsFloat, TypeGuard
 
-from ._inference.assess import assess
-from ._inference.findings import default_threshold
-from ._inference.least_cost import answered_cheapest, is_cheapest
+from ._assessment.assess import assess
+from ._assessment.evidence import AUC_METHODS, Evidence, Settings, of_rows
+from ._assessment.rows import make_classes, read_columns
+from ._folders import needs
 from ._inputs.arguments import quote, read_choice, read_level
-from ._inputs.classes import check_spelling, coding_error
-from ._inputs.columns import check_has_rows
+from ._inputs.columns import check_has_rows, read_prevalence
 from ._inputs.labels import Label
-from ._inputs.weights import read_prevalence
-from ._numerics.ranks import Ranks
-from ._sampling.classes import make_classes
-from ._sampling.evidence import AUC_METHODS, Evidence, Settings, of_rows
-from ._sampling.reader import read_columns
-from .costs import CostMatrix, Costs, Pricing, read_costs
-from .counts import ConfusionMatrix, Counts
-from .counts.confusion import ConfusionCounts
-from .counts.counting import to_counts
-from .counts.two_classes import at_prevalence, cells_of
+from .costs import Costs, Pricing, read_costs
+from .counts import ConfusionCounts, ConfusionMatrix, Counts, at_prevalence, cells_of, to_counts
 from .errors import InputError
-from .ranking import Ranking
 from .report import Report
-from .thresholds import Threshold, guarded_value, positive_for
 
-__all__ = ["evaluate", "evaluate_counts"]
+if TYPE_CHECKING:
+    from .scores.prices import CostMatrix
+    from .scores.ranking import Ranking
 
 
 def evaluate(
@@ -87,7 +79,7 @@ def evaluate(
     (0.9, False)
     """
     settings = _read_settings(level, method)
-    if isinstance(y_true, (Counts, ConfusionMatrix, Ranking)):
+    if isinstance(y_true, ConfusionCounts) or _is_ranking(y_true):
         raise InputError(
             f"y_true is of type {type(y_true).__name__}, and evaluate takes rows. Pass totals to "
             "evaluate_counts."
@@ -100,31 +92,21 @@ def evaluate(
         y_true,
         {} if y_pred is None else {"y_pred": y_pred},
         {} if scores is None else {"scores": scores},
-        positive=positive_for(threshold, positive),
+        positive=_positive_for(threshold, positive),
         labels=labels,
         groups=groups,
         weights=weights,
         prevalence=prevalence,
         invalid=invalid,
     )
-    rows, costs = rows.priced(costs)
-    rows, cut = (
-        rows.with_predictions(
-            predicted.get("y_pred") or predicted.get("scores"), scored.get("scores")
-        ),
-        None,
-    )
-    if is_cheapest(threshold):
-        rows = answered_cheapest(rows, costs, "scores")
-    elif threshold is not None and not rows.classes.is_binary:
-        raise InputError(
-            "threshold cuts the scores of two classes, and there are more. Leave it out, "
-            'or give "cheapest".'
-        )
-    elif rows.predicted is None or threshold is not None:
-        cut = _read_threshold(threshold, rows.ranks)
-        rows = rows.cut(cut)
-    return _report(of_rows(rows), settings._replace(costs=costs), name, train, threshold, cut)
+    rows, prices = rows.priced(costs)
+    answers, cut = predicted.get("y_pred") or predicted.get("scores"), None
+    rows = rows.with_predictions(answers, scored.get("scores"))
+    if rows.scores is not None:
+        from .scores.thresholds import answered_by_scores
+
+        rows, cut = answered_by_scores(rows, threshold, prices)
+    return _report(of_rows(rows), settings._replace(costs=prices), name, train, threshold, cut)
 
 
 def evaluate_counts(
@@ -170,15 +152,17 @@ def evaluate_counts(
     if isinstance(table, Counts) and isinstance(costs, Pricing):
         labels = costs.labels_of_totals(positive)
     negative = None
-    if isinstance(table, Ranking):
+    if _is_ranking(table):
+        from .scores.thresholds import cut_for
+
         check_has_rows(table.at(inf).total, "table")
         if positive is not None and positive != table.positive:
             raise InputError(
                 f"positive is {quote(positive)}, but the ranking was made with "
                 f"{quote(table.positive)} as positive. Give positive= to rank."
             )
-        positive, ranks = positive_for(threshold, table.positive), [table.ranks]
-        cut, labels = _read_threshold(threshold, table.ranks), (table.negative, table.positive)
+        positive, ranks = _positive_for(threshold, table.positive), [table.ranks]
+        cut, labels = cut_for(threshold, table.ranks), (table.negative, table.positive)
         negative, table = table.negative, table.at(cut)
     elif threshold is not None:
         raise InputError(
@@ -189,7 +173,7 @@ def evaluate_counts(
             "table counts rows that came in groups, and intervals from totals would be too narrow. "
             "Use the report that they came from, or pass the rows to evaluate with groups=."
         )
-    _check_whole_rows(table, "table")
+    table = _whole_rows(table, "table")
     if isinstance(table, ConfusionMatrix):
         labels = make_classes(table.labels, positive).numbered
         if len(labels) == 2:
@@ -202,6 +186,20 @@ def evaluate_counts(
     )
     settings = settings._replace(costs=read_costs(costs, labels))
     return replace(_report(evidence, settings, name, train, threshold, cut), negative=negative)
+
+
+def _is_ranking(table: object) -> TypeGuard[Ranking]:
+    """Asked of the type, which a copy without scores/ does not have."""
+    return hasattr(type(table), "roc_curve") and hasattr(type(table), "at")
+
+
+def _positive_for(threshold: object, positive: Label) -> Label:
+    if threshold is None:
+        return positive
+    needs("scores")
+    from .scores.thresholds import positive_for
+
+    return positive_for(threshold, positive)
 
 
 def _read_settings(level: float, method: str) -> Settings:
@@ -218,9 +216,16 @@ def _report(
     cut: float | None,
 ) -> Report:
     """`threshold` is as the user gave it, and `cut` is where scores were cut, if they were."""
-    confusion = evidence.counts
     if train is not None:
-        trained = _read_train(train, confusion, evidence.positive, cut)
+        from ._assessment.training import read_train
+
+        if _is_ranking(train):
+            if cut is None or train.positive != evidence.positive:
+                raise InputError(
+                    "train is a Ranking with no threshold to go by. Pass train.at(threshold)."
+                )
+            train = train.at(cut)
+        trained = read_train(_whole_rows(train, "train"), evidence.counts, evidence.positive)
         if isinstance(trained, Counts):
             trained = at_prevalence(trained, evidence.prevalence)
         evidence = replace(evidence, trained=[trained])
@@ -228,25 +233,16 @@ def _report(
         raise InputError(
             "method 'delong' is for the ROC AUC of two classes. Pass scores=, or leave it out."
         )
-    if isinstance(threshold, Threshold):
-        settings = settings._replace(goal=threshold.objective)
-    noted = [default_threshold()] if threshold is None and cut is not None else []
+    noted = []
+    if cut is not None:
+        from .scores.thresholds import Threshold, default_threshold
+
+        goal = threshold.objective if isinstance(threshold, Threshold) else None
+        settings, noted = settings._replace(goal=goal), [default_threshold()] * (threshold is None)
     return Report(**vars(assess(evidence, settings, name, noted)), threshold=cut)
 
 
-def _read_threshold(threshold: object, ranks: Ranks) -> float:
-    if threshold is not None:
-        return guarded_value(threshold, ranks)
-    if not ranks.is_probability():
-        ends = ranks.ends()
-        raise InputError(
-            f"scores run from {min(ends):g} to {max(ends):g}, so 0.5 is no natural cut. Pass "
-            "threshold=, such as one from choose_threshold on validation rows."
-        )
-    return 0.5
-
-
-def _check_whole_rows(table: object, name: str) -> None:
+def _whole_rows(table: object, name: str) -> ConfusionCounts:
     if not isinstance(table, (Counts, ConfusionMatrix)):
         raise InputError(
             f"{name} is of type {type(table).__name__}; give Counts, a ConfusionMatrix or "
@@ -260,32 +256,4 @@ def _check_whole_rows(table: object, name: str) -> None:
                 "to count, confusion_matrix or rank."
             )
     check_has_rows(table.total, name)
-
-
-def _read_train(
-    train: ConfusionCounts | Ranking,
-    test: ConfusionCounts,
-    positive: Label,
-    threshold: float | None,
-) -> ConfusionCounts:
-    if isinstance(train, Ranking):
-        if threshold is None or train.positive != positive:
-            raise InputError(
-                "train is a Ranking with no threshold to go by. Pass train.at(threshold)."
-            )
-        train = train.at(threshold)
-    _check_whole_rows(train, "train")
-    if isinstance(train, ConfusionMatrix) and isinstance(test, Counts) and len(train.labels) <= 2:
-        return to_counts(train, positive)[0]
-    if isinstance(train, Counts) != isinstance(test, Counts):
-        raise InputError(
-            "One of train and the test rows has two classes, and the other has more. "
-            "Pass train=confusion_matrix(...), and declare the same labels= for both."
-        )
-    if isinstance(train, ConfusionMatrix) and isinstance(test, ConfusionMatrix):
-        extra = set(train.labels) - set(test.labels)
-        if len(extra) == len(train.labels):
-            raise coding_error(train=train.labels, y_true=test.labels)
-        if extra:
-            check_spelling([*test.labels, *extra], "train and y_true")
-    return train
+    return table

@@ -1,4 +1,4 @@
-"""Findings: what a careful reader should know before trusting a report's numbers."""
+"""What a report says beside its figures: its verdict, and what to know before trusting it."""
 
 from __future__ import annotations
 
@@ -6,10 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ._numerics.equality import settle
-from ._render.blocks import Paragraph
-
-__all__ = ["Finding"]
+from ._text import Paragraph
+from ._values import settle
 
 # Every code that a finding can have.
 CODES = (
@@ -36,31 +34,6 @@ _INHERITED_WARNINGS = (
     "scores-disagree",
     "verification-bias",
 )
-
-# What each warning means for someone who will decide on the model, and has not seen the code.
-_MEANINGS = {
-    "accuracy-paradox": "Accuracy looks high, but always giving the commonest answer does as well.",
-    "always-fires": "The model flags every case.",
-    "duplicates": "Some test cases copy ones that the model learnt from, which flatters it.",
-    "goal-missed": "Too few cases were checked to promise the limit that was set for the model.",
-    "hard-labels": "The scores are only yes or no, so the figures on ranking mean little.",
-    "leaky-column": "One input all but gives the answer away, and may not be known in real use.",
-    "neighbouring-rows": "The model learnt from close neighbours of test cases, which flatters it.",
-    "never-fires": "The model flags no case at all.",
-    "odd-labels": "Some true labels do not look like classes, so the figures may be wrong.",
-    "one-class": "Every test case is of one class, so only accuracy means anything here.",
-    "one-class-folds": "Some folds hold one class only, which flatters average precision.",
-    "overfit": "The model does much better on the cases that it learnt from than on new ones.",
-    "prefitted": "Part of the model may have seen the test cases, which would flatter it.",
-    "reused-rows": "The test cases were used before, so the figures may be too good.",
-    "revealing-prices": "The answers go by prices that give the true class away.",
-    "reversed-scores": "The scores run backwards: positive cases get the lower ones.",
-    "scores-disagree": "The scores do not match the answers, so figures on ranking may be wrong.",
-    "stray-labels": "Some of the model's answers are no real class, which pulls averages down.",
-    "synthetic-rows": "Some cases look made up from other cases, which flatters the model.",
-    "underfit": "The model shows no skill even on the cases that it learnt from.",
-    "verification-bias": "It seems that only flagged cases were checked, so misses go uncounted.",
-}
 
 
 @dataclass(frozen=True)
@@ -105,14 +78,46 @@ def concerning(subject: str, finding: Finding) -> Finding:
 def paragraphs(findings: Iterable[Finding], only: str | None = None) -> list[Paragraph]:
     """Warnings stand out. `only` keeps one severity."""
     kept = (finding for finding in findings if only in (None, finding.severity))
-    return [Paragraph(str(own), own.severity == "warning", _in_plain_words(own)) for own in kept]
+    return [Paragraph(str(own), own.severity == "warning", own) for own in kept]
 
 
-def _in_plain_words(finding: Finding) -> str:
-    meaning = finding.severity == "warning" and _MEANINGS.get(finding.code)
-    return str(replace(finding, message=finding._opening + meaning)) if meaning else ""
+def in_other_words(finding: Finding, message: str) -> str:
+    """The finding with another message, which still names whom it concerns."""
+    return str(replace(finding, message=finding._opening + message))
 
 
 def inherited(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     """The warnings that also spoil what is worked out from a result, such as its segments."""
     return tuple(f for f in findings if f.severity == "warning" and f.code in _INHERITED_WARNINGS)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Two claims with their one-sided p-values. It is true if the model beats the baselines.
+
+    It knows nothing of leaks or other warnings, so gate a release on `report.passes()`.
+
+    Attributes:
+        has_skill: Whether the predictions are shown to be related to the truth.
+        skill_p: The p-value of that.
+        beats_baselines: Whether the model is shown to beat every trivial rule on the criterion.
+        baseline_p: The largest p-value against any of those rules.
+        criterion: What they are judged by, such as "accuracy" or "cost".
+        break_even: The range of a miss's cost, in false alarms, over which the model is cheaper on
+            these rows than flagging nobody and than flagging everybody; or None.
+        sentence: The verdict in words.
+    """
+
+    has_skill: bool
+    skill_p: float
+    beats_baselines: bool
+    baseline_p: float
+    criterion: str
+    break_even: tuple[float, float] | None
+    sentence: str
+
+    def __bool__(self) -> bool:
+        return self.beats_baselines
+
+    def __str__(self) -> str:
+        return self.sentence

@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from math import isnan, nan
-from typing import Any, NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn
 
-from ._numerics.equality import Value
-from ._render import figures
-from ._render.flat import count_of_warnings, flattened
-
-__all__ = ["Estimate"]
+from . import _figures as figures
+from ._values import Value
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,25 +82,6 @@ def estimate(
     )
 
 
-@dataclass(frozen=True, eq=False)
-class TopK(Estimate):
-    """An `Estimate` of the share of rows whose true class is among the k highest scores.
-
-    Attributes:
-        k: How many answers a row may have.
-        baseline: What always giving the k most common classes would get.
-    """
-
-    k: int
-    baseline: float
-
-    def __str__(self) -> str:
-        rule = (
-            f"the {self.k} most common classes get" if self.k > 1 else "the most common class gets"
-        )
-        return f"{super().__str__()}, where {rule} {figures.ratio(self.baseline)}"
-
-
 class Method(NamedTuple):
     """How an interval or a test was made. A result's `methods()` collects these."""
 
@@ -119,75 +96,3 @@ class Method(NamedTuple):
         """Its sentences, of which the first begins with `opening`."""
         ours = f" Our own small-sample allowance: {self.allowance}." if self.allowance else ""
         return f"{opening} {self.published}.{ours}"
-
-
-class EstimateMapping(Mapping[str, Estimate]):
-    """What every result that holds estimates has in common."""
-
-    def get(self, name: Any, default: Any = None) -> Any:
-        """Look up a metric that may be missing.
-
-        Args:
-            name: A metric's name, other name or object.
-            default: What to give in its place.
-
-        Returns:
-            The `Estimate`, or `default` if this result cannot give one.
-
-        >>> import honesteval as he
-        >>> he.evaluate([1, 0], [1, 0]).get("roc_auc", "no scores")
-        'no scores'
-        """
-        return self[name] if name in self else default  # noqa: SIM401
-
-    def to_flat(self, prefix: str = "") -> dict[str, float]:
-        """Every figure as a float, for an experiment tracker.
-
-        An undefined figure is `nan`, and a likelihood ratio, a log loss or a threshold can be
-        `inf`. MLflow stores that as 1.8e308.
-
-        Args:
-            prefix: Put before every name, such as "test_".
-
-        Returns:
-            Each metric by name, its limits as `<name>_low` and `<name>_high`, and the counts.
-
-        >>> import honesteval as he
-        >>> he.evaluate([1, 1, 0], [1, 0, 0]).to_flat("test_")["test_recall"]
-        0.5
-        """
-        estimates = [((name,), found) for name, found in self.items()]
-        further = {(name,): figure for name, figure in self._further_figures().items()}
-        return flattened(
-            estimates, dict([*further.items(), *count_of_warnings(self)]).items(), prefix
-        )
-
-    def _further_figures(self) -> dict[str, float]:
-        return {}
-
-
-class HasMethods:
-    def method_sentences(self) -> list[str]:
-        """The parts of `methods()`, so that a document can join several without repeats.
-
-        Returns:
-            A list of sentences.
-
-        >>> import honesteval as he
-        >>> "Intervals are two-sided, at 95%." in he.evaluate([1, 0], [1, 0]).method_sentences()
-        True
-        """
-        raise NotImplementedError
-
-    def methods(self) -> str:
-        """Describe what was measured and how, for a paper.
-
-        Returns:
-            One paragraph. It names each published method with its source, and then says what
-            this library adds to it for small samples.
-
-        >>> import honesteval as he
-        >>> "Clopper and Pearson" in he.evaluate([1, 1, 0], [1, 0, 0]).methods()
-        True
-        """
-        return " ".join(dict.fromkeys(self.method_sentences()))

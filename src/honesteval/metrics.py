@@ -3,37 +3,32 @@
 Each returns a float, and `nan` where its denominator is zero. Pass `undefined=`
 to get a stand-in value there. A metric of one class needs `average=` ("macro",
 "weighted" or "micro") for a matrix.
+
+Each formula stands above its function, as a numerator and a denominator, with the `Metric`
+that reports, thresholds and comparisons read.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
-from math import fsum, isfinite, isnan, nan
-from typing import Any, Literal, ParamSpec
+from inspect import cleandoc
+from math import fsum, isfinite, isnan, nan, sqrt
+from typing import TYPE_CHECKING, Any, Literal, ParamSpec
 
+from ._assessment.metric import POSITIVE, SIGNED, CountRatio, Metric, Share, TwoClassMean
+from ._folders import from_folders
 from ._inputs.arguments import quote, quote_all, read_choice, read_positive_number, to_number
-from ._metrics.averages import Average
-from ._metrics.cost import MatrixCost, cost_per_row
-from ._metrics.count_ratios import (
-    F1_SCORE,
-    LR_NEGATIVE,
-    LR_POSITIVE,
-    NPV,
-    PRECISION,
-    RECALL,
-    SPECIFICITY,
-    YOUDEN,
-)
-from ._metrics.metric import Metric
-from ._metrics.partial_auc import PartialAUC
-from ._numerics.formulas import Ratio, divide
-from ._tasks.registry import value_of
-from .costs import CostMatrix, Costs, read_costs
-from .counts import ConfusionMatrix, Counts
-from .counts.confusion import ConfusionCounts, SingleLabelCounts, per_class
-from .counts.two_classes import cells_of
+from ._stats.formulas import Pair, Ratio, Summed, class_mean, divide, weighted_mean
+from .costs import Costs, Pricing, read_costs
+from .counts import ConfusionCounts, ConfusionMatrix, Counts, SingleLabelCounts, cells_of, per_class
 from .errors import InputError
+from .intervals import Method
+
+if TYPE_CHECKING:
+    from .analyses.averages import Average
+    from .scores.prices import CostMatrix
+    from .scores.rank_metrics import PartialAUC
 
 __all__ = [
     "Average",
@@ -63,8 +58,25 @@ _Arguments = ParamSpec("_Arguments")
 _Average = Literal["macro", "weighted", "micro"]
 
 
+_ARGUMENTS = {
+    "counts": "    counts: What `count` or `confusion_matrix` returns.\n",
+    "average": (
+        '    average: How to combine the classes, each taken against the rest: "macro" counts\n'
+        '        them equally, "weighted" by their true rows, and "micro" pools their counts.\n'
+        "        A matrix needs it. Without it, `Counts` give the positive class's value.\n"
+    ),
+    "undefined": "    undefined: The value to use where a denominator is 0.\n",
+}
+
+
 def _of_counts(metric: Callable[_Arguments, float]) -> Callable[_Arguments, float]:
-    """Tell those who pass two columns, as scikit-learn's metrics take them, what to do."""
+    """Add the help on the shared arguments, and tell those who pass two columns what to do."""
+    if (doc := cleandoc(metric.__doc__ or "")) and "counts:" not in doc:
+        names = [name for name in metric.__annotations__ if name in _ARGUMENTS]
+        doc = doc if "Args:" in doc else doc.replace("Returns:", "Args:\n\nReturns:")
+        metric.__doc__ = doc.replace(
+            "Args:\n", "Args:\n" + "".join(map(_ARGUMENTS.__getitem__, names))
+        )
 
     @wraps(metric)
     def checked(*given: _Arguments.args, **named: _Arguments.kwargs) -> float:
@@ -80,13 +92,16 @@ def _of_counts(metric: Callable[_Arguments, float]) -> Callable[_Arguments, floa
     return checked
 
 
+def _accuracy(tp: float, fp: float, fn: float, tn: float) -> Pair:
+    return tp + tn, tp + fp + fn + tn
+
+
+ACCURACY = Share("accuracy", "accuracy", _accuracy, has_mcnemar=True)
+
+
 @_of_counts
 def accuracy(counts: ConfusionCounts, *, undefined: float = nan) -> float:
     """The share of rows that are right.
-
-    Args:
-        counts: `Counts` from `count`, or a `ConfusionMatrix` from `confusion_matrix`.
-        undefined: The value to use where a denominator is 0.
 
     Returns:
         A share from 0 to 1; undefined without rows.
@@ -97,18 +112,18 @@ def accuracy(counts: ConfusionCounts, *, undefined: float = nan) -> float:
     return _of_table("accuracy", counts, undefined)
 
 
+def precision_ratio(tp: float, fp: float, fn: float, tn: float) -> Pair:
+    return tp, tp + fp  # tp / (tp + fp)
+
+
+PRECISION = Share("precision", "precision", precision_ratio, aliases=("ppv",))
+
+
 @_of_counts
 def precision(
     counts: ConfusionCounts, *, average: _Average | None = None, undefined: float = nan
 ) -> float:
     """The share of flagged rows that are positive: tp / (tp + fp). Also named `ppv`.
-
-    Args:
-        counts: `Counts` from `count`, or a `ConfusionMatrix` from `confusion_matrix`.
-        average: How to combine the classes, each taken against the rest: "macro" counts them
-            equally, "weighted" by their true rows, and "micro" pools their counts. A matrix needs
-            it. Without it, `Counts` give the positive class's value.
-        undefined: The value to use where a denominator is 0.
 
     Returns:
         A share from 0 to 1; undefined if no row is flagged.
@@ -121,18 +136,25 @@ def precision(
     return _of_class(PRECISION.ratio, counts, average, undefined)
 
 
+def recall_ratio(tp: float, fp: float, fn: float, tn: float) -> Pair:
+    return tp, tp + fn  # tp / (tp + fn)
+
+
+RECALL = Share(
+    "recall",
+    "recall",
+    recall_ratio,
+    aliases=("sensitivity",),
+    has_mcnemar=True,
+    row_noun="positive",
+)
+
+
 @_of_counts
 def recall(
     counts: ConfusionCounts, *, average: _Average | None = None, undefined: float = nan
 ) -> float:
     """The share of positives that are caught: tp / (tp + fn). Also named `sensitivity`.
-
-    Args:
-        counts: `Counts` from `count`, or a `ConfusionMatrix` from `confusion_matrix`.
-        average: How to combine the classes, each taken against the rest: "macro" counts them
-            equally, "weighted" by their true rows, and "micro" pools their counts. A matrix needs
-            it. Without it, `Counts` give the positive class's value.
-        undefined: The value to use where a denominator is 0.
 
     Returns:
         A share from 0 to 1; undefined without positives.
@@ -145,18 +167,20 @@ def recall(
     return _of_class(RECALL.ratio, counts, average, undefined)
 
 
+def _specificity(tp: float, fp: float, fn: float, tn: float) -> Pair:
+    return tn, tn + fp
+
+
+SPECIFICITY = Share(
+    "specificity", "specificity", _specificity, has_mcnemar=True, row_noun="negative"
+)
+
+
 @_of_counts
 def specificity(
     counts: ConfusionCounts, *, average: _Average | None = None, undefined: float = nan
 ) -> float:
     """The share of negatives that are not flagged: tn / (tn + fp).
-
-    Args:
-        counts: `Counts` from `count`, or a `ConfusionMatrix` from `confusion_matrix`.
-        average: How to combine the classes, each taken against the rest: "macro" counts them
-            equally, "weighted" by their true rows, and "micro" pools their counts. A matrix needs
-            it. Without it, `Counts` give the positive class's value.
-        undefined: The value to use where a denominator is 0.
 
     Returns:
         A share from 0 to 1; undefined without negatives.
@@ -167,18 +191,18 @@ def specificity(
     return _of_class(SPECIFICITY.ratio, counts, average, undefined)
 
 
+def _npv(tp: float, fp: float, fn: float, tn: float) -> Pair:
+    return tn, tn + fn
+
+
+NPV = Share("npv", "NPV", _npv)
+
+
 @_of_counts
 def npv(
     counts: ConfusionCounts, *, average: _Average | None = None, undefined: float = nan
 ) -> float:
     """Negative predictive value, the share of unflagged rows that are negative: tn / (tn + fn).
-
-    Args:
-        counts: `Counts` from `count`, or a `ConfusionMatrix` from `confusion_matrix`.
-        average: How to combine the classes, each taken against the rest: "macro" counts them
-            equally, "weighted" by their true rows, and "micro" pools their counts. A matrix needs
-            it. Without it, `Counts` give the positive class's value.
-        undefined: The value to use where a denominator is 0.
 
     Returns:
         A share from 0 to 1; undefined if every row is flagged.
@@ -189,18 +213,29 @@ def npv(
     return _of_class(NPV.ratio, counts, average, undefined)
 
 
+def f1_ratio(tp: float, fp: float, fn: float, tn: float) -> Pair:
+    return 2 * tp, 2 * tp + fp + fn
+
+
+_MAPPED = Method(
+    "Clopper-Pearson",
+    "Clopper and Pearson's exact method (1934) for the share J = tp / (tp + fp + fn), with its "
+    "limits mapped to F1 = 2J / (1 + J)",
+)
+F1_SCORE = Share("f1", "F1", f1_ratio, exact_method=_MAPPED)
+MEAN_F1 = class_mean(f1_ratio, is_biased_low=True)
+F1_BY_SIZE = weighted_mean(f1_ratio, is_biased_low=True)
+TWO_CLASS_F1S = (
+    TwoClassMean("macro_f1", "macro F1", MEAN_F1),
+    TwoClassMean("weighted_f1", "weighted F1", F1_BY_SIZE),
+)
+
+
 @_of_counts
 def f1(
     counts: ConfusionCounts, *, average: _Average | None = None, undefined: float = nan
 ) -> float:
     """The harmonic mean of precision and recall: 2 tp / (2 tp + fp + fn) (van Rijsbergen, 1979).
-
-    Args:
-        counts: `Counts` from `count`, or a `ConfusionMatrix` from `confusion_matrix`.
-        average: How to combine the classes, each taken against the rest: "macro" counts them
-            equally, "weighted" by their true rows, and "micro" pools their counts. A matrix needs
-            it. Without it, `Counts` give the positive class's value.
-        undefined: The value to use where a denominator is 0.
 
     Returns:
         A value from 0 to 1; undefined if no row is positive or flagged.
@@ -218,12 +253,7 @@ def fbeta(
     """As F1, but a miss weighs as much as beta squared false alarms.
 
     Args:
-        counts: `Counts` from `count`, or a `ConfusionMatrix` from `confusion_matrix`.
         beta: A number above 0. Above 1 it favours recall, and below 1 precision.
-        average: How to combine the classes, each taken against the rest: "macro" counts them
-            equally, "weighted" by their true rows, and "micro" pools their counts. A matrix needs
-            it. Without it, `Counts` give the positive class's value.
-        undefined: The value to use where a denominator is 0.
 
     Returns:
         A value from 0 to 1; undefined if no row is positive or flagged.
@@ -239,13 +269,16 @@ def fbeta(
     return _of_class(ratio, counts, average, undefined)
 
 
+def _balanced_accuracy(tp: float, fp: float, fn: float, tn: float) -> Pair:
+    return tp * (fp + tn) + tn * (tp + fn), 2 * (tp + fn) * (fp + tn)
+
+
+BALANCED_ACCURACY = CountRatio("balanced_accuracy", "balanced accuracy", _balanced_accuracy)
+
+
 @_of_counts
 def balanced_accuracy(counts: ConfusionCounts, *, undefined: float = nan) -> float:
     """The mean of the classes' recalls. For a matrix, of the classes that occur in the truth.
-
-    Args:
-        counts: `Counts` from `count`, or a `ConfusionMatrix` from `confusion_matrix`.
-        undefined: The value to use where a denominator is 0.
 
     Returns:
         A value from 0 to 1. Guessing gets 1 over the number of classes.
@@ -256,15 +289,35 @@ def balanced_accuracy(counts: ConfusionCounts, *, undefined: float = nan) -> flo
     return _of_table("balanced_accuracy", counts, undefined)
 
 
+def _mcc(tp: float, fp: float, fn: float, tn: float) -> Pair:
+    agreement = tp * tn - fp * fn
+    if fp == fn == 0 or tp == tn == 0:
+        return agreement, tp * tn + fp * fn  # exactly 1 or -1, whatever a root rounds to
+    return agreement, ((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)) ** 0.5
+
+
+def _margins(tp: float, fp: float, fn: float) -> Sequence[float]:
+    true, predicted = tp + fn, tp + fp
+    return tp, true, predicted, true * predicted, true * true, predicted * predicted
+
+
+def _matrix_mcc(
+    right: float, true: float, predicted: float, chance: float, *squares: float
+) -> float:
+    true_squares, predicted_squares = squares
+    spread = max(true * true - true_squares, 0) * max(predicted * predicted - predicted_squares, 0)
+    return divide(right * (true + predicted) - 2 * chance if spread else 0, 2 * sqrt(spread))
+
+
+MCC = CountRatio("mcc", "MCC", _mcc, bounds=SIGNED)
+MCC_OF_CLASSES = Summed(_margins, _matrix_mcc)
+
+
 @_of_counts
 def mcc(counts: ConfusionCounts, *, undefined: float = nan) -> float:
     """The correlation of truth and prediction.
 
     Matthews (1975), and Gorodkin (2004) above two classes.
-
-    Args:
-        counts: `Counts` from `count`, or a `ConfusionMatrix` from `confusion_matrix`.
-        undefined: The value to use where a denominator is 0.
 
     Returns:
         A value from -1 to 1, and 0 for guessing; undefined if the truth or the predictions hold one
@@ -274,6 +327,19 @@ def mcc(counts: ConfusionCounts, *, undefined: float = nan) -> float:
     0.408
     """
     return _of_table("mcc", counts, undefined)
+
+
+def _kappa(tp: float, fp: float, fn: float, tn: float) -> Pair:
+    return 2 * (tp * tn - fp * fn), (tp + fp) * (fp + tn) + (tp + fn) * (fn + tn)
+
+
+def _matrix_kappa(right: float, true: float, predicted: float, chance: float, *_: float) -> float:
+    room = true * predicted - chance
+    return divide(right * (true + predicted) - 2 * chance if room else 0, 2 * room)
+
+
+KAPPA = CountRatio("kappa", "kappa", _kappa, bounds=SIGNED)
+KAPPA_OF_CLASSES = Summed(_margins, _matrix_kappa)
 
 
 @_of_counts
@@ -286,8 +352,6 @@ def kappa(
     """Agreement beyond chance: (accuracy - chance) / (1 - chance) (Cohen, 1960).
 
     Args:
-        counts: `Counts` from `count`, or a `ConfusionMatrix` from `confusion_matrix`.
-        undefined: The value to use where a denominator is 0.
         weighting: For ordered classes: an error counts by how far apart the two grades are, or by
             the square of that. Grades stand one step apart in the order of `labels=`, or else of
             an ordered Categorical, an Enum or an ordered Arrow dictionary. Without such an order,
@@ -311,18 +375,18 @@ def kappa(
     return _of_table("kappa", counts, undefined)
 
 
+def _youden(tp: float, fp: float, fn: float, tn: float) -> Pair:
+    return tp * tn - fp * fn, (tp + fn) * (fp + tn)
+
+
+YOUDEN = CountRatio("youden", "Youden's J", _youden, bounds=SIGNED)
+
+
 @_of_counts
 def youden(
     counts: ConfusionCounts, *, average: _Average | None = None, undefined: float = nan
 ) -> float:
     """Youden's J: recall + specificity - 1.
-
-    Args:
-        counts: `Counts` from `count`, or a `ConfusionMatrix` from `confusion_matrix`.
-        average: How to combine the classes, each taken against the rest: "macro" counts them
-            equally, "weighted" by their true rows, and "micro" pools their counts. A matrix needs
-            it. Without it, `Counts` give the positive class's value.
-        undefined: The value to use where a denominator is 0.
 
     Returns:
         A value from -1 to 1, and 0 for guessing; undefined without positives or without negatives.
@@ -333,18 +397,18 @@ def youden(
     return _of_class(YOUDEN.ratio, counts, average, undefined)
 
 
+def _lr_positive(tp: float, fp: float, fn: float, tn: float) -> Pair:
+    return tp * (fp + tn), fp * (tp + fn)
+
+
+LR_POSITIVE = CountRatio("lr_positive", "LR+", _lr_positive, bounds=POSITIVE, is_skewed=True)
+
+
 @_of_counts
 def lr_positive(
     counts: ConfusionCounts, *, average: _Average | None = None, undefined: float = nan
 ) -> float:
     """The positive likelihood ratio: recall / (1 - specificity).
-
-    Args:
-        counts: `Counts` from `count`, or a `ConfusionMatrix` from `confusion_matrix`.
-        average: How to combine the classes, each taken against the rest: "macro" counts them
-            equally, "weighted" by their true rows, and "micro" pools their counts. A matrix needs
-            it. Without it, `Counts` give the positive class's value.
-        undefined: The value to use where a denominator is 0.
 
     Returns:
         The factor by which a flag multiplies the odds of being positive. Higher is better, and it
@@ -356,18 +420,20 @@ def lr_positive(
     return _of_class(LR_POSITIVE.ratio, counts, average, undefined)
 
 
+def _lr_negative(tp: float, fp: float, fn: float, tn: float) -> Pair:
+    return fn * (fp + tn), tn * (tp + fn)
+
+
+LR_NEGATIVE = CountRatio(
+    "lr_negative", "LR-", _lr_negative, bounds=POSITIVE, is_skewed=True, lower_is_better=True
+)
+
+
 @_of_counts
 def lr_negative(
     counts: ConfusionCounts, *, average: _Average | None = None, undefined: float = nan
 ) -> float:
     """The negative likelihood ratio: (1 - recall) / specificity.
-
-    Args:
-        counts: `Counts` from `count`, or a `ConfusionMatrix` from `confusion_matrix`.
-        average: How to combine the classes, each taken against the rest: "macro" counts them
-            equally, "weighted" by their true rows, and "micro" pools their counts. A matrix needs
-            it. Without it, `Counts` give the positive class's value.
-        undefined: The value to use where a denominator is 0.
 
     Returns:
         The factor by which the lack of a flag multiplies the odds of being positive. Lower is
@@ -380,6 +446,49 @@ def lr_negative(
 
 
 sensitivity, ppv = recall, precision
+
+
+def _false_positive_rate(tp: float, fp: float, fn: float, tn: float) -> Pair:
+    return fp, fp + tn
+
+
+def _false_negative_rate(tp: float, fp: float, fn: float, tn: float) -> Pair:
+    return fn, tp + fn
+
+
+def _flagged(tp: float, fp: float, fn: float, tn: float) -> Pair:
+    return tp + fp, tp + fp + fn + tn
+
+
+def _positive_share(tp: float, fp: float, fn: float, tn: float) -> Pair:
+    return tp + fn, tp + fp + fn + tn
+
+
+# A report works these out when asked. They have no function.
+_ERROR_RATE: dict[str, Any] = {"lower_is_better": True, "has_mcnemar": True}
+FALSE_POSITIVE_RATE = Share(
+    "false_positive_rate",
+    "false positive rate",
+    _false_positive_rate,
+    aliases=("fpr",),
+    row_noun="negative",
+    **_ERROR_RATE,
+)
+FALSE_NEGATIVE_RATE = Share(
+    "false_negative_rate",
+    "false negative rate",
+    _false_negative_rate,
+    aliases=("fnr",),
+    row_noun="positive",
+    **_ERROR_RATE,
+)
+# It is the work of reviewing, so a bar on it is a budget.
+FLAGGED_SHARE = Share("flagged_share", "share flagged", _flagged, lower_is_better=True)
+POSITIVE_SHARE = Share("positive_share", "positive share", _positive_share)
+
+
+def cost_ratio(miss: float, alarm: float, tp: float, fp: float, fn: float, tn: float) -> Pair:
+    return fn * miss + fp * alarm, tp + fp + fn + tn
 
 
 @_of_counts
@@ -396,26 +505,27 @@ def cost(counts: ConfusionCounts, costs: Costs | CostMatrix) -> float:
     >>> cost(Counts(tp=2, fp=4, fn=1, tn=13), Costs(fn=10, fp=1))
     14.0
     """
+    is_matrix = isinstance(costs, Pricing) and not isinstance(costs, Costs)
     if isinstance(counts, ConfusionMatrix):
-        if not isinstance(costs, CostMatrix):
+        if not is_matrix:
             raise InputError(
                 "Costs need Counts. For a matrix m, give a CostMatrix, or m.one_vs_rest(label)."
             )
         read_costs(costs, counts.labels)
-        return MatrixCost(costs).total(counts)
-    if isinstance(costs, CostMatrix):
+        return counts.task.loss(counts, costs)
+    if is_matrix:
         raise InputError(
             "A CostMatrix goes by labels, and Counts hold none. Give Costs(fn=..., fp=...), or "
             "pass the rows' confusion_matrix."
         )
     if (checked := read_costs(costs)) is None:
         raise InputError("costs is None; give Costs(fn=..., fp=...).")
-    return float(cost_per_row(checked).fraction(counts)[0])
+    return float(counts.task.loss(counts, checked))
 
 
 def _of_table(name: str, counts: ConfusionCounts, undefined: float) -> float:
     stand_in = _stand_in(undefined)
-    value = value_of(name, counts)
+    value = counts.task[name].of_counts(counts)
     return stand_in if isnan(value) else value
 
 
@@ -497,3 +607,8 @@ def _stand_in(undefined: object) -> float:
     if isnan(number) and not isinstance(undefined, float):
         raise InputError(f"undefined is {quote(undefined)}; give a number, such as 0.0.")
     return number
+
+
+if not TYPE_CHECKING:
+    _HOMES = {"Average": "analyses.averages", "PartialAUC": "scores.rank_metrics"}
+    __getattr__ = from_folders(__name__, _HOMES)

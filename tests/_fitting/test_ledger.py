@@ -171,7 +171,7 @@ class WindowsLocks:
 def test_the_lock_on_windows(tmp_path, monkeypatch):
     study, locks = study_of(0.4, 0.6, ledger=tmp_path / "looks"), WindowsLocks()
     monkeypatch.setitem(sys.modules, "msvcrt", locks)
-    monkeypatch.setattr("honesteval._fitting.ledger.sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr("honesteval.fitting.ledger.sys", SimpleNamespace(platform="win32"))
     study.test("above 0.4")
     refuses(lambda: study.test("above 0.6"), "again=True", error=he.LeakError)
     assert (locks.calls, locks.held) == (4, set())
@@ -184,7 +184,7 @@ def test_a_folder_that_denies_writing_is_tried_once(tmp_path, monkeypatch):
     study_of(ledger=tmp_path / "looks")
     assert not list(tmp_path.iterdir())
     denied = Mock(side_effect=PermissionError(errno.EACCES, "Access is denied"))
-    monkeypatch.setattr("honesteval._fitting.ledger.open", denied, raising=False)
+    monkeypatch.setattr("honesteval.fitting.ledger.open", denied, raising=False)
     refuses(lambda: study_of(ledger=tmp_path / "looks"), "Access is denied", "permissions")
     assert denied.call_count == 1
 

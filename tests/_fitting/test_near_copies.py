@@ -6,7 +6,7 @@ import pytest
 from support import Rule, codes, flat
 
 import honesteval as he
-from honesteval._fitting.near_copies import NearCopies
+from honesteval.fitting.near_copies import NearCopies
 
 
 def sentences(rng, count, words=12, vocabulary=5000):
@@ -71,7 +71,7 @@ def test_near_copies_that_flatter(hold):
 
 
 def test_many_test_texts_are_sampled(monkeypatch):
-    monkeypatch.setattr("honesteval._fitting.row_leaks._MOST_SEARCHED", 200)
+    monkeypatch.setattr("honesteval.fitting.row_leaks._MOST_SEARCHED", 200)
     report = study_of(200, 200, 0)
     copies = int(re.search(r"(\d+)/200 sampled test rows", flat(report))[1])
     assert codes(report)["duplicates"] == "warning" and 85 <= copies <= 115

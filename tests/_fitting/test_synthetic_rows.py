@@ -5,9 +5,9 @@ import pytest
 from support import codes, flat
 
 import honesteval as he
-from honesteval._fitting.samples import rows_by_class
-from honesteval._fitting.synthetic_rows import find_interpolated
 from honesteval.baselines import Majority
+from honesteval.fitting.samples import rows_by_class
+from honesteval.fitting.synthetic_rows import find_interpolated
 
 
 def noise(rng, rows, columns=5):

@@ -1,4 +1,4 @@
-from honesteval._fitting.texts import read_texts, text_columns, words
+from honesteval.fitting.texts import read_texts, text_columns, words
 
 
 def test_words():

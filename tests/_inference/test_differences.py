@@ -13,7 +13,7 @@ from pytest import approx
 from support import COSTS, Echo, Rule, counts, flat, refuses, scored_rows
 
 import honesteval as he
-from honesteval._numerics.distributions import t_quantile, t_tail
+from honesteval._stats.distributions import t_quantile, t_tail
 
 each_design = pytest.mark.parametrize("groups", [None, GROUPS], ids=["rows", "groups"])
 FEWEST_GROUPS = min(len({g for g, flag in zip(GROUPS, own) if flag}) for own in CLASSES)

@@ -11,7 +11,7 @@ from pytest import approx
 from support import Echo, at_least, codes, flat, refuses, scored_rows
 
 import honesteval as he
-from honesteval._numerics.reliability import brownian_range_tail
+from honesteval.scores.forecasts import brownian_range_tail
 
 
 def test_the_note_and_the_refusals():

@@ -8,7 +8,7 @@ from pytest import approx
 from support import COSTS, FRAUD, Echo, Rule, at_least, codes, counts, flat, matrix_of, rows_of
 
 import honesteval as he
-from honesteval._numerics.distributions import t_tail
+from honesteval._stats.distributions import t_tail
 
 
 def test_folds_of_one_class_say_why_they_show_no_skill():

@@ -6,8 +6,8 @@ import pytest
 from cases.seeded_runs import run, seeds
 
 import honesteval as he
-from honesteval._inference.means import SeedLuck
-from honesteval.means import over_datasets, over_seeds
+from honesteval.analyses.mean_estimates import SeedLuck
+from honesteval.analyses.means import over_datasets, over_seeds
 
 # Student's t for 95%, on 2 and 4 degrees of freedom, from tables.
 T2, T4 = 4.302653, 2.776445

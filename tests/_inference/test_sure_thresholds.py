@@ -5,7 +5,7 @@ import pytest
 from support import Echo, at_least, refuses, scored_rows
 
 import honesteval as he
-from honesteval.thresholds import tune
+from honesteval.scores.thresholds import tune
 
 PRECISE, SPECIFIC = he.MinPrecision(0.8, confidence=0.95), he.MinSpecificity(0.9, confidence=0.95)
 Y, X = scored_rows(0, 1500, shift=0.5)

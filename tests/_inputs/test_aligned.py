@@ -4,9 +4,10 @@ import pytest
 from support import Rule, refuses
 
 import honesteval as he
-from honesteval._inputs.aligned import check_same_rows, read_aligned, read_batches
-from honesteval._inputs.columns import BATCH_ROWS
-from honesteval._inputs.weights import read_weights
+from honesteval._inputs.aligned import read_aligned
+from honesteval._inputs.batches import read_batches
+from honesteval._inputs.columns import BATCH_ROWS, read_weights
+from honesteval.analyses.segment_tests import check_same_rows
 
 Y = [0, 1] * 10
 WEIGHTED = {

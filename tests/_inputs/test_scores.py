@@ -7,7 +7,7 @@ from cases.input_calls import NAN, OF_SCORES, SCORES, TRUTH, each, with_row
 from support import refuses
 
 import honesteval as he
-from honesteval._inputs.scores import read_scores
+from honesteval.scores.columns import read_scores
 
 
 @pytest.mark.parametrize("first", [2**53, 2.0**53])

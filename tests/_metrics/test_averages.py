@@ -5,7 +5,7 @@ from math import isnan
 import pytest
 
 import honesteval as he
-from honesteval._metrics.averages import Average
+from honesteval.analyses.averages import Average
 
 TRUTH = [*"aaaa", *"bb", *"cccc"] * 3
 GUESS = [*"aaab", *"bc", *"ccaa"] * 3

@@ -10,7 +10,7 @@ from pytest import approx
 from support import matrix_of
 
 import honesteval as he
-from honesteval._numerics.distributions import beta_quantile
+from honesteval._stats.distributions import beta_quantile
 
 
 def test_each_of_many_grouped_classes_is_that_class_against_the_rest():

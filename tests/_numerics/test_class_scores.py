@@ -6,7 +6,7 @@ import pytest
 from support import refuses
 
 import honesteval as he
-from honesteval._numerics.class_scores import is_distribution
+from honesteval.scores.class_scores import is_distribution
 
 
 def probabilities(classes, rows=150):

@@ -4,7 +4,7 @@ import pytest
 from support import scored_rows
 
 import honesteval as he
-from honesteval._numerics import ranks
+from honesteval.scores import ranks
 
 
 def test_only_zero_starts_a_sum():

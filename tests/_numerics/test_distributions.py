@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 from support import at_least
 
-from honesteval._numerics import distributions
+from honesteval._stats import distributions
 
 
 @pytest.mark.parametrize("seed", range(40))

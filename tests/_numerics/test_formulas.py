@@ -1,4 +1,4 @@
-from honesteval._numerics.formulas import bounded
+from honesteval._stats.formulas import bounded
 
 
 def test_an_interval_too_narrow_for_floats_still_has_width():

@@ -1,6 +1,6 @@
 from itertools import combinations
 
-from honesteval._numerics.label_sets import SetPairs, decode, encode
+from honesteval.multilabel.counts import SetPairs, decode, encode
 
 
 def test_each_set_has_a_code_of_its_own():

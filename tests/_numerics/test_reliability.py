@@ -6,8 +6,7 @@ from cases.probabilities import COARSE_SCORES
 from pytest import approx
 
 import honesteval as he
-from honesteval._inference.forecasts import Forecasts
-from honesteval._numerics.reliability import brownian_range_tail, mean_deviation
+from honesteval.scores.forecasts import Forecasts, brownian_range_tail, mean_deviation
 
 
 def test_the_test_against_simulated_brownian_motion():

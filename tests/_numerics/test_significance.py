@@ -1,6 +1,6 @@
 from pytest import approx
 
-from honesteval._numerics.significance import holm
+from honesteval.scores.paired_variance import holm
 
 
 def test_holms_correction():

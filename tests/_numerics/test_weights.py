@@ -7,15 +7,14 @@ from pytest import approx
 from support import at_least, counts
 
 import honesteval as he
-from honesteval._numerics.distributions import normal_tail
-from honesteval._numerics.formulas import Table
-from honesteval._numerics.significance import skill_p
-from honesteval._numerics.weights import WeightMoments, chance_behind, chance_unrelated, weigh
+from honesteval._stats.distributions import normal_tail
+from honesteval._stats.formulas import TwoByTwo
+from honesteval._stats.weights import WeightMoments, chance_behind, chance_unrelated, skill_p, weigh
 
 
 def weighted_table(*each):
     """From each cell's weights."""
-    return weigh(*(Table(*(sum(w**n for w in own) for own in each)) for n in (1, 2, 0)))
+    return weigh(*(TwoByTwo(*(sum(w**n for w in own) for own in each)) for n in (1, 2, 0)))
 
 
 def test_what_an_unseen_row_weighs():

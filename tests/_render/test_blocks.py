@@ -1,4 +1,5 @@
-from honesteval._render.blocks import Grid, by_name
+from honesteval._text import Grid
+from honesteval.formats.drawing import by_name
 
 
 def test_each_chart_gets_a_name_of_its_own():

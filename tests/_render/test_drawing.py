@@ -1,7 +1,7 @@
 from math import inf, nan
 
-from honesteval._render.blocks import Series
-from honesteval._render.drawing import band_runs, bars_of
+from honesteval._text import Series
+from honesteval.formats.drawing import band_runs, bars_of
 
 
 def test_a_band_has_gaps_where_its_limits_are_undefined():

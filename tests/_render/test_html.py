@@ -5,8 +5,8 @@ from cases.results import PLAIN
 from support import COSTS, scored_rows
 
 import honesteval as he
-from honesteval._render.blocks import Bold, Grid, Heading, Paragraph, Table
-from honesteval._render.html import to_fragment
+from honesteval._text import Bold, Grid, Heading, Paragraph, Table
+from honesteval.formats.html import to_fragment
 
 
 def test_the_lead_is_for_html_alone():

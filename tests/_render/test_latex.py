@@ -1,7 +1,7 @@
 import pytest
 
-from honesteval._render.blocks import Bold, Grid, Heading, Paragraph, Table
-from honesteval._render.latex import to_booktabs, to_latex
+from honesteval._text import Bold, Grid, Heading, Paragraph, Table
+from honesteval.formats.latex import to_booktabs, to_latex
 
 TABLE = Table(["", "F1 (%)"], [["a_b", Bold("91.0")], ["[c]", "88.5"]])
 

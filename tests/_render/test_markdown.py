@@ -1,5 +1,5 @@
-from honesteval._render.blocks import Bold, Grid, Heading, Table
-from honesteval._render.markdown import to_markdown
+from honesteval._text import Bold, Grid, Heading, Table
+from honesteval.formats.markdown import to_markdown
 
 
 def test_heading_levels_and_bold_cells_without_the_charts():

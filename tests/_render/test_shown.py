@@ -13,7 +13,7 @@ from cases.results import MARKED, MARKUP, PLAIN, Page, each_result
 from support import FRAUD, refuses
 
 import honesteval as he
-from honesteval._render.shown import _FORMATS
+from honesteval.formats.saving import _FORMATS
 
 
 def test_text_stays_text(tmp_path):

@@ -1,7 +1,7 @@
 import re
 
-from honesteval._render.blocks import Plot, Range, Ranges, Series
-from honesteval._render.svg import to_svg
+from honesteval._text import Plot, Range, Ranges, Series
+from honesteval.formats.svg import to_svg
 
 
 def test_lines_are_told_apart():

@@ -2,8 +2,7 @@ import pytest
 from support import COSTS, counts, flat
 
 import honesteval as he
-from honesteval._render.blocks import Bold, Grid, Heading, Table
-from honesteval._render.text import to_text
+from honesteval._text import Bold, Grid, Heading, Table, to_text
 
 
 @pytest.mark.parametrize("stem", ["a-b_" * 12, "x" * 79, "\u732b" * 30])

@@ -12,7 +12,7 @@ from pytest import approx
 from support import COSTS, Echo, codes, counts, flat
 
 import honesteval as he
-from honesteval._numerics.distributions import beta_quantile
+from honesteval._stats.distributions import beta_quantile
 
 GOALS = ["f1", "mcc", COSTS, he.MinRecall(0.8), he.MinRecall(0.5, 0.9), he.MinPrecision(0.6)]
 GOALS += [he.MinSpecificity(0.9), he.MaxFlagged(0.2)]

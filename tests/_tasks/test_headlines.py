@@ -8,8 +8,9 @@ from pytest import approx
 from support import Echo, counts, flat
 
 import honesteval as he
-from honesteval._render.figures import amount, money, ratio, tally
-from honesteval._tasks.headlines import in_whole_cases
+from honesteval._figures import amount, ratio, tally
+from honesteval.formats.plain_words import money
+from honesteval.formats.whole_cases import in_whole_cases
 
 NAMES = "stay", "churn", "move"
 

@@ -26,8 +26,8 @@ from sklearn.preprocessing import StandardScaler, normalize, scale
 from sklearn.svm import LinearSVC
 
 import honesteval as he
-from honesteval._fitting import leaks, row_leaks
-from honesteval._fitting.setup import Setup
+from honesteval.fitting import leaks, row_leaks
+from honesteval.fitting.setup import Setup
 
 THYROID = Path(__file__).parents[2] / "examples" / "data" / "hypothyroid.csv"
 FILES = {

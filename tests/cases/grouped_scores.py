@@ -6,7 +6,7 @@ from statistics import fmean, stdev
 import pytest
 from plain import grouped_rows
 
-from honesteval._numerics.distributions import t_tail
+from honesteval._stats.distributions import t_tail
 
 GROUPS, Y, TABLE = grouped_rows(1, count=24)
 SCORES, ONES = [row[1] for row in TABLE], [1] * len(Y)

@@ -8,10 +8,9 @@ import pytest
 from support import COSTS
 
 import honesteval as he
-from honesteval._metrics.class_sums import ClassSum
-from honesteval._metrics.label_means import LabelRankMean, LabelSum
-from honesteval._metrics.partial_auc import PartialAUC
-from honesteval._metrics.rank_statistics import MeanRocAuc
+from honesteval._assessment.class_metrics import ClassSum
+from honesteval.multilabel.metrics import LabelRankMean, LabelSum
+from honesteval.scores.rank_metrics import MeanRocAuc, PartialAUC
 
 # Each kind of row stands so many times, so that leaving one out is a small step.
 KINDS, COPIES, STEP = 24, 12, 1e-4

@@ -1,10 +1,10 @@
 """A small result that is awkward to print."""
 
-from honesteval._render.blocks import Heading, Paragraph
-from honesteval._render.shown import Shown
+from honesteval._text import Heading, Paragraph
+from honesteval.result import Result
 
 
-class Note(Shown):
+class Note(Result):
     def _blocks(self):
         return [Heading("_%$\\"), Paragraph("a@b.org")]
 

@@ -1,7 +1,7 @@
 """Reports of methods that were trained several times."""
 
 import honesteval as he
-from honesteval.means import over_datasets, over_seeds
+from honesteval.analyses.means import over_datasets, over_seeds
 
 
 def run(wrong, rows=200, start=0, **settings):

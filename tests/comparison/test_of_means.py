@@ -5,7 +5,7 @@ import pytest
 from cases.seeded_runs import datasets, run, seeds
 
 import honesteval as he
-from honesteval.means import over_datasets
+from honesteval.analyses.means import over_datasets
 
 STEADY, WEAK = seeds(10, 12, 14), seeds(50, 52, 54)
 

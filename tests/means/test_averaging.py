@@ -2,7 +2,7 @@ import pytest
 from cases.seeded_runs import datasets, run, seeds
 
 import honesteval as he
-from honesteval.means import over_datasets, over_seeds
+from honesteval.analyses.means import over_datasets, over_seeds
 
 ONE = run(10)
 

@@ -6,7 +6,7 @@ from cases.results import MARKUP, Page
 from cases.seeded_runs import datasets, run, seeds
 
 import honesteval as he
-from honesteval.means import over_datasets, over_seeds
+from honesteval.analyses.means import over_datasets, over_seeds
 
 MEANS = {"seeds": seeds(10, 20, 30), "datasets": datasets([10, 30], [5, 15])}
 

@@ -6,7 +6,7 @@ from cases.seeded_runs import datasets, run, seeds
 from support import flat
 
 import honesteval as he
-from honesteval.means import table
+from honesteval.analyses.results_table import table
 
 
 def test_the_latex_is_one_booktabs_tabular():

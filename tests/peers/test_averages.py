@@ -7,7 +7,7 @@ import pytest
 from sklearn import metrics as sk
 
 import honesteval as he
-from honesteval._metrics.averages import Average
+from honesteval.analyses.averages import Average
 
 THEIRS = {"precision": sk.precision_score, "recall": sk.recall_score, "f1": sk.f1_score}
 

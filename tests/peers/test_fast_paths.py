@@ -6,7 +6,8 @@ from sklearn.metrics import brier_score_loss, log_loss
 
 import honesteval as he
 from honesteval._inputs.labels import ArrayCodes, read_groups
-from honesteval._numerics.clusters import cluster, count_groups
+from honesteval._stats.clusters import cluster
+from honesteval._stats.vectors import count_groups
 
 
 @pytest.mark.parametrize("rows", [400, 5000])

@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from support import COSTS, FRAUD, refuses
 
 import honesteval as he
-from honesteval._render.axes import draw
-from honesteval._render.blocks import Plot, Series
+from honesteval._text import Plot, Series
+from honesteval.formats.axes import draw
 
 AWKWARD = r"_a $\nosuch{$ b"
 RANKING = he.rank([0, 1, 1], [0.6, 0.4, 0.9])

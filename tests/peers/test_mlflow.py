@@ -5,7 +5,7 @@ from cases.results import MARKED, PLAIN
 from mlflow.utils.validation import _validate_metric
 
 import honesteval as he
-from honesteval.means import table
+from honesteval.analyses.results_table import table
 
 NAMES = ["65+", "65", "<65", ">65", "<=65", "(0.1, 3.2]", "[0.1, 3.2)", "LR (C=1)", "?", "!", "a"]
 NAMES += ["a//b", "../up", "/root", "a/b", "Z\u00fcrich", "line\nbreak", "x" * 300, "x" * 301]

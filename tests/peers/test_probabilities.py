@@ -15,7 +15,7 @@ from statsmodels.stats.multitest import multipletests
 from support import refuses
 
 import honesteval as he
-from honesteval._numerics.significance import holm
+from honesteval.scores.paired_variance import holm
 
 each_design = pytest.mark.parametrize("is_weighted", [False, True])
 

@@ -11,9 +11,9 @@ from scipy import stats
 from support import counts, rows_of, scored_rows
 
 import honesteval as he
-from honesteval._numerics import distributions
-from honesteval._numerics.formulas import Table
-from honesteval._numerics.weights import chance_unrelated, weigh
+from honesteval._stats import distributions
+from honesteval._stats.formulas import TwoByTwo
+from honesteval._stats.weights import chance_unrelated, weigh
 
 SIZES = [0, 1, 2, 7, 100, 12_345, 10**6, 10**8, 10**10]
 
@@ -157,6 +157,6 @@ def test_t_quantile(p, degrees):
 
 @pytest.mark.parametrize("table", [(3, 1, 1, 9), (80, 40, 20, 9860), (1, 30, 9, 60), (5, 0, 0, 5)])
 def test_the_weighted_test_of_skill_is_fishers_for_equal_weights(table):
-    weights, squares = (Table(*(n * 0.3**power for n in table)) for power in (1, 2))
+    weights, squares = (TwoByTwo(*(n * 0.3**power for n in table)) for power in (1, 2))
     expected = stats.fisher_exact([table[:2], table[2:]], alternative="greater").pvalue
     assert chance_unrelated(weigh(weights, squares)) == approx(expected, rel=1e-6, abs=0)

@@ -7,7 +7,7 @@ from support import Rule, refuses
 
 import honesteval as he
 from honesteval import split
-from honesteval.split import assignment
+from honesteval._stats import assignment
 
 
 @pytest.mark.parametrize("seed", range(20))

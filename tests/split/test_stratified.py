@@ -7,7 +7,7 @@ from cases.splits import assert_partition, parts_of
 from support import refuses
 
 from honesteval import split
-from honesteval.split import assignment
+from honesteval._stats import assignment
 
 
 @pytest.mark.parametrize("seed", range(20))

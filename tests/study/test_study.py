@@ -83,7 +83,13 @@ def test_nothing_meets_a_test_row_before_the_test():
         "to_records",
         "train",
         "validation",
+        "methods",
+        "to_dict",
+        "to_flat",
     }
+    for call in study.methods, study.to_dict, study.to_flat:
+        with pytest.raises(he.InputError, match="This Study has no"):
+            call()
     flipped = [1 - label if row in PARTS.test else label for row, label in enumerate(Y)]
     other = he.Study(X, flipped, parts=PARTS)
     other.add("spy", spy([]))

@@ -1,4 +1,1 @@
-"""Input validation: whatever users hold is checked here, and leaves as plain values.
-
-Entry points read their columns through `aligned`. Only `containers` knows other libraries' types.
-"""
+"""Checked columns. What could be misread is refused here, with its cause and the way out."""

@@ -8,7 +8,8 @@ from typing import Any
 from ..errors import InputError
 from .arguments import quote, read_count
 from .columns import is_missing
-from .containers import has_default_names, has_method, labelled_grid, plain
+from .containers import has_method, plain
+from .frames import has_default_names, labelled_grid
 from .labels import Label, read_labels
 
 _Item = tuple[Any, Any]

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter
 from collections.abc import Collection, Hashable, Iterable
 from contextlib import suppress
 from datetime import date, datetime
-from itertools import chain
 from typing import Any
 from unicodedata import normalize
 
@@ -21,8 +18,6 @@ from .labels import Coded, Label, clean, is_fraction, read_labels
 Scales = frozenset[tuple[Label, ...]]
 
 _MISSING_WORDS = {"na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n", "?"}
-# What PyTorch and Hugging Face give the tokens that a loss ignores.
-_PADDING = -100
 # For rows that hold only the negative class, as a shard may.
 _TEXT_POSITIVES = {"0.0": "1.0", "-1.0": "1.0", "False": "True", "false": "true", "FALSE": "TRUE"}
 _DECLARE = (
@@ -97,7 +92,7 @@ def check_spelling(labels: Iterable[Label], name: str, way_out: str = _DECLARE) 
     """Refuse labels that differ only in case, padding or type."""
     seen: dict[object, Label] = {}
     for label in labels:
-        twin = seen.setdefault(_meaning(label), label)
+        twin = seen.setdefault(meaning_of(label), label)
         if twin is not label:
             raise InputError(
                 f"The labels of {name} include both {quote(twin)} and {quote(label)}, "
@@ -105,7 +100,7 @@ def check_spelling(labels: Iterable[Label], name: str, way_out: str = _DECLARE) 
             )
 
 
-def _meaning(label: Label) -> object:
+def meaning_of(label: Label) -> object:
     """What a label stands for, whatever its case, padding or type."""
     if type(label) is date:
         return datetime(label.year, label.month, label.day)
@@ -124,17 +119,17 @@ def _is_score(label: Label, truth: Collection[Label]) -> bool:
     """A fraction; or the text of one, where the true labels are whole numbers."""
     if not isinstance(label, str):
         return is_fraction(label)
-    return is_fraction(_meaning(label)) and all(isinstance(_meaning(c), int) for c in truth)
+    return is_fraction(meaning_of(label)) and all(isinstance(meaning_of(c), int) for c in truth)
 
 
-def _looks_missing(label: Label) -> bool:
+def looks_missing(label: Label) -> bool:
     return isinstance(label, str) and label.strip().casefold() in _MISSING_WORDS
 
 
 def _check_no_gaps(labels: Collection[Label], name: str) -> None:
     """Refuse text such as "n/a" among numbers: it is a missing value, just as NaN would be."""
-    gaps = list(filter(_looks_missing, labels))
-    others = (_meaning(label) for label in labels if label not in gaps)
+    gaps = list(filter(looks_missing, labels))
+    others = (meaning_of(label) for label in labels if label not in gaps)
     if gaps and len(gaps) < len(labels) and all(isinstance(c, (int, float)) for c in others):
         raise InputError(
             f"{name} holds {quote(gaps[0])} among numbers, which looks like a missing value. Fill "
@@ -143,62 +138,15 @@ def _check_no_gaps(labels: Collection[Label], name: str) -> None:
         )
 
 
-def odd_labels(labels: Collection[Label]) -> str:
-    """A sentence on any true labels that look like something other than classes."""
-    if examples := _multilabel_examples(labels):
-        return (
-            f"Labels such as {quote_all(examples[:2])} look like multilabel rows. Pass each row's "
-            "set of labels to evaluate_multilabel, which judges every label and not every "
-            "combination."
-        )
-    gaps = list(filter(_looks_missing, labels))
-    words = [label for label in labels if isinstance(label, str) and label not in gaps]
-    # Beside "Mild", "None" is a grade; beside "EU", "NA" is a region; and "none" is a plain word.
-    styles = {"None": str.istitle, "NONE": str.isupper, "NA": str.isupper, "none": bool}
-    if gaps := [gap for gap in gaps if not (gap in styles and all(map(styles[gap], words)))]:
-        return f"The true label {quote_all(gaps)} looks like a missing value. Fill it in."
-    others = [_meaning(label) for label in labels if _meaning(label) != _PADDING]
-    if len(others) < len(labels) and all(isinstance(c, int) and c >= 0 for c in others):
-        return f"The label {_PADDING} looks like padding. Give those rows a weight of 0."
-    return ""
-
-
-def _multilabel_examples(labels: Collection[Label]) -> list[Label]:
-    """The labels that look like several labels in one."""
-    is_tuples = all(isinstance(c, tuple) for c in labels)
-    is_flags = is_tuples and all(set(c) <= {0, 1} for c in labels)
-    if is_flags and (not_one_hot := [c for c in labels if sum(c) != 1]):
-        return not_one_hot
-    # Tuples of one length cross two columns, as ("a", "x") does, and are sound.
-    if is_tuples and len(set(map(len, labels))) == 1:
-        return []
-    members = {c: set(c) if isinstance(c, (tuple, frozenset)) else {c} for c in labels}
-    uses = Counter(chain.from_iterable(members.values()))
-    overlapping = [
-        c for c, own in members.items() if len(own) > 1 and any(uses[m] > 1 for m in own)
-    ]
-    empty = [c for c, own in members.items() if not own]
-    # "Smith, J" is a name, unless "Smith" and "J" are labels too.
-    parts = {c: _listed_in(str(c)) for c in labels if isinstance(c, (str, int))}
-    alone = set().union(*(own for own in parts.values() if len(own) == 1))
-    return overlapping + empty + [c for c, own in parts.items() if len(own) > 1 and own <= alone]
-
-
-def _listed_in(text: str) -> set[str]:
-    """The items of text such as "0,27", "0 27", "joy|fear" or "['joy', 'fear']"."""
-    items = re.split(r"[,;|]|(?<=\d) (?=\d)", text.strip("[](){} "))
-    return {item.strip(" '\"") for item in items} - {""}
-
-
 def check_answers(classes: Collection[Label], answers: Collection[Label], name: str) -> None:
     """Where invalid answers count as wrong, refuse those that are a class in another spelling."""
-    known, meant = set(classes), {_meaning(label): label for label in classes}
+    known, meant = set(classes), {meaning_of(label): label for label in classes}
     for answer in answers:
-        if answer not in known and _meaning(answer) in meant:
+        if answer not in known and meaning_of(answer) in meant:
             raise InputError(
                 f"{name} holds {quote(answer)}, which differs from the class "
-                f"{quote(meant[_meaning(answer)])} only in case, spaces or type. Tidy the answers "
-                "first, so that it is not counted as wrong."
+                f"{quote(meant[meaning_of(answer)])} only in case, spaces or type. Tidy the "
+                "answers first, so that it is not counted as wrong."
             )
     if len(classes) < 2 and any(a is not None and a not in known for a in answers):
         raise InputError(f"The truth holds one class, so {name} may hold the other. Pass labels=.")
@@ -227,7 +175,9 @@ def _check_not_scores(**columns: Collection[Label]) -> None:
 def _check_same_coding(**columns: Collection[Label]) -> None:
     truth, predicted = map(set, columns.values())
     either = truth | predicted
-    true, given = (set(map(_meaning, c)) if len(either) < 4 else set() for c in (truth, predicted))
+    true, given = (
+        set(map(meaning_of, c)) if len(either) < 4 else set() for c in (truth, predicted)
+    )
     zero_against_minus_one = (
         true | given <= {-1, 0, 1} and {0, -1} <= true ^ given and ((0 in true) != (-1 in true))
     )
@@ -245,7 +195,7 @@ def check_looks_predicted(
     if (
         len(truth) != 2
         or not strays
-        or not all(type(_meaning(c)) in (int, bool) for c in (*truth, *strays))
+        or not all(type(meaning_of(c)) in (int, bool) for c in (*truth, *strays))
     ):
         return
     if len(predicted) == 2:
@@ -292,7 +242,7 @@ def find_positive(classes: Collection[Label], positive: Label) -> tuple[Label, L
 
 def _usual_positive(classes: Collection[Label]) -> Label:
     """The 1 of 0/1, -1/1 or False/True, spelled as the rows spell it. They may hold text."""
-    meant = {_meaning(label): label for label in classes}
+    meant = {meaning_of(label): label for label in classes}
     if not (set(meant) <= {0, 1} or set(meant) <= {-1, 1}):
         raise InputError(
             f"The labels are {quote_all(in_order(classes))}, and which is the positive class "
@@ -309,4 +259,4 @@ def _usual_positive(classes: Collection[Label]) -> Label:
 def _is_slip(label: Label, positive: Label) -> bool:
     """Whether the only label seen shows that `positive` is misspelt or of the wrong type."""
     differ_in_kind = isinstance(label, str) != isinstance(positive, str)
-    return differ_in_kind or _meaning(label) == _meaning(positive)
+    return differ_in_kind or meaning_of(label) == meaning_of(positive)

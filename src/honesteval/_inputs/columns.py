@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import datetime, timezone
 from itertools import chain, combinations
 from math import prod
@@ -10,7 +11,7 @@ from operator import is_
 from typing import Any
 
 from ..errors import InputError
-from .arguments import quote
+from .arguments import quote, read_share, to_number
 from .containers import (
     as_numbers,
     frame_names,
@@ -220,3 +221,59 @@ def check_aligned(**columns: Any) -> None:
                 f"as in {second}.loc[{first}.index], or pass .to_numpy() to pair the rows by "
                 "position."
             )
+
+
+# A width goes by its letter in `struct`.
+DOUBLE = "d"
+
+
+# Within these, products of four sums of weights stay in the range of a float.
+_LEAST, LARGEST = 1e-30, 1e20
+
+
+def read_weights(values: Any, name: str = "weights", start: int = 0) -> list[float]:
+    """A new list of finite weights of at least 0, from a column that begins at row `start`."""
+    column = as_column(values, name)
+    if is_array(column) and len(column) and column.min() >= 0 and float(column.max()) <= LARGEST:
+        return list(column.astype("d", copy=False).tolist())
+    rows = plain(column)
+    if set(map(type, rows)) <= {float, int, bool}:
+        with suppress(OverflowError):
+            weights = list(map(float, rows))
+            # `min` can miss a NaN, but the sum cannot.
+            if min(weights, default=0) >= 0 and sum(weights) <= LARGEST:
+                return weights
+    return [_read_weight(plain(value), row) for row, value in enumerate(rows, start)]
+
+
+def _read_weight(value: object, row: int) -> float:
+    weight = value if isinstance(value, bool) else to_number(value)
+    if not 0 <= weight <= LARGEST:
+        way_out = "Convert the text first." if isinstance(value, str) else "Correct it."
+        raise InputError(
+            f"weights holds {quote(value)} at row {row}, but a weight is a finite number from 0 "
+            f"to {LARGEST:g}. {way_out} A weight of 0 leaves its row out."
+        )
+    return float(weight)
+
+
+def first_weight(weights: list[float]) -> float:
+    """The first weight that is large enough to count, or else 0."""
+    return next(filter(_LEAST.__le__, weights), 0.0)
+
+
+def check_some_weight(heaviest: float, rows: str = "") -> None:
+    if heaviest < _LEAST:
+        raise InputError(
+            f"weights are all 0{rows}, or under {_LEAST:g}, so no row is left to judge. Give some "
+            "rows a weight; multiplying them all by one number changes no result."
+        )
+
+
+def read_prevalence(value: object, is_binary: bool = True) -> float | None:
+    if value is not None and not is_binary:
+        raise InputError(
+            "prevalence is the positives' share, which needs two classes. For more, give each "
+            "row its class's real share over its share here, as weights=."
+        )
+    return None if value is None else read_share(value, "prevalence", 0.01)

@@ -17,19 +17,17 @@ from .containers import (
     column_cells,
     frame_names,
     is_array,
-    is_indexed,
     is_sparse,
     plain,
     row_count,
     rows_of,
     shape_of,
-    sparse_rows,
-    take_rows,
 )
+from .frames import is_indexed, sparse_rows, take_rows
 
 _BATCH_ROWS = 2048
 
-Key = tuple[Hashable, ...]
+RowKey = tuple[Hashable, ...]
 
 
 def as_table(rows: Any, name: str) -> Any:
@@ -110,7 +108,7 @@ def is_whole_or_text(cells: Sequence[Any]) -> bool:
     return not any(isinstance(cell, float) and not cell.is_integer() for cell in cells)
 
 
-def row_keys(table: Any, sparse: bool, positions: Sequence[int] | None = None) -> Iterator[Key]:
+def row_keys(table: Any, sparse: bool, positions: Sequence[int] | None = None) -> Iterator[RowKey]:
     """A hashable key for each row, equal where the rows' values are.
 
     With `sparse`, a key lists only the cells that are not 0, as those of a sparse matrix do.
@@ -129,11 +127,11 @@ def row_keys(table: Any, sparse: bool, positions: Sequence[int] | None = None) -
             yield from map(_key, rows_of(batch))
 
 
-def _nonzero(cells: Iterable[tuple[int, Hashable]]) -> Key:
+def _nonzero(cells: Iterable[tuple[int, Hashable]]) -> RowKey:
     return tuple(cell for cell in cells if cell[1] != 0)
 
 
-def _key(row: Any) -> Key:
+def _key(row: Any) -> RowKey:
     row = plain(row)
     cells = tuple(row) if isinstance(row, (list, tuple)) else (row,)
     if SIMPLE.issuperset(map(type, cells)) and all(map(eq, cells, cells)):

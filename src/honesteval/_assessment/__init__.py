@@ -1,0 +1,1 @@
+"""From checked rows to estimates, a verdict and findings."""

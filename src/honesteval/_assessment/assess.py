@@ -1,0 +1,232 @@
+"""From evidence to estimates, a verdict and findings. Every entry point comes this way."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from math import inf, isclose
+
+from .._figures import amount, counted, fraction, p_value, ratio, span
+from .._inputs.labels import Label
+from .._stats.formulas import Pair
+from ..costs import Costs, Pricing, prices_of
+from ..counts import ConfusionCounts, pool
+from ..findings import Finding, Verdict, note
+from .estimates import Estimates
+from .evidence import Evidence, Settings, check_method
+from .rows import check_reweighted
+from .task import Baselines, MoreRules, SingleLabel, rules_on, task_of
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Assessment:
+    name: str
+    counts: ConfusionCounts
+    positive: Label
+    costs: Pricing | None
+    level: float
+    train: ConfusionCounts | None
+    baselines: Baselines
+    verdict: Verdict
+    findings: tuple[Finding, ...]
+    estimates: Estimates
+    invalid: int = 0
+    # The negative class's label, if there are two classes and it is known.
+    negative: Label = None
+
+    @property
+    def is_judged(self) -> bool:
+        """Whether the baselines and the verdict say anything, and so are printed."""
+        return all(finding.code != "one-class" for finding in self.findings)
+
+
+def baselines_of(evidence: Evidence, costs: Pricing | None) -> Baselines:
+    """Every trivial rule that a model on these rows is judged against."""
+    task, trained = task_of(evidence.counts), evidence.trained
+    # A prevalence holds over all the folds together, of which one may lack a class.
+    if trained and evidence.prevalence is None:
+        baselines = task.baselines(list(zip(trained, evidence.fold_counts)), evidence.repeats)
+    else:
+        baselines = rules_on(evidence.counts, pool(trained, len(trained)) if trained else None)
+    priced = prices_of(costs).rules(evidence) if costs else {}
+    return MoreRules(baselines, priced) if priced else baselines
+
+
+def stated_on(evidence: Evidence, settings: Settings) -> Settings:
+    """The settings with the mean prices of these rows, where a price is a column."""
+    return prices_of(settings.costs).restated(settings, evidence) if settings.costs else settings
+
+
+def assess(
+    evidence: Evidence,
+    settings: Settings,
+    name: str,
+    noted: Iterable[Finding] = (),
+    *,
+    is_segment: bool = False,
+) -> Assessment:
+    """`noted` are the findings that only the caller could make, such as of a leak."""
+    prices = prices_of(settings.costs) if settings.costs else None
+    settings = stated_on(evidence, settings)
+    counts, trained, estimates = evidence.counts, evidence.trained, Estimates(evidence, settings)
+    check_reweighted(counts)
+    check_method(settings, evidence)
+    task, train = estimates.task, pool(trained, len(trained)) if trained else None
+    baselines = baselines_of(evidence, settings.costs)
+    verdict, invalid = judge(estimates, baselines), task.invalid(evidence)
+    found = [*_of_invalid(invalid, counts), *task.label_findings(evidence, is_segment=is_segment)]
+    if evidence.has_predictions:
+        found += task.findings(evidence, baselines, verdict)
+        if train:
+            from .training import fit_findings
+
+            found += fit_findings(train, estimates, verdict)
+        found += settings.goal.findings(counts) if settings.goal else ()
+    found += prices.findings(estimates, is_segment=is_segment) if prices else ()
+    found += noted
+    if evidence.scored:
+        from ..scores.findings import of_scores
+
+        found += of_scores(estimates, is_segment=is_segment)
+    if train and isinstance(task, SingleLabel):
+        from .training import class_shift
+
+        found += class_shift(task, evidence, settings.level)
+    if evidence.is_grouped:
+        from .groups import group_findings
+
+        found += group_findings(estimates, is_segment=is_segment)
+    if settings.costs and task.loss(counts, settings.costs) < rival_loss(estimates, baselines):
+        found = [finding for finding in found if finding.code != "accuracy-paradox"]
+    return Assessment(
+        name=str(name),
+        counts=counts,
+        positive=evidence.positive,
+        costs=settings.costs,
+        level=settings.level,
+        train=train,
+        baselines=baselines,
+        verdict=verdict,
+        findings=tuple(sorted(found, key=lambda finding: finding.severity != "warning")),
+        estimates=estimates,
+        invalid=invalid,
+        negative=evidence.parts[0].classes.negative if evidence.parts else None,
+    )
+
+
+def judge(estimates: Estimates, baselines: Baselines) -> Verdict:
+    """The verdict on one test set, or on several folds together."""
+    evidence, task, costs = estimates.evidence, estimates.task, estimates.settings.costs
+    counts, bar = evidence.counts, _bar(estimates)
+    skill, against_rules = task.skill_p(evidence), task.baseline_p(evidence, estimates.settings)
+    own = task.loss(counts, costs)
+    listed, rival = _listed_loss(estimates, baselines), rival_loss(estimates, baselines)
+    is_unlisted = rival < listed * (1 - 1e-9) and listed < inf
+    rival = own if isclose(own, rival, rel_tol=1e-12) else rival
+    has_skill, is_by_row = skill <= bar, isinstance(costs, Costs) and costs.is_by_row
+    verdict = Verdict(
+        has_skill=has_skill,
+        skill_p=skill,
+        beats_baselines=has_skill and against_rules <= bar and own < rival,
+        baseline_p=against_rules,
+        criterion=task.criterion(costs),
+        break_even=task.break_even(counts) if has_skill and not is_by_row else None,
+        sentence="",
+    )
+    if not (sentence := task.untestable(evidence, verdict.criterion)):
+        sentence = _sentence(verdict, estimates, (own, rival))
+        if is_unlisted:  # its figure is in the sentence, and in no row of the table
+            rule = task.cheapest_rule(counts, costs, baselines)
+            sentence += f" The best trivial rule on these rows is to {rule}."
+    return replace(verdict, sentence=sentence)
+
+
+def rival_loss(estimates: Estimates, baselines: Baselines) -> float:
+    """The cost, or else the errors, of the best trivial rule, whether it is listed or not."""
+    counts, costs = estimates.evidence.counts, estimates.settings.costs
+    return min(_listed_loss(estimates, baselines), estimates.task.best_constant_loss(counts, costs))
+
+
+def _listed_loss(estimates: Estimates, baselines: Baselines) -> float:
+    task, costs = estimates.task, estimates.settings.costs
+    return min((task.loss(rule, costs) for _, rule in baselines.standings()), default=inf)
+
+
+def _bar(estimates: Estimates) -> float:
+    """Folds share training rows, so a claim across them needs more evidence."""
+    share = 5 if estimates.evidence.design.has_folds else 2
+    return (1 - estimates.settings.level) / share * (1 + 1e-12)
+
+
+def scores_have_skill(estimates: Estimates) -> bool:
+    evidence = estimates.evidence
+    has_enough = evidence.scored and evidence.design.least_p <= (1 - estimates.settings.level) / 2
+    return bool(has_enough) and estimates["roc_auc"].low > 0.5
+
+
+def _sentence(verdict: Verdict, estimates: Estimates, losses: Pair) -> str:
+    """The user's goal first, then skill, then the trivial rules."""
+    evidence, settings, task = estimates.evidence, estimates.settings, estimates.task
+    counts, criterion, bar = evidence.counts, verdict.criterion, _bar(estimates)
+    goal = settings.goal.outcome(estimates) if settings.goal else ""
+    achieves = task.achieves(counts)
+    if invalid := task.invalid(evidence):
+        achieves += f"; {describe_invalid(invalid)}"
+    margin = task.describe_margin(losses, counts, settings.costs)
+    if not verdict.has_skill:
+        opening = "Skill is not shown"
+        if scores_have_skill(estimates):
+            auc = estimates["roc_auc"]
+            opening = (
+                f"The scores have skill (ROC AUC {ratio(auc.value)}, {span(auc.low, auc.high)}), "
+                "but the predictions are not shown to have any"
+            )
+        return (
+            f"{goal}{opening} ({_short_of(verdict.skill_p, bar)}): {achieves}. Nor do these rows "
+            f"show that it beats the best trivial rule on {criterion} ({margin})."
+            f"{task.lack_of_evidence(evidence, bar)}"
+        )
+    skill = f"{goal}Shows skill ({p_value(verdict.skill_p)}): {achieves}."
+    cheaper, (own, rival) = _describe_break_even(verdict.break_even), losses
+    if verdict.beats_baselines:
+        shown = f"{margin} for the best; {p_value(verdict.baseline_p)}"
+        return f"{skill} It beats every trivial rule on {criterion} ({shown}).{cheaper}"
+    relation = "ahead of" if own < rival else "behind" if own > rival else "level with"
+    standing = f"it is {relation} the best trivial rule ({margin})"
+    if own < rival:
+        standing += f", but not shown to beat it ({_short_of(verdict.baseline_p, bar)})"
+    if settings.costs or not (rates := task.rates(counts)):
+        return f"{skill} On {criterion} {standing}.{cheaper}"
+    # Nobody chose accuracy, so it comes last.
+    rates = "" if goal else rates
+    return f"{skill}{rates}{cheaper} If both errors cost the same, as in accuracy, {standing}."
+
+
+def describe_invalid(invalid: int) -> str:
+    return f"{counted(invalid, 'invalid answer')} {'counts' if invalid == 1 else 'count'} as wrong"
+
+
+def _describe_break_even(break_even: Pair | None) -> str:
+    """The prices at which it costs less, on these rows, than flagging nobody or everybody."""
+    if break_even is None:
+        return ""
+    low, high = map(amount, break_even)
+    if break_even == (0, inf):
+        return " Here it pays whatever a miss costs."
+    prices = f"over {low}" if break_even[1] == inf else f"{low} to {high}"
+    return f" Here it pays if a miss costs {prices} false alarms."
+
+
+def _short_of(p: float, bar: float) -> str:
+    """Readers used to 0.05 are told why a smaller p makes no claim."""
+    return p_value(p) + (f", where a claim needs {bar:.2g}" if p < 4 * bar else "")
+
+
+def _of_invalid(invalid: int, counts: ConfusionCounts) -> Iterator[Finding]:
+    if invalid:
+        rows = counts.rows.total
+        yield note(
+            "invalid-answers",
+            f"{fraction(invalid, rows)} answers ({invalid / rows:.1%}) are missing or are none of "
+            "the classes, and count as wrong.",
+        )

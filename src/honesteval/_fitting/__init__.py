@@ -1,1 +1,0 @@
-"""Copying and fitting a user's model, and the ledger of looks at test rows."""

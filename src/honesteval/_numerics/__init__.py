@@ -1,1 +1,0 @@
-"""Distributions, draws, intervals and tests: numbers in, numbers out."""

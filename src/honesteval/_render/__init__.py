@@ -1,1 +1,0 @@
-"""Blocks of plain text to every output format, with all the escaping."""

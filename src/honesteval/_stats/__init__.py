@@ -1,0 +1,1 @@
+"""Distributions, influence and the sampling design. Nothing here knows of a particular metric."""

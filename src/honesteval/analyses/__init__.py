@@ -1,0 +1,1 @@
+"""What follows a report: the gate, comparisons, segments, change, means and plans."""

@@ -1,0 +1,173 @@
+"""The release gate: may this model go out, and if not, why?"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from math import isfinite, isnan
+from typing import Any
+
+from .._assessment.assess import Assessment, rival_loss
+from .._assessment.groups import too_few_groups
+from .._assessment.tables import describe_counts
+from .._figures import amount, counted, listed, p_value, percent, ratio, span
+from .._inputs.arguments import quote, quote_all, to_number
+from .._text import Block, Heading, Paragraph
+from ..errors import InputError
+from ..findings import CODES
+from ..result import Answer
+
+
+@dataclass(frozen=True, kw_only=True)
+class Condition:
+    """One thing that a `Gate` asks.
+
+    Attributes:
+        name: "skill", "baselines", "warnings", "goal-missed", a warning's code or a metric's name.
+        is_met: Whether the rows show it.
+        sentence: The reason, with its figures.
+    """
+
+    name: str
+    is_met: bool
+    sentence: str
+
+
+@dataclass(frozen=True, repr=False)
+class Gate(Answer):
+    """What `passes` returns. It is true if every condition is met, and prints the reasons.
+
+    Attributes:
+        conditions: Each `Condition`, with those that fail first.
+        failed: The names of those that fail.
+    """
+
+    conditions: tuple[Condition, ...]
+
+    @property
+    def failed(self) -> tuple[str, ...]:
+        return tuple(own.name for own in self.conditions if not own.is_met)
+
+    def __bool__(self) -> bool:
+        return not self.failed
+
+    def __repr__(self) -> str:
+        # Test runners shorten a long repr, so the first line names every failure.
+        opening = "Passes." if self else f"Does not pass: {', '.join(dict.fromkeys(self.failed))}."
+        lines = (f"{'met' if c.is_met else 'NOT MET'}: {c.sentence}" for c in self.conditions)
+        return "\n".join([opening, *lines])
+
+    def _blocks(self) -> list[Block]:
+        reasons = [
+            Paragraph(f"{'Met' if condition.is_met else 'NOT MET'}: {condition.sentence}")
+            for condition in self.conditions
+        ]
+        if self:
+            return [Heading("Release gate: passed"), *reasons]
+        failure = (
+            f"The release gate is not passed. Not met: {listed([*dict.fromkeys(self.failed)])}."
+        )
+        return [Heading("Release gate: not passed"), Paragraph(failure, is_warning=True), *reasons]
+
+
+def gate_of(result: Assessment, bars: Iterable[tuple[object, object]], allow: object) -> Gate:
+    allowed = _read_allowed(allow, result)
+    on_bars = [_on_bar(result, name, bar) for name, bar in bars]
+    bars_decide = on_bars and not result.estimates.task.has_trivial_rules(result.counts)
+    conditions = [
+        *_on_warnings(result, allowed),
+        *_on_goal(result, "goal-missed" in allowed),
+        *(() if bars_decide else _on_verdict(result)),
+        *on_bars,
+    ]
+    return Gate(tuple(sorted(conditions, key=lambda own: own.is_met)))
+
+
+def read_bars(bars: object, by_keyword: Mapping[str, float]) -> list[tuple[object, object]]:
+    if not isinstance(bars, Mapping | None):
+        raise InputError(f"bars is {quote(bars)}; name each metric, as in passes(recall=0.8).")
+    return [*(bars or {}).items(), *by_keyword.items()]
+
+
+def _read_allowed(allow: Any, result: Assessment) -> list[str]:
+    codes = [allow] if isinstance(allow, str) or not isinstance(allow, Iterable) else list(allow)
+    known = sorted({*CODES, *(finding.code for finding in result.findings)})
+    for code in codes:
+        if not isinstance(code, str) or code not in known:
+            raise InputError(
+                f"allow holds {quote(code)}, which is no finding's code. Choose from "
+                f"{quote_all(known, len(known))}."
+            )
+    return codes
+
+
+def _on_warnings(result: Assessment, allowed: list[str]) -> Iterator[Condition]:
+    warnings = [finding for finding in result.findings if finding.severity == "warning"]
+    if not warnings:
+        yield Condition(name="warnings", is_met=True, sentence="There is no warning.")
+    for finding in warnings:
+        is_allowed = finding.code in allowed
+        sentence = f"The warning {finding.code} is allowed." if is_allowed else str(finding)
+        yield Condition(name=finding.code, is_met=is_allowed, sentence=sentence)
+
+
+def _on_goal(result: Assessment, is_allowed: bool) -> Iterator[Condition]:
+    """A tuned threshold often misses its limit by luck, so only a miss beyond chance counts."""
+    goal = result.estimates.settings.goal
+    if goal and (breach := goal.breach(result.estimates)):
+        sentence = (
+            f"The goal was {goal.describe()}. That limit is broken beyond chance"
+            f"{', which is allowed' * is_allowed}: {breach}."
+        )
+        yield Condition(name="goal-missed", is_met=is_allowed, sentence=sentence)
+
+
+def _on_verdict(result: Assessment) -> Iterator[Condition]:
+    verdict, achieves = result.verdict, result.estimates.task.achieves(result.counts)
+    sentence = verdict.sentence
+    if verdict.has_skill:
+        sentence = f"Skill is shown ({p_value(verdict.skill_p)}): {achieves}."
+    elif not result.estimates.task.has_trivial_rules(result.counts):
+        sentence += " Give chance=, or a bar, as in passes(accuracy=0.9)."
+    yield Condition(name="skill", is_met=verdict.has_skill, sentence=sentence)
+    if result.costs:
+        claim = "is shown" if verdict.beats_baselines else "is not shown"
+        task, counts, costs = result.estimates.task, result.counts, result.costs
+        own, rival = task.loss(counts, costs), rival_loss(result.estimates, result.baselines)
+        yield Condition(
+            name="baselines",
+            is_met=verdict.beats_baselines,
+            sentence=(
+                f"It {claim} to cost less than every trivial rule: {amount(own)} over "
+                f"{counted(counts.rows.total, 'row')}, against {amount(rival)} for the best, "
+                f"which is to {task.cheapest_rule(counts, costs, result.baselines)}."
+            ),
+        )
+
+
+def _on_bar(result: Assessment, name: object, given: object) -> Condition:
+    metric, bar = result.estimates.metric(name), to_number(given)
+    lowest, highest = metric.bounds
+    # A cost may be barred at any height, but a share over 1 is a percentage by mistake.
+    if not isfinite(bar) or bar < lowest or (bar > highest and metric.name != "cost"):
+        raise InputError(
+            f"The bar for {metric.name} is {quote(given)}; give a finite number on its own scale, "
+            f"which runs from {lowest:g} to {highest:g}."
+        )
+    found = result.estimates.measure(metric)
+    if metric.lower_is_better:
+        side, is_met, is_seen = "at most", found.high <= bar, found.value <= bar
+    else:
+        side, is_met, is_seen = "at least", found.low >= bar, found.value >= bar
+    too_few = too_few_groups(result.estimates)
+    is_met = is_met and not too_few
+    sentence = (
+        f"{metric.title[0].upper()}{metric.title[1:]} is {'' if is_met else 'not '}shown to be "
+        f"{side} {bar:g}: it is {ratio(found.value)} ({describe_counts(metric, result.counts)}; "
+        f"{percent(found.level)} interval {span(found.low, found.high)})."
+    )
+    if too_few:
+        sentence += f" {too_few}"
+    elif is_seen and not is_met and not isnan(found.low):
+        sentence += " More test rows could show it."
+    return Condition(name=metric.name, is_met=is_met, sentence=sentence)

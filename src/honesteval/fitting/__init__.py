@@ -1,0 +1,1 @@
+"""Studies, cross-validation, the scorer, the ledger and the leak checks."""

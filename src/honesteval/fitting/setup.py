@@ -1,0 +1,175 @@
+"""What cross-validation and a study share: checked data, and fitting on part of it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+from .._assessment.evidence import Settings
+from .._assessment.rows import Classes, Predictions
+from .._inputs.arguments import quote
+from .._inputs.columns import check_aligned
+from .._inputs.containers import row_count, shape_of
+from .._inputs.frames import is_sequence, own_rows, snapshot, take_columns, take_rows
+from .._inputs.labels import Coded
+from ..errors import InputError
+from ..scores.cheapest import with_cheapest_answers
+from ..scores.goals import Goal
+from ..scores.ranking import Ranking
+from ..scores.thresholds import tune
+from . import eval_sets
+from .models import Fitted, blamed_on
+from .parts import tag
+from .prefitted import fit_and_find_kept
+from .probes import Trial
+from .recipe import Attempt
+from .samples import rows_by_class
+
+# A trial fit takes about this many rows of each class.
+_TRIAL_ROWS = 50
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Setup:
+    """The rows and the settings of one cross-validation or study."""
+
+    X: Any
+    y: Any
+    truth: Coded
+    groups: Coded | None
+    rows: Predictions
+    settings: Settings
+    # Whether an answer that is no class counts as wrong, and is not refused.
+    is_lenient: bool
+
+    @property
+    def classes(self) -> Classes:
+        return self.rows.classes
+
+    @cached_property
+    def members(self) -> dict[int, Sequence[int]]:
+        """Each class's rows, by its number."""
+        return rows_by_class(self.rows.truth, range(len(self.truth)))
+
+    def by_class(self, rows: Sequence[int]) -> dict[int, Sequence[int]]:
+        is_all = rows == range(len(self.truth))
+        return self.members if is_all else rows_by_class(self.rows.truth, rows)
+
+    def detached(self) -> Setup:
+        """The same, with an X and y that the caller's later edits do not reach."""
+        return replace(self, X=snapshot(self.X), y=snapshot(self.y))
+
+    def features(self, rows: Sequence[int], columns: Sequence[int] | None = None) -> Any:
+        """A copy, so that a model which edits its input spoils nothing."""
+        taken = take_rows(self.X, rows)
+        if columns is None:
+            return own_rows(taken)
+        return take_columns(taken, columns)
+
+    def judged(self, rows: Sequence[int]) -> Sequence[int]:
+        """The rows whose weight is above 0."""
+        weights = self.rows.weights
+        return rows if weights is None else [row for row in rows if weights[row]]
+
+    def check_trainable(self, rows: Sequence[int], who: str) -> None:
+        codes = self.truth.codes
+        first = codes[rows[0]]
+        if all(codes[row] == first for row in rows):
+            raise InputError(
+                f"The training rows of {who} hold one class only, {quote(self.truth.values[first])}"
+                ". Use a stratified split, or fewer parts, so that a model sees two classes."
+            )
+
+    def fit(self, attempt: Attempt, name: str, who: str, rows: Sequence[int]) -> Fitted:
+        self.check_trainable(rows, who)
+        model, params, history = attempt
+        is_pairwise = self._columns(model, who, rows) is not None
+
+        def fit(model: Any, rows: Sequence[int]) -> None:
+            cut = {k: take_rows(v, rows) if self._is_by_row(v) else v for k, v in params.items()}
+            X = self.features(rows, rows if is_pairwise else None)
+            with blamed_on(who):
+                model.fit(X, take_rows(self.y, rows), **cut)
+
+        def try_out(copy: Any, rows: Sequence[int]) -> None:
+            fit(copy, rows)
+            copy.predict(self.features(rows[:_TRIAL_ROWS], rows if is_pairwise else None))
+
+        trial = Trial(
+            on_few_rows=lambda copy: try_out(copy, self._few(rows)),
+            on_all_rows=lambda copy: try_out(copy, rows),
+        )
+        kept = fit_and_find_kept(model, params, history, lambda: fit(model, rows), trial)
+        return replace(self.adopt(model, name, who, rows), kept=kept)
+
+    def _few(self, rows: Sequence[int]) -> list[int]:
+        """Some rows of every class, from all over the table."""
+        by_class = self.by_class(rows).values()
+        spread = (members[:: len(members) // _TRIAL_ROWS + 1] for members in by_class)
+        return sorted(chain.from_iterable(spread))
+
+    def find_test_rows(self, params: Mapping[str, Any], tested: Iterable[int]) -> dict[str, int]:
+        """How many test rows each of `fit_params` holds, if it holds any."""
+        uncut = {name: value for name, value in params.items() if not self._is_by_row(value)}
+        return eval_sets.find_test_rows(self.X, tested, uncut)
+
+    def adopt(self, model: Any, name: str, who: str, rows: Sequence[int]) -> Fitted:
+        """Wrap a model that has been fitted on these rows."""
+        if not hasattr(model, "predict") or isinstance(model, type):
+            raise InputError(f"There is no predict(X) in {who}. Pass a fitted classifier.")
+        columns = self._columns(model, who, rows)
+        fitted = Fitted(
+            name=name,
+            model=model,
+            threshold=None,
+            who=who,
+            classes=self.classes,
+            columns=columns,
+            is_lenient=self.is_lenient,
+        )
+        if fitted.may_score_normality():
+            some = self.features(rows[:: len(rows) // 2000 + 1], columns)
+            return fitted.oriented(some)
+        return fitted
+
+    def _columns(self, model: Any, who: str, rows: Sequence[int]) -> Sequence[int] | None:
+        if not tag(model, "input_tags", "pairwise"):
+            return None
+        width = (shape_of(self.X) or [len(self.X[0])])[-1]
+        if width != len(self.truth):
+            raise InputError(
+                f"X has {len(self.truth):,} rows and {width:,} columns, but {who} takes a "
+                "precomputed kernel or distances. Pass the square matrix of all rows."
+            )
+        return rows
+
+    def _is_by_row(self, value: Any) -> bool:
+        is_column = is_sequence(value) and not eval_sets.is_pool(value)
+        return is_column and row_count(value) == len(self.truth)
+
+    def read_fit_params(self, params: Mapping[str, Any] | None) -> Mapping[str, Any]:
+        if not isinstance(params, (Mapping, type(None))):
+            raise InputError(f"fit_params is {quote(params)}; give a dict of fit's arguments.")
+        for name, value in (params or {}).items():
+            check_aligned(**{"X": self.X, "y": self.y, f"fit_params[{name!r}]": value})
+        return params or {}
+
+    def tuned(self, fitted: Fitted, rows: Sequence[int], goal: Goal) -> Fitted:
+        """The same model with a threshold chosen on these rows."""
+        scores = fitted.score_column(self.features(rows, fitted.columns))
+        scored, classes = self.rows.take(rows).with_predictions(None, scores), self.classes
+        ranking = Ranking(positive=classes.positive, negative=classes.negative, ranks=scored.ranks)
+        threshold = tune(ranking, goal, f"the validation rows of {fitted.who}", scored)
+        return replace(fitted, threshold=threshold)
+
+    def predictions(
+        self, fitted: Fitted, rows: Sequence[int], *, with_scores: bool = True
+    ) -> Predictions:
+        X, taken = self.features(rows, fitted.columns), self.rows.take(rows)
+        if fitted.decides_by is None:
+            return taken.with_predictions(*fitted.answer(X, with_scores=with_scores))
+        scored = taken.with_predictions(None, fitted.probabilities(X))
+        return with_cheapest_answers(scored, fitted.decides_by)

@@ -1,0 +1,1 @@
+"""HTML, SVG, LaTeX, Markdown, matplotlib, files, stored reports and documents."""

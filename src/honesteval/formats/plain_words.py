@@ -1,0 +1,132 @@
+"""A report for someone who will decide on the model, and has not seen the code."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from decimal import Decimal
+from math import isnan
+from typing import Any
+
+from .._assessment.assess import Assessment, describe_invalid
+from .._assessment.task import weighting
+from .._figures import amount, counted, percent
+from .._text import Block, Paragraph
+from ..findings import in_other_words
+from ..report import warnings_on_champion
+from .whole_cases import among_cases
+
+# What each warning means for someone who will decide on the model, and has not seen the code.
+_MEANINGS = {
+    "accuracy-paradox": "Accuracy looks high, but always giving the commonest answer does as well.",
+    "always-fires": "The model flags every case.",
+    "duplicates": "Some test cases copy ones that the model learnt from, which flatters it.",
+    "goal-missed": "Too few cases were checked to promise the limit that was set for the model.",
+    "hard-labels": "The scores are only yes or no, so the figures on ranking mean little.",
+    "leaky-column": "One input all but gives the answer away, and may not be known in real use.",
+    "neighbouring-rows": "The model learnt from close neighbours of test cases, which flatters it.",
+    "never-fires": "The model flags no case at all.",
+    "odd-labels": "Some true labels do not look like classes, so the figures may be wrong.",
+    "one-class": "Every test case is of one class, so only accuracy means anything here.",
+    "one-class-folds": "Some folds hold one class only, which flatters average precision.",
+    "overfit": "The model does much better on the cases that it learnt from than on new ones.",
+    "prefitted": "Part of the model may have seen the test cases, which would flatter it.",
+    "reused-rows": "The test cases were used before, so the figures may be too good.",
+    "revealing-prices": "The answers go by prices that give the true class away.",
+    "reversed-scores": "The scores run backwards: positive cases get the lower ones.",
+    "scores-disagree": "The scores do not match the answers, so figures on ranking may be wrong.",
+    "stray-labels": "Some of the model's answers are no real class, which pulls averages down.",
+    "synthetic-rows": "Some cases look made up from other cases, which flatters the model.",
+    "underfit": "The model shows no skill even on the cases that it learnt from.",
+    "verification-bias": "It seems that only flagged cases were checked, so misses go uncounted.",
+}
+
+
+def plain_warning(paragraph: Paragraph) -> str:
+    """The paragraph without advice on arguments, or "" if it has no other words."""
+    finding = paragraph.finding
+    if finding is None or finding.severity != "warning" or finding.code not in _MEANINGS:
+        return paragraph.plain
+    return paragraph.subject + in_other_words(finding, _MEANINGS[finding.code])
+
+
+def money(value: float) -> str:
+    """As `amount`, but a small sum is written out, without an exponent."""
+    return format(Decimal(amount(value + 0.0)), "f") if abs(value) < 0.001 else amount(value)
+
+
+def lead(result: Assessment) -> list[Block]:
+    """What a page opens with: any money saved, the answer, and the result in whole cases."""
+    cases = among_cases(result.counts, (result.negative, result.positive))
+    if result.invalid:
+        cases += f" In the test, {describe_invalid(result.invalid)}."
+    saved, answer = _money_saved(result), _plain_answer(result)
+    if warnings := sum(finding.severity == "warning" for finding in result.findings):
+        answer += f" Read the {counted(warnings, 'warning')} below before you use any figure."
+    return [Paragraph(text) for text in (saved, answer, cases) if text]
+
+
+def _money_saved(result: Assessment) -> str:
+    if not (result.costs and result.is_judged and "saving" in result.estimates):
+        return ""
+    counts, saving = result.counts, result.estimates["saving"]
+    rule = result.estimates.task.cheapest_rule(counts, result.costs, result.baselines)
+    each, total = (money(abs(saving.value) * weight) for weight in (1, counts.total))
+    unit = "per unit of weight" if getattr(counts, "sample", counts).is_weighted else "per case"
+    weighted = f", {weighting(counts)}" if counts.is_weighted else ""
+    text = (
+        f"In the test, the model {'loses' if saving.value < 0 else 'saves'} {each} {unit} against "
+        f"the cheapest trivial rule, which is to {rule}. That is {total} over the "
+        f"{counted(counts.rows.total, 'case')}{weighted}."
+    )
+    if isnan(saving.low):
+        return text
+    low, high = money(abs(saving.low)), money(abs(saving.high))
+    limits = f"between a loss of {low} and a saving of {high}"
+    if saving.low >= 0:
+        limits = f"a saving of {low} to {high}"
+    elif saving.high <= 0:
+        limits = f"a loss of {high} to {low}"
+    text += f" With {percent(result.level)} confidence, the true figure is {limits} {unit}."
+    # The verdict has a test of its own, which can fall on the other side of a close call.
+    if result.verdict.has_skill and (saving.low > 0) != result.verdict.beats_baselines:
+        text += " The evidence for a saving is borderline."
+    return text
+
+
+def _plain_answer(result: Assessment) -> str:
+    verdict, goal, counts = result.verdict, result.estimates.settings.goal, result.counts
+    task = result.estimates.task
+    if not task.has_trivial_rules(counts):
+        return "No chance level was given, so the model is not set against guessing."
+    if not result.is_judged:
+        return "These rows hold one class only, so the model cannot be set against guessing."
+    if not verdict.has_skill:
+        # Scores can have skill that the threshold wastes.
+        is_ranked = "roc_auc" in list(result.estimates) and result.estimates["roc_auc"].low > 0.5
+        subject = "the model's answers are" if is_ranked else "the model does"
+        ending = ", although its ROC AUC is above chance" if is_ranked else ""
+        return f"These rows do not show that {subject} better than guessing{ending}."
+    if goal and (is_met := goal.is_met(counts)) is not None:
+        kept = "and here it keeps" if is_met else "but here it does not keep"
+        return f"The model does better than guessing, {kept} to the limit set for it."
+    claim = "cost less" if verdict.criterion == "cost" else task.beating
+    claim += f", {weighting(counts)}," if counts.is_weighted else ""
+    if verdict.beats_baselines:
+        return (
+            f"The model does better than guessing, and is shown to {claim} than every trivial "
+            "rule, such as always giving the same answer."
+        )
+    return (
+        f"The model does better than guessing, but is not shown to {claim} than the best trivial "
+        "rule, such as always giving the same answer."
+    )
+
+
+def against_champion(compared: Mapping[str, Any], title: str) -> str:
+    """`compared` is a comparison as JSON has it."""
+    champion, winner = compared["reference"], compared["winner"]
+    answer = f"On {title}, it is shown to be {'worse' if winner == champion else 'better'} than"
+    if winner is None:
+        answer = "These rows do not show whether it is better than"
+    caution = ", but see the warning on that model" if warnings_on_champion(compared) else ""
+    return compared["sentence"] if compared.get("over_limit") else f"{answer} {champion}{caution}."

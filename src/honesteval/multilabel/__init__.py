@@ -1,0 +1,1 @@
+"""Rows that each hold any number of labels."""

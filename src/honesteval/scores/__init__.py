@@ -1,0 +1,1 @@
+"""Scores: ranking, curves, thresholds, calibration, gains, and prices for each row or pair."""

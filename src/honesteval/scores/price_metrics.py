@@ -1,0 +1,349 @@
+"""Cost and saving as means of what each row costs, for a column of prices or a matrix."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache, partial
+from itertools import chain, count, repeat, starmap
+from math import fsum, inf, sqrt
+from operator import attrgetter, sub
+from typing import NamedTuple
+
+from .. import _figures as figures
+from .._assessment.class_metrics import as_matrix
+from .._assessment.evidence import Evidence, Settings
+from .._assessment.metric import (
+    POSITIVE,
+    CountMetric,
+    RuleCounts,
+    Side,
+    as_counts,
+    classes_of,
+    disputed_rows,
+)
+from .._assessment.multiclass import ExpectedCounts
+from .._figures import counted
+from .._stats.design import PseudoTerms
+from .._stats.distributions import normal_tail
+from .._stats.formulas import Pair
+from .._stats.influence import LOWER, Cells, Influence, Pull, variance_of
+from .._stats.vectors import Vector, combined, dot, flipped, sum_of_squares
+from ..counts import ConfusionCounts, ConfusionMatrix, Counts, rows_right
+from ..intervals import Method
+from .mean_influence import cells_of_mean, deviations
+from .paired_variance import Leaning
+from .prices import CostMatrix
+from .scored_rows import by_price, prices_reveal_class, row_prices
+from .unseen_errors import Danger, danger, exposed_rows, stakes_of
+from .vectors import linear, masked, total
+
+
+class Rule(NamedTuple):
+    """A trivial rule, with its total cost on the rows at hand."""
+
+    total: float
+    # The class number that it always gives; or None for the rule that goes by each row's prices.
+    answer: int | None
+
+
+class _PricedMean(CountMetric):
+    """A mean over rows of an amount of money. One dear error may be missing from the sample."""
+
+    is_money = True
+
+    def dear_errors(self, evidence: Evidence) -> list[float]:
+        """By stratum, the price of a pseudo-observation times its weight."""
+        raise NotImplementedError
+
+    def counts_beside(self, counts: ConfusionCounts) -> str:
+        if not counts.is_weighted and (plain := self.plain_fraction(counts)):
+            return figures.fraction(*plain)
+        return counted(counts.rows.total - rows_right(counts.rows), "error")
+
+    def side(self, evidence: Evidence) -> Side:
+        influence = evidence.design.by_row(self.influence(evidence))
+        sign = 1 if self.lower_is_better else -1
+        pseudo = [(0.0, sign * reach) for reach in influence.reach]
+        return Side(self.value(evidence), influence, pseudo, evidence.right_rows, evidence=evidence)
+
+
+class MeanCost(_PricedMean):
+    name, title, bounds, lower_is_better = "cost", "cost per row", POSITIVE, True
+
+    def total(self, counts: RuleCounts) -> float:
+        raise NotImplementedError
+
+    def rules(self, evidence: Evidence) -> list[Rule]:
+        """The trivial rules that could be the cheapest, with the cheapest first."""
+        raise NotImplementedError
+
+    def row_costs(self, evidence: Evidence, rule: Rule | None = None) -> list[Vector]:
+        """By stratum, what each row costs the model, or a rule."""
+        raise NotImplementedError
+
+    def savings(self, evidence: Evidence, rule: Rule) -> list[Vector]:
+        strata = zip(self.row_costs(evidence, rule), self.row_costs(evidence))
+        return [combined(sub, *pair) for pair in strata]
+
+    def fraction(self, counts: RuleCounts) -> Pair:
+        return self.total(counts), fsum(own.positives for own in classes_of(counts))
+
+    def plain_fraction(self, counts: RuleCounts) -> Pair | None:
+        return self.fraction(counts)
+
+    def amounts(self, evidence: Evidence, rule: Rule | None) -> list[Vector]:
+        return self.savings(evidence, rule) if rule else self.row_costs(evidence)
+
+    def cells(self, evidence: Evidence, rule: Rule | None) -> list[Cells]:
+        """The influence on the cost, or on the saving over a rule."""
+        return cells_of_mean(evidence.design, self.amounts(evidence, rule), sqrt(evidence.repeats))
+
+    def pulls(self, evidence: Evidence, rule: Rule | None) -> tuple[Pull, Pull]:
+        """The pseudo-errors of the cost, or of the saving over a rule."""
+        error = Pull(max(self.dear_errors(evidence)) / evidence.counts.total)
+        return error if rule else Pull(0), error
+
+    def influence(
+        self, evidence: Evidence, design_effect: float = 1, rule: Rule | None = None
+    ) -> Influence:
+        """With a rule, the influence on the saving over it."""
+        down, up = (p._replace(move=p.move * design_effect) for p in self.pulls(evidence, rule))
+        weight, total = evidence.counts.total, self.total(evidence.counts)
+        dear_errors = self.dear_errors(evidence)
+        return Influence(
+            (rule.total - total if rule else total) / weight,
+            lambda: deviations(evidence.design, self.amounts(evidence, rule)),
+            [price / weight / evidence.repeats for price in dear_errors],
+            (down, up),
+            cells=partial(self.cells, evidence, rule),
+        )
+
+    def method(self, evidence: Evidence, settings: Settings) -> Method:
+        return Method(
+            "matched Gamma ratio",
+            "a Gamma interval for a weighted sum, after Fay and Feuer (1997)",
+            "we take the rows' own variance in place of Poisson's, and a dear error in place of "
+            f"the largest weight{self.unseen_errors(evidence)}",
+        )
+
+    def unseen_errors(self, evidence: Evidence) -> str:
+        """The end of a method's sentence, on how the dear error was priced."""
+        return ""
+
+
+class Saving(_PricedMean):
+    """The cheapest trivial rule's cost per row, less the model's: a paired difference."""
+
+    name, title, bounds = "saving", "saving per row", (-inf, inf)
+
+    def __init__(self, cost: MeanCost) -> None:
+        self.cost = cost
+
+    def dear_errors(self, evidence: Evidence) -> list[float]:
+        return self.cost.dear_errors(evidence)
+
+    def pseudo_terms(self, first: Side, second: Side) -> PseudoTerms:
+        """The rule cancels, and leaves the second side's cost less the first's."""
+        return self.cost.pseudo_terms(second, first)
+
+    def paired_method(self, evidence: Evidence) -> Method:
+        return self.cost.paired_method(evidence)
+
+    def value(self, evidence: Evidence) -> float:
+        counts = evidence.counts
+        return (self.cost.rules(evidence)[0].total - self.cost.total(counts)) / counts.total
+
+    def influence(self, evidence: Evidence, design_effect: float = 1) -> Influence:
+        return self.cost.influence(evidence, design_effect, self.cost.rules(evidence)[0])
+
+    def method(self, evidence: Evidence, settings: Settings) -> Method:
+        return Method(
+            "paired Wald",
+            "Wald's interval for the paired difference in cost from each trivial rule",
+            "each limit is taken after one dear error by the side that it speaks against"
+            + self.cost.unseen_errors(evidence),
+        )
+
+    def _against_each(self, evidence: Evidence, design_effect: float) -> list[Influence]:
+        return [
+            self.cost.influence(evidence, design_effect, rule) for rule in self.cost.rules(evidence)
+        ]
+
+    def interval(
+        self, evidence: Evidence, settings: Settings, design_effect: float | None = None
+    ) -> Pair:
+        """The rule that looks cheapest may not be, so each limit is the least against any."""
+        effect = design_effect or self.design_effect(evidence, settings.level)
+        low, high = zip(
+            *(
+                evidence.design.limits(saving, self.bounds, settings.level, effect)
+                for saving in self._against_each(evidence, effect)
+            )
+        )
+        return min(low), min(high)
+
+    def p_value(self, evidence: Evidence, level: float) -> float:
+        """One-sided, that the model is cheaper than every rule. It agrees with the limits."""
+        design, effect = evidence.design, self.design_effect(evidence, level)
+        tilted = (
+            s.tilted(LOWER, design.variance(s), effect)
+            for s in self._against_each(evidence, effect)
+        )
+        found = (normal_tail(mean / sqrt(v.total)) if v.total else 1.0 for mean, v in tilted)
+        return max(*found, design.least_p)
+
+
+class ColumnCost(MeanCost):
+    """Two classes, with a price for each row."""
+
+    def total(self, counts: RuleCounts) -> float:
+        priced = _priced(counts)
+        return priced.fn + priced.fp
+
+    def rules(self, evidence: Evidence) -> list[Rule]:
+        priced = _priced(evidence.counts)
+        rules = [Rule(priced.positives, 0), Rule(priced.negatives, 1)]
+        if not prices_reveal_class(evidence):
+            rules.append(Rule(self.total(by_price(evidence).counts), None))
+        return sorted(rules, key=attrgetter("total"))
+
+    def row_costs(self, evidence: Evidence, rule: Rule | None = None) -> list[Vector]:
+        prices = row_prices(evidence)
+        if rule is not None and rule.answer is not None:
+            return [linear(own, stratum == rule.answer, 0) for stratum, own in enumerate(prices)]
+        right = (evidence if rule is None else by_price(evidence)).right_rows
+        return list(map(masked, prices, map(flipped, right)))
+
+    def dear_errors(self, evidence: Evidence) -> list[float]:
+        return stakes_of(evidence).typical
+
+    def pulls(self, evidence: Evidence, rule: Rule | None) -> tuple[Pull, Pull]:
+        if rule is None:
+            return super().pulls(evidence, rule)
+        stakes = stakes_of(evidence)
+        if rule not in stakes.dangers:
+            exposures = exposed_rows(evidence.right_rows, _right_rows(rule, evidence))
+            stakes.dangers[rule] = danger(stakes, exposures), danger(stakes, exposures[::-1])
+        of_model, of_rule = stakes.dangers[rule]
+        return _pull(of_model, evidence), _pull(of_rule, evidence)
+
+    def cells(self, evidence: Evidence, rule: Rule | None) -> list[Cells]:
+        """Two cells stand for the rows that raise the figure and those that lower it."""
+        known = stakes_of(evidence).variances
+        if rule not in known:
+            known[rule] = variance_of(super().cells(evidence, rule))
+        return [Cells((1, -1), known[rule])]
+
+    def pseudo_terms(self, first: Side, second: Side) -> PseudoTerms:
+        """Each limit allows for the errors that would move the difference toward it."""
+        if not (first.evidence and second.evidence):
+            return super().pseudo_terms(first, second)
+        leanings = _leaning(second, first), _leaning(first, second)
+        most = max(leaning.variance for leaning in leanings)
+        return PseudoTerms(most, disputed=sum(disputed_rows(first, second)), leanings=leanings)
+
+    def unseen_errors(self, evidence: Evidence) -> str:
+        if not stakes_of(evidence).has_chances:
+            return ""
+        return (
+            ", and a logistic regression of the label on the score and the price says how dear "
+            "the errors are that the sample may lack"
+        )
+
+    def paired_method(self, evidence: Evidence) -> Method:
+        return Method(
+            "paired delta method",
+            "a paired t interval on the rows' influence values (the delta method)",
+            "each limit adds the variance of one dear error that speaks for it, on the rows where "
+            f"the models disagree{self.unseen_errors(evidence)}",
+        )
+
+
+def _right_rows(rule: Rule, evidence: Evidence) -> Sequence[bytes]:
+    if rule.answer is None:
+        return by_price(evidence).right_rows
+    return [bytes([c != rule.answer]) * len(rows) for c, rows in enumerate(evidence.right_rows)]
+
+
+def _pull(found: Danger, evidence: Evidence) -> Pull:
+    """A fraction of a row adds more variance for the same move."""
+    if not (square := found.amount**2):
+        return Pull(0)
+    rows = square / (square + found.excess / evidence.repeats)
+    return Pull(found.amount / evidence.counts.total, rows=rows)
+
+
+def _leaning(side: Side, rival: Side) -> Leaning:
+    """For the limit at which a side costs the most, against its rival."""
+    assert side.evidence
+    stakes, repeats = stakes_of(side.evidence), side.evidence.repeats
+    exposures = exposed_rows(side.right, rival.right)
+    amount, excess = danger(stakes, exposures)
+    variance = (amount**2 + excess / repeats) / (side.evidence.counts.total * repeats) ** 2
+    if not stakes.has_chances:
+        return Leaning(variance)
+    lost, saved = (list(starmap(stakes.seen, enumerate(e))) for e in (exposures, exposures[::-1]))
+    if not (squares := sum(map(sum_of_squares, saved))):
+        return Leaning(variance)
+    share = squares / (squares + sum(map(sum_of_squares, lost)))
+    return Leaning(variance, share, sum(map(total, saved)) ** 2 / squares / repeats)
+
+
+def _priced(counts: RuleCounts) -> Counts:
+    priced = as_counts(counts).priced
+    assert priced is not None
+    return priced
+
+
+# Dearer constant rules than these are beaten whenever these are.
+_NEAREST_RULES = 5
+
+
+class MatrixCost(MeanCost):
+    """Many classes. It reads the cells, so totals have it too."""
+
+    def __init__(self, costs: CostMatrix) -> None:
+        self._costs = costs
+
+    def total(self, counts: RuleCounts) -> float:
+        if isinstance(counts, ExpectedCounts):
+            totals = ((shares, self._costs.of_each_answer(sizes)) for shares, sizes in counts.folds)
+            return fsum(s * each[label] for shares, each in totals for label, s in shares.items())
+        assert isinstance(counts, ConfusionMatrix)
+        return fsum(self._costs.price(*pair) * rows for pair, rows in counts.cells.items())
+
+    def _of_each_answer(self, evidence: Evidence) -> list[float]:
+        matrix = as_matrix(evidence.counts)
+        sizes = {label: matrix.one_vs_rest(label).positives for label in matrix.labels}
+        return list(self._costs.of_each_answer(sizes).values())
+
+    def rules(self, evidence: Evidence) -> list[Rule]:
+        return sorted(map(Rule, self._of_each_answer(evidence), count()))[:_NEAREST_RULES]
+
+    def row_costs(self, evidence: Evidence, rule: Rule | None = None) -> list[Vector]:
+        labels = (*as_matrix(evidence.counts).labels, None)
+        price = cache(lambda true, given: self._costs.price(labels[true], labels[given]))
+        folds = (
+            (p.truth, repeat(rule.answer) if rule else p.predicted or ()) for p in evidence.parts
+        )
+        return [list(chain.from_iterable(starmap(partial(map, price), folds)))]
+
+    def dear_errors(self, evidence: Evidence) -> list[float]:
+        """The price-weighted mean of the dearest error that is open to each row."""
+        matrix = as_matrix(evidence.counts)
+        dearest = dict.fromkeys(matrix.labels, self._costs.other or 0.0)
+        for (true, _), price in self._costs.prices.items():
+            dearest[true] = max(dearest[true], price)
+        totals = [matrix.one_vs_rest(true).positives * price for true, price in dearest.items()]
+        typical = dot(totals, dearest.values()) / (fsum(totals) or 1)
+        return [typical * matrix.squares.total / matrix.total]
+
+    def cells(self, evidence: Evidence, rule: Rule | None) -> list[Cells]:
+        matrix, price = as_matrix(evidence.counts), self._costs.price
+        amounts = [price(*pair) for pair in matrix.cells]
+        if rule:
+            answer = matrix.labels[rule.answer or 0]
+            amounts = [price(true, answer) - paid for (true, _), paid in zip(matrix.cells, amounts)]
+        mean = dot(amounts, matrix.cells.values()) / matrix.total
+        squares = [matrix.squares.cells[pair] for pair in matrix.cells]
+        return [Cells(amounts, squares, mean, 1 / matrix.total)]

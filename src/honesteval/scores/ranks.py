@@ -1,0 +1,340 @@
+"""Two classes' sorted scores set against each other, for ROC AUC and average precision."""
+
+from __future__ import annotations
+
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate, chain, repeat
+from math import fsum, inf
+from operator import add, mul, sub, truediv
+from typing import Any, TypeVar
+
+from .._stats.formulas import Pair, TwoByTwo, class_factors, divide
+from .._stats.influence import Cells
+from .._stats.vectors import Vector, combined, dot, flagged_rows, flipped
+from ..counts import Counts, at_prevalence, cells_of, make_counts, of_groups, with_prices
+from .columns import at_width
+from .loss_sums import Losses, log_losses, pool_losses, sum_losses
+from .sorted_scores import (
+    Scores,
+    all_thresholds,
+    as_threshold,
+    from_column,
+    from_weighted,
+    locate,
+    merge,
+    pick,
+    read_off,
+    some_thresholds,
+    steps,
+)
+from .vectors import linear
+
+# Scores this near 0 or 1 are hard labels but for rounding.
+_SATURATED = 1e-12
+# So many losses at a time stay in the processor's cache.
+_BLOCK = 4096
+
+_Result = TypeVar("_Result")
+
+
+@dataclass(frozen=True)
+class Ranks:
+    positives: Scores
+    negatives: Scores
+    # Where the classes were reweighted: to what share of positives, and from what.
+    prevalence: float | None = None
+    sample: Ranks | None = None
+    # The same scores, with each row weighted by the price of its error.
+    priced: Ranks | None = None
+    # The `struct` letter of the floats that the scores came as.
+    float_width: str = field(default="d", compare=False)
+    rows_per_group: float = field(default=1, compare=False)
+
+    @property
+    def is_weighted(self) -> bool:
+        return self.positives.is_weighted or self.negatives.is_weighted
+
+    @cached_property
+    def located(self) -> tuple[Sequence[int], Sequence[int]]:
+        """For each distinct positive score, the distinct negative ones below it and at most it."""
+        return self.sample.located if self.sample else locate(self.positives, self.negatives)
+
+    @cached_property
+    def _negatives_under(self) -> list[Sequence[float]]:
+        return [pick(self.negatives.below, indexes) for indexes in self.located]
+
+    def at_prevalence(self, prevalence: float | None) -> Ranks:
+        if prevalence is None:
+            return self
+        factors = class_factors(self.positives.total, self.negatives.total, prevalence)
+
+        def scaled(own: Ranks) -> tuple[Scores, Scores]:
+            return own.positives.scaled(factors[0]), own.negatives.scaled(factors[1])
+
+        return Ranks(*scaled(self), prevalence, self, self.priced and Ranks(*scaled(self.priced)))
+
+    def thresholds(self) -> array[float]:
+        return all_thresholds((self.positives, self.negatives))
+
+    def some_thresholds(self, each: int) -> list[float]:
+        return some_thresholds((self.positives, self.negatives), each)
+
+    def at(self, threshold: float) -> list[TwoByTwo]:
+        """The rows; or, with weights, the weight, the rows and the squared weight."""
+        fn, tn = (scores.first_flagged(threshold) for scores in (self.positives, self.negatives))
+        layers = [(s.below, s.rows, s.squares) for s in (self.positives, self.negatives)]
+        tables = [TwoByTwo(p[-1] - p[fn], n[-1] - n[tn], p[fn], n[tn]) for p, n in zip(*layers)]
+        return tables if self.is_weighted else tables[:1]
+
+    def flagged_at(self, indexes: Sequence[int]) -> tuple[list[float], list[float]]:
+        """tp and fp with the threshold at some of the positives' distinct scores."""
+        missed, (cleared, _) = self.positives.below, self._negatives_under
+        positives, negatives = self.positives.total, self.negatives.total
+        return [positives - missed[i] for i in indexes], [negatives - cleared[i] for i in indexes]
+
+    @cached_property
+    def roc_auc(self) -> float:
+        doubled = sum(map(mul, self.positives.sizes(), map(add, *self._negatives_under)))
+        return min(divide(doubled, 2 * self.positives.total * self.negatives.total), 1.0)
+
+    @cached_property
+    def average_precision(self) -> float:
+        return self.precision_with(self.false_alarms())
+
+    def false_alarms(self) -> list[float]:
+        """At each of the positives' distinct scores."""
+        negatives = self.negatives.total
+        return [negatives - cleared for cleared in self._negatives_under[0]]
+
+    def precision_with(self, false_alarms: Iterable[float]) -> float:
+        """Average precision, given the false alarms at each of the positives' distinct scores."""
+        positives = self.positives.total
+        found = zip(self.positives.sizes(), self.positives.below, false_alarms)
+        precisions = [n * (tp := positives - fn) / (tp + fp) for n, fn, fp in found if n]
+        return min(divide(fsum(precisions), positives), 1.0)
+
+    def placements(self, auc: float, weights: Pair) -> list[list[Cells]]:
+        """DeLong's placements of the positives and of the negatives, as their influence on an AUC.
+
+        `weights` are the classes' totals over all the folds that the AUC is a mean of.
+        """
+        positives, negatives = self.positives, self.negatives
+        below, at_most = (pick(negatives.squares, indexes) for indexes in self.located)
+
+        def cells(doubled: Iterable[float], squares: Iterable[float], side: int) -> Cells:
+            pairs = 2 * (negatives, positives)[side].total
+            return Cells(doubled, squares, auc * pairs, 1 / pairs / weights[side])
+
+        # Negatives between two neighbouring positive scores share one placement.
+        between = map(sub, chain(below, negatives.squares[-1:]), chain([0], at_most))
+        above = list(map(sub, repeat(positives.total), positives.below))
+        return [
+            [cells(map(add, *self._negatives_under), steps(positives.squares), 0)],
+            [
+                cells(map(add, above, above), between, 1),
+                cells(map(add, above, above[1:]), map(sub, at_most, below), 1),
+            ],
+        ]
+
+    def outscored(self, scores: Any, is_positive: bool) -> Any:
+        """For scores of one class, the other class's weight below each, with ties as half."""
+        other = self.negatives if is_positive else self.positives
+        return read_off(scores, other, other.below, at_ties=0.5)
+
+    def auc_influence(self, scores: Vector, is_positive: bool) -> Vector:
+        """Of a unit of one class's weight at each score: its placement less the AUC, scaled."""
+        positives, negatives = self.positives.total, self.negatives.total
+        under, pairs = self.outscored(scores, is_positive), positives * negatives
+        if is_positive:
+            return linear(under, 1 / pairs, -self.roc_auc / positives)
+        return linear(under, -1 / pairs, (1 - self.roc_auc) / negatives)
+
+    def _precision_steps(self, is_positive: bool, added: float = 0) -> list[float]:
+        """Of a unit of one class's weight on average precision, as a step function of its score.
+
+        It has one value under the positives' lowest score, and one from each of their scores on.
+        """
+        total = self.positives.total
+        caught = [total - missed for missed in self.positives.below]
+        found = list(zip(self.positives.sizes(), caught, self.false_alarms()))
+        moves = [
+            n and n * (fp if is_positive else -tp) / ((tp + fp) * (tp + fp + added))
+            for n, tp, fp in found
+        ]
+        return [move / total for move in accumulate(moves, initial=0.0)]
+
+    def precision_influence(self, scores: Vector, is_positive: bool, added: float = 0) -> Vector:
+        """For each unit of weight, when `added` comes at one of these scores."""
+        heights = self._precision_steps(is_positive, added)
+        moves = read_off(scores, self.positives, heights, at_ties=1)
+        if not is_positive:
+            return moves
+        # A positive also brings a precision of its own.
+        tp, fp = (
+            linear(read_off(scores, own, own.below, at_ties=0), -1, own.total)
+            for own in (self.positives, self.negatives)
+        )
+        typical = self.positives.squares[-1] / self.positives.total
+        tp = linear(tp, 1, added or typical * 1e-12)  # above every score, it has a precision of 1
+        own = combined(truediv, tp, combined(add, tp, fp))
+        total = self.positives.total
+        return combined(add, moves, linear(own, 1 / total, -self.average_precision / total))
+
+    def precision_cells(self, scale: float) -> list[Cells]:
+        """The rows' influence on average precision, times `scale`."""
+        positives, negatives = self.positives, self.negatives
+        total, value = positives.total, self.average_precision
+        found = zip(self._precision_steps(True)[1:], positives.below, self.false_alarms())
+        of_positives = [
+            move + ((tp := total - fn) / (tp + fp or 1) - value) / total for move, fn, fp in found
+        ]
+        # Negatives between two neighbouring positive scores share one influence value.
+        weights, squares = (
+            list(steps([0, *pick(running, self.located[0]), running[-1]]))
+            for running in (negatives.below, negatives.squares)
+        )
+        classes = (
+            (of_positives, positives.sizes(), steps(positives.squares), total),
+            (self._precision_steps(False), weights, squares, negatives.total),
+        )
+        # At a prevalence each class's total is fixed, so only differences within it count.
+        return [
+            Cells(values, squared, dot(values, sizes) / weight if self.prevalence else 0, scale)
+            for values, sizes, squared, weight in classes
+        ]
+
+    def precision_bias(self, design_effect: float) -> float:
+        """How far average precision runs high because each positive counts itself as a hit.
+
+        For a positive that outscores every other row, the value itself stands in.
+        """
+        positives, value = self.positives, self.average_precision
+        total, bias = positives.total, 0.0
+        row = positives.squares[-1] / total * design_effect
+        for size, missed, fp in zip(positives.sizes(), positives.below, self.false_alarms()):
+            if size:
+                tp = total - missed
+                others = tp - min(row, size * design_effect, tp)
+                without = others / (others + fp) if others + fp > row * 1e-9 else value
+                bias += size * (tp / (tp + fp) - without)
+        return max(bias / total, 0)
+
+    def rows_flagged(self, threshold: float) -> float:
+        return sum(
+            s.rows[-1] - s.rows[s.first_flagged(threshold)]
+            for s in (self.positives, self.negatives)
+        )
+
+    def weight_flagged(self, threshold: float) -> float:
+        return sum(
+            s.total - s.below[s.first_flagged(threshold)] for s in (self.positives, self.negatives)
+        )
+
+    def thresholds_around(self, flagged: Callable[[float], float], most: float) -> Pair:
+        """The lowest threshold that flags at most so much, and the next one down, if any."""
+        fitting, exceeding = inf, -inf
+        for values in (self.positives.values, self.negatives.values):
+            first = bisect_left(values, True, key=lambda s: flagged(as_threshold(s)) <= most)
+            fitting = min([fitting, *map(as_threshold, values[first : first + 1])])
+            exceeding = max([exceeding, *map(as_threshold, values[max(first - 1, 0) : first])])
+        return fitting, fitting if exceeding == -inf else exceeding
+
+    @cached_property
+    def _kept(self) -> dict[object, Any]:
+        return {}
+
+    def once(self, key: object, work_out: Callable[[], _Result]) -> _Result:
+        """Work something out from these ranks the first time that its key is asked for."""
+        if key not in self._kept:
+            self._kept[key] = work_out()
+        found: _Result = self._kept[key]
+        return found
+
+    def losses(self, loss: Callable[[Sequence[float], bool], list[float]]) -> Losses:
+        return self.once(loss, lambda: self._summed(loss))
+
+    def _summed(self, loss: Callable[[Sequence[float], bool], list[float]]) -> Losses:
+        blocks = []
+        for is_positive, scores in ((True, self.positives), (False, self.negatives)):
+            is_plain = isinstance(scores.below, range)
+            for start in range(0, len(scores.values) or 1, _BLOCK):
+                end = start + _BLOCK
+                weights, squares = (
+                    None if is_plain else [*steps(running[start : end + 1])]
+                    for running in (scores.below, scores.squares)
+                )
+                # A loss grows as a score moves from its class, so sorted scores sort the losses.
+                losses = loss(scores.values[start:end], is_positive)
+                blocks.append(sum_losses(losses, weights, squares, is_sorted=True))
+        return pool_losses(blocks)
+
+    def surprises(self) -> list[float]:
+        """For rows at even steps, the log loss if the less likely class were true."""
+        step = self.rows_flagged(-inf) // 1000 + 1
+        scores = [
+            s.values[bisect_right(s.rows, row) - 1]
+            for s in (self.positives, self.negatives)
+            for row in range(0, int(s.rows[-1]), int(step))
+        ]
+        return log_losses([min(score, 1 - score) for score in scores], is_positive=True)
+
+    def ends(self) -> list[float]:
+        """Each class's lowest and highest score."""
+        return [s.values[i] for s in (self.positives, self.negatives) if s.values for i in (0, -1)]
+
+    def is_probability(self) -> bool:
+        return all(0 <= score <= 1 for score in self.ends())
+
+    def is_hard_labels(self) -> bool:
+        """Whether every score is all but 0 or 1, and most of them tie."""
+        classes, distinct = (self.positives, self.negatives), set[float]()
+        for scores in classes:
+            low, high = (scores.first_flagged(cut) for cut in (_SATURATED, 1 - _SATURATED))
+            if low < high or max(map(abs, map((0.5).__sub__, self.ends()))) > 0.5 + _SATURATED:
+                return False
+            distinct.update(scores.values)
+        return distinct <= {0, 1} or 2 * len(distinct) < sum(s.rows[-1] for s in classes)
+
+
+def rank_scores(
+    is_positive: bytes, scores: Any, weights: Sequence[float] | None = None, float_width: str = "d"
+) -> Ranks:
+    classes = is_positive, flipped(is_positive)
+    if weights is None:
+        positives, negatives = (from_column(flagged_rows(scores, flags)) for flags in classes)
+    else:
+        positives, negatives = (
+            from_weighted(flagged_rows(scores, f), flagged_rows(weights, f)) for f in classes
+        )
+    ranks = Ranks(positives, negatives, float_width=float_width)
+    if hasattr(scores, "dtype"):  # while the array is at hand
+        vars(ranks)["located"] = locate(ranks.positives, ranks.negatives, scores)
+    return ranks
+
+
+def merge_ranks(parts: Sequence[Ranks]) -> Ranks:
+    positives, negatives = merge([p.positives for p in parts]), merge([p.negatives for p in parts])
+    widths = {part.float_width for part in parts if distinct_scores(part)}
+    return Ranks(positives, negatives, float_width=widths.pop() if len(widths) == 1 else "d")
+
+
+def distinct_scores(ranks: Ranks) -> int:
+    return len(ranks.positives.values) + len(ranks.negatives.values)
+
+
+def counts_at(ranks: Ranks, threshold: float, above: float = inf) -> Counts:
+    """The counts when rows with `threshold <= score < above` are flagged."""
+    sample = ranks.sample or ranks
+    threshold, above = at_width(threshold, sample.float_width), at_width(above, sample.float_width)
+    layers = sample.at(threshold)
+    if above < inf:
+        beyond = zip(layers, sample.at(above))
+        layers = [TwoByTwo(a.tp - b.tp, a.fp - b.fp, a.fn + b.tp, a.tn + b.fp) for a, b in beyond]
+    priced = sample.priced
+    totals = cells_of(counts_at(priced, threshold, above)) if priced else None
+    counts = of_groups(with_prices(make_counts(*layers), totals), sample.rows_per_group)
+    return at_prevalence(counts, ranks.prevalence)
