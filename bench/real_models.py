@@ -1,6 +1,6 @@
 """The leak checks on real XGBoost, LightGBM, CatBoost and skorch models, leaky and sound.
 
-    python tests/bench/real_models.py
+    python bench/real_models.py
 
 The labels are noise. A library that is not installed is skipped. It exits with 1 if a sound
 use is warned of, or a leak is missed that is not listed as a known miss.
