@@ -29,7 +29,7 @@ import honesteval as he
 from honesteval.fitting import leaks, row_leaks
 from honesteval.fitting.setup import Setup
 
-THYROID = Path(__file__).parents[2] / "examples" / "data" / "hypothyroid.csv"
+THYROID = Path(__file__).parents[1] / "examples" / "data" / "hypothyroid.csv"
 FILES = {
     path.stem: pd.read_csv(path)
     for path in [THYROID, *(Path(word) for word in sys.argv[1:] if word.endswith(".csv"))]

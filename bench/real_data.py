@@ -29,7 +29,7 @@ from sklearn.svm import LinearSVC
 
 import honesteval as he
 
-THYROID = Path(__file__).parents[2] / "examples" / "data" / "hypothyroid.csv"
+THYROID = Path(__file__).parents[1] / "examples" / "data" / "hypothyroid.csv"
 MODELS = {
     "logistic": make_pipeline(SimpleImputer(), StandardScaler(), LogisticRegression(max_iter=999)),
     "forest": RandomForestClassifier(50, random_state=0),

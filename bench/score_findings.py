@@ -27,7 +27,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import honesteval as he
 
-THYROID = Path(__file__).parents[2] / "examples" / "data" / "hypothyroid.csv"
+THYROID = Path(__file__).parents[1] / "examples" / "data" / "hypothyroid.csv"
 DISAGREE, BIAS = "scores-disagree", "verification-bias"
 RNG = np.random.default_rng(0)
 FIRED = defaultdict(list)

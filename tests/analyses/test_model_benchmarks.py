@@ -13,7 +13,7 @@ import honesteval as he
 TRUE = [{"a", "b"}, {"a"}, {"c"}, set(), {"b", "c"}]
 SAID = [{"a"}, {"a", "c"}, {"c"}, set(), set()]
 SCORES = [[0.9, 0.4, 0.1], [0.8, 0.3, 0.7], [0.2, 0.1, 0.6], [0.1, 0.2, 0.3], [0.3, 0.25, 0.4]]
-SAMPLES = Path(__file__).parent / "samples" / "reports-3-tasks.jsonl"
+SAMPLES = Path(__file__).parents[1] / "samples" / "reports-3-tasks.jsonl"
 
 
 def drawn(rows, slips, seed=0):
