@@ -28,7 +28,7 @@ from .intervals import Method
 if TYPE_CHECKING:
     from .analyses.averages import Average
     from .scores.prices import CostMatrix
-    from .scores.rank_metrics import PartialAUC
+    from .scores.score_metrics import PartialAUC
 
 __all__ = [
     "Average",
@@ -610,5 +610,5 @@ def _stand_in(undefined: object) -> float:
 
 
 if not TYPE_CHECKING:
-    _HOMES = {"Average": "analyses.averages", "PartialAUC": "scores.rank_metrics"}
+    _HOMES = {"Average": "analyses.averages", "PartialAUC": "scores.score_metrics"}
     __getattr__ = from_folders(__name__, _HOMES)

@@ -563,7 +563,7 @@ class Report(Evaluation):
 
         drawn = [*baseline_charts(self), *self.counts.task.charts(self.counts)]
         if len(folds := self.estimates.evidence.ranks) == 1:
-            from .scores.charts import charts_of_report
+            from .scores.curves import charts_of_report
 
             drawn += charts_of_report(folds[0], self.threshold, self.counts, self.costs)
         return drawn

@@ -10,7 +10,7 @@ from support import COSTS
 import honesteval as he
 from honesteval._assessment.class_metrics import ClassSum
 from honesteval.multilabel.metrics import LabelRankMean, LabelSum
-from honesteval.scores.rank_metrics import MeanRocAuc, PartialAUC
+from honesteval.scores.score_metrics import MeanRocAuc, PartialAUC
 
 # Each kind of row stands so many times, so that leaving one out is a small step.
 KINDS, COPIES, STEP = 24, 12, 1e-4

@@ -4,7 +4,7 @@ from sklearn.metrics import roc_auc_score
 from support import scored_rows
 
 import honesteval as he
-from honesteval.scores.rank_metrics import PartialAUC
+from honesteval.scores.score_metrics import PartialAUC
 
 
 @pytest.mark.parametrize("container", [list, np.array])

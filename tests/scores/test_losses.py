@@ -1,6 +1,6 @@
 from math import inf, log
 
-from honesteval.scores.loss_sums import log_losses
+from honesteval.scores.ranks import log_losses
 
 
 def test_an_impossible_row_leaves_the_others_losses_alone():

@@ -8,7 +8,7 @@ from pytest import approx
 from support import Echo, flat, refuses, scored_rows
 
 import honesteval as he
-from honesteval.scores.rank_metrics import PartialAUC
+from honesteval.scores.score_metrics import PartialAUC
 
 Y, SCORES = scored_rows(0, digits=1)
 OTHER = [round((s + row % 7 / 7) / 2, 1) for row, s in enumerate(SCORES)]

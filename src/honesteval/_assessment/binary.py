@@ -86,12 +86,12 @@ class Binary(SingleLabel):
     better_than_accuracy = "recall, precision and cost"
 
     def score_metrics(self) -> Sequence[Metric]:
-        from ..scores.rank_metrics import AVERAGE_PRECISION, ROC_AUC
+        from ..scores.score_metrics import AVERAGE_PRECISION, ROC_AUC
 
         return ROC_AUC, AVERAGE_PRECISION
 
     def losses(self) -> Sequence[Metric]:
-        from ..scores.losses import BRIER, LOG_LOSS
+        from ..scores.score_metrics import BRIER, LOG_LOSS
 
         return BRIER, LOG_LOSS
 

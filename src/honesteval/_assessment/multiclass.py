@@ -141,12 +141,12 @@ class Multiclass(SingleLabel):
     better_than_accuracy = "each class's recall"
 
     def score_metrics(self) -> Sequence[Metric]:
-        from ..scores.rank_metrics import MEAN_ROC_AUC
+        from ..scores.score_metrics import MEAN_ROC_AUC
 
         return (MEAN_ROC_AUC,)
 
     def losses(self) -> Sequence[Metric]:
-        from ..scores.losses import CLASS_BRIER, CLASS_LOG_LOSS
+        from ..scores.score_metrics import CLASS_BRIER, CLASS_LOG_LOSS
 
         return CLASS_BRIER, CLASS_LOG_LOSS
 

@@ -32,7 +32,7 @@ from ..counts import BINARY_PAIRS, ConfusionCounts, Counts, make_counts
 from ..errors import InputError
 from ..findings import Finding, note
 from ..report import Report
-from ..scores.score_tables import table_width
+from ..scores.columns import table_width
 
 
 @dataclass(frozen=True, repr=False)

@@ -21,8 +21,8 @@ from .._stats.weights import WeightMoments, skill_p, weigh
 from ..counts import Counts
 from ..errors import InputError
 from ..metrics import RECALL, SPECIFICITY, YOUDEN
+from ..scores.columns import table_width
 from ..scores.paired_variance import holm
-from ..scores.score_tables import table_width
 from ..scores.scored_rows import Subsets
 
 MAX_SEGMENTS = 1000

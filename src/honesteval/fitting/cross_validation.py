@@ -27,9 +27,9 @@ from .._stats.assignment import (
 )
 from ..costs import Costs
 from ..errors import InputError
+from ..scores.columns import MAX_CELLS
 from ..scores.goals import Goal
 from ..scores.prices import CostMatrix
-from ..scores.score_tables import MAX_CELLS
 from ..split import Folds, Origin, TrainTest, check_parts, kfold, leave_gap
 from . import leaks
 from .fold_results import CrossValidation, Fold

@@ -25,7 +25,7 @@ from ..counts import ConfusionCounts
 from ..report import Evaluation, Report
 from ..result import defined
 from ..scores.goals import Goal, as_objective
-from ..scores.rank_metrics import AVERAGE_PRECISION
+from ..scores.score_metrics import AVERAGE_PRECISION
 from ..scores.scored_rows import scored_of
 from ..scores.vectors import mean_of
 

@@ -17,7 +17,7 @@ from .._text import Table
 from ..counts import ConfusionCounts
 from ..scores.differences import Rival, difference
 from ..scores.goals import Goal, as_objective
-from ..scores.rank_metrics import ROC_AUC
+from ..scores.score_metrics import ROC_AUC
 from .models import Fitted
 
 

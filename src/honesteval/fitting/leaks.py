@@ -11,7 +11,7 @@ from .._assessment.evidence import Evidence
 from .._figures import counted, ratio
 from .._inputs.arguments import quote
 from ..findings import Finding, note, warning
-from ..scores.score_tables import MAX_CELLS
+from ..scores.columns import MAX_CELLS
 from ..scores.vectors import mean_of
 from .auditing import audit_rows, leaky_columns
 from .prefitted import Kept

@@ -22,7 +22,7 @@ from .._inputs.containers import plain
 from .._inputs.labels import read_labels
 from ..errors import InputError, LeakError
 from ..scores.class_scores import column_of
-from ..scores.fingerprints import digest
+from ..scores.columns import digest
 
 LEDGER_FORMAT = 1
 

@@ -30,10 +30,9 @@ from .._inputs.tables import as_table
 from ..costs import Costs, Pricing
 from ..errors import InputError
 from ..scores.class_scores import is_distribution
-from ..scores.columns import read_scores
+from ..scores.columns import check_cells, column_classes, read_scores, read_table, with_zero_columns
 from ..scores.prices import are_probabilities
 from ..scores.ranks import rank_scores
-from ..scores.score_tables import check_cells, column_classes, read_table, with_zero_columns
 from ..scores.scored_rows import flags_at
 from ..scores.thresholds import Threshold
 from .parts import parts_of, tag

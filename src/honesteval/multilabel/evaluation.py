@@ -33,8 +33,7 @@ from ..counts import ConfusionCounts
 from ..errors import InputError
 from ..findings import note
 from ..report import Report
-from ..scores.columns import at_width
-from ..scores.score_tables import read_table, table_width
+from ..scores.columns import at_width, read_table, table_width
 from ..scores.thresholds import guarded_value
 from .counts import SetPairs, count_labels, decode, encode
 from .metrics import LabelScores

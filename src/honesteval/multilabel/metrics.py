@@ -30,10 +30,15 @@ from ..errors import InputError
 from ..intervals import Method
 from ..metrics import f1_ratio, precision_ratio, recall_ratio
 from ..scores.class_scores import are_shares, column_of
-from ..scores.mean_influence import pulls_to_bounds
-from ..scores.rank_metrics import AVERAGE_PRECISION, PSEUDO_ROW, ROC_AUC, RankStatistic, ScoreMetric
 from ..scores.ranks import Ranks, rank_scores
-from ..scores.vectors import linear, mean_of
+from ..scores.score_metrics import (
+    AVERAGE_PRECISION,
+    PSEUDO_ROW,
+    ROC_AUC,
+    RankStatistic,
+    ScoreMetric,
+)
+from ..scores.vectors import linear, mean_of, pulls_to_bounds
 from .counts import LabelCounts, SetPairs, decode
 
 

@@ -42,7 +42,7 @@ from .._inputs.labels import (
     read_labels,
 )
 from ..errors import InputError
-from ..scores.score_tables import column_classes, table_width
+from ..scores.columns import column_classes, table_width
 
 _Rows = (set, frozenset, list, tuple)
 _BITS = 60

@@ -35,8 +35,8 @@ from .forecasts import (
     mean_deviation,
     worst_stretch,
 )
-from .mean_influence import cells_of_mean, deviations, stratum_centres
 from .scored_rows import band, check_probabilities, class_scores_of, of_top_answers
+from .vectors import cells_of_mean, deviations, stratum_centres
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,8 +14,7 @@ from typing import Any, NamedTuple
 
 from .._stats.vectors import Vector, array_like, as_list, dot, flagged_rows, has_dtype
 from .._stats.weights import WeightMoments
-from .loss_sums import Losses, log_losses, sum_losses
-from .ranks import Ranks, rank_scores
+from .ranks import Losses, Ranks, log_losses, rank_scores, sum_losses
 from .vectors import linear, mean_of
 
 # Rounding to float16 or bfloat16 moves the sum of a row's probabilities by less than this.

@@ -1,4 +1,4 @@
-"""A ranking's counts along many thresholds: sweeps and curves, built on demand."""
+"""A ranking's counts along many thresholds: sweeps, curves and their charts."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 from .. import _figures as figures
 from .._assessment.estimates import Estimates
 from .._assessment.evidence import Evidence, Settings
-from .._assessment.metric import CountRatio
+from .._assessment.metric import CountRatio, as_counts
 from .._assessment.tables import (
     describe_rows,
     describe_weights,
@@ -19,19 +19,121 @@ from .._assessment.tables import (
     flat_record,
     scoreboard,
 )
-from .._assessment.task import rules_on
+from .._assessment.task import loss_of, rules_on, value_of
 from .._figures import amount, percent, ratio, span, tally
 from .._stats.formulas import Pair, divide
 from .._text import MODEL, Block, Chart, Heading, Paragraph, Plot, Series, Table
 from .._values import Value
 from ..costs import Pricing
-from ..counts import CELL_NAMES, Counts, cells_of
+from ..counts import CELL_NAMES, ConfusionCounts, Counts, cells_of
 from ..findings import Finding, paragraphs
 from ..result import Result, defined
-from . import charts
 from .gains import read_shares
 from .ranks import Ranks, counts_at
 from .scored_rows import band, check_probabilities, sole_ranks
+
+# A threshold and its counts.
+Step = tuple[float, Counts]
+# The same, and the threshold as it is printed.
+Chosen = tuple[float, Counts, str]
+
+
+def outline(ranks: Ranks) -> list[Step]:
+    """Enough steps to draw with, from the highest threshold."""
+    if not (ranks.positives.total and ranks.negatives.total):
+        return []
+    return [(t, counts_at(ranks, t)) for t in ranks.some_thresholds(each=200)]
+
+
+def roc_point(counts: Counts) -> Pair:
+    return divide(counts.fp, counts.negatives), value_of("recall", counts)
+
+
+def pr_point(counts: Counts) -> Pair:
+    return value_of("recall", counts), value_of("precision", counts)
+
+
+def roc_chart(steps: Sequence[Step], chosen: Chosen | None = None) -> Chart:
+    curve = Series("model", [(0.0, 0.0), *(roc_point(counts) for _, counts in steps)])
+    chance = Series("chance", [(0, 0), (1, 1)], True)
+    marked = [Series(_caption(chosen), [roc_point(chosen[1])])] if chosen else []
+    return Plot(
+        "ROC curve",
+        f"Recall against false alarms, {_sizes(steps)}. Chance is the diagonal.",
+        "share of negatives flagged",
+        "recall",
+        [chance, curve, *marked],
+        name="roc",
+    )
+
+
+def pr_chart(steps: Sequence[Step], chosen: Chosen | None = None) -> Chart:
+    # Steps, as a straight line between two points would promise too much.
+    stairs: list[Pair] = []
+    for recall, precision in (pr_point(counts) for _, counts in steps):
+        stairs += [(stairs[-1][0] if stairs else 0.0, precision), (recall, precision)]
+    share = steps[0][1].positives / steps[0][1].total
+    chance = Series("chance", [(0, share), (1, share)], True)
+    marked = [Series(_caption(chosen), [pr_point(chosen[1])])] if chosen else []
+    return Plot(
+        "Precision-recall curve",
+        f"Precision against recall, {_sizes(steps)}. Chance is {figures.ratio(share)}.",
+        "recall",
+        "precision",
+        [chance, Series("model", stairs), *marked],
+        name="pr",
+    )
+
+
+def threshold_charts(
+    steps: Sequence[Step], costs: Pricing | None, chosen: Chosen | None = None
+) -> list[Chart]:
+    """Precision and recall, and perhaps cost, against the threshold."""
+    drawn = [step for step in steps if abs(step[0]) < 1e300]
+    if len(drawn) < 2:
+        return []
+
+    def plot(name: str, title: str, label: str, lines: dict[str, list[float]]) -> Chart:
+        series = []
+        for line, values in lines.items():
+            # A value holds from its threshold down to the next score.
+            edges = [*(t for t, _ in drawn), drawn[-1][0]]
+            stairs = [(t, v) for v, *span in zip(values, edges, edges[1:]) for t in span]
+            series.append(Series(line, stairs))
+        if chosen and abs(chosen[0]) < inf:
+            top = max(map(max, lines.values()))
+            series.append(Series(_caption(chosen), [(chosen[0], 0), (chosen[0], top)], True))
+        description = f"Measured {_sizes(steps)}."
+        return Plot(f"{title} by threshold", description, "threshold", label, series, name=name)
+
+    ratios = {n: [value_of(n, counts) for _, counts in drawn] for n in ("precision", "recall")}
+    charts = [plot("threshold", "Precision and recall", "share", ratios)]
+    if costs:
+        totals = [loss_of(counts, costs) for _, counts in drawn]
+        charts.append(plot("cost", "Cost", "total cost", {str(costs): totals}))
+    return charts
+
+
+def _sizes(steps: Sequence[Step]) -> str:
+    return f"on {describe_rows(steps[0][1])}"
+
+
+def _caption(chosen: Chosen) -> str:
+    _, counts, short = chosen
+    return f"at {short}: tp {figures.tally(counts.tp)}, fp {figures.tally(counts.fp)}"
+
+
+def charts_of_report(
+    ranks: Ranks, threshold: float | None, counts: ConfusionCounts, costs: Pricing | None
+) -> list[Chart]:
+    if not (steps := outline(ranks)):
+        return []
+    chosen = (
+        None if threshold is None else (threshold, as_counts(counts), figures.threshold(threshold))
+    )
+    curves = roc_chart(steps, chosen), pr_chart(steps, chosen)
+    return [*curves, *threshold_charts(steps, costs, chosen)]
+
 
 _Item = TypeVar("_Item")
 _MOST_PRINTED = 24
@@ -93,8 +195,8 @@ class _AlongThresholds(Result, Sequence[_Item]):
     def _at(self, threshold: float) -> Counts:
         return counts_at(self.ranks, threshold)
 
-    def _outline(self) -> list[charts.Step]:
-        return charts.outline(self.ranks)
+    def _outline(self) -> list[Step]:
+        return outline(self.ranks)
 
     def _opening(self, title: str) -> list[Block]:
         return [Heading(f"{title}: {describe_rows(self._at(inf))}"), *paragraphs(self.findings)]
@@ -153,7 +255,7 @@ class Sweep(_AlongThresholds[Row]):
         return [*self._opening("Threshold sweep"), *table, *remark, Paragraph(priced + advice)]
 
     def _charts(self) -> list[Chart]:
-        return charts.threshold_charts(self._outline(), self.costs)
+        return threshold_charts(self._outline(), self.costs)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -177,7 +279,7 @@ class Curve(_AlongThresholds[Point]):
     is_roc: bool
 
     def _item(self, threshold: float) -> Point:
-        counts, locate = self._at(threshold), charts.roc_point if self.is_roc else charts.pr_point
+        counts, locate = self._at(threshold), roc_point if self.is_roc else pr_point
         return Point(threshold, counts, *locate(counts))
 
     def to_records(self) -> list[dict[str, Any]]:
@@ -213,7 +315,7 @@ class Curve(_AlongThresholds[Point]):
 
     def _charts(self) -> list[Chart]:
         steps = self._outline()
-        draw = charts.roc_chart if self.is_roc else charts.pr_chart
+        draw = roc_chart if self.is_roc else pr_chart
         return [draw(steps)] if steps else []
 
 

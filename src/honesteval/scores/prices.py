@@ -23,8 +23,7 @@ from ..costs import Costs, Pricing
 from ..errors import InputError
 from ..result import jsonable
 from .class_scores import is_distribution
-from .columns import read_prices, read_scores
-from .score_tables import column_classes, read_table
+from .columns import column_classes, read_prices, read_scores, read_table
 from .vectors import flags_where, largest, linear, total
 
 _HARDLY = 1e-3

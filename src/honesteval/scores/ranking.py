@@ -27,14 +27,13 @@ from ..counts import Counts
 from ..errors import InputError
 from ..intervals import Estimate
 from ..result import Result
-from . import charts
 from .calibration import Calibration, calibrate
 from .columns import read_scores, width_of_floats
-from .curves import Curve, DecisionCurve, Sweep, decision_curve_of
+from .curves import Curve, DecisionCurve, Sweep, decision_curve_of, outline, pr_chart, roc_chart
 from .gains import SHARES, Gains, gains_of
 from .prices import CostMatrix
-from .rank_metrics import AVERAGE_PRECISION, ROC_AUC
 from .ranks import Ranks, counts_at, distinct_scores, merge_ranks, rank_scores
+from .score_metrics import AVERAGE_PRECISION, ROC_AUC
 
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
@@ -284,8 +283,8 @@ class Ranking(Result):
         return [Heading(f"Ranking: {describe_rows(sizes)}"), estimate_table(measured, sizes)]
 
     def _charts(self) -> list[Chart]:
-        steps = charts.outline(self.ranks)
-        return [charts.roc_chart(steps), charts.pr_chart(steps)] if steps else []
+        steps = outline(self.ranks)
+        return [roc_chart(steps), pr_chart(steps)] if steps else []
 
 
 def estimates_of(ranking: Ranking, level: float = 0.95, method: str = "beta") -> Estimates:

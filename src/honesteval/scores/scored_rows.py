@@ -21,11 +21,17 @@ from ..costs import Costs, Pricing
 from ..counts import BINARY_PAIRS, per_class, pool
 from ..errors import InputError
 from .class_scores import ClassScores, are_shares, column_of, is_distribution, top_columns
-from .columns import at_width, read_scores, widened, width_of_floats
+from .columns import (
+    at_width,
+    column_classes,
+    read_scores,
+    read_table,
+    table_width,
+    widened,
+    width_of_floats,
+)
 from .prices import gives_class_away, price_columns, without_rows, worth_flagging
-from .ranks import Ranks, counts_at, merge_ranks, rank_scores
-from .score_tables import column_classes, read_table, table_width
-from .sorted_scores import from_weighted
+from .ranks import Ranks, counts_at, from_weighted, merge_ranks, rank_scores
 from .vectors import Searchable, linear, searchable, total
 
 

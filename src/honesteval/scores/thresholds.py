@@ -22,16 +22,15 @@ from ..counts import Counts
 from ..errors import InputError, LeakError
 from ..findings import Finding, note, paragraphs
 from ..result import Result, jsonable
-from . import charts
 from .cheapest import answered_cheapest, is_cheapest
 from .columns import read_scores
+from .curves import Step, outline, threshold_charts
 from .findings import of_direction
 from .goals import Goal, Objective, as_objective, read_goal
 from .prices import CostMatrix
 from .ranking import Ranking, estimates_of, read_ranking
-from .ranks import Ranks, merge_ranks
+from .ranks import Ranks, Scores, merge_ranks
 from .scored_rows import cut_at, flags_at
-from .sorted_scores import Scores
 
 
 class UnmetGoal(InputError):
@@ -58,8 +57,8 @@ class Threshold(Result):
     positive: Label
     _negative: Label
     _tuned_on: ScoredRows
-    _untuned: charts.Step | None
-    _outline: tuple[charts.Step, ...]
+    _untuned: Step | None
+    _outline: tuple[Step, ...]
     # Where some rows had no weight: all the rows.
     _with_weightless: ScoredRows | None = field(default=None, compare=False)
 
@@ -141,7 +140,7 @@ class Threshold(Result):
 
     def _charts(self) -> list[Chart]:
         chosen = self.value, self.counts, self.short
-        return charts.threshold_charts(self._outline, self.objective.prices, chosen)
+        return threshold_charts(self._outline, self.objective.prices, chosen)
 
 
 def choose_threshold(
@@ -234,7 +233,7 @@ def tune(ranking: Ranking, goal: Goal, rows: str, scored: Predictions | None = N
         _negative=ranking.negative,
         _tuned_on=ScoredRows.of(ranking.ranks),
         _untuned=None if untuned is None else (untuned, ranking.at(untuned)),
-        _outline=tuple(charts.outline(ranking.ranks)),
+        _outline=tuple(outline(ranking.ranks)),
     )
 
 
