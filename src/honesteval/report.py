@@ -559,7 +559,7 @@ class Report(Evaluation):
         return [*blocks, estimate_table(estimates, self.counts), *closing(self)]
 
     def _charts(self) -> list[Chart]:
-        from .formats.report_charts import baseline_charts
+        from .formats.drawing import baseline_charts
 
         drawn = [*baseline_charts(self), *self.counts.task.charts(self.counts)]
         if len(folds := self.estimates.evidence.ranks) == 1:

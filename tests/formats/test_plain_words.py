@@ -9,8 +9,7 @@ from support import Echo, counts, flat
 
 import honesteval as he
 from honesteval._figures import amount, ratio, tally
-from honesteval.formats.plain_words import money
-from honesteval.formats.whole_cases import in_whole_cases
+from honesteval.formats.plain_words import in_whole_cases, money
 
 NAMES = "stay", "churn", "move"
 

@@ -13,7 +13,7 @@ from cases.results import MARKED, MARKUP, PLAIN, Page, each_result
 from support import FRAUD, refuses
 
 import honesteval as he
-from honesteval.formats.saving import _FORMATS
+from honesteval.formats.saving import _WRITERS
 
 
 def test_text_stays_text(tmp_path):
@@ -107,7 +107,7 @@ def test_a_failed_save_keeps_the_old_file(tmp_path, monkeypatch):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
-@pytest.mark.parametrize("suffix", _FORMATS)
+@pytest.mark.parametrize("suffix", _WRITERS)
 def test_every_format_keeps_control_characters_as_text(tmp_path, suffix):
     name = "start\x1b[2J\x07\u202e\r\nend"
     he.evaluate_counts(FRAUD, name=name).save(path := tmp_path / f"r{suffix}")
@@ -119,7 +119,7 @@ def test_every_format_keeps_control_characters_as_text(tmp_path, suffix):
         assert text.replace("\r\n", "").replace("\n", "").isprintable()
 
 
-@pytest.mark.parametrize("suffix", _FORMATS)
+@pytest.mark.parametrize("suffix", _WRITERS)
 def test_a_lone_surrogate_is_spelled_out(tmp_path, suffix):
     he.evaluate_counts(FRAUD, name="a\udc80").save(path := tmp_path / f"r{suffix}")
     assert re.search(r"\\\S*udc80", path.read_text("utf-8"))
@@ -128,7 +128,7 @@ def test_a_lone_surrogate_is_spelled_out(tmp_path, suffix):
 def test_save_offers_only_the_formats_that_a_result_has(tmp_path):
     with pytest.raises(he.InputError) as refusal:
         Note().save(tmp_path / "a.pdf")
-    offered = {suffix for suffix in _FORMATS if suffix in str(refusal.value).partition("End it")[2]}
+    offered = {suffix for suffix in _WRITERS if suffix in str(refusal.value).partition("End it")[2]}
     assert offered >= {".html", ".md", ".tex", ".txt", ".csv"} and not offered & {".json", ".svg"}
     refuses(lambda: Note().save(tmp_path / "a.svg"), "no format of this Note")
     refuses(lambda: Note().save(None), "path is None")

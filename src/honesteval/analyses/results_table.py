@@ -89,7 +89,7 @@ class ResultsTable(Result):
         True
         """
         needs("formats")
-        from ..formats.latex import to_booktabs
+        from ..formats.markup import to_booktabs
         from ..formats.plain_words import plain_warning
 
         whole, count = self._table(), len(self._seeds)

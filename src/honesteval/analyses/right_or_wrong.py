@@ -282,7 +282,7 @@ class RightOrWrong(Task):
         return weighted_first(counts, [SHARE_RIGHT], in_rows)
 
     def among_cases(self, counts: ConfusionCounts) -> str:
-        from ..formats.whole_cases import right_and_wrong_cases
+        from ..formats.plain_words import right_and_wrong_cases
 
         right = _marks(counts).right
         return right_and_wrong_cases(counts, right, counts.total - right)

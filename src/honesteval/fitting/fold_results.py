@@ -274,6 +274,6 @@ class CrossValidation(Evaluation):
         spread = Ranges(
             "Spread over folds", description, "value", "pooled, with its interval", rows
         )
-        from ..formats.report_charts import baseline_charts
+        from ..formats.drawing import baseline_charts
 
         return [spread, *baseline_charts(self), *task_of(self.counts).charts(self.counts)]

@@ -133,12 +133,12 @@ class Document(Result):
 
     def _gather(self, items_of: Callable[[_Section], Iterable[_Item]]) -> dict[_Item, list[int]]:
         """Each distinct item, with the numbers of the sections that have it."""
-        found: dict[_Item, list[int]] = {}
+        sections_of: dict[_Item, list[int]] = {}
         for part in self._parts:
             if isinstance(part, _Section):
                 for item in dict.fromkeys(items_of(part)):
-                    found.setdefault(item, []).append(part.number)
-        return found
+                    sections_of.setdefault(item, []).append(part.number)
+        return sections_of
 
     def _method_paragraphs(self) -> list[str]:
         shared: dict[str, list[str]] = {}

@@ -1,4 +1,4 @@
-"""What SVG and matplotlib share, so that a chart says the same in both."""
+"""What a chart shows, whether SVG or matplotlib draws it, and a report's own charts."""
 
 from __future__ import annotations
 
@@ -7,8 +7,13 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 from math import inf, isfinite
 
+from .. import _figures as figures
+from .._assessment.metric import CountMetric
+from .._assessment.task import task_of
 from .._stats.formulas import Pair
-from .._text import MODEL, Chart, Plot, Series, width_of
+from .._text import MODEL, Chart, Plot, Range, Ranges, Series, width_of
+from ..costs import prices_of
+from ..report import Evaluation
 
 # A place across the chart, and the lower and upper limits there.
 Limits = tuple[float, float, float]
@@ -45,14 +50,14 @@ def runs_above(points: Sequence[Pair], least: float) -> list[list[Pair]]:
 def bars_of(series: Series, least: float) -> list[Limits]:
     """The error bars, cut off at `least`. A lone point's band is a bar."""
     limits = [(x, *bar) for (x, _), bar in zip(series.points, series.bars or series.band)]
-    return [_cut_off(each, least) for each in limits if _is_finite(each)]
+    return [_cut_off(bar, least) for bar in limits if _is_finite(bar)]
 
 
 def band_runs(series: Series, least: float) -> list[list[Limits]]:
     """The stretches of a band whose limits are finite, cut off at `least`."""
     limits = [(x, *ends) for (x, _), ends in zip(series.points, series.band)]
     runs = (list(run) for is_finite, run in groupby(limits, _is_finite) if is_finite)
-    return [[_cut_off(each, least) for each in _with_crossings(run, least)] for run in runs]
+    return [[_cut_off(place, least) for place in _with_crossings(run, least)] for run in runs]
 
 
 def _with_crossings(run: Sequence[Limits], least: float) -> list[Limits]:
@@ -106,3 +111,38 @@ def of_model(chart: Chart, name: str) -> Chart:
         return series if series.is_reference else series._replace(name=f"{name}: {series.name}")
 
     return chart._replace(series=list(map(named, chart.series)))
+
+
+def baseline_charts(result: Evaluation) -> list[Chart]:
+    """A report against its baselines. A metric that is no share, such as cost, is drawn apart."""
+    if not (result.is_judged and result.baselines):
+        return []
+    task, goal = task_of(result.counts), result.estimates.settings.goal
+    wanted = [
+        *([prices_of(result.costs).cost] if result.costs else ()),
+        *(goal.charted(task) if goal else ()),
+        *(task[name] for name in task.charted),
+    ]
+    metrics = {metric.name: metric for metric in wanted if isinstance(metric, CountMetric)}.values()
+    apart = [[metric] for metric in metrics if metric.lower_is_better or metric.bounds[1] > 1]
+    shares = [metric for metric in metrics if [metric] not in apart]
+    return [_against_baselines(result, together) for together in (*apart, shares)]
+
+
+def _against_baselines(result: Evaluation, metrics: Sequence[CountMetric]) -> Chart:
+    rules = result.baselines.standings()
+    rows = []
+    for metric in metrics:
+        estimate = result[metric.name]
+        caption = f"{estimate:.3f} ({metric.counts_beside(result.counts)})"
+        others = [(rule, metric.of_counts(counts)) for rule, counts in rules]
+        rows.append(
+            Range(metric.title, caption, estimate.value, estimate.low, estimate.high, others)
+        )
+    return Ranges(
+        "Against the baselines" + (" (lower is better)" if metrics[0].lower_is_better else ""),
+        "; ".join(f"{row.label} {row.caption}" for row in rows),
+        f"value, with its {figures.percent(result.level)} interval",
+        result.name,
+        rows,
+    )

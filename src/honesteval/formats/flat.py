@@ -7,28 +7,30 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterable
 from posixpath import normpath
-from typing import Any
 from zlib import crc32
 
-# Whose figure it is, then which: ("forest", "recall").
-Path = tuple[str, ...]
+from ..intervals import Estimate
+from ..result import Key
 
 _LONGEST = 250
 # On Windows, MLflow takes no colon.
 _ALLOWED = re.compile(r"[\w./ -]+" if sys.platform == "win32" else r"[\w./ :-]+")
 # These signs often are all that tells two names apart.
 _SIGNS = str.maketrans({"+": " plus ", "<": " lt ", ">": " gt ", "%": " pct "})
-_ENDS = {"": "value", "_low": "low", "_high": "high"}
 
 
 def flattened(
-    estimates: Iterable[tuple[Path, Any]], figures: Iterable[tuple[Path, float]], prefix: str
+    estimates: Iterable[tuple[Key, Estimate]], figures: Iterable[tuple[Key, float]], prefix: str
 ) -> dict[str, float]:
     """Each estimate with its limits, then the other figures."""
     entries = [
-        ((*path[:-1], path[-1] + suffix), getattr(estimate, end))
+        ((*path[:-1], path[-1] + suffix), figure)
         for path, estimate in estimates
-        for suffix, end in _ENDS.items()
+        for suffix, figure in (
+            ("", estimate.value),
+            ("_low", estimate.low),
+            ("_high", estimate.high),
+        )
     ]
     entries += figures
     if not _is_allowed(f"{prefix}x"):
@@ -37,15 +39,9 @@ def flattened(
     return {key: float(value) for key, (_, value) in zip(keys, entries)}
 
 
-def count_of_warnings(result: object) -> list[tuple[Path, float]]:
-    """As one more figure, if the result has any."""
-    count = sum(finding.severity == "warning" for finding in getattr(result, "findings", ()))
-    return [(("warnings",), count)] if count else []
-
-
-def _keys(paths: list[Path], prefix: str) -> list[str]:
+def _keys(paths: list[Key], prefix: str) -> list[str]:
     """For each path, its plainest spelling that is allowed and could be no other's."""
-    spellings: list[Callable[[Path], str]] = [
+    spellings: list[Callable[[Key], str]] = [
         "_".join,
         lambda path: "_".join(map(_tidy, path)),
         lambda path: ".".join(map(_tidy, path)),
@@ -69,8 +65,8 @@ def _keys(paths: list[Path], prefix: str) -> list[str]:
 
 
 def _is_allowed(key: str) -> bool:
-    is_own_path = normpath(key) == key and not key.startswith(("/", ".."))
-    return bool(_ALLOWED.fullmatch(key)) and is_own_path and len(key) <= _LONGEST
+    is_plain_path = normpath(key) == key and not key.startswith(("/", ".."))
+    return bool(_ALLOWED.fullmatch(key)) and is_plain_path and len(key) <= _LONGEST
 
 
 def _tidy(name: str) -> str:

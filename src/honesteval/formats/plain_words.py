@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
-from math import isnan
+from math import fsum, isnan
 from typing import Any
 
 from .._assessment.assess import Assessment, describe_invalid
-from .._assessment.task import weighting
-from .._figures import amount, counted, percent
+from .._assessment.task import holds_one_class, weighting
+from .._figures import amount, counted, percent, tally
+from .._inputs.arguments import quote
+from .._inputs.labels import Label
 from .._text import Block, Paragraph
+from ..counts import ConfusionCounts, ConfusionMatrix, Counts, per_class, rows_right
 from ..findings import in_other_words
+from ..metrics import RECALL
 from ..report import warnings_on_champion
-from .whole_cases import among_cases
 
-# What each warning means for someone who will decide on the model, and has not seen the code.
+_MOST_CASES = 10**12
+
+# What each warning means, without advice on what to call.
 _MEANINGS = {
     "accuracy-paradox": "Accuracy looks high, but always giving the commonest answer does as well.",
     "always-fires": "The model flags every case.",
@@ -70,11 +75,11 @@ def _money_saved(result: Assessment) -> str:
         return ""
     counts, saving = result.counts, result.estimates["saving"]
     rule = result.estimates.task.cheapest_rule(counts, result.costs, result.baselines)
-    each, total = (money(abs(saving.value) * weight) for weight in (1, counts.total))
+    mean, total = (money(abs(saving.value) * weight) for weight in (1, counts.total))
     unit = "per unit of weight" if getattr(counts, "sample", counts).is_weighted else "per case"
     weighted = f", {weighting(counts)}" if counts.is_weighted else ""
     text = (
-        f"In the test, the model {'loses' if saving.value < 0 else 'saves'} {each} {unit} against "
+        f"In the test, the model {'loses' if saving.value < 0 else 'saves'} {mean} {unit} against "
         f"the cheapest trivial rule, which is to {rule}. That is {total} over the "
         f"{counted(counts.rows.total, 'case')}{weighted}."
     )
@@ -111,13 +116,9 @@ def _plain_answer(result: Assessment) -> str:
         return f"The model does better than guessing, {kept} to the limit set for it."
     claim = "cost less" if verdict.criterion == "cost" else task.beating
     claim += f", {weighting(counts)}," if counts.is_weighted else ""
-    if verdict.beats_baselines:
-        return (
-            f"The model does better than guessing, and is shown to {claim} than every trivial "
-            "rule, such as always giving the same answer."
-        )
+    shown, rules = ("and is", "every") if verdict.beats_baselines else ("but is not", "the best")
     return (
-        f"The model does better than guessing, but is not shown to {claim} than the best trivial "
+        f"The model does better than guessing, {shown} shown to {claim} than {rules} trivial "
         "rule, such as always giving the same answer."
     )
 
@@ -130,3 +131,69 @@ def against_champion(compared: Mapping[str, Any], title: str) -> str:
         answer = "These rows do not show whether it is better than"
     caution = ", but see the warning on that model" if warnings_on_champion(compared) else ""
     return compared["sentence"] if compared.get("over_limit") else f"{answer} {champion}{caution}."
+
+
+def among_cases(counts: ConfusionCounts, labels: Sequence[Label]) -> str:
+    """`labels` are the negative and the positive one, if known."""
+    if isinstance(counts, Counts):
+        return _of_two_classes(counts, labels)
+    if isinstance(counts, ConfusionMatrix):
+        return _of_many_classes(counts)
+    return counts.task.among_cases(counts)
+
+
+def _of_two_classes(counts: Counts, labels: Sequence[Label]) -> str:
+    negative, positive = labels
+    if holds_one_class(counts):
+        return _right_among_cases(counts)
+    cases = 1000
+    rarer = min(counts.positives, counts.negatives) / counts.total
+    while cases * rarer < 5 and cases < _MOST_CASES:  # too rare to round
+        cases *= 10
+    positives = round(cases * counts.positives / counts.total)
+    negatives = cases - positives
+    caught, missed = in_whole_cases(counts.tp, counts.fn, positives)
+    flagged, _ = in_whole_cases(counts.fp, counts.tn, negatives)
+    name, others = "positive", f"the other {negatives:,}"
+    if positive not in (None, 1):  # 1 and True say no more than "positive" does
+        name = quote(positive)
+        others = others if negative is None else f"the {negatives:,} that are {quote(negative)}"
+    return (
+        f"Of {cases:,} cases like these,{_aside(counts)} {positives:,} are {name}. It catches "
+        f"{caught} of them and misses {missed}, and it wrongly flags {flagged} of {others}."
+    )
+
+
+def _of_many_classes(counts: ConfusionMatrix) -> str:
+    held = {label: table for label, table in counts.task.classes(counts).items() if table.positives}
+    label = min(held, key=lambda name: RECALL.of_counts(held[name]))
+    if len(held) < 2 or not (worst := held[label]).fn:
+        return _right_among_cases(counts)
+    result = f"{tally(worst.rows.tp)} right of the {tally(worst.rows.positives)} tested"
+    if counts.is_weighted:
+        result = f"{in_whole_cases(worst.tp, worst.fn, 100)[0]} of 100 right by weight ({result})"
+    return f"{_right_among_cases(counts)} It does worst on {quote(label)}, with {result}."
+
+
+def _aside(counts: ConfusionCounts) -> str:
+    """How the cases are weighted, if they are, to follow a comma."""
+    return f" {weighting(counts)}," if counts.is_weighted else ""
+
+
+def _right_among_cases(counts: ConfusionCounts) -> str:
+    errors = fsum(table.fn for table in per_class(counts))
+    return right_and_wrong_cases(counts, rows_right(counts), errors)
+
+
+def right_and_wrong_cases(counts: ConfusionCounts, hits: float, errors: float) -> str:
+    right, wrong = in_whole_cases(hits, errors, 1000)
+    return f"Of 1,000 cases like these,{_aside(counts)} it gets {right} right and {wrong} wrong."
+
+
+def in_whole_cases(first: float, second: float, cases: int) -> tuple[str, str]:
+    """Two parts of some cases. Rounding never claims none, or all, where that is not so."""
+    whole = round(cases * first / (first + second or 1))
+    if first and second and whole in (0, cases):
+        few, most = "fewer than 1", "nearly all"
+        return (most, few) if whole else (few, most)
+    return f"{whole:,}", f"{cases - whole:,}"

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+import csv
+import errno
+import io
+import json
 import os
+import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import Any
 
 from .._text import MODEL, Block, Chart, Heading, Paragraph, Table
 from ..errors import InputError
@@ -14,11 +20,9 @@ from ..intervals import Estimate
 from ..result import Key, Result, blocks_of, contents_of, has_json
 from .axes import draw
 from .drawing import by_name, of_model
-from .files import to_csv, to_json, write_whole
-from .flat import count_of_warnings, flattened
+from .flat import flattened
 from .html import to_fragment, to_page
-from .latex import to_latex
-from .markdown import to_markdown
+from .markup import to_latex, to_markdown
 from .plain_words import plain_warning
 from .svg import to_svg
 
@@ -50,8 +54,10 @@ class Output:
         figures: Iterable[tuple[Key, float]],
         prefix: str,
     ) -> dict[str, float]:
-        counted = dict([*figures, *count_of_warnings(self.result)])
-        if not (flat := flattened(estimates, counted.items(), prefix)):
+        by_key = dict(figures)
+        if warnings := self._warnings():
+            by_key[("warnings",)] = len(warnings)
+        if not (flat := flattened(estimates, by_key.items(), prefix)):
             raise InputError(
                 f"This {type(self.result).__name__} has no figures to track. Use to_records()."
             )
@@ -75,19 +81,60 @@ class Output:
                 f"{', '.join(map(repr, charts))}."
             )
         model = getattr(self.result, "name", MODEL)
-        draw(of_model(charts[name], model), ax, _caution(self.result, model))
+        draw(of_model(charts[name], model), ax, self._caution(model))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         if not isinstance(path, (str, os.PathLike)):
             raise InputError(f"path is {path!r:.60}; give a file's name, such as 'report.html'.")
-        found = _FORMATS.get(os.path.splitext(path)[1].lower())
-        if not (found and found.suits(self.result)):
-            suffixes = [suffix for suffix, own in _FORMATS.items() if own.suits(self.result)]
+        suffix = os.path.splitext(path)[1].lower()
+        if suffix not in _WRITERS or not self._offers(suffix):
             raise InputError(
                 f"path is {os.fspath(path)!r}, whose suffix names no format of this "
-                f"{type(self.result).__name__}. End it in one of {', '.join(suffixes)}."
+                f"{type(self.result).__name__}. End it in one of "
+                f"{', '.join(filter(self._offers, _WRITERS))}."
             )
-        write_whole(path, found.write(self.result))
+        _write_whole(path, _WRITERS[suffix](self))
+
+    def csv(self) -> str:
+        codes = " ".join(dict.fromkeys(self._warnings()))
+        column = {"warnings": codes} if codes else {}
+        records = [record | column for record in self.result.to_records()]
+        names = list(dict.fromkeys(name for record in records for name in record))
+        rows = (names, *(map(record.get, names) for record in records))
+        csv.writer(file := io.StringIO()).writerows(map(_csv_cell, row) for row in rows)
+        return file.getvalue()
+
+    def svg(self) -> str:
+        return to_svg(next(iter(self.charts().values())), alone=True, caution=self._caution(MODEL))
+
+    def _offers(self, suffix: str) -> bool:
+        if suffix == ".csv":
+            return type(self.result).to_records is not Result.to_records
+        if suffix == ".svg":
+            return bool(self.charts())
+        return suffix != ".json" or has_json(self.result)
+
+    def _warnings(self) -> list[str]:
+        """The code of each warning, for the formats that have no room for its message."""
+        findings = getattr(self.result, "findings", ())
+        return [finding.code for finding in findings if finding.severity == "warning"]
+
+    def _caution(self, model: str) -> list[str]:
+        """The lines that a chart carries when it is seen without its page."""
+        subject = "" if model == MODEL else f" for {model}"
+        return [f"Warning{subject}: {code}" for code in dict.fromkeys(self._warnings())]
+
+
+# A new format is one function that gives a file's text, and one entry here.
+_WRITERS: dict[str, Callable[[Output], str]] = {
+    ".html": lambda output: output.result.to_html(),
+    ".md": lambda output: output.result.to_markdown(),
+    ".tex": lambda output: output.result.to_latex(),
+    ".txt": lambda output: f"{output.result}\n",
+    ".json": lambda output: json.dumps(output.result.to_dict(), indent=2, allow_nan=False),
+    ".csv": Output.csv,
+    ".svg": Output.svg,
+}
 
 
 def _for_any_reader(blocks: list[Block]) -> list[Block]:
@@ -101,47 +148,33 @@ def _for_any_reader(blocks: list[Block]) -> list[Block]:
     return [*page, Heading("The warnings in full", 2), *in_full] if in_full else page
 
 
-def _first_chart(result: Result) -> str:
-    return to_svg(
-        next(iter(Output(result).charts().values())), alone=True, caution=_caution(result)
-    )
+def _csv_cell(value: object) -> str:
+    """Empty if undefined, and after an apostrophe if a spreadsheet would run it."""
+    text = "" if value is None or value != value else str(value)
+    is_formula = re.match(r"(?!-\d*\.?\d+$)\s*[-=+@]", text) and not isinstance(value, float)
+    return f"'{text}" if is_formula else text
 
 
-def warning_codes(result: object) -> list[str]:
-    """For the formats that have no room for a warning's message."""
-    findings = getattr(result, "findings", ())
-    return list(dict.fromkeys(found.code for found in findings if found.severity == "warning"))
-
-
-def _caution(result: Result, model: str = MODEL) -> list[str]:
-    """The lines that a chart carries when it is seen without its page."""
-    subject = "" if model == MODEL else f" for {model}"
-    return [f"Warning{subject}: {code}" for code in warning_codes(result)]
-
-
-def _as_csv(result: Any) -> str:
-    column = {"warnings": " ".join(codes)} if (codes := warning_codes(result)) else {}
-    return to_csv([record | column for record in result.to_records()])
-
-
-class _Format(NamedTuple):
-    """How a result becomes a file's text, and whether it can."""
-
-    write: Callable[[Result], str]
-    suits: Callable[[Result], object] = lambda result: True
-
-
-def _has_records(result: Result) -> bool:
-    return type(result).to_records is not Result.to_records
-
-
-# A new format is one function, from a result or its `contents_of` to text, and one entry here.
-_FORMATS = {
-    ".html": _Format(lambda result: result.to_html()),
-    ".md": _Format(lambda result: result.to_markdown()),
-    ".tex": _Format(lambda result: result.to_latex()),
-    ".txt": _Format(lambda result: f"{result}\n"),
-    ".json": _Format(lambda result: to_json(result.to_dict()), has_json),
-    ".csv": _Format(_as_csv, _has_records),
-    ".svg": _Format(_first_chart, lambda result: result.charts),
-}
+def _write_whole(path: str | os.PathLike[str], text: str) -> None:
+    # UTF-8 has no lone surrogates, so they are spelled out, as `visible` spells them.
+    content = text.encode(errors="backslashreplace")
+    target = os.path.realpath(os.path.expanduser(path))
+    draft = os.path.join(os.path.dirname(target), f".{os.urandom(8).hex()}.tmp")
+    try:
+        with open(draft, "xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            mode = os.stat(target).st_mode
+            # Renaming ignores the file's permissions, and to root every file is writable.
+            if not (mode & 0o222 and os.access(target, os.W_OK)):
+                raise PermissionError(errno.EACCES, "The file is read-only")
+            os.chmod(draft, mode)
+        os.replace(draft, target)
+    except OSError as error:
+        error.filename = os.fspath(path)
+        raise
+    finally:
+        with suppress(OSError):
+            os.remove(draft)

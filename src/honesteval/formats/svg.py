@@ -44,13 +44,13 @@ def to_svg(chart: Chart, *, alone: bool = False, caution: Sequence[str] = ()) ->
         marks.append(
             f'<g fill="#e8590c" font-weight="600">{_text(4, height - 6, line, "start")}</g>'
         )
-    own_file = (
+    standalone = (
         ' xmlns="http://www.w3.org/2000/svg"'
         ' style="color-scheme:light dark;background:Canvas;color:CanvasText"'
     )
     title, description = escape(chart.title), escape(chart.description)
     return (
-        f'<svg{own_file if alone else ""} role="img" aria-label="{title}. {description}" '
+        f'<svg{standalone if alone else ""} role="img" aria-label="{title}. {description}" '
         f'width="{_WIDTH}" height="{height:.0f}" viewBox="0 0 {_WIDTH} {height:.0f}" '
         f'font-family="system-ui,sans-serif" font-size="11" fill="{_INK}">'
         f"<title>{title}</title>\n<desc>{description}</desc>\n"
@@ -186,13 +186,13 @@ def _ranges(chart: Ranges) -> tuple[list[str], float]:
     is_compact = len(set(others)) <= 1
     pitch, rise = (26 + drop, 8) if is_compact else (52 + drop, 12)
     bottom = top + pitch * len(chart.rows)
-    values = [v for row in chart.rows for v in (row.low, row.value, row.high)]
+    values = [value for row in chart.rows for value in (row.low, row.value, row.high)]
     across, ticks, _ = _axis(values + [value for _, value in others], left, _RIGHT)
     marks = _x_axis(ticks, top, bottom, chart.axis_label)
     looks = cycle(
         [("m0 -6v12", "none")]
         if is_compact
-        else [(s, f) for f, s in product(("none", *_COLOURS), _SHAPES)]
+        else [(shape, fill) for fill, shape in product(("none", *_COLOURS), _SHAPES)]
     )
     shapes = dict(zip(dict.fromkeys(name for name, _ in others), looks))
     bar = f'stroke="{_COLOURS[0]}" stroke-width="4"'

@@ -1,7 +1,7 @@
 import pytest
 
 from honesteval._text import Bold, Grid, Heading, Paragraph, Table
-from honesteval.formats.latex import to_booktabs, to_latex
+from honesteval.formats.markup import to_booktabs, to_latex, to_markdown
 
 TABLE = Table(["", "F1 (%)"], [["a_b", Bold("91.0")], ["[c]", "88.5"]])
 
@@ -41,3 +41,10 @@ def test_heading_levels_and_bold_cells_without_the_charts():
     latex = to_latex([Heading("One", 1), Grid("chart", "d", [], []), TABLE])
     assert r"\Large\bfseries One" in latex and r"a\_b & \textbf{91.0} \\" in latex
     assert "chart" not in latex and latex.count("textbf") == 1
+
+
+def test_markdown_has_heading_levels_and_bold_cells_without_the_charts():
+    table = Table(["", "f1"], [[Bold("a* "), Bold("0.9")], ["b", Bold("")]])
+    assert to_markdown([Heading("One", 1), Grid("t", "d", [], []), Heading("Three"), table]) == (
+        "# One\n\n### Three\n\n|  | f1 |\n| :-- | --: |\n| **a\\*** | **0.9** |\n| b |  |\n"
+    )

@@ -1,4 +1,4 @@
-"""Blocks as LaTeX that pdflatex compiles without a package, and one table for booktabs."""
+"""Blocks as LaTeX that pdflatex compiles without a package, and as GitHub's Markdown."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from operator import add
 from unicodedata import lookup, normalize
 
-from .._text import Block, Bold, Heading, Panel, Table, panels_of, visible, written
+from .._text import Block, Bold, Heading, Panel, Table, Written, panels_of, visible, written
 
 _MOST_ROWS = 40  # a tabular cannot run over a page
 _HEADING_SIZES = {1: r"\Large", 2: r"\bigskip\large"}
@@ -58,15 +58,15 @@ def to_latex(blocks: Iterable[Block]) -> str:
     parts = []
     for block in written(blocks):
         if isinstance(block, Table):
-            panels, header = panels_of(block)
-            parts += [tabular for panel in panels for tabular in _tabulars(panel, header)]
+            panels, header_lines = panels_of(block)
+            parts += [tabular for panel in panels for tabular in _tabulars(panel, header_lines)]
             continue
         font, ending = r"\bfseries", ""
         if not isinstance(block, Heading):
             font = font if block.is_warning else ""
         elif block.level in _HEADING_SIZES:
             font, ending = _HEADING_SIZES[block.level] + font, r"\nopagebreak"
-        parts.append(rf"{{\raggedright{font} {_escape(block.text)}\par}}{ending}")
+        parts.append(rf"{{\raggedright{font} {_latex_text(block.text)}\par}}{ending}")
     return "\n\\medskip\n".join(parts) + "\n"
 
 
@@ -90,15 +90,16 @@ def to_booktabs(
     body = "\\midrule\n".join(filter(None, parts))
     across = rf"\multicolumn{{{len(table.header)}}}{{p{{0.6\linewidth}}}}"
     body += "\\bottomrule\n"
-    body += "".join(rf"{across}{{\footnotesize {_escape(note)}}} \\" + "\n" for note in notes)
+    body += "".join(rf"{across}{{\footnotesize {_latex_text(note)}}} \\" + "\n" for note in notes)
     return f"\\begin{{tabular}}{{{columns}}}\n\\toprule\n{body}\\end{{tabular}}\n"
 
 
 def _small_row(cells: Sequence[str]) -> str:
-    return " & ".join(own and rf"{{\scriptsize {own}}}" for own in map(_cell, cells)) + " \\\\\n"
+    small = (cell and rf"{{\scriptsize {cell}}}" for cell in map(_latex_cell, cells))
+    return " & ".join(small) + " \\\\\n"
 
 
-def _escape(text: str) -> str:
+def _latex_text(text: str) -> str:
     escaped = normalize("NFC", visible(text)).translate(_ESCAPES)
     return re.sub("[\u0370-\u03ff\u1f00-\u1fff]+", _greek_as_maths, escaped)
 
@@ -108,26 +109,56 @@ def _greek_as_maths(run: re.Match[str]) -> str:
     return "".join(map(_GREEK.__getitem__, run[0])) if set(run[0]) <= set(_GREEK) else run[0]
 
 
-def _cell(text: str) -> str:
-    escaped = _escape(text).strip()
+def _latex_cell(text: str) -> str:
+    escaped = _latex_text(text).strip()
     return rf"\textbf{{{escaped}}}" if isinstance(text, Bold) and escaped else escaped
 
 
 def _row(cells: Sequence[str]) -> str:
-    return " & ".join(map(_cell, cells)) + " \\\\\n"
+    return " & ".join(map(_latex_cell, cells)) + " \\\\\n"
 
 
-def _tabulars(panel: Panel, header: int) -> Iterator[str]:
+def _tabulars(panel: Panel, header_lines: int) -> Iterator[str]:
     lines = [
         _row(line)
         if any(map(str.strip, line[1:]))
-        else rf"\multicolumn{{{len(line)}}}{{l}}{{{_cell(line[0])}}} \\" + "\n"
+        else rf"\multicolumn{{{len(line)}}}{{l}}{{{_latex_cell(line[0])}}} \\" + "\n"
         for line in zip(*panel)
     ]
-    for start in range(header, max(len(lines), header + 1), _MOST_ROWS):
+    for start in range(header_lines, max(len(lines), header_lines + 1), _MOST_ROWS):
+        header, rows = lines[:header_lines], lines[start : start + _MOST_ROWS]
         yield (
             r"{\noindent\footnotesize\setlength{\tabcolsep}{4pt}"
             f"\\begin{{tabular}}{{l{'r' * (len(panel) - 1)}}}\n"
-            + "\\hline\n".join(map("".join, ([], lines[:header], lines[start:][:_MOST_ROWS], [])))
+            + "\\hline\n".join(map("".join, ([], header, rows, [])))
             + r"\end{tabular}\par}"
         )
+
+
+def to_markdown(blocks: Iterable[Block]) -> str:
+    return "\n\n".join(map(_markdown_block, written(blocks))) + "\n"
+
+
+def _markdown_block(block: Written) -> str:
+    if isinstance(block, Table):
+        rule = [":--"] + ["--:"] * (len(block.header) - 1)
+        header, *rows = (map(_markdown_cell, row) for row in (block.header, *block.rows))
+        return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
+    # At the start of a line, these would open a list.
+    text = re.sub(r"^(\d*)([-+.)])(?=\s|$)", r"\1\\\2", _markdown_text(block.text).strip())
+    if isinstance(block, Heading):
+        return f"{'#' * block.level} {text}"
+    return f"**{text}**" if block.is_warning else text
+
+
+def _markdown_cell(text: str) -> str:
+    is_bold = isinstance(text, Bold) and text.strip()
+    return f"**{_markdown_text(text).strip()}**" if is_bold else _markdown_text(text)
+
+
+def _markdown_text(text: str) -> str:
+    markup = r"[\\`*\[\]|~#$@]|(?<![a-z])_|_(?![a-z])|:(?=//)|(?<=www)\."
+    text = re.sub(markup, r"\\\g<0>", visible(text))
+    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    # GitHub finds addresses after it has undone escapes, so only a comment keeps them text.
+    return re.sub(r"(?<=\S)\\@", r"<!---->\\@", text)
