@@ -31,16 +31,18 @@ def dump(result: Evaluation, kind: str, **extras: object) -> dict[str, Any]:
             "counts": task.dump_counts(result.counts),
             "train": result.train and task.dump_counts(result.train),
             "baselines": {name: flat_counts(rule) for name, rule in result.baselines.standings()},
-            "metrics": {name: asdict(own) for name, own in result.items() if name != "saving"},
+            "metrics": {
+                name: asdict(estimate) for name, estimate in result.items() if name != "saving"
+            },
             **({"saving": asdict(result["saving"])} if "saving" in list(result) else {}),
             **(
-                {"priced_rules": {n: task.dump_counts(own) for n, own in priced.items()}}
+                {"priced_rules": {n: task.dump_counts(rule) for n, rule in priced.items()}}
                 if priced
                 else {}
             ),
             "per_class": [
-                {"label": label, **{name: asdict(own[name]) for name in CLASS_METRICS}}
-                for label, own in result.per_class.items()
+                {"label": label, **{name: asdict(estimates[name]) for name in CLASS_METRICS}}
+                for label, estimates in result.per_class.items()
             ],
             **_dump_groups(result.estimates),
             "biases": _dump_biases(result.estimates),
@@ -66,7 +68,7 @@ def _dump_groups(estimates: Estimates) -> dict[str, Any]:
         return {}
     kept = {"groups": groups, "shares": list(map(asdict, class_shares(estimates)))}
     if needs_test_of_false_alarms(estimates) and (classes := estimates.of_classes().values()):
-        kept["specificities"] = [asdict(own.measure(SPECIFICITY)) for own in classes]
+        kept["specificities"] = [asdict(of_class.measure(SPECIFICITY)) for of_class in classes]
     return {"grouped": kept}
 
 

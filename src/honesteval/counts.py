@@ -448,8 +448,8 @@ class ConfusionMatrix(Result, ConfusionCounts):
             return NotImplemented
         labels, seen = self.labels, self._seen
         declared = [matrix.labels for matrix in (self, other) if matrix.is_declared]
-        is_known = all(own.keys() >= new.keys() for own, new in zip(seen, other._seen))
-        if not is_known or any(own != labels for own in declared):
+        is_known = all(known.keys() >= new.keys() for known, new in zip(seen, other._seen))
+        if not is_known or any(known != labels for known in declared):
             seen = seen[0] | other._seen[0], seen[1] | other._seen[1]
             labels = _settle(seen, tuple(dict.fromkeys(sum(declared, ()))) or None)
         is_weighted = self.is_weighted or other.is_weighted
@@ -649,13 +649,15 @@ def confusion_matrix(
     layers: list[Any] = [Counter() for _ in range(1 if weights is None else 3)]
     seen: dict[str, set[Label]] = {"y_true": set(), "y_pred": set()}
     for batch in read_batches({"y_true": y_true, "y_pred": y_pred}, weights=weights):
-        truth, predicted, own = batch["y_true"], batch["y_pred"], batch["weights"]
+        truth, predicted, row_weights = batch["y_true"], batch["y_pred"], batch["weights"]
         for name, coded in zip(seen, (truth, predicted)):
             seen[name].update(coded.values)
             if len(seen[name]) > MAX_LABELS:
                 raise too_many_labels(name, seen[name])
         names = truth.values, predicted.values
-        for total, cells in zip(layers, tally_pairs(truth.codes, predicted.codes, own, names)):
+        for total, cells in zip(
+            layers, tally_pairs(truth.codes, predicted.codes, row_weights, names)
+        ):
             total.update(cells)
     return make_matrix(layers, read_declared(labels), scales=read_scales(y_true, y_pred))
 

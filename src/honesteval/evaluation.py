@@ -65,7 +65,7 @@ def evaluate(
         level: The confidence level of the intervals and the claims.
         name: What the report calls the model.
         weights: How much each row counts, from 0 up, in every figure. Money belongs in `costs`.
-        prevalence: The positives' real share, if these rows have another.
+        prevalence: The positives' real share, if these rows were sampled by their true class.
         invalid: What to do with a prediction that is missing or is none of the classes: "refuse"
             it, or count it as "wrong".
         method: The interval of ROC AUC: "beta", which holds its level on few rows, or "delong",
@@ -138,7 +138,7 @@ def evaluate_counts(
             learn the class shares from them, and the report shows the train/test gap.
         level: The confidence level of the intervals and the claims.
         name: What the report calls the model.
-        prevalence: The positives' real share, if these rows have another.
+        prevalence: The positives' real share, if these rows were sampled by their true class.
         method: The interval of ROC AUC: "beta", or the published "delong".
 
     Returns:
@@ -182,7 +182,7 @@ def evaluate_counts(
     evidence = Evidence(
         counts=at_prevalence(table, prevalence) if isinstance(table, Counts) else table,
         positive=positive,
-        ranks=[own.at_prevalence(prevalence) for own in ranks],
+        ranks=[ranked.at_prevalence(prevalence) for ranked in ranks],
     )
     settings = settings._replace(costs=read_costs(costs, labels))
     return replace(_report(evidence, settings, name, train, threshold, cut), negative=negative)

@@ -78,7 +78,7 @@ def concerning(subject: str, finding: Finding) -> Finding:
 def paragraphs(findings: Iterable[Finding], only: str | None = None) -> list[Paragraph]:
     """Warnings stand out. `only` keeps one severity."""
     kept = (finding for finding in findings if only in (None, finding.severity))
-    return [Paragraph(str(own), own.severity == "warning", own) for own in kept]
+    return [Paragraph(str(finding), finding.severity == "warning", finding) for finding in kept]
 
 
 def in_other_words(finding: Finding, message: str) -> str:

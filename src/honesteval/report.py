@@ -29,6 +29,7 @@ from ._text import Block, Chart, Heading, Paragraph
 from .costs import Costs, Pricing
 from .errors import InputError
 from .findings import Finding, inherited, paragraphs
+from .intervals import Estimate
 from .result import Measured, flat_estimate
 
 if TYPE_CHECKING:
@@ -128,7 +129,7 @@ class Evaluation(Measured, Assessment):
 
         >>> import honesteval as he
         >>> report = he.evaluate([1, 0, 1, 0], scores=[0.9, 0.2, 0.4, 0.45])
-        >>> [(own.threshold, own.accuracy.value) for own in report.most_confident([0.5, 1])]
+        >>> [(top.threshold, top.accuracy.value) for top in report.most_confident([0.5, 1])]
         [(0.8, 1.0), (0.55, 0.75)]
         """
         needs("scores")
@@ -478,25 +479,17 @@ class Report(Evaluation):
         'accuracy'
         """
         whole, classes = flat_counts(self.counts), self.estimates.task.classes(self.counts)
-        blank = {name: None for own in list(classes.values())[:1] for name in flat_counts(own)}
-        rows = [(None, name, own, blank | whole) for name, own in self.items()]
-        return [
-            {
-                "model": self.name,
-                "class": label,
-                "metric": name,
-                **flat_estimate(own),
-                **whole,
-                **counts,
-            }
-            for label, name, own, counts in (
-                *rows,
-                *(
-                    (str(label), name, own[name], flat_counts(classes[label]))
-                    for label, own in self.per_class.items()
-                    for name in CLASS_METRICS
-                ),
-            )
+        # Every record has the same keys, so the report's own leave a class's counts blank.
+        blank = dict.fromkeys(flat_counts(next(iter(classes.values()))) if classes else ())
+
+        def record(label: str | None, name: str, estimate: Estimate) -> dict[str, Any]:
+            opening = {"model": self.name, "class": label, "metric": name}
+            return opening | flat_estimate(estimate) | whole
+
+        return [record(None, *item) | blank | whole for item in self.items()] + [
+            record(str(label), name, estimates[name]) | flat_counts(classes[label])
+            for label, estimates in self.per_class.items()
+            for name in CLASS_METRICS
         ]
 
     def _figures(self) -> dict[str, float]:
@@ -631,6 +624,6 @@ def shortfalls(result: Assessment) -> Iterator[str]:
 
 
 def warnings_on_champion(compared: Mapping[str, Any]) -> list[Finding]:
-    found, champion = [Finding(**own) for own in compared["findings"]], compared["reference"]
+    found, champion = [Finding(**stored) for stored in compared["findings"]], compared["reference"]
     owners = compared["finding_models"]
     return [f for f, owner in zip(found, owners) if f.severity == "warning" and owner == champion]

@@ -33,11 +33,13 @@ class Assessment:
     invalid: int = 0
     # The negative class's label, if there are two classes and it is known.
     negative: Label = None
+    # A segment may hold one class by nature, and is still set against the trivial rules.
+    is_segment: bool = False
 
     @property
     def is_judged(self) -> bool:
         """Whether the baselines and the verdict say anything, and so are printed."""
-        return all(finding.code != "one-class" for finding in self.findings)
+        return self.is_segment or self.estimates.task.can_judge(self.counts)
 
 
 def baselines_of(evidence: Evidence, costs: Pricing | None) -> Baselines:
@@ -110,6 +112,7 @@ def assess(
         findings=tuple(sorted(found, key=lambda finding: finding.severity != "warning")),
         estimates=estimates,
         invalid=invalid,
+        is_segment=is_segment,
         negative=evidence.parts[0].classes.negative if evidence.parts else None,
     )
 
@@ -119,22 +122,22 @@ def judge(estimates: Estimates, baselines: Baselines) -> Verdict:
     evidence, task, costs = estimates.evidence, estimates.task, estimates.settings.costs
     counts, bar = evidence.counts, _bar(estimates)
     skill, against_rules = task.skill_p(evidence), task.baseline_p(evidence, estimates.settings)
-    own = task.loss(counts, costs)
+    loss = task.loss(counts, costs)
     listed, rival = _listed_loss(estimates, baselines), rival_loss(estimates, baselines)
     is_unlisted = rival < listed * (1 - 1e-9) and listed < inf
-    rival = own if isclose(own, rival, rel_tol=1e-12) else rival
+    rival = loss if isclose(loss, rival, rel_tol=1e-12) else rival
     has_skill, is_by_row = skill <= bar, isinstance(costs, Costs) and costs.is_by_row
     verdict = Verdict(
         has_skill=has_skill,
         skill_p=skill,
-        beats_baselines=has_skill and against_rules <= bar and own < rival,
+        beats_baselines=has_skill and against_rules <= bar and loss < rival,
         baseline_p=against_rules,
         criterion=task.criterion(costs),
         break_even=task.break_even(counts) if has_skill and not is_by_row else None,
         sentence="",
     )
     if not (sentence := task.untestable(evidence, verdict.criterion)):
-        sentence = _sentence(verdict, estimates, (own, rival))
+        sentence = _sentence(verdict, estimates, (loss, rival))
         if is_unlisted:  # its figure is in the sentence, and in no row of the table
             rule = task.cheapest_rule(counts, costs, baselines)
             sentence += f" The best trivial rule on these rows is to {rule}."
@@ -187,13 +190,13 @@ def _sentence(verdict: Verdict, estimates: Estimates, losses: Pair) -> str:
             f"{task.lack_of_evidence(evidence, bar)}"
         )
     skill = f"{goal}Shows skill ({p_value(verdict.skill_p)}): {achieves}."
-    cheaper, (own, rival) = _describe_break_even(verdict.break_even), losses
+    cheaper, (loss, rival) = _describe_break_even(verdict.break_even), losses
     if verdict.beats_baselines:
         shown = f"{margin} for the best; {p_value(verdict.baseline_p)}"
         return f"{skill} It beats every trivial rule on {criterion} ({shown}).{cheaper}"
-    relation = "ahead of" if own < rival else "behind" if own > rival else "level with"
+    relation = "ahead of" if loss < rival else "behind" if loss > rival else "level with"
     standing = f"it is {relation} the best trivial rule ({margin})"
-    if own < rival:
+    if loss < rival:
         standing += f", but not shown to beat it ({_short_of(verdict.baseline_p, bar)})"
     if settings.costs or not (rates := task.rates(counts)):
         return f"{skill} On {criterion} {standing}.{cheaper}"

@@ -103,29 +103,29 @@ class Binary(SingleLabel):
         return {"positives": rows.positives, "negatives": rows.negatives}
 
     def class_sizes(self, counts: ConfusionCounts) -> dict[str, WeightMoments]:
-        own = as_counts(counts)
+        table = as_counts(counts)
         return {
-            "positive class": WeightMoments(own.positives, own.squares.positives),
-            "negative class": WeightMoments(own.negatives, own.squares.negatives),
+            "positive class": WeightMoments(table.positives, table.squares.positives),
+            "negative class": WeightMoments(table.negatives, table.squares.negatives),
         }
 
     def dump_counts(self, counts: ConfusionCounts) -> dict[str, Any]:
-        own = as_counts(counts)
-        stored: dict[str, Any] = own.to_dict()
-        if own.is_weighted:
-            stored |= {"rows": own.rows.to_dict(), "squares": own.squares.to_dict()}
-        if own.priced:
-            stored["priced"] = own.priced.to_dict()
-        if own.prevalence:
-            stored |= {"prevalence": own.prevalence, "sample": self.dump_counts(own.sample)}
+        table = as_counts(counts)
+        stored: dict[str, Any] = table.to_dict()
+        if table.is_weighted:
+            stored |= {"rows": table.rows.to_dict(), "squares": table.squares.to_dict()}
+        if table.priced:
+            stored["priced"] = table.priced.to_dict()
+        if table.prevalence:
+            stored |= {"prevalence": table.prevalence, "sample": self.dump_counts(table.sample)}
         return stored
 
     def baselines(self, folds: Sequence[TrainAndTest], repeats: float = 1) -> Baselines:
         rules = _Rules([(_by_class(train), _by_class(test)) for train, test in folds], repeats)
-        priced = [(train, own) for train, test in folds if (own := as_counts(test).priced)]
+        priced = [(train, prices) for train, test in folds if (prices := as_counts(test).priced)]
         if priced:
             rules.prices = _Rules(
-                [(_by_class(train), _by_class(own)) for train, own in priced], repeats
+                [(_by_class(train), _by_class(prices)) for train, prices in priced], repeats
             )
         return rules
 
@@ -148,12 +148,14 @@ class Binary(SingleLabel):
         return (low, high) if low < high else None
 
     def describe_rows(self, counts: ConfusionCounts) -> str:
-        own = as_counts(counts)
+        table = as_counts(counts)
         raw, weighted = (
-            percent(float(ratio(c.positives / (c.total or 1)))) for c in (own.rows, own)
+            percent(float(ratio(c.positives / (c.total or 1)))) for c in (table.rows, table)
         )
-        share = f"{raw}; {weighted} by weight" if own.is_weighted else raw
-        return f"{counted(own.rows.total, 'row')}, {tally(own.rows.positives)} positive ({share})"
+        share = f"{raw}; {weighted} by weight" if table.is_weighted else raw
+        return (
+            f"{counted(table.rows.total, 'row')}, {tally(table.rows.positives)} positive ({share})"
+        )
 
     def achieves(self, counts: ConfusionCounts) -> str:
         rows = as_counts(counts).rows
@@ -164,7 +166,7 @@ class Binary(SingleLabel):
         return weighted_first(counts, [RECALL, PRECISION], in_rows)
 
     def rates(self, counts: ConfusionCounts) -> str:
-        recall, specificity = (ratio(own.of_counts(counts)) for own in (RECALL, SPECIFICITY))
+        recall, specificity = (ratio(metric.of_counts(counts)) for metric in (RECALL, SPECIFICITY))
         if counts.is_weighted:  # `achieves` has given the recall
             return f" Specificity is {specificity}."
         return f" Recall is {recall} and specificity {specificity}."
@@ -208,7 +210,7 @@ class Binary(SingleLabel):
 
 
 def _by_class(counts: ConfusionCounts) -> Sizes:
-    return {number: own.positives for number, own in enumerate(per_class(counts))}
+    return {number: table.positives for number, table in enumerate(per_class(counts))}
 
 
 BINARY = Binary()

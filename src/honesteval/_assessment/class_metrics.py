@@ -72,7 +72,10 @@ class Jackknife:
 
     def derivatives(self, key: Hashable) -> list[float]:
         """Of a unit of weight in one class's hits, its false alarms and its misses."""
-        return [own.get(key, _NONE).of_weight for own in (self._hit, self._alarm, self._miss)]
+        return [
+            responses.get(key, _NONE).of_weight
+            for responses in (self._hit, self._alarm, self._miss)
+        ]
 
     def pseudo_moves(self) -> Pair:
         """How far the most harmful row that could be added moves it, and the most helpful."""
@@ -81,13 +84,13 @@ class Jackknife:
             key for key, rows in self._sizes.items() if rows or (may_lack_one and key is not None)
         ]
         worst = min(self._miss[key].of_new_row for key in true)
-        worst += min(own.of_new_row for own in self._alarm.values())
+        worst += min(alarm.of_new_row for alarm in self._alarm.values())
         best = max(self._hit[key].of_new_row for key in true)
         if not self._labels_a_row:
             return worst, best
         hit, alarm, miss = (
-            fsum(own[key].of_new_row for key in true) * min(self._labels_a_row / len(true), 1)
-            for own in (self._hit, self._alarm, self._miss)
+            fsum(responses[key].of_new_row for key in true) * min(self._labels_a_row / len(true), 1)
+            for responses in (self._hit, self._alarm, self._miss)
         )
         return min(worst, alarm, miss), max(best, hit)
 
@@ -126,14 +129,14 @@ class Jackknife:
 
 
 def _response(metric: Summed, sums: Sequence[float], table: WeightedTable, cell: str) -> _Response:
-    own = {"tp": table.weights.tp, "fp": table.weights.fp, "fn": table.weights.fn}
-    rest = [total - term for total, term in zip(sums, metric.terms(*own.values()))]
+    cells = {"tp": table.weights.tp, "fp": table.weights.fp, "fn": table.weights.fn}
+    rest = [total - term for total, term in zip(sums, metric.terms(*cells.values()))]
     held, pseudo = table.moments([cell]), getattr(table.pseudo, cell)
 
     def value_with(change: float) -> float:
         weight = held.weight + change
-        own[cell] = weight if weight > held.weight * 1e-9 else 0
-        value = metric.finish(*map(add, rest, metric.terms(*own.values())))
+        cells[cell] = weight if weight > held.weight * 1e-9 else 0
+        value = metric.finish(*map(add, rest, metric.terms(*cells.values())))
         # Without its last row, a class drops out of a mean.
         return metric.finish(*rest) if isnan(value) and metric.is_mean else value
 
@@ -248,8 +251,10 @@ class ClassSum(JackknifedSum):
             return f"{figures.fraction(rows_right(rows), rows.total)} right"
         assert self.summed.ratio
         classes = {label: cells_of(rows.one_vs_rest(label))[:3] for label in self._labels(rows)}
-        ratios = {label: self.summed.ratio(*own, 0) for label, own in classes.items() if any(own)}
-        if not (defined := [label for label, own in ratios.items() if own[1]]):
+        ratios = {
+            label: self.summed.ratio(*cells, 0) for label, cells in classes.items() if any(cells)
+        }
+        if not (defined := [label for label, fraction in ratios.items() if fraction[1]]):
             return figures.fraction(0, 0)
         worst = min(defined, key=lambda label: divide(*ratios[label]))
         return f"worst class {quote(worst)}: {figures.fraction(*ratios[worst])}"
@@ -300,14 +305,14 @@ def rare_class_limit(
     if over is not None:
         by_label = dict(zip(evidence.parts[0].classes.labels, every))
         every = [by_label[label] for label in over]
-    if not (classes := [(own, counts) for own, counts in every if counts.positives]):
+    if not (classes := [(clusters, counts) for clusters, counts in every if counts.positives]):
         return inf
     fewest = min(counts.positives for _, counts in classes)
     of_a_class = max(
-        own.totals(Form(tp=1, fn=1)).squares
+        clusters.totals(Form(tp=1, fn=1)).squares
         / counts.squares.positives
         * (fewest / counts.positives if is_macro else 1)
-        for own, counts in classes
+        for clusters, counts in classes
     )
     even_reach = (highest - lowest) / design.strata[0].effective_size
     return max(of_a_class, design.cluster_size * even_reach / reach)

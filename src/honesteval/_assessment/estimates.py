@@ -152,8 +152,8 @@ class _ClassEstimates(Estimates):
 
     def __init__(self, whole: Estimates, index: int, counts: ConfusionCounts) -> None:
         design = whole.evidence.design.against_rest(index, counts)
-        own = whole.of(counts, design)
-        super().__init__(own.evidence, own.settings)
+        plain = whole.of(counts, design)
+        super().__init__(plain.evidence, plain.settings)
         self._parts, self._index = whole.evidence.parts, index
 
     @cached_property

@@ -116,7 +116,7 @@ def of_rows(
         trained=trained,
         is_folds=is_folds,
         is_fitted_here=bool(trained),
-        test_over_train=sum(map(len, parts)) / (sum(own.rows.total for own in trained) or inf),
+        test_over_train=sum(map(len, parts)) / (sum(train.rows.total for train in trained) or inf),
         repeats=int(repeats) if repeats % 1 == 0 else repeats,
     )
 

@@ -111,9 +111,9 @@ def _widening(estimates: Estimates) -> str:
     names = names if evidence.has_predictions else [task.score_metrics()[0].name]
     pairs = [(estimates[name], alone[name]) for name in names]
     widths = [
-        (own.high - own.low) / (other.high - other.low)
-        for own, other in pairs
-        if own.low < own.high
+        (by_group.high - by_group.low) / (other.high - other.low)
+        for by_group, other in pairs
+        if by_group.low < by_group.high
     ]
     times = " to ".join(dict.fromkeys(f"{pick(widths):.1f}" for pick in (min, max) if widths))
     titles = listed([task.find(name).title for name in names])

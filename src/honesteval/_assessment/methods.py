@@ -62,7 +62,7 @@ def interval_sentences(estimates: Estimates, metrics: Iterable[Metric]) -> list[
     return [
         f"Intervals are two-sided, at {percent(estimates.settings.level)}.",
         *groups,
-        *(method.after(f"For {listed(own)}, {source}") for method, own in titles.items()),
+        *(method.after(f"For {listed(names)}, {source}") for method, names in titles.items()),
         *design_sentences(estimates.evidence),
     ]
 
@@ -74,7 +74,7 @@ def _stored_intervals(estimates: Estimates, metrics: Iterable[Metric]) -> list[s
         titles[estimates.measure(metric).method].append(metric.title)
     return [
         f"Intervals are two-sided, at {percent(estimates.settings.level)}.",
-        *(f"For {listed(own)}, the stored method is: {name}." for name, own in titles.items()),
+        *(f"For {listed(names)}, the stored method is: {name}." for name, names in titles.items()),
     ]
 
 
@@ -85,7 +85,8 @@ def design_sentences(evidence: Evidence) -> list[str]:
         known = f", to a prevalence of {percent(share)} taken as known" if share else ""
         sentences.append(
             f"Rows were weighted{known}. Each weighted count is taken as a Gamma with its mean "
-            "and variance (Fay and Feuer, 1997)."
+            "and variance (Fay and Feuer, 1997). Our own pseudo-observation weighs what the rows "
+            "of its cell do, where theirs takes the largest weight."
         )
     if evidence.design.has_folds and evidence.scored:
         sentences.append(
@@ -120,8 +121,7 @@ def describe_tests(evidence: Evidence, skill: str, baselines: str) -> list[str]:
     if evidence.is_grouped:
         sentences.append(
             "Each claim must also hold by a t test on the groups' totals and, where errors are "
-            "few, on "
-            "counts that are divided by the design effect."
+            "few, on counts that are divided by the design effect."
         )
     if has_folds:
         sentences.append(

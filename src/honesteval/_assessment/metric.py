@@ -189,9 +189,9 @@ class CountMetric(Metric):
 def disputed_rows(first: Side, second: Side) -> tuple[int, int]:
     """How many of the metric's rows only the first model got right, and only the second."""
     only_first = only_second = 0
-    for own, other, reach in zip(first.right, second.right, first.influence.reach):
+    for marks, other, reach in zip(first.right, second.right, first.influence.reach):
         if reach:
-            rows = tally_pairs(own, other)[0]
+            rows = tally_pairs(marks, other)[0]
             only_first += int(rows.get((1, 0), 0))
             only_second += int(rows.get((0, 1), 0))
     return only_first, only_second
@@ -235,7 +235,7 @@ class CountRatio(CountMetric):
         if plain := self.plain_fraction(counts.rows):
             return figures.fraction(*plain)
         classes = reversed(per_class(counts.rows))
-        return ", ".join(figures.fraction(own.tp, own.positives) for own in classes)
+        return ", ".join(figures.fraction(table.tp, table.positives) for table in classes)
 
     @cached_property
     def _slopes(self) -> TwoByTwo:
@@ -323,7 +323,7 @@ class TwoClassMean(CountRatio):
 
     def counts_beside(self, counts: ConfusionCounts) -> str:
         classes = map(cells_of, reversed(per_class(counts.rows)))
-        return ", ".join(figures.fraction(*self._of_class(*own)) for own in classes)
+        return ", ".join(figures.fraction(*self._of_class(*table)) for table in classes)
 
 
 def _sum_of_both(summed: Summed, tp: float, fp: float, fn: float, tn: float) -> Pair:

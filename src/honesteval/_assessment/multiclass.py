@@ -112,7 +112,7 @@ class _Rules(VotingRules):
         for train, test in self.sizes:
             votes = self.votes(name, train)
             all_votes, rows = sum(votes.values()), sum(test.values())
-            shares = {label: own / all_votes / self.repeats for label, own in votes.items()}
+            shares = {label: vote / all_votes / self.repeats for label, vote in votes.items()}
             folds.append((shares, dict.fromkeys(cells, 0) | test))
             for label, sums in cells.items():
                 true, share = test.get(label, 0), votes.get(label, 0) / all_votes
@@ -152,20 +152,22 @@ class Multiclass(SingleLabel):
 
     def raw_counts(self, counts: RuleCounts) -> Sequence[float]:
         classes = classes_of(counts)
-        return sum(own.tp for own in classes), sum(own.fn for own in classes)
+        return sum(table.tp for table in classes), sum(table.fn for table in classes)
 
     def classes(self, counts: ConfusionCounts) -> dict[Label, Counts]:
         return dict(zip(as_matrix(counts).labels, per_class(counts)))
 
     def class_sizes(self, counts: ConfusionCounts) -> dict[str, WeightMoments]:
         return {
-            f"class {quote(label)}": WeightMoments(own.positives, own.squares.positives)
-            for label, own in self.classes(counts).items()
+            f"class {quote(label)}": WeightMoments(table.positives, table.squares.positives)
+            for label, table in self.classes(counts).items()
         }
 
     def rarest_class(self, rows: ConfusionCounts) -> tuple[str, float]:
         """A class that the truth lacks is not a small class."""
-        sizes = {label: own.positives for label, own in self.classes(rows).items() if own.positives}
+        sizes = {
+            label: table.positives for label, table in self.classes(rows).items() if table.positives
+        }
         label = min(sizes, key=sizes.__getitem__)
         return f"class {quote(label)}", sizes[label]
 
@@ -252,8 +254,8 @@ class Multiclass(SingleLabel):
 
     def undefined_findings(self, counts: ConfusionCounts) -> Iterator[Finding]:
         classes = per_class(counts.rows)
-        never = sum(not (own.tp or own.fp) for own in classes)
-        absent = sum(not own.positives for own in classes)
+        never = sum(not (table.tp or table.fp) for table in classes)
+        absent = sum(not table.positives for table in classes)
         more = [f"a class's {n}" for n, lack in (("precision", never), ("recall", absent)) if lack]
         cause = f"{never:,} of {len(classes):,} classes never predicted and {absent:,} absent"
         return self.undefined(counts, cause, *more)
@@ -273,7 +275,9 @@ def class_table(
     for label in shown:
         recall, raw = estimates[label]["recall"], classes[label].rows
         cells = map(tally, (raw.positives, raw.tp, raw.fp))
-        ratios = (ratio(own.of_counts(classes[label])) for own in (PRECISION, RECALL, F1_SCORE))
+        ratios = (
+            ratio(metric.of_counts(classes[label])) for metric in (PRECISION, RECALL, F1_SCORE)
+        )
         rows.append([str(label), *cells, *ratios, span(recall.low, recall.high)])
     header = ["class", "rows", "tp", "fp", "precision", "recall", "F1", "recall's interval"]
     return [*remark, Table(header, rows)]
@@ -322,13 +326,15 @@ def _multilabel_examples(labels: Collection[Label]) -> list[Label]:
     members = {c: set(c) if isinstance(c, (tuple, frozenset)) else {c} for c in labels}
     uses = Counter(chain.from_iterable(members.values()))
     overlapping = [
-        c for c, own in members.items() if len(own) > 1 and any(uses[m] > 1 for m in own)
+        c for c, items in members.items() if len(items) > 1 and any(uses[m] > 1 for m in items)
     ]
-    empty = [c for c, own in members.items() if not own]
+    empty = [c for c, items in members.items() if not items]
     # "Smith, J" is a name, unless "Smith" and "J" are labels too.
     parts = {c: _listed_in(str(c)) for c in labels if isinstance(c, (str, int))}
-    alone = set().union(*(own for own in parts.values() if len(own) == 1))
-    return overlapping + empty + [c for c, own in parts.items() if len(own) > 1 and own <= alone]
+    alone = set().union(*(items for items in parts.values() if len(items) == 1))
+    return (
+        overlapping + empty + [c for c, items in parts.items() if len(items) > 1 and items <= alone]
+    )
 
 
 def _listed_in(text: str) -> set[str]:

@@ -142,7 +142,7 @@ class TwoClasses(Classes):
         numbers, invalid = super().mark(predicted, truth)
         if invalid:  # there is only one way to be wrong
             rows = zip(truth, numbers, invalid)
-            numbers = bytes(not true if is_invalid else own for true, own, is_invalid in rows)
+            numbers = bytes(not true if is_invalid else answer for true, answer, is_invalid in rows)
         return numbers, invalid
 
     def tally(

@@ -22,7 +22,7 @@ def scoreboard(
     task = task_of(rules[0][1])
     metrics = [task[name] for name in task.columns]
     metrics += [m for m in task.count_metrics if m.name == also and m not in metrics]
-    weighted = any(isinstance(own, ConfusionCounts) and own.is_weighted for _, own in rules)
+    weighted = any(isinstance(rule, ConfusionCounts) and rule.is_weighted for _, rule in rules)
     write, rows = figures.amount if weighted else figures.tally, []
     for name, rule in rules:
         ratios = [figures.ratio(metric.of_counts(rule)) for metric in metrics]

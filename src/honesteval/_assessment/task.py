@@ -191,6 +191,10 @@ class Task:
         """Without any, neither claim is tested."""
         return True
 
+    def can_judge(self, counts: ConfusionCounts) -> bool:
+        """Whether these rows could tell any model from a trivial rule."""
+        return True
+
     def criterion(self, costs: Pricing | None) -> str:
         return "cost" if costs else "accuracy"
 
@@ -230,10 +234,10 @@ class Task:
 
     def describe_margin(self, losses: Pair, counts: ConfusionCounts, costs: Pricing | None) -> str:
         """The model's loss against the best trivial rule's."""
-        own, rival = losses
+        loss, rival = losses
         if not (costs or counts.is_weighted):
-            return f"{counted(own, 'error')} against {tally(rival)}"
-        return f"{'' if costs else 'errors of weight '}{amount(own)} against {amount(rival)}"
+            return f"{counted(loss, 'error')} against {tally(rival)}"
+        return f"{'' if costs else 'errors of weight '}{amount(loss)} against {amount(rival)}"
 
     def rates(self, counts: ConfusionCounts) -> str:
         """A sentence that comes before accuracy, where a task has better figures than that."""
@@ -310,7 +314,7 @@ class SingleLabel(Task):
     def loss(self, counts: RuleCounts, costs: Pricing | None = None) -> float:
         if costs:
             return prices_of(costs).cost.fraction(counts)[0]
-        return fsum(own.fn for own in classes_of(counts))
+        return fsum(table.fn for table in classes_of(counts))
 
     def baseline_p(self, evidence: Evidence, settings: Settings) -> float:
         p = prices_of(settings.costs).lead_p(evidence, settings.level) if settings.costs else None
@@ -329,6 +333,9 @@ class SingleLabel(Task):
         if costs:
             return float(min(prices_of(costs).of_each_answer(counts).values()))
         return counts.total - max(table.positives for table in counts.by_label)
+
+    def can_judge(self, counts: ConfusionCounts) -> bool:
+        return not holds_one_class(counts)
 
     def untestable(self, evidence: Evidence, criterion: str) -> str:
         if not holds_one_class(evidence.counts):
@@ -414,7 +421,7 @@ class SingleLabel(Task):
 
 
 def holds_one_class(counts: ConfusionCounts) -> bool:
-    return sum(own.positives > 0 for own in per_class(counts)) < 2
+    return sum(table.positives > 0 for table in per_class(counts)) < 2
 
 
 def association_p(evidence: Evidence, classes: Sequence[Sequence[Counts]], is_even: bool) -> float:

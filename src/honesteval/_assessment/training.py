@@ -81,12 +81,14 @@ def class_shift(task: SingleLabel, evidence: Evidence, level: float) -> Iterator
         bar = (1 - level) / (2 * len(folds) * max(len(task.classes(test)), 1))
         for name, size in after.items():
             sides = [(before.get(name, WeightMoments(0, 0)), train), (size, test)]
-            shares = [own.weight / counts.total for own, counts in sides]
+            shares = [moments.weight / counts.total for moments, counts in sides]
             if max(shares) < _SHIFT * min(shares) or not max(shares):
                 continue
             if _chance_of_gap(sides[:: 1 if shares[0] > shares[1] else -1], evidence) <= bar:
                 where = f" of fold {number}" if evidence.is_folds else ""
-                trained, tested = (fraction(own.weight, counts.total) for own, counts in sides)
+                trained, tested = (
+                    fraction(moments.weight, counts.total) for moments, counts in sides
+                )
                 yield note(
                     "class-shift",
                     f"The {name} is {shares[0]:.1%} of the training rows{where} ({trained}) "
@@ -102,7 +104,8 @@ def _chance_of_gap(sides: list[tuple[WeightMoments, ConfusionCounts]], evidence:
     weights = high.weight, low.weight, first.total - high.weight, second.total - low.weight
     rest = first.squares.total - high.squares, second.squares.total - low.squares
     layers = (
-        TwoByTwo(*(max(n, 0) for n in own)) for own in (weights, (high.squares, low.squares, *rest))
+        TwoByTwo(*(max(n, 0) for n in layer))
+        for layer in (weights, (high.squares, low.squares, *rest))
     )
     return skill_p(
         [weigh(next(layers), next(layers)).with_design_effect(evidence.design.cluster_size)]

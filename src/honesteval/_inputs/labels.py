@@ -31,7 +31,7 @@ Label = Any
 
 MAX_LABELS = 2000
 
-_NO_ANSWER = 'To count it as an error, pass invalid="wrong" to evaluate or compare'
+_NO_ANSWER = 'To count it as an error, pass invalid="wrong"'
 
 
 class TooManyLabels(InputError):

@@ -77,9 +77,11 @@ class Clusters(NamedTuple):
         return GroupTotals(self.groups, dot(form, self.sums), self.product(form, form))
 
     def divided(self, divisor: float) -> Clusters:
-        sums, products = ([own / divisor for own in each] for each in (self.sums, self.products))
+        sums, products = (
+            [moment / divisor for moment in each] for each in (self.sums, self.products)
+        )
         groups = self.groups, self.with_positives, self.with_negatives
-        every, with_positives, with_negatives = (own / divisor for own in groups)
+        every, with_positives, with_negatives = (moment / divisor for moment in groups)
         return Clusters(every, with_positives, with_negatives, sums, products)
 
 
@@ -124,13 +126,13 @@ def _of_each(
     return [
         _clusters(
             [
-                *(zip(*own.values()) if own else [(), (), ()]),
-                *([c[g] for g in own] for c in (total, right)),
+                *(zip(*by_group.values()) if by_group else [(), (), ()]),
+                *([c[g] for g in by_group] for c in (total, right)),
             ],
             count,
             overall,
         )
-        for own in touched
+        for by_group in touched
     ]
 
 
@@ -149,7 +151,7 @@ def _clusters(columns: Sequence[Sequence[float]], count: int, overall: Clusters 
         groups=count,
         with_positives=len(positives) - positives.count(0),
         with_negatives=count
-        - sum(own >= whole * (1 - 1e-12) for own, whole in zip(positives, total)),
+        - sum(weight >= whole * (1 - 1e-12) for weight, whole in zip(positives, total)),
         sums=[*sums[:shared], *overall.sums[shared:]] if overall else sums,
         products=products,
     )

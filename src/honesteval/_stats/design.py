@@ -105,7 +105,7 @@ class Design:
     @cached_property
     def strata(self) -> list[WeightMoments]:
         if self.weights is not None:
-            return [WeightMoments(sum(own), dot(own, own)) for own in self.weights]
+            return [WeightMoments(sum(weights), dot(weights, weights)) for weights in self.weights]
         by_stratum = zip(*(part.strata for part in self._parts))
         sizes = (sum(flags.count(1) for flags in folds) for folds in by_stratum)
         return [WeightMoments(size, size) for size in sizes]

@@ -104,7 +104,9 @@ class GroupedDesign(Design):
             return [[number[group] for group in part.groups or ()] for part in self._parts]
         numbers = [part.group_numbers for part in self._parts]
         firsts = accumulate((part.group_count for part in self._parts[:-1]), initial=0)
-        return [[g + first for g in own] if first else own for own, first in zip(numbers, firsts)]
+        return [
+            [g + first for g in fold] if first else fold for fold, first in zip(numbers, firsts)
+        ]
 
     @cached_property
     def _group_count(self) -> int:
@@ -123,7 +125,10 @@ class GroupedDesign(Design):
         """The groups' confusion counts: of each of many classes, or of the positive one."""
         if self._given_clusters is not None:
             return [self._given_clusters]
-        return [own.divided(self.repeats) for own in _cluster(self._parts, self._group_numbers)]
+        return [
+            of_class.divided(self.repeats)
+            for of_class in _cluster(self._parts, self._group_numbers)
+        ]
 
     def against_rest(self, index: int, counts: ConfusionCounts) -> Design:
         return GroupedDesign((), counts, clusters=self.clusters[index])
@@ -133,7 +138,9 @@ class GroupedDesign(Design):
         if not self.has_folds:
             return self.clusters[index].totals(form_of(by_fold[0]))
         if not self._has_recurring_groups:
-            folds = [own[index].totals(form_of(t)) for own, t in zip(self._fold_clusters, by_fold)]
+            folds = [
+                fold[index].totals(form_of(t)) for fold, t in zip(self._fold_clusters, by_fold)
+            ]
             return GroupTotals(*(fsum(column) / self.repeats for column in zip(*folds)))
         label, values = range(len(self._parts[0].classes.numbered))[index], list[float]()
         for part, (tp, fp, fn, tn) in zip(self._parts, by_fold):
@@ -173,8 +180,8 @@ class GroupedDesign(Design):
     @cached_property
     def _row_layout(self) -> _Layout:
         sums = self._group_weights
-        products = [[dot(own, other) / self.repeats for other in sums] for own in sums]
-        strata = [WeightMoments(*(own / self.repeats for own in s)) for s in self.strata]
+        products = [[dot(sizes, other) / self.repeats for other in sums] for sizes in sums]
+        strata = [WeightMoments(*(moment / self.repeats for moment in s)) for s in self.strata]
         return _layout(strata, products, [(len(s) - s.count(0)) / self.repeats for s in sums])
 
     @cached_property
@@ -191,7 +198,7 @@ class GroupedDesign(Design):
 
     def _cell_products(self, values: TwoByTwo) -> _Products:
         forms = [form_of(values.scaled(stratum)) for stratum in ((1, 0), (0, 1))]
-        return [[self.clusters[-1].product(own, other) for other in forms] for own in forms]
+        return [[self.clusters[-1].product(form, other) for other in forms] for form in forms]
 
     def _sums(self, influence: Influence | RowInfluence) -> tuple[_Sums, _Layout]:
         repeats = self.repeats

@@ -68,7 +68,7 @@ def tally_pairs(
 
     def named(codes: Iterable[int]) -> Iterable[tuple[Any, Any]]:
         halves = (map(half, codes, repeat(classes)) for half in (floordiv, mod))
-        return zip(*(map(own.__getitem__, half) for own, half in zip(names, halves)))
+        return zip(*(map(labels.__getitem__, half) for labels, half in zip(names, halves)))
 
     if weights is None:
         counted = _count(truth, predicted, classes)
@@ -78,11 +78,11 @@ def tally_pairs(
     buckets: dict[int, list[float]] = defaultdict(list)
     codes = pair_codes(truth, predicted, classes)
     deque(map(list.append, map(buckets.__getitem__, codes), weights), maxlen=0)
-    held = {pair: own for pair, own in zip(named(buckets), buckets.values()) if any(own)}
+    held = {pair: bucket for pair, bucket in zip(named(buckets), buckets.values()) if any(bucket)}
     return [
-        {pair: fsum(own) for pair, own in held.items()},
-        {pair: len(own) - own.count(0.0) for pair, own in held.items()},
-        {pair: dot(own, own) for pair, own in held.items()},
+        {pair: fsum(bucket) for pair, bucket in held.items()},
+        {pair: len(bucket) - bucket.count(0.0) for pair, bucket in held.items()},
+        {pair: dot(bucket, bucket) for pair, bucket in held.items()},
     ]
 
 

@@ -121,24 +121,24 @@ def _class_weight(
     what is typical of all rows.
     """
     weight, square, count = (sum(tuple(layer)[cells]) for layer in (weights, squares, rows or ()))
-    own = WeightMoments(weight, square)
-    if rows is None or not count or rows_per_group < count <= own.effective_size * (1 + 1e-9):
-        return own.typical
+    of_class = WeightMoments(weight, square)
+    if rows is None or not count or rows_per_group < count <= of_class.effective_size * (1 + 1e-9):
+        return of_class.typical
     each = zip(rows, map(WeightMoments, weights, squares))
     scatter = sum(n * n / cell.effective_size for n, cell in each if cell.effective_size) / sum(
         rows
     )
     heaviest = weight / count * scatter**2
-    return max(own.typical, min(heaviest, sum(squares) / sum(weights)))
+    return max(of_class.typical, min(heaviest, sum(squares) / sum(weights)))
 
 
 def chance_behind(ahead: WeightMoments, behind: WeightMoments, price: float = 1) -> float:
     """P[ahead <= price x behind]. For equal weights this is the sign test."""
     if not ahead.typical:
         return 1.0
-    own, other = ahead.typical, price * behind.typical
+    gain, other = ahead.typical, price * behind.typical
     return beta_cdf(
-        other / (own + other), own / (own + other), ahead.effective_size, behind.effective_size
+        other / (gain + other), gain / (gain + other), ahead.effective_size, behind.effective_size
     )
 
 
@@ -230,9 +230,9 @@ def baseline_ps(classes: Sequence[WeightedTable], prices: Sequence[float]) -> li
     weight, squares = map(sum, zip(*right))
     return [
         chance_behind(
-            WeightMoments(max(weight - own.weight, 0), max(squares - own.squares, 0)),
+            WeightMoments(max(weight - hits.weight, 0), max(squares - hits.squares, 0)),
             table.moments(["fn"], with_pseudo=True),
             price,
         )
-        for own, table, price in zip(right, classes, prices)
+        for hits, table, price in zip(right, classes, prices)
     ]
