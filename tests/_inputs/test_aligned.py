@@ -7,7 +7,7 @@ import honesteval as he
 from honesteval._inputs.aligned import read_aligned
 from honesteval._inputs.batches import read_batches
 from honesteval._inputs.columns import BATCH_ROWS, read_weights
-from honesteval.analyses.segment_tests import check_same_rows
+from honesteval.analyses.dividing import check_same_rows
 
 Y = [0, 1] * 10
 WEIGHTED = {

@@ -15,8 +15,8 @@ def test_segments_of_studies_folds_and_many():
     column, study = [None if row % 2 else "even" for row in range(1000)], study_of_rivals()
     report, cv = study.test(), he.cross_validate(Echo, STUDY_SCORES, STUDY_Y)
     for result in (report, cv):
-        found = result.by(column)
-        assert found["even"].counts + found[None].counts == result.counts
+        segments = result.by(column)
+        assert segments["even"].counts + segments[None].counts == result.counts
     assert study.test().looks == 1
     assert (
         cv.by(column)["even"].counts == he.evaluate(STUDY_Y[::2], scores=STUDY_SCORES[::2]).counts
@@ -35,9 +35,9 @@ def test_segments_keep_weights_and_groups():
         [row // 20 for row in range(400)],
         MODELS["c"],
     )
-    found = he.evaluate(EVEN_Y, said, weights=weights, groups=groups).by(halves)
+    segments = he.evaluate(EVEN_Y, said, weights=weights, groups=groups).by(halves)
     alone = he.evaluate(EVEN_Y[:200], said[:200], weights=weights[:200], groups=groups[:200])
-    assert found[0]["recall"] == alone["recall"]
+    assert segments[0]["recall"] == alone["recall"]
     few = wrong_on(range(40))
     assert he.evaluate(EVEN_Y, few).by(halves).differs
     assert not he.evaluate(EVEN_Y, few, groups=groups).by(halves).differs
@@ -81,11 +81,11 @@ def test_segments_at_a_prevalence_are_paired_and_keep_delong():
         for cut in range(5, 15)
     }
     assert he.compare_results(reports, metric="roc_auc").differences["6"].value == 0
-    found = he.evaluate(STUDY_Y, scores=STUDY_SCORES, prevalence=0.02, method="delong").by(halves)[
-        0
-    ]
+    segments = he.evaluate(STUDY_Y, scores=STUDY_SCORES, prevalence=0.02, method="delong").by(
+        halves
+    )[0]
     auc, alone = (
-        found["roc_auc"],
+        segments["roc_auc"],
         he.rank(STUDY_Y[::2], STUDY_SCORES[::2]).roc_auc_interval(0.95, "delong"),
     )
     assert (auc.value, auc.low, auc.high) == approx((alone.value, alone.low, alone.high))
@@ -94,10 +94,10 @@ def test_segments_at_a_prevalence_are_paired_and_keep_delong():
 def test_segments_keep_the_warnings_of_the_whole():
     study = study_of_rivals()
     study.test("fine")
-    found = study.test("backward", again=True).by([row % 2 for row in range(1000)])
-    assert codes(found)["reused-rows"] == codes(found[0])["reused-rows"] == "warning"
+    segments = study.test("backward", again=True).by([row % 2 for row in range(1000)])
+    assert codes(segments)["reused-rows"] == codes(segments[0])["reused-rows"] == "warning"
     report = study.test("backward")
-    for shown in (found, report.calibration(), report.gains(), report.decision_curve()):
+    for shown in (segments, report.calibration(), report.gains(), report.decision_curve()):
         assert "Warning (reused-rows)" in str(shown)
 
 
@@ -122,11 +122,11 @@ def by_recall(caught, **design):
 
 def test_against_one_segment():
     report, months = by_recall({"jan": 20, "feb": 10, "mar": 10})
-    found = report.by(months, metrics=["sensitivity"], against="jan")
+    segments = report.by(months, metrics=["sensitivity"], against="jan")
     fisher = 2 * comb(20, 10) / comb(40, 10)
-    assert found.p_values == pytest.approx({(m, "recall"): 2 * fisher for m in ("feb", "mar")})
-    assert "against 1.000 (20/20)" in flat(found) and found.to_dict()["against"] == "jan"
-    assert {own["metric"] for own in found.to_records()} == {"recall"}
+    assert segments.p_values == pytest.approx({(m, "recall"): 2 * fisher for m in ("feb", "mar")})
+    assert "against 1.000 (20/20)" in flat(segments) and segments.to_dict()["against"] == "jan"
+    assert {record["metric"] for record in segments.to_records()} == {"recall"}
     assert report.by(months, against="feb").differs == (("jan", "recall"),)
     refuses(lambda: report.by(months, against="apr"), "'apr'", "'jan'")
     refuses(lambda: report.by(months, metrics=[]), "metrics is empty")
@@ -145,8 +145,8 @@ def test_cost_is_shown_and_is_tested_when_named(price):
 
 def test_a_matrix_of_prices_by_segment():
     costs = he.CostMatrix({("a", "b"): 20}, other=1)
-    found = he.evaluate(list("abcabc"), list("bbcabb"), costs=costs).by([1, 1, 1, 2, 2, 2])
-    assert [found.to_flat()[f"{half}_cost"] for half in (1, 2)] == [20 / 3, 1 / 3]
+    segments = he.evaluate(list("abcabc"), list("bbcabb"), costs=costs).by([1, 1, 1, 2, 2, 2])
+    assert [segments.to_flat()[f"{half}_cost"] for half in (1, 2)] == [20 / 3, 1 / 3]
 
 
 @pytest.mark.parametrize(
@@ -160,9 +160,9 @@ def test_a_matrix_of_prices_by_segment():
 def test_a_series_prints_whole_and_in_order(name):
     months = [name(n) for n in range(14)]
     report, column = by_recall(dict.fromkeys(months[::-1], 15))
-    found = report.by(column, against=str(months[0]))
-    assert [row[0] for row in found._blocks()[2].rows[:-1]] == list(map(str, months))
-    assert found.against == months[0] and found[str(months[1])] == found[months[1]]
+    segments = report.by(column, against=str(months[0]))
+    assert [row[0] for row in segments._blocks()[2].rows[:-1]] == list(map(str, months))
+    assert segments.against == months[0] and segments[str(months[1])] == segments[months[1]]
 
 
 def test_two_segments_make_one_test():
@@ -173,8 +173,8 @@ def test_two_segments_make_one_test():
     # A third segment that has no positives is in no test of recall.
     for more in (0, 50):
         report = he.evaluate([1] * 200 + [0] * more, said + [0] * more)
-        found = report.by(["a"] * 100 + ["b"] * 100 + ["c"] * more, metrics=["recall"])
-        assert found.p_values == pytest.approx({("a", "recall"): p, ("b", "recall"): p})
+        segments = report.by(["a"] * 100 + ["b"] * 100 + ["c"] * more, metrics=["recall"])
+        assert segments.p_values == pytest.approx({("a", "recall"): p, ("b", "recall"): p})
 
 
 def test_two_segments_make_one_test_of_margins():
@@ -189,10 +189,10 @@ def test_a_segment_keeps_a_floor_but_not_a_budget():
     scores = [0.1] * 41 + [0.9] * 959 + [0.1] * 1000
     floor = he.choose_threshold([0, 1] * 50, [0.3, 0.7] * 50, he.MinRecall(0.9))
     report = he.evaluate(y, scores=scores, threshold=floor)
-    found = report.by(sites)
-    assert report.passes() and found["main"].passes()
-    assert found["weak"]["recall"].value == 0.59
-    assert found["weak"].passes().failed == ("goal-missed",)
+    segments = report.by(sites)
+    assert report.passes() and segments["main"].passes()
+    assert segments["weak"]["recall"].value == 0.59
+    assert segments["weak"].passes().failed == ("goal-missed",)
     budget = he.choose_threshold([0, 1] * 50, [0.3, 0.7] * 50, he.MaxFlagged(0.5))
-    found = he.evaluate(y, scores=scores, threshold=budget).by(["rich"] * 1100 + ["poor"] * 900)
-    assert found["rich"].passes()
+    segments = he.evaluate(y, scores=scores, threshold=budget).by(["rich"] * 1100 + ["poor"] * 900)
+    assert segments["rich"].passes()

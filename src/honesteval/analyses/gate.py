@@ -46,7 +46,7 @@ class Gate(Answer):
 
     @property
     def failed(self) -> tuple[str, ...]:
-        return tuple(own.name for own in self.conditions if not own.is_met)
+        return tuple(condition.name for condition in self.conditions if not condition.is_met)
 
     def __bool__(self) -> bool:
         return not self.failed
@@ -54,14 +54,14 @@ class Gate(Answer):
     def __repr__(self) -> str:
         # Test runners shorten a long repr, so the first line names every failure.
         opening = "Passes." if self else f"Does not pass: {', '.join(dict.fromkeys(self.failed))}."
-        lines = (f"{'met' if c.is_met else 'NOT MET'}: {c.sentence}" for c in self.conditions)
-        return "\n".join([opening, *lines])
+        return "\n".join([opening, *self._reasons("met")])
+
+    def _reasons(self, met: str) -> Iterator[str]:
+        for condition in self.conditions:
+            yield f"{met if condition.is_met else 'NOT MET'}: {condition.sentence}"
 
     def _blocks(self) -> list[Block]:
-        reasons = [
-            Paragraph(f"{'Met' if condition.is_met else 'NOT MET'}: {condition.sentence}")
-            for condition in self.conditions
-        ]
+        reasons = map(Paragraph, self._reasons("Met"))
         if self:
             return [Heading("Release gate: passed"), *reasons]
         failure = (
@@ -80,7 +80,7 @@ def gate_of(result: Assessment, bars: Iterable[tuple[object, object]], allow: ob
         *(() if bars_decide else _on_verdict(result)),
         *on_bars,
     ]
-    return Gate(tuple(sorted(conditions, key=lambda own: own.is_met)))
+    return Gate(tuple(sorted(conditions, key=lambda condition: condition.is_met)))
 
 
 def read_bars(bars: object, by_keyword: Mapping[str, float]) -> list[tuple[object, object]]:
@@ -133,12 +133,12 @@ def _on_verdict(result: Assessment) -> Iterator[Condition]:
     if result.costs:
         claim = "is shown" if verdict.beats_baselines else "is not shown"
         task, counts, costs = result.estimates.task, result.counts, result.costs
-        own, rival = task.loss(counts, costs), rival_loss(result.estimates, result.baselines)
+        cost, rival = task.loss(counts, costs), rival_loss(result.estimates, result.baselines)
         yield Condition(
             name="baselines",
             is_met=verdict.beats_baselines,
             sentence=(
-                f"It {claim} to cost less than every trivial rule: {amount(own)} over "
+                f"It {claim} to cost less than every trivial rule: {amount(cost)} over "
                 f"{counted(counts.rows.total, 'row')}, against {amount(rival)} for the best, "
                 f"which is to {task.cheapest_rule(counts, costs, result.baselines)}."
             ),
@@ -154,20 +154,20 @@ def _on_bar(result: Assessment, name: object, given: object) -> Condition:
             f"The bar for {metric.name} is {quote(given)}; give a finite number on its own scale, "
             f"which runs from {lowest:g} to {highest:g}."
         )
-    found = result.estimates.measure(metric)
+    estimate = result.estimates.measure(metric)
     if metric.lower_is_better:
-        side, is_met, is_seen = "at most", found.high <= bar, found.value <= bar
+        side, is_met, is_seen = "at most", estimate.high <= bar, estimate.value <= bar
     else:
-        side, is_met, is_seen = "at least", found.low >= bar, found.value >= bar
+        side, is_met, is_seen = "at least", estimate.low >= bar, estimate.value >= bar
     too_few = too_few_groups(result.estimates)
     is_met = is_met and not too_few
     sentence = (
         f"{metric.title[0].upper()}{metric.title[1:]} is {'' if is_met else 'not '}shown to be "
-        f"{side} {bar:g}: it is {ratio(found.value)} ({describe_counts(metric, result.counts)}; "
-        f"{percent(found.level)} interval {span(found.low, found.high)})."
+        f"{side} {bar:g}: it is {ratio(estimate.value)} ({describe_counts(metric, result.counts)}; "
+        f"{percent(estimate.level)} interval {span(estimate.low, estimate.high)})."
     )
     if too_few:
         sentence += f" {too_few}"
-    elif is_seen and not is_met and not isnan(found.low):
+    elif is_seen and not is_met and not isnan(estimate.low):
         sentence += " More test rows could show it."
     return Condition(name=metric.name, is_met=is_met, sentence=sentence)

@@ -1,84 +1,30 @@
-"""Rows divided by a column, and what tells one segment from the rest."""
+"""The tests that tell one segment from the rest of the rows, or from another segment."""
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from math import hypot, inf, isfinite, isnan, nan, sqrt
+from itertools import permutations
+from math import comb, hypot, inf, isfinite, isnan, nan, sqrt
 from statistics import fmean
-from typing import Any, NamedTuple, TypeGuard
+from typing import NamedTuple, TypeGuard
 
 from .._assessment.estimates import Estimates
-from .._assessment.evidence import Evidence
 from .._assessment.metric import CountMetric, Metric
-from .._inputs.classes import check_spelling, in_order
-from .._inputs.columns import as_column, is_missing
-from .._inputs.containers import declared_order, index_keys, is_array, is_reordered, shape_of
-from .._inputs.labels import Label, TooManyLabels, clean, read_labels
+from .._figures import listed
+from .._inputs.labels import Label
 from .._stats.distributions import normal_quantile, normal_tail
 from .._stats.formulas import Pair, TwoByTwo, divide
 from .._stats.weights import WeightMoments, skill_p, weigh
 from ..counts import Counts
-from ..errors import InputError
 from ..metrics import RECALL, SPECIFICITY, YOUDEN
-from ..scores.columns import table_width
 from ..scores.paired_variance import holm
 from ..scores.scored_rows import Subsets
 
-MAX_SEGMENTS = 1000
-_LARGE_SHARE = 0.1
+# For a segment of up to this share of the rows, all the rows can stand in for the rest.
+_SMALL_SHARE = 0.1
 
-
-def divide_rows(evidence: Evidence, column: Any) -> dict[Label, list[list[int]]]:
-    """Each segment's rows in each fold."""
-    if not evidence.parts:
-        raise InputError(
-            "by needs the rows, and a result from totals or from JSON holds none. Evaluate the "
-            "rows again, or count each segment on its own."
-        )
-    if table_width(column) > 1 and shape_of(column):
-        raise InputError(
-            "column is a table. Pass one column; to cross two, pass list(zip(first, second))."
-        )
-    first, keys = evidence.parts[0], as_column(column, "column")
-    if not is_array(keys) and tuple in set(map(type, keys)):
-        keys = list(map(_crossed, keys))
-    try:
-        coded = read_labels(keys, "column", limit=MAX_SEGMENTS, keep_missing=True)
-    except TooManyLabels:
-        raise InputError(
-            f"column has more than {MAX_SEGMENTS:,} distinct values. Bin it first, as "
-            "into age bands."
-        ) from None
-    check_same_rows(column, "column", len(coded), length=first.length, index=first.any_index)
-    check_spelling(coded.values, "column", "If they really are two segments, rename one.")
-    members: dict[int, list[list[int]]] = defaultdict(lambda: [[] for _ in evidence.parts])
-    for fold, part in enumerate(evidence.parts):
-        for row, code in enumerate(map(coded.codes.__getitem__, part.positions)):
-            members[code][fold].append(row)
-    rows = {coded.values[code]: own for code, own in members.items()}
-    order = *map(clean, declared_order(column) or ()), *in_order(rows.keys() - {None}), None
-    return {label: rows[label] for label in order if label in rows}
-
-
-def rests_of(subsets: Subsets, members: Mapping[Label, list[list[int]]]) -> dict[Label, Evidence]:
-    """The other rows, for each large segment. For a small one, all the rows can stand in."""
-    total, rests = sum(map(len, subsets.parts)), {}
-    for label, by_fold in members.items():
-        if _LARGE_SHARE * total < sum(map(len, by_fold)) < total:
-            folds = zip(subsets.parts, by_fold)
-            rests[label] = subsets.take(sorted({*range(len(p))} - {*own}) for p, own in folds)
-    return rests
-
-
-def _crossed(key: Any) -> Any:
-    """Where one of two crossed columns has no value, the other still tells segments apart."""
-    return tuple(None if is_missing(p) else p for p in key) if isinstance(key, tuple) else key
-
-
-def has_exact_test(metric: Metric) -> TypeGuard[CountMetric]:
-    """Whether it is the share of some rows that are right, which Fisher's test compares."""
-    return isinstance(metric, CountMetric) and metric.has_mcnemar
+# The weights of the rows that a metric counts as right, and of those that it counts as wrong.
+Outcomes = tuple[WeightMoments, WeightMoments]
 
 
 class Contrast(NamedTuple):
@@ -88,7 +34,7 @@ class Contrast(NamedTuple):
     segments: Mapping[Label, Estimates]
     # The segment that the others are set against, or None for the rest of the rows.
     against: Label
-    # For each segment, the estimates of all other rows. Exact tests do not need them.
+    # For each large segment, the estimates of all other rows. Exact tests do not need them.
     rests: Mapping[Label, Estimates]
 
     def rival(self, label: Label) -> Estimates:
@@ -98,64 +44,117 @@ class Contrast(NamedTuple):
 
     @property
     def challengers(self) -> list[Label]:
-        return [c for c in self.segments if self.against is None or c != self.against]
+        return [label for label in self.segments if self.against is None or label != self.against]
 
 
-def differing(contrast: Contrast, metrics: Sequence[Metric]) -> dict[tuple[Label, str], float]:
+def contrast_of(
+    whole: Estimates,
+    members: Mapping[Label, list[list[int]]],
+    metrics: Sequence[Metric],
+    against: Label = None,
+) -> Contrast:
+    """All that the tests of these metrics need, from each segment's rows in each fold."""
+    subsets, goal = Subsets(whole.evidence), whole.settings.goal
+    settings = whole.settings._replace(goal=goal and goal.for_segment())
+    needs_rests = against is None and not all(map(has_exact_test, metrics))
+    segments, rests, total = {}, {}, sum(map(len, subsets.parts))
+    for label, by_fold in members.items():
+        segments[label] = Estimates(subsets.take(by_fold), settings)
+        if needs_rests and _SMALL_SHARE * total < sum(map(len, by_fold)) < total:
+            folds = zip(subsets.parts, by_fold)
+            others = (sorted(set(range(len(part))).difference(rows)) for part, rows in folds)
+            rests[label] = Estimates(subsets.take(others), settings)
+    return Contrast(whole, segments, against, rests)
+
+
+def has_exact_test(metric: Metric) -> TypeGuard[CountMetric]:
+    """Whether it is the share of some rows that are right, which Fisher's test compares."""
+    return isinstance(metric, CountMetric) and metric.has_mcnemar
+
+
+def corrected_ps(contrast: Contrast, metrics: Sequence[Metric]) -> dict[tuple[Label, str], float]:
     """Holm's p-value that each segment differs from its rival, on each metric."""
-    found, whole = dict[tuple[Label, str], float](), contrast.whole
-    twins: dict[tuple[Label, str], tuple[Label, str]] = {}
+    tests: dict[tuple[tuple[Label, ...], str], float] = {}
     for metric in metrics if len(contrast.segments) > 1 else ():
         pair = _sole_pair(contrast, metric)
         tested = contrast._replace(against=pair[0]) if pair else contrast
         if has_exact_test(metric):
             ps = _exact_ps(tested, metric)
         else:
-            tests = len(metrics) * len(tested.challengers)
-            ps = _margin_ps(tested, metric, 1 - (1 - whole.settings.level) / tests)
-        for label, p in ps:
-            found[label, metric.name] = p
-            twins |= {(twin, metric.name): (label, metric.name) for twin in pair or [label]}
-    least = min(2 * whole.evidence.design.least_p, 1)
-    adjusted = dict(zip(found, holm(list(found.values()))))
-    return {key: max(adjusted[test], least) for key, test in twins.items()}
+            family = len(metrics) * len(tested.challengers)
+            ps = _margin_ps(tested, metric, 1 - (1 - contrast.whole.settings.level) / family)
+        tests |= {(pair or (label,), metric.name): p for label, p in ps}
+    least = min(2 * contrast.whole.evidence.design.least_p, 1)
+    corrected = zip(tests, holm(list(tests.values())))
+    return {(label, name): max(p, least) for (labels, name), p in corrected for label in labels}
 
 
-def _sole_pair(contrast: Contrast, metric: Metric) -> list[Label]:
+def _sole_pair(contrast: Contrast, metric: Metric) -> tuple[Label, ...]:
     """Two segments that are each other's rest, and so make one test between them."""
     labels = list(contrast.segments)
     if has_exact_test(metric):
         labels = [label for label in labels if not isnan(contrast.segments[label].value(metric))]
-    return labels if contrast.against is None and len(labels) == 2 else []
+    return tuple(labels) if contrast.against is None and len(labels) == 2 else ()
 
 
 def _exact_ps(contrast: Contrast, metric: CountMetric) -> Iterator[tuple[Label, float]]:
     whole, segments, against, _ = contrast
-    own = {label: _hits_and_misses(metric, estimates) for label, estimates in segments.items()}
-    held = {label: cells for label, cells in own.items() if cells[0].weight + cells[1].weight}
-    if len(held) < 2 or not (against is None or against in held):
+    outcomes = {
+        label: _outcomes(metric, segment)
+        for label, segment in segments.items()
+        if not isnan(segment.value(metric))
+    }
+    if len(outcomes) < 2 or not (against is None or against in outcomes):
         return
-    effects = {label: segments[label].design_effect(metric) for label in held}
-    totals = list(map(WeightMoments.of_all, zip(*held.values())))
+    effects = {label: segments[label].design_effect(metric) for label in outcomes}
     rest_effect = max(whole.design_effect(metric), fmean(effects.values()))
-    for label in filter(held.__contains__, contrast.challengers):
-        hits, misses = held[label]
+    all_hits, all_misses = map(WeightMoments.of_all, zip(*outcomes.values()))
+    for label in filter(outcomes.__contains__, contrast.challengers):
+        hits, misses = outcomes[label]
         if against is None:
-            rival_hits, rival_misses = (
-                WeightMoments(*(max(a - b, 0) for a, b in zip(*pair)))
-                for pair in zip(totals, (hits, misses))
-            )
+            rival, rival_effect = (_less(all_hits, hits), _less(all_misses, misses)), rest_effect
         else:
-            rival_hits, rival_misses = held[against]
-        factors = effects[label], rest_effect if against is None else effects[against]
-        weights, squares = (
-            TwoByTwo(*layer) for layer in zip(hits, rival_hits, misses, rival_misses)
-        )
-        table = weigh(weights, squares)
-        table = table._replace(
-            squares=table.squares.scaled(factors), pseudo=table.pseudo.scaled(factors)
-        )
-        yield label, min(2 * skill_p([table]), 2 * skill_p([table.with_flags_turned()]), 1)
+            rival, rival_effect = outcomes[against], effects[against]
+        yield label, _fisher_p((hits, misses), rival, (effects[label], rival_effect))
+
+
+def _fisher_p(segment: Outcomes, rival: Outcomes, design_effects: Pair) -> float:
+    """Twice the smaller tail."""
+    weights, squares = zip(segment[0], rival[0], segment[1], rival[1])
+    table = weigh(TwoByTwo(*weights), TwoByTwo(*squares))
+    table = table._replace(
+        squares=table.squares.scaled(design_effects), pseudo=table.pseudo.scaled(design_effects)
+    )
+    return min(2 * skill_p([table]), 2 * skill_p([table.with_flags_turned()]), 1)
+
+
+def _outcomes(metric: CountMetric, segment: Estimates) -> Outcomes:
+    counts = segment.evidence.counts
+    hits, rows = map(WeightMoments, metric.fraction(counts), metric.fraction(counts.squares))
+    return hits, _less(rows, hits)
+
+
+def _less(whole: WeightMoments, part: WeightMoments) -> WeightMoments:
+    return WeightMoments(max(whole.weight - part.weight, 0), max(whole.squares - part.squares, 0))
+
+
+class _Margins(NamedTuple):
+    """A value, and how far below and above it its limits lie."""
+
+    value: float
+    down: float
+    up: float
+
+    def minus(self, other: _Margins) -> _Margins:
+        """By Zou and Donner's sum of margins."""
+        down, up = hypot(self.down, other.up), hypot(self.up, other.down)
+        return _Margins(self.value - other.value, down, up)
+
+
+def _margins(metric: Metric, segment: Estimates, level: float) -> _Margins:
+    estimate = Estimates(segment.evidence, segment.settings._replace(level=level)).measure(metric)
+    down, up = estimate.value - estimate.low, estimate.high - estimate.value
+    return _Margins(estimate.value, inf if isnan(down) else down, inf if isnan(up) else up)
 
 
 def _margin_ps(contrast: Contrast, metric: Metric, level: float) -> Iterator[tuple[Label, float]]:
@@ -168,75 +167,60 @@ def _margin_ps(contrast: Contrast, metric: Metric, level: float) -> Iterator[tup
         for side in sides:
             if id(side) not in known:
                 known[id(side)] = _margins(metric, side, level)
-        (low, _, up), (high, down, _) = sorted(known[id(side)] for side in sides)
-        yield label, min(2 * normal_tail(z * (high - low) / (hypot(up, down) or inf)), 1)
+        lower, higher = sorted(known[id(side)] for side in sides)
+        gap = higher.minus(lower)
+        yield label, min(2 * normal_tail(z * gap.value / (gap.down or inf)), 1)
 
 
-def _margins(metric: Metric, own: Estimates, level: float) -> tuple[float, float, float]:
-    """Its value, and how far below and above that its limits lie at a high level."""
-    found = Estimates(own.evidence, own.settings._replace(level=level)).measure(metric)
-    ends = found.value - found.low, found.high - found.value
-    down, up = (inf if isnan(end) else end for end in ends)
-    return found.value, down, up
-
-
-def _hits_and_misses(
-    metric: CountMetric, estimates: Estimates
-) -> tuple[WeightMoments, WeightMoments]:
-    confusion = estimates.evidence.counts
-    hits, rows = metric.fraction(confusion)
-    hit_squares, squares = metric.fraction(confusion.squares)
-    return WeightMoments(hits, hit_squares), WeightMoments(
-        max(rows - hits, 0), max(squares - hit_squares, 0)
-    )
+def describe_tests(whole: Estimates, metrics: Sequence[Metric], rival: str) -> list[str]:
+    """The sentences of a methods paragraph."""
+    exact = [metric.title for metric in metrics if has_exact_test(metric)]
+    others = [metric.title for metric in metrics if not has_exact_test(metric)]
+    tests = []
+    if exact:
+        tests.append(f"on {listed(exact)} by Fisher's exact test (1935)")
+    if others:
+        tests.append(f"on {listed(others)} by Zou and Donner's sum of margins (2008)")
+    sentences = [
+        f"Each segment was set against {rival} {' and '.join(tests)}, two-sided by doubling the "
+        "smaller tail, with Holm's correction (1979) over all those tests."
+    ]
+    if exact and (whole.evidence.counts.is_weighted or whole.evidence.is_grouped):
+        sentences.append(
+            "With weights or groups Fisher's test is approximate: we take each count as a Gamma."
+        )
+    return sentences
 
 
 def gap_of(metric: Metric, segments: Sequence[Estimates], level: float) -> tuple[float, Pair]:
     """The highest value less the lowest, with limits that hold for every pair of segments."""
-    known = [own for own in segments if not isnan(own.value(metric))]
-    if len(known) < 2:
+    defined = [segment for segment in segments if not isnan(segment.value(metric))]
+    if len(defined) < 2:
         return nan, (nan, nan)
-    together = 1 - (1 - level) / (len(known) * (len(known) - 1) / 2)
-    margins = [_margins(metric, own, together) for own in known]
-    lowest = highest = 0.0
-    for index, (value, down, up) in enumerate(margins):  # by Zou and Donner's sum of margins
-        for other, other_down, other_up in (*margins[:index], *margins[index + 1 :]):
-            lowest = max(lowest, value - other - hypot(down, other_up))
-            highest = max(highest, value - other + hypot(up, other_down))
-    return max(margins)[0] - min(margins)[0], (
-        lowest,
-        min(highest, metric.bounds[1] - metric.bounds[0]),
-    )
+    pair_level = 1 - (1 - level) / comb(len(defined), 2)
+    margins = [_margins(metric, segment, pair_level) for segment in defined]
+    low = high = 0.0
+    for first, second in permutations(margins, 2):
+        gap = first.minus(second)
+        low, high = max(low, gap.value - gap.down), max(high, gap.value + gap.up)
+    lowest, highest = metric.bounds
+    return max(margins).value - min(margins).value, (low, min(high, highest - lowest))
 
 
 def youden_within(segments: Sequence[Estimates], level: float) -> Pair:
     """Youden's J within segments, by Mantel and Haenszel's weights, and its upper limit."""
     total = weighted = variance = 0.0
-    for own in segments:
-        counts = own.evidence.counts
-        if isinstance(counts, Counts) and (
-            weight := counts.positives * counts.negatives / counts.total
-        ):
-            total += weight
-            weighted += weight * YOUDEN.of_counts(counts)
-            for metric in (RECALL, SPECIFICITY):
-                rows = WeightMoments.of_all(_hits_and_misses(metric, own)).effective_size
-                rows /= own.design_effect(metric)
-                share = (metric.of_counts(counts) * rows + 1) / (rows + 2)
-                variance += weight**2 * share * (1 - share) / rows
+    for segment in segments:
+        counts = segment.evidence.counts
+        if not (isinstance(counts, Counts) and counts.positives and counts.negatives):
+            continue
+        weight = counts.positives * counts.negatives / counts.total
+        total += weight
+        weighted += weight * YOUDEN.of_counts(counts)
+        for metric in (RECALL, SPECIFICITY):
+            rows = WeightMoments.of_all(_outcomes(metric, segment)).effective_size
+            rows /= segment.design_effect(metric)
+            share = (metric.of_counts(counts) * rows + 1) / (rows + 2)
+            variance += weight**2 * share * (1 - share) / rows
     margin = -normal_quantile((1 - level) / 2) * sqrt(variance)
-    return (divide(weighted, total), divide(weighted + margin, total))
-
-
-def check_same_rows(values: Any, name: str, rows: int, *, length: int, index: Any) -> None:
-    """Refuse a column of `rows` rows that does not match the labels that were read earlier."""
-    if rows != length:
-        raise InputError(
-            f"{name} has {rows:,} rows, but the labels had {length:,}. Pass it whole, also after "
-            "a study or cross-validation, which picks out the tested rows itself."
-        )
-    if is_reordered(index, index_keys(values)):
-        raise InputError(
-            f"{name} has the other columns' index keys in another order. Align it, as in "
-            f"{name}.loc[y.index]."
-        )
+    return divide(weighted, total), divide(weighted + margin, total)

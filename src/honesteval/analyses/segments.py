@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from numbers import Number
 from operator import sub
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 from .._assessment.assess import Assessment, assess
 from .._assessment.estimates import Estimates
@@ -23,7 +23,7 @@ from .._assessment.tables import (
     flat_counts,
     weights_beside,
 )
-from .._assessment.task import task_of, value_of
+from .._assessment.task import value_of
 from .._figures import counted, fraction, listed, percent, ratio, span, tally
 from .._inputs.arguments import quote, quote_all
 from .._inputs.labels import Label, clean
@@ -33,19 +33,23 @@ from ..counts import ConfusionCounts, Counts
 from ..errors import InputError, UnknownName
 from ..findings import Finding, inherited, note, paragraphs
 from ..intervals import Estimate, estimate
-from ..result import Key, Result, flat_estimate, jsonable
-from ..scores.scored_rows import Subsets
+from ..result import Key, Result, flat_estimate
+from .dividing import divide_rows
 from .segment_tests import (
     Contrast,
-    differing,
-    divide_rows,
+    contrast_of,
+    corrected_ps,
+    describe_tests,
     gap_of,
     has_exact_test,
-    rests_of,
     youden_within,
 )
 
 _Report = TypeVar("_Report")
+
+_MOST_SHOWN, _MOST_IN_ORDER, _MOST_NAMED, _FEW_ROWS = 12, 36, 4, 30
+# How dates, months, weeks and quarters begin, as in 2026-01, 2026-W05 and 2026Q1.
+_ISO_PERIOD = re.compile(r"\d{4}(-\d\d|-?[WQ]\d|$)")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -54,6 +58,8 @@ class Segments(Result, Generic[_Report]):
 
     They are sorted, or in an ordered Categorical's order. Rows with no value are the segment
     `None`. Each report keeps a goal such as `MinRecall`, but not the budget of `MaxFlagged`.
+    `to_flat()` gives `<segment>_<metric>` with its `_low` and `_high`, and each segment's counts.
+    `to_dict()` holds the records, as "segments", and the findings.
 
     Attributes:
         differs: The (segment, metric) pairs that are shown to differ, the surest first.
@@ -62,23 +68,34 @@ class Segments(Result, Generic[_Report]):
         findings: Notes on the differences, and the warnings of the result that it came from.
     """
 
+    _kind = "segments"
+
     differs: tuple[tuple[Label, str], ...]
+    p_values: dict[tuple[Label, str], float]
     findings: tuple[Finding, ...]
-    _view: View
+    _name: str
+    _contrast: Contrast
+    _shown: Sequence[Metric]
+    _tested: Sequence[Metric]
     _make_report: Callable[..., _Report]
 
+    @property
+    def against(self) -> Label:
+        return self._contrast.against
+
     def __getitem__(self, segment: Label) -> _Report:
-        label = _read_segment(segment, self._view.segments)
-        own, name = self._view.segments[label], name_of(label)
-        noted = inherited(self.findings)
-        assessed = assess(own.evidence, own.settings, name, noted, is_segment=True)
+        label = _read_segment(segment, self._contrast.segments)
+        estimates, warnings = self._contrast.segments[label], inherited(self.findings)
+        assessed = assess(
+            estimates.evidence, estimates.settings, name_of(label), warnings, is_segment=True
+        )
         return self._make_report(**vars(assessed))
 
     def __iter__(self) -> Iterator[Label]:
-        return iter(self._view.segments)
+        return iter(self._contrast.segments)
 
     def __len__(self) -> int:
-        return len(self._view.segments)
+        return len(self._contrast.segments)
 
     def keys(self) -> list[Label]:
         """The segments' labels.
@@ -87,8 +104,8 @@ class Segments(Result, Generic[_Report]):
             A list, in order, with any `None` last.
 
         >>> import honesteval as he
-        >>> found = he.evaluate([1, 0, 1, 0], [1, 0, 0, 0]).by(["a", "a", "b", "b"])
-        >>> found.keys()
+        >>> segments = he.evaluate([1, 0, 1, 0], [1, 0, 0, 0]).by(["a", "a", "b", "b"])
+        >>> segments.keys()
         ['a', 'b']
         """
         return list(self)
@@ -100,8 +117,8 @@ class Segments(Result, Generic[_Report]):
             A list of (label, `Report`), in order.
 
         >>> import honesteval as he
-        >>> found = he.evaluate([1, 0, 1, 0], [1, 0, 0, 0]).by(["a", "a", "b", "b"])
-        >>> [(label, own["recall"].value) for label, own in found.items()]
+        >>> segments = he.evaluate([1, 0, 1, 0], [1, 0, 0, 0]).by(["a", "a", "b", "b"])
+        >>> [(label, report["recall"].value) for label, report in segments.items()]
         [('a', 1.0), ('b', 0.0)]
         """
         return [(label, self[label]) for label in self]
@@ -117,19 +134,14 @@ class Segments(Result, Generic[_Report]):
             Its `Report`, or `default`.
 
         >>> import honesteval as he
-        >>> found = he.evaluate([1, 0, 1, 0], [1, 0, 0, 0]).by(["a", "a", "b", "b"])
-        >>> found.get("c") is None
+        >>> segments = he.evaluate([1, 0, 1, 0], [1, 0, 0, 0]).by(["a", "a", "b", "b"])
+        >>> segments.get("c") is None
         True
         """
         try:
             return self[segment]
         except UnknownName:
             return default
-
-    @property
-    def p_values(self) -> dict[tuple[Label, str], float]:
-        """For each (segment, metric) that was tested, with Holm's correction."""
-        return dict(self._view.p_values)
 
     def gap(self, name: str | Metric) -> Estimate:
         """A metric's highest value less its lowest. The interval allows for picking those.
@@ -141,65 +153,13 @@ class Segments(Result, Generic[_Report]):
             An `Estimate`, which is nan unless two segments have the metric.
 
         >>> import honesteval as he
-        >>> found = he.evaluate([1, 0, 1, 0], [1, 0, 0, 0]).by(["a", "a", "b", "b"])
-        >>> found.gap("recall").value
+        >>> segments = he.evaluate([1, 0, 1, 0], [1, 0, 0, 0]).by(["a", "a", "b", "b"])
+        >>> segments.gap("recall").value
         1.0
         """
-        whole, segments = self._view.whole, list(self._view.segments.values())
+        whole, segments = self._contrast.whole, list(self._contrast.segments.values())
         value, limits = gap_of(whole.metric(name), segments, whole.settings.level)
         return estimate(value, limits, whole.settings.level, "all pairs of segments together")
-
-    def _methods(self) -> list[str]:
-        view, whole = self._view, self._view.whole
-        rows = describe_rows(whole.evidence.counts)
-        sentences = [
-            f"The {rows} were divided into {counted(len(self), 'segment')} with honesteval.",
-            *interval_sentences(whole, view.shown),
-        ]
-        exact = [metric.title for metric in view.tested if has_exact_test(metric)]
-        others = [metric.title for metric in view.tested if not has_exact_test(metric)]
-        tests = [f"on {listed(exact)} by Fisher's exact test (1935)"] if exact else []
-        if others:
-            tests.append(f"on {listed(others)} by Zou and Donner's sum of margins (2008)")
-        sentences.append(
-            f"Each segment was set against {view.rival_name} {' and '.join(tests)}, "
-            "two-sided, with Holm's correction (1979) over all those tests."
-        )
-        if exact and (whole.evidence.counts.is_weighted or whole.evidence.is_grouped):
-            sentences.append("We adapt Fisher's test by taking each count as a Gamma.")
-        if others and self.against is None and len(self) > 2:
-            sentences.append(
-                "In the sum of margins, a segment of up to a tenth of the rows was set against "
-                "all of them."
-            )
-        return sentences
-
-    @property
-    def against(self) -> Label:
-        return self._view.contrast.against
-
-    def to_flat(self, prefix: str = "") -> dict[str, float]:
-        """Every figure as a float, for an experiment tracker.
-
-        Args:
-            prefix: Put before every name.
-
-        Returns:
-            `<segment>_<metric>` with its `_low` and `_high`, and each segment's counts.
-
-        >>> import honesteval as he
-        >>> he.evaluate([1, 0, 1, 0], [1, 0, 0, 0]).by("a a b b".split()).to_flat()["a_recall"]
-        1.0
-        """
-        shown: list[tuple[Key, Estimate]] = []
-        counts: list[tuple[Key, float]] = []
-        for label, segment in self._view.segments.items():
-            name = name_of(label)
-            shown += [((name, metric.name), segment.measure(metric)) for metric in self._view.shown]
-            counts += [
-                ((name, cell), n) for cell, n in flat_counts(segment.evidence.counts).items()
-            ]
-        return self._output().flat(shown, counts, prefix)
 
     def to_records(self) -> list[dict[str, Any]]:
         """Every segment, for a data frame or a CSV file.
@@ -208,50 +168,164 @@ class Segments(Result, Generic[_Report]):
             One flat dict for each segment and metric, with its estimate, p-value and counts.
 
         >>> import honesteval as he
-        >>> found = he.evaluate([1, 0, 1, 0], [1, 0, 0, 0]).by(["a", "a", "b", "b"])
-        >>> [own["value"] for own in found.to_records() if own["metric"] == "recall"]
+        >>> segments = he.evaluate([1, 0, 1, 0], [1, 0, 0, 0]).by(["a", "a", "b", "b"])
+        >>> [row["value"] for row in segments.to_records() if row["metric"] == "recall"]
         [1.0, 0.0]
         """
-        metrics, p_values = {metric.name: metric for metric in self._view.shown}, self.p_values
         return [
             {
-                "segment": label if isinstance(label, (int, float, type(None))) else str(label),
-                "metric": name,
+                "segment": label if isinstance(label, int | float | None) else str(label),
+                "metric": metric.name,
+                **flat_estimate(segment.measure(metric)),
+                "p_value": self.p_values.get((label, metric.name)),
+                "differs": (label, metric.name) in self.differs,
+                **flat_counts(segment.evidence.counts),
             }
-            | flat_estimate(own.measure(metric))
-            | {"p_value": p_values.get((label, name)), "differs": (label, name) in self.differs}
-            | flat_counts(own.evidence.counts)
-            for label, own in self._view.segments.items()
-            for name, metric in metrics.items()
+            for label, segment in self._contrast.segments.items()
+            for metric in self._shown
         ]
 
-    def to_dict(self) -> dict[str, Any]:
-        """Every figure, as strict JSON.
+    def _stored(self) -> dict[str, Any]:
+        against = {} if self.against is None else {"against": name_of(self.against)}
+        return {"segments": self.to_records(), **against}
 
-        Returns:
-            The records and the findings.
+    def _key(self) -> tuple[object, ...]:
+        return (repr(self.to_dict()),)
 
-        >>> import honesteval as he
-        >>> found = he.evaluate([1, 0, 1, 0], [1, 0, 0, 0]).by(["a", "a", "b", "b"])
-        >>> list(found.to_dict())
-        ['kind', 'segments', 'findings']
-        """
-        data: dict[str, Any] = {"kind": "segments", "segments": self.to_records()}
-        data |= {} if self.against is None else {"against": name_of(self.against)}
-        return dict(jsonable(data | {"findings": list(map(asdict, self.findings))}))
+    def _keyed_estimates(self) -> Iterator[tuple[Key, Estimate]]:
+        for label, segment in self._contrast.segments.items():
+            for metric in self._shown:
+                yield (name_of(label), metric.name), segment.measure(metric)
+
+    def _keyed_figures(self) -> Iterator[tuple[Key, float]]:
+        for label, segment in self._contrast.segments.items():
+            for cell, count in flat_counts(segment.evidence.counts).items():
+                yield (name_of(label), cell), count
 
     def _bad_news(self) -> Iterator[str]:
         if self.differs:
             yield "The model is shown to do better in some segments than in others."
 
-    def _key(self) -> tuple[object, ...]:
-        return (repr(self.to_dict()),)
+    def _methods(self) -> list[str]:
+        whole = self._contrast.whole
+        rows = describe_rows(whole.evidence.counts)
+        sentences = [
+            f"The {rows} were divided into {counted(len(self), 'segment')} with honesteval.",
+            *interval_sentences(whole, self._shown),
+            *describe_tests(whole, self._tested, _rival_name(self._contrast)),
+        ]
+        if self.against is None and len(self) > 2 and not all(map(has_exact_test, self._tested)):
+            sentences.append(
+                "In the sum of margins, a segment of up to a tenth of the rows was set against "
+                "all of them."
+            )
+        return sentences
+
+    def _printed(self) -> dict[Label, Estimates]:
+        """A series whole. Otherwise those that differ, then the largest, in their own order."""
+        segments = self._contrast.segments
+        if len(segments) <= _MOST_IN_ORDER and all(map(_is_in_series, segments)):
+            return dict(segments)
+        by_size = sorted(segments, key=lambda label: -segments[label].evidence.counts.rows.total)
+        first = [] if self.against is None else [self.against]
+        ranked = dict.fromkeys([*first, *(label for label, _ in self.differs), *by_size])
+        chosen = list(ranked)[:_MOST_SHOWN]
+        return {label: segment for label, segment in segments.items() if label in chosen}
 
     def _blocks(self) -> list[Block]:
-        return blocks(self._view, self.findings)
+        counts, printed = self._contrast.whole.evidence.counts, self._printed()
+        remarks = " ".join([*describe_weights(counts), *self._remarks(printed)])
+        return [
+            Heading(f"{self._name} in {counted(len(self), 'segment')}: {describe_rows(counts)}"),
+            Paragraph(self._answer()),
+            *paragraphs(self.findings),
+            *(self._table(metric, printed) for metric in self._shown),
+            *([Paragraph(remarks)] if remarks else []),
+        ]
+
+    def _answer(self) -> str:
+        *others, last = (metric.title for metric in self._tested)
+        tested = f"{', '.join(others)} or {last}" if others else last
+        what = f"from {_rival_name(self._contrast)} on {tested}"
+        if not (count := len({label for label, _ in self.differs})):
+            return (
+                f"No segment is shown to differ {what}. That does not make them equal: see the "
+                "intervals."
+            )
+        differ = "differs" if count == 1 else "differ"
+        return f"{count:,} of {len(self):,} segments {differ} {what}, where marked *."
+
+    def _mark(self, label: Label, metric: Metric) -> str:
+        return "*" if (label, metric.name) in self.differs else ""
+
+    def _table(self, metric: Metric, printed: Mapping[Label, Estimates]) -> Table:
+        """The first table also says how large each segment is."""
+        whole = self._contrast.whole
+        counts = whole.evidence.counts
+        sizes = list(_sizes(counts)) if metric is self._shown[0] else []
+
+        def row(name: str, segment: Estimates, mark: str = "") -> list[str]:
+            figure, cells = segment.measure(metric), _sizes(segment.evidence.counts)
+            behind = counts_cells(metric, segment.evidence.counts, counts)
+            interval = span(figure.low, figure.high)
+            return [name, *(cells[s] for s in sizes), mark + ratio(figure.value), *behind, interval]
+
+        rows = [
+            row(name_of(label), segment, self._mark(label, metric))
+            for label, segment in printed.items()
+        ]
+        behind = [f"its {name}" if name in sizes else name for name in counts_header(counts)]
+        header = ["", *sizes, metric.title, *behind, f"{percent(whole.settings.level)} interval"]
+        return Table(header, [*rows, row("all rows", whole)])
+
+    def _remarks(self, printed: Mapping[Label, Estimates]) -> Iterator[str]:
+        if len(printed) < len(self):
+            yield (
+                f"Shown are the {len(printed)} segments that differ most surely, or are largest; "
+                "to_records() has all."
+            )
+        tested = {metric.name for metric in self._tested}
+        if untested := [metric.title for metric in self._shown if metric.name not in tested]:
+            move, they = ("moves", "it is") if len(untested) == 1 else ("move", "they are")
+            yield (
+                f"{capitalised(listed(untested))} {move} with the class shares, so {they} not "
+                "tested."
+            )
+        if tested - {*self._contrast.whole.task.tested_by_segment, "balanced_accuracy", "roc_auc"}:
+            yield "A segment can differ just because its mix of classes does."
+        for metric in filter(has_exact_test, self._tested):
+            small = [
+                name_of(label)
+                for label, segment in printed.items()
+                if metric.fraction(segment.evidence.counts.rows)[1] < _FEW_ROWS
+            ]
+            if small:
+                yield (
+                    f"{capitalised(metric.title)} rests on under {_FEW_ROWS} rows, so read only "
+                    f"its interval, for: {', '.join(small)}."
+                )
 
     def _charts(self) -> list[Chart]:
-        return charts(self._view)
+        tested = {metric.name for metric in self._tested}
+        return [self._chart(metric) for metric in self._shown if metric.name in {*tested, "cost"}]
+
+    def _chart(self, metric: Metric) -> Ranges:
+        whole, segments, against, _ = self._contrast
+        name, rival = (
+            ("all rows", whole) if against is None else (name_of(against), segments[against])
+        )
+        rows, beside = [], [(name, rival.value(metric))]
+        for label, segment in self._printed().items():
+            figure, counts = segment.measure(metric), segment.evidence.counts
+            weights = weights_beside(metric, counts)
+            behind = f"{weights} by weight" if weights else metric.counts_beside(counts)
+            caption = f"{self._mark(label, metric)}{ratio(figure.value)} ({behind})"
+            rows.append(
+                Range(name_of(label), caption, figure.value, figure.low, figure.high, beside)
+            )
+        title = f"{capitalised(metric.title)} by segment"
+        description = "; ".join(f"{row.label} {row.caption}" for row in rows)
+        return Ranges(title, description, metric.title, "segment, with its interval", rows)
 
 
 def segments_of(
@@ -263,27 +337,25 @@ def segments_of(
 ) -> Segments[_Report]:
     whole, members = result.estimates, divide_rows(result.estimates.evidence, column)
     shown, tested = _read_metrics(metrics, whole)
-    against = against if against is None else _read_segment(against, members)
-    settings, subsets = whole.settings, Subsets(whole.evidence)
-    settings = settings._replace(goal=settings.goal and settings.goal.for_segment())
-    segments = {label: Estimates(subsets.take(own), settings) for label, own in members.items()}
-    needs_rests = against is None and not all(map(has_exact_test, tested))
-    rests = rests_of(subsets, members) if needs_rests else {}
-    contrast = Contrast(
-        whole, segments, against, {label: Estimates(own, settings) for label, own in rests.items()}
+    against = None if against is None else _read_segment(against, members)
+    contrast = contrast_of(whole, members, tested, against)
+    p_values = corrected_ps(contrast, tested)
+    surest_first = sorted(p_values, key=p_values.__getitem__)
+    differs = tuple(test for test in surest_first if p_values[test] <= 1 - result.level)
+    findings = (
+        *inherited(result.findings),
+        *_on_gaps(contrast, tested, p_values, differs),
+        *_on_skill(result, contrast),
     )
-    p_values = differing(contrast, tested)
-    differs = sorted(
-        (key for key, p in p_values.items() if p <= 1 - result.level), key=p_values.__getitem__
-    )
-    view = View(result.name, contrast, shown, tested, p_values, differs)
-    found = [*inherited(result.findings), *([gap_finding(view)] if differs else [])]
-    if result.verdict.has_skill and isinstance(result.counts, Counts):
-        overall = value_of("youden", result.counts)
-        within, most = youden_within([*segments.values()], result.level)
-        found += [skill_finding(overall, within, most)] if most < overall / 2 else []
     return Segments(
-        differs=tuple(differs), findings=tuple(found), _view=view, _make_report=make_report
+        differs=differs,
+        p_values=p_values,
+        findings=findings,
+        _name=result.name,
+        _contrast=contrast,
+        _shown=shown,
+        _tested=tested,
+        _make_report=make_report,
     )
 
 
@@ -291,10 +363,9 @@ def _read_metrics(metrics: Any, whole: Estimates) -> tuple[list[Metric], list[Me
     """Those to show, and those to test."""
     if metrics is None:
         shown = [*whole.task.shown_by_segment, *(["cost"] if whole.settings.costs else [])]
-        tested = whole.task.tested_by_segment
-        return list(map(whole.metric, shown)), list(map(whole.metric, tested))
+        return list(map(whole.metric, shown)), list(map(whole.metric, whole.task.tested_by_segment))
     names = [metrics] if isinstance(metrics, str) or not isinstance(metrics, Iterable) else metrics
-    if not (chosen := list({own.name: own for own in map(whole.metric, names)}.values())):
+    if not (chosen := list({metric.name: metric for metric in map(whole.metric, names)}.values())):
         raise InputError("metrics is empty. Name at least one, such as ['recall'].")
     return chosen, chosen
 
@@ -309,33 +380,6 @@ def _read_segment(segment: Label, labels: Collection[Label]) -> Label:
     raise UnknownName(f"There is no segment {quote(segment)}; choose from {quote_all(labels)}.")
 
 
-_MOST_SHOWN, _MOST_IN_ORDER, _MOST_NAMED, _FEW_ROWS = 12, 36, 4, 30
-# How dates, months, weeks and quarters begin, as in 2026-01, 2026-W05 and 2026Q1.
-_ISO_PERIOD = re.compile(r"\d{4}(-\d\d|-?[WQ]\d|$)")
-
-
-class View(NamedTuple):
-    name: str
-    contrast: Contrast
-    shown: Sequence[Metric]
-    tested: Sequence[Metric]
-    p_values: Mapping[tuple[Label, str], float]
-    # The surest first.
-    differs: Sequence[tuple[Label, str]]
-
-    @property
-    def whole(self) -> Estimates:
-        return self.contrast.whole
-
-    @property
-    def segments(self) -> Mapping[Label, Estimates]:
-        return self.contrast.segments
-
-    @property
-    def rival_name(self) -> str:
-        return "the rest" if self.contrast.against is None else name_of(self.contrast.against)
-
-
 def capitalised(title: str) -> str:
     return title[0].upper() + title[1:]
 
@@ -344,173 +388,72 @@ def name_of(label: Label) -> str:
     return "(missing)" if label is None else str(label)
 
 
-def gap_finding(view: View) -> Finding:
-    # Of two segments, each is the other's rest, so one sentence tells both.
-    tested = Counter(name for _, name in view.p_values if view.contrast.against is None)
-    gaps: dict[object, tuple[Label, str]] = {}
-    for label, name in view.differs:
-        gaps.setdefault(name if tested[name] == 2 else (label, name), (label, name))
-    named, metrics = [], {metric.name: metric for metric in view.tested}
-    for label, name in list(gaps.values())[:_MOST_NAMED]:
-        metric, own = metrics[name], view.segments[label]
-        named.append(
-            f"{metric.title} in {name_of(label)} is {_figure(metric, own)} against "
-            f"{_rival_figure(view, metric, label)}"
-        )
-    more = len(gaps) - len(named)
-    tail = f"; and {more:,} more in .differs" if more else ""
-    return note(
-        "segment-gap", f"Beyond chance, and beside {view.rival_name}: {'; '.join(named)}{tail}."
-    )
+def _is_in_series(label: Label) -> bool:
+    return label is None or isinstance(label, Number) or bool(_ISO_PERIOD.match(str(label)))
 
 
-def _figure(metric: Metric, own: Estimates) -> str:
-    return f"{ratio(own.value(metric))} ({describe_counts(metric, own.evidence.counts)})"
+def _rival_name(contrast: Contrast) -> str:
+    return "the rest" if contrast.against is None else name_of(contrast.against)
 
 
-def _rival_figure(view: View, metric: Metric, label: Label) -> str:
-    if view.contrast.against is not None or not has_exact_test(metric):
-        rival = view.contrast.rival(label)
-        return _figure(metric, rival) + (" in all rows" if rival is view.whole else "")
-    whole, own = view.whole.evidence.counts, view.segments[label].evidence.counts
-    rest = list(map(sub, metric.fraction(whole), metric.fraction(own)))
-    rows = fraction(*map(sub, metric.fraction(whole.rows), metric.fraction(own.rows)))
-    behind = f"{fraction(*rest)} by weight, {rows} unweighted" if whole.is_weighted else rows
-    return f"{ratio(divide(*rest))} ({behind})"
-
-
-def skill_finding(overall: float, within: float, most: float) -> Finding:
-    return note(
-        "skill-from-segments",
-        f"Recall + specificity - 1 is {ratio(overall)} overall, but {ratio(within)} within "
-        f"segments (at most {ratio(most)}). Most of the skill lies in telling the segments apart.",
-    )
-
-
-def _shown(view: View) -> list[Label]:
-    """A series whole. Otherwise those that differ, then the largest, in their own order."""
-    labels = list(view.segments)
-    is_series = all(c is None or isinstance(c, Number) or _ISO_PERIOD.match(str(c)) for c in labels)
-    if is_series and len(labels) <= _MOST_IN_ORDER:
-        return labels
-    by_size = sorted(labels, key=lambda c: -view.segments[c].evidence.counts.rows.total)
-    first = [] if view.contrast.against is None else [view.contrast.against]
-    ranked = [*first, *(label for label, _ in view.differs), *by_size]
-    chosen = list(dict.fromkeys(ranked))[:_MOST_SHOWN]
-    return [label for label in labels if label in chosen]
-
-
-def _cells(view: View, label: Label, own: Estimates, metric: Metric) -> list[str]:
-    found, confusion = own.measure(metric), own.evidence.counts
-    mark = "*" if own is not view.whole and (label, metric.name) in view.differs else ""
-    behind = counts_cells(metric, confusion, view.whole.evidence.counts)
-    return [mark + ratio(found.value), *behind, span(found.low, found.high)]
-
-
-def blocks(view: View, findings: Sequence[Finding]) -> list[Block]:
-    confusion, shown = view.whole.evidence.counts, _shown(view)
-    level = percent(view.whole.settings.level)
-    lines = [*((name_of(c), c, view.segments[c]) for c in shown), ("all rows", None, view.whole)]
-    sizes = [[name, *_sizes_shown(own.evidence.counts).values()] for name, _, own in lines]
-    size_header = ["", *_sizes_shown(confusion)]
-    tables: list[Table] = []
-    for metric in view.shown:
-        lead = sizes if not tables else [row[:1] for row in sizes]
-        rows = [
-            [*first, *_cells(view, label, own, metric)]
-            for first, (_, label, own) in zip(lead, lines)
-        ]
-        header = [*size_header[: len(lead[0])], metric.title]
-        header += [f"its {name}" if name in header else name for name in counts_header(confusion)]
-        tables.append(Table([*header, f"{level} interval"], rows))
-    titles = [metric.title for metric in view.tested]
-    tested = " or ".join(filter(None, [", ".join(titles[:-1]), titles[-1]]))
-    opening = (
-        f"No segment is shown to differ from {view.rival_name} on {tested}. That does not make "
-        "them equal: see the intervals."
-    )
-    if view.differs:
-        count = len({label for label, _ in view.differs})
-        opening = (
-            f"{count:,} of {len(view.segments):,} segments {'differs' if count == 1 else 'differ'} "
-            f"from {view.rival_name} on {tested}, where marked *."
-        )
-    return [
-        Heading(
-            f"{view.name} in {counted(len(view.segments), 'segment')}: {describe_rows(confusion)}"
-        ),
-        Paragraph(opening),
-        *paragraphs(findings),
-        *tables,
-        *(Paragraph(remark) for remark in [" ".join(_remarks(view, shown))] if remark),
-    ]
-
-
-def _remarks(view: View, shown: Sequence[Label]) -> list[str]:
-    confusion = view.whole.evidence.counts
-    task, remarks = task_of(confusion), describe_weights(confusion)
-    if len(shown) < len(view.segments):
-        remarks.append(
-            f"Result are the {len(shown)} segments that differ most surely, or are largest; "
-            "to_records() has all."
-        )
-    tested = {metric.name for metric in view.tested}
-    if untested := [metric.title for metric in view.shown if metric.name not in tested]:
-        move, they = ("moves", "it is") if len(untested) == 1 else ("move", "they are")
-        remarks.append(
-            f"{capitalised(listed(untested))} {move} with the class shares, so {they} not tested."
-        )
-    if tested - {*task.tested_by_segment, "balanced_accuracy", "roc_auc"}:
-        remarks.append("A segment can differ just because its mix of classes does.")
-    for metric in filter(has_exact_test, view.tested):
-        sizes = {c: metric.fraction(view.segments[c].evidence.counts.rows)[1] for c in shown}
-        if small := [name_of(label) for label in shown if sizes[label] < _FEW_ROWS]:
-            remarks.append(
-                f"{capitalised(metric.title)} rests on under {_FEW_ROWS} rows, so read only its "
-                f"interval, for: {', '.join(small)}."
-            )
-    return remarks
-
-
-def charts(view: View) -> list[Chart]:
-    drawn, against = list[Chart](), view.contrast.against
-    costs = [metric for metric in view.shown if metric.name == "cost"]
-    for metric in {metric.name: metric for metric in (*view.tested, *costs)}.values():
-        rows, overall = [], [("all rows", view.whole.value(metric))]
-        if against is not None:
-            overall = [(view.rival_name, view.segments[against].value(metric))]
-        for label in _shown(view):
-            own = view.segments[label]
-            found, (value, counts, *_) = own.measure(metric), _cells(view, label, own, metric)
-            if weights := weights_beside(metric, own.evidence.counts):
-                counts = f"{weights} by weight"
-            rows.append(
-                Range(
-                    name_of(label),
-                    f"{value} ({counts})",
-                    found.value,
-                    found.low,
-                    found.high,
-                    overall,
-                )
-            )
-        description = "; ".join(f"{row.label} {row.caption}" for row in rows)
-        drawn.append(
-            Ranges(
-                f"{capitalised(metric.title)} by segment",
-                description,
-                metric.title,
-                "segment, with its interval",
-                rows,
-            )
-        )
-    return drawn
-
-
-def _sizes_shown(counts: ConfusionCounts) -> dict[str, str]:
+def _sizes(counts: ConfusionCounts) -> dict[str, str]:
     """The columns that say how large a segment is."""
     sizes = {"rows": tally(counts.rows.total)}
     if isinstance(counts, Counts):
         sizes["positive"] = tally(counts.rows.positives)
         sizes["share"] = ratio(counts.positives / counts.total)
     return sizes
+
+
+def _on_gaps(
+    contrast: Contrast,
+    metrics: Sequence[Metric],
+    tests: Iterable[tuple[Label, str]],
+    differs: Sequence[tuple[Label, str]],
+) -> Iterator[Finding]:
+    # Of two segments, each is the other's rest, so one sentence tells both.
+    tested = Counter(name for _, name in tests if contrast.against is None)
+    gaps: dict[object, tuple[Label, str]] = {}
+    for label, name in differs:
+        gaps.setdefault(name if tested[name] == 2 else (label, name), (label, name))
+    by_name = {metric.name: metric for metric in metrics}
+    clauses = [
+        _describe_gap(contrast, label, by_name[name])
+        for label, name in list(gaps.values())[:_MOST_NAMED]
+    ]
+    if len(gaps) > _MOST_NAMED:
+        clauses.append(f"and {len(gaps) - _MOST_NAMED:,} more in .differs")
+    if clauses:
+        rival = _rival_name(contrast)
+        yield note("segment-gap", f"Beyond chance, and beside {rival}: {'; '.join(clauses)}.")
+
+
+def _describe_gap(contrast: Contrast, label: Label, metric: Metric) -> str:
+    segment, rival = contrast.segments[label], contrast.rival(label)
+    if contrast.against is None and has_exact_test(metric):
+        whole, part = contrast.whole.evidence.counts, segment.evidence.counts
+        rest = list(map(sub, metric.fraction(whole), metric.fraction(part)))
+        rows = fraction(*map(sub, metric.fraction(whole.rows), metric.fraction(part.rows)))
+        behind = f"{fraction(*rest)} by weight, {rows} unweighted" if whole.is_weighted else rows
+        other = f"{ratio(divide(*rest))} ({behind})"
+    else:
+        other = _figure(metric, rival) + (" in all rows" if rival is contrast.whole else "")
+    return f"{metric.title} in {name_of(label)} is {_figure(metric, segment)} against {other}"
+
+
+def _figure(metric: Metric, segment: Estimates) -> str:
+    return f"{ratio(segment.value(metric))} ({describe_counts(metric, segment.evidence.counts)})"
+
+
+def _on_skill(result: Assessment, contrast: Contrast) -> Iterator[Finding]:
+    if not (result.verdict.has_skill and isinstance(result.counts, Counts)):
+        return
+    overall = value_of("youden", result.counts)
+    within, most = youden_within(list(contrast.segments.values()), result.level)
+    if most < overall / 2:
+        yield note(
+            "skill-from-segments",
+            f"Recall + specificity - 1 is {ratio(overall)} overall, but {ratio(within)} within "
+            f"segments (at most {ratio(most)}). Most of the skill lies in telling the segments "
+            "apart.",
+        )
