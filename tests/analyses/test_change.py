@@ -90,7 +90,7 @@ def test_a_class_with_no_rows_does_not_hide_a_collapse(groups, opened):
 def test_moved_label_shares_do_not_hide_false_alarms(opened, groups):
     truth = [{"a"}, {"b"}, {"c"}, set()] * 100
     then, later = opened(he.evaluate_multilabel(truth, truth, groups=groups)), truth + [{"a"}] * 200
-    change = he.evaluate_multilabel(later, [own | {"b", "c"} for own in later]).since(then)
+    change = he.evaluate_multilabel(later, [tags | {"b", "c"} for tags in later]).since(then)
     assert change.shares_moved and change.worse == ("macro_specificity",)
     assert change["macro_specificity"].value == pytest.approx(-2 / 3)
     assert "average the classes' own limits" in flat(change.methods())
@@ -176,7 +176,7 @@ def grouped_pair(task):
 
     def scores(lift):
         rows = [[(0.6 if c == true else 0.2) for c in range(3)] for true in y]
-        return [[own + lift * (n % 7) for own in row] for n, row in enumerate(rows)]
+        return [[p + lift * (n % 7) for p in row] for n, row in enumerate(rows)]
 
     if task == "many":
         return [he.evaluate(y, scores=scores(lift), groups=groups) for lift in (0, 0.2)]
@@ -201,7 +201,7 @@ def test_grouped_reports_from_json_give_the_same_answer(task):
 @pytest.mark.parametrize("task", ["many", "sets"])
 def test_what_moves_with_unknown_class_shares_is_not_tested(task):
     then, now = grouped_pair(task)
-    old = he.Report.from_dict({key: own for key, own in then.to_dict().items() if key != "grouped"})
+    old = he.Report.from_dict({k: v for k, v in then.to_dict().items() if k != "grouped"})
     change = now.since(old)
     assert change.tested and "roc_auc" not in change.tested
     assert old.to_dict()["grouped"]["groups"] == 100 and reopened(old) == old
@@ -209,7 +209,9 @@ def test_what_moves_with_unknown_class_shares_is_not_tested(task):
 
 def test_every_stored_report_can_be_set_against_itself():
     stored = [json.loads(path.read_text()) for path in (ROOT / "tests/samples").rglob("*.json")]
-    reports = [he.Report.from_dict(own) for own in stored if "verdict" in own and "looks" in own]
+    reports = [
+        he.Report.from_dict(data) for data in stored if "verdict" in data and "looks" in data
+    ]
     assert len(reports) > 1
     for report in reports:
         change = report.since(report)
@@ -226,7 +228,9 @@ def test_it_is_a_result_like_the_others():
     assert copy == change and hash(copy) == hash(change)
     assert change.charts == ["change", "change_in_cost"]
     silent = he.evaluate_counts(counts(0, 0, 100, 900)).since(RELEASE)
-    assert [own.code for own in silent.findings][:1] == ["never-fires"] and "cost" not in silent
+    assert [finding.code for finding in silent.findings][:1] == [
+        "never-fires"
+    ] and "cost" not in silent
 
 
 def test_reports_that_do_not_match_are_refused():
@@ -253,7 +257,7 @@ def test_right_or_wrong():
 def test_sets_of_labels():
     truth = [{"a"}, {"a", "b"}, {"c"}, set()] * 50
     then = he.evaluate_multilabel(truth, truth)
-    noisy = he.evaluate_multilabel(truth, [own | {"c"} for own in truth]).since(reopened(then))
+    noisy = he.evaluate_multilabel(truth, [tags | {"c"} for tags in truth]).since(reopened(then))
     assert noisy.worse == ("micro_f1", "subset_accuracy") and "macro_recall" in noisy.tested
     moved = he.evaluate_multilabel(truth + [{"b"}] * 200, truth + [set()] * 200).since(then)
     assert moved.worse == ("macro_recall",) and moved.to_html()
@@ -263,8 +267,8 @@ def test_sets_of_labels():
 
 def test_the_cost_at_the_earlier_shares_stands_beside_its_own_ratio():
     then, now = (
-        he.evaluate_counts(own, costs=he.Costs(fn=10, fp=1))
-        for own in (counts(8, 9, 2, 81), counts(25, 10, 25, 40))
+        he.evaluate_counts(table, costs=he.Costs(fn=10, fp=1))
+        for table in (counts(8, 9, 2, 81), counts(25, 10, 25, 40))
     )
     # Of 10 positives half are missed, and of 90 negatives a fifth are flagged: 50 + 18.
     assert "29/100 from 11 errors 68/100 from 35 errors" in flat(now.since(then))
