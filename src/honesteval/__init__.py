@@ -30,7 +30,8 @@ _NAMES_BY_HOME = {
     "scores.ranking": ["Ranking", "rank"],
     "scores.thresholds": ["Threshold", "choose_threshold"],
     "analyses.change": ["Change"],
-    "analyses.comparing": ["compare", "compare_results"],
+    "analyses.comparing": ["compare"],
+    "analyses.comparing_results": ["compare_results"],
     "analyses.comparison": ["Comparison", "ReleaseCheck"],
     "analyses.gate": ["Condition", "Gate"],
     "analyses.means": ["DatasetMean", "SeedMean", "over_datasets", "over_seeds"],
@@ -52,7 +53,8 @@ _NAMES_BY_HOME = {
 
 if TYPE_CHECKING:
     from .analyses.change import Change
-    from .analyses.comparing import compare, compare_results
+    from .analyses.comparing import compare
+    from .analyses.comparing_results import compare_results
     from .analyses.comparison import Comparison, ReleaseCheck
     from .analyses.gate import Condition, Gate
     from .analyses.means import DatasetMean, SeedMean, over_datasets, over_seeds

@@ -22,8 +22,6 @@ def _of_negatives(tp: float, fp: float, fn: float, tn: float) -> Pair:
 
 
 _OF_POSITIVES = {"precision": PRECISION, "recall": RECALL, "f1": F1_SCORE}
-
-
 _OF_NEGATIVES = {
     "precision": NPV,
     "recall": SPECIFICITY,
@@ -66,7 +64,7 @@ class Average(Metric):
         self.title = f"{self.average} {_OF_POSITIVES[self.metric].title}"
         if self.over:
             # Results keep estimates by name, so ["a", "b"] and ["a_b"] must not share one.
-            words = (str(own) if str(own).isalnum() else repr(own) for own in self.over)
+            words = (str(label) if str(label).isalnum() else repr(label) for label in self.over)
             self.name += f"_of_{'_'.join(words)}"
             shown = figures.listed(list(map(str, self.over)))
             self.title += f" of {shown if len(self.over) < 5 else f'{len(self.over)} classes'}"

@@ -1,27 +1,42 @@
-"""Several models on the same rows: which is best, and is the difference more than luck?"""
+"""Fitted models on the same rows: reading them, pairing them, and setting them side by side."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from math import isnan
+from operator import attrgetter
 from typing import Any, Literal, SupportsFloat
 
+from .. import _figures as figures
 from .._assessment.assess import Assessment, assess
+from .._assessment.estimates import Estimates
 from .._assessment.evidence import AUC_METHODS, Settings, of_rows
-from .._assessment.metric import Metric
+from .._assessment.methods import interval_sentences
+from .._assessment.metric import Metric, disputed_rows
 from .._assessment.rows import Predictions, read_columns
 from .._inputs.arguments import quote, quote_all, read_choice, read_level
 from .._inputs.labels import Label
 from .._stats.vectors import Vector, as_list
-from ..costs import Costs
+from ..costs import Costs, Pricing
 from ..errors import InputError
+from ..findings import Finding, concerning
 from ..scores.cheapest import answered_cheapest, is_cheapest
+from ..scores.differences import Rival, difference, difference_sentences
 from ..scores.prices import CostMatrix
 from ..scores.scored_rows import cut_at
 from ..scores.thresholds import Threshold, guarded_value, positive_for
-from .comparison import Comparison
-from .comparison_of_means import contest_of_means
-from .contest import MAX_MODELS, contest, gather
-from .mean_estimates import Averaged, Means, means_of, usual_metric
+from .comparison import Comparison, decide
+
+MAX_MODELS = 50
+_TRUE_OF_TRIVIAL_RULES = (
+    "never-fires",
+    "always-fires",
+    "accuracy-paradox",
+    "underfit",
+    "undefined",
+)
 
 
 def compare(
@@ -81,9 +96,9 @@ def compare(
     if (predictions is None) == (scores is None) or (scores is None and thresholds is not None):
         raise InputError("Pass either predictions, or scores= with or without thresholds=.")
     argument = "predictions" if scores is None else "scores"
-    models = _read_named(predictions if scores is None else scores, argument)
+    models = read_named(predictions if scores is None else scores, argument)
     given = dict.fromkeys(models, thresholds) if is_cheapest(thresholds) else thresholds
-    cuts = {} if given is None else _read_named(given, "thresholds", list(models))
+    cuts = {} if given is None else read_named(given, "thresholds", list(models))
     cheapest = [name for name, threshold in cuts.items() if is_cheapest(threshold)]
     cuts = {name: threshold for name, threshold in cuts.items() if name not in cheapest}
     for threshold in cuts.values():
@@ -119,12 +134,12 @@ def compare(
     rows |= {name: cut_at(rows[name], value) for name, value in values.items()}
     rows |= {name: answered_cheapest(rows[name], prices, titles[name]) for name in cheapest}
     settings = Settings(level=level, costs=prices, method=method)
-    goals = {name: own.objective for name, own in cuts.items() if isinstance(own, Threshold)}
+    goals = {name: cut.objective for name, cut in cuts.items() if isinstance(cut, Threshold)}
     assessed = {
-        name: assess(of_rows(own), settings._replace(goal=goals.get(name)), name)
-        for name, own in rows.items()
+        name: assess(of_rows(answered), settings._replace(goal=goals.get(name)), name)
+        for name, answered in rows.items()
     }
-    chosen = _read_metric(metric, assessed)
+    chosen = read_metric(metric, assessed)
     if method == "delong" and not chosen.has_delong:
         raise InputError(
             f"method 'delong' tests the ROC AUC of two classes, but this is {chosen.title} of "
@@ -133,80 +148,20 @@ def compare(
     return contest(assessed, chosen, against, values)
 
 
-def compare_results(
-    results: Mapping[str, Any], *, metric: str | Metric | None = None, against: str | None = None
-) -> Comparison:
-    """Compare reports, cross-validations, or means over seeds or data sets.
-
-    Reports are of fitted models. Cross-validations and the results of `over_seeds` also allow
-    for the luck of fitting, so they speak for the methods.
-
-    Args:
-        results: 2 to 50 results by name, on the same rows, folds and data sets. A report may
-            stand beside means over seeds, as for a method that has no seed.
-        metric: A metric's name or object. By default "cost" with costs; else "f1" for two classes,
-            and "accuracy" for more, or for data sets of both kinds. Data sets that do not
-            all have it go by "macro_f1".
-        against: The result that the others are measured from.
-
-    Returns:
-        A `Comparison`, with the winner if one is shown, and each difference with its interval.
-
-    >>> from honesteval import evaluate
-    >>> y = [1, 0] * 20
-    >>> compare_results({"sharp": evaluate(y, y), "eager": evaluate(y, [1] * 40)}).winner
-    'sharp'
-    """
-    named = _read_named(results, "results")
-    if not any(isinstance(result, Averaged) for result in named.values()):
-        check_paired({f"results[{quote(name)}]": result for name, result in named.items()})
-        cuts = {name: getattr(result, "threshold", None) for name, result in named.items()}
-        return contest(named, _read_metric(metric, named), against, cuts)
-    return contest_of_means(read_means(named), gather(named), metric, against)
-
-
-def read_means(results: Mapping[str, Any]) -> dict[str, Means]:
-    """Each result as a mean, on the same rows and data sets as the first, and in its order."""
-    means: dict[str, Means] = {}
-    for name, result in results.items():
-        if not isinstance(result, Assessment | Averaged):
-            raise InputError(
-                f"results[{quote(name)}] is of type {type(result).__name__}; give a Report, a "
-                "CrossValidation, or the result of over_seeds or over_datasets."
-            )
-        own = means_of(result)
-        first, wanted = next(iter(means.items()), (name, own))
-        if set(own.datasets) != set(wanted.datasets):
-            ours, theirs = (quote_all(m.datasets) or "one, unnamed" for m in (wanted, own))
-            raise InputError(
-                f"The results are on different data sets: {quote(first)} on {ours}, and "
-                f"{quote(name)} on {theirs}. Give each the same ones, in over_datasets."
-            )
-        means[name] = own.in_order(wanted.datasets)
-    for position, dataset in enumerate(wanted.datasets or [None]) if len(means) > 1 else ():
-        part = "" if dataset is None else f".parts[{quote(dataset)}]"
-        runs = {
-            f"results[{quote(name)}]{part}{f' (run {number + 1})' if number else ''}": run
-            for name, own in means.items()
-            for number, run in enumerate(own.runs[position])
-        }
-        check_paired(runs)
-    return means
-
-
-def _read_named(given: Any, name: str, names: Sequence[str] = ()) -> dict[str, Any]:
+def read_named(given: Any, argument: str, names: Sequence[str] = ()) -> dict[str, Any]:
+    """A dict by model. With `names`, it must have just those, and is put in their order."""
     keys = list(map(str, given)) if isinstance(given, Mapping) else []
     if not 2 <= len(set(keys)) == len(keys) <= MAX_MODELS or (names and set(keys) != set(names)):
         wanted = f"the names {quote_all(names)}" if names else f"2 to {MAX_MODELS} models' names"
-        found = (
+        fault = (
             f"has the keys [{quote_all(keys)}]" if keys else f"is of type {type(given).__name__}"
         )
-        raise InputError(f"{name} {found}; give a dict with {wanted} as its keys.")
+        raise InputError(f"{argument} {fault}; give a dict with {wanted} as its keys.")
     by_name = dict(zip(keys, given.values()))
     return {key: by_name[key] for key in names or keys}
 
 
-def _read_metric(name: str | Metric | None, models: Mapping[str, Assessment]) -> Metric:
+def read_metric(name: str | Metric | None, models: Mapping[str, Assessment]) -> Metric:
     first, *_ = models.values()
     has_predictions = first.estimates.evidence.has_predictions
     if first.costs and not has_predictions:
@@ -214,9 +169,133 @@ def _read_metric(name: str | Metric | None, models: Mapping[str, Assessment]) ->
     if name is None:
         name = usual_metric(first) if has_predictions else "roc_auc"
     metric = first.estimates.find(name, "metric")
-    for model, own in models.items():
-        metric.check(own.estimates.evidence, f"For {quote(model)}, ")
+    for title, model in models.items():
+        metric.check(model.estimates.evidence, f"For {quote(title)}, ")
     return metric
+
+
+def usual_metric(result: Assessment) -> str:
+    """What predictions are compared by, unless told."""
+    if result.costs:
+        return "cost"
+    return result.estimates.task.compared_by if result.is_judged else "accuracy"
+
+
+def contest(
+    models: Mapping[str, Assessment],
+    metric: Metric,
+    against: str | None,
+    thresholds: Mapping[str, float | None],
+    unmet: Collection[str] = (),
+    goal_costs: Pricing | None = None,
+) -> Comparison:
+    """The models must have been judged on the same rows, with the same settings but for goals.
+
+    `unmet` names those that missed their goal on validation.
+    """
+    rivals = {name: Rival(model.estimates, metric) for name, model in models.items()}
+    first, *_ = models.values()
+    evidence, is_pair = first.estimates.evidence, len(rivals) == 2
+    standings = decide(
+        {name: model.estimates.measure(metric) for name, model in models.items()},
+        lambda name, level: at_level(models[name], level).estimates.measure(metric),
+        lambda name, other: difference(rivals[name], rivals[other]),
+        metric,
+        against,
+        tuple(name for name in models if breaks_limit(models[name], metric, name in unmet)),
+    )
+    findings = gather({name: model.findings for name, model in models.items()})
+    counts = {name: model.counts for name, model in models.items()}
+    return Comparison(
+        **vars(standings),
+        costs=first.costs,
+        sizes=evidence.counts,
+        _rows=evidence.counts.rows.total,
+        is_folds=len(evidence.parts) > 1,
+        groups=evidence.design.groups if evidence.is_grouped else None,
+        disputed=_disputed(*rivals.values()) if is_pair else None,
+        are_identical=is_pair and _are_identical(*rivals.values()),
+        interval_methods=tuple(interval_sentences(first.estimates, [metric])),
+        _difference_methods=tuple(difference_sentences(standings.paired.values(), evidence)),
+        _threshold_methods=_describe_thresholds(models, thresholds),
+        _findings=_excusing_trivial_rules(findings, models, standings.winner),
+        _counts=counts if evidence.has_predictions else {},
+        _trivial_rules=first.baselines if first.is_judged else None,
+        _goal_costs=goal_costs,
+    )
+
+
+def at_level(model: Assessment, level: float) -> Assessment:
+    settings = model.estimates.settings._replace(level=level)
+    return replace(model, level=level, estimates=Estimates(model.estimates.evidence, settings))
+
+
+def breaks_limit(model: Assessment, metric: Metric, missed_before: bool = False) -> bool:
+    """A tuned threshold often misses its limit by luck, so one near miss does not count."""
+    goal = model.estimates.settings.goal
+    if goal is None or goal.is_met(model.counts) is not False:
+        return False
+    if metric.name != goal.metric(model.estimates.task).name:
+        return False
+    return missed_before or bool(goal.breach(model.estimates))
+
+
+def gather(by_model: Mapping[str, Sequence[Finding]]) -> dict[Finding, str | None]:
+    """Each finding with its model, which its message names; or with None, if all share it."""
+    holders = Counter(finding for findings in by_model.values() for finding in findings)
+    gathered: dict[Finding, str | None] = {}
+    for position, (name, findings) in enumerate(by_model.items()):
+        for finding in findings:
+            if holders[finding] == len(by_model):
+                gathered[finding] = None
+            elif not (position and finding.code == "grouped-rows"):  # all have the same groups
+                gathered[concerning(f"For {name}", finding)] = name
+    return dict(sorted(gathered.items(), key=lambda item: item[0].severity != "warning"))
+
+
+def _excusing_trivial_rules(
+    findings: Mapping[Finding, str | None], models: Mapping[str, Assessment], winner: str | None
+) -> dict[Finding, str | None]:
+    """A rule that gives one answer is there as a yardstick, and needs no warning unless it wins."""
+    return {
+        finding: name
+        for finding, name in findings.items()
+        if finding.code not in _TRUE_OF_TRIVIAL_RULES
+        or name is None
+        or name == winner
+        or not all(map(_gives_one_answer, models[name].estimates.evidence.parts))
+    }
+
+
+def _gives_one_answer(rows: Predictions) -> bool:
+    """Scores that vary belong to a real model, whose threshold may be at fault."""
+    columns = (as_list(column) for column in (rows.predicted, rows.scores) if column is not None)
+    return all(cell == column[0] for column in columns for cell in column)
+
+
+def _describe_thresholds(
+    models: Mapping[str, Assessment], thresholds: Mapping[str, float | None]
+) -> tuple[str, ...]:
+    cuts = [
+        f"{figures.threshold(cut)} for {name}"
+        for name, model in models.items()
+        if (cut := thresholds.get(name)) is not None and model.estimates.evidence.ranks
+    ]
+    return (f"Rows are flagged where score >= {'; '.join(cuts)}.",) if cuts else ()
+
+
+def _disputed(first: Rival, second: Rival) -> tuple[int, int] | None:
+    if first.metric.uses_scores or first.evidence.is_folds or isnan(first.value + second.value):
+        return None
+    return disputed_rows(first.side, second.side)
+
+
+def _are_identical(first: Rival, second: Rival) -> bool:
+    column = attrgetter("scores" if first.metric.uses_scores else "predicted")
+    folds = zip(first.evidence.parts, second.evidence.parts)
+    return first.value == second.value and all(
+        list(as_list(column(rows))) == list(as_list(column(other))) for rows, other in folds
+    )
 
 
 _SORT = "Evaluate the same items in the same order: sort the rows of each by id."
@@ -234,7 +313,7 @@ def check_paired(results: Mapping[str, Any]) -> None:
         if result is not first and (fault := _mismatch(first, result)):
             way_out = _SORT if fault == "groups" else "Give both the same."
             raise _unpaired(first_title, title, fault, way_out)
-    for parts in zip(*(own.estimates.evidence.parts for own in results.values())):
+    for parts in zip(*(result.estimates.evidence.parts for result in results.values())):
         _check_ids(dict(zip(results, parts)))
         _check_indexes(dict(zip(results, parts)))
 
@@ -249,28 +328,28 @@ def _mismatch(first: Assessment, second: Assessment) -> str:
     ours, theirs = (result.estimates.evidence.parts for result in (first, second))
     if len(ours) != len(theirs) or not all(map(_same_rows, ours, theirs)):
         return "rows or folds"
-    for own, other in zip(ours, theirs):
-        if own.classes.numbered != other.classes.numbered:
+    for rows, other in zip(ours, theirs):
+        if rows.classes.numbered != other.classes.numbered:
             return "classes (labels= and positive= set them)"
-        if getattr(own.classes, "chance", None) != getattr(other.classes, "chance", None):
+        if getattr(rows.classes, "chance", None) != getattr(other.classes, "chance", None):
             return "chance="
-        if list(own.group_numbers) != list(other.group_numbers):
+        if list(rows.group_numbers) != list(other.group_numbers):
             return "groups"
-        if (own.weights, own.prevalence) != (other.weights, other.prevalence):
+        if (rows.weights, rows.prevalence) != (other.weights, other.prevalence):
             return "weights or prevalence"
-        if not all(map(_are_equal, *((r.miss_prices, r.alarm_prices) for r in (own, other)))):
+        if not all(map(_are_equal, *((r.miss_prices, r.alarm_prices) for r in (rows, other)))):
             return "prices"
     settings = {result.estimates.settings._replace(goal=None) for result in (first, second)}
     return "" if len(settings) == 1 else "level, costs or method"
 
 
-def _are_equal(own: Vector | None, other: Vector | None) -> bool:
-    return own is other or as_list(own) == as_list(other)
+def _are_equal(first: Vector | None, second: Vector | None) -> bool:
+    return first is second or as_list(first) == as_list(second)
 
 
-def _same_rows(own: Predictions, other: Predictions) -> bool:
-    labels = (rows.labels_of(rows.truth) for rows in (own, other))
-    return list(own.positions) == list(other.positions) and next(labels) == next(labels)
+def _same_rows(rows: Predictions, other: Predictions) -> bool:
+    labels = (part.labels_of(part.truth) for part in (rows, other))
+    return list(rows.positions) == list(other.positions) and next(labels) == next(labels)
 
 
 def _check_ids(parts: Mapping[str, Predictions]) -> None:
@@ -283,9 +362,9 @@ def _check_ids(parts: Mapping[str, Predictions]) -> None:
         for earlier, known in namings.items():
             if rows.classes.has_truth and held != set(known):
                 continue
-            own, other = next(pair for pair in zip(known, ids) if pair[0] != pair[1])
+            ours, theirs = next(pair for pair in zip(known, ids) if pair[0] != pair[1])
             what = "order of groups" if held == set(known) else "groups"
-            fault = f"{what} (the first has {quote(own)} where the second has {quote(other)})"
+            fault = f"{what} (the first has {quote(ours)} where the second has {quote(theirs)})"
             raise _unpaired(earlier, title, fault, _SORT)
         namings[title] = ids
 

@@ -1,10 +1,11 @@
-"""What a comparison found."""
+"""Who wins, who is ruled out, and how far each model is from the reference."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import asdict, dataclass, field
-from math import ceil, inf, isinf, isnan
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import cache
+from math import ceil, comb, inf, isinf, isnan
 from typing import Any
 
 from .._assessment.metric import Metric
@@ -19,112 +20,141 @@ from .._assessment.tables import (
 from .._assessment.task import Baselines, task_of
 from .._figures import counted, listed, p_value, percent, ratio, span
 from .._inputs.arguments import quote, read_choice, to_number
-from .._stats.formulas import Pair
 from .._text import Block, Chart, Heading, Paragraph, Range, Ranges, Table
 from ..costs import Pricing
 from ..counts import ConfusionCounts
 from ..errors import InputError
 from ..findings import Finding, paragraphs
 from ..intervals import Estimate
-from ..result import Answer, Key, Result, defined, jsonable
+from ..result import Answer, Key, Result, defined
 from ..scores.differences import Difference
 
+_MOST_NOTES = 3
+_NIL = "exactly 0"
 
-@dataclass(frozen=True, kw_only=True)
-class Entry:
-    name: str
-    estimate: Estimate
-    counts: ConfusionCounts | None
-    # This model minus the reference, unless it is the reference.
-    difference: Estimate | None
+# One model minus another, by their names.
+Paired = Callable[[str, str], Difference]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Standings:
+    """What the differences between some models decide."""
+
     metric: str
-    entries: tuple[Entry, ...]
+    measure: Metric
     ranked: tuple[str, ...]
     winner: str | None
     contenders: tuple[str, ...]
+    over_limit: tuple[str, ...]
     reference: str
-    # These three are for two models only: the first minus the second, its p-value, and the
-    # rows that only the first got right and only the second.
+    # Whether the reference was fixed before the rows were seen.
+    is_planned: bool
     difference: Estimate | None
     p_value: float | None
-    disputed: tuple[float, float] | None
-    findings: tuple[Finding, ...]
-    costs: Pricing | None
-    # Counts that give the classes' sizes.
-    sizes: ConfusionCounts
-    is_folds: bool
-    # The number of groups, if the rows came in any.
-    groups: float | None
-    # For each finding, the model that it is about, or None if it is about all.
-    finding_models: tuple[str | None, ...]
-    difference_methods: tuple[str, ...]
-    # Whether two models have the same predictions, or scores, on every row.
-    are_identical: bool
-    measure: Metric = field(compare=False)
     # Each other model minus the reference.
-    paired: Mapping[str, Difference] = field(compare=False)
+    paired: Mapping[str, Difference]
     # The leader minus each model that it has yet to be shown to beat.
-    open_leads: tuple[Difference, ...] = field(compare=False)
-    # The models that break their goal's limit. The metric then settles nothing.
-    over_limit: tuple[str, ...] = ()
-    # The prices of the metric, where a study's goal has other prices than its costs.
-    goal_costs: Pricing | None = None
-    # The trivial rules that are listed beside the models' counts.
-    baselines: Baselines | None = field(default=None, compare=False)
-
-    @property
-    def estimates(self) -> dict[str, Estimate]:
-        return {entry.name: entry.estimate for entry in self.entries}
-
-    @property
-    def counts(self) -> dict[str, ConfusionCounts]:
-        """Empty for scores without thresholds."""
-        return {entry.name: entry.counts for entry in self.entries if entry.counts is not None}
-
-    @property
-    def differences(self) -> dict[str, Estimate]:
-        """Each other model minus the reference. The intervals hold together."""
-        return {entry.name: entry.difference for entry in self.entries if entry.difference}
-
-    @property
-    def level(self) -> float:
-        return self.entries[0].estimate.level
-
-    def lines(self) -> list[tuple[str, Estimate]]:
-        """The differences that are printed, by name."""
-        if self.difference and self.reference == self.entries[1].name:
-            return [(" minus ".join(self.estimates), self.difference)]
-        differences = self.differences
-        return [
-            (f"{n} minus {self.reference}", differences[n]) for n in self.ranked if n in differences
-        ]
+    open_leads: tuple[Difference, ...]
+    _estimates: Mapping[str, Estimate]
+    _differences: Mapping[str, Estimate]
+    _corrections: tuple[str, ...]
 
 
-def rows_to_settle(result: Standings) -> int | None:
-    """About how many rows would name the leader the winner in 4 tests of 5, if its leads hold.
+def decide(
+    estimates: Mapping[str, Estimate],
+    estimate_at: Callable[[str, float], Estimate],
+    paired: Paired,
+    metric: Metric,
+    against: str | None,
+    over_limit: tuple[str, ...],
+) -> Standings:
+    """`estimate_at` gives a model's estimate at another level."""
+    (first, second, *_), count, paired = estimates, len(estimates), cache(paired)
+    level = estimates[first].level
 
-    It is None where there is a winner, or where more rows are not what it takes.
-    """
-    leads, tested = result.open_leads, result.sizes.rows.total
-    if result.winner is not None or result.over_limit or result.is_folds or not leads:
-        return None
-    rows = ceil(tested) + 1
-    for lead in leads:
-        if not (lead.value and lead.is_plannable and lead.has_enough_groups(result.level)):
-            return None
-        if (needed := lead.rows_for(0, result.level, 0.8, tested)) is None:
-            return None
-        rows = max(rows, needed)
-    # Rounded up to two figures, as the lead is itself uncertain.
-    step: int = 10 ** max(len(str(rows)) - 2, 0)
-    return ceil(rows / step) * step
+    def merit(name: str) -> float:
+        value = estimates[name].value
+        return -inf if isnan(value) else -value if metric.lower_is_better else value
+
+    ranked = sorted(estimates, key=merit, reverse=True)
+    winner, contenders = _winner_and_contenders(ranked, paired, level)
+    open_leads = tuple(paired(ranked[0], name) for name in contenders[1:] or ranked[1:2])
+    if over_limit:
+        within_limit = [name for name in ranked if name not in over_limit]
+        winner, contenders = None, _winner_and_contenders(within_limit, paired, level)[1]
+    reference = second if count == 2 else ranked[0]
+    if against is not None:
+        reference = read_choice(str(against), "against", estimates)
+    pairs = {name: paired(name, reference) for name in estimates if name != reference}
+    # Where the rows chose the reference, any pair could have come up.
+    claims = comb(count, 2) if against is None else count - 1
+    together = level if count == 2 else 1 - (1 - level) / claims
+    corrections = [] if count == 2 else [_describe_corrections(against is not None)]
+    if len(contenders) > 2:  # of two, one tail of a two-sided interval is already half the error
+        wider = 1 - 2 * (1 - level) / len(contenders)
+        estimates = dict(estimates) | {
+            name: _widened(estimates[name], estimate_at(name, wider), metric, len(contenders))
+            for name in contenders
+        }
+        corrections.append(_describe_widening(level))
+    return Standings(
+        metric=metric.name,
+        measure=metric,
+        ranked=tuple(ranked),
+        winner=winner,
+        contenders=tuple(contenders),
+        over_limit=over_limit,
+        reference=reference,
+        is_planned=count == 2 or against is not None,
+        difference=paired(first, second).estimate(level) if count == 2 else None,
+        p_value=paired(first, second).p_value if count == 2 else None,
+        paired=pairs,
+        open_leads=open_leads,
+        _estimates=estimates,
+        _differences={
+            name: replace(pair.estimate(together), level=level) for name, pair in pairs.items()
+        },
+        _corrections=tuple(corrections),
+    )
 
 
-_OF_THESE_FITS = "This compares these fitted models only. If training is random, use over_seeds."
+def _winner_and_contenders(
+    ranked: list[str], paired: Paired, level: float
+) -> tuple[str | None, list[str]]:
+    # To beat every other model is one claim, so it needs no correction.
+    if all(paired(ranked[0], other).first_leads(level) for other in ranked[:0:-1]):
+        return next(iter(ranked), None), ranked[:1]
+    # To be ruled out, a model need lose to only one of many.
+    strict = 1 - (1 - level) / (len(ranked) - 1)
+    return None, [
+        name
+        for place, name in enumerate(ranked)
+        if not any(paired(ahead, name).first_leads(strict) for ahead in ranked[:place])
+    ]
+
+
+def _widened(plain: Estimate, wide: Estimate, metric: Metric, contenders: int) -> Estimate:
+    """The leader of several equals was lucky, so each contender's worse limit is moved out."""
+    low, high = (plain.low, wide.high) if metric.lower_is_better else (wide.low, plain.high)
+    method = f"{plain.method}, widened for {contenders} contenders"
+    return replace(plain, low=low, high=high, method=method)
+
+
+def _describe_corrections(is_planned: bool) -> str:
+    pairs = "the pairs with the reference" if is_planned else "all pairs"
+    return (
+        "A winner must beat every other model, which is one claim and needs no correction (the "
+        "intersection-union test of Berger, 1982). The differences' intervals hold together, by "
+        f"Bonferroni's correction over {pairs}."
+    )
+
+
+def _describe_widening(level: float) -> str:
+    return (
+        "The leader of several close models owes some of its lead to luck. So for each model that "
+        f"is not ruled out as the best, the limit on its worse side has a tail of "
+        f"{percent(1 - level)} divided by the number of such models (Bonferroni's correction)."
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -146,11 +176,66 @@ class Comparison(Result, Standings):
         costs: The costs that were given, or None.
         over_limit: The models that break the limit of a goal such as `MinSpecificity`, where the
             metric is what that goal leaves to gain. There is then no winner.
+
+    `to_flat()` gives `<model>_<metric>` and `<model>_difference`, each with `_low` and `_high`;
+    then `<model>_is_winner`, the rows, and the p-value of two models. `to_records()` has a row
+    for each model, then one for each difference.
     """
 
-    is_planned: bool
+    _kind = "comparison"
+    _noun = "models"
+
+    costs: Pricing | None
+    # Counts that give the classes' sizes.
+    sizes: ConfusionCounts
+    # Of all the data sets together.
+    _rows: float
+    is_folds: bool = False
+    # The number of groups, if the rows came in any.
+    groups: float | None = None
+    # Of two models, the rows that only the first got right, and those that only the second did.
+    disputed: tuple[float, float] | None = None
+    # Whether two models have the same predictions, or scores, on every row.
+    are_identical: bool = False
     interval_methods: tuple[str, ...]
-    threshold_methods: tuple[str, ...] = field(default=(), compare=False)
+    _difference_methods: tuple[str, ...]
+    _threshold_methods: tuple[str, ...] = ()
+    # Each finding with the model that it is about, or with None if it is about all.
+    _findings: Mapping[Finding, str | None]
+    _counts: Mapping[str, ConfusionCounts] = field(default_factory=dict)
+    _trivial_rules: Baselines | None = None
+    # The prices of the metric, where a study's goal has other prices than its costs.
+    _goal_costs: Pricing | None = None
+
+    @property
+    def estimates(self) -> dict[str, Estimate]:
+        return dict(self._estimates)
+
+    @property
+    def differences(self) -> dict[str, Estimate]:
+        """Each other model minus the reference. The intervals hold together."""
+        return dict(self._differences)
+
+    @property
+    def counts(self) -> dict[str, ConfusionCounts]:
+        """Empty for scores without thresholds."""
+        return dict(self._counts)
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return tuple(self._findings)
+
+    @property
+    def finding_models(self) -> tuple[str | None, ...]:
+        return tuple(self._findings.values())
+
+    @property
+    def difference_methods(self) -> tuple[str, ...]:
+        return *self._difference_methods, *self._corrections
+
+    @property
+    def level(self) -> float:
+        return self._estimates[self.reference].level
 
     def no_worse(self, name: str, by: float = 0.0) -> ReleaseCheck:
         """Test whether a model may replace the reference (non-inferiority).
@@ -167,7 +252,19 @@ class Comparison(Result, Standings):
         >>> bool(he.compare(y, scores={"new": scores, "old": scores}).no_worse("new", by=0.01))
         True
         """
-        name, margin = read_choice(str(name), "name", self.estimates), read_margin(by, self.measure)
+        name, margin = self._read_challenger(name), read_margin(by, self.measure)
+        gap = self._differences[name]
+        least, most = (gap.low, gap.high) if self.measure.lower_is_better else (-gap.high, -gap.low)
+        if cause := _obstacle(self, (name, self.reference)):
+            least, most, words = -inf, inf, f"Not shown: {cause}."
+        else:
+            words = _describe_release(self, name, margin, least, most)
+        return ReleaseCheck(
+            is_no_worse=most <= margin, is_worse=least > margin, difference=gap, sentence=words
+        )
+
+    def _read_challenger(self, name: str) -> str:
+        name = read_choice(str(name), "name", self._estimates)
         if not self.is_planned:
             raise InputError(
                 "Among more than two models, the reference was picked by these rows. Name the "
@@ -178,96 +275,188 @@ class Comparison(Result, Standings):
                 f"{quote(name)} is the reference itself. Name another model, or pass "
                 "against= to compare."
             )
-        gap = self.differences[name]
-        most, least = (gap.high, gap.low) if self.measure.lower_is_better else (-gap.low, -gap.high)
-        most, least = (inf, -inf) if obstacle(self, (name, self.reference)) else (most, least)
-        words = release(self, name, margin, (least, most))
-        return ReleaseCheck(
-            is_no_worse=most <= margin, is_worse=least > margin, difference=gap, sentence=words
-        )
+        return name
+
+    def _gaps(self) -> dict[str, Estimate]:
+        """The differences in ranked order, each under its printed title."""
+        names = (name for name in self.ranked if name != self.reference)
+        return {f"{name} minus {self.reference}": self._differences[name] for name in names}
+
+    def _scope(self) -> str:
+        return describe_rows(self.sizes)
 
     def _methods(self) -> list[str]:
-        opening = f"{len(self.entries)} models were compared with honesteval, row by row"
+        opening = f"{len(self.ranked)} {self._noun} were compared with honesteval, row by row"
         return [
-            f"{opening}, on {describe_rows(self.sizes)}.",
-            *self.threshold_methods,
+            f"{opening}, on {self._scope()}.",
+            *self._threshold_methods,
             *self.interval_methods,
             *self.difference_methods,
         ]
 
-    def to_flat(self, prefix: str = "") -> dict[str, float]:
-        """Every figure as a float, for an experiment tracker.
+    def _keyed_estimates(self) -> Iterator[tuple[Key, Estimate]]:
+        yield from (((name, self.metric), value) for name, value in self._estimates.items())
+        yield from (((name, "difference"), gap) for name, gap in self._differences.items())
 
-        Args:
-            prefix: Put before every name.
+    def _keyed_figures(self) -> Iterator[tuple[Key, float]]:
+        yield from (((name, "is_winner"), name == self.winner) for name in self._estimates)
+        if self.p_value is not None:
+            yield ("p_value",), self.p_value
+        yield ("rows",), self._rows
 
-        Returns:
-            `<model>_<metric>` and `<model>_difference`, each with `_low` and `_high`; then
-            `<model>_is_winner`, the rows, and the p-value of two models.
-
-        >>> import honesteval as he
-        >>> he.compare([1, 0], {"a": [1, 0], "b": [1, 1]}).to_flat()["a_f1"]
-        1.0
-        """
-        named = [((name, self.metric), found) for name, found in self.estimates.items()]
-        named += [((name, "difference"), found) for name, found in self.differences.items()]
-        figures: list[tuple[Key, float]] = [
-            ((name, "is_winner"), name == self.winner) for name in self.estimates
-        ]
-        figures += [] if self.p_value is None else [(("p_value",), self.p_value)]
-        return self._output().flat(named, [*figures, (("rows",), self.sizes.rows.total)], prefix)
+    def _recorded_counts(self, name: str) -> dict[str, Any]:
+        """The sizes, and the counts if `name` is a model that has any."""
+        blank = dict.fromkeys(flat_counts(self.sizes))
+        counts = flat_counts(self._counts[name]) if name in self._counts else blank
+        return task_of(self.sizes).sizes(self.sizes) | counts
 
     def to_records(self) -> list[dict[str, Any]]:
         """One flat row for each model, then one for each difference."""
-        sizes, counts = task_of(self.sizes).sizes(self.sizes), self.counts
-        blank = dict.fromkeys(flat_counts(self.sizes))
         return [
             {"model": name, "metric": self.metric}
             | {end: defined(getattr(estimate, end)) for end in ("value", "low", "high")}
-            | sizes
-            | (flat_counts(counts[name]) if name in counts else blank)
-            for name, estimate in (*self.estimates.items(), *self.lines())
+            | self._recorded_counts(name)
+            for name, estimate in (*self._estimates.items(), *self._gaps().items())
         ]
 
-    def to_dict(self) -> dict[str, Any]:
-        """Every figure, as strict JSON."""
-        data = {
-            "kind": "comparison",
-            "sentence": sentence(self),
+    def _stored(self) -> dict[str, Any]:
+        return {
+            "sentence": _sentence(self),
             **{name: getattr(self, name) for name in ("metric", "winner", "reference", "p_value")},
             "contenders": list(self.contenders),
             "over_limit": list(self.over_limit),
-            "estimates": {name: asdict(own) for name, own in self.estimates.items()},
-            "differences": {name: asdict(own) for name, own in self.differences.items()},
-            "counts": {name: flat_counts(own) for name, own in self.counts.items()},
-            "findings": list(map(asdict, self.findings)),
+            "estimates": {name: asdict(value) for name, value in self._estimates.items()},
+            "differences": {name: asdict(gap) for name, gap in self._differences.items()},
+            "counts": {name: flat_counts(counts) for name, counts in self._counts.items()},
             "finding_models": list(self.finding_models),
             "title": self.measure.title,
         }
-        return dict(jsonable(data))
+
+    def _key(self) -> tuple[object, ...]:
+        return repr(self.to_dict()), self.costs, self.sizes, self.is_planned
 
     def _bad_news(self) -> Iterator[str]:
         if self.over_limit:
-            yield f"The limit that was set is broken by {listed(list(self.over_limit))}."
+            yield f"The limit that was set is broken by {listed(self.over_limit)}."
 
     def _blocks(self) -> list[Block]:
-        blocks = comparison_blocks(self)
-        if self.winner is not None and not self.is_folds:
-            first_table = next(n for n, block in enumerate(blocks) if isinstance(block, Table))
-            blocks.insert(first_table, Paragraph(_OF_THESE_FITS))
-        return blocks
+        names = self._in_printed_order()
+        title = " against ".join(names) if len(names) == 2 else f"{len(names)} {self._noun}"
+        return [
+            Heading(f"{title}: {self._scope()}"),
+            *paragraphs(self.findings, only="warning"),
+            Paragraph(_sentence(self)),
+            *self._estimate_tables(),
+            *self._details(),
+            *first_notes(self.findings),
+        ]
+
+    def _in_printed_order(self) -> Sequence[str]:
+        return list(self._estimates) if len(self.ranked) == 2 else self.ranked
+
+    def _beside(self, name: str) -> dict[str, str]:
+        """The columns between a model's value and its interval."""
+        cells = counts_cells(self.measure, self._counts.get(name, self.sizes), self.sizes)
+        return dict(zip(counts_header(self.sizes), cells))
+
+    def _estimate_tables(self) -> list[Table]:
+        beside, level = list(self._beside(self.reference)), percent(self.level)
+        header, rows = ["", self.measure.title, *beside, f"{level} interval"], []
+        for name in self._in_printed_order():
+            estimate, cells = self._estimates[name], self._beside(name).values()
+            rows.append([name, ratio(estimate.value), *cells, span(estimate.low, estimate.high)])
+        gaps = [
+            [title, ratio(gap.value), _NIL if _is_nil(gap) else span(gap.low, gap.high)]
+            for title, gap in self._gaps().items()
+        ]
+        if len(rows) == 2:
+            ((title, value, limits),) = gaps
+            return [Table(header, [*rows, [title, value, *[""] * len(beside), limits]])]
+        rows = [[*row, "yes" if row[0] in self.contenders else "no"] for row in rows]
+        return [
+            Table([*header, "in the running"], rows),
+            Table(["", "difference", f"{level} for all together"], gaps),
+        ]
+
+    def _details(self) -> list[Block]:
+        """What lies behind the estimates, and how to read them."""
+        blocks: list[Block] = []
+        if self._counts:
+            rules = self._trivial_rules.standings() if self._trivial_rules else []
+            models = [(name, self._counts[name]) for name in self._in_printed_order()]
+            blocks.append(scoreboard([*rules, *models], self.costs))
+        remarks = " ".join(self._remarks())
+        return [*blocks, Paragraph(remarks)] if remarks else blocks
+
+    def _remarks(self) -> Iterator[str]:
+        yield from describe_weights(self.sizes)
+        if self.disputed and any(self.disputed):
+            (first, second), (only_first, only_second) = self._estimates, self.disputed
+            rows = counted(only_first + only_second, self.measure.row_noun)
+            yield (
+                f"One is right and the other wrong on {rows}: {first} is right on "
+                f"{only_first:,} of them and {second} on {only_second:,}."
+            )
+        beaten = set(self.ranked) - {*self.contenders, *self.over_limit}
+        near = (name for name, gap in self._differences.items() if gap.low <= 0 <= gap.high)
+        if ruled_out := [name for name in near if name in beaten]:
+            yield (
+                f"Ruled out, although the interval against {self.reference} includes 0: "
+                f"{listed(ruled_out)}. The intervals are widened to hold for all pairs at once, "
+                "but losing to one model is enough to be ruled out."
+            )
+        if self._goal_costs:
+            yield (
+                f"The models are compared at the goal's prices, where {self._goal_costs}. In the "
+                f"table of counts, {self.costs}."
+            )
+        elif self.costs:
+            yield f"Here {self.costs}."
+        if self.is_folds:
+            yield "The differences also allow for the luck of fitting, as the folds show it."
+        elif self.winner is not None:
+            yield "This compares these fitted models only. If training is random, use over_seeds."
 
     def _charts(self) -> list[Chart]:
-        return [chart(self)]
+        rows = [
+            Range(title, f"{gap:.3f}", gap.value, gap.low, gap.high, [("no difference", 0.0)])
+            for title, gap in self._gaps().items()
+        ]
+        title = "The difference" if len(rows) == 1 else "The differences"
+        axis = f"difference in {self.measure.title}"
+        return [Ranges(title, _sentence(self), axis, "difference", rows, name="difference")]
 
 
-_MOST_NOTES = 3
-_NIL = "exactly 0"
+def first_notes(findings: Sequence[Finding]) -> list[Paragraph]:
+    notes = paragraphs(findings, only="note")
+    if (more := len(notes) - _MOST_NOTES) > 1:
+        notes[_MOST_NOTES:] = [Paragraph(f"There are {more} more notes in .findings.")]
+    return notes
 
 
-def sentence(result: Standings) -> str:
-    title, count = result.measure.title, len(result.entries)
-    if cause := obstacle(result):
+def rows_to_settle(result: Comparison) -> int | None:
+    """About how many rows would name the leader the winner in 4 tests of 5, if its leads hold.
+
+    It is None where there is a winner, or where more rows are not what it takes.
+    """
+    leads, tested = result.open_leads, result.sizes.rows.total
+    if result.winner is not None or result.over_limit or result.is_folds or not leads:
+        return None
+    rows = ceil(tested) + 1
+    for lead in leads:
+        if not (lead.value and lead.is_plannable and lead.has_enough_groups(result.level)):
+            return None
+        if (needed := lead.rows_for(0, result.level, 0.8, tested)) is None:
+            return None
+        rows = max(rows, needed)
+    # Rounded up to two figures, as the lead is itself uncertain.
+    step: int = 10 ** max(len(str(rows)) - 2, 0)
+    return ceil(rows / step) * step
+
+
+def _sentence(result: Comparison) -> str:
+    title, count = result.measure.title, len(result.ranked)
+    if cause := _obstacle(result):
         return f"No winner is shown: {cause}."
     title += " (lower is better)" if result.measure.lower_is_better else ""
     if count > 2:
@@ -283,7 +472,7 @@ def sentence(result: Standings) -> str:
             else "it is not shown to beat every other"
         )
         return f"No winner is shown on {title}. On these rows {leader} leads, but {running}."
-    ((name, gap),) = result.lines()
+    ((name, gap),) = result._gaps().items()
     if result.are_identical:
         return f"No winner is shown on {title}: the two agree on every row."
     if _is_nil(gap):
@@ -302,16 +491,10 @@ def _is_nil(gap: Estimate) -> bool:
     return gap.low == gap.high == 0
 
 
-def _stated(gap: Estimate) -> str:
-    return _NIL if _is_nil(gap) else str(gap)
-
-
-def obstacle(result: Standings, names: Collection[str] = ()) -> str:
+def _obstacle(result: Comparison, names: Collection[str] = ()) -> str:
     """What keeps these models, or all, from being compared, whatever their figures are."""
-    metric, values = (
-        result.measure,
-        {n: result.estimates[n].value for n in names or result.estimates},
-    )
+    metric, estimates = result.measure, result.estimates
+    values = {name: estimates[name].value for name in names or estimates}
     if broken := [name for name in result.over_limit if name in values]:
         return (
             f"the goal's limit is broken by {listed(broken)}, and {metric.title} "
@@ -321,7 +504,7 @@ def obstacle(result: Standings, names: Collection[str] = ()) -> str:
         return f"{metric.title} is undefined for {listed(undefined)}, as {metric.when_undefined}"
     if infinite := [name for name, value in values.items() if isinf(value)]:
         return f"{metric.title} is infinite for {listed(infinite)}, as {metric.when_infinite}"
-    for pair in (own for name, own in result.paired.items() if name in values):
+    for pair in (pair for name, pair in result.paired.items() if name in values):
         if not pair.has_enough_groups(result.level):
             groups = counted(pair.groups, "group")
             if pair.groups != result.groups:
@@ -335,18 +518,18 @@ def obstacle(result: Standings, names: Collection[str] = ()) -> str:
     return ""
 
 
-def release(result: Standings, name: str, margin: float, loss: Pair) -> str:
-    """`loss` is the least and the most by which the model may be worse."""
+def _describe_release(
+    result: Comparison, name: str, margin: float, least_loss: float, most_loss: float
+) -> str:
+    gap = result.differences[name]
     claim = f"more than {margin:g} worse than {result.reference} on {result.measure.title}"
-    measured = f"{name} minus {result.reference} is {_stated(result.differences[name])}"
-    if cause := obstacle(result, (name, result.reference)):
-        return f"Not shown: {cause}."
-    if loss[1] <= margin:
+    measured = f"{name} minus {result.reference} is {_NIL if _is_nil(gap) else gap}"
+    if most_loss <= margin:
         same = " The two agree on every row." if result.are_identical else ""
         return f"Yes: {name} is shown to be no {claim}; {measured}.{same}"
-    if loss[0] > margin:
+    if least_loss > margin:
         return f"No: {name} is shown to be worse, and {claim}; {measured}."
-    if loss[0] > 0:
+    if least_loss > 0:
         return (
             f"No: {name} is shown to be worse, with too few rows to say whether it is {claim}; "
             f"{measured}."
@@ -359,103 +542,13 @@ def release(result: Standings, name: str, margin: float, loss: Pair) -> str:
     return f"Not shown: there are too few rows to say whether {name} is {claim}; {measured}."
 
 
-def _rows_for(result: Standings, name: str, margin: float) -> str:
+def _rows_for(result: Comparison, name: str, margin: float) -> str:
     if not result.paired[name].is_plannable:
         return "Test on more rows, or give a larger margin."
     rows = result.paired[name].rows_for(margin, result.level, 0.5, result.sizes.rows.total)
     if rows is None:
         return "No number of rows would show so small a margin: give a larger one."
     return f"A margin of {margin:g} takes {counted(rows, 'row')}, if they still agree on all."
-
-
-def comparison_blocks(result: Standings) -> list[Block]:
-    metric, estimates, counts = result.measure, result.estimates, result.counts
-    is_pair, level = len(estimates) == 2, percent(result.level)
-    rows = []
-    for name in estimates if is_pair else result.ranked:
-        own, behind = (
-            estimates[name],
-            counts_cells(metric, counts.get(name, result.sizes), result.sizes),
-        )
-        status = [] if is_pair else ["yes" if name in result.contenders else "no"]
-        rows.append([name, ratio(own.value), *behind, span(own.low, own.high), *status])
-    header = [
-        "",
-        metric.title,
-        *counts_header(result.sizes),
-        f"{level} interval",
-        *([] if is_pair else ["in the running"]),
-    ]
-    gaps = [
-        [name, ratio(gap.value), _NIL if _is_nil(gap) else span(gap.low, gap.high)]
-        for name, gap in result.lines()
-    ]
-    tables = [Table(header, rows), Table(["", "difference", f"{level} for all together"], gaps)]
-    if is_pair:
-        blanks = [""] * len(counts_header(result.sizes))
-        tables = [
-            Table(header, [*rows, *([name, value, *blanks, ends] for name, value, ends in gaps)])
-        ]
-    if counts:
-        rules = result.baselines.standings() if result.baselines else []
-        order = estimates if is_pair else result.ranked
-        tables.append(scoreboard([*rules, *((name, counts[name]) for name in order)], result.costs))
-    title = " against ".join(estimates) if is_pair else f"{len(estimates)} models"
-    return [
-        Heading(f"{title}: {describe_rows(result.sizes)}"),
-        *paragraphs(result.findings, only="warning"),
-        Paragraph(sentence(result)),
-        *tables,
-        *map(Paragraph, _remarks(result)),
-    ]
-
-
-def _remarks(result: Standings) -> list[str]:
-    remarks = describe_weights(result.sizes)
-    if result.disputed and any(result.disputed):
-        (first, second), (only_first, only_second) = result.estimates, result.disputed
-        noun = result.measure.row_noun
-        remarks.append(
-            f"One is right and the other wrong on {counted(only_first + only_second, noun)}: "
-            f"{first} is right on {only_first:,} of them and {second} on {only_second:,}."
-        )
-    gaps = result.differences.items()
-    not_beaten = (*result.contenders, *result.over_limit)
-    if out := [n for n, gap in gaps if gap.low <= 0 <= gap.high and n not in not_beaten]:
-        remarks.append(
-            f"Ruled out, although the interval against {result.reference} includes 0: "
-            f"{listed(out)}. The intervals are widened to hold for all pairs at once, but losing "
-            "to one model is enough to be ruled out."
-        )
-    if result.is_folds:
-        remarks.append("The differences also allow for the luck of fitting, as the folds show it.")
-    if result.goal_costs:
-        remarks.append(
-            f"The models are compared at the goal's prices, where {result.goal_costs}. In the "
-            f"table of counts, {result.costs}."
-        )
-    elif result.costs:
-        remarks.append(f"Here {result.costs}.")
-    notes = [str(finding) for finding in result.findings if finding.severity == "note"]
-    if len(notes) > _MOST_NOTES:
-        notes[_MOST_NOTES:] = [f"There are {len(notes) - _MOST_NOTES} more notes in .findings."]
-    return [*([" ".join(remarks)] if remarks else []), *notes]
-
-
-def chart(result: Standings) -> Chart:
-    rows = [
-        Range(name, f"{gap:.3f}", gap.value, gap.low, gap.high, [("no difference", 0.0)])
-        for name, gap in result.lines()
-    ]
-    title = "The difference" if len(rows) == 1 else "The differences"
-    return Ranges(
-        title,
-        sentence(result),
-        f"difference in {result.measure.title}",
-        "difference",
-        rows,
-        name="difference",
-    )
 
 
 def read_margin(by: object, metric: Metric) -> float:

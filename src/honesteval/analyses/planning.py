@@ -88,7 +88,7 @@ def rows_needed(
     """
     sure = read_share(0.8 if power is None else power, "power", 0.8)
     if isinstance(expected, Comparison):
-        if any(own is not None for own in (metric, width, above)):
+        if any(argument is not None for argument in (metric, width, above)):
             raise InputError("A comparison has its own metric. Give only by=, power= and level=.")
         return _for_comparison(expected, 0.0 if by is None else by, sure, level)
     if not isinstance(expected, Assessment | ConfusionCounts):

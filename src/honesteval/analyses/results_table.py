@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from math import inf, isfinite, isnan
 from typing import Any, NamedTuple
 
@@ -16,11 +16,10 @@ from ..counts import ConfusionCounts, effective_size
 from ..errors import InputError
 from ..findings import Finding, paragraphs
 from ..intervals import Estimate
-from ..result import Result, flat_estimate, jsonable
-from .comparing import compare_results, read_means
-from .contest import MAX_MODELS, gather
-from .mean_estimates import Means, means_of
-from .means import DatasetMean
+from ..result import Key, Result, flat_estimate
+from .comparing import MAX_MODELS, gather
+from .comparing_results import compare_results, read_means
+from .means import DatasetMean, Means, means_of
 
 _MOST_DIGITS = 8
 _MCNEMAR = "Within a data set, two single fits are compared by McNemar's exact test (1947)."
@@ -58,7 +57,12 @@ class ResultsTable(Result):
         estimates: For each column's heading, each method's `Estimate`.
         best: For each column's heading, the methods in bold: those not ruled out as the best.
         findings: The results' warnings and notes, each naming its method unless all share it.
+
+    `to_flat()` gives `<model>_<metric>` and `<model>_<data set>_<metric>`, each with `_low` and
+    `_high`; and the number of `warnings`, if there are any.
     """
+
+    _kind = "table"
 
     findings: tuple[Finding, ...]
     _columns: tuple[_Column, ...]
@@ -101,8 +105,10 @@ class ResultsTable(Result):
             return to_booktabs(Table(whole.header, methods), footer=sizes, notes=notes)
         cells = list(zip(*(_cells(column, self._is_percent) for column in self._columns)))
         lead = len(whole.header) - len(self._columns)
-        values = [[*row[:lead], *(cell.value for cell in own)] for row, own in zip(methods, cells)]
-        intervals = [[*[""] * lead, *(cell.interval for cell in own)] for own in cells]
+        values = [
+            [*row[:lead], *(cell.value for cell in line)] for row, line in zip(methods, cells)
+        ]
+        intervals = [[*[""] * lead, *(cell.interval for cell in line)] for line in cells]
         return to_booktabs(
             Table(whole.header, values), beneath=intervals, footer=sizes, notes=notes
         )
@@ -120,32 +126,12 @@ class ResultsTable(Result):
             for column in self._columns
         ]
 
-    def to_flat(self, prefix: str = "") -> dict[str, float]:
-        """Every figure as a float, for an experiment tracker.
+    def _keyed_estimates(self) -> Iterator[tuple[Key, Estimate]]:
+        for column in self._columns:
+            yield from (((name, *column.path), cell) for name, cell in column.estimates.items())
 
-        Args:
-            prefix: Put before every name.
-
-        Returns:
-            `<model>_<metric>` and `<model>_<data set>_<metric>`, each with `_low` and `_high`;
-            and the number of `warnings`, if there are any.
-
-        >>> from honesteval import evaluate
-        >>> table({"ours": evaluate([1, 0], [1, 0])}).to_flat()["ours_f1"]
-        1.0
-        """
-        cells = [((n, *c.path), cell) for c in self._columns for n, cell in c.estimates.items()]
-        return self._output().flat(cells, [], prefix)
-
-    def to_dict(self) -> dict[str, Any]:
-        """Every cell, the findings and the methods, as strict JSON."""
-        data = {
-            "kind": "table",
-            "cells": self.to_records(),
-            "findings": list(map(asdict, self.findings)),
-            "methods": self._methods(),
-        }
-        return dict(jsonable(data))
+    def _stored(self) -> dict[str, Any]:
+        return {"cells": self.to_records(), "methods": self._methods()}
 
     def _key(self) -> tuple[object, ...]:
         return repr(self.to_dict()), self._is_percent
@@ -155,8 +141,8 @@ class ResultsTable(Result):
         has_seeds = set(seeds.values()) != {"1"}
         cells = zip(*(_cells(column, self._is_percent) for column in columns))
         rows = [
-            [name, *[seeds[name]] * has_seeds, *(cell.on_one_line() for cell in own)]
-            for name, own in zip(seeds, cells)
+            [name, *[seeds[name]] * has_seeds, *(cell.on_one_line() for cell in line)]
+            for name, line in zip(seeds, cells)
         ]
         for noun in dict.fromkeys(noun for column in columns for noun in column.sizes):
             sizes = (figures.tally(c.sizes[noun]) if noun in c.sizes else "" for c in columns)
@@ -208,7 +194,7 @@ def table(
     columns, sentences = [], []
     for metric in asked:
         for dataset in (*first.datasets, None):
-            parts = {n: _part(own, dataset) for n, own in named.items()}
+            parts = {name: _part(result, dataset) for name, result in named.items()}
             heading = _heading(first.metric(metric).title, dataset, first, len(asked))
             column, said = _column(heading, parts, metric, dataset)
             columns.append(column)
@@ -221,9 +207,9 @@ def table(
     caption = _caption(means, [first.metric(metric) for metric in asked], percent)
     opening = ["Results were evaluated with honesteval.", first.describe_datasets()]
     return ResultsTable(
-        findings=tuple(gather(named)),
+        findings=tuple(gather({name: result.findings for name, result in named.items()})),
         _columns=tuple(columns),
-        _seeds={name: own.describe_seeds() for name, own in means.items()},
+        _seeds={name: method.describe_seeds() for name, method in means.items()},
         _is_percent=percent,
         _scope=first.describe_rows(),
         _caption=caption,
@@ -233,11 +219,11 @@ def table(
 
 def _read_results(results: Mapping[str, Any]) -> dict[str, Any]:
     is_dict = isinstance(results, Mapping) and not isinstance(results, Result)
-    named = {str(name): own for name, own in results.items()} if is_dict else {}
+    named = {str(name): result for name, result in results.items()} if is_dict else {}
     if not (named and len(results) == len(named) <= MAX_MODELS):
-        found = f"has the keys [{quote_all(results)}]" if is_dict else "is no dict"
+        fault = f"has the keys [{quote_all(results)}]" if is_dict else "is no dict"
         raise InputError(
-            f"results {found}; give a dict with 1 to {MAX_MODELS} methods' names as its keys."
+            f"results {fault}; give a dict with 1 to {MAX_MODELS} methods' names as its keys."
         )
     return named
 
@@ -248,7 +234,7 @@ def _read_metrics(metrics: Any, means: Means) -> list[Any]:
         main = [*task.columns, *["cost"] * bool(means.runs[0][0].costs)]
         return [means.default_metric] if means.datasets else main
     is_one = isinstance(metrics, str) or not isinstance(metrics, Iterable)
-    asked = {means.metric(own).name: own for own in ([metrics] if is_one else metrics)}
+    asked = {means.metric(name).name: name for name in ([metrics] if is_one else metrics)}
     if not asked:
         raise InputError("metrics is empty; name one or more, such as ['macro_f1'].")
     return list(asked.values())
@@ -279,22 +265,22 @@ def _column(
             means.interval_sentences([metric]),
         )
     else:
-        found = compare_results(results, metric=metric)
-        estimates = {name: found.estimates[name] for name in results}
-        sentences = [*found.interval_methods, *found.difference_methods]
-        is_exact = any(own.exact_p is not None for own in found.paired.values())
-        sign = -1 if found.measure.lower_is_better else 1
+        comparison = compare_results(results, metric=metric)
+        estimates = {name: comparison.estimates[name] for name in results}
+        sentences = [*comparison.interval_methods, *comparison.difference_methods]
+        is_exact = any(pair.exact_p is not None for pair in comparison.paired.values())
+        sign = -1 if comparison.measure.lower_is_better else 1
         # An undefined value or an infinite loss has no interval to be ruled out by.
         best = tuple(
-            n for n in results if n in found.contenders and sign * estimates[n].value > -inf
+            n for n in results if n in comparison.contenders and sign * estimates[n].value > -inf
         )
     if dataset is not None:  # the mean's column speaks for every data set, and names each
         sentences = [_MCNEMAR] * is_exact
     sizes = {"test rows": means.rows}
     if not means.datasets:
         run = means.runs[0][0].estimates
-        each = run.task.sizes(run.evidence.counts)
-        sizes |= {"test positives": each["positives"]} if "positives" in each else {}
+        classes = run.task.sizes(run.evidence.counts)
+        sizes |= {"test positives": classes["positives"]} if "positives" in classes else {}
         sizes |= {"test groups": run.evidence.design.groups} if run.evidence.is_grouped else {}
         if run.evidence.counts.is_weighted:
             sizes["effective rows"] = round(effective_size(run.evidence.counts))
@@ -311,12 +297,12 @@ def _cells(column: _Column, is_percent: bool) -> list[_Cell]:
     figures_of = {
         n: (e.value * scale, e.low * scale, e.high * scale) for n, e in column.estimates.items()
     }
-    digits = max(_digits(*own, fewest, scale) for own in figures_of.values())
+    digits = max(_digits(*scaled, fewest, scale) for scaled in figures_of.values())
     cells = []
-    for name, own in figures_of.items():
-        value, low, high = (f"{round(x, digits) + 0.0:,.{digits}f}" for x in own)
-        value = figures.UNDEFINED if isnan(own[0]) else value
-        interval = "" if isnan(own[1]) else f"[{low}, {high}]"
+    for name, scaled in figures_of.items():
+        value, low, high = (f"{round(x, digits) + 0.0:,.{digits}f}" for x in scaled)
+        value = figures.UNDEFINED if isnan(scaled[0]) else value
+        interval = "" if isnan(scaled[1]) else f"[{low}, {high}]"
         cells.append(_Cell(Bold(value) if name in column.best else value, interval))
     return cells
 
@@ -333,14 +319,14 @@ def _digits(value: float, low: float, high: float, fewest: int, scale: float) ->
 
 
 def _on_seeds(means: Mapping[str, Means]) -> list[str]:
-    if not any(own.has_seeds for own in means.values()):
+    if not any(method.has_seeds for method in means.values()):
         return []
     names: dict[str, list[str]] = {}
-    for name, own in means.items():
-        if own.has_seeds:
-            names.setdefault(own.describe_seeds(), []).append(name)
-    each = (f"{count} seeds for {figures.listed(own)}" for count, own in names.items())
-    return [f"Figures are means over {', and over '.join(each)}."]
+    for name, method in means.items():
+        if method.has_seeds:
+            names.setdefault(method.describe_seeds(), []).append(name)
+    seeded = (f"{count} seeds for {figures.listed(holders)}" for count, holders in names.items())
+    return [f"Figures are means over {', and over '.join(seeded)}."]
 
 
 def _on_weights(counts: ConfusionCounts) -> list[str]:
@@ -353,22 +339,24 @@ def _on_weights(counts: ConfusionCounts) -> list[str]:
 
 def _caption(means: Mapping[str, Means], metrics: Sequence[Metric], is_percent: bool) -> str:
     first, *_ = means.values()
-    shown = figures.listed([own.title for own in metrics])
-    shares = [own.title for own in metrics if is_percent and _is_share(own)]
+    shown = figures.listed([metric.title for metric in metrics])
+    shares = [metric.title for metric in metrics if is_percent and _is_share(metric)]
     unit = " in percent" if len(shares) == len(metrics) else ""
-    luck = "the test rows" + " and of the seeds" * any(own.has_seeds for own in means.values())
+    luck = "the test rows" + " and of the seeds" * any(
+        method.has_seeds for method in means.values()
+    )
     sentences = [
         f"Cells give {shown}{unit}, with {figures.percent(first.level)} intervals for the luck "
         f"of {luck}."
     ]
     if shares and not unit:
         sentences.append(f"Figures are in percent for {figures.listed(shares)}.")
-    if lower := [own.title for own in metrics if own.lower_is_better]:
+    if lower := [metric.title for metric in metrics if metric.lower_is_better]:
         sentences.append(f"Lower is better for {figures.listed(lower)}.")
     sentences += first.merged([_on_weights(seeds[0].counts) for seeds in first.runs])
     if len(means) > 1:
         sentences.append("In each column, those that are not ruled out as the best are marked.")
-    if single := [name for name, own in means.items() if own.has_single_fits]:
+    if single := [name for name, method in means.items() if method.has_single_fits]:
         who = "Each model" if len(single) == len(means) else figures.listed(single)
         verb = "were" if 1 < len(single) < len(means) else "was"
         sentences.append(f"{who} {verb} fitted once, which leaves out the luck of the seed.")

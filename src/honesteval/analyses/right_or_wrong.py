@@ -26,7 +26,7 @@ from .._inputs.labels import Coded, TooManyLabels, is_fraction, read_labels
 from .._stats.clusters import Form, GroupTotals, group_sums, t_test
 from .._stats.grouped_design import grouped
 from .._stats.vectors import dot, tally_pairs
-from .._stats.weights import WeightMoments, chance_behind
+from .._stats.weights import chance_behind
 from ..costs import Pricing
 from ..counts import BINARY_PAIRS, ConfusionCounts, Counts, make_counts
 from ..errors import InputError
@@ -109,7 +109,7 @@ def read_marks(values: Any, name: str, start: int = 0) -> Coded:
     except TooManyLabels:
         pass
     cells = enumerate(map(plain, plain(column)), start)
-    row, mark = next((n, own) for n, own in cells if is_missing(own) or own not in (0, 1))
+    row, mark = next((n, cell) for n, cell in cells if is_missing(cell) or cell not in (0, 1))
     if is_missing(mark):
         raise missing_error(name, row, mark, "If no answer was given, mark it wrong")
     way_out = "Pass whether each answer was right, as in [a == b for a, b in zip(answers, truth)]"
@@ -149,7 +149,7 @@ class Marks(Classes):
         self, truth: Sequence[int], predicted: Sequence[int], weights: Sequence[float] | None
     ) -> ConfusionCounts:
         layers = tally_pairs(truth, predicted, weights)
-        cells = ([own.get(pair, 0) for pair in BINARY_PAIRS] for own in layers)
+        cells = ([layer.get(pair, 0) for pair in BINARY_PAIRS] for layer in layers)
         chance = None if isinstance(self.chance, tuple) else self.chance
         return RightWrong(make_counts(*cells), chance)
 
@@ -200,7 +200,9 @@ def read_marked(correct: Any, *, chance: Any, groups: Any, weights: Any) -> Pred
     rows = true_rows(classes, truth, columns["groups"], given, weights=columns["weights"])
     if by_row is not None:
         rows = RowsWithChances(**vars(rows))
-    return rows.with_predictions(Coded([classes.labels[own] for own in marks.values], marks.codes))
+    return rows.with_predictions(
+        Coded([classes.labels[mark] for mark in marks.values], marks.codes)
+    )
 
 
 class RightOrWrong(Task):
@@ -242,7 +244,8 @@ class RightOrWrong(Task):
         if (chance := _marks(counts).chance) is None:
             return 1.0
         effect = SHARE_RIGHT.design_effect(evidence, None)
-        right, wrong = right_and_wrong(counts, effect)
+        table = SHARE_RIGHT.table(counts).with_design_effect(effect)
+        right, wrong = table.moments(["tp"]), table.moments(["fn"])
         wrong = wrong.plus(max(wrong.typical, pseudo_weight(counts) * effect))
         # Unequal chances have thinner tails than their mean has (Hoeffding, 1956).
         p = chance_behind(right, wrong, chance / (1 - chance))
@@ -347,10 +350,3 @@ def evaluate_correct(
     settings = Settings(level=read_level(level))
     rows = read_marked(correct, chance=chance, groups=groups, weights=weights)
     return Report(**vars(assess(of_rows(rows), settings, name)))
-
-
-def right_and_wrong(
-    counts: ConfusionCounts, design_effect: float
-) -> tuple[WeightMoments, WeightMoments]:
-    table = SHARE_RIGHT.table(counts).with_design_effect(design_effect)
-    return table.moments(["tp"]), table.moments(["fn"])

@@ -24,7 +24,7 @@ from .._inputs.labels import Label
 from .._inputs.tables import read_positions
 from .._text import Block, Heading, Paragraph
 from ..analyses.comparison import Comparison
-from ..analyses.contest import contest
+from ..analyses.comparing import contest
 from ..costs import Costs, Pricing
 from ..errors import InputError, LeakError
 from ..findings import Finding, paragraphs
