@@ -15,7 +15,7 @@ from .errors import InputError
 
 __all__ = ["overlap"]
 
-
+# At most so many columns go into a row's checksum.
 _SIEVE_COLUMNS = 32
 
 
@@ -56,8 +56,8 @@ def _similar_rows(train: Any, test: Any, similarity: float) -> list[int]:
         return []
     columns = text_columns(train, is_declared=True)
     texts = read_texts(train, columns), read_texts(test, columns)
-    for name, own in zip(("X_train", "X_test"), texts):
-        if not any(own):
+    for name, rows in zip(("X_train", "X_test"), texts):
+        if not any(rows):
             raise InputError(
                 f"similarity compares texts, but {name} holds none. Pass the texts themselves, "
                 "or leave out similarity to find equal rows."
@@ -93,8 +93,12 @@ def _sieve(*tables: Any) -> list[Sequence[int]]:
         return [range(row_count(table)) for table in tables]
     orders = [row_sums.argsort() for row_sums in sums]
     train, test = (row_sums[order] for row_sums, order in zip(sums, orders))
-    found = (b.take(b.searchsorted(a), mode="clip") == a for a, b in ((train, test), (test, train)))
-    return [sorted(order[is_found].tolist()) for order, is_found in zip(orders, found)]
+    shared = _is_among(train, test), _is_among(test, train)
+    return [sorted(order[is_shared].tolist()) for order, is_shared in zip(orders, shared)]
+
+
+def _is_among(values: Any, ascending: Any) -> Any:
+    return ascending.take(ascending.searchsorted(values), mode="clip") == values
 
 
 def _mix(sums: Any, column: Any) -> Any:

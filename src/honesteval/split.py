@@ -1,4 +1,12 @@
-"""Splits that keep classes even, groups whole and time in order."""
+"""Splits that keep classes even, groups whole and time in order.
+
+                        one test set    several folds
+    rows in any order   `holdout`       `kfold`
+    rows in time        `by_time`       `time_folds`
+
+Each gives row positions, and `take` picks those rows from your data. The dealing of rows to
+parts is in `_stats/assignment.py`.
+"""
 
 from __future__ import annotations
 
@@ -7,9 +15,8 @@ from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from itertools import accumulate, combinations, compress, pairwise
+from itertools import combinations, compress, pairwise
 from typing import Any, NamedTuple, overload
-from warnings import warn
 
 from . import _figures as figures
 from ._inputs.aligned import read_aligned
@@ -22,16 +29,16 @@ from ._inputs.labels import Coded, is_fraction, recode
 from ._inputs.tables import as_table, read_positions
 from ._inputs.times import Times, read_times
 from ._stats.assignment import (
-    TOLERANCE,
+    assign_from_cut_offs,
     assign_groups,
     assign_rows,
     assign_times,
     fold_groups,
-    nearest,
     part_sizes,
     plan_folds,
     plan_parts,
     stream,
+    warn_if_uneven,
 )
 from ._text import Block, Heading, Paragraph, Table
 from ._values import settle
@@ -42,31 +49,171 @@ __all__ = ["Folds", "Split", "by_time", "holdout", "kfold", "take", "time_folds"
 
 
 PART_NAMES = ("train", "validation", "test")
+# With more classes than this, a printed split gives each a line and not a column.
 _MOST_CLASSES = 8
 
 TrainTest = tuple[list[int], list[int]]
 
 
-class Gap(NamedTuple):
-    """How long before a later part the earlier rows must end."""
+def holdout(
+    y: Any, *, test: float = 0.2, validation: float = 0.0, groups: Any = None, seed: int = 0
+) -> Split:
+    """Set rows aside at random, with every class in every part at its share.
 
-    times: Times
-    length: float
+    Args:
+        y: Each row's true class.
+        test: The share of the rows for testing.
+        validation: The share for choosing models and thresholds. A `Study` needs some.
+        groups: Each row's patient or customer. A group stays in one part, and every group has
+            the same chance of each part, unless a part would then lack a class. The shares of
+            rows are approximate, and a `UserWarning` says if they are far off.
+        seed: The same seed gives the same split in every release; with `groups`, in every
+            release after 0.3.0.
+
+    Returns:
+        A `Split` of row positions, which unpacks as `train, test` or `train, validation, test`.
+
+    >>> y = [0] * 16 + [1] * 4
+    >>> sorted(take(y, holdout(y, test=0.25).test))
+    [0, 0, 0, 0, 1]
+    """
+    shares = _read_shares(test, validation)
+    draw = stream("holdout", read_whole(seed, "seed"))
+    classes, ids = _read_rows(y, groups, len(shares), "parts")
+    fractions = list(shares.values())
+    if ids is None:
+        assigned = assign_rows(classes, plan_parts(classes.sizes(), fractions), draw)
+    else:
+        assigned = assign_groups(classes, ids, fractions, draw)
+        warn_if_uneven([assigned], shares, "groups", classes)
+    origin = Origin(rows=len(classes), classes=classes, groups=ids, index=index_keys(y, groups))
+    return _make_split(assigned, len(shares), origin)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Origin:
-    """What a split was made from, so that it is not used on other rows."""
+def kfold(y: Any, k: int = 5, *, repeats: int = 1, groups: Any = None, seed: int = 0) -> Folds:
+    """Stratified folds: in each repeat, every row is tested once.
 
-    rows: int = 0
-    classes: Coded | None = None
-    groups: Coded | None = None
-    times: Sequence[int] | None = None
-    gap: Gap | None = None
-    # Whether a group may have rows in several parts.
-    recurring_groups: bool = False
-    # The pandas index, to notice the same rows in another order.
-    index: Any = None
+    Args:
+        y: Each row's true class.
+        k: The number of folds.
+        repeats: How often to divide the rows anew.
+        groups: Each row's patient or customer. A group stays in one fold.
+        seed: The same seed gives the same folds in every release.
+
+    Returns:
+        `Folds`, a sequence of `k * repeats` (train, test) pairs.
+
+    >>> [len(test) for train, test in kfold([0, 1] * 6, k=3)]
+    [4, 4, 4]
+    """
+    k, repeats = read_whole(k, "k", 2), read_whole(repeats, "repeats", 1)
+    seed = read_whole(seed, "seed")
+    classes, ids = _read_rows(y, groups, k, "folds")
+    assigned = []
+    if ids is not None:
+        draws = (stream("kfold", seed, repeat) for repeat in range(repeats))
+        assigned = [fold_groups(classes, ids, k, draw) for draw in draws]
+        shares = {f"fold {fold + 1}": 1 / k for fold in range(k)}
+        warn_if_uneven(assigned, shares, "groups", classes)
+    origin = Origin(rows=len(classes), classes=classes, groups=ids, index=index_keys(y, groups))
+    return Folds(k=k, repeats=repeats, origin=origin, seed=seed, assigned=assigned)
+
+
+def by_time(
+    times: Any,
+    *,
+    test: float | str | date = 0.2,
+    validation: float | str | date = 0.0,
+    gap: timedelta | float | None = None,
+    recurring_groups: bool = False,
+) -> Split:
+    """Train on the earliest rows and test on the latest.
+
+    Args:
+        times: Each row's date, time, ISO text, number or ordered category. Equal times stay
+            in one part.
+        test: The share of the rows for testing, or the first time of that part.
+        validation: Likewise, for the part between train and test.
+        gap: For labels that arrive late, how long before a later part the earlier rows must
+            end. It is a `timedelta`, or a number if the times are numbers.
+        recurring_groups: Whether the model will meet the same customers again. If so, the
+            `groups=` of a study or a cross-validation may span the parts, and still counts in
+            every interval.
+
+    Returns:
+        A `Split` of row positions. The rows in a gap are in no part.
+
+    >>> days = ["2024-03-01", "2024-01-01", "2024-02-01"]
+    >>> by_time(days, test=1 / 3).test
+    [0]
+    >>> by_time(days, test="2024-02-15", gap=timedelta(days=30)).train
+    [1]
+    """
+    timeline, origin = _read_timeline(times, gap, recurring_groups)
+    given: dict[str, Any] = {"validation": validation, "test": test}
+    timed = (name for name in given if isinstance(plain(given[name]), (str, date, timedelta)))
+    starts = {name: timeline.read_cut_off(given[name], name) for name in timed}
+    if starts:
+        assigned, shares = assign_from_cut_offs(timeline, starts, given)
+    else:
+        shares = _read_shares(given["test"], given["validation"])
+        assigned = assign_times(timeline.ranks, part_sizes(origin.rows, list(shares.values())))
+    warn_if_uneven([assigned], shares, "equal times")
+    return _make_split(assigned, len(shares), origin, starts)
+
+
+def time_folds(
+    times: Any, k: int = 5, *, gap: timedelta | float | None = None, recurring_groups: bool = False
+) -> Folds:
+    """Cut time into k + 1 blocks, and test each but the first on a model of those before it.
+
+    Args:
+        times: Each row's date, time, ISO text, number or ordered category. Equal times stay
+            in one part.
+        k: The number of folds.
+        gap: For labels that arrive late, how long before a test block the earlier rows must
+            end. It is a `timedelta`, or a number if the times are numbers.
+        recurring_groups: Whether the model will meet the same customers again. If so, the
+            `groups=` of a study or a cross-validation may span the parts, and still counts in
+            every interval.
+
+    Returns:
+        `Folds`, a sequence of k (train, test) pairs, earliest first.
+
+    >>> list(time_folds([1, 2, 3], k=2))
+    [([0], [1]), ([0, 1], [2])]
+    """
+    blocks = read_whole(k, "k", 2) + 1
+    timeline, origin = _read_timeline(times, gap, recurring_groups)
+    ranks = timeline.ranks
+    if blocks > len(ranks):
+        raise InputError(f"k is {k}, but times has {len(ranks)} rows. Use a smaller k.")
+    size, leftover = divmod(len(ranks), blocks)
+    assigned = assign_times(ranks, [size + (block < leftover) for block in range(blocks)])
+    shares = {f"block {block + 1}": 1 / blocks for block in range(blocks)}
+    warn_if_uneven([assigned], shares, "equal times")
+    folds = Folds(k=blocks - 1, repeats=1, origin=origin, assigned=[assigned])
+    if origin.gap:
+        folds[0]  # refuses now, if the gap leaves the first fold no training rows
+    return folds
+
+
+def take(rows: Any, positions: Iterable[int]) -> Any:
+    """The rows at these positions, in the same kind of list, array or table.
+
+    Args:
+        rows: A list, an array, a frame or a sparse matrix.
+        positions: Row positions, counted from 0, such as a split's `.test`. They are never
+            index keys.
+
+    Returns:
+        A copy of those rows, in the order of `positions`.
+
+    >>> take(["a", "b", "c"], [2, 0])
+    ['c', 'a']
+    """
+    table = as_table(rows, "rows")
+    return take_rows(table, read_positions(positions, "positions", row_count(table)))
 
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
@@ -133,20 +280,6 @@ class Split(Result):
         return [Heading(title), *_describe(self._named(), self.origin)]
 
 
-def make_split(
-    assigned: Sequence[int], parts: int, origin: Origin, starts: Mapping[str, float] | None = None
-) -> Split:
-    """A split from each row's part, which needs no checking. `starts` holds any cut-off times."""
-    names = PART_NAMES if parts == 3 else ("train", "test")
-    rows = {n: _select(range(len(assigned)), assigned, [p], parts) for p, n in enumerate(names)}
-    for earlier, later in pairwise(names):
-        start = (starts or {}).get(later)
-        rows[earlier] = leave_gap(origin.gap, rows[earlier], rows[later], earlier, start)
-    split = Split.__new__(Split)
-    settle(split, **{"validation": [], **rows}, origin=origin)
-    return split
-
-
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Folds(Result, Sequence[TrainTest]):
     """A sequence of (train, test) positions, from `kfold` or `time_folds`.
@@ -198,6 +331,7 @@ class Folds(Result, Sequence[TrainTest]):
         return assign_rows(self.origin.classes, plan, stream("kfold", self.seed, repeat))
 
     def _fold(self, rows: Sequence[int], assigned: Sequence[int], fold: int) -> TrainTest:
+        """Folds by time have k + 1 blocks, and the first is never tested."""
         train: Container[int] = {*range(self.k)} - {fold}
         if self.origin.times is not None:
             train, fold = range(fold + 1), fold + 1
@@ -237,24 +371,26 @@ class Folds(Result, Sequence[TrainTest]):
         ]
 
 
-def _select(
-    rows: Sequence[int], assigned: Sequence[int], wanted: Container[int], parts: int
-) -> list[int]:
-    return list(compress(rows, recode(assigned, [p in wanted for p in range(parts)])))
+@dataclass(frozen=True, kw_only=True)
+class Origin:
+    """What a split was made from, so that it is not used on other rows."""
+
+    rows: int = 0
+    classes: Coded | None = None
+    groups: Coded | None = None
+    times: Sequence[int] | None = None
+    gap: Gap | None = None
+    # Whether a group may have rows in several parts.
+    recurring_groups: bool = False
+    # The pandas index, to notice the same rows in another order.
+    index: Any = None
 
 
-def leave_gap(
-    gap: Gap | None, earlier: list[int], later: Sequence[int], name: str, start: float | None = None
-) -> list[int]:
-    """The earlier rows, called `name`, that are more than the gap before the later ones start."""
-    if gap is None:
-        return earlier
-    instants, ranks = gap.times.instants, gap.times.ranks
-    start = instants[min(map(ranks.__getitem__, later))] if start is None else start
-    end = bisect_left(instants, to_number(start) - gap.length)
-    if kept := [row for row in earlier if ranks[row] < end]:
-        return kept
-    raise InputError(f"gap leaves no rows for {name}. Use a shorter gap, or longer parts.")
+class Gap(NamedTuple):
+    """How long before a later part the earlier rows must end."""
+
+    times: Times
+    length: float
 
 
 def check_parts(parts: dict[str, list[int]], groups: Coded | None = None) -> None:
@@ -286,182 +422,18 @@ def check_parts(parts: dict[str, list[int]], groups: Coded | None = None) -> Non
             )
 
 
-def _describe(parts: Sequence[tuple[str, list[int]]], origin: Origin) -> list[Block]:
-    classes, groups = origin.classes, origin.groups
-    columns = {"rows": [len(rows) for _, rows in parts]}
-    if groups is not None:
-        columns["groups"] = [len({groups.codes[row] for row in rows}) for _, rows in parts]
-    by_class = []
-    if classes is not None:
-        held = [Counter(classes.take(rows).rows()) for _, rows in parts]
-        by_class = [(f"class {c}", [rows[c] for rows in held]) for c in in_order(classes.values)]
-    lines = [[name, *map(figures.tally, sizes)] for name, sizes in (*columns.items(), *by_class)]
-    names = ["", *(name for name, _ in parts)]
-    if len(by_class) > _MOST_CLASSES:
-        return [Table(names, lines)]
-    header, *turned = zip(names, *lines)
-    return [Table(header, turned)]
-
-
-def holdout(
-    y: Any, *, test: float = 0.2, validation: float = 0.0, groups: Any = None, seed: int = 0
-) -> Split:
-    """Set rows aside at random, with every class in every part at its share.
-
-    Args:
-        y: Each row's true class.
-        test: The share of the rows for testing.
-        validation: The share for choosing models and thresholds. A `Study` needs some.
-        groups: Each row's patient or customer. A group stays in one part, and every group has
-            the same chance of each part, unless a part would then lack a class. The shares of
-            rows are approximate, and a `UserWarning` says if they are far off.
-        seed: The same seed gives the same split in every release; with `groups`, in every
-            release after 0.3.0.
-
-    Returns:
-        A `Split` of row positions, which unpacks as `train, test` or `train, validation, test`.
-
-    >>> y = [0] * 16 + [1] * 4
-    >>> sorted(take(y, holdout(y, test=0.25).test))
-    [0, 0, 0, 0, 1]
-    """
-    shares = _read_shares(test, validation)
-    draw = stream("holdout", read_whole(seed, "seed"))
-    classes, ids = _read_rows(y, groups, len(shares), "parts")
-    wanted = list(shares.values())
-    if ids is None:
-        assigned = assign_rows(classes, plan_parts(classes.sizes(), wanted), draw)
-    else:
-        assigned = assign_groups(classes, ids, wanted, draw)
-        _warn_if_uneven([assigned], shares, "groups", classes)
-    origin = Origin(rows=len(classes), classes=classes, groups=ids, index=index_keys(y, groups))
-    return make_split(assigned, len(shares), origin)
-
-
-def kfold(y: Any, k: int = 5, *, repeats: int = 1, groups: Any = None, seed: int = 0) -> Folds:
-    """Stratified folds: in each repeat, every row is tested once.
-
-    Args:
-        y: Each row's true class.
-        k: The number of folds.
-        repeats: How often to divide the rows anew.
-        groups: Each row's patient or customer. A group stays in one fold.
-        seed: The same seed gives the same folds in every release.
-
-    Returns:
-        `Folds`, a sequence of `k * repeats` (train, test) pairs.
-
-    >>> [len(test) for train, test in kfold([0, 1] * 6, k=3)]
-    [4, 4, 4]
-    """
-    k, repeats = read_whole(k, "k", 2), read_whole(repeats, "repeats", 1)
-    seed = read_whole(seed, "seed")
-    classes, ids = _read_rows(y, groups, k, "folds")
-    assigned = []
-    if ids is not None:
-        draws = (stream("kfold", seed, repeat) for repeat in range(repeats))
-        assigned = [fold_groups(classes, ids, k, draw) for draw in draws]
-        shares = {f"fold {fold + 1}": 1 / k for fold in range(k)}
-        _warn_if_uneven(assigned, shares, "groups", classes)
-    origin = Origin(rows=len(classes), classes=classes, groups=ids, index=index_keys(y, groups))
-    return Folds(k=k, repeats=repeats, origin=origin, seed=seed, assigned=assigned)
-
-
-def by_time(
-    times: Any,
-    *,
-    test: float | str | date = 0.2,
-    validation: float | str | date = 0.0,
-    gap: timedelta | float | None = None,
-    recurring_groups: bool = False,
-) -> Split:
-    """Train on the earliest rows and test on the latest.
-
-    Args:
-        times: Each row's date, time, ISO text, number or ordered category. Equal times stay
-            in one part.
-        test: The share of the rows for testing, or the first time of that part.
-        validation: Likewise, for the part between train and test.
-        gap: For labels that arrive late, how long before a later part the earlier rows must
-            end. It is a `timedelta`, or a number if the times are numbers.
-        recurring_groups: Whether the model will meet the same customers again. If so, the
-            `groups=` of a study or a cross-validation may span the parts, and still counts in
-            every interval.
-
-    Returns:
-        A `Split` of row positions. The rows in a gap are in no part.
-
-    >>> days = ["2024-03-01", "2024-01-01", "2024-02-01"]
-    >>> by_time(days, test=1 / 3).test
-    [0]
-    >>> by_time(days, test="2024-02-15", gap=timedelta(days=30)).train
-    [1]
-    """
-    line, origin = _read_timeline(times, gap, recurring_groups)
-    given: dict[str, Any] = {"validation": validation, "test": test}
-    timed = (name for name in given if isinstance(plain(given[name]), (str, date, timedelta)))
-    starts = {name: line.read_cut_off(given[name], name) for name in timed}
-    if starts:
-        assigned, shares = _assign_from(line, starts, given)
-    else:
-        shares = _read_shares(given["test"], given["validation"])
-        assigned = assign_times(line.ranks, part_sizes(origin.rows, list(shares.values())))
-    _warn_if_uneven([assigned], shares, "equal times")
-    return make_split(assigned, len(shares), origin, starts)
-
-
-def time_folds(
-    times: Any, k: int = 5, *, gap: timedelta | float | None = None, recurring_groups: bool = False
-) -> Folds:
-    """Cut time into k + 1 blocks, and test each but the first on a model of those before it.
-
-    Args:
-        times: Each row's date, time, ISO text, number or ordered category. Equal times stay
-            in one part.
-        k: The number of folds.
-        gap: For labels that arrive late, how long before a test block the earlier rows must
-            end. It is a `timedelta`, or a number if the times are numbers.
-        recurring_groups: Whether the model will meet the same customers again. If so, the
-            `groups=` of a study or a cross-validation may span the parts, and still counts in
-            every interval.
-
-    Returns:
-        `Folds`, a sequence of k (train, test) pairs, earliest first.
-
-    >>> list(time_folds([1, 2, 3], k=2))
-    [([0], [1]), ([0, 1], [2])]
-    """
-    blocks = read_whole(k, "k", 2) + 1
-    line, origin = _read_timeline(times, gap, recurring_groups)
-    ranks = line.ranks
-    if blocks > len(ranks):
-        raise InputError(f"k is {k}, but times has {len(ranks)} rows. Use a smaller k.")
-    size, leftover = divmod(len(ranks), blocks)
-    assigned = assign_times(ranks, [size + (block < leftover) for block in range(blocks)])
-    shares = {f"block {block + 1}": 1 / blocks for block in range(blocks)}
-    _warn_if_uneven([assigned], shares, "equal times")
-    folds = Folds(k=blocks - 1, repeats=1, origin=origin, assigned=[assigned])
-    if origin.gap:
-        folds[0]  # refuses now, if the gap leaves the first fold no training rows
-    return folds
-
-
-def take(rows: Any, positions: Iterable[int]) -> Any:
-    """The rows at these positions, in the same kind of list, array or table.
-
-    Args:
-        rows: A list, an array, a frame or a sparse matrix.
-        positions: Row positions, counted from 0, such as a split's `.test`. They are never
-            index keys.
-
-    Returns:
-        A copy of those rows, in the order of `positions`.
-
-    >>> take(["a", "b", "c"], [2, 0])
-    ['c', 'a']
-    """
-    table = as_table(rows, "rows")
-    return take_rows(table, read_positions(positions, "positions", row_count(table)))
+def leave_gap(
+    gap: Gap | None, earlier: list[int], later: Sequence[int], name: str, start: float | None = None
+) -> list[int]:
+    """The earlier rows, called `name`, that are more than the gap before the later ones start."""
+    if gap is None:
+        return earlier
+    instants, ranks = gap.times.instants, gap.times.ranks
+    start = instants[min(map(ranks.__getitem__, later))] if start is None else start
+    end = bisect_left(instants, to_number(start) - gap.length)
+    if kept := [row for row in earlier if ranks[row] < end]:
+        return kept
+    raise InputError(f"gap leaves no rows for {name}. Use a shorter gap, or longer parts.")
 
 
 def _read_shares(test: float, validation: float) -> dict[str, float]:
@@ -476,52 +448,8 @@ def _read_shares(test: float, validation: float) -> dict[str, float]:
     return {n: share for n, share in zip(PART_NAMES, (train, validation, test)) if share}
 
 
-def _read_timeline(times: Any, gap: object, recurring_groups: object) -> tuple[Times, Origin]:
-    if not isinstance(recurring_groups, bool):
-        raise InputError(
-            f"recurring_groups is {quote(recurring_groups)}; give True or False. The ids "
-            "themselves go to Study or cross_validate, as groups=."
-        )
-    line = read_times(times)
-    check_has_rows(len(line.ranks), "times")
-    space = Gap(line, length) if (length := line.read_gap(gap)) else None
-    return line, Origin(
-        rows=len(line.ranks),
-        times=line.ranks,
-        gap=space,
-        recurring_groups=recurring_groups,
-        index=index_keys(times),
-    )
-
-
-def _assign_from(
-    line: Times, starts: dict[str, float], given: dict[str, Any]
-) -> tuple[Sequence[int], dict[str, float]]:
-    """Each row's part, and the parts' shares, where some part has a first time."""
-    ranks, rows = sorted(line.ranks), len(line.ranks)
-    edges = {"end": rows}  # the rows before each part, from the last part back
-    for name in ("test", "validation"):
-        if name in starts:
-            edges[name] = bisect_left(ranks, bisect_left(line.instants, starts[name]))
-        elif share := read_share(given[name], name, 0.2, ends=(0,) if name != "test" else ()):
-            edges[name] = min(edges.values()) - max(nearest(share * rows), 1)
-    edges["train"] = 0
-    sizes = {name: edges[after] - edges[name] for name, after in pairwise(reversed(edges))}
-    empty = [name for name, size in sizes.items() if size <= 0]
-    if not empty:
-        assigned = assign_times(line.ranks, list(sizes.values()))
-        # Equal times may move the edge of a share, but never a cut-off.
-        before = dict(zip(sizes, accumulate(map(assigned.count, range(len(sizes))), initial=0)))
-        if all(before[name] == edges[name] for name in starts):
-            return assigned, {name: size / rows for name, size in sizes.items()}
-    raise InputError(
-        f"test={quote(given['test'])} and validation={quote(given['validation'])} leave no rows "
-        f"for {empty[0] if empty else 'one part'}. Give first times that lie among the rows', "
-        "with validation before test."
-    )
-
-
 def _read_rows(y: Any, groups: Any, parts: int, noun: str) -> tuple[Coded, Coded | None]:
+    """The classes and the groups. Every class must have a row for each part."""
     columns = read_aligned({"y": y}, {"y": lambda v, name, _: read_classes(v, name)}, groups=groups)
     classes = columns["y"]
     sizes = classes.sizes()
@@ -537,26 +465,58 @@ def _read_rows(y: Any, groups: Any, parts: int, noun: str) -> tuple[Coded, Coded
     return classes, columns["groups"]
 
 
-def _warn_if_uneven(
-    assignments: Iterable[Sequence[int]],
-    shares: dict[str, float],
-    cause: str,
-    classes: Coded | None = None,
-) -> None:
-    for assigned in assignments:
-        sizes, faults = Counter(assigned), []
-        held = set(zip(assigned, classes.codes)) if classes else set()
-        for part, (name, share) in enumerate(shares.items()):
-            wanted = share * len(assigned)
-            # Less than a row is rounding, which no split can avoid.
-            if abs(sizes[part] - wanted) > max(TOLERANCE * wanted, 0.999):
-                rows = figures.counted(sizes[part], "row")
-                faults.append(f"{name} has {rows} in place of {nearest(wanted):,}")
-            for code, label in enumerate(classes.values if classes else ()):
-                if (part, code) not in held:
-                    faults.append(f"{name} has no row of class {quote(label)}")
-        if faults:
-            more = f" (and {len(faults) - 3} more)" if len(faults) > 3 else ""
-            message = f"As {cause} are never divided, {'; '.join(faults[:3])}{more}."
-            warn(message, UserWarning, stacklevel=3)
-            return
+def _read_timeline(times: Any, gap: object, recurring_groups: object) -> tuple[Times, Origin]:
+    if not isinstance(recurring_groups, bool):
+        raise InputError(
+            f"recurring_groups is {quote(recurring_groups)}; give True or False. The ids "
+            "themselves go to Study or cross_validate, as groups=."
+        )
+    timeline = read_times(times)
+    check_has_rows(len(timeline.ranks), "times")
+    kept_clear = Gap(timeline, length) if (length := timeline.read_gap(gap)) else None
+    return timeline, Origin(
+        rows=len(timeline.ranks),
+        times=timeline.ranks,
+        gap=kept_clear,
+        recurring_groups=recurring_groups,
+        index=index_keys(times),
+    )
+
+
+def _make_split(
+    assigned: Sequence[int], parts: int, origin: Origin, starts: Mapping[str, float] | None = None
+) -> Split:
+    """A split from each row's part, which needs no checking. `starts` holds any cut-off times."""
+    names = PART_NAMES if parts == 3 else ("train", "test")
+    rows = {n: _select(range(len(assigned)), assigned, [p], parts) for p, n in enumerate(names)}
+    for earlier, later in pairwise(names):
+        start = (starts or {}).get(later)
+        rows[earlier] = leave_gap(origin.gap, rows[earlier], rows[later], earlier, start)
+    split = Split.__new__(Split)
+    settle(split, **{"validation": [], **rows}, origin=origin)
+    return split
+
+
+def _select(
+    rows: Sequence[int], assigned: Sequence[int], wanted: Container[int], parts: int
+) -> list[int]:
+    """The rows that are assigned to any of the wanted parts."""
+    return list(compress(rows, recode(assigned, [p in wanted for p in range(parts)])))
+
+
+def _describe(parts: Sequence[tuple[str, list[int]]], origin: Origin) -> list[Block]:
+    """A table of each part's rows, groups and classes."""
+    classes, groups = origin.classes, origin.groups
+    columns = {"rows": [len(rows) for _, rows in parts]}
+    if groups is not None:
+        columns["groups"] = [len({groups.codes[row] for row in rows}) for _, rows in parts]
+    by_class = []
+    if classes is not None:
+        held = [Counter(classes.take(rows).rows()) for _, rows in parts]
+        by_class = [(f"class {c}", [rows[c] for rows in held]) for c in in_order(classes.values)]
+    lines = [[name, *map(figures.tally, sizes)] for name, sizes in (*columns.items(), *by_class)]
+    names = ["", *(name for name, _ in parts)]
+    if len(by_class) > _MOST_CLASSES:
+        return [Table(names, lines)]
+    header, *turned = zip(names, *lines)
+    return [Table(header, turned)]

@@ -5,13 +5,13 @@ import honesteval as he
 TRUE, SAID = [{0, 2}, {1}, set(), {2}], [{0}, {1, 2}, set(), {2}]
 FORMS = {
     "frozensets": lambda rows: [*map(frozenset, rows)],
-    "lists": lambda rows: [sorted(own, reverse=True) for own in rows],
+    "lists": lambda rows: [sorted(labels, reverse=True) for labels in rows],
     "tuples": lambda rows: tuple(map(tuple, rows)),
-    "floats": lambda rows: [[*map(float, own)] for own in rows],
+    "floats": lambda rows: [[*map(float, labels)] for labels in rows],
     "generator": iter,
-    "keys": lambda rows: [dict.fromkeys(own).keys() for own in rows],
-    "table": lambda rows: [[int(j in own) for j in range(3)] for own in rows],
-    "booleans": lambda rows: [tuple(j in own for j in range(3)) for own in rows],
+    "keys": lambda rows: [dict.fromkeys(labels).keys() for labels in rows],
+    "table": lambda rows: [[int(j in labels) for j in range(3)] for labels in rows],
+    "booleans": lambda rows: [tuple(j in labels for j in range(3)) for labels in rows],
 }
 
 

@@ -40,7 +40,7 @@ def theirs(true, said, weights=None):
 
 
 def values(report):
-    return {name: own.value for name, own in report.items()}
+    return {name: estimate.value for name, estimate in report.items()}
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -136,7 +136,7 @@ def test_every_container_gives_one_report(form):
 def test_frames_pair_their_columns_and_thresholds_by_name():
     true, scores, _ = drawn(3, labels=3)
     cuts = pd.Series({"b": 0.4, "c": 0.5, "a": 0.6})
-    y, p = (pd.DataFrame(own, columns=[*"abc"]) for own in (true, scores))
+    y, p = (pd.DataFrame(table, columns=[*"abc"]) for table in (true, scores))
     report = he.evaluate_multilabel(y, scores=p[[*"cab"]], threshold=cuts)
     assert report.counts == he.evaluate_multilabel(y, scores >= [0.6, 0.4, 0.5]).counts
     with pytest.raises(he.InputError, match="Name its columns"):
@@ -172,6 +172,6 @@ def test_sparse_rows_cost_what_they_hold():
 @pytest.mark.parametrize("labels", [1, 60, 61, 300])
 def test_narrow_and_wide_arrays_are_read_alike(labels):
     true, scores, _ = drawn(4, rows=20, labels=labels)
-    sets = ([*map(set, lists(own))] for own in (true, scores >= 0.5))
+    sets = ([*map(set, lists(table))] for table in (true, scores >= 0.5))
     expected = he.evaluate_multilabel(*sets, labels=range(labels))
     assert he.evaluate_multilabel(true, scores >= 0.5).counts == expected.counts

@@ -130,7 +130,7 @@ def select_columns(frame: Any, names: list[Hashable]) -> Any:
 
 
 def own_rows(rows: Any) -> Any:
-    """A list's or tuple's rows copied, so that an edit of one reaches nobody else."""
+    """A list's or tuple's rows copied, so that editing a row changes no other table."""
     if type(rows) not in (list, tuple) or not rows:
         return rows
     if hasattr(rows[0], "shape"):  # a tensor's shallow copy shares its numbers

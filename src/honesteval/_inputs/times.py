@@ -106,15 +106,15 @@ def _check_one_kind(keys: list[Any], coded: Coded) -> None:
     for code, key in enumerate(keys):
         if key is not None and keys[0] is not None and key[0] == keys[0][0]:
             continue
-        found = f"{quote(coded.values[code])} at row {coded.codes.index(code)}"
+        culprit = f"{quote(coded.values[code])} at row {coded.codes.index(code)}"
         if key is None:
             raise InputError(
-                f"times holds {found}, which has no sure order. Give numbers, dates "
+                f"times holds {culprit}, which has no sure order. Give numbers, dates "
                 "or ISO 8601 text such as '2024-02-01', or parse it first with "
                 "datetime.strptime."
             )
         raise InputError(
-            f"times holds {quote(coded.values[0])} at row 0 and {found}, which cannot "
+            f"times holds {quote(coded.values[0])} at row 0 and {culprit}, which cannot "
             "be ordered. Use one kind of time, with a time zone on all rows or none."
         )
 

@@ -8,19 +8,23 @@ from __future__ import annotations
 import struct
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from io import BytesIO
 from itertools import accumulate, pairwise, permutations, product
 from math import ceil, floor, fsum
 from operator import itemgetter
 from random import Random
 from typing import Any
+from warnings import warn
 
+from .. import _figures as figures
+from .._inputs.arguments import quote, read_share
 from .._inputs.labels import Coded, pack
+from .._inputs.times import Times
 from ..errors import InputError
 
 # How far a part may be from its share of the rows, as a fraction of that share.
-TOLERANCE = 0.25
+_TOLERANCE = 0.25
 
 # More bins at once would only be slower.
 _MOST_BINS = 10
@@ -33,6 +37,49 @@ Profile = list[tuple[int, float]]
 _ALL = -1
 # Rows by class, then by part.
 Allocation = list[list[int]]
+
+
+Draw = Callable[[], float]
+
+
+def stream(purpose: str, *seeds: int) -> Draw:
+    """Uniform draws, unrelated to those of data made with `random.seed(seed)`."""
+    return Random(f"{purpose} {seeds}").random
+
+
+def shuffle(items: list[Any], draw: Draw) -> None:
+    """Fisher-Yates, in place."""
+    for last in range(len(items) - 1, 0, -1):
+        other = floor(draw() * (last + 1))
+        items[last], items[other] = items[other], items[last]
+
+
+def deal(sizes: Sequence[int], draw: Draw) -> Sequence[int]:
+    """Each number `part`, `sizes[part]` times, in a uniformly random order."""
+    rows = sum(sizes)
+    if rows < 1000 or len(sizes) > 32:
+        parts = [part for part, size in enumerate(sizes) for _ in range(size)]
+        shuffle(parts, draw)
+        return parts
+    # One draw feeds five rows, which land in about the right shares.
+    edges = [256 * total // rows for total in accumulate(sizes)]
+    table = bytes(sum(byte >= edge for edge in edges) for byte in range(256))
+    # Between 1 and 2, a float's bytes 1 to 5 are uniform; byte 0 is biased by rounding.
+    words = [draw() + 1.0 for _ in range(rows // 5 + 1)]
+    noise = bytearray(struct.pack(f"<{len(words)}d", *words))
+    del noise[7::8], noise[6::7], noise[0::6]
+    dealt = noise[:rows].translate(table)
+    # Rows picked at random then move until the sizes are exact. No position is
+    # treated differently from another, so every order stays equally likely.
+    surplus = [dealt.count(part) - size for part, size in enumerate(sizes)]
+    for short in range(len(sizes)):
+        while surplus[short] < 0:
+            row = floor(draw() * rows)
+            if surplus[dealt[row]] > 0:
+                surplus[dealt[row]] -= 1
+                surplus[short] += 1
+                dealt[row] = short
+    return dealt
 
 
 def nearest(rows: float) -> int:
@@ -55,13 +102,13 @@ def plan_parts(sizes: Sequence[int], shares: Sequence[float]) -> Allocation:
 
     def movable(source: int, target: int, slack: float) -> list[list[int]]:
         """The classes that can move a row and stay near their shares, best first."""
-        found = [
+        candidates = [
             (quota[source] - rows[source] + rows[target] - quota[target], index)
             for index, (rows, quota) in enumerate(zip(plan, quotas))
             if rows[source] > max(1, floor(quota[source] - slack))
             and rows[target] < ceil(quota[target] + slack)
         ]
-        return [plan[index] for _, index in sorted(found)]
+        return [plan[index] for _, index in sorted(candidates)]
 
     parts = range(len(shares))
     # Directly where possible, else through the third part. A whole quota gives way
@@ -134,6 +181,33 @@ def assign_times(ranks: Sequence[int], sizes: Sequence[int]) -> Sequence[int]:
         block_of.update(dict.fromkeys(times[start:end], block))
         start = end
     return pack(map(block_of.__getitem__, ranks), len(sizes))
+
+
+def assign_from_cut_offs(
+    line: Times, starts: dict[str, float], given: dict[str, Any]
+) -> tuple[Sequence[int], dict[str, float]]:
+    """Each row's part, and the parts' shares, where `starts` gives some part a first time."""
+    ranks, rows = sorted(line.ranks), len(line.ranks)
+    edges = {"end": rows}  # the rows before each part, from the last part back
+    for name in ("test", "validation"):
+        if name in starts:
+            edges[name] = bisect_left(ranks, bisect_left(line.instants, starts[name]))
+        elif share := read_share(given[name], name, 0.2, ends=(0,) if name != "test" else ()):
+            edges[name] = min(edges.values()) - max(nearest(share * rows), 1)
+    edges["train"] = 0
+    sizes = {name: edges[after] - edges[name] for name, after in pairwise(reversed(edges))}
+    empty = [name for name, size in sizes.items() if size <= 0]
+    if not empty:
+        assigned = assign_times(line.ranks, list(sizes.values()))
+        # Equal times may move the edge of a share, but never a cut-off.
+        before = dict(zip(sizes, accumulate(map(assigned.count, range(len(sizes))), initial=0)))
+        if all(before[name] == edges[name] for name in starts):
+            return assigned, {name: size / rows for name, size in sizes.items()}
+    raise InputError(
+        f"test={quote(given['test'])} and validation={quote(given['validation'])} leave no rows "
+        f"for {empty[0] if empty else 'one part'}. Give first times that lie among the rows', "
+        "with validation before test."
+    )
 
 
 def fold_groups(classes: Coded, groups: Coded, k: int, draw: Draw) -> Sequence[int]:
@@ -242,7 +316,7 @@ def _balance(contents: Sequence[Content], bins: int, draw: Draw) -> list[int]:
         missing = sum(not share for held in filled for share in held.values())
         error = max(abs(held[_ALL] / (1 / bins) - 1) for held in filled)
         attempts.append((missing, error, placed))
-        if not missing and error <= TOLERANCE:
+        if not missing and error <= _TOLERANCE:
             break
     return min(attempts)[2]
 
@@ -277,44 +351,27 @@ def _place(
     return placed, filled
 
 
-Draw = Callable[[], float]
-
-
-def stream(purpose: str, *seeds: int) -> Draw:
-    """Uniform draws, unrelated to those of data made with `random.seed(seed)`."""
-    return Random(f"{purpose} {seeds}").random
-
-
-def shuffle(items: list[Any], draw: Draw) -> None:
-    """Fisher-Yates, in place."""
-    for last in range(len(items) - 1, 0, -1):
-        other = floor(draw() * (last + 1))
-        items[last], items[other] = items[other], items[last]
-
-
-def deal(sizes: Sequence[int], draw: Draw) -> Sequence[int]:
-    """Each number `part`, `sizes[part]` times, in a uniformly random order."""
-    rows = sum(sizes)
-    if rows < 1000 or len(sizes) > 32:
-        parts = [part for part, size in enumerate(sizes) for _ in range(size)]
-        shuffle(parts, draw)
-        return parts
-    # One draw feeds five rows, which land in about the right shares.
-    edges = [256 * total // rows for total in accumulate(sizes)]
-    table = bytes(sum(byte >= edge for edge in edges) for byte in range(256))
-    # Between 1 and 2, a float's bytes 1 to 5 are uniform; byte 0 is biased by rounding.
-    words = [draw() + 1.0 for _ in range(rows // 5 + 1)]
-    noise = bytearray(struct.pack(f"<{len(words)}d", *words))
-    del noise[7::8], noise[6::7], noise[0::6]
-    dealt = noise[:rows].translate(table)
-    # Rows picked at random then move until the sizes are exact. No position is
-    # treated differently from another, so every order stays equally likely.
-    surplus = [dealt.count(part) - size for part, size in enumerate(sizes)]
-    for short in range(len(sizes)):
-        while surplus[short] < 0:
-            row = floor(draw() * rows)
-            if surplus[dealt[row]] > 0:
-                surplus[dealt[row]] -= 1
-                surplus[short] += 1
-                dealt[row] = short
-    return dealt
+def warn_if_uneven(
+    assignments: Iterable[Sequence[int]],
+    shares: dict[str, float],
+    cause: str,
+    classes: Coded | None = None,
+) -> None:
+    """Warn the caller of a split if a part is far from its share, or lacks a class."""
+    for assigned in assignments:
+        sizes, faults = Counter(assigned), []
+        held = set(zip(assigned, classes.codes)) if classes else set()
+        for part, (name, share) in enumerate(shares.items()):
+            wanted = share * len(assigned)
+            # Less than a row is rounding, which no split can avoid.
+            if abs(sizes[part] - wanted) > max(_TOLERANCE * wanted, 0.999):
+                rows = figures.counted(sizes[part], "row")
+                faults.append(f"{name} has {rows} in place of {nearest(wanted):,}")
+            for code, label in enumerate(classes.values if classes else ()):
+                if (part, code) not in held:
+                    faults.append(f"{name} has no row of class {quote(label)}")
+        if faults:
+            more = f" (and {len(faults) - 3} more)" if len(faults) > 3 else ""
+            message = f"As {cause} are never divided, {'; '.join(faults[:3])}{more}."
+            warn(message, UserWarning, stacklevel=3)
+            return

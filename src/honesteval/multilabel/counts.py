@@ -1,21 +1,24 @@
-"""The counts of rows that hold any number of labels."""
+"""The counts of rows that hold any number of labels.
+
+Labels are numbered from 0, and a row's set of them is a mask: an integer with a bit for each.
+"""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
-from itertools import chain, count
+from functools import cached_property
+from itertools import count, repeat
 from math import fsum
-from operator import and_, mul, sub, xor
-from struct import pack, unpack
+from operator import and_, mod, mul, xor
 from typing import TYPE_CHECKING, TypeVar
 
 from .._inputs.arguments import quote, quote_all
-from .._inputs.labels import Label, clean
+from .._inputs.labels import MAX_LABELS, Label, clean
 from .._stats.clusters import group_sums
 from .._stats.formulas import TwoByTwo
+from .._stats.vectors import pair_codes
 from ..counts import ConfusionCounts, Counts, cells_of, make_counts
 from ..errors import UnknownName
 
@@ -26,133 +29,6 @@ _Key = TypeVar("_Key", bound=Hashable)
 
 # How many hits, false alarms and misses one row has.
 Shape = tuple[int, int, int]
-# Some distinct sets of labels, and each pair's place among them.
-_Part = tuple[list[tuple[int, ...]], list[int]]
-
-# Python hashes an integer by its remainder under 2^61 - 1, so longer masks would collide.
-_LOW = 60
-_BITS = [1 << label for label in range(_LOW)]
-_STRETCH = 10
-_FULL = (1 << _STRETCH) - 1
-
-
-def encode(labels: Sequence[int]) -> int:
-    """Rising label numbers as one number: a bit each if all are low, or else two bytes each.
-
-    A set has the same code in every evaluation, and costs what it holds. The empty set is 0.
-
-    >>> encode([0, 2]), decode(encode([0, 1999])), encode([])
-    (5, (0, 1999), 0)
-    """
-    if not labels or labels[-1] < _LOW:
-        return sum(map(_BITS.__getitem__, labels))
-    return int.from_bytes(pack(f"<{len(labels)}H", *labels), "little") << _LOW
-
-
-def decode(code: int) -> tuple[int, ...]:
-    if packed := code >> _LOW:
-        size = (packed.bit_length() + 15) // 16
-        return unpack(f"<{size}H", packed.to_bytes(2 * size, "little"))
-    labels: tuple[int, ...] = ()
-    for start in range(0, code.bit_length(), _STRETCH):
-        labels += _stretch(start)[code >> start & _FULL]
-    return labels
-
-
-@cache
-def _stretch(start: int) -> list[tuple[int, ...]]:
-    """The labels of every pattern of some bits, from this one on."""
-    sets: list[tuple[int, ...]] = [()]
-    for label in range(start, start + _STRETCH):
-        sets += [(*own, label) for own in sets]
-    return sets
-
-
-def numbered(items: Iterable[_Key]) -> tuple[list[_Key], list[int]]:
-    """The distinct items, and each item's place among them."""
-    places: dict[_Key, int] = defaultdict(count().__next__)
-    found = list(map(places.__getitem__, items))
-    return list(places), found
-
-
-class SetPairs:
-    """The cells of a confusion matrix of label sets. Only those that hold rows are kept.
-
-    `layers` has each pair's rows; or, with weights, its weight, its rows and its squared weight.
-    """
-
-    def __init__(
-        self, truth: Sequence[int], predicted: Sequence[int], weights: Sequence[float] | None
-    ) -> None:
-        pairs, self._of_row = numbered(zip(truth, predicted))
-        size = len(pairs)
-        self.layers: list[Sequence[float]] = [list(Counter(self._of_row).values())]
-        if weights is not None:
-            squares = group_sums(self._of_row, map(mul, weights, weights), size)
-            self.layers = [group_sums(self._of_row, weights, size), *self.layers, squares]
-        true, given = ([pair[side] for pair in pairs] for side in (0, 1))
-        widest = max(chain(true, given), default=0).bit_length()
-        # For hits, false alarms and misses, the parts that each pair's labels are kept in.
-        self._outcomes: list[list[_Part]]
-        if widest <= _LOW:
-            hits = list(map(and_, true, given))
-            masks = hits, list(map(xor, given, hits)), list(map(xor, true, hits))
-            self._outcomes = [_stretches(own, widest) for own in masks]
-            sizes = (map(int.bit_count, own) for own in masks)
-        else:
-            parts = _differences(true, given)
-            self._outcomes = [[own] for own in parts]
-            sizes = (map([*map(len, sets)].__getitem__, places) for sets, places in parts)
-        self.shapes: list[Shape]
-        self.shapes, self._shape_of_pair = numbered(zip(next(sizes), next(sizes), next(sizes)))
-
-    def by_shape(self, layer: Sequence[float]) -> dict[Shape, float]:
-        return dict(zip(self.shapes, group_sums(self._shape_of_pair, layer, len(self.shapes))))
-
-    def by_label(self, layer: Sequence[float], labels: int) -> list[list[float]]:
-        """The hits of each label, then the false alarms, then the misses."""
-        found = []
-        for parts in self._outcomes:
-            totals: list[float] = [0] * labels
-            for sets, places in parts:
-                for members, amount in zip(sets, group_sums(places, layer, len(sets))):
-                    for label in members:
-                        totals[label] += amount
-            found.append(totals)
-        return found
-
-    def summed(self, values: Iterable[Sequence[float]]) -> list[float]:
-        """For each pair, the sum of a value for each label's hit, false alarm and miss."""
-        terms = [
-            map([sum(map(own.__getitem__, members)) for members in sets].__getitem__, places)
-            for own, parts in zip(values, self._outcomes)
-            for sets, places in parts
-        ]
-        return list(map(sum, zip(*terms)))
-
-    def of_shapes(self, values: Sequence[float]) -> list[float]:
-        """For each pair, the value of its shape. They come in the order of `shapes`."""
-        return list(map(values.__getitem__, self._shape_of_pair))
-
-    def by_row(self, of_pairs: Sequence[float]) -> list[float]:
-        return list(map(of_pairs.__getitem__, self._of_row))
-
-
-def _stretches(masks: Sequence[int], width: int) -> list[_Part]:
-    """However many distinct sets there are, a short stretch of labels has few patterns."""
-    parts = []
-    for start in range(0, width or 1, _STRETCH):
-        patterns, places = numbered([mask >> start & _FULL for mask in masks])
-        parts.append((list(map(_stretch(start).__getitem__, patterns)), places))
-    return parts
-
-
-def _differences(truth: Sequence[int], predicted: Sequence[int]) -> list[_Part]:
-    """The hits, the false alarms and the misses of each pair of codes."""
-    members = {code: frozenset(decode(code)) for code in {*truth, *predicted}}
-    true, given = (list(map(members.__getitem__, codes)) for codes in (truth, predicted))
-    outcomes = map(and_, true, given), map(sub, given, true), map(sub, true, given)
-    return [(list(map(tuple, sets)), places) for sets, places in map(numbered, outcomes)]
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -189,7 +65,7 @@ class LabelCounts(ConfusionCounts):
 
     @property
     def task(self) -> Task:
-        from .task import MULTILABEL
+        from .evaluation import MULTILABEL
 
         return MULTILABEL
 
@@ -215,11 +91,11 @@ class LabelCounts(ConfusionCounts):
 
     @cached_property
     def rows(self) -> LabelCounts:
-        return self._layer(1, [own.rows for own in self.by_label])
+        return self._layer(1, [counts.rows for counts in self.by_label])
 
     @cached_property
     def squares(self) -> LabelCounts:
-        return self._layer(2, [own.squares for own in self.by_label])
+        return self._layer(2, [counts.squares for counts in self.by_label])
 
     def _layer(self, index: int, by_label: Sequence[Counts]) -> LabelCounts:
         if not self.is_weighted:
@@ -257,10 +133,10 @@ def count_labels(labels: tuple[Label, ...], pairs: SetPairs, *, is_declared: boo
     layers = tuple(map(pairs.by_shape, pairs.layers))
     tables = []
     for layer, shapes in zip(pairs.layers, layers):
-        total, cells = _exact_sum([*shapes.values()]), zip(*pairs.by_label(layer, len(labels)))
+        total, cells = _exact_sum([*shapes.values()]), pairs.by_label(layer, len(labels))
         tables.append([TwoByTwo(tp, fp, fn, max(total - tp - fp - fn, 0)) for tp, fp, fn in cells])
     if len(tables) > 1:  # a cell without rows must not keep what rounding leaves
-        tables = [list(map(TwoByTwo.where, own, tables[1])) for own in tables]
+        tables = [list(map(TwoByTwo.where, layer, tables[1])) for layer in tables]
     by_label = tuple(map(make_counts, *tables))
     return LabelCounts(
         labels=labels, by_label=by_label, layers=layers, pairs=pairs, is_declared=is_declared
@@ -271,3 +147,140 @@ def _exact_sum(amounts: Sequence[float]) -> float:
     """The same in any order, and a whole number where it is one."""
     total = fsum(amounts)
     return int(total) if total % 1 == 0 else total
+
+
+_BITS = [1 << label for label in range(MAX_LABELS)]
+_PRIME = 1_073_741_789
+
+
+def mask_of(labels: Iterable[int]) -> int:
+    return sum(map(_BITS.__getitem__, labels))
+
+
+def members_of(mask: int) -> list[int]:
+    """The labels in a mask, highest first.
+
+    >>> members_of(mask_of([0, 2, 1999]))
+    [1999, 2, 0]
+    """
+    labels = []
+    while mask:
+        labels.append(label := mask.bit_length() - 1)
+        mask ^= _BITS[label]
+    return labels
+
+
+def numbered(items: Iterable[_Key]) -> tuple[list[_Key], list[int]]:
+    """The distinct items, and each item's place among them."""
+    place_of: dict[_Key, int] = defaultdict(count().__next__)
+    places = list(map(place_of.__getitem__, items))
+    return list(place_of), places
+
+
+def distinct_masks(*columns: Sequence[int]) -> tuple[list[list[int]], list[int]]:
+    """Columns of masks without their repeated rows, and each row's place in what is left."""
+    keys: list[Iterable[int]] = list(columns)
+    if max(max(masks, default=0) for masks in columns) >> 61:
+        # Python gives bits that are 61 apart one hash. Another remainder tells them apart.
+        keys += [map(mod, masks, repeat(_PRIME)) for masks in columns]
+    rows, places = numbered(zip(*keys))
+    return [[row[column] for row in rows] for column in range(len(columns))], places
+
+
+def members_by_row(masks: Sequence[int]) -> list[list[int]]:
+    """Each row's labels. Equal rows share one list."""
+    (distinct,), places = distinct_masks(masks)
+    return list(map(list(map(members_of, distinct)).__getitem__, places))
+
+
+# A label's hit, false alarm and miss are the outcomes 3 * label, and one and two more.
+# A part holds some lists of outcomes, and for each pair of sets the place of its list.
+_Part = tuple[Mapping[int, Sequence[int]], Sequence[int]]
+
+
+class SetPairs:
+    """The distinct pairs of a true and a predicted set, which intervals need.
+
+    `layers` has each pair's rows; or, with weights, its weight, its rows and its squared weight.
+    """
+
+    def __init__(
+        self, truth: Sequence[int], predicted: Sequence[int], weights: Sequence[float] | None
+    ) -> None:
+        (true, given), self._pair_of_row = distinct_masks(truth, predicted)
+        self.layers: list[Sequence[float]] = [list(Counter(self._pair_of_row).values())]
+        if weights is not None:
+            sums = group_sums(self._pair_of_row, weights, len(true))
+            squares = group_sums(self._pair_of_row, map(mul, weights, weights), len(true))
+            self.layers = [sums, *self.layers, squares]
+        hits = list(map(and_, true, given))
+        masks = hits, list(map(xor, given, hits)), list(map(xor, true, hits))
+        tp, fp, fn = (map(int.bit_count, outcome) for outcome in masks)
+        self.shapes, self._shape_of_pair = numbered(zip(tp, fp, fn))
+        # Take the quicker way. A hexadecimal digit costs about a third of what an outcome does.
+        digits = len(f"{max([0, *true, *given]):x}")
+        outcomes = sum(self.of_shapes(list(map(sum, self.shapes))))
+        if digits * len(true) < 3 * (outcomes + 3 * len(true)):
+            self._parts = _parts_by_digit(true, given, digits)
+        else:
+            self._parts = list(map(_part_of_outcome, masks, count()))
+
+    def by_shape(self, layer: Sequence[float]) -> dict[Shape, float]:
+        return dict(zip(self.shapes, group_sums(self._shape_of_pair, layer, len(self.shapes))))
+
+    def by_label(self, layer: Sequence[float], labels: int) -> list[tuple[float, float, float]]:
+        """Each label's hits, false alarms and misses."""
+        totals: list[float] = [0] * 3 * labels
+        for outcomes, places in self._parts:
+            amounts = group_sums(places, layer, max(outcomes, default=0) + 1)
+            for place, listed in outcomes.items():
+                for outcome in listed:
+                    totals[outcome] += amounts[place]
+        return list(zip(totals[::3], totals[1::3], totals[2::3]))
+
+    def summed(self, values: Sequence[float]) -> list[float]:
+        """For each pair, the sum of its outcomes' values."""
+        terms = []
+        for outcomes, places in self._parts:
+            sums = {p: sum(map(values.__getitem__, listed)) for p, listed in outcomes.items()}
+            terms.append(map(sums.__getitem__, places))
+        return list(map(sum, zip(*terms)))
+
+    def of_shapes(self, values: Sequence[float]) -> list[float]:
+        """For each pair, the value of its shape. They come in the order of `shapes`."""
+        return list(map(values.__getitem__, self._shape_of_pair))
+
+    def by_row(self, of_pairs: Sequence[float]) -> list[float]:
+        return list(map(of_pairs.__getitem__, self._pair_of_row))
+
+
+def _part_of_outcome(masks: Sequence[int], outcome: int) -> _Part:
+    """For sets that hold few of many labels: all hits, or all false alarms, or all misses."""
+    (distinct,), places = distinct_masks(masks)
+    listed = (tuple([3 * label + outcome for label in members_of(mask)]) for mask in distinct)
+    return dict(enumerate(listed)), places
+
+
+def _parts_by_digit(truth: Sequence[int], predicted: Sequence[int], digits: int) -> list[_Part]:
+    """A part for each four labels. A true and a predicted digit together fit in one byte."""
+    values = bytes.maketrans(b"0123456789abcdef", bytes(range(16)))
+    template = f"%0{digits}x".encode() * len(truth)
+    true, given = ((template % tuple(masks)).translate(values) for masks in (truth, predicted))
+    both = bytes(pair_codes(true, given, 16))
+    parts: list[_Part] = []
+    for digit in range(digits):
+        places, first = both[digits - 1 - digit :: digits], 12 * digit
+        outcomes = {byte: [first + n for n in _OUTCOMES_OF_BYTE[byte]] for byte in set(places)}
+        parts.append((outcomes, places))
+    return parts
+
+
+_OUTCOMES_OF_BYTE = [
+    [
+        3 * label + outcome
+        for outcome, mask in enumerate((true & given, given & ~true, true & ~given))
+        for label in members_of(mask)
+    ]
+    for true in range(16)
+    for given in range(16)
+]

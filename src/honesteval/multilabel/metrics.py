@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from math import fsum, nan, sqrt
 from operator import add
 from typing import Any
@@ -12,16 +13,17 @@ from typing import Any
 from .. import _figures as figures
 from .._assessment.class_metrics import (
     ONE_ROW_EACH_WAY,
+    ClassSum,
     Jackknife,
-    JackknifedSum,
     RowsRight,
     pseudo_weight,
     rare_class_limit,
 )
 from .._assessment.evidence import Evidence, Settings
 from .._assessment.metric import CountMetric, RuleCounts, Side
+from .._assessment.multiclass import MACRO_F1, MACRO_PRECISION, MACRO_RECALL, WEIGHTED_F1
 from .._inputs.labels import Label
-from .._stats.formulas import Pair, Summed, class_mean, divide, weighted_mean
+from .._stats.formulas import Pair, divide
 from .._stats.influence import Cells, Influence, Pull
 from .._stats.vectors import Vector, as_list, combined, has_dtype
 from .._stats.weights import WeightMoments
@@ -39,14 +41,11 @@ from ..scores.score_metrics import (
     ScoreMetric,
 )
 from ..scores.vectors import linear, mean_of, pulls_to_bounds
-from .counts import LabelCounts, SetPairs, decode
+from .counts import LabelCounts, SetPairs, members_by_row
 
 
 class RowRatio(CountMetric):
-    """`terms` gives a row's numerator and denominator from its tp, fp, fn and tn.
-
-    The row is the unit, as its labels are seldom right or wrong independently.
-    """
+    """A ratio of sums over the rows. `terms` gives a row's two terms from its four counts."""
 
     def __init__(
         self,
@@ -76,7 +75,7 @@ class RowRatio(CountMetric):
         """The metric's change for a unit of weight in each shape of row."""
         top, bottom = self.fraction(counts)
         terms = (self._terms_of(counts, *shape) for shape in counts.shapes)
-        return [(own - top / bottom * of) / bottom for own, of in terms]
+        return [(above - top / bottom * below) / bottom for above, below in terms]
 
     def pseudo_moves(self, counts: LabelCounts, design_effect: float = 1) -> Pair:
         """How far a new row of typical size and weight can lower it, and raise it."""
@@ -84,15 +83,14 @@ class RowRatio(CountMetric):
         weight = pseudo_weight(counts) * design_effect
         rows = (size, 0, 0), (0, size, 0), (0, 0, size), (0, size / 2, size / 2)
         terms = (self._terms_of(counts, *row) for row in rows)
-        moves = [(top + weight * own) / (bottom + weight * of) - top / bottom for own, of in terms]
+        with_row = ((top + weight * above) / (bottom + weight * below) for above, below in terms)
+        moves = [value - top / bottom for value in with_row]
         return min(*moves, 0), max(*moves, 0)
 
     def influence(self, evidence: Evidence, design_effect: float = 1) -> Influence:
         counts = as_labels(evidence.counts)
-        derivatives, (down, up) = (
-            self._derivatives(counts),
-            self.pseudo_moves(counts, design_effect),
-        )
+        derivatives = self._derivatives(counts)
+        down, up = self.pseudo_moves(counts, design_effect)
         return Influence(
             self.value(evidence),
             lambda: [pairs_of(counts).by_row(pairs_of(counts).of_shapes(derivatives))],
@@ -114,9 +112,9 @@ class RowMean(RowRatio):
     """The mean of a figure for each row, which the labels' totals do not give."""
 
     def fraction(self, counts: RuleCounts) -> Pair:
-        own = as_labels(counts)
-        total = fsum(n * self._terms_of(own, *shape)[0] for shape, n in own.shapes.items())
-        return total if own.layers else nan, own.total
+        counts = as_labels(counts)
+        total = fsum(n * self._terms_of(counts, *shape)[0] for shape, n in counts.shapes.items())
+        return total if counts.layers else nan, counts.total
 
     def plain_fraction(self, counts: RuleCounts) -> Pair | None:
         return None
@@ -173,6 +171,8 @@ Derivatives = Callable[[Ranks, Vector, bool], Vector]
 
 @dataclass(frozen=True, eq=False)
 class LabelScores:
+    """A table with a column of scores for each label, beside the rows' true masks."""
+
     table: Any
     truth: Sequence[int]
     weights: Sequence[float] | None
@@ -180,10 +180,9 @@ class LabelScores:
     @cached_property
     def holders(self) -> list[list[int]]:
         """For each label, the rows that hold it."""
-        members = {code: decode(code) for code in set(self.truth)}
         holders: list[list[int]] = [[] for _ in self.table[0]]
-        for row, code in enumerate(self.truth):
-            for label in members[code]:
+        for row, labels in enumerate(members_by_row(self.truth)):
+            for label in labels:
                 holders[label].append(row)
         return holders
 
@@ -208,38 +207,32 @@ class LabelScores:
         return are_shares(self.table)
 
     def summed(
-        self, labels: Sequence[int], of: Derivatives, holders: Sequence[Sequence[int]]
+        self, labels: Sequence[int], derivatives: Derivatives, holders: Sequence[Sequence[int]]
     ) -> Vector:
-        """Each row's derivatives summed over some labels, which these rows are taken to hold."""
+        """Each row's derivatives summed over some labels, which `holders` are taken to hold."""
         total: Vector = [0.0] * len(self.truth)
         for label in labels:
             scores, ranks, rows = column_of(self.table, label), self.ranks[label], holders[label]
-            own = of(ranks, scores, False)
-            if has_dtype(own):
-                own[rows] = of(ranks, scores[rows], True)
+            by_row = derivatives(ranks, scores, False)
+            if has_dtype(by_row):
+                by_row[rows] = derivatives(ranks, scores[rows], True)
             else:
-                held = as_list(of(ranks, [scores[row] for row in rows], True))
-                for row, value in zip(rows, held):
-                    own[row] = value
-            total = combined(add, total, own)
+                of_holders = as_list(derivatives(ranks, [scores[row] for row in rows], True))
+                for row, value in zip(rows, of_holders):
+                    by_row[row] = value
+            total = combined(add, total, by_row)
         return total
 
 
-class LabelSum(JackknifedSum):
-    """A function of sums over the labels. A row's influence is that of its labels together."""
-
-    def __init__(
-        self, name: str, title: str, summed: Summed, *, over: Sequence[Label] | None = None
-    ) -> None:
-        self.name, self.title, self.summed, self.over = name, title, summed, over
+class LabelSum(ClassSum):
+    """A mean over classes, taken over labels. A row's influence is that of its labels together."""
 
     def _chosen(self, counts: RuleCounts) -> dict[Label, Counts]:
-        own = as_labels(counts)
-        return {label: own.one_vs_rest(label) for label in self.over or own.labels}
+        counts = as_labels(counts)
+        return {label: counts.one_vs_rest(label) for label in self.over or counts.labels}
 
-    def of_counts(self, counts: RuleCounts) -> float:
-        tables = list(map(cells_of, self._chosen(counts).values()))
-        return min(self.summed.finish(*self.summed.sums(tables)), 1.0)
+    def _classes(self, counts: RuleCounts) -> Sequence[Counts]:
+        return list(self._chosen(counts).values())
 
     def check(self, evidence: Evidence, subject: str = "") -> None:
         if as_labels(evidence.counts).pairs is None:
@@ -251,8 +244,9 @@ class LabelSum(JackknifedSum):
     def counts_beside(self, counts: ConfusionCounts) -> str:
         """The counts of the label that holds it down most."""
         assert self.summed.ratio
-        ratios = [self.summed.ratio(*cells_of(own)) for own in self._chosen(counts.rows).values()]
-        worst = min((own for own in ratios if own[1]), key=lambda own: divide(*own), default=(0, 0))
+        ratios = [self.summed.ratio(*cells_of(table)) for table in self._classes(counts.rows)]
+        defined = (ratio for ratio in ratios if ratio[1])
+        worst = min(defined, key=lambda ratio: divide(*ratio), default=(0, 0))
         return f"worst label {figures.fraction(*worst)}"
 
     def jackknife(self, counts: ConfusionCounts, design_effect: float) -> Jackknife:
@@ -265,7 +259,7 @@ class LabelSum(JackknifedSum):
         return Jackknife(self.summed, dict(zip(chosen, tables)), size)
 
     def _by_pair(self, counts: LabelCounts, jackknife: Jackknife) -> list[float]:
-        return pairs_of(counts).summed(zip(*map(jackknife.derivatives, counts.labels)))
+        return pairs_of(counts).summed([*chain(*map(jackknife.derivatives, counts.labels))])
 
     def derivatives(self, evidence: Evidence, jackknife: Jackknife) -> list[float]:
         counts = as_labels(evidence.counts)
@@ -285,7 +279,7 @@ class PooledLabels(LabelSum):
     """The micro average of some labels."""
 
     def plain_fraction(self, counts: RuleCounts) -> Pair:
-        top, bottom = self.summed.sums(list(map(cells_of, self._chosen(counts).values())))
+        top, bottom = self._sums(counts)
         return top, bottom
 
     def counts_beside(self, counts: ConfusionCounts) -> str:
@@ -308,32 +302,35 @@ class LabelRankMean(ScoreMetric):
             )
 
     def _ranked(self, evidence: Evidence) -> dict[int, Ranks]:
-        each = enumerate(_scores_of(evidence).ranks)
-        return {label: own for label, own in each if own.positives.total and own.negatives.total}
+        return {
+            label: ranks
+            for label, ranks in enumerate(_scores_of(evidence).ranks)
+            if ranks.positives.total and ranks.negatives.total
+        }
 
     def value(self, evidence: Evidence) -> float:
         return mean_of(map(self.statistic.of_ranks, self._ranked(evidence).values()))
 
     def counts_beside(self, counts: ConfusionCounts) -> str:
-        sizes = [own.positives for own in as_labels(counts.rows).by_label if own.negatives]
+        sizes = [table.positives for table in counts.rows.by_label if table.negatives]
         return f"rarest label {figures.counted(min(filter(None, sizes), default=0), 'row')}"
 
     def _reach(self, evidence: Evidence) -> float:
         """How far a pseudo-observation of the rarest label moves it."""
         ranked = self._ranked(evidence)
-        rarest = min(_size(own, side) for own in ranked.values() for side in (True, False))
+        rarest = min(_size(ranks, side) for ranks in ranked.values() for side in (True, False))
         return PSEUDO_ROW / (len(ranked) * (rarest + 1))
 
     def influence(self, evidence: Evidence, design_effect: float = 1) -> Influence:
         scores, ranked, value = _scores_of(evidence), self._ranked(evidence), self.value(evidence)
 
-        def unbiased(ranks: Ranks, own: Vector, is_positive: bool) -> Vector:
-            found = self.statistic.derivatives(ranks, own, is_positive)
+        def unbiased(ranks: Ranks, column: Vector, is_positive: bool) -> Vector:
+            derivatives = self.statistic.derivatives(ranks, column, is_positive)
             side = ranks.positives if is_positive else ranks.negatives
-            if (rows := side.rows[-1]) > 1:  # a few rows lie too near their own mean
-                return linear(found, sqrt(rows / (rows - 1)), 0)
-            # One row shows no spread of its own, so that between the labels stands in.
-            return linear(found, 1, (self.statistic.of_ranks(ranks) - value) / side.total)
+            if (rows := side.rows[-1]) > 1:  # a few rows lie too near their mean
+                return linear(derivatives, sqrt(rows / (rows - 1)), 0)
+            # A single row shows no spread, so the spread between the labels stands in.
+            return linear(derivatives, 1, (self.statistic.of_ranks(ranks) - value) / side.total)
 
         reach = self._reach(evidence)
         return Influence(
@@ -351,7 +348,7 @@ class LabelRankMean(ScoreMetric):
         """Each row takes the labels of a row half way round, the same for every model."""
         scores, ranked = _scores_of(evidence), self._ranked(evidence)
         size = len(scores.truth)
-        moved = [[(row + size // 2) % size for row in own] for own in scores.holders]
+        moved = [[(row + size // 2) % size for row in rows] for rows in scores.holders]
         rows = scores.summed([*ranked], self.statistic.pseudo_derivatives, moved)
         return [linear(rows, evidence.design.strata[0].typical / len(ranked), 0)]
 
@@ -360,12 +357,12 @@ class LabelPrecisionMean(LabelRankMean):
     """Mean average precision."""
 
     def _reach(self, evidence: Evidence) -> float:
-        """A row's labels may be right or wrong together, and at the top that counts."""
+        """Allow for a top-ranked row whose labels are all wrong together."""
         ranked = self._ranked(evidence)
-        each = mean_of(1 / (_size(own, True) + 1) for own in ranked.values())
+        one_row = mean_of(1 / (_size(ranks, True) + 1) for ranks in ranked.values())
         sizes = [(tp + fn, n) for (tp, _, fn), n in as_labels(evidence.counts).shapes.items()]
         share = min(size_biased_mean(sizes) / len(ranked), 1)
-        return max(super()._reach(evidence), PSEUDO_ROW * share * each)
+        return max(super()._reach(evidence), PSEUDO_ROW * share * one_row)
 
     def method(self, evidence: Evidence, settings: Settings) -> Method:
         name, published, allowance = super().method(evidence, settings)
@@ -384,11 +381,9 @@ def _size(ranks: Ranks, is_positive: bool) -> float:
     return WeightMoments(side.total, side.squares[-1]).effective_size
 
 
-LABEL_F1 = LabelSum("macro_f1", "macro F1", class_mean(f1_ratio, is_biased_low=True))
-LABEL_PRECISION = LabelSum("macro_precision", "macro precision", class_mean(precision_ratio))
-LABEL_RECALL = LabelSum("macro_recall", "macro recall", class_mean(recall_ratio))
-WEIGHTED_LABEL_F1 = LabelSum(
-    "weighted_f1", "weighted F1", weighted_mean(f1_ratio)._replace(is_biased_low=True)
+LABEL_F1, LABEL_PRECISION, LABEL_RECALL, WEIGHTED_LABEL_F1 = (
+    LabelSum(mean.name, mean.title, mean.summed)
+    for mean in (MACRO_F1, MACRO_PRECISION, MACRO_RECALL, WEIGHTED_F1)
 )
 LABEL_ROC_AUC = LabelRankMean(ROC_AUC)
 LABEL_AVERAGE_PRECISION = LabelPrecisionMean(AVERAGE_PRECISION)

@@ -1,11 +1,11 @@
-"""Rows that hold any number of labels: sets, lists, or a table of 0 and 1."""
+"""Reading rows that hold any number of labels: sets, lists, or a table of 0 and 1."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
-from itertools import chain, compress, count, pairwise, starmap
+from itertools import chain, compress, count, repeat
+from operator import lshift, or_
 from typing import Any
 
 from .._inputs.arguments import quote, quote_all
@@ -43,14 +43,16 @@ from .._inputs.labels import (
 )
 from ..errors import InputError
 from ..scores.columns import column_classes, table_width
+from .counts import mask_of, members_of, numbered
 
 _Rows = (set, frozenset, list, tuple)
-_BITS = 60
+# So many columns of flags fit in one of NumPy's integers.
+_WORD = 60
 
 
 @dataclass(frozen=True)
 class LabelRows:
-    """Each value of `sets` is a tuple: of labels, or in a table of the columns that hold 1."""
+    """Each value of `sets` is a tuple of labels; or, from a table, a mask of its columns."""
 
     sets: Coded
     # The table that they came from, if they did.
@@ -74,17 +76,18 @@ def read_label_rows(values: Any, name: str, start: int = 0) -> LabelRows:
         check_width(shape[1], name)
         check_no_saved_index(values, name)
         _check_not_numbered(values, name)
-        return LabelRows(_read_table(values, name), values, shape[1])
+        masks = _read_table(values, name)
+        return LabelRows(Coded(masks, range(len(masks))), values, shape[1])
     rows = _checked_rows(plain(unboxed(values)), name)
     try:
-        distinct = _coded(map(tuple, rows))
+        distinct = Coded(*numbered(map(tuple, rows)))
         is_simple = SIMPLE.issuperset(map(type, chain.from_iterable(distinct.values)))
     except TypeError:
         is_simple = False
     if not is_simple:
-        distinct = _coded(_settled(row, name, number) for number, row in enumerate(rows))
-    found = LabelRows(distinct)
-    labels, widths = found.labels(), set(map(len, distinct.values))
+        distinct = Coded(*numbered(map(_settled, rows, repeat(name), count())))
+    label_rows = LabelRows(distinct)
+    labels, widths = label_rows.labels(), set(map(len, distinct.values))
     is_lists = not any(issubclass(kind, Set) for kind in set(map(type, rows)))
     is_grid = bool(labels) and is_lists and len(widths) == 1
     if is_grid and not set(labels) <= {0, 1}:
@@ -97,10 +100,10 @@ def read_label_rows(values: Any, name: str, start: int = 0) -> LabelRows:
                 f"an array, or [{{j for j, flag in enumerate(row) if flag}} for row in {name}]."
             )
         check_width(width, name)
-        columns = [tuple(compress(count(), row)) for row in distinct.values]
-        return LabelRows(Coded(columns, distinct.codes), rows, width)
-    _check_labels(found, labels, name)
-    return found
+        masks = [mask_of(compress(count(), row)) for row in distinct.values]
+        return LabelRows(Coded(masks, distinct.codes), rows, width)
+    _check_labels(label_rows, labels, name)
+    return label_rows
 
 
 def _check_not_a_table(rows: Sequence[Any], labels: Sequence[Label], name: str) -> None:
@@ -125,12 +128,6 @@ def check_width(width: int, name: str) -> None:
         )
 
 
-def _coded(rows: Iterable[Any]) -> Coded:
-    places: dict[Any, int] = defaultdict(count().__next__)
-    codes = list(map(places.__getitem__, rows))
-    return Coded(list(places), codes)
-
-
 def _is_column_of_sets(table: Any, shape: tuple[int, ...]) -> bool:
     if shape[1] != 1 or not shape[0] or frame_names(table) is None:
         return False
@@ -138,40 +135,39 @@ def _is_column_of_sets(table: Any, shape: tuple[int, ...]) -> bool:
     return not is_array(unboxed(table)) and isinstance(plain(first), (*_Rows, str))
 
 
-def _read_table(table: Any, name: str) -> Coded:
-    """Each row as the columns that hold 1."""
+def _read_table(table: Any, name: str) -> list[int]:
+    """Each row as a mask of the columns that hold 1."""
     table = table if is_sparse(table) else unboxed(as_numbers(table))
     if not is_array(table):
-        return _coded(_columns_with_one(table, name))
-    is_set, width = table != 0, table.shape[1]
+        return list(map(mask_of, _columns_with_one(table, name)))
+    is_set = table != 0
     if (is_odd := table != is_set).any():
         row = int(is_odd.any(axis=1).argmax())
         _check_flags(table[row].tolist(), name, row)
-    if width > _BITS or not len(table):
-        return _coded(_set_columns(is_set))
-    # A narrow row is one whole number, so only the distinct rows need be read.
-    codes = _coded((is_set @ [1 << column for column in range(width)]).tolist()).codes
-    distinct = is_set.take(list(dict(zip(codes, count())).values()), axis=0)
-    return Coded(list(_set_columns(distinct)), codes)
+    return masks_of_flags(is_set)
 
 
-def _set_columns(is_set: Any) -> Iterable[tuple[int, ...]]:
-    held = tuple((is_set.ravel().nonzero()[0] % is_set.shape[1]).tolist())
-    ends = [0, *is_set.sum(axis=1).cumsum().tolist()]
-    return map(held.__getitem__, starmap(slice, pairwise(ends)))
+def masks_of_flags(flags: Any) -> list[int]:
+    """A mask for each row of an array of booleans."""
+    masks: list[int] = []
+    for start in range(0, flags.shape[1], _WORD):
+        columns = flags[:, start : start + _WORD]
+        words = (columns @ [1 << column for column in range(columns.shape[1])]).tolist()
+        masks = list(map(or_, masks, map(lshift, words, repeat(start)))) if start else words
+    return masks
 
 
-def _columns_with_one(table: Any, name: str) -> Iterable[tuple[int, ...]]:
+def _columns_with_one(table: Any, name: str) -> Iterator[Iterable[int]]:
     if is_sparse(table):
         for row, (columns, cells) in enumerate(sparse_rows(table.tocsr(copy=True))):
             if cells.count(1) < len(cells):
                 _check_flags(cells, name, row)
                 columns = list(compress(columns, cells))
-            yield tuple(columns)
+            yield columns
         return
     for row, cells in enumerate(plain(table)):
         _check_flags(cells, name, row)
-        yield tuple(compress(count(), cells))
+        yield compress(count(), cells)
 
 
 def _check_flags(cells: Iterable[Any], name: str, row: int) -> None:
@@ -225,7 +221,7 @@ def _checked_rows(values: Iterable[Any], name: str) -> list[Any]:
 
 
 def _settled(row: Iterable[Any], name: str, number: int) -> tuple[Label, ...]:
-    labels = tuple(None if is_missing(own) else own for own in map(by_value, row))
+    labels = tuple(None if is_missing(label) else label for label in map(by_value, row))
     try:
         hash(labels)
     except TypeError:
@@ -243,7 +239,7 @@ def _check_labels(rows: LabelRows, labels: Sequence[Label], name: str) -> None:
     sets = rows.sets.values
     for label in labels[: MAX_LABELS + 1]:
         if is_missing(label):
-            row = row_of(any(map(is_missing, own)) for own in sets)
+            row = row_of(any(map(is_missing, held)) for held in sets)
             raise missing_error(name, row, label, "Take it out: a row with no label is set()")
         if is_fraction(label):
             raise InputError(
@@ -251,7 +247,7 @@ def _check_labels(rows: LabelRows, labels: Sequence[Label], name: str) -> None:
                 "scores as scores=, or cut them at a threshold first."
             )
     check_width(len(labels) or 1, name)
-    if any(is_twice := [len(set(own)) < len(own) for own in sets]):
+    if any(is_twice := [len(set(held)) < len(held) for held in sets]):
         row = row_of(is_twice)
         raise InputError(
             f"Row {row} of {name} is {quote(list(sets[rows.sets.codes[row]]))}, which names a "
@@ -264,8 +260,8 @@ def settle_labels(
     declared: tuple[Label, ...] | None, columns: Mapping[str, LabelRows], scores: Any
 ) -> tuple[tuple[Label, ...], bool]:
     """The labels, and whether they were stated: by `labels=`, or by a table's columns."""
-    held = {name: [*map(clean, own.labels())] for name, own in columns.items() if not own.width}
-    tables = {name: (own.table, own.width) for name, own in columns.items() if own.width}
+    held = {name: [*map(clean, rows.labels())] for name, rows in columns.items() if not rows.width}
+    tables = {name: (rows.table, rows.width) for name, rows in columns.items() if rows.width}
     tables |= {} if scores is None else {"scores": (scores, table_width(scores))}
     if declared is None and not tables:
         every = dict.fromkeys(chain.from_iterable(held.values()))
@@ -273,7 +269,7 @@ def settle_labels(
             raise InputError("No row holds any label. Name the labels with labels=.")
         check_width(len(every), " with ".join(held))
         check_spelling(every, " and ".join(held))
-        true, given = (set(own) for own in held.values())
+        true, given = map(set, held.values())
         if true.isdisjoint(given) and min(len(true), len(given)) > 1:
             raise coding_error(**held)
         return in_order(every), False
@@ -285,7 +281,7 @@ def settle_labels(
 def _labels_of_columns(
     tables: Mapping[str, tuple[Any, int]], held: Mapping[str, Sequence[Label]]
 ) -> tuple[Label, ...]:
-    named = [n for n, (t, _) in tables.items() if _names_its_labels(t)]
+    named = [name for name, (table, _) in tables.items() if _names_its_labels(table)]
     name = next(iter(named or tables))
     table, width = tables[name]
     check_no_saved_index(table, name)
@@ -295,7 +291,7 @@ def _labels_of_columns(
     if named:
         by_text = {str(label): label for label in used}
         names = read_labels(frame_names(table), f"The column names of {name}").values
-        labels = tuple(by_text.get(str(own), own) for own in names)
+        labels = tuple(by_text.get(str(column), column) for column in names)
     if len(labels) < width or not set(used) <= set(labels):
         raise InputError(
             f"{name} has {width:,} columns, and which label each is for cannot be told"
@@ -310,31 +306,47 @@ def _names_its_labels(table: Any) -> bool:
 
 
 def column_labels(table: Any, width: int, name: str, labels: Sequence[Label]) -> Sequence[Label]:
-    """The label of each column: by a frame's names if they are the labels, or else by position."""
+    """Each column's label: by a frame's names if they are the labels, or else by position."""
     check_no_saved_index(table, name)
     if width != len(labels):
         raise InputError(
             f"{name} has {width:,} columns, but there are {len(labels):,} labels "
             f"({quote_all(labels)}). Give every table one column for each label."
         )
-    found = column_classes(table, name, labels, ()) or labels
+    in_table = column_classes(table, name, labels, ()) or labels
     texts = set(map(str, labels))
-    for own, label in zip(frame_names(table) or () if _names_its_labels(table) else (), found):
-        if str(own) in texts and str(own) != str(label):
+    names = frame_names(table) if _names_its_labels(table) else None
+    for column, label in zip(names or (), in_table):
+        if str(column) in texts and str(column) != str(label):
             raise InputError(
-                f"{name} has the column {quote(own)} where {quote(label)} is expected, and lacks "
+                f"{name} has the column {quote(column)} where {quote(label)} is expected, and lacks "
                 "other labels. Name its columns as the labels are named."
             )
-    return found
+    return in_table
 
 
-def number_labels(rows: LabelRows, name: str, labels: Sequence[Label]) -> Coded:
-    """Each set as its labels' numbers, in rising order."""
-    number = dict(zip(labels, count()))
+def as_masks(rows: LabelRows, name: str, labels: Sequence[Label]) -> Coded:
+    """Each set as a mask of its labels' places among `labels`."""
+    number, sets = dict(zip(labels, count())), rows.sets.values
     if rows.width:
-        own = column_labels(rows.table, rows.width, name, labels)
-        if tuple(own) == tuple(labels):
+        in_table = column_labels(rows.table, rows.width, name, labels)
+        if tuple(in_table) == tuple(labels):
             return rows.sets
-        number = dict(enumerate(map(number.__getitem__, own)))
-    sets = [tuple(sorted(map(number.__getitem__, held))) for held in rows.sets.values]
-    return Coded(sets, rows.sets.codes)
+        number, sets = dict(enumerate(map(number.__getitem__, in_table))), [*map(members_of, sets)]
+    return Coded([mask_of(map(number.__getitem__, held)) for held in sets], rows.sets.codes)
+
+
+def check_score_table(values: Any, name: str, start: int = 0) -> Any:
+    """Check that the scores form a table. Its cells are read once the labels are known."""
+    check_ordered(values, name)
+    values = list(values) if isinstance(values, Iterator) else values
+    if is_sparse(values):
+        raise InputError(f"{name} is sparse. Pass {name}.toarray(), if a gap means a score of 0.")
+    is_listed = isinstance(values, (list, tuple)) and values
+    shape = (0, *(shape_of(values[0]) or (0,))) if is_listed else shape_of(values) or ()
+    if len(shape) != 2 and not holds_lists(values):
+        raise InputError(
+            f"{name} must be a table with one column for each label. If predict_proba gave a list "
+            "with a table for each label, pass numpy.column_stack([p[:, 1] for p in tables])."
+        )
+    return values

@@ -13,8 +13,8 @@ def codes(report):
 
 
 def test_the_fixed_set_is_the_best_of_all_sets_and_no_set_has_skill():
-    every = [set(own) for size in range(5) for own in combinations(range(4), size)]
-    reports = [he.evaluate_multilabel(TRUE, [own] * 100) for own in every]
+    every = [set(labels) for size in range(5) for labels in combinations(range(4), size)]
+    reports = [he.evaluate_multilabel(TRUE, [labels] * 100) for labels in every]
     best = max(reports, key=lambda report: report["micro_f1"].value)
     assert best.counts.by_label == best.baselines["fixed-set"].by_label
     assert best["micro_f1"].value == 2 * 110 / (200 + 140)
@@ -29,7 +29,7 @@ def test_the_other_rules_by_hand():
 
 def test_skill_is_the_best_labels_p_value_times_their_number():
     said = [{3} if 78 <= row < 84 else set() for row in range(100)]
-    alone = he.evaluate([3 in own for own in TRUE], [3 in own for own in said])
+    alone = he.evaluate([3 in labels for labels in TRUE], [3 in labels for labels in said])
     verdict = he.evaluate_multilabel(TRUE, said).verdict
     assert verdict.skill_p == pytest.approx(4 * alone.verdict.skill_p)
     assert (verdict.has_skill, verdict.beats_baselines) == (True, False)
