@@ -230,7 +230,7 @@ class SetPairs:
 
     def by_label(self, layer: Sequence[float], labels: int) -> list[tuple[float, float, float]]:
         """Each label's hits, false alarms and misses."""
-        totals: list[float] = [0] * 3 * labels
+        totals: list[float] = [0] * (3 * labels)
         for outcomes, places in self._parts:
             amounts = group_sums(places, layer, max(outcomes, default=0) + 1)
             for place, listed in outcomes.items():

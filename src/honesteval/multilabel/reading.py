@@ -319,8 +319,8 @@ def column_labels(table: Any, width: int, name: str, labels: Sequence[Label]) ->
     for column, label in zip(names or (), in_table):
         if str(column) in texts and str(column) != str(label):
             raise InputError(
-                f"{name} has the column {quote(column)} where {quote(label)} is expected, and lacks "
-                "other labels. Name its columns as the labels are named."
+                f"{name} has the column {quote(column)} where {quote(label)} is expected, and "
+                "lacks other labels. Name its columns as the labels are named."
             )
     return in_table
 
