@@ -26,8 +26,7 @@ from sklearn.preprocessing import StandardScaler, normalize, scale
 from sklearn.svm import LinearSVC
 
 import honesteval as he
-from honesteval.fitting import leaks, row_leaks
-from honesteval.fitting.setup import Setup
+from honesteval.fitting.leaks import LeakChecks
 
 THYROID = Path(__file__).parents[1] / "examples" / "data" / "hypothyroid.csv"
 FILES = {
@@ -225,8 +224,7 @@ def timed(call, rounds):
 
         return run
 
-    parts = [(row_leaks.RowLeaks, name) for name in ("__init__", "note_split", "findings")]
-    parts += [(leaks, "too_good"), (Setup, "find_test_rows")]
+    parts = [(LeakChecks, name) for name in ("__init__", "note_split", "findings")]
     originals = [(owner, name, getattr(owner, name)) for owner, name in parts]
     for owner, name, function in originals:
         setattr(owner, name, clocked(function))

@@ -42,10 +42,8 @@ _NAMES_BY_HOME = {
     "multilabel.counts": ["LabelCounts"],
     "multilabel.evaluation": ["evaluate_multilabel"],
     "fitting.audit": ["Audit", "AuditedColumn"],
-    "fitting.cross_validation": ["cross_validate"],
-    "fitting.fitted_model": ["FittedModel"],
-    "fitting.fold_results": ["CrossValidation", "Fold"],
-    "fitting.models": ["GivenThreshold"],
+    "fitting.cross_validation": ["CrossValidation", "Fold", "cross_validate"],
+    "fitting.models": ["FittedModel", "GivenThreshold"],
     "fitting.scoring": ["Scorer", "scorer"],
     "fitting.study": ["Study"],
     "formats.document": ["Document", "document"],
@@ -63,10 +61,8 @@ if TYPE_CHECKING:
     from .analyses.right_or_wrong import RightWrong, evaluate_correct
     from .analyses.segments import Segments
     from .fitting.audit import Audit, AuditedColumn
-    from .fitting.cross_validation import cross_validate
-    from .fitting.fitted_model import FittedModel
-    from .fitting.fold_results import CrossValidation, Fold
-    from .fitting.models import GivenThreshold
+    from .fitting.cross_validation import CrossValidation, Fold, cross_validate
+    from .fitting.models import FittedModel, GivenThreshold
     from .fitting.scoring import Scorer, scorer
     from .fitting.study import Study
     from .formats.document import Document, document

@@ -49,8 +49,7 @@ def overlap(X_train: Any, X_test: Any, *, similarity: float | None = None) -> li
 
 def _similar_rows(train: Any, test: Any, similarity: float) -> list[int]:
     needs("fitting")
-    from .fitting.near_copies import NearCopies
-    from .fitting.texts import read_texts, text_columns
+    from .fitting.texts import NearCopies, read_texts, text_columns
 
     if not (row_count(train) and row_count(test)):
         return []

@@ -148,3 +148,8 @@ def test_the_test_warns_of_codes_that_few_rows_would_not_show():
 def test_classes_that_overlap_a_little_are_no_leak():
     rng, y = Random(0), [0, 1, 2] * 100
     assert warned_columns([label + rng.gauss(0, 0.3) for label in y], y) == [[], [], []]
+
+
+def test_audits_are_equal_only_if_their_columns_are():
+    first, again, other = (he.Study([[x] for x in X], y).audit() for y in (Y, Y, Y[::-1]))
+    assert first == again != other and hash(first) == hash(again)

@@ -1,9 +1,16 @@
 import pytest
-from cases.probabilities import TABLE, TRUTH
-from support import Echo, Memoriser, Rule, codes, refuses, scored_rows
-
+from cases.probabilities import TABLE
+from cases.probabilities import TRUTH
+from support import Echo
+from support import Memoriser
+from support import Rule
+from support import codes
+from support import refuses
+from support import scored_rows
 import honesteval as he
 from honesteval import split
+import pickle
+from support import COSTS
 
 Y, X = scored_rows(0)
 
@@ -127,3 +134,87 @@ def test_fit_params_are_cut_to_the_rows_and_weights_never_reach_fit():
     he.cross_validate(Asks(), X, Y, fit_params=params, goal="f1", weights=X)
     he.Study(X, Y, weights=X).add("asks", Asks(), fit_params=params)
     assert seen == [(True, [1, 2])] * 6
+
+
+
+
+
+def settings(model, **arguments):
+    study = he.Study(X, Y)
+    study.add("given", model, **arguments)
+    return study.best.settings
+
+
+def printing(text):
+    return type("Printed", (Echo,), {"__repr__": lambda self: text})
+
+
+def test_the_settings_hold_no_address_and_nothing_learnt():
+    fitted = Echo()
+    fitted.fit(X, Y)
+    assert settings(Echo) == settings(lambda: Echo()) == settings(fitted) == "Echo(likely=1)"
+    fitted.rows = X
+    assert settings(fitted, fitted=True) == "Echo(likely=1, rows=...)"
+
+
+def test_a_models_own_repr_is_put_on_one_bounded_line():
+    assert settings(printing("Net(a=1,\n    b='x  y')")) == "Net(a=1, b='x  y')"
+    assert settings(printing("x" * 5000)) == "x" * 997 + "..."
+    assert settings(printing(None)) == "Printed(...)"
+
+
+
+
+@pytest.mark.parametrize("labels", [[0, 1], ["a", "b", "c"]])
+@pytest.mark.parametrize("junk", [None, "I cannot say"])
+def test_invalid_answers_count_as_they_do_in_evaluate(labels, junk):
+    y = labels * 50
+    answers = [junk if row % 5 == 0 else label for row, label in enumerate(y)]
+    X, model = range(len(y)), Rule(answers.__getitem__)
+    crossed = he.cross_validate(model, X, y, invalid="wrong")
+    assert crossed.counts == he.evaluate(y, answers, invalid="wrong").counts
+    assert (crossed["accuracy"].value, crossed.invalid) == (0.8, len(y) // 5)
+    assert "invalid-answers" in codes(crossed) and str(crossed)
+
+    parts = split.holdout(y, validation=0.2)
+    study = he.Study(X, y, parts=parts, invalid="wrong")
+    study.add("model", model)
+    study.add("lazy", he.baselines.Majority())
+    tested = [split.take(column, parts.test) for column in (y, answers)]
+    report, expected = study.test(against="lazy"), he.evaluate(*tested, invalid="wrong")
+    assert (report.counts, report.invalid) == (expected.counts, expected.invalid)
+    assert study.best.predict([0, 1]) == [junk, y[1]] and str(study) and str(study.audit())
+    refuses(lambda: he.cross_validate(model, X, y), 'invalid="wrong"')
+
+
+def test_a_fold_may_hold_invalid_answers_only():
+    y, model = [0, 1] * 5, Rule(lambda row: row % 2 if row else "?")
+    folds = [([other for other in range(10) if other != row], [row]) for row in range(10)]
+    assert he.cross_validate(model, range(10), y, folds=folds, invalid="wrong").invalid == 1
+
+
+def test_another_coding_is_still_refused():
+    X, y = range(100), ["no", "yes"] * 50
+    settings = {"positive": "yes", "invalid": "wrong"}
+    refuses(lambda: he.cross_validate(Rule(lambda _: "Yes"), X, y, **settings), "case")
+    refuses(lambda: he.cross_validate(Rule(lambda _: 7), X, y, **settings), "7")
+    refuses(lambda: he.Study(X, y, positive="yes", invalid="skip"), "invalid", "'wrong'")
+
+
+
+
+def test_the_best_model_pickles_with_its_threshold():
+    study = he.Study(X, Y, costs=COSTS)
+    study.add("echo", Echo)
+    best, cut = pickle.loads(pickle.dumps(study.best)), study.best.threshold.value
+    assert isinstance(best, he.FittedModel) and best.threshold == study.best.threshold
+    assert best.predict(X) == [int(x >= cut) for x in X] != best.model.predict(X)
+    assert best.scores(X) == X and "Echo(likely=1)" in repr(best)
+
+
+def test_any_model_can_be_hashed():
+    study = he.Study(X, Y)
+    for name in ("first", "second"):
+        study.add(name, type("Unhashable", (Echo,), {"__hash__": None}))
+    assert len({study.best, study.best, *study.models.values()}) == 2
+    assert study.best == study.models["first"] != study.models["second"]

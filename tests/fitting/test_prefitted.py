@@ -1,23 +1,25 @@
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
-
 import pytest
-from cases.learners import (
-    Clones,
-    Copies,
-    Encodes,
-    Frozen,
-    Holds,
-    LikeCatBoost,
-    LikeSkorch,
-    LikeXGBoost,
-    Module,
-    Refits,
-)
-from support import Rule, codes, flat, refuses, scored_rows
-
+from cases.learners import Clones
+from cases.learners import Copies
+from cases.learners import Encodes
+from cases.learners import Frozen
+from cases.learners import Holds
+from cases.learners import LikeCatBoost
+from cases.learners import LikeSkorch
+from cases.learners import LikeXGBoost
+from cases.learners import Module
+from cases.learners import Refits
+from support import Rule
+from support import codes
+from support import flat
+from support import refuses
+from support import scored_rows
 import honesteval as he
+from support import Memoriser
+from support import spy
 
 Y, X = scored_rows(0, 80)
 BOOSTED = pytest.mark.parametrize("new", [LikeXGBoost, LikeCatBoost])
@@ -181,3 +183,35 @@ def test_a_module_that_is_new_or_fixed():
     fitted = LikeSkorch().fit(X, Y)
     for sound in (LikeSkorch(Module()), fitted, Refits(fitted), Encodes(Module()).fit(X, Y)):
         assert severity(sound) is None
+
+
+
+
+
+class Wrapper:
+    def __init__(self, inner):
+        self.inner = inner
+
+    def fit(self, X, y):
+        self.inner.fit(X, y)
+
+    def predict(self, X):
+        return self.inner.predict(X)
+
+
+def test_what_was_learnt_before_is_noticed():
+    Y, X = scored_rows(0, 600)
+    learnt, shared = Memoriser().fit(X, Y), Memoriser()
+    for model in (learnt, Wrapper(learnt), lambda: Wrapper(shared)):
+        assert codes(he.cross_validate(model, X, Y))["prefitted"] == "warning"
+    assert "prefitted" not in codes(he.cross_validate(Wrapper(Memoriser()), X, Y))
+
+
+def test_a_fitted_model_is_kept_as_it_is():
+    calls, study = [], he.Study(X, Y)
+    model = spy(calls)()
+    model.fit(*study.train)
+    study.add("kept", model, fitted=True)
+    assert [name for name, _ in calls].count("fit") == 1
+    assert codes(study.test())["prefitted"] == "note"
+    refuses(lambda: study.add("both", model, fitted=True, fit_params={"a": 1}), "fit_params")

@@ -1,11 +1,21 @@
 import pickle
-
 import pytest
-from cases.studies import X, Y, above, study_of
-from support import COSTS, Echo, Rule, codes, flat, refuses, scored_rows, spy
-
+from cases.studies import X
+from cases.studies import Y
+from cases.studies import above
+from cases.studies import study_of
+from support import COSTS
+from support import Echo
+from support import Rule
+from support import codes
+from support import flat
+from support import refuses
+from support import scored_rows
+from support import spy
 import honesteval as he
 from honesteval import split
+from random import Random
+from support import Memoriser
 
 PARTS = split.holdout(Y, validation=0.2)
 
@@ -55,7 +65,7 @@ def test_a_study_is_the_steps_done_by_hand():
     assert study.best.threshold == chosen
     found, expected = study.test().to_dict(), by_hand.to_dict()
     assert set(expected.pop("methods")) < set(found.pop("methods"))
-    assert found == {**expected, "looks": 1, "tried": 1, "models": study.model_settings()}
+    assert found == {**expected, "looks": 1, "tried": 1, "models": {"echo": "Echo(likely=1)"}}
 
 
 def test_nothing_meets_a_test_row_before_the_test():
@@ -73,7 +83,6 @@ def test_nothing_meets_a_test_row_before_the_test():
         "best",
         "charts",
         "plot",
-        "model_settings",
         "models",
         "to_latex",
         "save",
@@ -289,3 +298,61 @@ def test_a_goal_with_other_prices_names_both_sets():
     study.add("b", he.baselines.Majority())
     for text in map(flat, (study, study.test(against="b").comparison)):
         assert "a miss costs 50" in text and "a miss costs 2" in text
+
+
+
+
+
+class Remembers(Memoriser):
+    def predict_proba(self, X):
+        return [0.25 + label / 2 for label in self.predict(X)]
+
+
+@pytest.mark.parametrize("model", [Memoriser, Remembers])
+def test_a_refit_before_the_test(model):
+    study = he.Study(X, Y)
+    study.add("model", model)
+    study.best.model.fit(X, Y)
+    for again in (False, True):
+        refuses(lambda: study.test(again=again), "'model'", "refitted", error=he.LeakError)  # noqa: B023
+    study.add("model", model)
+    assert study.test().looks == 1
+
+
+def test_a_refit_of_the_champion():
+    study = he.Study(X, Y)
+    study.add("new", Echo)
+    study.add("old", Memoriser)
+    study.models["old"].model.fit(X, Y)
+    refuses(lambda: study.test("new", against="old"), "'old'", error=he.LeakError)
+    assert study.test("new").looks == 1
+
+
+def test_a_refit_that_changes_nothing():
+    study = he.Study(X, Y)
+    study.add("model", Memoriser)
+    study.best.model.fit(*study.train)
+    assert study.test().counts.tp == 0
+
+
+@pytest.mark.parametrize("share", [0.5, 0.05, 0.01])
+def test_a_model_that_answers_at_random(share):
+    rng = Random(0)
+    for _ in range(10):
+        study = he.Study(X, Y)
+        study.add("guess", Rule(lambda _: int(rng.random() < share)))
+        assert study.test().looks == 1
+
+
+def test_a_refit_shows_through_noisy_scores():
+    rng = Random(0)
+
+    class Noisy(Remembers):
+        def predict_proba(self, X):
+            return [score + rng.gauss(0, 0.001) for score in super().predict_proba(X)]
+
+    study = he.Study(X, Y)
+    study.add("noisy", Noisy)
+    assert study.test().looks == 1
+    study.best.model.fit(X, Y)
+    refuses(study.test, "refitted", error=he.LeakError)

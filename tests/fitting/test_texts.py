@@ -1,3 +1,9 @@
+from itertools import pairwise
+from random import Random
+import pytest
+from cases.texts import sentences, spelt
+from honesteval.fitting.texts import NearCopies
+import honesteval as he
 from honesteval.fitting.texts import read_texts, text_columns, words
 
 
@@ -21,3 +27,28 @@ def test_only_free_text_is_text():
     assert columns == [(4, "title"), (5, "body")]
     assert read_texts(rows, columns)[:2] == ["about my card 0", "about my card 1 it was lost 1"]
     assert text_columns([["a", "list"], ["of", "some", "tokens"]]) == text_columns(range(9)) == []
+
+
+def jaccard(first, second):
+    a, b = ({*text.split(), *pairwise(text.split())} for text in (first, second))
+    return len(a & b) / len(a | b)
+
+
+@pytest.mark.parametrize("similarity", [0.3, 0.5, 0.8, 1])
+def test_the_filter_finds_what_comparing_all_pairs_finds(similarity):
+    rng = Random(0)
+    stems = [text.split() for text in sentences(rng, 15, vocabulary=60)]
+    texts = [" ".join(rng.choice(stems)[rng.randrange(4) : rng.randint(5, 12)]) for _ in range(120)]
+    expected = [any(jaccard(a, b) >= similarity for a in texts[:70]) for b in texts[70:]]
+    assert list(NearCopies(texts, similarity).flags(range(70), range(70, 120))) == expected
+    assert any(expected)
+
+
+@pytest.mark.parametrize("templates", [1, 4])
+def test_templates_do_not_make_texts_alike(templates):
+    rng = Random(1)
+    prompts = sentences(rng, templates, words=80)
+    texts = [f"{prompts[n % templates]} {own}" for n, own in enumerate(sentences(rng, 160, 6))]
+    assert jaccard(texts[0], texts[templates]) > 0.8
+    test = [*texts[120:], f"{texts[0]} please"]
+    assert he.checks.overlap(texts[:120], test, similarity=0.8) == [40]

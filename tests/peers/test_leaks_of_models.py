@@ -7,7 +7,6 @@ import pyarrow as pa
 import pytest
 from cases.learners import Refits
 from scipy import sparse
-from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.covariance import EllipticEnvelope
 from sklearn.ensemble import IsolationForest, StackingClassifier, VotingClassifier
@@ -98,30 +97,6 @@ def test_a_frozen_model_inside_another(wrap):
 def test_other_detectors(detector, positive):
     rows = np.where(Y[:, None], 30 * X / np.linalg.norm(X, axis=1, keepdims=True), X)
     assert he.cross_validate(detector, rows, 1 - 2 * Y, positive=positive)["roc_auc"].value > 0.95
-
-
-def test_a_ledger_of_the_first_release_knows_a_detector(tmp_path):
-    ledger = tmp_path / "looks"
-    ledger.write_text(f'{{"format": 1, "look": "{OLD_LOOK}"}}\n')
-    study = he.Study([[row] for row in range(400)], 1 - 2 * Y, positive=-1, ledger=ledger)
-    study.add("detector", Detector())
-    report = study.test()
-    assert report.looks == 1 and report["roc_auc"].value == 1
-
-
-class Detector(OutlierMixin, BaseEstimator):
-    def fit(self, X, y):
-        return self
-
-    def decision_function(self, X):
-        return [359.5 - row[0] for row in X]
-
-    def predict(self, X):
-        return [1 if score > 0 else -1 for score in self.decision_function(X)]
-
-
-# As release 0.1.0 wrote it, from the scores as they came.
-OLD_LOOK = "0d0535c7f54ff8824c5e214571f95d23e451d02980d80a1cc4ac4870b798a2f9"
 
 
 def test_models_that_show_their_methods_late():

@@ -4,17 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from itertools import chain, compress
+from math import fsum, isnan, nan, sqrt
 from numbers import Real
 from operator import not_
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
+from .. import _figures as figures
+from .. import report as sections
 from .._assessment.assess import assess
-from .._assessment.evidence import of_rows
+from .._assessment.evidence import Evidence, of_rows
+from .._assessment.metric import Metric, as_counts
+from .._assessment.rows import Predictions
+from .._assessment.tables import estimate_table, flat_counts, flat_record, scoreboard
+from .._assessment.task import holds_one_class, task_of
+from .._figures import fraction
 from .._inputs.arguments import quote, read_whole
-from .._inputs.containers import has_method
+from .._inputs.containers import has_method, plain
 from .._inputs.labels import Coded, Label
 from .._inputs.tables import read_positions
 from .._stats.assignment import (
@@ -25,30 +33,286 @@ from .._stats.assignment import (
     plan_parts,
     stream,
 )
+from .._storage import dump
+from .._text import Block, Chart, Paragraph, Range, Ranges, Table
+from .._values import Value
+from ..analyses.segments import Segments, segments_of
 from ..costs import Costs
+from ..counts import ConfusionCounts, pool
 from ..errors import InputError
+from ..findings import Finding, note
+from ..report import Evaluation, Report
+from ..result import defined
 from ..scores.columns import MAX_CELLS
-from ..scores.goals import Goal
+from ..scores.goals import Goal, as_objective
 from ..scores.prices import CostMatrix
+from ..scores.score_metrics import AVERAGE_PRECISION
+from ..scores.scored_rows import scored_of
+from ..scores.vectors import mean_of
 from ..split import Folds, Origin, TrainTest, check_parts, kfold, leave_gap
-from . import leaks
-from .fold_results import CrossValidation, Fold
-from .models import Fitted, blamed_on, fresh_copy, has_scores
-from .one_class_folds import one_class_folds
-from .parts import tag
-from .prefitted import Kept, SharedParts, read_pretrained
+from .leaks import LeakChecks, fitted_on_test_rows
+from .model_parts import tag
+from .models import Attempt, Fitted, Recipe, blamed_on, fresh_copy, has_scores, unread_scores
+from .prefitted import Kept, SharedParts, prefitted, read_pretrained
 from .progress import Progress
-from .recipe import Attempt, Recipe
-from .row_leaks import RowLeaks
-from .setup import Setup
-from .setup_reader import read_setup
+from .setup import Setup, read_setup
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+_MOST_FOLDS = 25
 
 # Of a fold's training rows, the shares for fitting and for tuning the threshold.
 _INNER_SHARES = (0.75, 0.25)
+# Folds whose share of positives is so many times that of all rows flatter average precision.
+_MUCH_RICHER = 1.5
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Fold(Value):
+    """One fit of a cross-validation.
+
+    Attributes:
+        train: Its confusion counts on its training rows.
+        test: Those on its test rows.
+        threshold: The threshold that it tuned, or None.
+        positions: Where its test rows stand in X and y.
+        predictions: Its label for each of them.
+        scores: Its scores for each of them, or None.
+        roc_auc, average_precision: On those rows, or nan where undefined.
+    """
+
+    rows: Predictions
+    train: ConfusionCounts
+    threshold: float | None
+
+    @property
+    def test(self) -> ConfusionCounts:
+        return self.rows.counts
+
+    @property
+    def positions(self) -> list[int]:
+        return list(self.rows.positions)
+
+    @property
+    def predictions(self) -> list[Label]:
+        return self.rows.labels_of(self.rows.predicted)
+
+    @property
+    def scores(self) -> list[Any] | None:
+        return None if self.rows.scores is None else list(plain(self.rows.scores))
+
+    @property
+    def roc_auc(self) -> float:
+        return nan if self.rows.scores is None else scored_of(self.rows).roc_auc
+
+    @property
+    def average_precision(self) -> float:
+        return AVERAGE_PRECISION.value(of_rows(self.rows))
+
+    def _key(self) -> tuple[object, ...]:
+        columns = self.positions, self.predictions, map(repr, self.scores or ())
+        return self.train, self.test, self.threshold, *map(tuple, columns)
+
+    def __repr__(self) -> str:
+        return f"Fold(test={flat_counts(self.test)}, threshold={self.threshold})"
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class CrossValidation(Evaluation):
+    """What `cross_validate` returns. `cv["f1"]` is an `Estimate` from the pooled counts.
+
+    Attributes:
+        name: The model's name.
+        folds: Each `Fold`.
+        repeats: How often a row was tested. The pooled counts are divided by it.
+        goal: What each fold tuned its threshold for, or None.
+        counts, train: The pooled confusion counts, and the mean of the folds' training counts.
+        verdict, findings, baselines, per_class, positive, costs, level, prevalence, invalid: As a
+            `Report` has them.
+    """
+
+    folds: tuple[Fold, ...]
+    repeats: float
+    goal: Goal | None
+
+    def mean(self, name: str | Metric) -> float:
+        """A metric's mean over the folds where it is defined.
+
+        Args:
+            name: The metric's name or object.
+
+        Returns:
+            The mean, or nan if no fold has it.
+
+        >>> import honesteval as he
+        >>> cv = he.cross_validate(he.baselines.OneRule(), [[0], [1]] * 10, [0, 1] * 10)
+        >>> cv.mean("recall")
+        1.0
+        """
+        return mean_of(self._values(name))
+
+    def std(self, name: str | Metric) -> float:
+        """A metric's spread over the folds. They are related, so this is no standard error.
+
+        Args:
+            name: The metric's name or object.
+
+        Returns:
+            The sample standard deviation, or nan unless two folds have the metric.
+
+        >>> import honesteval as he
+        >>> cv = he.cross_validate(he.baselines.OneRule(), [[0], [1]] * 10, [0, 1] * 10)
+        >>> cv.std("recall")
+        0.0
+        """
+        centre = self.mean(name)
+        squares = [(v - centre) ** 2 for v in self._values(name) if not isnan(v)]
+        return sqrt(fsum(squares) / (len(squares) - 1)) if len(squares) > 1 else nan
+
+    def by(
+        self, column: Any, *, metrics: Iterable[str | Metric] | None = None, against: Label = None
+    ) -> Segments[Report]:
+        """The pooled result for each value of a column, such as a region.
+
+        Args:
+            column: Each row's segment, as long as y.
+            metrics: The metrics to show and test. By default, the main ones and any cost are
+                shown, and only those that do not move with the class shares are tested.
+            against: The segment that each other is set against. By default, the rest of the rows.
+
+        Returns:
+            `Segments`, which holds a `Report` for each and says which differ beyond chance.
+
+        >>> import honesteval as he
+        >>> cv = he.cross_validate(he.baselines.OneRule(), [[0], [1]] * 10, [0, 1] * 10)
+        >>> cv.by(["north"] * 10 + ["south"] * 10)["south"]["recall"].value
+        1.0
+        """
+        return segments_of(self, column, Report, metrics, against)
+
+    @cached_property
+    def _each_fold(self) -> list[Evidence]:
+        return self.estimates.evidence.folds()
+
+    def _values(self, name: str | Metric) -> list[float]:
+        return list(map(self.estimates.metric(name).value, self._each_fold))
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """The folds, for a data frame or a CSV file.
+
+        Returns:
+            One flat dict for each fold, with its threshold, counts and metrics.
+
+        >>> import honesteval as he
+        >>> cv = he.cross_validate(he.baselines.OneRule(), [[0], [1]] * 10, [0, 1] * 10)
+        >>> [fold["tp"] for fold in cv.to_records()]
+        [2, 2, 2, 2, 2]
+        """
+        of_scores = [
+            metric for metric in task_of(self.counts).score_metrics() if metric.name in self
+        ]
+        return [
+            {
+                "fold": number,
+                "threshold": fold.threshold,
+                **flat_record(fold.test, self.costs),
+                **{metric.name: defined(metric.value(of_rows(fold.rows))) for metric in of_scores},
+                **{f"train_{key}": rows for key, rows in flat_counts(fold.train).items()},
+            }
+            for number, fold in enumerate(self.folds, 1)
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The pooled result and each fold's counts, as strict JSON.
+
+        Returns:
+            What a report stores, with "repeats" and "folds". It holds no rows.
+
+        >>> import honesteval as he
+        >>> cv = he.cross_validate(he.baselines.OneRule(), [[0], [1]] * 10, [0, 1] * 10)
+        >>> len(cv.to_dict()["folds"])
+        5
+        """
+        return dump(self, "cross_validation", repeats=self.repeats, folds=self.to_records())
+
+    def _setting(self) -> list[str]:
+        setting = super()._setting()
+        if self.goal is not None and self.folds[0].threshold is not None:
+            aim = (
+                "the lowest cost" if self.goal == self.costs else as_objective(self.goal).describe()
+            )
+            setting.append(
+                f"Each fold tuned its threshold for {aim}, on a slice of its training rows."
+            )
+        elif self.goal is not None:
+            setting.append("No threshold was tuned: the model is taken at its predictions.")
+        return setting
+
+    def _blocks(self) -> list[Block]:
+        setting = [
+            *self._setting(),
+            "The train row below is the mean of the folds' training counts.",
+        ]
+        return [
+            *sections.opening(self, setting),
+            *self._metric_blocks(),
+            *self._fold_blocks(),
+            *sections.closing(self),
+        ]
+
+    def _metric_blocks(self) -> list[Block]:
+        metrics = sections.printed_metrics(self)
+        table = estimate_table([(metric, self[metric.name]) for metric in metrics], self.counts)
+        rows = []
+        for metric, cells in zip(metrics, table.rows):
+            spread = map(figures.ratio, (self.mean(metric.name), self.std(metric.name)))
+            rows.append([*cells, *spread])
+        remark = (
+            "Mean and sd are over folds. The intervals are approximate, and are for these fits: "
+            "a model trained on other rows can fall outside them."
+        )
+        if means := [metric.title for metric in metrics if metric.uses_scores]:
+            remark += (
+                f" For {figures.listed(means)}, the value is the mean over the folds, as each fit "
+                "scores on its own scale."
+            )
+        undefined = {m.title: sum(map(isnan, self._values(m.name))) for m in metrics}
+        if any(undefined.values()):
+            listed = ", ".join(f"{name} in {folds}" for name, folds in undefined.items() if folds)
+            remark += f" Undefined, and left out of the mean: {listed} of {len(self.folds)} folds."
+        return [Table([*table.header, "mean", "sd"], rows), Paragraph(remark)]
+
+    def _fold_blocks(self) -> list[Block]:
+        shown = self.folds[:_MOST_FOLDS]
+        rules = [(f"fold {number}", fold.test) for number, fold in enumerate(shown, 1)]
+        blocks: list[Block] = [scoreboard(rules, self.costs)]
+        if len(shown) < len(self.folds):
+            blocks.append(
+                Paragraph(f"These are the first {len(shown)} folds; to_records() has all.")
+            )
+        if cuts := [fold.threshold for fold in self.folds if fold.threshold is not None]:
+            low, high = map(figures.threshold, (min(cuts), max(cuts)))
+            extent = f"are all {low}" if low == high else f"run from {low} to {high}"
+            blocks.append(Paragraph(f"The folds' thresholds {extent}."))
+        return blocks
+
+    def _charts(self) -> list[Chart]:
+        task, rows = task_of(self.counts), []
+        for name in task.charted:
+            pooled = self[name]
+            caption = f"mean {figures.ratio(self.mean(name))}, sd {figures.ratio(self.std(name))}"
+            folds = [("one fold", value) for value in self._values(name)[:200]]
+            rows.append(
+                Range(task[name].title, caption, pooled.value, pooled.low, pooled.high, folds)
+            )
+        description = "; ".join(f"{row.label} {row.caption}" for row in rows)
+        spread = Ranges(
+            "Spread over folds", description, "value", "pooled, with its interval", rows
+        )
+        from ..formats.drawing import baseline_charts
+
+        return [spread, *baseline_charts(self), *task_of(self.counts).charts(self.counts)]
 
 
 class _Done(NamedTuple):
@@ -106,7 +370,8 @@ def cross_validate(
             second does, on a terminal or in a notebook.
         fit_params: Arguments for `fit`. A value as long as y is cut to the training rows.
         weights: How much each row matters in tuning and judging. They never reach `fit`.
-        prevalence: The positives' real share, if these rows have another.
+        prevalence: The positives' real share. It is only for rows that were sampled by their
+            true class, and never for rows chosen by a score or a prediction.
         pretrained: A part of the model, or a list of parts, that learnt from other data, such
             as a text encoder. These earn a note in place of the `prefitted` warning.
         invalid: What to do with an answer of `predict` that is missing or is none of the
@@ -138,18 +403,18 @@ def cross_validate(
     origin = folds.origin if isinstance(folds, Folds) else Origin()
     params, declared = setup.read_fit_params(fit_params), read_pretrained(pretrained)
     recipe, shared = Recipe(model, params, declared), SharedParts()
-    row_leaks = RowLeaks(setup, is_by_time=origin.times is not None, splits=len(pairs))
+    leaks = LeakChecks(setup, is_by_time=origin.times is not None, splits=len(pairs))
     is_forward = origin.times is None and _move_forward(pairs)
     made: Any = None
 
     def jobs() -> Iterator[Callable[[], _Done]]:
         nonlocal made
         for number, (train, test) in enumerate(pairs, 1):
-            row_leaks.note_split(train, test)
-            attempt = recipe.attempt(f"fold {number}", [made])
+            leaks.note_split(train, test)
+            who = f"fold {number}"
+            attempt = recipe.attempt(who, [made])
             made = attempt.model
             shared.note(made)
-            who = f"fold {number}"
             yield partial(_run_fold, setup, attempt, who, (train, test), origin, is_forward)
 
     done, kept, are_unread = zip(*_run(jobs(), executor, Progress(progress, len(pairs))))
@@ -159,12 +424,11 @@ def cross_validate(
     is_kernel = bool(tag(made, "input_tags", "pairwise"))
     tested = chain.from_iterable(fold.rows.positions for fold in done)
     noted = [
-        *leaks.prefitted(kept, shared.carried_over(declared, executor is None)),
-        *leaks.fitted_on_test_rows(setup.find_test_rows(params, tested)),
-        *leaks.too_good(evidence, setup, range(len(setup.truth)), is_kernel=is_kernel),
-        *row_leaks.findings(evidence),
-        *leaks.unread_scores(any(are_unread)),
-        *one_class_folds(evidence),
+        *prefitted(kept, shared.carried_over(declared, executor is None)),
+        *fitted_on_test_rows(setup, params, tested),
+        *leaks.findings(evidence, range(len(setup.truth)), is_kernel),
+        *unread_scores(any(are_unread)),
+        *_one_class_folds(evidence),
     ]
     assessed = assess(evidence, setup.settings, recipe.name, noted)
     return CrossValidation(
@@ -315,3 +579,50 @@ def _set_aside(setup: Setup, rows: list[int], origin: Origin, who: str) -> Train
         assigned = assign_rows(truth, plan_parts(truth.sizes(), _INNER_SHARES), draw)
     fitting, tuning = list(compress(rows, map(not_, assigned))), list(compress(rows, assigned))
     return leave_gap(origin.gap, fitting, tuning, f"fitting in {who}"), tuning
+
+
+def _one_class_folds(evidence: Evidence) -> Iterator[Finding]:
+    folds = evidence.fold_counts
+    mixed = [fold for fold in folds if not holds_one_class(fold)]
+    if len(mixed) == len(folds) or holds_one_class(evidence.counts):
+        return
+    text = [f"In {len(folds) - len(mixed):,} of {len(folds):,} folds, the rows hold one class."]
+    flattery = _flattered_precision(evidence, mixed) if mixed else ""
+    if evidence.scored:
+        means = f"means over the other {len(mixed):,}" if mixed else "undefined"
+        text += [f"Nothing can be ranked there, so rank statistics are {means}.", flattery]
+    text += [
+        _why_baselines_fall(evidence),
+        "Put every class in each fold: use fewer folds, as from split.kfold.",
+    ]
+    yield note("one-class-folds", " ".join(filter(None, text)), is_warning=bool(flattery))
+
+
+def _why_baselines_fall(evidence: Evidence) -> str:
+    if not evidence.trained or evidence.prevalence:
+        return ""
+    counts, folds = evidence.counts, list(zip(evidence.trained, evidence.fold_counts))
+    errors = counts.task.loss(counts.task.baselines(folds, evidence.repeats).standings()[0][1])
+    if errors <= (fewest := counts.task.best_constant_loss(counts, None)) * (1 + 1e-9):
+        return ""
+    right, best = (fraction(counts.total - wrong, counts.total) for wrong in (errors, fewest))
+    return (
+        "Holding out such a fold makes its class rarer in training, so the majority rule gets "
+        f"{right} right, where always giving one class gets {best}. A model that learns the "
+        "class shares falls too."
+    )
+
+
+def _flattered_precision(evidence: Evidence, mixed: Sequence[ConfusionCounts]) -> str:
+    if not evidence.ranks:
+        return ""
+    whole, kept = (
+        counts.positives / counts.total
+        for counts in map(as_counts, (evidence.counts, pool(mixed, 1)))
+    )
+    if kept < _MUCH_RICHER * whole:
+        return ""
+    return (
+        f"Positives are {kept:.1%} of those folds and {whole:.1%} of all, so average "
+        "precision runs high."
+    )

@@ -1,45 +1,64 @@
-"""Findings that take the features, the model or the ledger, which only fitting has."""
+"""The leak checks that a study and a cross-validation run on their rows."""
 
 from __future__ import annotations
 
+from array import array
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
-from operator import eq
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache, partial
+from math import sqrt
+from typing import Any
 
 from .._assessment.evidence import Evidence
-from .._figures import counted, ratio
-from .._inputs.arguments import quote
-from ..findings import Finding, note, warning
-from ..scores.columns import MAX_CELLS
-from ..scores.vectors import mean_of
-from .auditing import audit_rows, leaky_columns
-from .prefitted import Kept
-from .setup import Setup
+from .._figures import counted
+from .._inputs.containers import is_array, is_sparse, shape_of
+from .._inputs.frames import array_column, has_array_columns
+from .._inputs.tables import row_keys
+from ..findings import Finding, warning
+from .audit import too_good
+from .derived_rows import Neighbours, synthetic_rows
+from .duplicates import Duplicates
+from .setup import Setup, is_pool
 
-_TOO_GOOD_AUC = 0.999
-_TOO_GOOD_ROWS = 30
-
-
-def reused_rows(looks: int) -> list[Finding]:
-    message = (
-        f"There have been {looks} different looks at test rows in this study. If any "
-        "guided a choice, these figures flatter: confirm them on new rows."
-    )
-    return [warning("reused-rows", message)] if looks > 1 else []
+# The arguments that take features alone, in scikit-learn and LightGBM.
+_FEATURES_ALONE = ("X_val", "eval_X")
+_MOST_SETS = 10
+_SIEVE_COLUMNS = 8
+_STANDARD_DEVIATIONS = 4
 
 
-def unread_scores(is_unread: bool) -> list[Finding]:
-    message = (
-        "The model is judged by its predictions alone, with no ROC AUC. Its predict_proba must "
-        "give one number for each of the classes, in the order of its classes_, and at most "
-        f"{MAX_CELLS:,} in all."
-    )
-    return [note("unread-scores", message)] if is_unread else []
+class LeakChecks:
+    """Searches one table once, for all the splits that are made of it."""
+
+    def __init__(self, setup: Setup, *, is_by_time: bool, splits: int = 1) -> None:
+        self._setup, self._duplicates = setup, Duplicates(setup, splits)
+        # A model that is tested on later rows will have the same neighbours in real use.
+        self._neighbours = Neighbours(setup.X, () if is_by_time else setup.members.values())
+
+    def note_split(self, train: Sequence[int], test: Sequence[int]) -> None:
+        test = self._setup.judged(test)
+        self._duplicates.note_split(train, test)
+        self._neighbours.note_split(train, test)
+
+    def findings(
+        self, evidence: Evidence, audited: Sequence[int], is_kernel: bool
+    ) -> list[Finding]:
+        """`evidence` has a part for each noted split. Columns are tried on the `audited` rows."""
+        return [
+            *too_good(evidence, self._setup, audited, is_kernel=is_kernel),
+            *self._duplicates.findings(evidence),
+            *synthetic_rows(self._setup, evidence),
+            *self._neighbours.findings(),
+        ]
 
 
-def fitted_on_test_rows(held: Mapping[str, int]) -> list[Finding]:
-    """`held` has the number of test rows in each of `fit_params` that holds any."""
+def fitted_on_test_rows(
+    setup: Setup, params: Mapping[str, Any], tested: Iterable[int]
+) -> list[Finding]:
+    """A warning if test rows reach `fit` through `fit_params`, as a set for early stopping."""
+    uncut = {name: value for name, value in params.items() if not setup.is_by_row(value)}
+    held = _test_rows_by_argument(setup.X, tested, uncut)
     places = " and ".join(
         f"fit_params[{name!r}] holds {counted(rows, 'test row')}" for name, rows in held.items()
     )
@@ -50,63 +69,85 @@ def fitted_on_test_rows(held: Mapping[str, int]) -> list[Finding]:
     return [warning("reused-rows", message)] if held else []
 
 
-def added_fitted() -> list[Finding]:
-    message = (
-        "The model was added with fitted=True. These figures hold only if it learnt from "
-        "no validation or test row."
-    )
-    return [note("prefitted", message)]
+def _test_rows_by_argument(
+    X: Any, tested: Iterable[int], params: Mapping[str, Any]
+) -> dict[str, int]:
+    most_held: dict[str, int] = {}
+    tables = [
+        (name, table)
+        for name, value in params.items()
+        for table in _tables(value, str(name).endswith(_FEATURES_ALONE))
+    ]
+    rows, hashes_of_X = sorted(set(tested)) if tables else [], cache(partial(_hashes, X))
+    for name, table in tables:
+        with suppress(Exception):  # it is no table of rows, or will not give them up
+            features = table.get_features() if is_pool(table) else table
+            if _is_apart(X, rows, features):
+                continue
+            sparse = is_sparse(X) or is_sparse(features)
+            if held := _count_held(hashes_of_X(sparse), rows, _hashes(features, sparse)):
+                most_held[name] = max(held, most_held.get(name, 0))
+    return most_held
 
 
-def prefitted(kept: Iterable[Kept], shared: Iterable[str] = ()) -> list[Finding]:
-    """`kept` has an item for each fit. `shared` names the parts that several folds trained."""
-    undeclared, declared = (
-        ", ".join(dict.fromkeys(chain.from_iterable(names))) for names in zip(*kept)
-    )
-    if names := ", ".join(dict.fromkeys(shared)):
-        message = (
-            f"The folds train one and the same {names}, so a fold can learn from another's "
-            "training rows, which are its own test rows. Build every part anew for each model."
-        )
-        return [warning("prefitted", message)]
-    if undeclared:
-        message = (
-            f"The model keeps what it learnt before this fit, in {undeclared}. If that came from "
-            "any of the test rows, these figures flatter. Build every part anew and unfitted, "
-            "or pass a part that learnt from other data as pretrained=[part]. For a model "
-            "fitted on study.train alone, use study.add(..., fitted=True)."
-        )
-        return [warning("prefitted", message)]
-    message = (
-        f"Declared as pretrained: {declared}. These figures hold only if that training used no "
-        "validation or test row."
-    )
-    return [note("prefitted", message)] if declared else []
+def _tables(value: Any, is_features: bool) -> Iterator[Any]:
+    """The features in (X, y), in a list of those, or in CatBoost's `Pool`."""
+    is_short = isinstance(value, (list, tuple)) and 0 < len(value) <= _MOST_SETS
+    if is_short and len(value) > 1 and _is_long(value[0]) and not is_features:
+        yield value[0]
+    elif is_short:
+        for item in value:
+            yield from _tables(item, is_features)
+    elif is_pool(value) or (is_features and _is_long(value)):
+        yield value
 
 
-def too_good(
-    evidence: Evidence, setup: Setup, rows: Sequence[int], *, is_kernel: bool
-) -> list[Finding]:
-    """The warnings of an audit of `rows`, and a note if the model is all but flawless.
-
-    The columns of a kernel are no features, and are not audited.
-    """
-    auc = mean_of(fold.roc_auc for fold in evidence.scored)
-    is_flawless = all(all(map(eq, part.truth, part.predicted or ())) for part in evidence.parts)
-    if not ((auc >= _TOO_GOOD_AUC or is_flawless) and _has_enough_test_rows(evidence)):
-        return [] if is_kernel else list(leaky_columns(setup, rows))
-    audited = None if is_kernel else audit_rows(setup, rows, {})
-    result = "X has no columns to audit."
-    if audited and audited.columns:
-        best = audited.columns[0]
-        result = f"The best column alone, {quote(best.name)}, has ROC AUC {ratio(best.roc_auc)}."
-    message = (
-        f"{'The model makes no error' if is_flawless else f'ROC AUC is {ratio(auc)}'}, which can "
-        f"mean a leak. {result} Check that all of X is known before the outcome."
-    )
-    return [*(audited.findings if audited else ()), note("too-good", message)]
+def _is_long(value: Any) -> bool:
+    if isinstance(value, (list, tuple, range)):
+        return len(value) > _MOST_SETS
+    return bool(shape_of(value)) and not is_pool(value)
 
 
-def _has_enough_test_rows(evidence: Evidence) -> bool:
-    sizes = Counter(chain.from_iterable(part.truth for part in evidence.parts))
-    return len(sizes) > 1 and min(sizes.values()) >= _TOO_GOOD_ROWS * evidence.repeats
+def _is_apart(X: Any, rows: Sequence[int], table: Any) -> bool:
+    """Whether a few columns already show that none of these rows stands in the table."""
+    if not (has_array_columns(X) and has_array_columns(table)):
+        return False
+    for position in range(min(X.shape[1], table.shape[1], _SIEVE_COLUMNS)):
+        columns = array_column(X, position), array_column(table, position)
+        if all(is_array(column) and column.ndim == 1 for column in columns):
+            cells, given = array("f", columns[0].tolist()), set(array("f", columns[1].tolist()))
+            rows = [row for row in rows if cells[row] in given or cells[row] != cells[row]]
+        if not rows:
+            return True
+    return False
+
+
+def _hashes(table: Any, sparse: bool) -> list[int]:
+    """In single precision, as a copy is often cast to float32 on its way to a booster."""
+    return list(map(hash, map(_in_single_precision, row_keys(table, sparse))))
+
+
+def _count_held(keys: Sequence[int], tested: Sequence[int], table: Sequence[int]) -> int:
+    """The test rows that stand in the table, or 0 if chance explains them. Rows are hashes."""
+    given = Counter(table)
+    everywhere, test_keys = Counter(keys), [keys[row] for row in tested]
+    if given in (everywhere, Counter(test_keys)):
+        return len(tested)
+    # With coarse features, other rows can equal test rows by chance. Good and Turing's
+    # estimate says how often a row that stands once in X would recur in a table of this size.
+    unique = [key for key in test_keys if everywhere[key] == 1]
+    held, frequencies = sum(key in given for key in unique), Counter(everywhere.values())
+    rate = 2 * (frequencies[2] + 1) / max(frequencies[1], 1)
+    expected = len(unique) * rate * len(table) / len(keys)
+    return held if held > expected + _STANDARD_DEVIATIONS * sqrt(expected) else 0
+
+
+def _in_single_precision(key: Hashable) -> Hashable:
+    if isinstance(key, (int, float)):
+        return array("f", [key])[0]
+    if not isinstance(key, tuple):
+        return key
+    try:
+        return tuple(array("f", key))
+    except TypeError:  # it holds text, a missing value or the cells of a sparse row
+        return tuple(map(_in_single_precision, key))

@@ -21,6 +21,7 @@ from .._assessment.rows import Predictions
 from .._inputs.containers import plain
 from .._inputs.labels import read_labels
 from ..errors import InputError, LeakError
+from ..findings import Finding, warning
 from ..scores.class_scores import column_of
 from ..scores.columns import digest
 
@@ -32,16 +33,15 @@ _Look = frozenset[tuple[str, str | None]] | int
 
 
 class Fingerprint(NamedTuple):
-    """One model on the test rows. `formerly` is the hash that an earlier release gave it."""
+    """One model on the test rows."""
 
     name: str
     look: str
     probabilities: str | None
-    formerly: str | None
 
     def matches(self, look: str, probabilities: str | None) -> bool:
         is_rescaled = probabilities and self.probabilities not in (None, probabilities)
-        return look in (self.look, self.formerly) and not is_rescaled
+        return look == self.look and not is_rescaled
 
     def to_dict(self) -> dict[str, str]:
         second = {"probabilities": self.probabilities} if self.probabilities else {}
@@ -122,7 +122,15 @@ class Ledger:
 def _has_had(looks: Iterable[_Look], fingerprints: Sequence[Fingerprint]) -> bool:
     """Whether one of the looks took in all these models."""
     whole = (look for look in looks if isinstance(look, frozenset))
-    return any(all(any(starmap(s.matches, look)) for s in fingerprints) for look in whole)
+    return any(all(any(starmap(model.matches, look)) for model in fingerprints) for look in whole)
+
+
+def reused_rows(looks: int) -> list[Finding]:
+    message = (
+        f"There have been {looks} different looks at test rows in this study. If any "
+        "guided a choice, these figures flatter: confirm them on new rows."
+    )
+    return [warning("reused-rows", message)] if looks > 1 else []
 
 
 def hash_look(look: Predictions) -> str:

@@ -1,14 +1,14 @@
-"""A user's model: copied, fitted, and asked for labels or scores."""
+"""A user's model: copied for each fit, asked for labels or scores, and handed back."""
 
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from copy import deepcopy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 from .. import _figures as figures
 from .._assessment.rows import Classes
@@ -27,28 +27,89 @@ from .._inputs.containers import (
 from .._inputs.frames import has_default_names
 from .._inputs.labels import Coded, Label, read_labels
 from .._inputs.tables import as_table
-from ..costs import Costs, Pricing
+from ..costs import Pricing
 from ..errors import InputError
+from ..findings import Finding, note
 from ..scores.class_scores import is_distribution
-from ..scores.columns import check_cells, column_classes, read_scores, read_table, with_zero_columns
+from ..scores.columns import (
+    MAX_CELLS,
+    check_cells,
+    column_classes,
+    read_scores,
+    read_table,
+    with_zero_columns,
+)
 from ..scores.prices import are_probabilities
 from ..scores.ranks import rank_scores
 from ..scores.scored_rows import flags_at
 from ..scores.thresholds import Threshold
-from .parts import parts_of, tag
-from .prefitted import Kept
+from .model_parts import attributes, parts_of, tag
+from .prefitted import History, Kept
 
 _FEW_ANSWERS = 20
 
+_LONGEST_SETTINGS = 1000
 
-def is_factory(model: Any) -> bool:
+
+class Attempt(NamedTuple):
+    """What one fit needs. It holds no factory, so it pickles if the model does."""
+
+    model: Any
+    params: Mapping[str, Any]
+    history: History
+
+
+class Recipe:
+    """Makes a fresh model for each fit.
+
+    `settings` is the model's `repr`. For a factory it is that of its first product.
+    """
+
+    def __init__(self, model: Any, params: Mapping[str, Any], pretrained: tuple[str, ...]) -> None:
+        self._model, self._params, self._pretrained = model, params, pretrained
+        self.settings = ""
+
+    @property
+    def name(self) -> str:
+        model = self._model
+        name = getattr(model, "__name__", "") if _is_factory(model) else type(model).__name__
+        return name if name.isidentifier() else "model"
+
+    def attempt(self, who: str, in_use: Iterable[object]) -> Attempt:
+        made = fresh_copy(self._model, who, in_use)
+        given = made if _is_factory(self._model) else self._model
+        self.settings = self.settings or settings_of(given)
+        return Attempt(made, self._params, History.of(given, self._pretrained))
+
+
+def settings_of(model: Any) -> str:
+    """The model's `repr`, on one line and of bounded length."""
+    text = f"{type(model).__name__}(...)"
+    with suppress(Exception):
+        has_repr = any("__repr__" in vars(kind) for kind in type(model).__mro__[:-1])
+        text = repr(model) if has_repr else _plain_settings(model)
+    text = " ".join(filter(None, map(str.strip, text.splitlines())))
+    return text if len(text) <= _LONGEST_SETTINGS else f"{text[: _LONGEST_SETTINGS - 3]}..."
+
+
+def _plain_settings(model: Any) -> str:
+    """In place of Python's own `repr`, which is an address that differs in every run."""
+    settings = (
+        f"{name}={value!r}" if isinstance(value, (int, float, str, type(None))) else f"{name}=..."
+        for name, value in attributes(model).items()
+        if "_" not in (name[0], name[-1])
+    )
+    return f"{type(model).__name__}({', '.join(settings)})"
+
+
+def _is_factory(model: Any) -> bool:
     return isinstance(model, type) or (callable(model) and not hasattr(model, "fit"))
 
 
 def fresh_copy(model: Any, who: str, in_use: Iterable[object]) -> Any:
     """A model of its own for one fit, so that the caller's object is untouched."""
     with blamed_on(who):
-        if is_factory(model):
+        if _is_factory(model):
             made = model()
         else:
             clone = getattr(model, "__sklearn_clone__", None)
@@ -90,6 +151,15 @@ def has_scores(model: Any, classes: Classes) -> bool:
     )
 
 
+def unread_scores(is_unread: bool) -> list[Finding]:
+    message = (
+        "The model is judged by its predictions alone, with no ROC AUC. Its predict_proba must "
+        "give one number for each of the classes, in the order of its classes_, and at most "
+        f"{MAX_CELLS:,} in all."
+    )
+    return [note("unread-scores", message)] if is_unread else []
+
+
 @dataclass(frozen=True)
 class GivenThreshold:
     """A threshold that was given to `Study.add` as a number, and so was tuned on no rows.
@@ -109,34 +179,35 @@ class GivenThreshold:
         return self.value
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Fitted:
     """A fitted model that predicts with its threshold, if it has one."""
 
     name: str
     model: Any
     threshold: Threshold | GivenThreshold | None
-    # How errors name it.
-    who: str = field(repr=False)
-    classes: Classes = field(repr=False)
+    # The model's name in error messages.
+    who: str
+    classes: Classes
     # For a kernel or a distance matrix, the training rows, which are also its columns.
-    columns: Sequence[int] | None = field(default=None, repr=False)
-    # Whether it gives one score a row, which is high for the negative class.
-    is_turned: bool = field(default=False, repr=False)
-    kept: Kept = field(default=Kept(), repr=False)
+    columns: Sequence[int] | None = None
+    # Whether the model gives one score a row, which is high for the negative class.
+    is_turned: bool = False
+    # The parts of the model that did not start over when it was fitted.
+    kept: Kept = field(default_factory=Kept)
     # The `repr` of the model as it was given.
-    settings: str = field(default="", repr=False)
-    # If it gives each row the answer of least expected cost, the prices. A column has no rows here.
-    decides_by: Pricing | None = field(default=None, repr=False)
+    settings: str = ""
+    # The prices of threshold="cheapest". Of a column of prices, only the mean is kept.
+    decides_by: Pricing | None = None
     # Whether an answer that is no class counts as wrong, and is not refused.
-    is_lenient: bool = field(default=False, repr=False)
+    is_lenient: bool = False
 
     def predict(self, X: Any) -> list[Label]:
         """One of the user's own labels for each row."""
         X, costs, labels = as_table(X, "X"), self.decides_by, self.classes.numbered
         if costs is None:
             return self.answer(X, with_scores=False)[0].rows()
-        if isinstance(costs, Costs) and costs.is_by_row:
+        if costs.is_by_row:
             raise InputError(
                 f"The answers of {self.who} depend on each row's prices, which X does not give. "
                 "Make Costs with the prices of these rows, and call "
@@ -192,17 +263,13 @@ class Fitted:
                 return labels, self._score_table(X)
         return labels, None
 
-    def oriented(self, X: Any) -> Fitted:
+    def oriented(self, read_features: Callable[[], Any]) -> Fitted:
         """The same model, with an outlier detector's scores made high for the positives."""
-        if not self.may_score_normality():
-            return self
-        return replace(self, is_turned=self._scores_the_negatives(X))
-
-    def may_score_normality(self) -> bool:
-        """Whether it holds an outlier detector, whose scores are high for normal rows."""
         if not has_scores(self.model, self.classes) or hasattr(self.model, "classes_"):
-            return False
-        return any(tag(p, "estimator_type") == "outlier_detector" for p in parts_of(self.model))
+            return self
+        if not any(map(_is_detector, parts_of(self.model))):
+            return self
+        return replace(self, is_turned=self._scores_the_negatives(read_features()))
 
     def _scores_the_negatives(self, X: Any) -> bool:
         """Judged by its predictions, as a wrapper may have negated the scores already."""
@@ -211,8 +278,7 @@ class Fitted:
         if 0 < sum(flags) < len(flags):
             return rank_scores(flags, self.score_column(X)).roc_auc < 0.5
         # A detector scores the rows that it calls 1.
-        is_detector = tag(self.model, "estimator_type") == "outlier_detector"
-        return bool(is_detector and self.classes.negative == 1)
+        return _is_detector(self.model) and bool(self.classes.negative == 1)
 
     def _ask(self, method: str, X: Any) -> Any:
         keys = index_keys(X)
@@ -299,11 +365,11 @@ class Fitted:
             return 1
         known_labels = [] if known is None else read_labels(known, f"classes_ in {self.who}").values
         if positive not in known_labels or len(known_labels) != max(width, 2):
-            found = (
+            problem = (
                 "has no classes_" if known is None else f"has classes_ [{quote_all(known_labels)}]"
             )
             raise InputError(
-                f"{source} gives {width} scores a row and the model {found}, so the score of "
+                f"{source} gives {width} scores a row and the model {problem}, so the score of "
                 f"{quote(positive)} cannot be found. Set classes_ in fit, in the columns' order."
             )
         if width == 1 and is_probability and known_labels[1] != positive:
@@ -319,3 +385,92 @@ def _check_rows(rows: int, X: Any, source: str) -> None:
         raise InputError(
             f"{source} returned {rows:,} values for {row_count(X):,} rows. Return one for each row."
         )
+
+
+def _is_detector(part: Any) -> bool:
+    """An outlier detector's scores are high for the normal rows."""
+    return bool(tag(part, "estimator_type") == "outlier_detector")
+
+
+class FittedModel:
+    """A fitted model together with its threshold, from `study.best` or `study.models`.
+
+    Deploy this object, which pickles if its model does, and opens with the same release.
+    `.model` alone has lost the threshold: its own `predict` cuts elsewhere, usually at 0.5, so
+    the study's figures do not hold for it.
+
+    Attributes:
+        name: Its name in the study.
+        model: The fitted estimator, without the threshold.
+        threshold: A `Threshold`, or a `GivenThreshold` if `add` was given a number. Both have
+            `.value`. It is None above two classes, for a model without scores, and for one
+            that was added with `threshold="cheapest"`.
+        settings: The `repr` of the model as it was given, in at most 1,000 characters.
+
+    >>> import pickle
+    >>> from honesteval import Study
+    >>> from honesteval.baselines import Majority
+    >>> study = Study(range(100), [0] * 90 + [1] * 10)
+    >>> study.add("lazy", Majority())
+    >>> pickle.loads(pickle.dumps(study.best)).predict([7, 8])
+    [0, 0]
+    """
+
+    def __init__(self, fitted: Fitted) -> None:
+        self._fitted = fitted
+
+    @property
+    def name(self) -> str:
+        return self._fitted.name
+
+    @property
+    def model(self) -> Any:
+        return self._fitted.model
+
+    @property
+    def threshold(self) -> Threshold | GivenThreshold | None:
+        return self._fitted.threshold
+
+    @property
+    def settings(self) -> str:
+        return self._fitted.settings
+
+    def predict(self, X: Any) -> list[Label]:
+        """Classify rows at the threshold, or by the model's own `predict` if there is none.
+
+        A model added with `threshold="cheapest"` gives the answers of least expected cost. With a
+        column of prices it cannot know those of new rows, so call `costs.cheapest(scores(X))`.
+
+        Args:
+            X: Rows of features, of the kind that the study was given.
+
+        Returns:
+            One of your own labels for each row.
+        """
+        return self._fitted.predict(X)
+
+    def scores(self, X: Any) -> list[Any]:
+        """The model's probabilities, or else its decision function.
+
+        Args:
+            X: Rows of features, of the kind that the study was given.
+
+        Returns:
+            Each row's score for the positive class. Above two classes, a list for each row,
+            in the order of the study's labels.
+        """
+        return self._fitted.scores(X)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, FittedModel):
+            return NotImplemented
+        is_same_model = self.model is other.model
+        ours, theirs = ((m.name, m.threshold, m._fitted.decides_by) for m in (self, other))
+        return is_same_model and ours == theirs
+
+    def __hash__(self) -> int:
+        return hash((self.name, id(self.model)))
+
+    def __repr__(self) -> str:
+        threshold = self._fitted.cut
+        return f"FittedModel(name={self.name!r}, model={self.settings}, threshold={threshold})"

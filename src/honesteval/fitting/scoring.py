@@ -60,13 +60,14 @@ class Scorer:
         X, y = as_table(X, "X"), as_table(y, "y")
         classes = self._classes(model, y)
         fitted = Fitted(name="model", model=model, threshold=None, who="the model", classes=classes)
+        fitted = fitted.oriented(lambda: X)
         goal: Any = (
             read_costs(self.goal, classes.numbered) if isinstance(self.goal, Pricing) else self.goal
         )
         is_goal = isinstance(self.goal, Constraint | Pricing)
         is_tunable = has_scores(model, classes) and not _has_threshold(model)
         if is_tunable and (is_goal or goal in _TUNED_METRICS):
-            scores = fitted.oriented(X).score_column(X)
+            scores = fitted.score_column(X)
             try:
                 best = choose_threshold(
                     y, scores, goal, positive=classes.positive, weights=sample_weight
@@ -86,7 +87,7 @@ class Scorer:
                 f"goal is {goal!r}, which needs two classes, and there are "
                 f"{len(classes.labels)}. Give a metric's name, such as 'macro_f1'."
             )
-        answers, given = fitted.oriented(X).answer(X)
+        answers, given = fitted.answer(X)
         report = evaluate(
             y,
             answers.rows(),
@@ -159,7 +160,7 @@ def scorer(goal: Any, positive: Label = None) -> Scorer:
     """
     if getattr(goal, "__module__", None) == metrics.__name__ and hasattr(goal, "__name__"):
         goal = goal.__name__
-    if isinstance(goal, Costs) and goal.is_by_row:
+    if isinstance(goal, Pricing) and goal.is_by_row:
         raise InputError(
             "goal has a price for each row, and a search does not tell a scorer which rows it has. "
             "Search by the mean prices or by 'log_loss', then use costs.cheapest(p)."
@@ -197,12 +198,11 @@ def _has_threshold(model: Any) -> bool:
     return any(getattr(model, name, None) is not None for name in names)
 
 
-def _merit(goal: Any, counts: Counts) -> float:
-    if isinstance(goal, Costs):
-        return 0.0 - metrics.cost(counts, goal) / counts.total
-    if isinstance(goal, str):
-        return float(getattr(metrics, goal)(counts))
-    return float(goal.metric(BINARY).of_counts(counts)) if goal.is_met(counts) else 0.0
+def _merit(goal: Goal, counts: Counts) -> float:
+    objective = as_objective(goal)
+    if objective.prices:
+        return objective.merit(counts) / counts.total + 0.0  # never -0.0
+    return 0.0 if objective.is_met(counts) is False else objective.metric(BINARY).of_counts(counts)
 
 
 def _signed(report: Report, metric: Any) -> float:

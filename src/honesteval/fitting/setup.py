@@ -9,23 +9,25 @@ from itertools import chain
 from typing import Any
 
 from .._assessment.evidence import Settings
-from .._assessment.rows import Classes, Predictions
-from .._inputs.arguments import quote
-from .._inputs.columns import check_aligned
-from .._inputs.containers import row_count, shape_of
+from .._assessment.rows import Classes, Predictions, make_classes, true_rows
+from .._inputs.aligned import read_aligned
+from .._inputs.arguments import quote, read_choice, read_level
+from .._inputs.classes import read_declared, read_scales, settle_classes
+from .._inputs.columns import check_aligned, check_lengths, read_prevalence
+from .._inputs.containers import has_method, index_keys, is_reordered, row_count, shape_of
 from .._inputs.frames import is_sequence, own_rows, snapshot, take_columns, take_rows
-from .._inputs.labels import Coded
+from .._inputs.labels import Coded, Label
+from .._inputs.tables import as_table
+from ..costs import Pricing, read_costs
 from ..errors import InputError
 from ..scores.cheapest import with_cheapest_answers
-from ..scores.goals import Goal
+from ..scores.goals import Goal, as_objective, read_goal
 from ..scores.ranking import Ranking
 from ..scores.thresholds import tune
-from . import eval_sets
-from .models import Fitted, blamed_on
-from .parts import tag
-from .prefitted import fit_and_find_kept
-from .probes import Trial
-from .recipe import Attempt
+from ..split import Folds, Split
+from .model_parts import tag
+from .models import Attempt, Fitted, blamed_on
+from .prefitted import TrialFits, fit_and_find_kept
 from .samples import rows_by_class
 
 # A trial fit takes about this many rows of each class.
@@ -58,6 +60,10 @@ class Setup:
         is_all = rows == range(len(self.truth))
         return self.members if is_all else rows_by_class(self.rows.truth, rows)
 
+    def label(self, true: int) -> str:
+        """A class's label as messages quote it, from its number."""
+        return quote(self.classes.numbered[true])
+
     def detached(self) -> Setup:
         """The same, with an X and y that the caller's later edits do not reach."""
         return replace(self, X=snapshot(self.X), y=snapshot(self.y))
@@ -89,7 +95,7 @@ class Setup:
         is_pairwise = self._columns(model, who, rows) is not None
 
         def fit(model: Any, rows: Sequence[int]) -> None:
-            cut = {k: take_rows(v, rows) if self._is_by_row(v) else v for k, v in params.items()}
+            cut = {k: take_rows(v, rows) if self.is_by_row(v) else v for k, v in params.items()}
             X = self.features(rows, rows if is_pairwise else None)
             with blamed_on(who):
                 model.fit(X, take_rows(self.y, rows), **cut)
@@ -98,7 +104,7 @@ class Setup:
             fit(copy, rows)
             copy.predict(self.features(rows[:_TRIAL_ROWS], rows if is_pairwise else None))
 
-        trial = Trial(
+        trial = TrialFits(
             on_few_rows=lambda copy: try_out(copy, self._few(rows)),
             on_all_rows=lambda copy: try_out(copy, rows),
         )
@@ -110,11 +116,6 @@ class Setup:
         by_class = self.by_class(rows).values()
         spread = (members[:: len(members) // _TRIAL_ROWS + 1] for members in by_class)
         return sorted(chain.from_iterable(spread))
-
-    def find_test_rows(self, params: Mapping[str, Any], tested: Iterable[int]) -> dict[str, int]:
-        """How many test rows each of `fit_params` holds, if it holds any."""
-        uncut = {name: value for name, value in params.items() if not self._is_by_row(value)}
-        return eval_sets.find_test_rows(self.X, tested, uncut)
 
     def adopt(self, model: Any, name: str, who: str, rows: Sequence[int]) -> Fitted:
         """Wrap a model that has been fitted on these rows."""
@@ -130,10 +131,7 @@ class Setup:
             columns=columns,
             is_lenient=self.is_lenient,
         )
-        if fitted.may_score_normality():
-            some = self.features(rows[:: len(rows) // 2000 + 1], columns)
-            return fitted.oriented(some)
-        return fitted
+        return fitted.oriented(lambda: self.features(rows[:: len(rows) // 2000 + 1], columns))
 
     def _columns(self, model: Any, who: str, rows: Sequence[int]) -> Sequence[int] | None:
         if not tag(model, "input_tags", "pairwise"):
@@ -146,8 +144,9 @@ class Setup:
             )
         return rows
 
-    def _is_by_row(self, value: Any) -> bool:
-        is_column = is_sequence(value) and not eval_sets.is_pool(value)
+    def is_by_row(self, value: Any) -> bool:
+        """Whether one of `fit_params` has a value for each row, and so is cut with X."""
+        is_column = is_sequence(value) and not is_pool(value)
         return is_column and row_count(value) == len(self.truth)
 
     def read_fit_params(self, params: Mapping[str, Any] | None) -> Mapping[str, Any]:
@@ -173,3 +172,84 @@ class Setup:
             return taken.with_predictions(*fitted.answer(X, with_scores=with_scores))
         scored = taken.with_predictions(None, fitted.probabilities(X))
         return with_cheapest_answers(scored, fitted.decides_by)
+
+
+def read_setup(
+    X: Any,
+    y: Any,
+    *,
+    groups: Any,
+    parts: object,
+    goal: Goal | None,
+    costs: Pricing | None,
+    positive: Label,
+    labels: Iterable[Label] | None,
+    level: float,
+    weights: Any,
+    prevalence: float | None,
+    invalid: str,
+) -> Setup:
+    """`parts` is a split or folds, which may remember groups."""
+    level, declared = read_level(level), read_declared(labels)
+    is_lenient = read_choice(invalid, "invalid", ("refuse", "wrong")) == "wrong"
+    y = as_table(y, "y")  # a model is fitted on the user's own container
+    columns = read_aligned({"X": X, "y": y}, groups=groups, weights=weights)
+    others = groups, weights
+    X, truth, ids, weights = (columns[name] for name in ("X", "y", "groups", "weights"))
+    if isinstance(parts, (Split, Folds)):
+        _check_same_rows(parts, truth, index_keys(X, y), ids is None)
+        ids = parts.origin.groups if ids is None else ids
+    known_labels = settle_classes(declared, y=truth.values)
+    if len(known_labels) > max(len(truth) / 2, 20) and declared is None:
+        raise InputError(
+            f"y has {len(known_labels):,} distinct labels in {len(truth):,} rows. These look like "
+            "continuous values or ids. Pass each row's class."
+        )
+    classes = replace(
+        make_classes(known_labels, positive),
+        is_declared=declared is not None,
+        scales=read_scales(y),
+    )
+    share = read_prevalence(prevalence, classes.is_binary)
+    rows = true_rows(classes, truth, ids, (X, y), others, weights=weights, prevalence=share)
+    if costs is None and isinstance(goal, Pricing):
+        costs, goal = goal, None
+    elif isinstance(goal, Pricing):
+        # The rows carry one set of prices, so other costs to tune for must be two numbers.
+        goal = None if goal == costs else read_costs(goal, classes.numbered)
+    rows, costs = rows.priced(costs)
+    goal = costs if goal is None else read_goal(goal, costs, len(known_labels))
+    return Setup(
+        X=X,
+        y=y,
+        truth=truth,
+        groups=ids,
+        rows=rows,
+        settings=Settings(level=level, costs=costs, goal=as_objective(goal) if goal else None),
+        is_lenient=is_lenient,
+    )
+
+
+def _check_same_rows(parts: Split | Folds, truth: Coded, index: Any, uses_groups: bool) -> None:
+    """A split holds positions, which mean other rows once the data is reordered."""
+    check_lengths(**{"y": len(truth), "the data that was split": parts.origin.rows or len(truth)})
+    if is_reordered(index, parts.origin.index):
+        raise InputError(
+            "The split was made from these index keys in another order, so its positions "
+            "would pick other rows. Split again, from the rows in the order of X and y."
+        )
+    if (
+        uses_groups
+        and parts.origin.groups
+        and parts.origin.classes
+        and parts.origin.classes.codes != truth.codes
+    ):
+        raise InputError(
+            "The split was made from other labels than y, or from y in another order, so its "
+            "groups may not be these rows'. Split again, or pass groups= to have it checked."
+        )
+
+
+def is_pool(value: Any) -> bool:
+    """Whether it is CatBoost's `Pool`."""
+    return has_method(value, "get_features")

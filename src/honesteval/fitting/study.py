@@ -3,50 +3,61 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 from functools import partial
-from math import inf, isnan
+from itertools import chain
+from math import isclose
+from operator import ne
 from typing import Any, Literal, SupportsFloat
 
-from .._assessment.assess import assess, baselines_of, stated_on
+from .._assessment.assess import assess
 from .._assessment.binary import BINARY
 from .._assessment.evidence import Evidence, of_rows
-from .._assessment.metric import Metric
-from .._assessment.rows import check_reweighted
-from .._assessment.tables import describe_rows, flat_record
+from .._assessment.rows import Predictions, check_reweighted
 from .._assessment.task import task_of_rows
-from .._inputs.arguments import quote, read_choice, read_threshold
+from .._inputs.arguments import quote, read_threshold
+from .._inputs.containers import plain
 from .._inputs.frames import take_rows
 from .._inputs.labels import Label
 from .._inputs.tables import read_positions
-from .._text import Block, Heading, Paragraph
+from .._text import Block
 from ..analyses.comparison import Comparison
 from ..analyses.comparing import contest
 from ..costs import Costs, Pricing
 from ..errors import InputError, LeakError
-from ..findings import Finding, paragraphs
+from ..findings import Finding
 from ..report import Report
-from ..result import Result, defined
-from ..scores.goals import Goal, Objective, as_objective
+from ..result import Result
+from ..scores.cheapest import is_cheapest, prices_to_decide_by
+from ..scores.goals import Goal
 from ..scores.prices import CostMatrix
 from ..scores.thresholds import Threshold, UnmetGoal, guarded_value, positive_for
 from ..split import PART_NAMES, Split, check_parts, holdout
-from . import leaderboard, leaks
-from .audit import Audit
-from .auditing import audit_rows
-from .fitted_model import FittedModel
-from .leaderboard import Candidate
-from .ledger import Fingerprint, Ledger, hash_look, hash_probabilities
-from .models import Fitted, GivenThreshold, has_scores
-from .parts import looks_fitted
-from .prefitted import read_pretrained
-from .recipe import Recipe, settings_of
-from .refits import has_changed
-from .row_leaks import RowLeaks
-from .setup_reader import read_setup
+from .audit import Audit, audit_rows
+from .leaderboard import Candidate, Leaderboard
+from .leaks import LeakChecks, fitted_on_test_rows
+from .ledger import Fingerprint, Ledger, hash_look, hash_probabilities, reused_rows
+from .model_parts import looks_fitted
+from .models import (
+    Fitted,
+    FittedModel,
+    GivenThreshold,
+    Recipe,
+    has_scores,
+    settings_of,
+    unread_scores,
+)
+from .prefitted import added_fitted, prefitted, read_pretrained
+from .setup import read_setup
+
+# Sums in single precision differ by this much when threads take them in another order.
+_ROUNDING = 1e-6
+# A model has changed if its answers moved this many times as far as they do between askings.
+_BEYOND_CHANCE = 3
+_LEAST_ASKINGS, _ASKINGS_FOR_ONE = 10, 200
 
 
 class Study(Result):
@@ -69,7 +80,8 @@ class Study(Result):
         level: The confidence level of the intervals.
         ledger: The path of a file that remembers looks at the test rows across restarts.
         weights: How much each row matters in tuning and judging. They never reach `fit`.
-        prevalence: The positives' real share, if these rows have another.
+        prevalence: The positives' real share. It is only for rows that were sampled by their
+            true class, and never for rows chosen by a score or a prediction.
         invalid: What to do with an answer of `predict` that is missing or is none of the
             classes: "refuse" it, or count it as "wrong".
 
@@ -124,8 +136,7 @@ class Study(Result):
         ).detached()
         stated = setup.settings.goal
         self._tuned_for: Goal = stated.given if stated else task_of_rows(setup.rows).headline
-        self._goal = goal if goal and is_ranking else self._tuned_for
-        self._objective.metric(task_of_rows(setup.rows))  # refuses one that these classes lack
+        self._board = Leaderboard(setup, goal if goal and is_ranking else self._tuned_for)
         if parts is None:
             parts = holdout(setup.truth, validation=0.2, groups=setup.groups)
         if not isinstance(parts, Split) or not parts.validation:
@@ -141,25 +152,7 @@ class Study(Result):
         self._train, self._validation, self._test = rows.values()
         self._is_by_time = parts.origin.times is not None
         setup.check_trainable(self._train, "the study")
-        self._entries: dict[str, Candidate] = {}
-        # For each model, the leaks that were found in fitting it.
-        self._leaks: dict[str, list[Finding]] = {}
-        self._with_given_threshold: set[str] = set()
         self._tried = 0
-
-    @property
-    def _objective(self) -> Objective:
-        return as_objective(self._goal)
-
-    @property
-    def _metric(self) -> Metric:
-        return self._objective.metric(task_of_rows(self._setup.rows))
-
-    @property
-    def _goal_costs(self) -> Pricing | None:
-        """The goal's prices, if they are not the study's costs."""
-        prices = self._objective.prices
-        return None if prices == self._setup.settings.costs else prices
 
     @property
     def _unsealed(self) -> list[int]:
@@ -178,12 +171,12 @@ class Study(Result):
     @property
     def best(self) -> FittedModel:
         """The leader with its threshold. Deploy this: its `.model` alone has lost the threshold."""
-        return FittedModel(self._entry(None).fitted)
+        return FittedModel(self._board.named(None).fitted)
 
     @property
     def models(self) -> dict[str, FittedModel]:
         """Every model by its name, with the leader first."""
-        return {entry.name: FittedModel(entry.fitted) for entry in self._ranked()}
+        return {model.name: FittedModel(model.fitted) for model in self._board.ranked()}
 
     def add(
         self,
@@ -221,9 +214,11 @@ class Study(Result):
             raise InputError(f"name is {quote(name)}; give the model's name first, as text.")
         setup, who = self._setup, f"the model {quote(name)}"
         params, declared = setup.read_fit_params(fit_params), read_pretrained(pretrained)
-        is_cheapest = isinstance(threshold, str) and threshold == "cheapest"
-        prices = self._prices_to_decide_by() if is_cheapest else None
-        given = None if is_cheapest else self._read_threshold(threshold)
+        prices = given = None
+        if is_cheapest(threshold):
+            prices = prices_to_decide_by(setup.settings.costs, setup.rows)
+        elif threshold is not None:
+            given = self._read_threshold(threshold)
         if fitted and (params or declared):
             extra = "fit_params" if params else "pretrained"
             raise InputError(f"With fitted=True nothing is fitted, so leave out {extra}.")
@@ -231,66 +226,26 @@ class Study(Result):
             with suppress(Exception):  # a copy is safe from a later fit, but not all can be made
                 model = deepcopy(model)
             ready = replace(setup.adopt(model, name, who, self._train), settings=settings_of(model))
-            found = leaks.added_fitted()
+            leaks = added_fitted()
         else:
             recipe = Recipe(model, params, declared)
-            attempt = recipe.attempt(who, (entry.fitted.model for entry in self._entries.values()))
+            attempt = recipe.attempt(who, (other.model for other in self.models.values()))
             ready = replace(setup.fit(attempt, name, who, self._train), settings=recipe.settings)
-            found = leaks.prefitted([ready.kept])
-            found += leaks.fitted_on_test_rows(setup.find_test_rows(params, self._test))
-        if given is not None and not has_scores(ready.model, ready.classes):
-            raise InputError(
-                f"threshold cuts scores, and {who} gives none. Give it predict_proba or "
-                "decision_function, or leave threshold out."
-            )
-        if prices and not ready.has_probabilities:
-            raise InputError(
-                f'threshold="cheapest" needs probabilities, and {who} gives none. Give it '
-                "predict_proba, or leave threshold out."
-            )
-        is_tuned = given is None and prices is None
-        ready = (
-            self._tuned(ready) if is_tuned else replace(ready, threshold=given, decides_by=prices)
-        )
+            leaks = prefitted([ready.kept]) + fitted_on_test_rows(setup, params, self._test)
+        ready = self._with_threshold(ready, given, prices)
         validation = setup.predictions(ready, self._validation)
-        if self._objective.needs_positives and not any(validation.truth):
-            raise InputError(
-                f"goal is {self._goal!r}, but the validation rows hold no positive, so recall "
-                "cannot be measured there. Use a stratified split, or more rows."
-            )
-        if self._metric.uses_scores and validation.scores is None:
-            raise InputError(
-                f"goal is {self._goal!r}, which ranks by scores, and {who} gives none. Give it "
-                "predict_proba and classes_, or choose a goal of counts."
-            )
-        self._entries[name] = Candidate(
+        self._board.candidates[name] = Candidate(
             fitted=ready,
+            merit=self._board.merit(validation, who),
             train=setup.predictions(ready, self._train, with_scores=False).counts,
             validation=validation,
-            merit=self._metric.value(of_rows(validation))
-            if self._metric.uses_scores
-            else self._objective.merit(validation.counts),
-            is_refitted=not (fitted or any(ready.kept)) and looks_fitted(model),
+            leaks=leaks,
+            was_given_fitted=not (fitted or any(ready.kept)) and looks_fitted(model),
+            has_given_threshold=given is not None,
         )
-        self._leaks[name] = found
-        self._with_given_threshold.discard(name)
-        if given is not None:
-            self._with_given_threshold.add(name)
         self._tried += 1
 
-    def _prices_to_decide_by(self) -> Pricing:
-        if (costs := self._setup.settings.costs) is None:
-            raise InputError('threshold="cheapest" needs prices. Give the study costs=.')
-        if self._setup.rows.prevalence is not None:
-            raise InputError(
-                'threshold="cheapest" takes the probabilities at their word, but with prevalence= '
-                "they were learnt at another share of positives. Leave threshold out, to tune one."
-            )
-        return costs
-
-    def _read_threshold(self, threshold: object) -> Threshold | GivenThreshold | None:
-        if threshold is None:
-            return None
+    def _read_threshold(self, threshold: object) -> Threshold | GivenThreshold:
         if not self._setup.classes.is_binary:
             raise InputError(
                 "threshold cuts the scores of two classes, and there are more. Leave it out, "
@@ -301,15 +256,29 @@ class Study(Result):
             return threshold
         return GivenThreshold(read_threshold(threshold))
 
-    def _tuned(self, fitted: Fitted) -> Fitted:
-        if not has_scores(fitted.model, fitted.classes):
-            return fitted
+    def _with_threshold(
+        self, fitted: Fitted, given: Threshold | GivenThreshold | None, prices: Pricing | None
+    ) -> Fitted:
+        """The model with the threshold or prices to decide by that were given, or else tuned."""
+        can_be_cut, objective = has_scores(fitted.model, fitted.classes), self._board.objective
+        if given is not None and not can_be_cut:
+            raise InputError(
+                f"threshold cuts scores, and {fitted.who} gives none. Give it predict_proba or "
+                "decision_function, or leave threshold out."
+            )
+        if prices and not fitted.has_probabilities:
+            raise InputError(
+                f'threshold="cheapest" needs probabilities, and {fitted.who} gives none. Give it '
+                "predict_proba, or leave threshold out."
+            )
+        if given is not None or prices or not can_be_cut:
+            return replace(fitted, threshold=given, decides_by=prices)
         try:
             return self._setup.tuned(fitted, self._validation, self._tuned_for)
         except UnmetGoal:
-            if self._objective.needs_positives:
+            if objective.needs_positives:
                 raise  # too few positives, which no other model can mend
-            return self._setup.tuned(fitted, self._validation, self._objective.fallback)
+            return self._setup.tuned(fitted, self._validation, objective.fallback)
 
     def audit(self) -> Audit:
         """Find what each column achieves alone, which shows one that leaks the label.
@@ -325,7 +294,7 @@ class Study(Result):
         >>> Study(rows, y).audit().columns[0].name
         'refunded'
         """
-        models = {entry.name: entry.validation for entry in self._ranked()}
+        models = {model.name: model.validation for model in self._board.ranked()}
         return audit_rows(self._setup, self._unsealed, models)
 
     def test(
@@ -352,87 +321,60 @@ class Study(Result):
         >>> study.test(against="old").comparison.winner
         'new'
         """
-        entries = [self._entry(name)] if against is None else self._pair(name, against)
-        looked = [self._look_at(entry) for entry in entries]
-        for entry in entries:
-            self._check_unchanged(entry)
-        looks = self._ledger.record([fingerprint for fingerprint, _, _ in looked], again)
+        board, settings = self._board, self._setup.settings
+        models = (
+            [board.named(name)] if against is None else board.challenger_and_champion(name, against)
+        )
+        fingerprints, evidence, noted = zip(*map(self._look_at, models))
+        for model in models:
+            self._check_unchanged(model)
+        looks = self._ledger.record(fingerprints, again)
         assessed = {
-            fingerprint.name: assess(
-                evidence,
-                self._setup.settings,
-                fingerprint.name,
-                [*noted, *leaks.reused_rows(looks)],
-            )
-            for fingerprint, evidence, noted in looked
+            model.name: assess(rows, settings, model.name, [*findings, *reused_rows(looks)])
+            for model, rows, findings in zip(models, evidence, noted)
         }
-        fitted, unmet = entries[0].fitted, [e.name for e in entries if isnan(e.merit)]
-        cuts = {e.name: e.fitted.threshold.value for e in entries if e.fitted.threshold}
+        fitted, unmet = models[0].fitted, [m.name for m in models if not m.meets_goal]
+        cuts = {m.name: m.fitted.threshold.value for m in models if m.fitted.threshold}
         compared: Comparison | None = None
         if against is not None:
-            compared = contest(assessed, self._metric, against, cuts, unmet, self._goal_costs)
-        stored = {"ranked_by": self._metric.title} if self._metric.uses_scores else {}
+            compared = contest(assessed, board.metric, against, cuts, unmet, board.goal_costs)
+        stored = {"ranked_by": board.metric.title} if board.metric.uses_scores else {}
         return Report(
             **vars(assessed[fitted.name]),
             threshold=cuts.get(fitted.name),
-            models=tuple((e.name, e.fitted.settings) for e in entries),
+            models=tuple((model.name, model.fitted.settings) for model in models),
             looks=looks,
             tried=self._tried,
             comparison=compared,
             stored=stored | ({"decided_by": "cheapest"} if fitted.decides_by else {}),
         )
 
-    def _pair(self, name: str | None, against: str) -> list[Candidate]:
-        self._entry(name)
-        champion = self._entries[read_choice(against, "against", self._entries)]
-        others = [e for e in self._ranked() if e is not champion and name in (None, e.name)]
-        if not others:
-            raise InputError(
-                f"against is {quote(against)}, which leaves no challenger. Add or name "
-                "another model."
-            )
-        return [others[0], champion]
+    def _look_at(self, model: Candidate) -> tuple[Fingerprint, Evidence, list[Finding]]:
+        """All that can refuse the test comes here, before the ledger records the look."""
+        fitted = model.fitted
+        look = self._setup.predictions(fitted, self._test)
+        evidence = of_rows(look, trained=[model.train])
+        check_reweighted(look.counts)
+        if model.has_given_threshold:
+            guarded_value(fitted.threshold, look.ranks)  # refuses one tuned on the test rows
+        leaks = LeakChecks(self._setup, is_by_time=self._is_by_time)
+        leaks.note_split(self._train, self._test)
+        noted = [
+            *model.leaks,
+            *leaks.findings(evidence, self._unsealed, is_kernel=bool(fitted.columns)),
+            *unread_scores(fitted.has_probabilities and look.scores is None),
+            *(() if model.meets_goal else self._board.objective.unmade_promise(look.counts)),
+        ]
+        return Fingerprint(model.name, hash_look(look), hash_probabilities(look)), evidence, noted
 
-    def _check_unchanged(self, entry: Candidate) -> None:
-        ask = partial(self._setup.predictions, entry.fitted, self._validation)
-        if has_changed(entry.validation, ask):
+    def _check_unchanged(self, model: Candidate) -> None:
+        ask = partial(self._setup.predictions, model.fitted, self._validation)
+        if _has_changed(model.validation, ask):
             raise LeakError(
-                f"The model {quote(entry.name)} no longer gives the answers that it gave on the "
+                f"The model {quote(model.name)} no longer gives the answers that it gave on the "
                 "validation rows, so it was refitted or altered after add() and may have learnt "
                 "the test rows. Add it again, and refit on all the rows only after test()."
             )
-
-    def _look_at(self, entry: Candidate) -> tuple[Fingerprint, Evidence, list[Finding]]:
-        setup, fitted, rows = self._setup, entry.fitted, self._test
-        look, formerly = setup.predictions(fitted, rows), None
-        evidence = of_rows(look, trained=[entry.train])
-        row_leaks = RowLeaks(setup, is_by_time=self._is_by_time)
-        row_leaks.note_split(self._train, rows)
-        check_reweighted(look.counts)  # before the look is spent
-        is_given = entry.name in self._with_given_threshold
-        if is_given:
-            guarded_value(fitted.threshold, look.ranks)  # refuses one tuned on the test rows
-        noted = [
-            *self._leaks[entry.name],
-            *leaks.too_good(evidence, setup, self._unsealed, is_kernel=bool(fitted.columns)),
-            *row_leaks.findings(evidence),
-            *leaks.unread_scores(fitted.has_probabilities and look.scores is None),
-            *(self._objective.unmade_promise(look.counts) if isnan(entry.merit) else ()),
-        ]
-        # Release 0.1.0 took a detector's scores as they came.
-        if fitted.is_turned and not (is_given or fitted.decides_by):
-            unturned = self._tuned(replace(fitted, is_turned=False))
-            formerly = hash_look(setup.predictions(unturned, rows))
-        return (
-            Fingerprint(
-                name=entry.name,
-                formerly=formerly,
-                look=hash_look(look),
-                probabilities=hash_probabilities(look),
-            ),
-            evidence,
-            noted,
-        )
 
     def to_records(self) -> list[dict[str, Any]]:
         """The leaderboard as a table.
@@ -447,77 +389,43 @@ class Study(Result):
         >>> [(row["model"], row["accuracy"]) for row in study.to_records()]
         [('lazy', 0.9)]
         """
-        ranked, settings = self._ranked(), self._setup.settings
-        close = leaderboard.close_to_leader(ranked, self._metric, settings)
-        return [
-            {
-                "model": entry.name,
-                "threshold": entry.fitted.threshold and entry.fitted.threshold.value,
-                "meets_goal": not isnan(entry.merit),
-                **flat_record(entry.validation.counts, settings.costs),
-                **{name: defined(v) for name, v in entry.of_scores(self._metric).items()},
-                "in_the_running": entry is ranked[0] or entry.name in close,
-            }
-            for entry in ranked
-        ]
-
-    def model_settings(self) -> dict[str, str]:
-        """What each model is, as a document lists it.
-
-        Returns:
-            The `repr` of each model as it was given, by its name, with the leader first.
-
-        >>> from honesteval.baselines import Random
-        >>> study = Study(range(100), [0] * 90 + [1] * 10)
-        >>> study.add("guess", Random(seed=7))
-        >>> study.model_settings()
-        {'guess': 'Random(seed=7, uniform=False)'}
-        """
-        return {entry.name: entry.fitted.settings for entry in self._ranked()}
+        return self._board.records()
 
     def _models(self) -> Iterable[tuple[str, str]]:
-        return self.model_settings().items()
+        return [(name, model.settings) for name, model in self.models.items()]
 
     # A study changes, so it equals only itself.
     __eq__, __hash__ = object.__eq__, object.__hash__
 
-    def _ranked(self) -> list[Candidate]:
-        return sorted(self._entries.values(), key=lambda e: inf if isnan(e.merit) else -e.merit)
-
-    def _entry(self, name: str | None) -> Candidate:
-        if not self._entries:
-            raise InputError("The study has no model yet. Call add(name, model) first.")
-        if name is None:
-            return self._ranked()[0]
-        return self._entries[read_choice(name, "name", self._entries)]
-
     def _blocks(self) -> list[Block]:
-        setup, ranked = self._setup, self._ranked()
-        train, rows = (setup.rows.take(own) for own in (self._train, self._validation))
-        validation, evidence = rows.counts, of_rows(rows, trained=[train.counts])
-        rules = baselines_of(evidence, setup.settings.costs).standings()
-        costs = stated_on(evidence, setup.settings).costs
-        goal = costs if costs and self._goal == setup.settings.costs else self._goal
-        remarks = leaderboard.remarks(ranked, goal, self._metric, setup.settings)
-        if given := [entry.name for entry in ranked if entry.name in self._with_given_threshold]:
-            remarks.append(f"The threshold was given, and not tuned, for {', '.join(given)}.")
-        if self._goal_costs:
-            remarks.append(f"In the table's cost column, {costs}.")
-        caution = (
-            f"These figures are tuned on these rows, so they flatter. Models are fitted on "
-            f"{len(self._train):,} other rows, and"
-        )
-        tested = f"on {len(self._test):,} more."
-        return [
-            Heading(f"Leaderboard on validation: {describe_rows(validation)}"),
-            *leaderboard.table(rules, ranked, self._metric, setup.settings),
-            Paragraph(" ".join(remarks + leaderboard.advice(ranked)), plain=" ".join(remarks)),
-            *(
-                warning._replace(text=f"{entry.name}: {warning.text}", subject=f"{entry.name}: ")
-                for entry in ranked
-                for warning in paragraphs(self._leaks[entry.name], only="warning")
-            ),
-            Paragraph(
-                f"{caution} test() judges one {tested}", plain=f"{caution} one is judged {tested}"
-            ),
-        ]
+        return self._board.blocks(self._train, self._validation, self._test)
+
+
+def _has_changed(before: Predictions, ask: Callable[[], Predictions]) -> bool:
+    """Whether a model's answers are much further from those `before` than from one another.
+
+    A model that answers at random is as far from its own next answers, and so has not changed.
+    """
+    now = ask()
+    if not (moves := _moves(before, now)):
+        return False
+    # Where few answers moved, they may be rare flukes, which take many askings to see again.
+    askings = _LEAST_ASKINGS + _ASKINGS_FOR_ONE // len(moves) ** 2
+    moved = sum(moves)
+    return all(moved > _BEYOND_CHANCE * sum(_moves(now, ask())) for _ in range(askings))
+
+
+def _moves(first: Predictions, second: Predictions) -> list[float]:
+    """How far each answer that differs has moved, up to 1.
+
+    It goes by the scores if there are any, as rounding alone can flip a label at the threshold.
+    """
+    if first.scores is None or second.scores is None:
+        return [1.0] * sum(map(ne, first.predicted or (), second.predicted or ()))
+    pairs = zip(_scores(first), _scores(second))
+    return [min(abs(a - b), 1.0) for a, b in pairs if not isclose(a, b, rel_tol=_ROUNDING)]
+
+
+def _scores(rows: Predictions) -> list[float]:
+    scores = plain(rows.scores)
+    return list(scores if rows.classes.is_binary else chain.from_iterable(scores))

@@ -1,6 +1,7 @@
-"""Rows that SMOTE or its kin made: each lies on the straight line between two rows of its class.
+"""Rows that were made from other rows, which gives test rows away if it is done before the split.
 
-A probe is a test row. Its pool is the rows of its class that are searched for a line through it.
+Overlapping windows of a recording are much like their neighbours. Rows that SMOTE or its kin made
+lie on the straight line between two rows of their class.
 """
 
 from __future__ import annotations
@@ -8,23 +9,37 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import compress, count, groupby, islice, pairwise
-from math import hypot, isfinite
-from operator import itemgetter, mul
+from itertools import accumulate, chain, compress, count, groupby, islice, pairwise
+from math import hypot, isfinite, sqrt
+from operator import gt, itemgetter, lt, mul
 from statistics import median_low
 from typing import Any, NamedTuple
 
+from .._assessment.evidence import Evidence
+from .._figures import fraction, ratio
 from .._inputs.containers import by_rows, shape_of
 from .._inputs.tables import column_names, is_whole_or_text, read_column
 from .._stats.assignment import stream
+from ..findings import Finding, warning
 from .samples import SampleColumn, for_reading, glimpse, sample
+from .setup import Setup
 
+_MOST_CLASSES, _MOST_COLUMNS, _LEAST_CLASS_ROWS = 10, 30, 30
+
+# The search for neighbours
+_STRETCH_ROWS = 500
+_LEAST_ALIKE_COLUMNS = 2
+_LEAST_VALUES = 20
+_MOST_ONE_WAY = 0.85
+_ALIKE = 0.8
+# The flanked rows are fewer than all, so their correlation is given room for chance.
+_STILL_ALIKE = 0.7
+_LEAST_FLANKED, _LEAST_FLANKED_SHARE = 10, 0.05
+
+
+# The search for interpolated rows
 _SAMPLE_ROWS, _SAMPLE_COLUMNS = 200, 200
-_MOST_COLUMNS = 30
-_MOST_CLASSES = 10
-_LEAST_CLASS_ROWS = 30
 _LEAST_POOL, _MOST_POOL = 2000, 20_000
-
 _PROBES = 50
 _PROBES_WITHOUT_HIT = 15
 _LEAST_HITS = 5
@@ -39,6 +54,106 @@ _MOST_ON_A_LINE = 0.06
 _Row = tuple[float, ...]
 
 
+class Neighbours:
+    """A stretch of consecutive rows from each class, read once for all the splits of a table."""
+
+    def __init__(self, X: Any, classes: Iterable[Sequence[int]]) -> None:
+        largest = sorted(classes, key=len, reverse=True)[:_MOST_CLASSES]
+        stretches = [_middle(rows) for rows in largest if len(rows) >= _LEAST_CLASS_ROWS]
+        self._rows = list(chain.from_iterable(stretches))
+        ends = [0, *accumulate(map(len, stretches))]
+        self._spans = [range(start, end) for start, end in pairwise(ends)]
+        self._columns = self._alike_columns(X) if stretches else []
+        # The places in `_rows` that were tested, and those of them between two training rows.
+        self._tested: set[int] = set()
+        self._flanked: set[int] = set()
+
+    def _alike_columns(self, X: Any) -> list[list[float]]:
+        """The columns without their trends, or none unless the median one follows its last row."""
+        columns = glimpse(X, _LEAST_CLASS_ROWS, _MOST_COLUMNS)[1]
+        if len(columns) < _LEAST_ALIKE_COLUMNS:
+            return []
+        taken = for_reading(X, self._rows)
+        if not column_names(taken):  # the glimpse missed that a list's rows differ in length
+            return []
+        detrended, unlike = [], 0
+        for column in columns:
+            cells = read_column(taken, *column)
+            parts = [_detrended(cells[span.start : span.stop]) for span in self._spans]
+            if any(residuals := list(chain.from_iterable(parts))):
+                detrended.append(residuals)
+                unlike += _correlation(residuals[:-1], residuals[1:]) <= _ALIKE
+            if 2 * unlike >= len(columns):
+                break
+        return (
+            detrended
+            if len(detrended) >= _LEAST_ALIKE_COLUMNS and 2 * unlike < len(detrended)
+            else []
+        )
+
+    def note_split(self, train: Iterable[int], test: Iterable[int]) -> None:
+        """Groups and cuts in time leave a training row on one side of a test row at most."""
+        if not self._columns:
+            return
+        rows, trained, tested = self._rows, set(train), set(test)
+        for place in chain.from_iterable(span[1:-1] for span in self._spans):
+            if rows[place] in tested:
+                self._tested.add(place)
+                if rows[place - 1] in trained and rows[place + 1] in trained:
+                    self._flanked.add(place)
+
+    def findings(self) -> list[Finding]:
+        """A warning, if the noted splits put many test rows between their like."""
+        places = sorted(self._flanked)
+        if len(places) < max(_LEAST_FLANKED, _LEAST_FLANKED_SHARE * len(self._tested)):
+            return []
+        beside = [place + step for step in (-1, 1) for place in places]
+        correlation = median_low(
+            _correlation([column[p] for p in places * 2], [column[p] for p in beside])
+            for column in self._columns
+        )
+        message = (
+            f"{fraction(len(places), len(self._tested))} sampled test rows stand between two "
+            "training rows of their class that are much like them: in the median column, "
+            f"neighbours have a correlation of {ratio(correlation, 2)}. Overlapping windows of "
+            "a recording look like this, and split at random, even noise shows skill. Pass each "
+            "row's recording or subject as groups=, or split by time with split.by_time or "
+            "split.time_folds and a gap."
+        )
+        return [warning("neighbouring-rows", message)] if correlation > _STILL_ALIKE else []
+
+
+def _middle(rows: Sequence[int]) -> Sequence[int]:
+    start = max(len(rows) - _STRETCH_ROWS, 0) // 2
+    return rows[start : start + _STRETCH_ROWS]
+
+
+def _detrended(cells: list[Any]) -> list[float]:
+    """Ranks less their moving average over a fifth of the rows, or zeros if they tell nothing.
+
+    A sorted table has a trend in every column that goes with its key. The keys themselves, and
+    columns that have few values or mostly stand still, would look smooth even without it.
+    """
+    numbers = [cell for cell in cells if isinstance(cell, (int, float))]
+    rises, falls = (sum(map(moves, numbers, numbers[1:])) for moves in (lt, gt))
+    is_coarse = len(set(numbers)) < _LEAST_VALUES or rises + falls < len(cells) / 2
+    if is_coarse or max(rises, falls) > _MOST_ONE_WAY * (rises + falls):
+        return [0.0] * len(cells)
+    rank = {number: place for place, number in enumerate(sorted(numbers))}
+    ranks = [rank.get(cell, len(numbers) // 2) for cell in cells]
+    sums, width = [0, *accumulate(ranks)], len(ranks) // 10 * 2 + 1
+    means = [(after - before) / width for before, after in zip(sums, sums[width:])]
+    # The rows at either end have no full window, and are left at 0.
+    edge = [0.0] * (width // 2)
+    return [*edge, *(value - mean for value, mean in zip(ranks[width // 2 :], means)), *edge]
+
+
+def _correlation(first: Sequence[float], second: Sequence[float]) -> float:
+    """Of two columns whose means are taken as 0."""
+    spread = sqrt(sum(map(mul, first, first)) * sum(map(mul, second, second)))
+    return sum(map(mul, first, second)) / spread if spread else 0.0
+
+
 class Interpolated(NamedTuple):
     """A class in which `hits` of the `probes` lie on a line, and a `control` with no such row."""
 
@@ -46,6 +161,23 @@ class Interpolated(NamedTuple):
     hits: int
     probes: int
     control: int
+
+
+def synthetic_rows(setup: Setup, evidence: Evidence) -> list[Finding]:
+    tested = bytearray(len(setup.truth))
+    for part in evidence.parts:
+        for row in part.positions:
+            tested[row] = 1
+    if (lines := find_interpolated(setup.X, setup.members, bytes(tested))) is None:
+        return []
+    message = (
+        f"In the class {setup.label(lines.true)}, {fraction(lines.hits, lines.probes)} sampled "
+        "test rows lie on a straight line with two other rows of that class; in the class "
+        f"{setup.label(lines.control)}, none does. SMOTE and its kin make such rows. Made "
+        "before the split, they give the test rows away, and even noise shows skill. Pass the "
+        "original rows and oversample only inside fit, as imbalanced-learn's Pipeline does."
+    )
+    return [warning("synthetic-rows", message)]
 
 
 def find_interpolated(
@@ -73,14 +205,14 @@ def find_interpolated(
         if not controls:
             continue
         outcomes = pool(true).probe()
-        found = list(islice(outcomes, _PROBES_WITHOUT_HIT))
-        if any(found):
-            found += outcomes
-        if sum(found) < _LEAST_HITS:
+        hits = list(islice(outcomes, _PROBES_WITHOUT_HIT))
+        if any(hits):
+            hits += outcomes
+        if sum(hits) < _LEAST_HITS:
             continue
         for control in controls:
             if not any(pool(control).probe()):
-                return Interpolated(true, sum(found), len(found), control)
+                return Interpolated(true, sum(hits), len(hits), control)
     return None
 
 
@@ -117,6 +249,8 @@ def _highest(rows: Sequence[int], heights: Sequence[Any]) -> list[int]:
 
 
 class _Pool:
+    """The rows of one class that are searched for a line through a test row, the probe."""
+
     def __init__(self, columns: list[list[Any]], tested: Sequence[int]) -> None:
         columns = _independent(list(filter(_are_numbers, columns)))
         rows = list(zip(*columns))

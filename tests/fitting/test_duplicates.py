@@ -1,45 +1,67 @@
+from cases.texts import sentences, spelt
+from support import Echo
+from support import Memoriser
+from support import Rule
+from support import codes
+from support import flat
+from support import scored_rows
+import honesteval as he
 import re
 from itertools import pairwise
 from random import Random
-
 import pytest
-from support import Rule, codes, flat
+from honesteval.fitting.texts import NearCopies
 
-import honesteval as he
-from honesteval.fitting.near_copies import NearCopies
-
-
-def sentences(rng, count, words=12, vocabulary=5000):
-    return [" ".join(spelt(rng.randrange(vocabulary)) for _ in range(words)) for _ in range(count)]
+Y, X = scored_rows(0, 600)
 
 
-def spelt(number):
-    return "".join(chr(97 + int(digit)) for digit in str(number))
+def test_duplicates():
+    Y, X = scored_rows(0)
+    assert "duplicates" not in codes(he.cross_validate(Echo, X, Y))
+    halves = [(range(200), range(200, 210)), (range(200, 210), range(200))]
+    cv = he.cross_validate(Echo, X + X[:3] + [0.5] * 7, Y + Y[:10], folds=halves)
+    assert "6/210 test rows" in flat(cv)
 
 
-def jaccard(first, second):
-    a, b = ({*text.split(), *pairwise(text.split())} for text in (first, second))
-    return len(a & b) / len(a | b)
+def test_copies_that_flatter_and_copies_that_do_not():
+    rare = [row for row in range(600) if Y[row]]
+    rows = [*range(600), *rare * 7]
+    oversampled = he.cross_validate(Memoriser(), [X[row] for row in rows], [Y[row] for row in rows])
+    assert codes(oversampled)["duplicates"] == "warning" and "other rows" in flat(oversampled)
+    coarse = he.cross_validate(Echo(), [round(x, 2) for x in X], Y)
+    assert codes(coarse)["duplicates"] == "note"
 
 
-@pytest.mark.parametrize("similarity", [0.3, 0.5, 0.8, 1])
-def test_the_filter_finds_what_comparing_all_pairs_finds(similarity):
-    rng = Random(0)
-    stems = [text.split() for text in sentences(rng, 15, vocabulary=60)]
-    texts = [" ".join(rng.choice(stems)[rng.randrange(4) : rng.randint(5, 12)]) for _ in range(120)]
-    expected = [any(jaccard(a, b) >= similarity for a in texts[:70]) for b in texts[70:]]
-    assert list(NearCopies(texts, similarity).flags(range(70), range(70, 120))) == expected
-    assert any(expected)
+def summing():
+    return Rule(lambda row: int(sum(row) > 0))
 
 
-@pytest.mark.parametrize("templates", [1, 4])
-def test_templates_do_not_make_texts_alike(templates):
-    rng = Random(1)
-    prompts = sentences(rng, templates, words=80)
-    texts = [f"{prompts[n % templates]} {own}" for n, own in enumerate(sentences(rng, 160, 6))]
-    assert jaccard(texts[0], texts[templates]) > 0.8
-    test = [*texts[120:], f"{texts[0]} please"]
-    assert he.checks.overlap(texts[:120], test, similarity=0.8) == [40]
+def test_rows_that_repeat_of_themselves_get_a_note():
+    # Most negatives are all zeros and easy; each other row is unique, and hard.
+    rows = [[0, 0]] * 300 + [[x, 1] for x in X]
+    for zeros in ([0] * 300, [1] * 3 + [0] * 297):
+        assert codes(he.cross_validate(summing(), rows, zeros + Y))["duplicates"] == "note"
+    copies = [[x, 1] for x, y in zip(X, Y) if y] * 7
+    oversampled = he.cross_validate(summing(), rows + copies, [0] * 300 + Y + [1] * len(copies))
+    assert codes(oversampled)["duplicates"] == "warning"
+
+
+def test_one_mixed_row_among_many_that_repeat_by_chance():
+    rows = [[0, 0]] * 60 + [[-n, 0] for n in range(1, 151)] * 2 + [[x, 1] for x in X]
+    found = he.cross_validate(summing(), rows, [1] + [0] * 359 + Y)
+    assert codes(found)["duplicates"] == "note"
+
+
+
+
+
+
+
+
+
+
+
+
 
 
 def study_of(copies, others, right_others, classes=2, hold=str):
@@ -71,7 +93,7 @@ def test_near_copies_that_flatter(hold):
 
 
 def test_many_test_texts_are_sampled(monkeypatch):
-    monkeypatch.setattr("honesteval.fitting.row_leaks._MOST_SEARCHED", 200)
+    monkeypatch.setattr("honesteval.fitting.duplicates._MOST_SEARCHED", 200)
     report = study_of(200, 200, 0)
     copies = int(re.search(r"(\d+)/200 sampled test rows", flat(report))[1])
     assert codes(report)["duplicates"] == "warning" and 85 <= copies <= 115

@@ -74,8 +74,8 @@ def is_frozen(part: Any) -> bool:
 
 def attributes(item: Any) -> dict[str, Any]:
     with suppress(TypeError):
-        found: dict[str, Any] = vars(item)
-        return found
+        by_name: dict[str, Any] = vars(item)
+        return by_name
     return {}
 
 
@@ -130,13 +130,13 @@ def has_learnt(part: Any) -> bool:
     """Whether the part itself holds the result of a fit. For networks, see `shows_training`."""
     if _is_booster(part) or any(map(_is_booster, attributes(part).values())):
         return True
-    own = learnt(part)
+    results = learnt(part)
     # A small number or a name is the same object even when it is learnt anew.
-    if any(not isinstance(v, (int, str)) for name, v in own.items() if name not in _SCHEMA):
+    if any(not isinstance(v, (int, str)) for name, v in results.items() if name not in _SCHEMA):
         return True
     # With classes_ alone it may be a fixed rule, so it must hold some data as well.
-    others = (value for name, value in attributes(part).items() if name not in own)
-    return ("classes_" in own and any(map(_is_data, others))) or _says_so(part)
+    others = (value for name, value in attributes(part).items() if name not in results)
+    return ("classes_" in results and any(map(_is_data, others))) or _says_so(part)
 
 
 def _is_data(value: Any) -> bool:
