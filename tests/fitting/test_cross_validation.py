@@ -1,23 +1,16 @@
+import pickle
 import traceback
 import weakref
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from math import isnan
+from statistics import mean, stdev
+
 import pytest
-from support import COSTS
-from support import Echo
-from support import Rule
-from support import flat
-from support import refuses
-from support import scored_rows
-from support import spy
+from pytest import approx
+from support import COSTS, Echo, Rule, counts, flat, refuses, scored_rows, spy
+
 import honesteval as he
 from honesteval import split
-import pickle
-from math import isnan
-from statistics import mean
-from statistics import stdev
-from pytest import approx
-from support import counts
 
 Y, X = scored_rows(0)
 
@@ -164,9 +157,6 @@ def test_customers_may_recur_over_time():
     assert (found.counts.total, found.estimates.evidence.design.groups) == (150, 20)
     assert "150 rows come in 20 groups" in flat(found)
     refuses(lambda: run(recurring_groups=[1, 2]), "True or False")
-
-
-
 
 
 def test_folds_and_their_pooled_counts():

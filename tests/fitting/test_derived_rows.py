@@ -1,12 +1,12 @@
+from math import dist
 from random import Random
 from statistics import fmean
+
 import pytest
-from support import Rule
-from support import codes
-from support import flat
+from support import Rule, codes, flat
+
 import honesteval as he
 from honesteval import split
-from math import dist
 from honesteval.baselines import Majority
 from honesteval.fitting.derived_rows import find_interpolated
 from honesteval.fitting.samples import rows_by_class
@@ -47,7 +47,9 @@ def test_windows_split_at_random(hold):
 def test_the_count_is_of_rows_between_two_training_rows():
     # Each class has 300 rows, of which the first and the last have one neighbour only.
     every_fifth = [([r for r in range(ROWS) if r % 5], range(0, ROWS, 5))]
-    assert "118/118 sampled test rows" in flat(he.cross_validate(MODEL, WINDOWS, CLASSES, folds=every_fifth))
+    assert "118/118 sampled test rows" in flat(
+        he.cross_validate(MODEL, WINDOWS, CLASSES, folds=every_fifth)
+    )
 
 
 def test_missing_values_hide_nothing():
@@ -82,8 +84,6 @@ def test_sorted_tables_are_sound():
     sizes = [rng.gauss(0, 1) for _ in range(ROWS)]
     assert is_silent(sorted([size, size + rng.gauss(0, 0.05), size**3] for size in sizes))
     assert is_silent(sorted([rng.randrange(12), size, size**3] for size in sizes))
-
-
 
 
 def noise(rng, rows, columns=5):

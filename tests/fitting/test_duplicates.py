@@ -1,16 +1,11 @@
-from cases.texts import sentences, spelt
-from support import Echo
-from support import Memoriser
-from support import Rule
-from support import codes
-from support import flat
-from support import scored_rows
-import honesteval as he
 import re
-from itertools import pairwise
 from random import Random
+
 import pytest
-from honesteval.fitting.texts import NearCopies
+from cases.texts import sentences
+from support import Echo, Memoriser, Rule, codes, flat, scored_rows
+
+import honesteval as he
 
 Y, X = scored_rows(0, 600)
 
@@ -50,18 +45,6 @@ def test_one_mixed_row_among_many_that_repeat_by_chance():
     rows = [[0, 0]] * 60 + [[-n, 0] for n in range(1, 151)] * 2 + [[x, 1] for x in X]
     found = he.cross_validate(summing(), rows, [1] + [0] * 359 + Y)
     assert codes(found)["duplicates"] == "note"
-
-
-
-
-
-
-
-
-
-
-
-
 
 
 def study_of(copies, others, right_others, classes=2, hold=str):

@@ -1,16 +1,11 @@
+import pickle
+
 import pytest
-from cases.probabilities import TABLE
-from cases.probabilities import TRUTH
-from support import Echo
-from support import Memoriser
-from support import Rule
-from support import codes
-from support import refuses
-from support import scored_rows
+from cases.probabilities import TABLE, TRUTH
+from support import COSTS, Echo, Memoriser, Rule, codes, refuses, scored_rows
+
 import honesteval as he
 from honesteval import split
-import pickle
-from support import COSTS
 
 Y, X = scored_rows(0)
 
@@ -136,9 +131,6 @@ def test_fit_params_are_cut_to_the_rows_and_weights_never_reach_fit():
     assert seen == [(True, [1, 2])] * 6
 
 
-
-
-
 def settings(model, **arguments):
     study = he.Study(X, Y)
     study.add("given", model, **arguments)
@@ -161,8 +153,6 @@ def test_a_models_own_repr_is_put_on_one_bounded_line():
     assert settings(printing("Net(a=1,\n    b='x  y')")) == "Net(a=1, b='x  y')"
     assert settings(printing("x" * 5000)) == "x" * 997 + "..."
     assert settings(printing(None)) == "Printed(...)"
-
-
 
 
 @pytest.mark.parametrize("labels", [[0, 1], ["a", "b", "c"]])
@@ -199,8 +189,6 @@ def test_another_coding_is_still_refused():
     refuses(lambda: he.cross_validate(Rule(lambda _: "Yes"), X, y, **settings), "case")
     refuses(lambda: he.cross_validate(Rule(lambda _: 7), X, y, **settings), "7")
     refuses(lambda: he.Study(X, y, positive="yes", invalid="skip"), "invalid", "'wrong'")
-
-
 
 
 def test_the_best_model_pickles_with_its_threshold():

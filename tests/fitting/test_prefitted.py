@@ -1,25 +1,23 @@
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
+
 import pytest
-from cases.learners import Clones
-from cases.learners import Copies
-from cases.learners import Encodes
-from cases.learners import Frozen
-from cases.learners import Holds
-from cases.learners import LikeCatBoost
-from cases.learners import LikeSkorch
-from cases.learners import LikeXGBoost
-from cases.learners import Module
-from cases.learners import Refits
-from support import Rule
-from support import codes
-from support import flat
-from support import refuses
-from support import scored_rows
+from cases.learners import (
+    Clones,
+    Copies,
+    Encodes,
+    Frozen,
+    Holds,
+    LikeCatBoost,
+    LikeSkorch,
+    LikeXGBoost,
+    Module,
+    Refits,
+)
+from support import Memoriser, Rule, codes, flat, refuses, scored_rows, spy
+
 import honesteval as he
-from support import Memoriser
-from support import spy
 
 Y, X = scored_rows(0, 80)
 BOOSTED = pytest.mark.parametrize("new", [LikeXGBoost, LikeCatBoost])
@@ -183,9 +181,6 @@ def test_a_module_that_is_new_or_fixed():
     fitted = LikeSkorch().fit(X, Y)
     for sound in (LikeSkorch(Module()), fitted, Refits(fitted), Encodes(Module()).fit(X, Y)):
         assert severity(sound) is None
-
-
-
 
 
 class Wrapper:

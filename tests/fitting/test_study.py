@@ -1,21 +1,12 @@
 import pickle
+from random import Random
+
 import pytest
-from cases.studies import X
-from cases.studies import Y
-from cases.studies import above
-from cases.studies import study_of
-from support import COSTS
-from support import Echo
-from support import Rule
-from support import codes
-from support import flat
-from support import refuses
-from support import scored_rows
-from support import spy
+from cases.studies import X, Y, above, study_of
+from support import COSTS, Echo, Memoriser, Rule, codes, flat, refuses, scored_rows, spy
+
 import honesteval as he
 from honesteval import split
-from random import Random
-from support import Memoriser
 
 PARTS = split.holdout(Y, validation=0.2)
 
@@ -298,9 +289,6 @@ def test_a_goal_with_other_prices_names_both_sets():
     study.add("b", he.baselines.Majority())
     for text in map(flat, (study, study.test(against="b").comparison)):
         assert "a miss costs 50" in text and "a miss costs 2" in text
-
-
-
 
 
 class Remembers(Memoriser):

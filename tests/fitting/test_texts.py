@@ -1,10 +1,11 @@
 from itertools import pairwise
 from random import Random
+
 import pytest
-from cases.texts import sentences, spelt
-from honesteval.fitting.texts import NearCopies
+from cases.texts import sentences
+
 import honesteval as he
-from honesteval.fitting.texts import read_texts, text_columns, words
+from honesteval.fitting.texts import NearCopies, read_texts, text_columns, words
 
 
 def test_words():

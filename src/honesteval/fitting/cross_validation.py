@@ -198,6 +198,9 @@ class CrossValidation(Evaluation):
     def _values(self, name: str | Metric) -> list[float]:
         return list(map(self.estimates.metric(name).value, self._each_fold))
 
+    def _key(self) -> tuple[object, ...]:
+        return *super()._key(), self.folds
+
     def to_records(self) -> list[dict[str, Any]]:
         """The folds, for a data frame or a CSV file.
 

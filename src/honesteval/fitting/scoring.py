@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 from .. import metrics
 from .._assessment.binary import BINARY
+from .._assessment.evidence import Evidence
 from .._assessment.metric import Metric
 from .._assessment.multiclass import MULTICLASS
 from .._assessment.rows import Classes, make_classes
@@ -16,12 +17,11 @@ from .._inputs.classes import read_classes, read_declared, settle_classes
 from .._inputs.containers import plain
 from .._inputs.labels import Label
 from .._inputs.tables import as_table
-from ..costs import Costs, Pricing, read_costs
+from ..costs import Pricing, read_costs
 from ..counts import Counts, count
 from ..errors import InputError
 from ..evaluation import evaluate
-from ..report import Report
-from ..scores.goals import Constraint, as_objective
+from ..scores.goals import Constraint, Goal, as_objective
 from ..scores.thresholds import UnmetGoal, choose_threshold
 from .models import Fitted, has_scores
 
@@ -97,7 +97,8 @@ class Scorer:
             costs=goal if is_goal else None,
             weights=sample_weight,
         )
-        return _signed(report, "cost" if is_goal else goal)
+        metric = report.estimates.metric("cost" if is_goal else goal)
+        return _signed(metric, report.estimates.value(metric))
 
     def get_metadata_routing(self) -> Any:
         """Ask for `sample_weight`, where scikit-learn routes metadata. Only it calls this.
@@ -152,6 +153,7 @@ def scorer(goal: Any, positive: Label = None) -> Scorer:
     Returns:
         A `Scorer`, to be called as `(model, X, y)`. It pickles, so `n_jobs` works.
 
+    >>> from honesteval import Costs
     >>> from honesteval.baselines import OneRule
     >>> X, y = [[1], [2], [3], [4]], [0, 0, 1, 1]
     >>> model = OneRule().fit(X, y)
@@ -200,12 +202,11 @@ def _has_threshold(model: Any) -> bool:
 
 def _merit(goal: Goal, counts: Counts) -> float:
     objective = as_objective(goal)
-    if objective.prices:
-        return objective.merit(counts) / counts.total + 0.0  # never -0.0
-    return 0.0 if objective.is_met(counts) is False else objective.metric(BINARY).of_counts(counts)
+    if objective.is_met(counts) is False:
+        return 0.0
+    metric = objective.metric(BINARY)
+    return _signed(metric, metric.value(Evidence(counts=counts)))
 
 
-def _signed(report: Report, metric: Any) -> float:
-    chosen = report.estimates.metric(metric)
-    value = report.estimates.value(chosen)
-    return 0.0 - value if chosen.lower_is_better else value
+def _signed(metric: Metric, value: float) -> float:
+    return 0.0 - value if metric.lower_is_better else value
