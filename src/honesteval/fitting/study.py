@@ -24,8 +24,8 @@ from .._inputs.frames import take_rows
 from .._inputs.labels import Label
 from .._inputs.tables import read_positions
 from .._text import Block
-from ..analyses.comparison import Comparison
 from ..analyses.comparing import contest
+from ..analyses.comparison import Comparison
 from ..costs import Costs, Pricing
 from ..errors import InputError, LeakError
 from ..findings import Finding
