@@ -26,7 +26,7 @@ def test_curves_invent_no_point():
 def test_a_long_sweep_prints_thresholds_that_flag_the_same_rows():
     ranking = he.rank(*scored_rows(0, 2000))
     sweep = ranking.sweep()
-    printed, shown = flat(sweep), sweep.ranks.some_thresholds(each=12)
+    printed, shown = flat(sweep), sweep.ranks.some_thresholds(per_class=12)
     assert 12 <= len(shown) == printed.count(">=") <= 24 and "2,000 thresholds" in printed
     for exact in shown:
         short = repr(exact)

@@ -27,7 +27,7 @@ from ..findings import Finding, note
 from .differences import Rival, difference
 from .price_metrics import ColumnCost, MatrixCost, Saving
 from .prices import CostMatrix, are_probabilities, cheapest_columns, without_rows, worth_flagging
-from .scored_rows import by_price, prices_reveal_class, scored_of
+from .scored_rows import by_price, prices_reveal_class, scored_of, with_answers
 from .vectors import linear, total
 
 # A saving under this share of the cost is not worth a note.
@@ -44,10 +44,23 @@ class _VaryingPrices(Prices):
     def lead_p(self, evidence: Evidence, level: float) -> float:
         return self.saving.p_value(evidence, level)
 
+    def cheapest_answers(self, rows: Predictions) -> Sequence[int]:
+        raise NotImplementedError
+
 
 class _ColumnPrices(_VaryingPrices):
     cost = ColumnCost()
     saving = Saving(cost)
+
+    def __init__(self, costs: Costs) -> None:
+        self._costs = costs
+
+    def cheapest_answers(self, rows: Predictions) -> Sequence[int]:
+        """A fixed price is a column that holds one value."""
+        if self._costs.is_by_row:
+            return worth_flagging(rows.scores, rows.miss_prices, rows.alarm_prices)
+        miss, alarm = (linear(rows.scores, 0, price) for price in (self._costs.fn, self._costs.fp))
+        return worth_flagging(rows.scores, miss, alarm)
 
     def of_each_answer(self, counts: ConfusionCounts) -> dict[Label, float]:
         priced = as_counts(counts).priced or as_counts(counts)
@@ -63,8 +76,8 @@ class _ColumnPrices(_VaryingPrices):
 
     def restated(self, settings: Settings, evidence: Evidence) -> Settings:
         """A segment, or a study's test rows, states the mean of its own prices."""
-        costs, goal, parts = settings.costs, settings.goal, evidence.parts
-        if not (isinstance(costs, Costs) and parts):
+        costs, goal, parts = self._costs, settings.goal, evidence.parts
+        if not parts:
             return settings
         columns = zip(*((part.miss_prices, part.alarm_prices) for part in parts))
         means = [fsum(map(total, folds)) / sum(map(len, parts)) for folds in columns]
@@ -75,10 +88,13 @@ class _ColumnPrices(_VaryingPrices):
 class _MatrixPrices(_VaryingPrices):
     def __init__(self, costs: CostMatrix) -> None:
         self._costs, self.cost = costs, MatrixCost(costs)
-        self.saving = Saving(MatrixCost(costs))
+        self.saving = Saving(self.cost)
 
     def of_each_answer(self, counts: ConfusionCounts) -> dict[Label, float]:
         return self._costs.of_each_answer(class_weights(counts))
+
+    def cheapest_answers(self, rows: Predictions) -> Sequence[int]:
+        return cheapest_columns(self._costs, rows.scores, rows.classes.numbered)
 
     def rules(self, evidence: Evidence) -> dict[str, ConfusionCounts]:
         """Always the class that is cheapest to give, by the training rows' shares."""
@@ -96,8 +112,11 @@ class _MatrixPrices(_VaryingPrices):
         return iter(()) if is_segment else _costly_answers(estimates, terms)
 
 
-def varying_prices(costs: Pricing) -> Prices:
-    return _MatrixPrices(costs) if isinstance(costs, CostMatrix) else _ColumnPrices()
+def varying_prices(costs: Pricing) -> _VaryingPrices:
+    if isinstance(costs, Costs):
+        return _ColumnPrices(costs)
+    assert isinstance(costs, CostMatrix)
+    return _MatrixPrices(costs)
 
 
 def is_cheapest(threshold: object) -> bool:
@@ -130,18 +149,7 @@ def answered_cheapest(rows: Predictions, costs: Pricing | None, name: str) -> Pr
 
 def with_cheapest_answers(rows: Predictions, costs: Pricing) -> Predictions:
     """The same rows, answered from their scores, which must be probabilities."""
-    answers: Sequence[int]
-    if isinstance(costs, Costs):
-        fixed = (linear(rows.scores, 0, price) for price in (costs.fn, costs.fp))
-        miss, alarm = (rows.miss_prices, rows.alarm_prices) if costs.is_by_row else fixed
-        answers = worth_flagging(rows.scores, miss, alarm)
-    else:
-        assert isinstance(costs, CostMatrix)
-        answers = cheapest_columns(costs, rows.scores, rows.classes.numbered)
-    answered = replace(rows, predicted=answers, invalid=None)
-    if "ranks" in vars(rows):  # sorting is the slow step
-        vars(answered)["ranks"] = rows.ranks
-    return answered
+    return with_answers(rows, varying_prices(costs).cheapest_answers(rows))
 
 
 def _costly_answers(estimates: Estimates, terms_per_row: int) -> Iterator[Finding]:
@@ -160,10 +168,9 @@ def _costly_answers(estimates: Estimates, terms_per_row: int) -> Iterator[Findin
     paid, least = (loss_of(rows.counts, costs) for rows in (given, cheapest))
     if least >= paid * (1 - _LEAST_SAVING):
         return
-    sides = (Estimates(of_rows(replace(own, scores=None)), settings) for own in (cheapest, given))
-    if difference(*(Rival(own, prices_of(costs).cost) for own in sides)).first_leads(
-        settings.level
-    ):
+    sides = (Estimates(of_rows(replace(rows, scores=None)), settings) for rows in (cheapest, given))
+    saved = difference(*(Rival(side, prices_of(costs).cost) for side in sides))
+    if saved.first_leads(settings.level):
         which = "these" if given is evidence.parts[0] else "a sample of"
         yield note(
             "costly-answers",

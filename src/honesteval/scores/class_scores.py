@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, count
-from math import hypot, inf, nan, remainder, sqrt
+from math import hypot, nan, remainder, sqrt
 from operator import add, getitem, mul
 from typing import Any, NamedTuple
 
-from .._stats.vectors import Vector, array_like, as_list, dot, flagged_rows, has_dtype
+from .._stats.vectors import Vector, array_like, as_list, combined, dot, flagged_rows, has_dtype
 from .._stats.weights import WeightMoments
 from .ranks import Losses, Ranks, log_losses, rank_scores, sum_losses
 from .vectors import linear, mean_of
@@ -98,13 +98,15 @@ class ClassScores:
     @cached_property
     def places(self) -> list[int]:
         """How many classes each row puts before its true one. Ties go to the first listed."""
-        own = self.scores_in(self.truth)
+        true_scores = self.scores_in(self.truth)
         if not has_dtype(self.table):
-            rows = zip(self.table, own, self.truth)
+            rows = zip(self.table, true_scores, self.truth)
             return [
                 sum(map(score.__lt__, row)) + row[:true].count(score) for row, score, true in rows
             ]
-        scores, truth = (array_like(self.table, [*column])[:, None] for column in (own, self.truth))
+        scores, truth = (
+            array_like(self.table, [*column])[:, None] for column in (true_scores, self.truth)
+        )
         columns, places = array_like(self.table, range(self.table.shape[1])), []
         for part, block in self._blocks():
             is_ahead = (block > scores[part]) | ((block == scores[part]) & (columns < truth[part]))
@@ -125,10 +127,10 @@ class ClassScores:
         """For each class, the weight that its probabilities expect, and the variance of that."""
         weights = self.weights or [1.0] * len(self.truth)
         if has_dtype(self.table):
-            each, means, variances = array_like(self.table, weights), 0, 0
+            by_row, means, variances = array_like(self.table, weights), 0, 0
             for part, block in self._blocks():
-                means = means + each[part] @ block
-                variances = variances + each[part] ** 2 @ (block * (1 - block))
+                means = means + by_row[part] @ block
+                variances = variances + by_row[part] ** 2 @ (block * (1 - block))
             return list(as_list(means)), list(as_list(variances))
         columns, squares = list(zip(*self.table)), list(map(mul, weights, weights))
         spreads = [dot(squares, [p * (1 - p) for p in column]) for column in columns]
@@ -152,20 +154,16 @@ class ClassScores:
         else:
             squares = [hypot(*row) ** 2 for row in self.table]
         return [
-            max(s - own * own, 0) + (1 - own) ** 2
-            for s, own in zip(squares, self.scores_in(labels))
+            max(s - chance * chance, 0) + (1 - chance) ** 2
+            for s, chance in zip(squares, self.scores_in(labels))
         ]
 
     def log_loss_under(self, labels: Sequence[int]) -> list[float]:
         return log_losses(self.scores_in(labels), is_positive=True)
 
-    def summed(self, losses: Sequence[float]) -> Losses:
-        return sum_losses(
-            losses, self.weights, self.weights and list(map(mul, self.weights, self.weights))
-        )
-
     def losses(self, loss: ClassLoss) -> Losses:
-        return self.summed(self.row_losses(loss))
+        squares = self.weights and list(map(mul, self.weights, self.weights))
+        return sum_losses(self.row_losses(loss), self.weights, squares)
 
     def surprises(self) -> list[float]:
         """Each row's log loss, if its top answer were wrong."""
@@ -185,41 +183,32 @@ class ClassScores:
         influence = array_like(self.table, influence) if has_dtype(self.table) else influence
         aucs, sizes = [], []
         for index, rows in members.items():
-            auc, size, own = self._one_against_rest(index, rows)
-            influence = influence + own if has_dtype(own) else list(map(add, influence, own))
+            auc, size, on_class = self._one_against_rest(index, rows)
+            influence = combined(add, influence, on_class)
             aucs.append(auc)
             sizes.append(size)
         value = mean_of(aucs)
         for rows, auc, size in zip(members.values(), aucs, sizes):
             if len(rows) == 1:  # it shows no spread of its own, so that between classes stands in
                 influence[rows[0]] += (auc - value) / size.weight
-        rarest = min((size.effective_size for size in sizes), default=inf)
-        held = (
-            (influence / len(aucs)).tobytes()
-            if has_dtype(influence)
-            else linear(influence, 1 / len(aucs), 0)
-        )
+        rarest = min(size.effective_size for size in sizes)
+        influence = linear(influence, 1 / len(aucs), 0)
+        held = influence.tobytes() if has_dtype(influence) else influence
         return MeanAuc(value, array("d", held), 1 / (len(aucs) * (rarest + 1)))
 
     def _one_against_rest(
         self, index: int, rows: Sequence[int]
     ) -> tuple[float, WeightMoments, Any]:
+        """One class's AUC, its size, and each row's influence on that AUC."""
         flags, scores, ranks = self._ranked(index, rows)
-        auc, positives, negatives = ranks.roc_auc, ranks.positives.total, ranks.negatives.total
-        under = ranks.outscored(scores, False)
-        scale = -1 / (positives * negatives)
-        shift = (1 - auc) / negatives
-        influence = linear(under, scale, shift)
-        # A small class's deviations from its own mean are too small by this much.
-        unbiased = sqrt(len(rows) / max(len(rows) - 1, 1)) / positives
-        own = linear(
-            ranks.outscored(flagged_rows(scores, flags), True),
-            unbiased / negatives,
-            -auc * unbiased,
-        )
-        for row, value in zip(rows, as_list(own)):
-            influence[row] = value
-        return auc, WeightMoments(positives, ranks.positives.squares[-1]), influence
+        influence = ranks.auc_influence(scores, False)
+        # A small class's deviations from its mean are too small by this factor.
+        unbiased = sqrt(len(rows) / max(len(rows) - 1, 1))
+        for row, value in zip(
+            rows, as_list(ranks.auc_influence(flagged_rows(scores, flags), True))
+        ):
+            influence[row] = value * unbiased
+        return ranks.roc_auc, ranks.positives.moments, influence
 
     def _ranked(self, index: int, rows: Sequence[int]) -> tuple[bytes, Vector, Ranks]:
         flags, scores = bytearray(len(self.truth)), column_of(self.table, index)
@@ -234,9 +223,11 @@ class ClassScores:
         for index, rows in members.items() if len(members) > 1 else ():
             _, scores, ranks = self._ranked(index, rows)
             for sign, moved in ((-1, rows), (1, gained[index])):
-                own = scores[list(moved)] if has_dtype(scores) else [scores[row] for row in moved]
-                as_each = (as_list(ranks.auc_influence(own, side)) for side in (True, False))
-                for row, as_positive, as_negative in zip(moved, *as_each):
+                of_moved = (
+                    scores[list(moved)] if has_dtype(scores) else [scores[row] for row in moved]
+                )
+                as_either = (as_list(ranks.auc_influence(of_moved, side)) for side in (True, False))
+                for row, as_positive, as_negative in zip(moved, *as_either):
                     influence[row] += sign * (as_positive - as_negative) / len(members)
         return influence
 

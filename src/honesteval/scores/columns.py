@@ -6,11 +6,11 @@ import re
 import struct
 import sys
 from array import array
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from math import isnan
 from typing import Any
 
-from .._inputs.arguments import quote, quote_all, to_number
+from .._inputs.arguments import quote, quote_all, read_share, to_number
 from .._inputs.classes import in_order
 from .._inputs.columns import (
     DOUBLE,
@@ -179,6 +179,13 @@ def read_prices(values: Any, name: str) -> Column:
     return list(map(float, prices))
 
 
+def read_shares(values: Iterable[float], name: str, ends: tuple[int, ...]) -> tuple[float, ...]:
+    given = [values] if isinstance(values, (int, float)) else plain(as_column(values, name))
+    if not given:
+        raise InputError(f"{name} is empty. Give at least one, such as [0.1].")
+    return tuple(read_share(value, f"One of {name}", 0.1, ends) for value in given)
+
+
 def cell_types(values: Any) -> set[str]:
     """What the container calls its floats, such as "float32", with "" for any other type."""
     if is_dataset(values):
@@ -203,8 +210,8 @@ def _types_of_objects(values: Any) -> set[str]:
     """A list of NumPy's scalars or of arrays goes by its first, if all are of one type."""
     cells = values.iloc[:, 0] if is_pandas(values) and values.ndim == 2 else values
     first = next(iter(cells), None) if is_ordered(cells) else None
-    found = cell_types(first)
-    return found if found == {""} or len(set(map(type, cells))) == 1 else {""}
+    of_first = cell_types(first)
+    return of_first if of_first == {""} or len(set(map(type, cells))) == 1 else {""}
 
 
 MAX_CELLS = 200_000_000
@@ -256,7 +263,7 @@ def _spell_other_order(names: Sequence[Label], classes: Sequence[Label]) -> bool
     texts, first = list(map(str, names)), str(names[0]) if names else ""
     for label in map(str, classes):
         for start in (n for n in range(len(first)) if first.startswith(label, n)):
-            spelt = [f"{first[:start]}{own}{first[start + len(label) :]}" for own in classes]
+            spelt = [f"{first[:start]}{other}{first[start + len(label) :]}" for other in classes]
             if set(spelt) == set(texts):
                 return spelt != texts
     return False

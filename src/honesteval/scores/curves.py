@@ -28,21 +28,19 @@ from ..costs import Pricing
 from ..counts import CELL_NAMES, ConfusionCounts, Counts, cells_of
 from ..findings import Finding, paragraphs
 from ..result import Result, defined
-from .gains import read_shares
+from .columns import read_shares
 from .ranks import Ranks, counts_at
 from .scored_rows import band, check_probabilities, sole_ranks
 
-# A threshold and its counts.
+# A threshold and its counts. Only for charts are a ranking's steps thinned.
 Step = tuple[float, Counts]
-# The same, and the threshold as it is printed.
-Chosen = tuple[float, Counts, str]
 
 
 def outline(ranks: Ranks) -> list[Step]:
     """Enough steps to draw with, from the highest threshold."""
     if not (ranks.positives.total and ranks.negatives.total):
         return []
-    return [(t, counts_at(ranks, t)) for t in ranks.some_thresholds(each=200)]
+    return [(t, counts_at(ranks, t)) for t in ranks.some_thresholds(per_class=200)]
 
 
 def roc_point(counts: Counts) -> Pair:
@@ -53,7 +51,7 @@ def pr_point(counts: Counts) -> Pair:
     return value_of("recall", counts), value_of("precision", counts)
 
 
-def roc_chart(steps: Sequence[Step], chosen: Chosen | None = None) -> Chart:
+def roc_chart(steps: Sequence[Step], chosen: Step | None = None) -> Chart:
     curve = Series("model", [(0.0, 0.0), *(roc_point(counts) for _, counts in steps)])
     chance = Series("chance", [(0, 0), (1, 1)], True)
     marked = [Series(_caption(chosen), [roc_point(chosen[1])])] if chosen else []
@@ -67,7 +65,7 @@ def roc_chart(steps: Sequence[Step], chosen: Chosen | None = None) -> Chart:
     )
 
 
-def pr_chart(steps: Sequence[Step], chosen: Chosen | None = None) -> Chart:
+def pr_chart(steps: Sequence[Step], chosen: Step | None = None) -> Chart:
     # Steps, as a straight line between two points would promise too much.
     stairs: list[Pair] = []
     for recall, precision in (pr_point(counts) for _, counts in steps):
@@ -77,7 +75,7 @@ def pr_chart(steps: Sequence[Step], chosen: Chosen | None = None) -> Chart:
     marked = [Series(_caption(chosen), [pr_point(chosen[1])])] if chosen else []
     return Plot(
         "Precision-recall curve",
-        f"Precision against recall, {_sizes(steps)}. Chance is {figures.ratio(share)}.",
+        f"Precision against recall, {_sizes(steps)}. Chance is {ratio(share)}.",
         "recall",
         "precision",
         [chance, Series("model", stairs), *marked],
@@ -86,7 +84,7 @@ def pr_chart(steps: Sequence[Step], chosen: Chosen | None = None) -> Chart:
 
 
 def threshold_charts(
-    steps: Sequence[Step], costs: Pricing | None, chosen: Chosen | None = None
+    steps: Sequence[Step], costs: Pricing | None, chosen: Step | None = None
 ) -> list[Chart]:
     """Precision and recall, and perhaps cost, against the threshold."""
     drawn = [step for step in steps if abs(step[0]) < 1e300]
@@ -118,9 +116,9 @@ def _sizes(steps: Sequence[Step]) -> str:
     return f"on {describe_rows(steps[0][1])}"
 
 
-def _caption(chosen: Chosen) -> str:
-    _, counts, short = chosen
-    return f"at {short}: tp {figures.tally(counts.tp)}, fp {figures.tally(counts.fp)}"
+def _caption(chosen: Step) -> str:
+    threshold, counts = chosen
+    return f"at {figures.threshold(threshold)}: tp {tally(counts.tp)}, fp {tally(counts.fp)}"
 
 
 def charts_of_report(
@@ -128,9 +126,7 @@ def charts_of_report(
 ) -> list[Chart]:
     if not (steps := outline(ranks)):
         return []
-    chosen = (
-        None if threshold is None else (threshold, as_counts(counts), figures.threshold(threshold))
-    )
+    chosen = None if threshold is None else (threshold, as_counts(counts))
     curves = roc_chart(steps, chosen), pr_chart(steps, chosen)
     return [*curves, *threshold_charts(steps, costs, chosen)]
 
@@ -195,9 +191,6 @@ class _AlongThresholds(Result, Sequence[_Item]):
     def _at(self, threshold: float) -> Counts:
         return counts_at(self.ranks, threshold)
 
-    def _outline(self) -> list[Step]:
-        return outline(self.ranks)
-
     def _opening(self, title: str) -> list[Block]:
         return [Heading(f"{title}: {describe_rows(self._at(inf))}"), *paragraphs(self.findings)]
 
@@ -205,7 +198,7 @@ class _AlongThresholds(Result, Sequence[_Item]):
         """Few enough thresholds to print, and a remark if that is not all."""
         if len(self) <= _MOST_PRINTED:
             return self.thresholds, []
-        some = self.ranks.some_thresholds(each=_MOST_PRINTED // 2)
+        some = self.ranks.some_thresholds(per_class=_MOST_PRINTED // 2)
         remark = f"{len(some)} of {len(self):,} thresholds are shown; to_records() has all."
         return some, [Paragraph(remark)]
 
@@ -255,7 +248,7 @@ class Sweep(_AlongThresholds[Row]):
         return [*self._opening("Threshold sweep"), *table, *remark, Paragraph(priced + advice)]
 
     def _charts(self) -> list[Chart]:
-        return threshold_charts(self._outline(), self.costs)
+        return threshold_charts(outline(self.ranks), self.costs)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -293,12 +286,7 @@ class Curve(_AlongThresholds[Point]):
         {'threshold': 0.2, 'x': 1.0, 'y': 0.5, 'tp': 1, 'fp': 1, 'fn': 0, 'tn': 0}
         """
         return [
-            {
-                "threshold": p.threshold,
-                "x": defined(p.x),
-                "y": defined(p.y),
-                **flat_counts(p.counts),
-            }
+            {"threshold": p.threshold, "x": defined(p.x), "y": defined(p.y)} | flat_counts(p.counts)
             for p in self
         ]
 
@@ -308,13 +296,13 @@ class Curve(_AlongThresholds[Point]):
         axes = ("fp share", "recall") if self.is_roc else ("recall", "precision")
         rows = []
         for point in map(self._item, shown):
-            cells = map(figures.tally, cells_of(point.counts.rows))
-            ratios = map(figures.ratio, (point.x, point.y))
+            cells = map(tally, cells_of(point.counts.rows))
+            ratios = map(ratio, (point.x, point.y))
             rows.append([figures.threshold(point.threshold), *cells, *ratios])
         return [*self._opening(title), Table(["threshold", *CELL_NAMES, *axes], rows), *remark]
 
     def _charts(self) -> list[Chart]:
-        steps = self._outline()
+        steps = outline(self.ranks)
         draw = roc_chart if self.is_roc else pr_chart
         return [draw(steps)] if steps else []
 
@@ -394,12 +382,12 @@ class DecisionCurve(Curve):
         ]
 
     def _blocks(self) -> list[Block]:
-        is_long, rows, sizes = len(self) > 24, [], self._at(inf)
+        is_long, rows, sizes = len(self) > _MOST_PRINTED, [], self._at(inf)
         for point in self[4::5] if is_long else self[:]:
-            own = point.counts
-            behind = list(map(tally, cells_of(own.rows)))
+            counts = point.counts
+            behind = list(map(tally, cells_of(counts.rows)))
             if sizes.is_weighted:  # net benefit rests on the flagged rows alone
-                behind = [" : ".join(behind[:2]), f"{amount(own.tp)} : {amount(own.fp)}"]
+                behind = [" : ".join(behind[:2]), f"{amount(counts.tp)} : {amount(counts.fp)}"]
             cells = [f"{point.x:g}", *behind, ratio(point.y)]
             rows.append([*cells, span(point.low, point.high), ratio(self.flag_all(point.x))])
         ahead = sum(point.y > max(self.flag_all(point.x), 0) + 1e-12 for point in self)
@@ -412,11 +400,8 @@ class DecisionCurve(Curve):
         names = ["tp : fp rows", "by weight"] if sizes.is_weighted else CELL_NAMES
         remark += f" The total weight is {amount(sizes.total)}." if sizes.is_weighted else ""
         table = Table(["threshold", *names, "model", interval, "flag all"], rows)
-        return [
-            *self._opening("Decision curve"),
-            Paragraph(" ".join([remark, *describe_weights(sizes)])),
-            table,
-        ]
+        remark = " ".join([remark, *describe_weights(sizes)])
+        return [*self._opening("Decision curve"), Paragraph(remark), table]
 
     def _charts(self) -> list[Chart]:
         points, share = sorted((p.x, p.y) for p in self), self.flag_all(0)
@@ -426,16 +411,8 @@ class DecisionCurve(Curve):
             Series("model", points, band=[self._limits[x] for x, _ in points]),
         ]
         description = f"Net benefit by threshold, on {describe_rows(self._at(inf))}."
-        return [
-            Plot(
-                "Decision curve",
-                description,
-                "threshold",
-                "net benefit",
-                series,
-                y_floor=-share / 4,
-            )
-        ]
+        axes = "threshold", "net benefit"
+        return [Plot("Decision curve", description, *axes, series, y_floor=-share / 4)]
 
 
 def decision_curve_of(
@@ -454,8 +431,8 @@ def decision_curve_of(
         benefit = CountRatio(
             "net_benefit", "net benefit", partial(_net_benefit, threshold), bounds=(-odds, 1.0)
         )
-        found = Estimates(at_counts[counts], Settings(level=level)).measure(benefit)
-        limits[threshold] = found.low, found.high
+        measured = Estimates(at_counts[counts], Settings(level=level)).measure(benefit)
+        limits[threshold] = measured.low, measured.high
     return DecisionCurve(ranks=ranks, thresholds=chosen, is_roc=False, level=level, _limits=limits)
 
 

@@ -37,6 +37,7 @@ from .paired_variance import (
 
 # A difference this small is rounding.
 _ROUNDING = 1e-13
+_DELONG = Method("paired DeLong", "the paired test of DeLong, DeLong and Clarke-Pearson (1988)")
 
 
 class Rival:
@@ -95,17 +96,13 @@ class _Skew(NamedTuple):
     plain: _Pivot
     of_logs: _Pivot
     values: Pair
-    own_limits: Sequence[Callable[[float, float], Pair]]
+    limits_at: Sequence[Callable[[float, float], Pair]]
     correlation: float
     design_effect: float
 
     def limits(self, level: float) -> Pair:
-        first, second = (
-            (low, value, high)
-            for value, (low, high) in zip(
-                self.values, (own(level, self.design_effect) for own in self.own_limits)
-            )
-        )
+        limits = (limits_at(level, self.design_effect) for limits_at in self.limits_at)
+        first, second = ((low, value, high) for value, (low, high) in zip(self.values, limits))
         recovered = recovered_limits(first, second, self.correlation)
         low, high = hull(self.plain.limits(level), recovered)
         # A lead a - b is a (1 - b / a), so it is at least what the limits of a and a / b give.
@@ -155,8 +152,8 @@ class Difference(NamedTuple):
         """Two-sided. Where there is no interval, the rows give no evidence and it is 1."""
         if self.exact_p is not None:
             return self.exact_p
-        found = [part.p_value(self._sign) for part in self.parts] or [1.0]
-        return min(max(*found, 2 * least_p(self.groups)), 1.0)
+        p_values = [part.p_value(self._sign) for part in self.parts] or [1.0]
+        return min(max(*p_values, 2 * least_p(self.groups)), 1.0)
 
     def limits(self, level: float) -> Pair:
         if not self.parts:
@@ -224,30 +221,28 @@ def difference(first: Rival, second: Rival) -> Difference:
     design, method = evidence.design, metric.paired_method(evidence)
     if not isfinite(value):
         return Difference(value, metric, method)
-    own, other = first.side, second.side
+    side, rival = first.side, second.side
     if metric.has_delong and first.settings.method == "delong":
-        variance = sum(class_variances(design, own.influence, other.influence))
+        variance = sum(class_variances(design, side.influence, rival.influence))
+        pivots = [] if isnan(variance) else [_Pivot(value, sqrt(variance), inf)]
+        rows = design.strata[0].effective_size
         return Difference(
-            value,
-            metric,
-            _DELONG,
-            [] if isnan(variance) else [_Pivot(value, sqrt(variance), inf)],
-            PairedVariance(variance, 0, rows := design.strata[0].effective_size, rows - 1),
+            value, metric, _DELONG, pivots, PairedVariance(variance, 0, rows, rows - 1)
         )
-    pseudo = metric.pseudo_terms(own, other)
-    paired = paired_variance(design, own.influence, other.influence, pseudo)
+    pseudo = metric.pseudo_terms(side, rival)
+    paired = paired_variance(design, side.influence, rival.influence, pseudo)
     groups = paired.units if design.is_grouped else inf
     if isnan(error := sqrt(paired.observed + paired.pseudo)):
         return Difference(value, metric, method, groups=groups)
-    pivot = _Pivot(own.centre - other.centre, error, paired.degrees)
+    pivot = _Pivot(side.centre - rival.centre, error, paired.degrees)
     if pseudo.leanings and error:
         level = first.settings.level
-        low, high = (side.error(paired, pseudo.variance, level) for side in pseudo.leanings)
+        low, high = (leaning.error(paired, pseudo.variance, level) for leaning in pseudo.leanings)
         pivot = pivot._replace(shares=(low / error, high / error))
     parts = [_skew(first, second, pivot, paired.design_effect) or pivot]
     if design.has_folds:
         parts.append(_across_folds(first, second))
-    exact_p, added = _mcnemar(first, second), max(own.added, other.added)
+    exact_p, added = _mcnemar(first, second), max(side.added, rival.added)
     return Difference(value, metric, method, parts, paired, exact_p, groups, added)
 
 
@@ -255,11 +250,11 @@ def _skew(first: Rival, second: Rival, plain: _Pivot, design_effect: float) -> _
     if not first.metric.is_skewed:
         return None
     limits = first.limits_at, second.limits_at
-    design, own, other = first.evidence.design, _logged(first.side), _logged(second.side)
-    pseudo = first.metric.pseudo_terms(own, other)
-    logs = paired_variance(design, own.influence, other.influence, pseudo)
-    of_logs = _Pivot(own.centre - other.centre, sqrt(logs.observed + logs.pseudo), plain.degrees)
-    correlation = correlation_of(own.influence, other.influence)
+    design, side, rival = first.evidence.design, _logged(first.side), _logged(second.side)
+    pseudo = first.metric.pseudo_terms(side, rival)
+    logs = paired_variance(design, side.influence, rival.influence, pseudo)
+    of_logs = _Pivot(side.centre - rival.centre, sqrt(logs.observed + logs.pseudo), plain.degrees)
+    correlation = correlation_of(side.influence, rival.influence)
     return _Skew(plain, of_logs, (first.value, second.value), limits, correlation, design_effect)
 
 
@@ -267,7 +262,7 @@ def _logged(side: Side) -> Side:
     """The side of the metric's log, by the delta method. Its centre is always above 0."""
 
     def scaled(strata: Iterable[Vector]) -> list[list[float]]:
-        return [[value / side.centre for value in as_list(own)] for own in strata]
+        return [[value / side.centre for value in as_list(stratum)] for stratum in strata]
 
     rows, groups, reach, largest_cluster = side.influence
     influence = RowInfluence(scaled(rows), scaled(groups), scaled([reach])[0], largest_cluster)
@@ -275,7 +270,10 @@ def _logged(side: Side) -> Side:
 
 
 def _across_folds(first: Rival, second: Rival) -> _Pivot:
-    """Nadeau and Bengio's corrected t, which sees the luck of fitting."""
+    """Nadeau and Bengio's corrected t, as Bouckaert and Frank apply it to repeated folds.
+
+    It sees the luck of fitting, which the rows' influence values do not.
+    """
     known = list(filter(isfinite, map(sub, first.by_fold, second.by_fold)))
     if len(known) < 2:
         return _Pivot(0, inf, 1)
@@ -299,9 +297,9 @@ class Basis(NamedTuple):
     unseen: str
 
 
-def difference_sentences(found: Iterable[Difference], evidence: Evidence) -> list[str]:
+def difference_sentences(differences: Iterable[Difference], evidence: Evidence) -> list[str]:
     """How some differences in one metric were judged, and what they rest on."""
-    pairs = list(found)
+    pairs = list(differences)
     sentences = judging_sentences(pairs, evidence)
     if basis := basis_of(pairs[0], evidence):
         sentences.append(
@@ -312,11 +310,11 @@ def difference_sentences(found: Iterable[Difference], evidence: Evidence) -> lis
     return sentences
 
 
-def judging_sentences(found: Iterable[Difference], evidence: Evidence) -> list[str]:
-    first, *others = found
+def judging_sentences(differences: Iterable[Difference], evidence: Evidence) -> list[str]:
+    first, *others = differences
     design, metric = evidence.design, first.metric
     sentences = [first.method.after(f"Differences in {metric.title} were judged by")]
-    if any(own.exact_p is not None for own in (first, *others)):
+    if any(pair.exact_p is not None for pair in (first, *others)):
         sentences.append(
             "The p-value is that of McNemar's exact test (1947). Where the limit nearer to 0 would "
             "disagree with it, we move that limit to agree."
@@ -338,20 +336,17 @@ def judging_sentences(found: Iterable[Difference], evidence: Evidence) -> list[s
     if design.has_folds:
         sentences.append(
             "Across folds we double the variance, and widen the interval to Nadeau and Bengio's "
-            "corrected t interval (2003)."
+            "corrected t interval (2003), as Bouckaert and Frank (2004) apply it to repeated folds."
         )
     return sentences
 
 
-def basis_of(found: Difference, evidence: Evidence) -> Basis | None:
-    if not (found.variance and found.variance.units > 1):
+def basis_of(pair: Difference, evidence: Evidence) -> Basis | None:
+    if not (pair.variance and pair.variance.units > 1):
         return None
-    design, units = evidence.design, found.variance.units
+    design, units = evidence.design, pair.variance.units
     is_all = units >= (design.groups if design.is_grouped else evidence.counts.rows.total) - 1e-6
     noun = "groups" if design.is_grouped else "rows"
     return Basis(
         f"{amount(units)} {noun}{'' if is_all else ' of one class'}", noun, unseen_share(units)
     )
-
-
-_DELONG = Method("paired DeLong", "the paired test of DeLong, DeLong and Clarke-Pearson (1988)")

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import compress, count
 from math import exp, fsum, isfinite, sqrt
-from operator import truediv
 from typing import NamedTuple, cast
 
 from .._assessment.estimates import Estimates
@@ -32,6 +31,7 @@ from .score_metrics import ROC_AUC
 from .scored_rows import flags_at
 from .vectors import mean_of
 
+# The ratio of expected to observed positives, either way, from which it is worth a note.
 _FAR_OFF = 1.5
 
 
@@ -45,10 +45,10 @@ def of_scores(estimates: Estimates, *, is_segment: bool) -> Iterator[Finding]:
     disagreements: list[Finding] = []
     if not (is_segment or holds_one_class(evidence.counts)):
         if isinstance(evidence.counts, ConfusionMatrix):
-            disagreements += of_many_classes(evidence)
+            disagreements += _disagreement_of_many(evidence)
         elif folds:
-            disagreements += of_two_classes(evidence)
-            yield from verification_bias(evidence)
+            disagreements += _disagreement_of_two(evidence)
+            yield from _verification_bias(evidence)
     # Negating scores that disagree with the predictions would not mend them.
     yield from disagreements or of_direction(estimates)
     if folds and all(ranks.is_hard_labels() for ranks in folds):
@@ -121,15 +121,20 @@ _SURE = 0.999
 _ENOUGH = 20_000
 
 
-def of_two_classes(evidence: Evidence) -> Iterator[Finding]:
-    if not (evidence.ranks and evidence.parts and evidence.has_predictions):
+def _disagreement_of_two(evidence: Evidence) -> Iterator[Finding]:
+    """Are the scores those of the model that made the predictions, and of the right class?
+
+    Predictions that follow no cut are often sound: made by each row's cost, by segment, or by a
+    model's own rule. So they must also order the rows clearly better than the scores do.
+    """
+    if not (evidence.parts and evidence.has_predictions):
         return
     # Predictions rank the rows in two tiers, so that their ROC AUC is their balanced accuracy.
-    own = mean_of(map(BALANCED_ACCURACY.of_counts, evidence.fold_counts))
+    of_flags = mean_of(map(BALANCED_ACCURACY.of_counts, evidence.fold_counts))
     auc = ROC_AUC.value(evidence)
     # The chance of the likelier of two classes is never under a half.
     are_high = all(0.5 <= end <= 1 for ranks in evidence.ranks for end in ranks.ends())
-    if not (own > auc or (are_high and own > 0.5)):
+    if not (of_flags > auc or (are_high and of_flags > 0.5)):
         return
     if all(map(_are_cheapest, evidence.parts)):
         return
@@ -145,18 +150,20 @@ def of_two_classes(evidence: Evidence) -> Iterator[Finding]:
             f"{ratio(mended)} when they are read that way. Pass the positive class's score for "
             "every row, such as its column of predict_proba.",
         )
-    elif not _are_related(agreement, evidence) and own > max(auc, 1 - auc) + _SLIGHT:
+    elif not _are_related(agreement, evidence) and of_flags > max(auc, 1 - auc) + _SLIGHT:
         least, most = _limits(BALANCED_ACCURACY, evidence)[0], _limits(ROC_AUC, evidence)[1]
         if least > most:
             yield warning(
                 "scores-disagree",
                 "The predictions follow no cut of the scores, and order the rows better: their "
-                f"ROC AUC is {ratio(own)}, and that of the scores {ratio(auc)}. Check that the "
-                "scores are the positive class's, from the same model, in the same order of rows.",
+                f"ROC AUC is {ratio(of_flags)}, and that of the scores {ratio(auc)}. Check that "
+                "the scores are the positive class's, from the same model, in the same order of "
+                "rows.",
             )
 
 
-def of_many_classes(evidence: Evidence) -> Iterator[Finding]:
+def _disagreement_of_many(evidence: Evidence) -> Iterator[Finding]:
+    """Do the predictions order the rows clearly better than a class's column of scores does?"""
     if not (evidence.scored and evidence.has_predictions):
         return
     parts, only_given, only_top = [_thinned(part, _ENOUGH) for part in evidence.parts], 0.0, 0.0
@@ -171,26 +178,30 @@ def of_many_classes(evidence: Evidence) -> Iterator[Finding]:
         return
     labels = evidence.parts[0].classes.labels
     aucs = {label: _class_aucs(parts, index) for index, label in enumerate(labels)}
-    gaps = {label: own - auc for label, (own, auc) in aucs.items() if own > auc + _WIDE}
+    gaps = {
+        label: of_answers - auc
+        for label, (of_answers, auc) in aucs.items()
+        if of_answers > auc + _WIDE
+    }
     if gaps:
-        own, auc = aucs[worst := max(gaps, key=gaps.__getitem__)]
+        of_answers, auc = aucs[worst := max(gaps, key=gaps.__getitem__)]
         yield warning(
             "scores-disagree",
             "The predictions are not the scores' highest column, and order the rows better: for "
-            f"the class {quote(worst)} their ROC AUC is {ratio(own)}, and that of its column "
-            f"{ratio(auc)}. Check that the columns are in the order of labels=, and are from the "
-            "same model, in the same order of rows.",
+            f"the class {quote(worst)} their ROC AUC is {ratio(of_answers)}, and that of its "
+            f"column {ratio(auc)}. Check that the columns are in the order of labels=, and are "
+            "from the same model, in the same order of rows.",
         )
 
 
 def _class_aucs(parts: Sequence[Predictions], index: int) -> Pair:
     """One class's ROC AUC against the rest: by the predictions, and by its column of scores."""
-    own = (BALANCED_ACCURACY.of_counts(per_class(part.counts)[index]) for part in parts)
+    of_answers = (BALANCED_ACCURACY.of_counts(per_class(part.counts)[index]) for part in parts)
     ranks = (
         rank_scores(bytes(map(index.__eq__, p.truth)), column_of(p.scores, index), p.weights)
         for p in parts
     )
-    return mean_of(own), mean_of(fold.roc_auc for fold in ranks)
+    return mean_of(of_answers), mean_of(fold.roc_auc for fold in ranks)
 
 
 def _are_cheapest(rows: Predictions) -> bool:
@@ -262,10 +273,8 @@ class _Row(NamedTuple):
     is_positive: bool
 
 
-class _Bin(NamedTuple):
-    distance: float
-    positives: int
-    rows: int
+# Some rows' mean distance from the cut, their share of positives, and their number.
+_Bin = tuple[float, float, int]
 
 
 class Cliff:
@@ -273,7 +282,7 @@ class Cliff:
 
     def __init__(self, folds: Sequence[tuple[Ranks, float]]) -> None:
         sides = [_rows_near(ranks, cut, len(folds)) for ranks, cut in folds]
-        self.above, self.below = ([row for own in side for row in own] for side in zip(*sides))
+        self.above, self.below = ([row for fold in side for row in fold] for side in zip(*sides))
         self.positives = sum(row.is_positive for row in self.above)
 
     def exceeds(self, chi_squared: float) -> bool:
@@ -327,29 +336,22 @@ def _entries(scores: Scores, first: int, top: float, label: bool) -> list[tuple[
 
 
 def _scores_of(scores: Scores, first: int, last: int) -> list[float]:
-    """Those of some rows, counted from the lowest."""
-    rows = range(first, min(last, int(scores.rows[-1])))
-    return [scores.values[bisect_right(scores.rows, row) - 1] for row in rows]
+    return scores.of_rows(range(first, min(last, int(scores.rows[-1]))))
 
 
 def _binned(rows: Sequence[_Row], scale: int, reach: float) -> list[_Bin]:
     ordered = sorted(rows, key=lambda row: row[scale])
-    size = len(ordered) // _BINS + 1
-    runs = (ordered[start : start + size] for start in range(0, len(ordered), size))
-    return [
-        _Bin(
-            fsum(row[scale] for row in run) / len(run) / reach,
-            sum(row.is_positive for row in run),
-            len(run),
-        )
-        for run in runs
-    ]
+    size, bins = len(ordered) // _BINS + 1, []
+    for start in range(0, len(ordered), size):
+        run = ordered[start : start + size]
+        share = sum(row.is_positive for row in run) / len(run)
+        bins.append((fsum(row[scale] for row in run) / len(run) / reach, share, len(run)))
+    return bins
 
 
 def _least_loss(bins: Sequence[_Bin]) -> float:
     """The log loss of the best logistic curve."""
-    distances, positives, rows = zip(*bins)
-    shares = list(map(truediv, positives, rows))
+    distances, shares, rows = zip(*bins)
     return fit_logistic([distances], shares, rows, [0.0] * len(bins)).loss
 
 
@@ -357,19 +359,22 @@ def _least_loss(bins: Sequence[_Bin]) -> float:
 _CHI_SQUARED = 10.8
 
 
-def verification_bias(evidence: Evidence) -> Iterator[Finding]:
-    if not (evidence.ranks and evidence.has_predictions) or as_counts(evidence.counts).rows.fn:
+def _verification_bias(evidence: Evidence) -> Iterator[Finding]:
+    """Do the positives stop at a cut more suddenly than their trend above it explains?"""
+    if not evidence.has_predictions or as_counts(evidence.counts).rows.fn:
         return
     folds = zip(evidence.ranks, map(as_counts, evidence.fold_counts))
-    cuts = [_cut_of(ranks, own.rows) for ranks, own in folds]
-    if not (found := [(ranks, cut) for ranks, cut in zip(evidence.ranks, cuts) if cut is not None]):
+    cuts = [_cut_of(ranks, fold.rows) for ranks, fold in folds]
+    if not (
+        cut_folds := [(ranks, cut) for ranks, cut in zip(evidence.ranks, cuts) if cut is not None]
+    ):
         return
-    cliff = Cliff(found)
+    cliff = Cliff(cut_folds)
     if not cliff.exceeds(_CHI_SQUARED * evidence.repeats * evidence.design.cluster_size):
         return
     # Predictions made in another way can have the counts of a cut by coincidence.
     rows = zip(evidence.parts, cuts)
-    if all(cut is None or own.predicted == flags_at(own.scores, cut) for own, cut in rows):
+    if all(cut is None or fold.predicted == flags_at(fold.scores, cut) for fold, cut in rows):
         yield warning(
             "verification-bias",
             f"Of the {counted(len(cliff.above), 'row')} just above the threshold, "

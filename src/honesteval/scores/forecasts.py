@@ -62,7 +62,7 @@ def fit_logistic(
     weights: Sequence[float],
     start: Sequence[float],
 ) -> Fit:
-    """Add to the log odds in `start` the best intercept, and the best multiple of each column."""
+    """By Newton's method, add to `start` the best intercept and multiple of each column."""
 
     def loss(log_odds: Sequence[float]) -> float:
         return fsum(map(mul, weights, map(log_loss, shares, log_odds)))
@@ -70,7 +70,7 @@ def fit_logistic(
     log_odds, columns = start, [[1.0] * len(start), *columns]
     for _ in range(_MOST_STEPS):
         chances = list(map(logistic, log_odds))
-        curvature = [weight * p * (1 - p) for weight, p in zip(weights, chances)]
+        curvature = _curvature(weights, chances)
         residuals = [weight * (share - p) for weight, share, p in zip(weights, shares, chances)]
         if not (information := fsum(curvature)):
             break
@@ -109,6 +109,15 @@ def _moved(values: Sequence[float], direction: Sequence[float], length: float) -
     return [value + length * move for value, move in zip(values, direction)]
 
 
+def _curvature(weights: Iterable[float], chances: Iterable[float]) -> list[float]:
+    return [weight * p * (1 - p) for weight, p in zip(weights, chances)]
+
+
+def _centred(column: Sequence[float], weights: Sequence[float]) -> list[float]:
+    centre = dot(weights, column) / fsum(weights)
+    return [value - centre for value in column]
+
+
 _FINE_BINS = 1000
 _SCORE = attrgetter("score")
 
@@ -122,6 +131,15 @@ class Strand(NamedTuple):
     squares: float
     lowest: float
 
+    @property
+    def residual(self) -> float:
+        return self.weight * (self.label - self.score)
+
+
+def tied_strands(strands: Iterable[Strand]) -> list[list[Strand]]:
+    """Those that share each score, from the lowest."""
+    return [list(tied) for _, tied in groupby(sorted(strands, key=_SCORE), _SCORE)]
+
 
 def strands_of(ranks: Ranks, cuts: Sequence[float] = ()) -> list[Strand]:
     """None straddles one of the `cuts`. Up to 1,000 distinct scores a class, nothing is merged."""
@@ -132,11 +150,12 @@ def strands_of(ranks: Ranks, cuts: Sequence[float] = ()) -> list[Strand]:
         if size >= _FINE_BINS:
             edges.update(bisect_left(values, cut) for cut in (*cuts, *_logit_grid(), 1))
         for start, end in pairwise(sorted(edges)):
-            weight, squares = (own[end] - own[start] for own in (scores.below, scores.squares))
+            weight, squares = (
+                running[end] - running[start] for running in (scores.below, scores.squares)
+            )
             if weight:
-                mean = min(
-                    max(score_sum(scores, start, end) / weight, values[start]), values[end - 1]
-                )
+                mean = score_sum(scores, start, end) / weight
+                mean = min(max(mean, values[start]), values[end - 1])  # rounding can leave them
                 strands.append(Strand(label, mean, weight, squares, values[start]))
     return strands
 
@@ -201,14 +220,10 @@ class Stretch(NamedTuple):
 
 def worst_stretch(strands: Sequence[Strand], repeats: float) -> Stretch:
     """Where the running sum of residuals goes from one of its extremes to the other."""
-    by_score = [list(own) for _, own in groupby(sorted(strands, key=_SCORE), _SCORE)]
-    sums = [
-        *accumulate(
-            (sum(s.weight * (s.label - s.score) for s in own) for own in by_score), initial=0.0
-        )
-    ]
+    by_score = tied_strands(strands)
+    sums = list(accumulate((sum(s.residual for s in tied) for tied in by_score), initial=0.0))
     start, end = sorted((sums.index(min(sums)), sums.index(max(sums))))
-    within = [strand for own in by_score[start:end] or by_score for strand in own]
+    within = [strand for tied in by_score[start:end] or by_score for strand in tied]
     expected = fsum(s.weight * s.score for s in within)
     observed = fsum(s.weight * s.label for s in within)
     return Stretch(within[0].lowest, within[-1].score, expected / repeats, observed / repeats)
@@ -225,9 +240,9 @@ class Noise:
     """The variance of sums of weighted residuals, where the chances are right."""
 
     def __init__(self, ranks: Ranks) -> None:
-        classes = ranks.positives, ranks.negatives
+        classes = ranks.classes
         typical = [s.squares[-1] / s.total if s.total else 0 for s in classes]
-        self.positive, self.negative = (own or max(typical) for own in typical)
+        self.positive, self.negative = (weight or max(typical) for weight in typical)
         weight, rows = sum(s.total for s in classes), sum(s.rows[-1] for s in classes)
         self.is_even = weight**2 >= rows * sum(s.squares[-1] for s in classes) * (1 - 1e-9)
 
@@ -262,7 +277,7 @@ def logit(chance: float) -> float:
     return log(chance) - log1p(-chance)
 
 
-def logistic_fit(strands: Sequence[Strand], noise: Noise, *, has_slope: bool) -> Pair:
+def _coefficient(strands: Sequence[Strand], noise: Noise, *, has_slope: bool) -> Pair:
     """The slope on the logit, or the intercept with the slope held at 1; and its variance."""
     xs, labels = [logit(s.score) for s in strands], [s.label for s in strands]
     weights = [s.weight for s in strands]
@@ -271,9 +286,8 @@ def logistic_fit(strands: Sequence[Strand], noise: Noise, *, has_slope: bool) ->
     if not fit.has_converged:
         return nan, nan
     chances = list(map(logistic, fit.log_odds))
-    curvature = [weight * p * (1 - p) for weight, p in zip(weights, chances)]
-    centre = dot(curvature, xs) / fsum(curvature)
-    direction = [x - centre if has_slope else 1.0 for x in xs]
+    curvature = _curvature(weights, chances)
+    direction = _centred(xs, curvature) if has_slope else [1.0] * len(xs)
     if not (spread := dot(curvature, map(mul, direction, direction))):
         return nan, nan
     # The coefficient is read back from how far the log odds moved in its direction.
@@ -288,19 +302,13 @@ def cox_statistic(strands: Sequence[Strand], noise: Noise) -> float:
     It is the score statistic, cut back to the likelihood ratio where few events make it too bold.
     """
     inner = [s for s in strands if 0 < s.score < 1]
-    xs, curvature = (
-        [logit(s.score) for s in inner],
-        [s.weight * s.score * (1 - s.score) for s in inner],
-    )
-    if not (information := fsum(curvature)):
+    xs, residuals = [logit(s.score) for s in inner], [s.residual for s in inner]
+    curvature = _curvature([s.weight for s in inner], map(_SCORE, inner))
+    if not fsum(curvature):
         return 0.0
-    centre, residuals = (
-        dot(curvature, xs) / information,
-        [s.weight * (s.label - s.score) for s in inner],
-    )
     directions = [[1.0] * len(xs)]
     if max(xs) - min(xs) > 1e-6:
-        directions.append([x - centre for x in xs])
+        directions.append(_centred(xs, curvature))
     robust = plain = 0.0
     step = [0.0] * len(xs)
     for direction in directions:
@@ -308,7 +316,7 @@ def cox_statistic(strands: Sequence[Strand], noise: Noise) -> float:
         variance = noise.variance(zip(inner, map(_SCORE, inner), direction))
         if spread and variance:
             robust, plain = robust + score * (score / variance), plain + score * (score / spread)
-            step = [own + score / spread * x for own, x in zip(step, direction)]
+            step = _moved(step, direction, score / spread)
 
     def gain(share: float) -> float:
         """In log likelihood, from moving the log odds by a share of Newton's step."""
@@ -327,6 +335,8 @@ _MOST_BINS, _ROWS_A_BIN = 10, 20
 
 
 class Forecasts:
+    """Two classes' scores read as probabilities, with all the folds pooled."""
+
     def __init__(self, evidence: Evidence, level: float) -> None:
         self.evidence, self.level = evidence, level
         self.ranks = pooled_ranks(evidence)
@@ -355,9 +365,7 @@ class Forecasts:
         influence = None
         if design.is_grouped:
             ends = [max(abs(term(1 - c, s)) for s in self.ranks.ends()) for c in range(2)]
-            influence = Influence(
-                0, rows, [e * size.typical for e, size in zip(ends, design.strata)]
-            )
+            influence = Influence(0, rows, [e * s.typical for e, s in zip(ends, design.strata)])
         return design.effect(influence, self.level, of_scores=True)
 
     @cached_property
@@ -393,33 +401,25 @@ class Forecasts:
             typical = divide(score_sum(self.ranks.positives), self.observed) if self.observed else 0
             negative = typical * self.noise.negative * self.residual_effect
             share = negative / (self.expected + negative)
-            positive = max(
-                self.noise.positive, weighted_table(counts_at(self.ranks, inf)).pseudo.fn
-            )
+            pseudo = weighted_table(counts_at(self.ranks, inf)).pseudo
+            positive = max(self.noise.positive, pseudo.fn)
             residuals = [strand.label - value * strand.score for strand in self.strands]
             cells = [Cells(residuals, [s.squares for s in self.strands], 0, 1 / self.expected)]
             pulls = Pull(value * share), Pull(positive * self.residual_effect / self.expected)
+            influence = Influence(value, list, (), pulls, cells=lambda: cells)
             limits = self.evidence.design.limits(
-                Influence(value, list, (), pulls, cells=lambda: cells),
-                (0, inf),
-                self.level,
-                self.residual_effect,
+                influence, (0, inf), self.level, self.residual_effect
             )
         fraction = self.observed / self.evidence.repeats, self.expected / self.evidence.repeats
         return estimate(value, limits, self.level, "matched Gamma ratio", fraction)
 
     def fitted(self, *, has_slope: bool) -> Estimate:
-        """Undefined where a score is 0 or 1, or the classes do not overlap."""
-        positives, negatives = self.ranks.positives.values, self.ranks.negatives.values
+        """The slope or the intercept. Undefined where a score is 0 or 1, or the classes part."""
         value = variance = nan
-        overlap = (
-            positives
-            and negatives
-            and positives[0] < negatives[-1]
-            and negatives[0] < positives[-1]
-        )
-        if overlap and all(0 < score < 1 for score in self.ranks.ends()):
-            value, variance = logistic_fit(self.strands, self.noise, has_slope=has_slope)
+        if len(ends := self.ranks.ends()) == 4 and all(0 < score < 1 for score in ends):
+            lowest_positive, highest_positive, lowest_negative, highest_negative = ends
+            if lowest_positive < highest_negative and lowest_negative < highest_positive:
+                value, variance = _coefficient(self.strands, self.noise, has_slope=has_slope)
         margin = -normal_quantile((1 - self.level) / 2) * sqrt(variance * self.residual_effect)
         return estimate(value, (value - margin, value + margin), self.level, "Wald")
 
@@ -439,8 +439,10 @@ def largest_class_gap(evidence: Evidence, level: float) -> ClassGap | None:
     if evidence.ranks:
         return None
     folds, design = [class_scores_of(part) for part in evidence.parts], evidence.design
-    sums = [list(map(sum, zip(*own))) for own in zip(*(fold.expected() for fold in folds))]
-    seen = [own.positives * evidence.repeats for own in per_class(evidence.counts)]
+    sums = [
+        list(map(sum, zip(*by_class))) for by_class in zip(*(fold.expected() for fold in folds))
+    ]
+    seen = [by_class.positives * evidence.repeats for by_class in per_class(evidence.counts)]
     whole = design.strata[0]
 
     def p_value(index: int, effect: float) -> float:
@@ -464,6 +466,6 @@ def largest_class_gap(evidence: Evidence, level: float) -> ClassGap | None:
             break
         p = p_value(index, design.effect(influence(index), level, of_scores=True))
         best, smallest = (index, p) if p < smallest else (best, smallest)
-    expected, observed = (own[best] / evidence.repeats for own in (sums[0], seen))
+    expected, observed = (by_class[best] / evidence.repeats for by_class in (sums[0], seen))
     label = evidence.parts[0].classes.numbered[best]
     return ClassGap(label, expected, observed, min(smallest * len(seen), 1.0))

@@ -7,11 +7,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from itertools import accumulate, chain, compress, count, repeat
 from math import hypot, inf, isnan
-from typing import Any, overload
+from typing import Any, TypeVar, overload
 
 from .. import _figures as figures
 from .._assessment.estimates import Estimates
 from .._assessment.evidence import Evidence, Settings, of_rows
+from .._assessment.metric import as_counts
 from .._assessment.rows import Predictions
 from .._assessment.tables import (
     counts_cells,
@@ -22,11 +23,9 @@ from .._assessment.tables import (
 )
 from .._assessment.task import task_of, value_of
 from .._figures import fraction, percent, ratio, span
-from .._inputs.arguments import read_share, read_whole
-from .._inputs.columns import as_column
-from .._inputs.containers import plain
+from .._inputs.arguments import read_whole
 from .._inputs.labels import pack
-from .._stats.formulas import divide
+from .._stats.formulas import Pair, divide
 from .._stats.vectors import as_list
 from .._text import MODEL, Block, Chart, Heading, Paragraph, Plot, Series, Table
 from .._values import Value
@@ -37,11 +36,51 @@ from ..intervals import Estimate, estimate
 from ..metrics import FLAGGED_SHARE
 from ..result import Result, defined
 from .class_scores import top_columns
-from .columns import step_below_one
+from .columns import read_shares, step_below_one
 from .ranks import Ranks, counts_at
-from .scored_rows import Subsets, band, check_probabilities, class_scores_of, sole_ranks
+from .scored_rows import (
+    Subsets,
+    band,
+    check_one_label,
+    check_probabilities,
+    class_scores_of,
+    sole_ranks,
+)
 
 SHARES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
+_Line = TypeVar("_Line")
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class _ByShare(Result, Sequence[_Line]):
+    """A table with a line for each share of the rows."""
+
+    _lines: tuple[_Line, ...]
+    findings: tuple[Finding, ...] = ()
+    name: str = field(default=MODEL, compare=False)
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    @overload
+    def __getitem__(self, index: int) -> _Line: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[_Line]: ...
+    def __getitem__(self, index: int | slice) -> _Line | Sequence[_Line]:
+        return self._lines[index]
+
+    def _page(self, title: str, sizes: ConfusionCounts, table: Table, remark: str) -> list[Block]:
+        closing = Paragraph(" ".join([remark, *describe_weights(sizes)]))
+        heading = Heading(f"{title}: {describe_rows(sizes)}")
+        return [heading, *paragraphs(self.findings), table, closing]
+
+
+def _with_limits(**estimates: Estimate) -> dict[str, float | None]:
+    return {
+        name + suffix: defined(figure)
+        for name, e in estimates.items()
+        for suffix, figure in (("", e.value), ("_low", e.low), ("_high", e.high))
+    }
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,28 +106,14 @@ class Gain:
     lift: Estimate
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Gains(Result, Sequence[Gain]):
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Gains(_ByShare[Gain]):
     """What reviewing the highest scores would find: a sequence with a `Gain` for each budget.
 
     Attributes:
         findings: The warnings of the result that it came from.
         name: What `plot` calls the model.
     """
-
-    _rows: tuple[Gain, ...]
-    findings: tuple[Finding, ...] = ()
-    name: str = field(default=MODEL, compare=False)
-
-    def __len__(self) -> int:
-        return len(self._rows)
-
-    @overload
-    def __getitem__(self, index: int) -> Gain: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[Gain]: ...
-    def __getitem__(self, index: int | slice) -> Gain | Sequence[Gain]:
-        return self._rows[index]
 
     def to_records(self) -> list[dict[str, Any]]:
         """The table, for a data frame or a CSV file.
@@ -104,40 +129,24 @@ class Gains(Result, Sequence[Gain]):
         return [
             {"budget": row.budget, "share": row.share, "threshold": row.threshold}
             | flat_counts(row.counts)
-            | {
-                name + suffix: defined(getattr(getattr(row, name), end))
-                for name in ("precision", "recall", "lift")
-                for suffix, end in (("", "value"), ("_low", "low"), ("_high", "high"))
-            }
+            | _with_limits(precision=row.precision, recall=row.recall, lift=row.lift)
             for row in self
         ]
 
     def _blocks(self) -> list[Block]:
         rows = []
         for row in self:
-            raw, caught = row.counts.rows, [f"{row.precision:.3f}", f"{row.recall:.3f}"]
-            found = [f"{row.share:.1%}", fraction(raw.tp, raw.tp + raw.fp)]
-            rows.append(
-                [
-                    percent(row.budget),
-                    *found,
-                    *caught,
-                    span(row.recall.low, row.recall.high),
-                    f"{row.lift:.1f}",
-                ]
-            )
+            raw, recall = row.counts.rows, row.recall
+            flagged = [percent(row.budget), f"{row.share:.1%}", fraction(raw.tp, raw.tp + raw.fp)]
+            caught = [f"{row.precision:.3f}", f"{recall:.3f}", span(recall.low, recall.high)]
+            rows.append([*flagged, *caught, f"{row.lift:.1f}"])
         interval, sizes = f"{percent(self[0].recall.level)} interval", self[0].counts
         header = ["budget", "flagged", "tp/rows", "precision", "recall", f"its {interval}", "lift"]
         remark = (
             "Lift is recall over the share flagged: a random pick has 1. Tied scores are never "
             "divided, so a budget may not be used up."
         )
-        return [
-            Heading(f"Gains: {describe_rows(sizes)}"),
-            *paragraphs(self.findings),
-            Table(header, rows),
-            Paragraph(" ".join([remark, *describe_weights(sizes)])),
-        ]
+        return self._page("Gains", sizes, Table(header, rows), remark)
 
     def _charts(self) -> list[Chart]:
         rows = sorted(self, key=lambda row: row.share)
@@ -151,67 +160,53 @@ class Gains(Result, Sequence[Gain]):
 
 
 def gains_of(evidence: Evidence, shares: Iterable[float], level: float) -> Gains:
-    ranks, rows, total = sole_ranks(evidence, "gains"), [], evidence.counts.total
-    for budget in read_shares(shares, "shares", (1,)):
-        reach = budget * total * (1 + 1e-12)
-        threshold, _ = ranks.thresholds_around(ranks.weight_flagged, reach)
-        flagged = Estimates(band(evidence, threshold, inf), Settings(level=level))
-        counts = flagged.evidence.counts
-        assert isinstance(counts, Counts)
-        nearby = _nearby_cuts(flagged, counts, ranks, reach) if budget < 1 else []
-        precision, recall = (_within_budget(n, flagged, nearby) for n in ("precision", "recall"))
-        share = (counts.tp + counts.fp) / total
-        limits = (recall.low / share, recall.high / share) if share else None
-        lift = estimate(divide(recall.value, share), limits, level, recall.method)
-        rows.append(
-            Gain(
-                budget=budget,
-                share=share,
-                threshold=threshold,
-                counts=counts,
-                precision=precision,
-                recall=recall,
-                lift=lift,
-            )
-        )
-    return Gains(tuple(rows))
+    ranks, budgets = sole_ranks(evidence, "gains"), read_shares(shares, "shares", (1,))
+    return Gains(_lines=tuple(_gain(evidence, ranks, budget, level) for budget in budgets))
+
+
+def _gain(evidence: Evidence, ranks: Ranks, budget: float, level: float) -> Gain:
+    reach = budget * evidence.counts.total * (1 + 1e-12)
+    threshold, _ = ranks.thresholds_around(ranks.weight_flagged, reach)
+    flagged = Estimates(band(evidence, threshold, inf), Settings(level=level))
+    counts = as_counts(flagged.evidence.counts)
+    nearby = _nearby_cuts(flagged, counts, ranks, reach) if budget < 1 else []
+    recall = _within_budget("recall", flagged, nearby)
+    share = (counts.tp + counts.fp) / evidence.counts.total
+    limits = (recall.low / share, recall.high / share) if share else None
+    return Gain(
+        budget=budget,
+        share=share,
+        threshold=threshold,
+        counts=counts,
+        precision=_within_budget("precision", flagged, nearby),
+        recall=recall,
+        lift=estimate(divide(recall.value, share), limits, level, recall.method),
+    )
 
 
 def _nearby_cuts(flagged: Estimates, counts: Counts, ranks: Ranks, reach: float) -> list[Counts]:
     """Other rows would put the cut elsewhere. These are the counts at its two likely ends."""
+
+    def margins(share: Estimate, size: float) -> Pair:
+        return (share.value - share.low) * size, (share.high - share.value) * size
+
     if counts.prevalence is None:
-        share = flagged.measure(FLAGGED_SHARE)
-        moves = [(end - share.value) * counts.total for end in (share.low, share.high)]
+        fewer, more = margins(flagged.measure(FLAGGED_SHARE), counts.total)
     else:
-        (less, more), (more_alarms, less_alarms) = (
-            [(end - own.value) * size for end in (own.low, own.high)]
-            for own, size in (
-                (flagged["recall"], counts.positives),
-                (flagged["specificity"], counts.negatives),
-            )
-        )
-        moves = [-hypot(less, less_alarms), hypot(more, more_alarms)]
-    cuts = (ranks.thresholds_around(ranks.weight_flagged, reach + move)[0] for move in moves)
-    return [counts_at(ranks, cut) for cut in cuts]
+        fewer_caught, more_caught = margins(flagged["recall"], counts.positives)
+        more_alarms, fewer_alarms = margins(flagged["specificity"], counts.negatives)
+        fewer, more = hypot(fewer_caught, fewer_alarms), hypot(more_caught, more_alarms)
+    ends = reach - fewer, reach + more
+    return [counts_at(ranks, ranks.thresholds_around(ranks.weight_flagged, end)[0]) for end in ends]
 
 
 def _within_budget(name: str, flagged: Estimates, nearby: Sequence[Counts]) -> Estimate:
     """The interval at a fixed cut, widened by how far the value moves with the cut."""
-    found = flagged[name]
-    moves = [move for own in nearby if not isnan(move := value_of(name, own) - found.value)]
-    low = found.value - hypot(found.value - found.low, min([0, *moves]))
-    high = found.value + hypot(found.high - found.value, max([0, *moves]))
-    return replace(found, low=max(low, 0.0), high=min(high, 1.0))
-
-
-def read_shares(values: Iterable[float], name: str, ends: tuple[int, ...]) -> tuple[float, ...]:
-    given = [values] if isinstance(values, (int, float)) else plain(as_column(values, name))
-    if not given:
-        raise InputError(f"{name} is empty. Give at least one, such as [0.1].")
-    return tuple(read_share(value, f"One of {name}", 0.1, ends) for value in given)
-
-
-CONFIDENT_SHARES = (0.25, 0.5, 0.75, 0.9, 1.0)
+    fixed = flagged[name]
+    moves = [move for counts in nearby if not isnan(move := value_of(name, counts) - fixed.value)]
+    low = fixed.value - hypot(fixed.value - fixed.low, min([0, *moves]))
+    high = fixed.value + hypot(fixed.high - fixed.value, max([0, *moves]))
+    return replace(fixed, low=max(low, 0.0), high=min(high, 1.0))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -236,7 +231,7 @@ class ConfidentRows(Value):
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class MostConfident(Result, Sequence[ConfidentRows]):
+class MostConfident(_ByShare[ConfidentRows]):
     """What `most_confident` returns: a sequence of `ConfidentRows`, one for each share.
 
     Attributes:
@@ -246,19 +241,6 @@ class MostConfident(Result, Sequence[ConfidentRows]):
     """
 
     counts: ConfusionCounts
-    findings: tuple[Finding, ...] = ()
-    name: str = field(default=MODEL, compare=False)
-    _lines: tuple[ConfidentRows, ...]
-
-    def __len__(self) -> int:
-        return len(self._lines)
-
-    @overload
-    def __getitem__(self, index: int) -> ConfidentRows: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[ConfidentRows]: ...
-    def __getitem__(self, index: int | slice) -> ConfidentRows | Sequence[ConfidentRows]:
-        return self._lines[index]
 
     def to_records(self) -> list[dict[str, Any]]:
         """The table, for a data frame or a CSV file.
@@ -272,26 +254,26 @@ class MostConfident(Result, Sequence[ConfidentRows]):
         1.0
         """
         return [
-            {"asked": own.asked, "share": own.share, "threshold": own.threshold}
-            | {"accuracy": own.accuracy.value, "accuracy_low": own.accuracy.low}
-            | {"accuracy_high": own.accuracy.high, "baseline": own.baseline}
-            | flat_counts(own.counts)
-            for own in self
+            {"asked": line.asked, "share": line.share, "threshold": line.threshold}
+            | {"accuracy": line.accuracy.value, "accuracy_low": line.accuracy.low}
+            | {"accuracy_high": line.accuracy.high, "baseline": line.baseline}
+            | flat_counts(line.counts)
+            for line in self
         ]
 
     def _blocks(self) -> list[Block]:
         accuracy = task_of(self.counts)["accuracy"]
         rows = [
             [
-                percent(own.asked),
-                f"{own.share:.1%}",
-                ratio(own.threshold),
-                ratio(own.accuracy.value),
-                *counts_cells(accuracy, own.counts, self.counts),
-                span(own.accuracy.low, own.accuracy.high),
-                ratio(own.baseline),
+                percent(line.asked),
+                f"{line.share:.1%}",
+                ratio(line.threshold),
+                ratio(line.accuracy.value),
+                *counts_cells(accuracy, line.counts, self.counts),
+                span(line.accuracy.low, line.accuracy.high),
+                ratio(line.baseline),
             ]
-            for own in self
+            for line in self
         ]
         interval = f"{percent(self[0].accuracy.level)} interval"
         header = ["asked", "kept", "threshold", "accuracy", *counts_header(self.counts)]
@@ -300,20 +282,16 @@ class MostConfident(Result, Sequence[ConfidentRows]):
             "and each interval is for that rule. Tied rows are kept together. The baseline gives "
             "all the kept rows their commonest class."
         )
-        return [
-            Heading(f"The surest rows: {describe_rows(self.counts)}"),
-            *paragraphs(self.findings),
-            Table([*header, interval, "baseline"], rows),
-            Paragraph(" ".join([remark, *describe_weights(self.counts)])),
-        ]
+        table = Table([*header, interval, "baseline"], rows)
+        return self._page("The surest rows", self.counts, table, remark)
 
     def _charts(self) -> list[Chart]:
-        lines = sorted(self, key=lambda own: own.share)
+        lines = sorted(self, key=lambda line: line.share)
         # Errors, as accuracies near 1 would be hard to tell apart on an axis from 0.
-        points = [(own.share, 1 - own.accuracy.value) for own in lines]
-        bars = [(1 - own.accuracy.high, 1 - own.accuracy.low) for own in lines]
+        points = [(line.share, 1 - line.accuracy.value) for line in lines]
+        bars = [(1 - line.accuracy.high, 1 - line.accuracy.low) for line in lines]
         series = [
-            Series("commonest class", [(own.share, 1 - own.baseline) for own in lines], True),
+            Series("commonest class", [(line.share, 1 - line.baseline) for line in lines], True),
             Series("model, with intervals", points, bars=bars),
         ]
         title, about = "Errors on the surest rows", f"Of {describe_rows(self.counts)}."
@@ -322,8 +300,7 @@ class MostConfident(Result, Sequence[ConfidentRows]):
 
 
 def most_confident_of(evidence: Evidence, shares: Iterable[float], level: float) -> MostConfident:
-    for part in evidence.parts:
-        part.classes.check_one_label("most_confident")
+    check_one_label(evidence, "most_confident")
     if not isinstance(evidence.counts, Counts | ConfusionMatrix):
         raise InputError(
             "most_confident needs one answer a row, with its probability. Evaluate one label at "
@@ -346,19 +323,18 @@ def most_confident_of(evidence: Evidence, shares: Iterable[float], level: float)
     for share in asked:
         last = bisect_left(running, share * running[-1] * (1 - 1e-12))
         threshold = confidence[order[-1 if share == 1 else last]]
-        kept = [list(compress(count(), map((threshold - slack).__le__, own))) for own in by_fold]
-        threshold = confidence[order[sum(map(len, kept)) - 1]]
-        own = evidence if sum(map(len, kept)) == len(order) else subsets.take(kept)
-        lines.append(
-            ConfidentRows(
-                asked=share,
-                share=running[sum(map(len, kept)) - 1] / running[-1],
-                threshold=threshold,
-                accuracy=Estimates(own, Settings(level=level))["accuracy"],
-                baseline=1 - task.best_constant_loss(own.counts, None) / own.counts.total,
-                counts=own.counts,
-            )
+        kept = [list(compress(count(), map((threshold - slack).__le__, fold))) for fold in by_fold]
+        rows = sum(map(len, kept))
+        surest = evidence if rows == len(order) else subsets.take(kept)
+        line = ConfidentRows(
+            asked=share,
+            share=running[rows - 1] / running[-1],
+            threshold=confidence[order[rows - 1]],
+            accuracy=Estimates(surest, Settings(level=level))["accuracy"],
+            baseline=1 - task.best_constant_loss(surest.counts, None) / surest.counts.total,
+            counts=surest.counts,
         )
+        lines.append(line)
     return MostConfident(counts=evidence.counts, _lines=tuple(lines))
 
 
@@ -366,19 +342,20 @@ def _confidence(part: Predictions) -> list[float]:
     """The probability that each row's scores give to its answer. An invalid answer has none."""
     answers = part.predicted or ()
     if part.classes.is_binary:
-        found = [p if is_flagged else 1 - p for p, is_flagged in zip(as_list(part.scores), answers)]
+        chances = [
+            p if is_flagged else 1 - p for p, is_flagged in zip(as_list(part.scores), answers)
+        ]
     else:
         last = len(part.classes.labels) - 1
-        found = list(class_scores_of(part).scores_in([min(answer, last) for answer in answers]))
+        chances = list(class_scores_of(part).scores_in([min(answer, last) for answer in answers]))
     invalid = part.invalid or repeat(0)
-    return [0.0 if is_invalid else float(p) for p, is_invalid in zip(found, invalid)]
+    return [0.0 if is_invalid else float(p) for p, is_invalid in zip(chances, invalid)]
 
 
 def top_k_of(estimates: Estimates, train: ConfusionCounts, k: int) -> TopK:
     evidence, k = estimates.evidence, read_whole(k, "k", 1)
     test = evidence.counts
-    for part in evidence.parts:
-        part.classes.check_one_label("top_k")
+    check_one_label(evidence, "top_k")
     if not (
         evidence.scored and isinstance(test, ConfusionMatrix) and isinstance(train, ConfusionMatrix)
     ):
@@ -393,16 +370,13 @@ def top_k_of(estimates: Estimates, train: ConfusionCounts, k: int) -> TopK:
     parts = []
     for part in evidence.parts:
         rows = zip(part.truth, class_scores_of(part).places, top_columns(part.scores))
-        answers = pack(
-            (true if place < k else top for true, place, top in rows), len(test.labels) + 1
-        )
-        parts.append(replace(part, predicted=answers, invalid=None, scores=None))
-    accuracy = Estimates(of_rows(*parts, is_folds=evidence.is_folds), estimates.settings)[
-        "accuracy"
-    ]
+        answers = (true if place < k else top for true, place, top in rows)
+        packed = pack(answers, len(test.labels) + 1)
+        parts.append(replace(part, predicted=packed, invalid=None, scores=None))
+    within_k = Estimates(of_rows(*parts, is_folds=evidence.is_folds), estimates.settings)
     common = sorted(train.labels, key=lambda label: -train.one_vs_rest(label).positives)[:k]
     caught = sum(test.one_vs_rest(label).positives for label in common if label in test.labels)
-    return TopK(**asdict(accuracy), k=k, baseline=caught / test.total)
+    return TopK(**asdict(within_k["accuracy"]), k=k, baseline=caught / test.total)
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from functools import partial
 from itertools import chain, takewhile
@@ -34,125 +34,14 @@ from .ranks import Ranks, as_threshold, counts_at
 from .scored_rows import cut_at
 from .vectors import apply
 
-# How good each (tp, fp) is among some rows: higher is better, and nan will not do.
-Merits = Callable[[Sequence[float], Sequence[float], Counts], list[float]]
-
 # Merits this close differ by rounding alone.
 _TIE = 1e-13
 
 
-def best_threshold(ranks: Ranks, merits: Merits) -> float | None:
-    """Of equally good ones, the highest."""
-    # Any other score adds false alarms to the next higher of these, and no catch.
-    indexes, top = _contenders(ranks, merits), as_threshold(max(ranks.ends()))
-    values = [*(as_threshold(ranks.positives.values[i]) for i in indexes), top, inf]
-    (tp, fp), at_top = ranks.flagged_at(indexes), counts_at(ranks, top)
-    found = merits([*tp, at_top.tp, 0], [*fp, at_top.fp, 0], counts_at(ranks, inf))
-    enough = _as_good_as_best(found)
-    return max((t for t, merit in zip(values, found) if merit >= enough), default=None)
-
-
-def _contenders(ranks: Ranks, merits: Merits) -> list[int]:
-    """Indexes of the positives' scores, less the blocks that cannot hold the best.
-
-    No threshold in a block does better than its most catches with its fewest alarms.
-    """
-    last, sizes = len(ranks.positives.values) - 1, counts_at(ranks, inf)
-    edges = [*range(0, last, isqrt(last) // 4 + 1), last]
-    tp, fp = ranks.flagged_at(edges)
-    at_edges, hopes = merits(tp, fp, sizes), merits(tp[:-1], fp[1:], sizes)
-    enough = _as_good_as_best(at_edges)
-    blocks = zip(edges, edges[1:], hopes, at_edges[1:])
-    # The second test is for MaxFlagged, where the hope can be over the limit.
-    kept = [range(a, b) for a, b, hope, at_end in blocks if hope >= enough or at_end >= enough]
-    return [*chain.from_iterable(kept), last]
-
-
-def _as_good_as_best(found: list[float]) -> float:
-    best = max((merit for merit in found if not isnan(merit)), default=-inf)
-    return best if best == inf else best - abs(best) * _TIE
-
-
-# Whether the goal is shown to hold at a threshold.
-IsSure = Callable[[float], bool]
-
-# A promise of precision is tested from this many thresholds, which share its risk.
-PRECISION_STARTS = 5
 # Each threshold of the grid flags this many times the rows of the one before.
 _STEP = 1.02
 # A limit this share under its target is on it but for rounding.
 _LIMIT_ROUNDING = 1e-10
-
-
-def reaches(
-    metric: Metric, evidence: Evidence, target: float, risk: float, effect: float | None = None
-) -> bool:
-    """Whether the lower limit that a report would give, with `risk` under it, is on target."""
-    least = target * (1 - _LIMIT_ROUNDING)
-    if not metric.value(evidence) >= least:
-        return False
-    low, _ = metric.interval(evidence, Settings(level=max(1 - 2 * risk, _LIMIT_ROUNDING)), effect)
-    return low >= least
-
-
-def for_recall(ranks: Ranks, is_sure: IsSure) -> float | None:
-    """The highest of the positives' scores that is sure."""
-    scores = ranks.positives.values
-    sure = bisect_left(scores, True, key=lambda score: not is_sure(as_threshold(score)))
-    return as_threshold(scores[sure - 1]) if sure else None
-
-
-def for_specificity(ranks: Ranks, is_sure: IsSure) -> float | None:
-    """Just above the lowest of the negatives' scores that is sure (Tong, Feng and Li, 2018).
-
-    It is inf if that leaves no positive to catch, and None if not even inf is sure.
-    """
-    scores = ranks.negatives.values
-    first = bisect_left(scores, True, key=lambda score: is_sure(_just_above(ranks, score)))
-    if first == len(scores):
-        return None
-    threshold = _just_above(ranks, scores[first])
-    return threshold if counts_at(ranks, threshold).tp else inf
-
-
-def _just_above(ranks: Ranks, score: float) -> float:
-    """A short number about a hundredth of the way to the next score, if one fits between."""
-    higher = (
-        scores[index]
-        for scores in (ranks.positives.values, ranks.negatives.values)
-        if (index := bisect_right(scores, score)) < len(scores)
-    )
-    following = min(map(as_threshold, higher), default=inf)
-    if not 0 < following - score < inf:
-        return following
-    digits = 2 - floor(log10(following - score))
-    threshold = round(score + 10.0**-digits, digits)
-    return threshold if score < at_width(threshold, ranks.float_width) < following else following
-
-
-def for_precision(ranks: Ranks, is_sure: IsSure, fewest: int) -> float | None:
-    """Fixed-sequence tests from several starts, as in Learn then Test (Angelopoulos et al., 2021).
-
-    Precision need not rise with the threshold, so the best-looking one flatters. The grid goes by
-    the rows flagged, from the `fewest` that could be sure, and never by their labels. Each sequence
-    stops at its first failure.
-    """
-    total = ranks.rows_flagged(-inf)
-    for start in reversed(range(PRECISION_STARTS)):
-        flagged = fewest * (total / fewest) ** (start / PRECISION_STARTS)
-        if sure := list(takewhile(is_sure, _grid(ranks, flagged, total))):
-            return max(sure, key=lambda threshold: (counts_at(ranks, threshold).tp, threshold))
-    return None
-
-
-def _grid(ranks: Ranks, flagged: float, total: float) -> Iterator[float]:
-    """Falling thresholds, of which the first flags at least so many rows."""
-    while flagged <= total:
-        _, threshold = ranks.thresholds_around(ranks.rows_flagged, ceil(flagged) - 0.5)
-        yield threshold
-        if (reached := ranks.rows_flagged(threshold)) >= total:
-            return
-        flagged = min(reached * _STEP, total)
 
 
 # Sums of weights that differ by this share are equal but for rounding.
@@ -160,7 +49,7 @@ _ROUNDING = 1e-12
 
 
 class Objective:
-    """Any goal. These defaults are for one without a limit. `Objective` explains the rest."""
+    """Any goal. These defaults are for one without a limit, which a `Constraint` has."""
 
     # The prices that it goes by, if any.
     prices: Pricing | None = None
@@ -199,7 +88,7 @@ class Objective:
 
     def cut(self, ranks: Ranks, rows: Predictions | None = None, where: str = "") -> float | None:
         """The best threshold, if any will do. `rows` has the groups, and `where` names them."""
-        return best_threshold(ranks, self.merits)
+        return _best_threshold(ranks, self)
 
     def remedy(self, ranks: Ranks) -> str:
         """What to do when none will."""
@@ -276,10 +165,6 @@ class LowestCost(Objective):
     def given(self) -> Pricing:
         return self.prices
 
-    @property
-    def _is_by_row(self) -> bool:
-        return isinstance(self.prices, Costs) and self.prices.is_by_row
-
     def describe(self) -> str:
         return f"the lowest cost ({self.prices})"
 
@@ -292,37 +177,42 @@ class LowestCost(Objective):
     def merit(self, counts: ConfusionCounts) -> float:
         return -prices_of(self.prices).cost.of_counts(counts)
 
-    def cut(self, ranks: Ranks, rows: Predictions | None = None, where: str = "") -> float | None:
-        if self._is_by_row and ranks.priced:
-            # With each row weighted by its price, both kinds of error cost the same.
-            return LowestCost(Costs(fn=1, fp=1)).cut(ranks.priced)
-        return super().cut(ranks)
-
-    def untuned(self, ranks: Ranks) -> float | None:
-        costs = self.prices
-        if isinstance(costs, Costs) and not costs.is_by_row and ranks.is_probability():
-            return float(costs.fp / (costs.fp + costs.fn))
-        return None
-
-    def advice(self, untuned: float | None) -> str:
-        if untuned is not None:
-            return (
-                f"The untuned threshold, {threshold(untuned)}, follows from the costs alone. For a "
-                "calibrated model and few validation rows it is often the better one."
-            )
-        if self._is_by_row:
-            return (
-                "One threshold ignores each row's own price. With calibrated probabilities, "
-                "costs.cheapest(p) is usually cheaper."
-            )
-        return ""
-
     def charted(self, task: Task) -> list[Metric]:
         """A report charts its own costs."""
         return []
 
     def restated(self, costs: Pricing, stated: Pricing) -> Objective:
-        return LowestCost(stated) if self.prices == costs else self
+        return as_objective(stated) if self.prices == costs else self
+
+
+class _LowestFixedCost(LowestCost):
+    prices: Costs
+
+    def untuned(self, ranks: Ranks) -> float | None:
+        costs = self.prices
+        return float(costs.fp / (costs.fp + costs.fn)) if ranks.is_probability() else None
+
+    def advice(self, untuned: float | None) -> str:
+        if untuned is None:
+            return ""
+        return (
+            f"The untuned threshold, {threshold(untuned)}, follows from the costs alone. For a "
+            "calibrated model and few validation rows it is often the better one."
+        )
+
+
+class _LowestCostByRow(LowestCost):
+    def cut(self, ranks: Ranks, rows: Predictions | None = None, where: str = "") -> float | None:
+        # With each row weighted by its price, both kinds of error cost the same.
+        return (
+            LowestCost(Costs(fn=1, fp=1)).cut(ranks.priced) if ranks.priced else super().cut(ranks)
+        )
+
+    def advice(self, untuned: float | None) -> str:
+        return (
+            "One threshold ignores each row's own price. With calibrated probabilities, "
+            "costs.cheapest(p) is usually cheaper."
+        )
 
 
 @dataclass(frozen=True)
@@ -355,9 +245,9 @@ class Constraint(Objective):
         return [note("goal-missed", message)]
 
     def outcome(self, estimates: Estimates) -> str:
-        counts, found = as_counts(estimates.evidence.counts), estimates.measure(self._limited)
+        counts, share = as_counts(estimates.evidence.counts), estimates.measure(self._limited)
         interval = (
-            "" if isnan(found.low) else f"; {percent(found.level)} interval {self._span(found)}"
+            "" if isnan(share.low) else f"; {percent(share.level)} interval {self._span(share)}"
         )
         return (
             f"The goal was {self.describe()}. On these rows the limit is "
@@ -366,16 +256,16 @@ class Constraint(Objective):
         )
 
     def breach(self, estimates: Estimates) -> str:
-        if too_few_groups(estimates) or not self._rules_out(
-            found := estimates.measure(self._limited)
-        ):
+        if too_few_groups(estimates):
+            return ""
+        if not self._rules_out(share := estimates.measure(self._limited)):
             return ""
         return (
-            f"{self._measured(estimates.evidence.counts)}, with a {percent(found.level)} interval "
-            f"of {span(found.low, found.high)}"
+            f"{self._measured(estimates.evidence.counts)}, with a {percent(share.level)} interval "
+            f"of {span(share.low, share.high)}"
         )
 
-    def _rules_out(self, found: Estimate) -> bool:
+    def _rules_out(self, share: Estimate) -> bool:
         """Whether the whole interval is on the wrong side of the limit."""
         raise NotImplementedError
 
@@ -383,8 +273,8 @@ class Constraint(Objective):
         """What it limits, as these rows have it. `interval` follows the value."""
         raise NotImplementedError
 
-    def _span(self, found: Estimate) -> str:
-        return span(found.low, found.high)
+    def _span(self, share: Estimate) -> str:
+        return span(share.low, share.high)
 
     def _gain(self, counts: Counts) -> str:
         return f"{self._gained.title} is {ratio(self._gained.of_counts(counts))}"
@@ -430,8 +320,15 @@ class _Floor(Constraint):
         """
         if self.confidence is None:
             return self.is_met(counts)
-        evidence = Evidence(counts=counts)
-        return reaches(self._limited, evidence, self.target, self._risk, design_effect)
+        return self._reaches(Evidence(counts=counts), design_effect)
+
+    def _reaches(self, evidence: Evidence, design_effect: float | None = None) -> bool:
+        """Whether the lower limit that a report would give, at this risk, is on target."""
+        least = self.target * (1 - _LIMIT_ROUNDING)
+        if not self._limited.value(evidence) >= least:
+            return False
+        settings = Settings(level=max(1 - 2 * self._risk, _LIMIT_ROUNDING))
+        return self._limited.interval(evidence, settings, design_effect)[0] >= least
 
     def merit(self, counts: ConfusionCounts) -> float:
         return super().merit(counts) if self.is_sure(as_counts(counts)) else nan
@@ -470,10 +367,10 @@ class _Floor(Constraint):
             return True
         evidence = of_rows(cut_at(rows, cut))
         has_enough_groups = evidence.design.least_p <= 1 - self.confidence
-        return has_enough_groups and reaches(self._limited, evidence, self.target, self._risk)
+        return has_enough_groups and self._reaches(evidence)
 
-    def _rules_out(self, found: Estimate) -> bool:
-        return found.high < self.target
+    def _rules_out(self, share: Estimate) -> bool:
+        return share.high < self.target
 
     def _measured(self, counts: ConfusionCounts, interval: str = "") -> str:
         metric, unit = self._limited, " by weight" * counts.is_weighted
@@ -516,10 +413,13 @@ class MinRecall(_Floor):
         return [-alarms if caught >= least else nan for caught, alarms in zip(tp, fp)]
 
     def cut(self, ranks: Ranks, rows: Predictions | None = None, where: str = "") -> float | None:
-        found = for_recall(ranks, partial(self._is_sure_at, ranks, rows))
-        lowest = as_threshold(ranks.positives.values[0])
-        if found is not None or not self.is_sure(counts_at(ranks, lowest)):
-            return found
+        """The highest of the positives' scores that is sure."""
+        scores = ranks.positives.values
+        is_sure = partial(self._is_sure_at, ranks, rows)
+        if sure := bisect_left(scores, True, key=lambda score: not is_sure(as_threshold(score))):
+            return as_threshold(scores[sure - 1])
+        if not self.is_sure(counts_at(ranks, lowest := as_threshold(scores[0]))):
+            return None
         warn(
             f"The positives in {where} come in too few groups to promise {self!r}, so the "
             "threshold catches them all. Use more groups, or ask for less.",
@@ -529,7 +429,7 @@ class MinRecall(_Floor):
         return lowest
 
     def remedy(self, ranks: Ranks) -> str:
-        positives = round(ranks.positives.total**2 / ranks.positives.squares[-1])
+        positives = round(ranks.positives.moments.effective_size)
         by_weight = " by their effective sample size" if ranks.is_weighted else ""
         return (
             f"It needs at least {self.least_positives():,} positives, and there are "
@@ -555,7 +455,7 @@ class MinPrecision(_Floor):
     MinPrecision(target=0.8, confidence=0.95)
     """
 
-    _limited, _example, _tests = PRECISION, 0.5, PRECISION_STARTS
+    _limited, _example, _tests = PRECISION, 0.5, 5
     fallback = "precision"
 
     def merits(self, tp: Sequence[float], fp: Sequence[float], rows: Counts) -> list[float]:
@@ -563,9 +463,19 @@ class MinPrecision(_Floor):
         return [t if t and t / (t + f) >= least else nan for t, f in zip(tp, fp)]
 
     def cut(self, ranks: Ranks, rows: Predictions | None = None, where: str = "") -> float | None:
+        """A promise takes fixed-sequence tests from several starts (Angelopoulos et al., 2021).
+
+        Precision need not rise with the threshold, so the best-looking one flatters. The grid goes
+        by the rows flagged, and never by their labels. Each sequence stops at its first failure.
+        """
         if not self.confidence:
             return super().cut(ranks)
-        return for_precision(ranks, partial(self._is_sure_at, ranks, rows), self._fewest_rows)
+        total, fewest = ranks.rows_flagged(-inf), self._fewest_rows
+        for start in reversed(range(self._tests)):
+            grid = _grid(ranks, fewest * (total / fewest) ** (start / self._tests), total)
+            if sure := list(takewhile(partial(self._is_sure_at, ranks, rows), grid)):
+                return max(sure, key=lambda cut: (counts_at(ranks, cut).tp, cut))
+        return None
 
     def remedy(self, ranks: Ranks) -> str:
         if self.confidence:
@@ -604,10 +514,14 @@ class MinSpecificity(_Floor):
         return [caught if alarms <= most else nan for caught, alarms in zip(tp, fp)]
 
     def cut(self, ranks: Ranks, rows: Predictions | None = None, where: str = "") -> float | None:
+        """A promise cuts just above the lowest sure negative (Tong, Feng and Li, 2018)."""
         if not self.confidence:
             return super().cut(ranks)
-        if (found := for_specificity(ranks, partial(self._is_sure_at, ranks, rows))) is not None:
-            return found
+        scores, is_sure = ranks.negatives.values, partial(self._is_sure_at, ranks, rows)
+        first = bisect_left(scores, True, key=lambda score: is_sure(_just_above(ranks, score)))
+        if first < len(scores):
+            cut = _just_above(ranks, scores[first])
+            return cut if counts_at(ranks, cut).tp else inf
         # No model can mend this, so a study must stop here too.
         negatives, needed = counts_at(ranks, inf).rows.negatives, self._fewest_rows
         fewer = ", but weights or groups make them count as fewer" if negatives >= needed else ""
@@ -647,15 +561,15 @@ class MaxFlagged(Constraint):
     def for_segment(self) -> None:
         """A budget holds for all the rows together."""
 
-    def _rules_out(self, found: Estimate) -> bool:
-        return found.low > self.share
+    def _rules_out(self, share: Estimate) -> bool:
+        return share.low > self.share
 
     def _measured(self, counts: ConfusionCounts, interval: str = "") -> str:
         (flagged, total), unit = FLAGGED_SHARE.fraction(counts), " by weight" * counts.is_weighted
         return f"{fraction(flagged, total)} are flagged{unit} ({flagged / total:.1%}{interval})"
 
-    def _span(self, found: Estimate) -> str:
-        return f"{found.low:.1%} to {found.high:.1%}"
+    def _span(self, share: Estimate) -> str:
+        return f"{share.low:.1%} to {share.high:.1%}"
 
     def _gain(self, counts: Counts) -> str:
         if not counts.tp:
@@ -671,10 +585,14 @@ _STORED = {kind.__name__: kind for kind in (MinRecall, MinPrecision, MinSpecific
 
 
 def as_objective(goal: Goal) -> Objective:
-    """For a goal that is known to be sound."""
+    """The kind of goal that a checked argument stands for."""
     if isinstance(goal, Constraint):
         return goal
-    return BestMetric(goal) if isinstance(goal, str) else LowestCost(goal)
+    if isinstance(goal, str):
+        return BestMetric(goal)
+    if goal.is_by_row:
+        return _LowestCostByRow(goal)
+    return _LowestFixedCost(goal) if goal.is_fixed else LowestCost(goal)
 
 
 def read_goal(goal: object, costs: Pricing | None = None, classes: int = 2) -> Goal:
@@ -705,11 +623,68 @@ def load_goal(data: Any) -> Objective:
     if isinstance(data, str):
         return BestMetric(data)
     if data["kind"] in ("Costs", "CostMatrix"):
-        return LowestCost(load_costs(data))
+        return as_objective(load_costs(data))
     kind = _STORED[data["kind"]]
-    return kind(**{each.name: data[each.name] for each in fields(kind)})
+    return kind(**{setting.name: data[setting.name] for setting in fields(kind)})
 
 
 def _rounded_down(value: float) -> str:
     """So that asking for the printed figure succeeds."""
     return f"{int(value * 1000) / 1000:.3f}" if value >= 0.001 else repr(value)
+
+
+def _best_threshold(ranks: Ranks, goal: Objective) -> float | None:
+    """The threshold of most merit, without trying every score. Of equals, it is the highest."""
+    # Any other score adds false alarms to the next higher of these, and no catch.
+    indexes, top = _contenders(ranks, goal), as_threshold(max(ranks.ends()))
+    values = [*(as_threshold(ranks.positives.values[i]) for i in indexes), top, inf]
+    (tp, fp), at_top = ranks.flagged_at(indexes), counts_at(ranks, top)
+    merits = goal.merits([*tp, at_top.tp, 0], [*fp, at_top.fp, 0], counts_at(ranks, inf))
+    enough = _as_good_as_best(merits)
+    return max((t for t, merit in zip(values, merits) if merit >= enough), default=None)
+
+
+def _contenders(ranks: Ranks, goal: Objective) -> list[int]:
+    """Indexes of the positives' scores, less the blocks that cannot hold the best.
+
+    No threshold in a block does better than its most catches with its fewest alarms.
+    """
+    last, sizes = len(ranks.positives.values) - 1, counts_at(ranks, inf)
+    edges = [*range(0, last, isqrt(last) // 4 + 1), last]
+    tp, fp = ranks.flagged_at(edges)
+    at_edges, hopes = goal.merits(tp, fp, sizes), goal.merits(tp[:-1], fp[1:], sizes)
+    enough = _as_good_as_best(at_edges)
+    blocks = zip(edges, edges[1:], hopes, at_edges[1:])
+    # Under a limit on the rows flagged, a block's hope can fail where its end does not.
+    kept = [range(a, b) for a, b, hope, at_end in blocks if hope >= enough or at_end >= enough]
+    return [*chain.from_iterable(kept), last]
+
+
+def _as_good_as_best(merits: list[float]) -> float:
+    best = max((merit for merit in merits if not isnan(merit)), default=-inf)
+    return best if best == inf else best - abs(best) * _TIE
+
+
+def _just_above(ranks: Ranks, score: float) -> float:
+    """A short number about a hundredth of the way to the next score, if one fits between."""
+    higher = (
+        scores[index]
+        for scores in (ranks.positives.values, ranks.negatives.values)
+        if (index := bisect_right(scores, score)) < len(scores)
+    )
+    following = min(map(as_threshold, higher), default=inf)
+    if not 0 < following - score < inf:
+        return following
+    digits = 2 - floor(log10(following - score))
+    threshold = round(score + 10.0**-digits, digits)
+    return threshold if score < at_width(threshold, ranks.float_width) < following else following
+
+
+def _grid(ranks: Ranks, flagged: float, total: float) -> Iterator[float]:
+    """Falling thresholds, of which the first flags at least so many rows."""
+    while flagged <= total:
+        _, threshold = ranks.thresholds_around(ranks.rows_flagged, ceil(flagged) - 0.5)
+        yield threshold
+        if (reached := ranks.rows_flagged(threshold)) >= total:
+            return
+        flagged = min(reached * _STEP, total)

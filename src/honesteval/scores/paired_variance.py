@@ -60,9 +60,9 @@ def is_simple(design: Design, influence: RowInfluence) -> bool:
 
 
 def correlation_of(first: RowInfluence, second: RowInfluence) -> float:
-    own, other = first.variance, second.variance
-    covariance = (own + other - sum(map(squared_distance, first.rows, second.rows))) / 2
-    return covariance / (sqrt(own * other) or inf)
+    of_first, of_second = first.variance, second.variance
+    covariance = (of_first + of_second - sum(map(squared_distance, first.rows, second.rows))) / 2
+    return covariance / (sqrt(of_first * of_second) or inf)
 
 
 def paired_variance(
@@ -112,7 +112,6 @@ def holm(p_values: Sequence[float]) -> list[float]:
     """Holm's step-down correction."""
     adjusted, highest = [1.0] * len(p_values), 0.0
     for passed, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        highest = adjusted[index] = min(
-            max(highest, (len(p_values) - passed) * p_values[index]), 1.0
-        )
+        highest = max(highest, (len(p_values) - passed) * p_values[index])
+        adjusted[index] = min(highest, 1.0)
     return adjusted

@@ -14,7 +14,6 @@ from math import fsum, inf, log, sqrt
 from operator import add, attrgetter, mul, sub
 from random import Random
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from .. import _figures as figures
 from .._assessment.class_metrics import as_matrix
@@ -35,6 +34,7 @@ from .._stats.distributions import logistic, normal_tail
 from .._stats.formulas import Pair
 from .._stats.influence import LOWER, Cells, Influence, Pull, Variance, variance_of
 from .._stats.vectors import Vector, combined, dot, flagged_rows, flipped, has_dtype, sum_of_squares
+from .._values import kept
 from ..counts import ConfusionCounts, ConfusionMatrix, Counts, rows_right, weighted_table
 from ..intervals import Method
 from .forecasts import clipped_log_odds, fit_logistic
@@ -74,9 +74,8 @@ class Stakes:
     """One model's rows by stratum, each with the prices of both errors."""
 
     def __init__(self, evidence: Evidence) -> None:
-        design, parts, counts = evidence.design, evidence.parts, evidence.counts
-        assert isinstance(counts, Counts)
-        self._design, self._parts = design, parts
+        self._design, self._parts = evidence.design, evidence.parts
+        counts = as_counts(evidence.counts)
         self._paid, self._reveal_class = row_prices(evidence), prices_reveal_class(evidence)
         self._unpaid, self._right = unpaid_prices(evidence), evidence.right_rows
         # By trivial rule. The verdict and the intervals both need them.
@@ -106,11 +105,11 @@ class Stakes:
 
         The second is the larger where a class is too small to have shown a dear row.
         """
-        found = []
+        amounts = []
         for paid, strata, weight in zip(self._paid, self._prices, self._error_weights):
             typical = sum(map(sum_of_squares, strata)) / (sum(map(total, strata)) or 1)
-            found.append(max(largest(paid), typical) * weight)
-        return found
+            amounts.append(max(largest(paid), typical) * weight)
+        return amounts
 
     @cached_property
     def average(self) -> list[float]:
@@ -123,12 +122,12 @@ class Stakes:
         """For one model's cost: each error's mean amount by amount, as expected or as seen."""
         if not self.has_chances:
             return self.dearest
-        found = []
+        means = []
         for error, exposed in enumerate(exposed_rows(self._right)):
             (amounts, squares), seen = self.expected(error, exposed), self.seen(error, exposed)
-            found.append(max(squares / (amounts or 1), sum_of_squares(seen) / (total(seen) or 1)))
+            means.append(max(squares / (amounts or 1), sum_of_squares(seen) / (total(seen) or 1)))
         # Where an error cannot happen on these rows, it still might on others.
-        return list(map(max, found, self.average))
+        return list(map(max, means, self.average))
 
     def at_worst(self, error: int, exposed: Sequence[bytes]) -> float:
         """Without chances: the dearest exposed row, if its class has shown such a price."""
@@ -181,14 +180,10 @@ class Stakes:
         return terms
 
 
-_KNOWN: WeakKeyDictionary[Evidence, Stakes] = WeakKeyDictionary()
-
-
+@kept
 def stakes_of(evidence: Evidence) -> Stakes:
     """One fit serves a model's cost, its saving and all its comparisons."""
-    if evidence not in _KNOWN:
-        _KNOWN[evidence] = Stakes(evidence)
-    return _KNOWN[evidence]
+    return Stakes(evidence)
 
 
 def exposed_rows(right: Sequence[bytes], rival: Sequence[bytes] = ()) -> Exposures:
@@ -222,13 +217,11 @@ def _sample_by_price(miss: Vector, alarm: Vector, weights: Vector | None) -> _Sa
     # One draw in each stretch, so that no pattern in the rows' order can keep step with them.
     points = ((stretch + draw()) * stride for stretch in range(_MOST_ROWS))
     hits = Counter(min(bisect_right(ends, point), rows - 1) for point in points)
-    return _Sampled(
-        list(hits),
-        [
-            times * stride / float(sizes[row]) * (1 if weights is None else weights[row])
-            for row, times in hits.items()
-        ],
-    )
+    stands_for = [
+        times * stride / float(sizes[row]) * (1 if weights is None else weights[row])
+        for row, times in hits.items()
+    ]
+    return _Sampled(list(hits), stands_for)
 
 
 def _fitted_log_odds(
@@ -322,7 +315,7 @@ class MeanCost(_PricedMean):
         return [combined(sub, *pair) for pair in strata]
 
     def fraction(self, counts: RuleCounts) -> Pair:
-        return self.total(counts), fsum(own.positives for own in classes_of(counts))
+        return self.total(counts), fsum(table.positives for table in classes_of(counts))
 
     def plain_fraction(self, counts: RuleCounts) -> Pair | None:
         return self.fraction(counts)
@@ -401,32 +394,25 @@ class Saving(_PricedMean):
         )
 
     def _against_each(self, evidence: Evidence, design_effect: float) -> list[Influence]:
-        return [
-            self.cost.influence(evidence, design_effect, rule) for rule in self.cost.rules(evidence)
-        ]
+        rules = self.cost.rules(evidence)
+        return [self.cost.influence(evidence, design_effect, rule) for rule in rules]
 
     def interval(
         self, evidence: Evidence, settings: Settings, design_effect: float | None = None
     ) -> Pair:
         """The rule that looks cheapest may not be, so each limit is the least against any."""
         effect = design_effect or self.design_effect(evidence, settings.level)
-        low, high = zip(
-            *(
-                evidence.design.limits(saving, self.bounds, settings.level, effect)
-                for saving in self._against_each(evidence, effect)
-            )
-        )
+        savings, limits = self._against_each(evidence, effect), evidence.design.limits
+        low, high = zip(*(limits(s, self.bounds, settings.level, effect) for s in savings))
         return min(low), min(high)
 
     def p_value(self, evidence: Evidence, level: float) -> float:
         """One-sided, that the model is cheaper than every rule. It agrees with the limits."""
         design, effect = evidence.design, self.design_effect(evidence, level)
-        tilted = (
-            s.tilted(LOWER, design.variance(s), effect)
-            for s in self._against_each(evidence, effect)
-        )
-        found = (normal_tail(mean / sqrt(v.total)) if v.total else 1.0 for mean, v in tilted)
-        return max(*found, design.least_p)
+        savings = self._against_each(evidence, effect)
+        tilted = (saving.tilted(LOWER, design.variance(saving), effect) for saving in savings)
+        p_values = (normal_tail(mean / sqrt(v.total)) if v.total else 1.0 for mean, v in tilted)
+        return max(*p_values, design.least_p)
 
 
 class ColumnCost(MeanCost):
@@ -446,7 +432,7 @@ class ColumnCost(MeanCost):
     def row_costs(self, evidence: Evidence, rule: Rule | None = None) -> list[Vector]:
         prices = row_prices(evidence)
         if rule is not None and rule.answer is not None:
-            return [linear(own, stratum == rule.answer, 0) for stratum, own in enumerate(prices)]
+            return [linear(paid, stratum == rule.answer, 0) for stratum, paid in enumerate(prices)]
         right = (evidence if rule is None else by_price(evidence)).right_rows
         return list(map(masked, prices, map(flipped, right)))
 
@@ -501,12 +487,12 @@ def _right_rows(rule: Rule, evidence: Evidence) -> Sequence[bytes]:
     return [bytes([c != rule.answer]) * len(rows) for c, rows in enumerate(evidence.right_rows)]
 
 
-def _pull(found: Danger, evidence: Evidence) -> Pull:
+def _pull(unseen: Danger, evidence: Evidence) -> Pull:
     """A fraction of a row adds more variance for the same move."""
-    if not (square := found.amount**2):
+    if not (square := unseen.amount**2):
         return Pull(0)
-    rows = square / (square + found.excess / evidence.repeats)
-    return Pull(found.amount / evidence.counts.total, rows=rows)
+    rows = square / (square + unseen.excess / evidence.repeats)
+    return Pull(unseen.amount / evidence.counts.total, rows=rows)
 
 
 def _leaning(side: Side, rival: Side) -> Leaning:
@@ -544,17 +530,15 @@ class MatrixCost(MeanCost):
     def total(self, counts: RuleCounts) -> float:
         if isinstance(counts, ExpectedCounts):
             totals = ((shares, self._costs.of_each_answer(sizes)) for shares, sizes in counts.folds)
-            return fsum(s * each[label] for shares, each in totals for label, s in shares.items())
+            return fsum(s * costs[label] for shares, costs in totals for label, s in shares.items())
         assert isinstance(counts, ConfusionMatrix)
         return fsum(self._costs.price(*pair) * rows for pair, rows in counts.cells.items())
 
-    def _of_each_answer(self, evidence: Evidence) -> list[float]:
+    def rules(self, evidence: Evidence) -> list[Rule]:
         matrix = as_matrix(evidence.counts)
         sizes = {label: matrix.one_vs_rest(label).positives for label in matrix.labels}
-        return list(self._costs.of_each_answer(sizes).values())
-
-    def rules(self, evidence: Evidence) -> list[Rule]:
-        return sorted(map(Rule, self._of_each_answer(evidence), count()))[:_NEAREST_RULES]
+        totals = self._costs.of_each_answer(sizes).values()
+        return sorted(map(Rule, totals, count()))[:_NEAREST_RULES]
 
     def row_costs(self, evidence: Evidence, rule: Rule | None = None) -> list[Vector]:
         labels = (*as_matrix(evidence.counts).labels, None)

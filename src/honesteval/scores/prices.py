@@ -26,6 +26,7 @@ from .class_scores import is_distribution
 from .columns import column_classes, read_prices, read_scores, read_table
 from .vectors import flags_where, largest, linear, total
 
+# A filler that chance would put in a column this seldom was put there from the labels.
 _HARDLY = 1e-3
 
 
@@ -62,30 +63,31 @@ def read_price_column(value: Any, name: str) -> PriceColumn:
     return PriceColumn(total(prices) / len(prices), prices, index_keys(value))
 
 
-def aligned_columns(prices: Mapping[str, Any], rows: int, index: Any, beside: str) -> list[Vector]:
-    """Each of the named prices as a column, checked against the rows that it is for."""
-    columns = {name: own for name, own in prices.items() if isinstance(own, PriceColumn)}
-    for name, own in columns.items():
-        if own.values is None:
+def price_columns(costs: Costs, rows: int, index: Any, beside: str = "the labels") -> list[Vector]:
+    """Each row's price of a miss and of a false alarm, checked against the rows."""
+    prices = {"fn": costs.fn, "fp": costs.fp}
+    columns = {name: price for name, price in prices.items() if isinstance(price, PriceColumn)}
+    for name, price in columns.items():
+        if price.values is None:
             raise InputError(
                 f"These costs come from a result, which keeps only the mean of the column {name}. "
                 f"Give Costs({name}=...) the prices of these rows."
             )
-        if len(own.values) != rows:
+        if len(price.values) != rows:
             raise InputError(
-                f"The cost {name} has {len(own.values):,} prices, for the {rows:,} rows of "
+                f"The cost {name} has {len(price.values):,} prices, for the {rows:,} rows of "
                 f"{beside}. Give the prices of just the rows that you pass. For a part of a split, "
                 f"such as study.train, cut them with {name}=split.take(prices, parts.train)."
             )
-        if is_reordered(index, own.index):
+        if is_reordered(index, price.index):
             raise InputError(
                 f"The cost {name} has the index keys of the other columns in another order. Align "
                 "it, as in prices.loc[y.index]."
             )
-        index = own.index if index is None else index
-    like = next((own.values for own in columns.values()), [0.0] * (rows * (not columns)))
+        index = price.index if index is None else index
+    like = next((price.values for price in columns.values()), [0.0] * (rows * (not columns)))
     return [
-        columns[n].values if n in columns else linear(like, 0, own) for n, own in prices.items()
+        columns[n].values if n in columns else linear(like, 0, price) for n, price in prices.items()
     ]
 
 
@@ -192,7 +194,7 @@ class CostMatrix(Pricing):
             return 0
         if (price := self._by_pair.get((true, predicted), self.other)) is not None:
             return price
-        of_class = [own for (label, _), own in self._items if label == true]
+        of_class = [cost for (label, _), cost in self._items if label == true]
         if predicted is not None or not of_class:
             raise InputError(
                 f"costs has no price for {quote((true, predicted))}. List it, or give other=."
@@ -305,11 +307,10 @@ def _check_classes(costs: CostMatrix, labels: Collection[Label]) -> None:
         if strays := [label for label in pair if label not in known]:
             raise InputError(
                 f"costs has a price for {quote(pair)}, but {quote(strays[0])} is none of the "
-                f"classes "
-                f"({quote_all(labels)}). Correct it, or declare the classes with labels=."
+                f"classes ({quote_all(labels)}). Correct it, or declare the classes with labels=."
             )
     if costs.other is None and len(costs.prices) < len(known) * (len(known) - 1):
-        pair = next(own for own in permutations(labels, 2) if own not in costs.prices)
+        pair = next(error for error in permutations(labels, 2) if error not in costs.prices)
         raise InputError(f"costs has no price for {quote(pair)}. List it, or give other=.")
 
 
@@ -323,11 +324,6 @@ def cheapest_labels(costs: Costs, probabilities: Any, labels: Iterable[Label]) -
         )
     miss, alarm = price_columns(costs, len(chances), index_keys(probabilities), "probabilities")
     return list(map(pair.__getitem__, worth_flagging(chances, miss, alarm)))
-
-
-def price_columns(costs: Costs, rows: int, index: Any, beside: str = "the labels") -> list[Vector]:
-    """Each row's price of a miss, and of a false alarm."""
-    return aligned_columns({"fn": costs.fn, "fp": costs.fp}, rows, index, beside)
 
 
 def are_probabilities(scores: Vector) -> bool:

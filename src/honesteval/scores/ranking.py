@@ -52,11 +52,7 @@ class Ranking(Result):
     def __init__(
         self, *, positive: Label, negative: Label, ranks: Ranks | DeferredSum[Ranks]
     ) -> None:
-        pile = (
-            ranks
-            if isinstance(ranks, DeferredSum)
-            else DeferredSum[Ranks](ranks, merge_ranks, distinct_scores)
-        )
+        pile = ranks if isinstance(ranks, DeferredSum) else _as_pile(ranks)
         settle(self, positive=positive, negative=negative, _pile=pile)
 
     @property
@@ -287,6 +283,10 @@ class Ranking(Result):
         return [roc_chart(steps), pr_chart(steps)] if steps else []
 
 
+def _as_pile(ranks: Ranks) -> DeferredSum[Ranks]:
+    return DeferredSum(ranks, merge_ranks, distinct_scores)
+
+
 def estimates_of(ranking: Ranking, level: float = 0.95, method: str = "beta") -> Estimates:
     settings = Settings(level=read_level(level), method=read_choice(method, "method", AUC_METHODS))
     evidence = Evidence(counts=ranking.at(inf), positive=ranking.positive, ranks=[ranking.ranks])
@@ -327,25 +327,19 @@ def read_ranking(
     labels: set[Label] = set()
     total = None
     for batch in read_batches(given, readers, whole=whole, weights=weights):
-        truth, column, own = batch["y_true"], batch["scores"], batch["weights"]
-        labels.update(labels_held(truth, own))
+        truth, column, row_weights = batch["y_true"], batch["scores"], batch["weights"]
+        labels.update(labels_held(truth, row_weights))
         label, other = find_positive(settle_classes(None, y_true=labels), positive)
         flags, width = truth.flags(label), width_of_floats(column)
-        if own and not all(own):
-            kept = bytes(map(bool, own))
+        if row_weights and not all(row_weights):
+            kept = bytes(map(bool, row_weights))
             if weightless is not None:
-                left = (
-                    bytes(flagged_rows(flags, flipped(kept))),
-                    flagged_rows(column, flipped(kept)),
-                )
-                weightless.append(rank_scores(*left, [1.0] * len(left[0])))
-            flags, column, own = (
-                bytes(flagged_rows(flags, kept)),
-                flagged_rows(column, kept),
-                flagged_rows(own, kept),
+                truth, left = (flagged_rows(c, flipped(kept)) for c in (flags, column))
+                weightless.append(rank_scores(bytes(truth), left, [1.0] * len(left)))
+            flags, column, row_weights = (
+                flagged_rows(c, kept) for c in (flags, column, row_weights)
             )
-        ranks = rank_scores(flags, column, own, width)
-        pile = DeferredSum[Ranks](ranks, merge_ranks, distinct_scores)
+        pile = _as_pile(rank_scores(bytes(flags), column, row_weights, width))
         total = pile if total is None else total + pile
     assert total is not None
     return Ranking(positive=label, negative=other, ranks=total)

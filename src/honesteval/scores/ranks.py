@@ -20,6 +20,7 @@ from typing import Any, NamedTuple, TypeVar
 from .._stats.formulas import Pair, TwoByTwo, class_factors, divide
 from .._stats.influence import Cells
 from .._stats.vectors import Vector, array_like, combined, dot, flagged_rows, flipped, has_dtype
+from .._stats.weights import WeightMoments
 from ..counts import Counts, at_prevalence, cells_of, make_counts, of_groups, with_prices
 from .columns import at_width
 from .vectors import linear
@@ -45,6 +46,14 @@ class Scores:
     @property
     def is_weighted(self) -> bool:
         return self.below is not self.rows
+
+    @property
+    def moments(self) -> WeightMoments:
+        return WeightMoments(self.total, self.squares[-1])
+
+    def of_rows(self, rows: Iterable[float]) -> list[float]:
+        """The scores of some rows, which are counted from the lowest."""
+        return [self.values[bisect_right(self.rows, row) - 1] for row in rows]
 
     def sizes(self) -> Iterator[float]:
         """The weight at each value."""
@@ -78,7 +87,7 @@ def steps(running: Sequence[float]) -> Iterator[float]:
 
 
 def from_column(scores: Any) -> Scores:
-    """Sort a column that `select` made, in place."""
+    """Sorts the column in place, so give it a copy."""
     scores.sort()
     rows = len(scores)
     below: Sequence[int] = range(rows + 1)
@@ -133,7 +142,7 @@ def merge(parts: Sequence[Scores]) -> Scores:
         return from_column(scores)
     is_weighted = any(part.is_weighted for part in parts)
     layers = zip(*((p.below, p.rows, p.squares) if is_weighted else (p.rows,) for p in parts))
-    return from_entries(scores, [list(chain.from_iterable(map(steps, own))) for own in layers])
+    return from_entries(scores, [list(chain.from_iterable(map(steps, layer))) for layer in layers])
 
 
 def _starts(ordered: Sequence[float]) -> list[int]:
@@ -150,8 +159,8 @@ def _without_minus_zero(values: array[float]) -> array[float]:
 def locate(scores: Scores, among: Scores, like: Any = None) -> tuple[array[int], array[int]]:
     """For each distinct score, how many of `among`'s lie below it, and at most at it."""
     if has_dtype(like) and scores.values and among.values:
-        own, others = array_like(like, scores.values), array_like(like, among.values)
-        left, right = (others.searchsorted(own, side).astype("q") for side in ("left", "right"))
+        sought, others = array_like(like, scores.values), array_like(like, among.values)
+        left, right = (others.searchsorted(sought, side).astype("q") for side in ("left", "right"))
         return array("q", left.tobytes()), array("q", right.tobytes())
     # NaN ends the walk, and equals nothing.
     values, others = scores.values, among.values + array("d", [nan])
@@ -195,24 +204,6 @@ def read_off(scores: Any, among: Scores, heights: Sequence[float], at_ties: floa
 def as_threshold(score: float) -> float:
     """The threshold that flags a score and all above it; `inf` would flag nobody."""
     return float_info.max if score == inf else score
-
-
-def all_thresholds(classes: Iterable[Scores]) -> array[float]:
-    """One for each distinct score, from the highest."""
-    merged = sorted(chain.from_iterable(scores.values for scores in classes), reverse=True)
-    return array("d", (as_threshold(score) for score, _ in groupby(merged)))
-
-
-def some_thresholds(classes: Iterable[Scores], each: int) -> list[float]:
-    """The scores at even steps through each class's rows, from the highest."""
-    chosen: set[float] = set()
-    for scores in classes:
-        if len(scores.values) <= each:
-            chosen.update(scores.values)
-            continue
-        rows = (step * (scores.rows[-1] - 1) // (each - 1) for step in range(each))
-        chosen.update(scores.values[bisect_right(scores.rows, row) - 1] for row in rows)
-    return list(map(as_threshold, sorted(chosen, reverse=True)))
 
 
 def _search(values: Any, scores: Any) -> Any:
@@ -305,6 +296,10 @@ class Ranks:
     def is_weighted(self) -> bool:
         return self.positives.is_weighted or self.negatives.is_weighted
 
+    @property
+    def classes(self) -> tuple[Scores, Scores]:
+        return self.positives, self.negatives
+
     @cached_property
     def located(self) -> tuple[Sequence[int], Sequence[int]]:
         """For each distinct positive score, the distinct negative ones below it and at most it."""
@@ -319,21 +314,28 @@ class Ranks:
             return self
         factors = class_factors(self.positives.total, self.negatives.total, prevalence)
 
-        def scaled(own: Ranks) -> tuple[Scores, Scores]:
-            return own.positives.scaled(factors[0]), own.negatives.scaled(factors[1])
+        def scaled(ranks: Ranks) -> tuple[Scores, Scores]:
+            return ranks.positives.scaled(factors[0]), ranks.negatives.scaled(factors[1])
 
         return Ranks(*scaled(self), prevalence, self, self.priced and Ranks(*scaled(self.priced)))
 
     def thresholds(self) -> array[float]:
-        return all_thresholds((self.positives, self.negatives))
+        """One for each distinct score, from the highest."""
+        merged = sorted(chain(self.positives.values, self.negatives.values), reverse=True)
+        return array("d", (as_threshold(score) for score, _ in groupby(merged)))
 
-    def some_thresholds(self, each: int) -> list[float]:
-        return some_thresholds((self.positives, self.negatives), each)
+    def some_thresholds(self, per_class: int) -> list[float]:
+        """The scores at even steps through each class's rows, from the highest."""
+        chosen: set[float] = set()
+        for scores in self.classes:
+            rows = (step * (scores.rows[-1] - 1) // (per_class - 1) for step in range(per_class))
+            chosen.update(scores.of_rows(rows) if len(scores.values) > per_class else scores.values)
+        return list(map(as_threshold, sorted(chosen, reverse=True)))
 
     def at(self, threshold: float) -> list[TwoByTwo]:
         """The rows; or, with weights, the weight, the rows and the squared weight."""
-        fn, tn = (scores.first_flagged(threshold) for scores in (self.positives, self.negatives))
-        layers = [(s.below, s.rows, s.squares) for s in (self.positives, self.negatives)]
+        fn, tn = (scores.first_flagged(threshold) for scores in self.classes)
+        layers = [(s.below, s.rows, s.squares) for s in self.classes]
         tables = [TwoByTwo(p[-1] - p[fn], n[-1] - n[tn], p[fn], n[tn]) for p, n in zip(*layers)]
         return tables if self.is_weighted else tables[:1]
 
@@ -360,8 +362,8 @@ class Ranks:
     def precision_with(self, false_alarms: Iterable[float]) -> float:
         """Average precision, given the false alarms at each of the positives' distinct scores."""
         positives = self.positives.total
-        found = zip(self.positives.sizes(), self.positives.below, false_alarms)
-        precisions = [n * (tp := positives - fn) / (tp + fp) for n, fn, fp in found if n]
+        cuts = zip(self.positives.sizes(), self.positives.below, false_alarms)
+        precisions = [n * (tp := positives - fn) / (tp + fp) for n, fn, fp in cuts if n]
         return min(divide(fsum(precisions), positives), 1.0)
 
     def placements(self, auc: float, weights: Pair) -> list[list[Cells]]:
@@ -407,10 +409,10 @@ class Ranks:
         """
         total = self.positives.total
         caught = [total - missed for missed in self.positives.below]
-        found = list(zip(self.positives.sizes(), caught, self.false_alarms()))
+        cuts = list(zip(self.positives.sizes(), caught, self.false_alarms()))
         moves = [
             n and n * (fp if is_positive else -tp) / ((tp + fp) * (tp + fp + added))
-            for n, tp, fp in found
+            for n, tp, fp in cuts
         ]
         return [move / total for move in accumulate(moves, initial=0.0)]
 
@@ -422,22 +424,22 @@ class Ranks:
             return moves
         # A positive also brings a precision of its own.
         tp, fp = (
-            linear(read_off(scores, own, own.below, at_ties=0), -1, own.total)
-            for own in (self.positives, self.negatives)
+            linear(read_off(scores, among, among.below, at_ties=0), -1, among.total)
+            for among in self.classes
         )
         typical = self.positives.squares[-1] / self.positives.total
         tp = linear(tp, 1, added or typical * 1e-12)  # above every score, it has a precision of 1
-        own = combined(truediv, tp, combined(add, tp, fp))
+        precision = combined(truediv, tp, combined(add, tp, fp))
         total = self.positives.total
-        return combined(add, moves, linear(own, 1 / total, -self.average_precision / total))
+        return combined(add, moves, linear(precision, 1 / total, -self.average_precision / total))
 
     def precision_cells(self, scale: float) -> list[Cells]:
         """The rows' influence on average precision, times `scale`."""
         positives, negatives = self.positives, self.negatives
         total, value = positives.total, self.average_precision
-        found = zip(self._precision_steps(True)[1:], positives.below, self.false_alarms())
+        cuts = zip(self._precision_steps(True)[1:], positives.below, self.false_alarms())
         of_positives = [
-            move + ((tp := total - fn) / (tp + fp or 1) - value) / total for move, fn, fp in found
+            move + ((tp := total - fn) / (tp + fp or 1) - value) / total for move, fn, fp in cuts
         ]
         # Negatives between two neighbouring positive scores share one influence value.
         weights, squares = (
@@ -471,15 +473,10 @@ class Ranks:
         return max(bias / total, 0)
 
     def rows_flagged(self, threshold: float) -> float:
-        return sum(
-            s.rows[-1] - s.rows[s.first_flagged(threshold)]
-            for s in (self.positives, self.negatives)
-        )
+        return sum(s.rows[-1] - s.rows[s.first_flagged(threshold)] for s in self.classes)
 
     def weight_flagged(self, threshold: float) -> float:
-        return sum(
-            s.total - s.below[s.first_flagged(threshold)] for s in (self.positives, self.negatives)
-        )
+        return sum(s.total - s.below[s.first_flagged(threshold)] for s in self.classes)
 
     def thresholds_around(self, flagged: Callable[[float], float], most: float) -> Pair:
         """The lowest threshold that flags at most so much, and the next one down, if any."""
@@ -498,8 +495,8 @@ class Ranks:
         """Work something out from these ranks the first time that its key is asked for."""
         if key not in self._kept:
             self._kept[key] = work_out()
-        found: _Result = self._kept[key]
-        return found
+        result: _Result = self._kept[key]
+        return result
 
     def losses(self, loss: Callable[[Sequence[float], bool], list[float]]) -> Losses:
         return self.once(loss, lambda: self._summed(loss))
@@ -521,44 +518,39 @@ class Ranks:
 
     def surprises(self) -> list[float]:
         """For rows at even steps, the log loss if the less likely class were true."""
-        step = self.rows_flagged(-inf) // 1000 + 1
-        scores = [
-            s.values[bisect_right(s.rows, row) - 1]
-            for s in (self.positives, self.negatives)
-            for row in range(0, int(s.rows[-1]), int(step))
-        ]
+        step = int(self.rows_flagged(-inf)) // 1000 + 1
+        scores = chain(*(s.of_rows(range(0, int(s.rows[-1]), step)) for s in self.classes))
         return log_losses([min(score, 1 - score) for score in scores], is_positive=True)
 
     def ends(self) -> list[float]:
         """Each class's lowest and highest score."""
-        return [s.values[i] for s in (self.positives, self.negatives) if s.values for i in (0, -1)]
+        return [s.values[i] for s in self.classes if s.values for i in (0, -1)]
 
     def is_probability(self) -> bool:
         return all(0 <= score <= 1 for score in self.ends())
 
     def is_hard_labels(self) -> bool:
         """Whether every score is all but 0 or 1, and most of them tie."""
-        classes, distinct = (self.positives, self.negatives), set[float]()
-        for scores in classes:
-            low, high = (scores.first_flagged(cut) for cut in (_SATURATED, 1 - _SATURATED))
-            if low < high or max(map(abs, map((0.5).__sub__, self.ends()))) > 0.5 + _SATURATED:
-                return False
-            distinct.update(scores.values)
-        return distinct <= {0, 1} or 2 * len(distinct) < sum(s.rows[-1] for s in classes)
+        if any(abs(end - 0.5) > 0.5 + _SATURATED for end in self.ends()):
+            return False
+        if self.rows_flagged(_SATURATED) > self.rows_flagged(1 - _SATURATED):
+            return False
+        distinct = {*self.positives.values, *self.negatives.values}
+        return distinct <= {0, 1} or 2 * len(distinct) < self.rows_flagged(-inf)
 
 
 def rank_scores(
     is_positive: bytes, scores: Any, weights: Sequence[float] | None = None, float_width: str = "d"
 ) -> Ranks:
     classes = is_positive, flipped(is_positive)
-    if weights is None:
-        positives, negatives = (from_column(flagged_rows(scores, flags)) for flags in classes)
-    else:
-        positives, negatives = (
-            from_weighted(flagged_rows(scores, f), flagged_rows(weights, f)) for f in classes
-        )
+    positives, negatives = (
+        from_column(flagged_rows(scores, flags))
+        if weights is None
+        else from_weighted(flagged_rows(scores, flags), flagged_rows(weights, flags))
+        for flags in classes
+    )
     ranks = Ranks(positives, negatives, float_width=float_width)
-    if hasattr(scores, "dtype"):  # while the array is at hand
+    if has_dtype(scores):  # while the array is at hand
         vars(ranks)["located"] = locate(ranks.positives, ranks.negatives, scores)
     return ranks
 

@@ -67,8 +67,8 @@ class ScoreMetric(Metric):
     def pseudo_terms(self, first: Side, second: Side) -> PseudoTerms:
         """An added variance that grows as the models disagree, and is 0 for identical scores."""
         variance = 0.0
-        for own, other in zip(first.pseudo, second.pseudo):
-            gaps = combined(sub, own, other)
+        for of_first, of_second in zip(first.pseudo, second.pseudo):
+            gaps = combined(sub, of_first, of_second)
             if squares := sum_of_squares(gaps):
                 # The second term is for models that differ on few rows, as when a rule is added.
                 typical = sum_of_squares(combined(mul, gaps, gaps)) / squares
@@ -135,7 +135,7 @@ class RankStatistic(ScoreMetric):
         ends = [Searchable([-inf, inf])] * len(evidence.parts)
         moves = (self._placed(evidence, ends, side, is_pseudo=True) for side in (True, False))
         strata = zip(moves, evidence.design.strata)
-        return [PSEUDO_ROW * max(map(abs, own)) * size.typical for own, size in strata]
+        return [PSEUDO_ROW * max(map(abs, at_ends)) * size.typical for at_ends, size in strata]
 
     def check(self, evidence: Evidence, subject: str = "") -> None:
         super().check(evidence, subject)
@@ -160,39 +160,32 @@ class RankStatistic(ScoreMetric):
         return [ranks for ranks in evidence.ranks if not isnan(self.of_ranks(ranks))]
 
     def _placed(
-        self,
-        evidence: Evidence,
-        by_fold: Sequence[Searchable],
-        is_positive: bool,
-        *,
-        is_pseudo: bool,
+        self, evidence: Evidence, by_fold: Sequence[Searchable], is_positive: bool, is_pseudo: bool
     ) -> Vector:
         """The derivatives of the mean over the folds, with each score ranked in its own fold."""
         sizes = attrgetter("positives.total" if is_positive else "negatives.total")
         # The rows of a fold that lacks a class tell nothing, and take no share of the influence.
         used = fsum(map(sizes, self._defined(evidence))) / fsum(map(sizes, evidence.ranks))
         folds, total = [], evidence.design.strata[not is_positive].weight * used
-        value, derive = (
-            self.value(evidence),
-            self.pseudo_derivatives if is_pseudo else self.derivatives,
-        )
+        value = self.value(evidence)
+        derive = self.pseudo_derivatives if is_pseudo else self.derivatives
         for ranks, scores in zip(evidence.ranks, by_fold):
-            if isnan(own := self.of_ranks(ranks)):
+            if isnan(of_fold := self.of_ranks(ranks)):
                 folds.append([0.0] * len(scores.values))
                 continue
             share = sizes(ranks) / total
-            found = scores.by_row(derive(ranks, scores.values, is_positive))
-            folds.append(linear(found, share, (own - value) / total))
+            by_row = scores.by_row(derive(ranks, scores.values, is_positive))
+            folds.append(linear(by_row, share, (of_fold - value) / total))
         return joined(folds)
 
     def _by_class(self, evidence: Evidence, *, is_relabelled: bool = False) -> list[Vector]:
         """The derivatives of the rows that count as positive, and of those that do not."""
-        found = []
+        strata = []
         for is_positive in (True, False):
             stratum = is_positive == is_relabelled
             scores = [scores_by_stratum(part)[stratum] for part in evidence.parts]
-            found.append(self._placed(evidence, scores, is_positive, is_pseudo=is_relabelled))
-        return found
+            strata.append(self._placed(evidence, scores, is_positive, is_pseudo=is_relabelled))
+        return strata
 
     def bias(self, ranks: Ranks, design_effect: float) -> float:
         """How far it runs high on these scores."""
@@ -224,11 +217,9 @@ class RankStatistic(ScoreMetric):
 
     def relabelled(self, evidence: Evidence) -> Sequence[Vector]:
         design = evidence.design
-        means = (
-            stratum_means(design, self._by_class(evidence)) if evidence.prevalence else (0.0, 0.0)
-        )
+        means = stratum_means(design, self._by_class(evidence)) if evidence.prevalence else (0, 0)
         strata = zip(self._by_class(evidence, is_relabelled=True), design.strata, means)
-        return [linear(own, size.typical, -mean * size.typical) for own, size, mean in strata]
+        return [linear(column, size.typical, -mean * size.typical) for column, size, mean in strata]
 
     def interval(
         self, evidence: Evidence, settings: Settings, design_effect: float | None = None
@@ -256,7 +247,7 @@ class RocAuc(RankStatistic):
         return ranks.auc_influence(scores, is_positive)
 
     def reach(self, evidence: Evidence, value: float) -> list[float]:
-        return [PSEUDO_ROW * own for own in _even_reach(evidence, value)]
+        return [PSEUDO_ROW * reach for reach in _even_reach(evidence, value)]
 
     def method(self, evidence: Evidence, settings: Settings) -> Method:
         return _DELONG if settings.method == "delong" else _PLACEMENTS
@@ -265,8 +256,10 @@ class RocAuc(RankStatistic):
         """Of the positives and of the negatives, over all the folds."""
         samples = [ranks.sample or ranks for ranks in folds]
         positives, negatives = class_sizes(samples)
-        each = (ranks.placements(value, (positives.weight, negatives.weight)) for ranks in samples)
-        return [list(chain.from_iterable(cells)) for cells in zip(*each)]
+        by_fold = (
+            ranks.placements(value, (positives.weight, negatives.weight)) for ranks in samples
+        )
+        return [list(chain.from_iterable(cells)) for cells in zip(*by_fold)]
 
     def cells(self, value: float, folds: Sequence[Ranks]) -> Callable[[], Iterable[Cells]]:
         return lambda: chain.from_iterable(self._placements(value, folds))
@@ -303,8 +296,10 @@ class AveragePrecision(RankStatistic):
         return ranks.precision_influence(scores, is_positive)
 
     def pseudo_derivatives(self, ranks: Ranks, scores: Vector, is_positive: bool) -> Vector:
-        own = ranks.positives if is_positive else ranks.negatives
-        return ranks.precision_influence(scores, is_positive, own.squares[-1] / (own.total or 1))
+        of_class = ranks.positives if is_positive else ranks.negatives
+        return ranks.precision_influence(
+            scores, is_positive, of_class.squares[-1] / (of_class.total or 1)
+        )
 
     def reach(self, evidence: Evidence, value: float) -> list[float]:
         """The reach of a positive or a typical negative.
@@ -362,17 +357,14 @@ class MeanRocAuc(ScoreMetric):
 
 
 def class_sizes_beside(counts: ConfusionCounts) -> str:
-    negatives, positives = (figures.tally(own.positives) for own in per_class(counts.rows))
+    negatives, positives = (figures.tally(table.positives) for table in per_class(counts.rows))
     return f"{positives} pos, {negatives} neg"
 
 
 def class_sizes(folds: Sequence[Ranks]) -> list[WeightMoments]:
     """The positives and the negatives, over all the folds."""
-    classes = zip(*((ranks.positives, ranks.negatives) for ranks in folds))
-    return [
-        WeightMoments(sum(s.total for s in scores), sum(s.squares[-1] for s in scores))
-        for scores in classes
-    ]
+    classes = zip(*(ranks.classes for ranks in folds))
+    return [WeightMoments.of_all(scores.moments for scores in by_fold) for by_fold in classes]
 
 
 def _even_reach(evidence: Evidence, value: float) -> list[float]:
@@ -452,11 +444,10 @@ class PartialAUC(RankStatistic):
     def bias(self, ranks: Ranks, design_effect: float) -> float:
         """The budget's edge is itself a random score, which rounds off a curve that bends there."""
         negatives, positives = ranks.negatives, ranks.positives
-        missed = positives.below[
-            bisect_right(positives.values, negatives.values[self._edge(negatives)])
-        ]
+        edge = negatives.values[self._edge(negatives)]
+        missed = positives.below[bisect_right(positives.values, edge)]
         rise = max(1 - missed / positives.total - self._area(ranks) / self.max_fpr, 0)
-        size = class_sizes([ranks])[1].effective_size / design_effect
+        size = negatives.moments.effective_size / design_effect
         return rise * (1 - self.max_fpr) * self._scale / size
 
     def pulls(self, value: float, folds: Sequence[Ranks], design_effect: float) -> Pulls:
@@ -539,28 +530,25 @@ class MeanLoss(ScoreMetric):
             largest = max(design.cluster_size * typical / worst, 1)
         rows = [table.moments(["tp", "fn"]).typical for table in weighted_tables(evidence.counts)]
         strata = rows[::-1] if evidence.ranks else [losses.squares / losses.weight]
+        share = max(rows) / (losses.weight + max(rows))
         return Influence(
             losses.mean,
             lambda: deviations(design, self.row_losses(evidence)),
             [worst * row / losses.weight for row in strata],
-            pulls_to_bounds(
-                losses.mean, (0, worst), max(rows) / (losses.weight + max(rows)), design_effect
-            ),
+            pulls_to_bounds(losses.mean, (0, worst), share, design_effect),
             cells=losses.cells,
             largest_cluster=largest,
         )
 
     def relabelled(self, evidence: Evidence) -> Sequence[Vector]:
-        strata, found = evidence.design.strata, []
-        total = sum(own.weight for own in strata)
+        strata, size = evidence.design.strata, sum(s.weight for s in evidence.design.strata)
+        shares = [(s.typical or max(s.typical for s in strata)) / size for s in strata]
         centres = stratum_centres(evidence.design, self.row_losses(evidence))
-        heaviest = max(own.typical for own in strata)
-        for losses, own, centre in zip(
-            self.row_losses(evidence, is_relabelled=True), strata, centres
-        ):
-            share = (own.typical or heaviest) / total
-            found.append([(min(loss, _RELABELLED_LOG_LOSS) - centre) * share for loss in losses])
-        return found
+        relabelled = self.row_losses(evidence, is_relabelled=True)
+        return [
+            [(min(loss, _RELABELLED_LOG_LOSS) - centre) * share for loss in losses]
+            for losses, centre, share in zip(relabelled, centres, shares)
+        ]
 
 
 class TwoClassLoss(MeanLoss):

@@ -45,7 +45,11 @@ def read_tables(
         if columns is None:  # two unnamed columns, of which either could be the positive class's
             raise table_error(scored[name], name)
         declared = declared or columns
-        scored[name] = read_table(scored[name], name, _order(columns, declared, name))
+        if set(columns) != set(declared):
+            raise InputError(
+                f"{name} has columns for other classes than the first model's. Pass labels=."
+            )
+        scored[name] = read_table(scored[name], name, list(map(columns.index, declared)))
     return wide, declared
 
 
@@ -68,10 +72,14 @@ def cut_at(rows: Predictions, threshold: float, above: float = inf) -> Predictio
     flags = flags_at(rows.scores, at_width(threshold, rows.float_width))
     if above < inf:
         flags = bytes(map(gt, flags, flags_at(rows.scores, at_width(above, rows.float_width))))
-    flagged = replace(rows, predicted=flags, invalid=None)
+    return with_answers(rows, flags)
+
+
+def with_answers(rows: Predictions, answers: Sequence[int]) -> Predictions:
+    answered = replace(rows, predicted=answers, invalid=None)
     if "ranks" in vars(rows):  # sorting is the slow step
-        vars(flagged)["ranks"] = rows.ranks
-    return flagged
+        vars(answered)["ranks"] = rows.ranks
+    return answered
 
 
 @kept
@@ -88,25 +96,36 @@ def scored_of(rows: Predictions) -> Ranks | ClassScores:
     return rows.ranks if rows.classes.is_binary else class_scores_of(rows)
 
 
-def by_top_answer(rows: Predictions) -> Predictions:
-    """Many classes as two: is the top answer right, and how sure was it?"""
-    top, classes = top_columns(rows.scores), TwoClasses(labels=(0, 1), positive=1, negative=0)
-    right, confidence = bytes(map(eq, top, rows.truth)), class_scores_of(rows).scores_in(top)
-    return replace(
-        rows, classes=classes, truth=right, predicted=None, invalid=None, scores=confidence
+def _as_two_classes(rows: Predictions, truth: Sequence[int], scores: Vector) -> Predictions:
+    classes = TwoClasses(labels=(0, 1), positive=1, negative=0)
+    return replace(rows, classes=classes, truth=truth, predicted=None, invalid=None, scores=scores)
+
+
+def against_rest_of(rows: Predictions, index: int) -> Predictions:
+    return _as_two_classes(
+        rows, rows.classes.flags(rows.truth, index), column_of(rows.scores, index)
     )
+
+
+def _by_top_answer(rows: Predictions) -> Predictions:
+    """Many classes as two: is the top answer right, and how sure was it?"""
+    top = top_columns(rows.scores)
+    right = bytes(map(eq, top, rows.truth))
+    return _as_two_classes(rows, right, class_scores_of(rows).scores_in(top))
 
 
 def _weighted_prices(rows: Predictions) -> list[Vector]:
     prices = rows.miss_prices, rows.alarm_prices
-    return [own if rows.weights is None else combined(mul, own, rows.weights) for own in prices]
+    return [
+        column if rows.weights is None else combined(mul, column, rows.weights) for column in prices
+    ]
 
 
 def priced_cells(rows: Predictions) -> list[float]:
     miss, alarm = _weighted_prices(rows)
     codes = bytes(pair_codes(rows.truth, rows.predicted or bytes(len(rows)), 2))
     cells = (recode(codes, [c == 2 * t + p for c in range(4)]) for t, p in BINARY_PAIRS)
-    return [total(flagged_rows(own, cell)) for own, cell in zip((miss, alarm) * 2, cells)]
+    return [total(flagged_rows(prices, cell)) for prices, cell in zip((miss, alarm) * 2, cells)]
 
 
 def ranked(rows: Predictions) -> Ranks:
@@ -138,26 +157,18 @@ def column_or_table(values: Any, name: str, start: int) -> Any:
     return values if table_width(values) > 1 else read_scores(values, name, start)
 
 
-def _order(columns: Sequence[Label], known_labels: Sequence[Label], name: str) -> list[int]:
-    if set(columns) != set(known_labels):
-        raise InputError(
-            f"{name} has columns for other classes than the first model's. Pass labels=."
-        )
-    return list(map(columns.index, known_labels))
-
-
 def _of_positive(table: Any, positive: int, name: str) -> Column:
     """One score from two columns: the positive class's probability, or the logits' difference."""
-    own, other = column_of(table, positive), column_of(table, 1 - positive)
+    of_positive, of_negative = column_of(table, positive), column_of(table, 1 - positive)
     if is_distribution(table):
-        return widened(own, width_of_floats(table))
+        return widened(of_positive, width_of_floats(table))
     if are_shares(table):
         raise InputError(
             f"{name} has two columns from 0 to 1 whose rows do not all sum to 1, so they could be "
             "probabilities or logits. Pass the positive class's probabilities alone, or the "
             "difference of the logits."
         )
-    return read_scores(list(map(sub, plain(own), plain(other))))
+    return read_scores(list(map(sub, plain(of_positive), plain(of_negative))))
 
 
 _NO_SCORES = (
@@ -171,9 +182,8 @@ def pooled_ranks(evidence: Evidence) -> Ranks:
     """Probabilities mean the same in every fold, so they can be judged together."""
     if len(evidence.ranks) == 1:
         return evidence.ranks[0]
-    return merge_ranks([own.sample or own for own in evidence.ranks]).at_prevalence(
-        evidence.prevalence
-    )
+    samples = [ranks.sample or ranks for ranks in evidence.ranks]
+    return merge_ranks(samples).at_prevalence(evidence.prevalence)
 
 
 def surprise(evidence: Evidence) -> float:
@@ -183,9 +193,13 @@ def surprise(evidence: Evidence) -> float:
     return median_low(loss for fold in folds for loss in fold.surprises())
 
 
-def check_scores(evidence: Evidence, purpose: str) -> None:
+def check_one_label(evidence: Evidence, purpose: str) -> None:
     for part in evidence.parts:
         part.classes.check_one_label(purpose)
+
+
+def check_scores(evidence: Evidence, purpose: str) -> None:
+    check_one_label(evidence, purpose)
     if not (evidence.scored and evidence.counts.total):
         raise InputError(f"{purpose} needs scores, and {_NO_SCORES}")
 
@@ -203,8 +217,7 @@ def check_probabilities(evidence: Evidence, purpose: str) -> None:
 
 
 def sole_ranks(evidence: Evidence, purpose: str) -> Ranks:
-    for part in evidence.parts:
-        part.classes.check_one_label(purpose)
+    check_one_label(evidence, purpose)
     if len(evidence.ranks) > 1:
         raise InputError(
             f"{purpose} needs the scores of one model, and those of {len(evidence.ranks):,} folds "
@@ -219,41 +232,40 @@ def of_top_answers(evidence: Evidence) -> Evidence:
     """This evidence as two classes. Many classes become a right or a wrong top answer."""
     if evidence.ranks:
         return evidence
-    return of_rows(*(by_top_answer(part) for part in evidence.parts), is_folds=evidence.is_folds)
+    return of_rows(*map(_by_top_answer, evidence.parts), is_folds=evidence.is_folds)
 
 
 def band(evidence: Evidence, lowest: float, above: float) -> Evidence:
     """The evidence of the rule that flags the scores from `lowest` up to `above`."""
     parts = [cut_at(part, lowest, above) for part in evidence.parts] if evidence.is_grouped else []
-    confusion = pool(
-        [counts_at(ranks, lowest, above) for ranks in evidence.ranks], evidence.repeats
-    )
+    counts = pool([counts_at(ranks, lowest, above) for ranks in evidence.ranks], evidence.repeats)
     return Evidence(
-        counts=confusion, parts=parts, is_folds=evidence.is_folds, repeats=evidence.repeats
+        counts=counts, parts=parts, is_folds=evidence.is_folds, repeats=evidence.repeats
     )
+
+
+def _prices_on(evidence: Evidence, miss_stratum: int, alarm_stratum: int) -> list[Vector]:
+    return [
+        joined([flagged_rows(p.miss_prices, p.strata[miss_stratum]) for p in evidence.parts]),
+        joined([flagged_rows(p.alarm_prices, p.strata[alarm_stratum]) for p in evidence.parts]),
+    ]
 
 
 @kept
 def row_prices(evidence: Evidence) -> list[Vector]:
     """The price of missing each positive and of flagging each negative, if those vary."""
-    return [
-        joined([flagged_rows(part.miss_prices, part.strata[0]) for part in evidence.parts]),
-        joined([flagged_rows(part.alarm_prices, part.strata[1]) for part in evidence.parts]),
-    ]
+    return _prices_on(evidence, 0, 1)
 
 
 @kept
 def unpaid_prices(evidence: Evidence) -> list[Vector]:
-    """The same two prices on the other class, which cannot make that error."""
-    return [
-        joined([flagged_rows(part.miss_prices, part.strata[1]) for part in evidence.parts]),
-        joined([flagged_rows(part.alarm_prices, part.strata[0]) for part in evidence.parts]),
-    ]
+    """The price of a miss on each negative and of a false alarm on each positive."""
+    return _prices_on(evidence, 1, 0)
 
 
 @kept
 def prices_reveal_class(evidence: Evidence) -> bool:
-    """If they do, whatever goes by the prices has seen the labels."""
+    """Whether the prices were filled in from the labels, which any rule by price then sees."""
     if not evidence.parts or evidence.parts[0].miss_prices is None:
         return False
     return any(map(gives_class_away, unpaid_prices(evidence), row_prices(evidence)))
@@ -271,17 +283,6 @@ def by_price(evidence: Evidence) -> Evidence:
     return of_rows(*parts)
 
 
-def against_rest_of(rows: Predictions, index: int) -> Predictions:
-    return replace(
-        rows,
-        classes=TwoClasses(labels=(0, 1), positive=1, negative=0),
-        truth=rows.classes.flags(rows.truth, index),
-        predicted=None,
-        invalid=None,
-        scores=column_of(rows.scores, index),
-    )
-
-
 class Subsets:
     """Some of the rows as evidence of their own. Each row keeps its weight in the whole."""
 
@@ -296,5 +297,5 @@ class Subsets:
 
     def take(self, by_fold: Iterable[Sequence[int]]) -> Evidence:
         parts = [part.take(rows) for part, rows in zip(self.parts, by_fold) if rows]
-        found = of_rows(*parts, is_folds=self._evidence.is_folds)
-        return replace(found, test_over_train=self._evidence.test_over_train)
+        subset = of_rows(*parts, is_folds=self._evidence.is_folds)
+        return replace(subset, test_over_train=self._evidence.test_over_train)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from math import exp, inf
 from typing import Any, NamedTuple
 
@@ -17,17 +17,16 @@ from .._inputs.columns import check_has_rows, read_prevalence
 from .._inputs.labels import Label
 from .._stats.distributions import beta_quantile
 from .._text import Block, Chart, Heading, Paragraph
-from ..costs import Costs, Pricing, read_costs
+from ..costs import Pricing, read_costs
 from ..counts import Counts
 from ..errors import InputError, LeakError
 from ..findings import Finding, note, paragraphs
-from ..result import Result, jsonable
+from ..result import Result
 from .cheapest import answered_cheapest, is_cheapest
 from .columns import read_scores
 from .curves import Step, outline, threshold_charts
 from .findings import of_direction
 from .goals import Goal, Objective, as_objective, read_goal
-from .prices import CostMatrix
 from .ranking import Ranking, estimates_of, read_ranking
 from .ranks import Ranks, Scores, merge_ranks
 from .scored_rows import cut_at, flags_at
@@ -41,6 +40,8 @@ class UnmetGoal(InputError):
 class Threshold(Result):
     """A chosen cut. Pass it to `evaluate`, which refuses the rows that it was tuned on.
 
+    `to_dict` gives its exact value, its goal, its counts, the positive label and the warnings.
+
     Attributes:
         value: Rows whose score is at least this are flagged. With inf, none is.
         short: The value as text, in the fewest digits that flag the same rows on any data.
@@ -48,7 +49,12 @@ class Threshold(Result):
         goal: What it was chosen for.
         positive: The positive label.
         findings: Warnings, such as of reversed scores.
+
+    >>> choose_threshold([0, 0, 1, 1], [0.1, 0.3, 0.4, 0.8], "f1").to_dict()["goal"]
+    'the highest F1'
     """
+
+    _kind = "threshold"
 
     value: float
     counts: Counts
@@ -59,7 +65,7 @@ class Threshold(Result):
     _tuned_on: ScoredRows
     _untuned: Step | None
     _outline: tuple[Step, ...]
-    # Where some rows had no weight: all the rows.
+    # The tuning rows together with those of weight 0, if there were any.
     _with_weightless: ScoredRows | None = field(default=None, compare=False)
 
     @property
@@ -105,20 +111,9 @@ class Threshold(Result):
         """
         return [{"threshold": self.value, **flat_record(self.counts, self.objective.prices)}]
 
-    def to_dict(self) -> dict[str, Any]:
-        """The exact value, its goal and its counts, as strict JSON.
-
-        Returns:
-            Those, with the positive label and the warnings.
-
-        >>> import honesteval as he
-        >>> threshold = he.choose_threshold([0, 0, 1, 1], [0.1, 0.3, 0.4, 0.8], "f1")
-        >>> threshold.to_dict()["goal"]
-        'the highest F1'
-        """
-        data = {"kind": "threshold", "goal": self.objective.describe(), "positive": self.positive}
-        findings = list(map(asdict, self.findings))
-        return dict(jsonable({**data, **self.to_records()[0], "findings": findings}))
+    def _stored(self) -> dict[str, Any]:
+        goal = self.objective.describe()
+        return {"goal": goal, "positive": self.positive, **self.to_records()[0]}
 
     def _blocks(self) -> list[Block]:
         rules = [*rules_on(self.counts).standings(), ("chosen", self.counts)]
@@ -139,8 +134,7 @@ class Threshold(Result):
         ]
 
     def _charts(self) -> list[Chart]:
-        chosen = self.value, self.counts, self.short
-        return threshold_charts(self._outline, self.objective.prices, chosen)
+        return threshold_charts(self._outline, self.objective.prices, (self.value, self.counts))
 
 
 def choose_threshold(
@@ -162,28 +156,29 @@ def choose_threshold(
         positive: The positive label. It is inferred for 0/1, -1/1 and False/True.
         weights: How much each row counts, from 0 up.
         prevalence: The share of positives where the model will be used, if not these rows' own.
+            It is only for rows that were sampled by their true class.
 
     Returns:
         A `Threshold`. Its value is an observed score, or inf for "flag nobody". Of equally good
         ones, it is the highest. A promise of specificity cuts just above a negative's score.
 
+    >>> from honesteval import Costs
     >>> choose_threshold([0, 1, 0, 1], [0.1, 0.4, 0.6, 0.8], Costs(fn=10, fp=1)).value
     0.4
     """
     goal = read_goal(goal)
-    if isinstance(goal, Costs) and goal.is_by_row:
+    if (prices := as_objective(goal).prices) and prices.is_by_row:
         return _for_prices(
-            y_validation, scores, goal, positive=positive, weights=weights, prevalence=prevalence
+            y_validation, scores, prices, positive=positive, weights=weights, prevalence=prevalence
         )
     weightless: list[Ranks] = []
     ranking = read_ranking(y_validation, scores, positive, weights, weightless)
     check_has_rows(ranking.at(inf).total, "y_validation", "scores")
-    if isinstance(goal, CostMatrix):
-        goal = read_costs(goal, (ranking.negative, ranking.positive)) or goal
+    goal = read_costs(prices, (ranking.negative, ranking.positive)) or goal
     ranks = ranking.ranks.at_prevalence(read_prevalence(prevalence))
     reweighted = Ranking(positive=ranking.positive, negative=ranking.negative, ranks=ranks)
-    found = tune(reweighted, goal, "y_validation")
-    return _also_guarding(found, merge_ranks([ranking.ranks, *weightless])) if weightless else found
+    tuned = tune(reweighted, goal, "y_validation")
+    return _also_guarding(tuned, merge_ranks([ranking.ranks, *weightless])) if weightless else tuned
 
 
 def _also_guarding(threshold: Threshold, every_row: Ranks) -> Threshold:
@@ -191,7 +186,7 @@ def _also_guarding(threshold: Threshold, every_row: Ranks) -> Threshold:
     return replace(threshold, _with_weightless=ScoredRows.of(every_row))
 
 
-def _for_prices(y: Any, scores: Any, costs: Costs, **design: Any) -> Threshold:
+def _for_prices(y: Any, scores: Any, costs: Pricing, **design: Any) -> Threshold:
     """A price for each row, which a `Ranking` does not hold."""
     blank, _, scored = read_columns(
         y, {}, {"scores": scores}, labels=None, groups=None, invalid="refuse", **design
@@ -202,10 +197,10 @@ def _for_prices(y: Any, scores: Any, costs: Costs, **design: Any) -> Threshold:
     if not classes.is_binary:
         raise InputError("A threshold cuts the scores of two classes, and there are more.")
     ranking = Ranking(positive=classes.positive, negative=classes.negative, ranks=rows.ranks)
-    found = tune(ranking, goal or costs, "y_validation")
+    tuned = tune(ranking, goal or costs, "y_validation")
     if len(rows) == len(blank):
-        return found
-    return _also_guarding(found, replace(blank, weights=None).with_predictions(None, column).ranks)
+        return tuned
+    return _also_guarding(tuned, replace(blank, weights=None).with_predictions(None, column).ranks)
 
 
 def tune(ranking: Ranking, goal: Goal, rows: str, scored: Predictions | None = None) -> Threshold:
@@ -285,8 +280,7 @@ class ScoredRows(NamedTuple):
 
     @classmethod
     def of(cls, ranks: Ranks) -> ScoredRows:
-        classes = ranks.positives, ranks.negatives
-        return cls(*(Scores(s.values, s.rows, s.rows, s.rows) for s in classes))
+        return cls(*(Scores(s.values, s.rows, s.rows, s.rows) for s in ranks.classes))
 
     @property
     def size(self) -> int:
@@ -332,18 +326,17 @@ def answered_by_scores(
     rows: Predictions, threshold: object, costs: Pricing | None
 ) -> tuple[Predictions, float | None]:
     """The rows with the answers of their scores, if they need any, and where those were cut."""
-    cut = None
     if is_cheapest(threshold):
-        rows = answered_cheapest(rows, costs, "scores")
-    elif threshold is not None and not rows.classes.is_binary:
+        return answered_cheapest(rows, costs, "scores"), None
+    if threshold is None and rows.predicted is not None:
+        return rows, None
+    if threshold is not None and not rows.classes.is_binary:
         raise InputError(
             "threshold cuts the scores of two classes, and there are more. Leave it out, "
             'or give "cheapest".'
         )
-    elif rows.predicted is None or threshold is not None:
-        cut = cut_for(threshold, rows.ranks)
-        rows = cut_at(rows, cut)
-    return rows, cut
+    cut = cut_for(threshold, rows.ranks)
+    return cut_at(rows, cut), cut
 
 
 def cut_for(threshold: object, ranks: Ranks) -> float:

@@ -25,12 +25,12 @@ class Searchable(NamedTuple):
     # Where each value stood, unless they are still in the rows' order.
     positions: Any = None
 
-    def by_row(self, found: Vector) -> Vector:
-        """What was found for each of the values, back in the rows' order."""
+    def by_row(self, results: Vector) -> Vector:
+        """A result for each of the values, back in the rows' order."""
         if self.positions is None:
-            return found
+            return results
         rows = self.values.astype("d")
-        rows[self.positions] = found
+        rows[self.positions] = results
         return rows
 
 
@@ -69,8 +69,8 @@ def masked(column: Vector, flags: bytes) -> Vector:
 
 
 def flags_where(test: Callable[[Any, Any], Any], first: Vector, second: Vector) -> bytes:
-    found = combined(test, first, second)
-    return bytes(found.tobytes() if has_dtype(found) else found)
+    passed = combined(test, first, second)
+    return bytes(passed.tobytes() if has_dtype(passed) else passed)
 
 
 def apply(ratio: Ratio, *columns: Iterable[float]) -> list[float]:
@@ -89,7 +89,7 @@ def stratum_means(design: Design, derivatives: Sequence[Vector]) -> list[float]:
     if design.prevalence is None or design.weights is None:
         return [0.0] * len(derivatives)
     strata = zip(derivatives, design.weights, design.strata)
-    return [dot(as_list(own), weights) / (size.weight or 1) for own, weights, size in strata]
+    return [dot(as_list(column), weights) / (size.weight or 1) for column, weights, size in strata]
 
 
 def stratum_centres(design: Design, values: Sequence[Vector]) -> list[float]:
@@ -99,7 +99,7 @@ def stratum_centres(design: Design, values: Sequence[Vector]) -> list[float]:
     weighted = (
         values if design.weights is None else map(partial(combined, mul), values, design.weights)
     )
-    return [sum(map(total, weighted)) / sum(own.weight for own in design.strata)] * len(values)
+    return [sum(map(total, weighted)) / sum(size.weight for size in design.strata)] * len(values)
 
 
 def deviations(design: Design, values: Sequence[Vector]) -> list[Vector]:
