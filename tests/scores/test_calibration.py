@@ -1,5 +1,6 @@
 from math import log, pi, sqrt
 
+import pytest
 from cases.probabilities import COARSE_SCORES, COARSE_Y, drawn
 from pytest import approx
 from support import counts, flat
@@ -54,3 +55,28 @@ def test_shards_weights_prevalence_and_groups():
     for name in ("brier", "log_loss", "observed_over_expected", "slope"):
         assert copies[name].high - copies[name].low >= (whole[name].high - whole[name].low) * 0.99
     assert copies.p_value == approx(whole.p_value, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    "distort, words",
+    [
+        (lambda p: p, "do not show the scores to be miscalibrated"),
+        (lambda p: p**0.4, "too high"),
+        (lambda p: p**2.5, "too low"),
+        (lambda p: p**3 / (p**3 + (1 - p) ** 3), "too extreme"),
+        (lambda p: 0.4 + p / 5, "too timid"),
+    ],
+)
+def test_the_first_sentence_says_which_way(distort, words):
+    found = he.rank(*drawn(3000, distort)).calibration()
+    assert words in flat(found) and found.is_miscalibrated == words.startswith("too")
+    assert [b.rows for b in found.bins] == [300] * 10
+
+
+def test_violators_are_pooled():
+    y, scores = [0, 1, 0, 0, 1, 0, 1], [0.1, 0.2, 0.3, 0.4, 0.6, 0.6, 0.9]
+    found = he.rank(y, scores).calibration()
+    assert found.isotonic == ((0.1, 0), (0.2, 1 / 3), (0.4, 1 / 3), (0.6, 0.5), (0.9, 1))
+    assert "isotonic fit" in found.to_html()
+    heavier = he.rank(y, scores, weights=[1, 4, 1, 1, 1, 1, 1]).calibration()
+    assert [share for _, share in heavier.isotonic] == pytest.approx([0, 5 / 8, 5 / 8, 1])

@@ -351,3 +351,9 @@ def test_a_difference_on_unequal_groups_has_bell_and_mccaffreys_variance_and_kis
     margin = -t_quantile(0.025, kish - 1) * error
     assert kish == approx(3.239, abs=1e-3)
     assert limits(found) == approx((0.2 - margin, 0.2 + margin))
+
+
+def test_the_methods_credit_the_corrected_t_over_folds():
+    rules = {"a": Rule(EVEN_Y.__getitem__), "b": Rule(lambda row: EVEN_Y[row] ^ (row % 7 == 0))}
+    results = {name: he.cross_validate(rule, range(400), EVEN_Y) for name, rule in rules.items()}
+    assert "(2003), as Bouckaert and Frank (2004)" in he.compare_results(results).methods()
