@@ -35,7 +35,7 @@ from ..scores.class_scores import are_shares, column_of
 from ..scores.ranks import Ranks, rank_scores
 from ..scores.score_metrics import (
     AVERAGE_PRECISION,
-    PSEUDO_ROW,
+    PSEUDO_WEIGHT,
     ROC_AUC,
     RankStatistic,
     ScoreMetric,
@@ -319,7 +319,7 @@ class LabelRankMean(ScoreMetric):
         """How far a pseudo-observation of the rarest label moves it."""
         ranked = self._ranked(evidence)
         rarest = min(_size(ranks, side) for ranks in ranked.values() for side in (True, False))
-        return PSEUDO_ROW / (len(ranked) * (rarest + 1))
+        return PSEUDO_WEIGHT / (len(ranked) * (rarest + 1))
 
     def influence(self, evidence: Evidence, design_effect: float = 1) -> Influence:
         scores, ranked, value = _scores_of(evidence), self._ranked(evidence), self.value(evidence)
@@ -362,7 +362,7 @@ class LabelPrecisionMean(LabelRankMean):
         one_row = mean_of(1 / (_size(ranks, True) + 1) for ranks in ranked.values())
         sizes = [(tp + fn, n) for (tp, _, fn), n in as_labels(evidence.counts).shapes.items()]
         share = min(size_biased_mean(sizes) / len(ranked), 1)
-        return max(super()._reach(evidence), PSEUDO_ROW * share * one_row)
+        return max(super()._reach(evidence), PSEUDO_WEIGHT * share * one_row)
 
     def method(self, evidence: Evidence, settings: Settings) -> Method:
         name, published, allowance = super().method(evidence, settings)

@@ -88,7 +88,7 @@ _RELABELLED_ROWS = 3
 
 
 # How much of a row a pseudo-observation with an extreme score is.
-PSEUDO_ROW = 0.5
+PSEUDO_WEIGHT = 0.5
 
 _PLACEMENTS = Method(
     "matched Gamma ratio",
@@ -135,7 +135,7 @@ class RankStatistic(ScoreMetric):
         ends = [Searchable([-inf, inf])] * len(evidence.parts)
         moves = (self._placed(evidence, ends, side, is_pseudo=True) for side in (True, False))
         strata = zip(moves, evidence.design.strata)
-        return [PSEUDO_ROW * max(map(abs, at_ends)) * size.typical for at_ends, size in strata]
+        return [PSEUDO_WEIGHT * max(map(abs, at_ends)) * size.typical for at_ends, size in strata]
 
     def check(self, evidence: Evidence, subject: str = "") -> None:
         super().check(evidence, subject)
@@ -194,7 +194,7 @@ class RankStatistic(ScoreMetric):
     def pulls(self, value: float, folds: Sequence[Ranks], design_effect: float) -> Pulls:
         """Half a row of the rarer class, with the worst score and with the best."""
         rarer = min(size.effective_size for size in class_sizes(folds))
-        return extreme_scores(value, self.bounds, rarer / design_effect, PSEUDO_ROW)
+        return extreme_scores(value, self.bounds, rarer / design_effect, PSEUDO_WEIGHT)
 
     def cells(self, value: float, folds: Sequence[Ranks]) -> Callable[[], Iterable[Cells]] | None:
         """Its influence from the sorted scores alone, if it needs no rows."""
@@ -247,7 +247,7 @@ class RocAuc(RankStatistic):
         return ranks.auc_influence(scores, is_positive)
 
     def reach(self, evidence: Evidence, value: float) -> list[float]:
-        return [PSEUDO_ROW * reach for reach in _even_reach(evidence, value)]
+        return [PSEUDO_WEIGHT * reach for reach in _even_reach(evidence, value)]
 
     def method(self, evidence: Evidence, settings: Settings) -> Method:
         return _DELONG if settings.method == "delong" else _PLACEMENTS
@@ -453,7 +453,7 @@ class PartialAUC(RankStatistic):
     def pulls(self, value: float, folds: Sequence[Ranks], design_effect: float) -> Pulls:
         """The few negatives inside the budget are a sample size too."""
         inside = self.max_fpr * class_sizes(folds)[1].effective_size / design_effect
-        negative = extreme_scores(value, self.bounds, inside, PSEUDO_ROW)
+        negative = extreme_scores(value, self.bounds, inside, PSEUDO_WEIGHT)
         down, up = map(max, super().pulls(value, folds, design_effect), negative)
         return down, up
 
