@@ -10,7 +10,7 @@ from support import ROOT, flat
 
 import honesteval as he
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("[RC]*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 # These pages need other libraries, so tests/peers runs them.
 PEER_PAGES = {"from-scikit-learn.md"}
 

@@ -137,6 +137,7 @@ import sys, threading
 from concurrent.futures import ThreadPoolExecutor
 sys.path.insert(0, sys.argv[1])
 import honesteval as he
+assert he.metrics.recall(he.count([1], [1])) == 1
 str(he.evaluate([0, 1] * 9, scores=[0.2, 0.7] * 9))
 assert not {"honesteval.split", "honesteval.fitting", "honesteval.analyses"} & set(sys.modules)
 names = "Study cross_validate split Audit baselines checks rows_needed document rank".split()

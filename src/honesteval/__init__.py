@@ -21,6 +21,7 @@ from .result import Selection
 _NAMES_BY_HOME = {
     "baselines": ["baselines"],
     "checks": ["checks"],
+    "metrics": ["metrics"],
     "split": ["split", "Folds", "Split"],
     "scores.calibration": ["Bin", "Calibration"],
     "scores.curves": ["Curve", "DecisionCurve", "Point", "Row", "Sweep"],
@@ -50,6 +51,7 @@ _NAMES_BY_HOME = {
 }
 
 if TYPE_CHECKING:
+    from . import baselines, checks, metrics, split
     from .analyses.change import Change
     from .analyses.comparing import compare
     from .analyses.comparing_results import compare_results
