@@ -42,13 +42,15 @@ class Result(Answer, Value):
     _kind: ClassVar[str] = ""
     # Whether a document gives its warnings in plain words only, and never in full.
     _is_plain_in_documents = False
+    # Whether it prints single rows. A document's JSON then holds none of its text or tables.
+    _lists_rows = False
 
     def _charts(self) -> list[Chart]:
         """The charts that follow the blocks. The text formats never build them."""
         return []
 
     def _lead(self) -> list[Block]:
-        """What a page shows straight after the heading, in larger type."""
+        """What a page shows first, in larger type. A document opens with its first paragraph."""
         return []
 
     def _bad_news(self) -> Iterable[str]:
@@ -394,6 +396,10 @@ def is_plain_in_documents(result: Result) -> bool:
 
 def has_json(result: Result) -> bool:
     return bool(result._kind) or type(result).to_dict is not Result.to_dict
+
+
+def lists_rows(result: Result) -> bool:
+    return result._lists_rows
 
 
 def defined(value: float) -> float | None:

@@ -16,7 +16,9 @@ def test_the_lead_is_for_html_alone():
 
 def test_styles_are_scoped():
     style = re.search("<style>(.*)</style>", PLAIN["report"]._repr_html_(), re.DOTALL)[1]
-    rules = [line for line in style.splitlines() if line not in ("@media print{", "}")]
+    rules = [
+        line for line in style.splitlines() if line not in ("@media print{", "@media screen{", "}")
+    ]
     selectors = [s for rule in rules for s in rule.split("{")[0].split(",")]
     assert selectors and all(selector.startswith(".honesteval") for selector in selectors)
 

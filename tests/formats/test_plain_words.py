@@ -17,7 +17,7 @@ NAMES = "stay", "churn", "move"
 def assert_opens_with(report, phrases):
     """The page up to its first table."""
     opening = report.to_html().partition("<table")[0].replace("&#x27;", "'")
-    assert [own for own in phrases if escape(own, quote=False) not in opening] == []
+    assert [phrase for phrase in phrases if escape(phrase, quote=False) not in opening] == []
 
 
 def draw(seed):
@@ -65,7 +65,7 @@ def weights_of(y, settings):
 def rule_losses(y, settings, dear):
     """Each trivial rule's loss, row by row."""
     weights, is_binary = weights_of(y, settings), bool(settings["positive"])
-    rules = {f"always answer {own!r}": [own] * len(y) for own in settings["labels"]}
+    rules = {f"always answer {label!r}": [label] * len(y) for label in settings["labels"]}
     if is_binary:
         rules = dict(zip(("flag no case", "flag every case"), rules.values()))
     if getattr(settings.get("costs"), "is_by_row", False):
@@ -104,14 +104,14 @@ def lead_phrases(report):
         yield "do not show that the model does better than guessing"
     if not isinstance(table, he.Counts):
         yield f"it gets {round(1000 * report['accuracy'].value):,} right"
-        recalls = {label: own["recall"].value for label, own in report.per_class.items()}
+        recalls = {label: scores["recall"].value for label, scores in report.per_class.items()}
         yield f"It does worst on {min(recalls, key=recalls.get)!r}"
         return
     positives = round(1000 * table.positives / table.total)
     yield f"{positives} are 'churn'"
     yield f"of the {1000 - positives} that are 'stay'"
     if 0 < (caught := round(positives * report["recall"].value)) < positives:
-        yield f"It catches {caught} of them and misses {positives - caught},"
+        yield f"It catches {caught} of them and misses {positives - caught}."
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -136,15 +136,15 @@ def test_the_opening_agrees_with_the_table(seed):
             if saving.low < 0 < saving.high
             else f"a {'saving' if saving.high > 0 else 'loss'} of {low} to {high} per",
         ]
-    for own in (report, he.Report.from_dict(report.to_dict())):
-        assert_opens_with(own, phrases)
+    for shown in (report, he.Report.from_dict(report.to_dict())):
+        assert_opens_with(shown, phrases)
     assert ("cheapest trivial rule" in report.to_html()) == bool(report.costs)
 
 
 def test_folds_studies_and_segments_open_in_the_same_way():
     rng = Random(0)
     p = [rng.random() for _ in range(400)]
-    y = [NAMES[rng.random() < own] for own in p]
+    y = [NAMES[rng.random() < chance] for chance in p]
     settings = {"positive": "churn", "costs": he.Costs(fn=3, fp=2), "weights": [1, 3] * 200}
     study = he.Study(p, y, **settings)
     study.add("echo", Echo("churn"))
@@ -169,6 +169,14 @@ def test_money_by_hand():
     assert money(0.0000123) == "0.0000123"
 
 
+def test_a_saving_on_twenty_rows_could_be_luck():
+    # Flagging everybody costs 18, and the model's two false alarms cost 2.
+    report = he.evaluate_counts(counts(2, 2, 0, 16), costs=he.Costs(fn=10, fp=1))
+    assert_opens_with(report, ["That is 16 over the 20 cases", "So the saving could be luck."])
+    larger = he.evaluate_counts(counts(200, 200, 0, 1600), costs=he.Costs(fn=10, fp=1))
+    assert "could be luck" not in larger.to_html()
+
+
 def test_a_best_rule_that_the_table_lacks_is_named():
     table, named = counts(50, 2, 20, 28), "The best trivial rule on these rows is to flag no case."
     assert named in str(he.evaluate_counts(table, costs=he.Costs(fn=1, fp=10)).verdict)
@@ -177,7 +185,7 @@ def test_a_best_rule_that_the_table_lacks_is_named():
 
 def test_totals_name_their_classes():
     y, said = ["churn", "stay"] * 50, ["churn"] * 30 + ["stay"] * 70
-    ranking = he.rank(y, [own == "churn" for own in said], positive="churn")
+    ranking = he.rank(y, [answer == "churn" for answer in said], positive="churn")
     for table in (he.confusion_matrix(y, said), ranking):
         report = he.evaluate_counts(table, positive="churn")
         assert_opens_with(report, ["500 are 'churn'", "the 500 that are 'stay'"])

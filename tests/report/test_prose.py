@@ -17,7 +17,7 @@ def test_a_page_opens_with_a_plain_answer():
     opening = lead(he.evaluate_counts(FRAUD))
     assert "is shown to make fewer errors" in opening and "p=" not in opening
     assert "Of 1,000 cases like these, 10 are positive. It catches 8" in opening
-    assert "misses 2, and it wrongly flags 4 of the other 990" in opening
+    assert "misses 2. It raises a false alarm on 4 of the other 990" in opening
     assert "Of 100,000 cases like these, at a prevalence of 0.01%, 10 are" in lead(
         he.evaluate_counts(FRAUD, prevalence=1e-4)
     )

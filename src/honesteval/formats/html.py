@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
@@ -37,6 +38,19 @@ max-width:none;border-bottom:1px solid #8884}
 align-items:flex-start}
 .honesteval .he-trusted{display:block!important}
 .honesteval svg{max-width:100%;height:auto}
+.honesteval .he-signature{display:flex;flex-wrap:wrap;gap:0 24px;margin:0 0 40px;max-width:760px}
+.honesteval .he-signature span{flex:1 0 200px;margin-top:48px;border-top:1px solid;font-size:12px}
+.honesteval.he-document{max-width:1128px}
+.honesteval.he-document p{max-width:760px;box-sizing:border-box;margin:8px 0}
+.honesteval.he-document h3{margin-top:18px}
+.honesteval.he-document .he-lead p{font-size:inherit;line-height:inherit}
+.honesteval.he-document .he-small{columns:26em;column-gap:24px;font-size:12px}
+.honesteval.he-document .he-small p{margin-top:0}
+@media screen{
+.honesteval.he-document .he-scroll,.honesteval.he-document .he-trusted\
+{display:inline-block!important;vertical-align:top;max-width:100%}
+.honesteval.he-document .he-scroll{margin:6px min(24px,max(0px,100vw - 760px)) 6px 0}
+}
 @media print{
 .honesteval h1,.honesteval h2,.honesteval h3{break-after:avoid}
 .honesteval svg,.honesteval tr,.honesteval .he-warning,.honesteval .he-short{break-inside:avoid}
@@ -48,38 +62,61 @@ align-items:flex-start}
 .honesteval .he-long{white-space:normal;overflow-wrap:anywhere}
 .honesteval .he-wide{display:none}
 .honesteval .he-panels{display:block!important}
+.honesteval .he-signature{break-inside:avoid;break-before:avoid;break-after:page}
 }"""
 # An untrusted notebook strips SVG down to its words. It strips the style sheet too, and only that
 # shows the charts.
 _CHARTS = '<div class="he-trusted" style="display:none"><div class="he-charts">{}</div></div>'
 
 
-def to_fragment(blocks: Iterable[Block]) -> str:
+class Signature(Paragraph):
+    """Blanks to fill in by hand, each after its label and a colon. It ends a document's opening."""
+
+    __slots__ = ()
+
+
+class SmallPrint(Paragraph):
+    __slots__ = ()
+
+
+def to_fragment(blocks: Sequence[Block]) -> str:
     parts = []
-    for are_charts, run in groupby(blocks, lambda block: isinstance(block, Chart)):
-        shown = "\n".join(map(_block, run))
-        parts.append(_CHARTS.format(shown) if are_charts else shown)
+    for wrapper, run in groupby(blocks, _wrapper):
+        parts.append(wrapper.format("\n".join(map(_block, run))))
     body = "\n".join(parts)
-    # The last two classes stop notebooks from reading "$" in a label as maths.
-    return (
-        '<div class="honesteval tex2jax_ignore mathjax_ignore">'
-        f"<style>{_STYLE}</style>\n{body}\n</div>"
-    )
+    # These two classes stop notebooks from reading "$" in a label as maths.
+    classes = "tex2jax_ignore mathjax_ignore" + " he-document" * _is_document(blocks)
+    return f'<div class="honesteval {classes}"><style>{_STYLE}</style>\n{body}\n</div>'
 
 
 def to_page(blocks: Sequence[Block]) -> str:
     title = next((block.text for block in blocks if isinstance(block, Heading)), "honesteval")
+    width = 1128 if _is_document(blocks) else 760  # three charts across, or two
     return (
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width,initial-scale=1">'
         '<meta name="color-scheme" content="light dark">'
         f"<title>{escape(title)}</title></head>\n"
-        '<body style="max-width:760px;margin:24px auto;padding:0 14px">'
+        f'<body style="max-width:{width}px;margin:24px auto;padding:0 14px">'
         f"{to_fragment(blocks)}</body></html>\n"
     )
 
 
+def _is_document(blocks: Iterable[Block]) -> bool:
+    return any(isinstance(block, Signature) for block in blocks)
+
+
+def _wrapper(block: Block) -> str:
+    """The element that holds a run of such blocks."""
+    if isinstance(block, SmallPrint):
+        return '<div class="he-small">{}</div>'
+    return _CHARTS if isinstance(block, Chart) else "{}"
+
+
 def _block(block: Block) -> str:
+    if isinstance(block, Signature):
+        blanks = (f"<span>{escape(label)}</span>" for label in re.findall(r"(\w+):", block.text))
+        return f'<div class="he-signature">{" ".join(blanks)}</div>'
     if isinstance(block, Heading):
         return f"<h{block.level}>{escape(block.text)}</h{block.level}>"
     if isinstance(block, Paragraph):

@@ -26,8 +26,8 @@ _MEANINGS = {
     "always-fires": "The model flags every case.",
     "duplicates": "Some test cases copy ones that the model learnt from, which flatters it.",
     "goal-missed": "Too few cases were checked to promise the limit that was set for the model.",
-    "hard-labels": "The scores are only yes or no, so the figures on ranking mean little.",
-    "leaky-column": "One input all but gives the answer away, and may not be known in real use.",
+    "hard-labels": "The scores are only yes or no, so they cannot put the cases in order.",
+    "leaky-column": "One input almost gives the answer away, and may be unknown in real use.",
     "neighbouring-rows": "The model learnt from close neighbours of test cases, which flatters it.",
     "never-fires": "The model flags no case at all.",
     "odd-labels": "Some true labels do not look like classes, so the figures may be wrong.",
@@ -36,14 +36,21 @@ _MEANINGS = {
     "overfit": "The model does much better on the cases that it learnt from than on new ones.",
     "prefitted": "Part of the model may have seen the test cases, which would flatter it.",
     "reused-rows": "The test cases were used before, so the figures may be too good.",
-    "revealing-prices": "The answers go by prices that give the true class away.",
+    "revealing-prices": "The prices give the true class away, and the answers use them.",
     "reversed-scores": "The scores run backwards: positive cases get the lower ones.",
-    "scores-disagree": "The scores do not match the answers, so figures on ranking may be wrong.",
+    "scores-disagree": "The scores do not match the answers, so some figures may be wrong.",
     "stray-labels": "Some of the model's answers are no real class, which pulls averages down.",
     "synthetic-rows": "Some cases look made up from other cases, which flatters the model.",
-    "underfit": "The model shows no skill even on the cases that it learnt from.",
+    "underfit": "Even on cases that it learnt from, the model is not shown to beat guessing.",
+    "unrepresentative-labels": (
+        "The labelled cases do not look like a random sample, so the figures may be biased."
+    ),
     "verification-bias": "It seems that only flagged cases were checked, so misses go uncounted.",
 }
+
+
+def meaning_of(code: str) -> str:
+    return _MEANINGS.get(code, "")
 
 
 def plain_warning(paragraph: Paragraph) -> str:
@@ -91,10 +98,12 @@ def _money_saved(result: Assessment) -> str:
         limits = f"a saving of {low} to {high}"
     elif saving.high <= 0:
         limits = f"a loss of {high} to {low}"
-    text += f" With {percent(result.level)} confidence, the true figure is {limits} {unit}."
+    text += f" Allowing for luck, the true figure is {limits} {unit} ({percent(result.level)} interval)."
+    if saving.value > 0 >= saving.low and not result.verdict.beats_baselines:
+        return f"{text} So the saving could be luck."
     # The verdict has a test of its own, which can fall on the other side of a close call.
     if result.verdict.has_skill and (saving.low > 0) != result.verdict.beats_baselines:
-        text += " The evidence for a saving is borderline."
+        text += " It is a close call whether the saving could be luck."
     return text
 
 
@@ -102,15 +111,15 @@ def _plain_answer(result: Assessment) -> str:
     verdict, goal, counts = result.verdict, result.estimates.settings.goal, result.counts
     task = result.estimates.task
     if not task.has_trivial_rules(counts):
-        return "No chance level was given, so the model is not set against guessing."
+        return "The model is not compared with guessing, as nobody said how well guessing does."
     if not result.is_judged:
-        return "These rows hold one class only, so the model cannot be set against guessing."
+        return "Every case is of one class, so the model cannot be compared with guessing."
     if not verdict.has_skill:
         # Scores can have skill that the threshold wastes.
         is_ranked = "roc_auc" in list(result.estimates) and result.estimates["roc_auc"].low > 0.5
         subject = "the model's answers are" if is_ranked else "the model does"
-        ending = ", although its ROC AUC is above chance" if is_ranked else ""
-        return f"These rows do not show that {subject} better than guessing{ending}."
+        ending = ", although its scores do put the cases in a useful order" if is_ranked else ""
+        return f"These cases do not show that {subject} better than guessing{ending}."
     if goal and (is_met := goal.is_met(counts)) is not None:
         kept = "and here it keeps" if is_met else "but here it does not keep"
         return f"The model does better than guessing, {kept} to the limit set for it."
@@ -128,7 +137,7 @@ def against_champion(compared: Mapping[str, Any], title: str) -> str:
     champion, winner = compared["reference"], compared["winner"]
     answer = f"On {title}, it is shown to be {'worse' if winner == champion else 'better'} than"
     if winner is None:
-        answer = "These rows do not show whether it is better than"
+        answer = "These cases do not show whether it is better than"
     caution = ", but see the warning on that model" if warnings_on_champion(compared) else ""
     return compared["sentence"] if compared.get("over_limit") else f"{answer} {champion}{caution}."
 
@@ -160,7 +169,7 @@ def _of_two_classes(counts: Counts, labels: Sequence[Label]) -> str:
         others = others if negative is None else f"the {negatives:,} that are {quote(negative)}"
     return (
         f"Of {cases:,} cases like these,{_aside(counts)} {positives:,} are {name}. It catches "
-        f"{caught} of them and misses {missed}, and it wrongly flags {flagged} of {others}."
+        f"{caught} of them and misses {missed}. It raises a false alarm on {flagged} of {others}."
     )
 
 
