@@ -39,12 +39,13 @@ align-items:flex-start}
 .honesteval .he-trusted{display:block!important}
 .honesteval svg{max-width:100%;height:auto}
 .honesteval .he-signature{display:flex;flex-wrap:wrap;gap:0 24px;margin:0 0 40px;max-width:760px}
-.honesteval .he-signature span{flex:1 0 200px;margin-top:48px;border-top:1px solid;font-size:12px}
+.honesteval .he-signature span{flex:1 0 140px;margin-top:40px;border-top:1px solid;font-size:12px}
 .honesteval.he-document{max-width:1128px}
 .honesteval.he-document p{max-width:760px;box-sizing:border-box;margin:8px 0}
+.honesteval.he-document .he-warning{margin:5px 0;padding:3px 10px;font-weight:inherit}
 .honesteval.he-document h3{margin-top:18px}
 .honesteval.he-document .he-lead p{font-size:inherit;line-height:inherit}
-.honesteval.he-document .he-small{columns:26em;column-gap:24px;font-size:12px}
+.honesteval.he-document .he-small{columns:26em;column-gap:24px;font-size:.86em}
 .honesteval.he-document .he-small p{margin-top:0}
 @media screen{
 .honesteval.he-document .he-scroll,.honesteval.he-document .he-trusted\
@@ -52,6 +53,7 @@ align-items:flex-start}
 .honesteval.he-document .he-scroll{margin:6px min(24px,max(0px,100vw - 760px)) 6px 0}
 }
 @media print{
+.honesteval.he-document{font-size:12px}
 .honesteval h1,.honesteval h2,.honesteval h3{break-after:avoid}
 .honesteval svg,.honesteval tr,.honesteval .he-warning,.honesteval .he-short{break-inside:avoid}
 .honesteval .he-charts{display:block;orphans:1;widows:1}

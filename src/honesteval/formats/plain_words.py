@@ -98,7 +98,8 @@ def _money_saved(result: Assessment) -> str:
         limits = f"a saving of {low} to {high}"
     elif saving.high <= 0:
         limits = f"a loss of {high} to {low}"
-    text += f" Allowing for luck, the true figure is {limits} {unit} ({percent(result.level)} interval)."
+    level = percent(result.level)
+    text += f" Allowing for luck, the true figure is {limits} {unit} ({level} interval)."
     if saving.value > 0 >= saving.low and not result.verdict.beats_baselines:
         return f"{text} So the saving could be luck."
     # The verdict has a test of its own, which can fall on the other side of a close call.
