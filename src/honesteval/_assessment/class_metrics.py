@@ -33,14 +33,17 @@ _RARE_ROWS = 10
 
 
 class _Response(NamedTuple):
-    """How the metric answers to one of a class's three counts."""
+    """How the metric moves with a class's tp, its fp or its fn."""
 
+    # Its change per unit of weight, judged by leaving a row out.
     of_weight: float
+    # Its change when a pseudo-observation is added.
     of_new_row: float
+    # This count's part of the jackknife's estimate of bias.
     bias: float
 
 
-_NONE = _Response(0.0, 0.0, 0.0)
+_NO_RESPONSE = _Response(0.0, 0.0, 0.0)
 
 
 class Jackknife:
@@ -65,15 +68,16 @@ class Jackknife:
         }
 
     def derivative(self, true: Hashable, predicted: Hashable) -> float:
-        """Of a unit of weight in one cell. A class that the metric leaves out adds nothing."""
+        """The metric's derivative in one cell's weight. A class that it leaves out adds nothing."""
         if true == predicted:
-            return self._hit.get(true, _NONE).of_weight
-        return self._miss.get(true, _NONE).of_weight + self._alarm.get(predicted, _NONE).of_weight
+            return self._hit.get(true, _NO_RESPONSE).of_weight
+        miss, alarm = self._miss.get(true, _NO_RESPONSE), self._alarm.get(predicted, _NO_RESPONSE)
+        return miss.of_weight + alarm.of_weight
 
     def derivatives(self, key: Hashable) -> list[float]:
-        """Of a unit of weight in one class's hits, its false alarms and its misses."""
+        """The metric's derivatives in one class's tp, fp and fn."""
         return [
-            responses.get(key, _NONE).of_weight
+            responses.get(key, _NO_RESPONSE).of_weight
             for responses in (self._hit, self._alarm, self._miss)
         ]
 
@@ -101,7 +105,11 @@ class Jackknife:
         squares: Sequence[float],
         design_effect: float,
     ) -> list[Cells]:
-        """The wrong cells come as columns. The classes' tables lose their design effect."""
+        """The derivatives of the matrix's right cells, and of its wrong ones.
+
+        `true`, `predicted` and `squares` list the wrong cells. The right cells' squares already
+        hold the design effect, which is taken out here because the caller applies it.
+        """
         miss, alarm = (
             {key: response.of_weight for key, response in responses.items()}
             for responses in (self._miss, self._alarm)
@@ -114,7 +122,7 @@ class Jackknife:
     def bias(self) -> Pair:
         """How far the metric runs high, and how far low."""
         responses = (self._hit, self._alarm, self._miss)
-        seen = fsum(response.bias for each in responses for response in each.values())
+        seen = fsum(response.bias for by_class in responses for response in by_class.values())
         hidden = _small_class_bias(self._metric, [*self._classes.values()])
         return max(seen, 0), max(-seen, 0) + hidden
 
@@ -155,6 +163,7 @@ def _small_class_bias(metric: Summed, classes: Sequence[WeightedTable]) -> float
     """F1 of a class with a row or two is too low by more than its counts can show."""
     if not metric.is_biased_low:
         return 0
+    # A hit counts twice, as in F1's denominator.
     sizes = (table.moments(["tp", "tp", "fp", "fn"]).effective_size for table in classes)
     shares = [metric.terms(*table.weights[:3])[1] for table in classes]
     return fsum(share * (size + 1) ** -2 for share, size in zip(shares, sizes)) / sum(shares) / 2
@@ -178,7 +187,7 @@ class JackknifedSum(CountMetric):
         raise NotImplementedError
 
     def derivatives(self, evidence: Evidence, jackknife: Jackknife) -> list[float]:
-        """By row."""
+        """The metric's derivative in each row's weight."""
         raise NotImplementedError
 
     def cells(
@@ -204,7 +213,10 @@ class JackknifedSum(CountMetric):
         return _JACKKNIFE
 
     def side(self, evidence: Evidence) -> Side:
-        """A pair of typical rows is added. A dispute in the rarest class only sets a floor."""
+        """One model's half of a paired difference.
+
+        Its pseudo-observations are typical rows. A row of the rarest class only sets a floor.
+        """
         influence, design = self.influence(evidence), evidence.design
         width, (reach,) = self.bounds[1] - self.bounds[0], influence.reach
         move = min(reach, width / (design.strata[0].effective_size + 1)) / 2
@@ -358,7 +370,7 @@ class RowsRight(CountMetric):
 
     def influence(self, evidence: Evidence, design_effect: float = 1) -> TableInfluence:
         """It is the recall of rows that are all positive."""
-        table, gaining = self.table(evidence.counts), ([2], [0])
+        table, gaining = self.table(evidence.counts), ([2], [0])  # fn, then tp
         return TableInfluence(
             _right_of_all, table, gaining, lambda: evidence.right_rows, evidence.repeats
         )

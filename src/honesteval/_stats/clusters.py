@@ -37,7 +37,10 @@ def _cell_sums(
 
 
 class Form(NamedTuple):
-    """A sum for each group: a multiple of each of its totals, for one class against the rest."""
+    """The coefficients of a linear form in a group's totals, for one class against the rest.
+
+    `Form(tp=1, fn=1)` stands for each group's positives.
+    """
 
     tp: float = 0
     fp: float = 0
@@ -47,13 +50,13 @@ class Form(NamedTuple):
 
 
 def form_of(values: TwoByTwo) -> Form:
-    """The sum of a value for each unit of weight in each cell."""
+    """The form that sums each cell's weight times its value, given tn = total - tp - fp - fn."""
     tp, fp, fn, tn = values
     return Form(tp=tp - tn, fp=fp - tn, fn=fn - tn, total=tn)
 
 
 class GroupTotals(NamedTuple):
-    """Of one figure for each group: how many there are, their sum and their sum of squares."""
+    """The number of groups, and one figure's sum and sum of squares over them."""
 
     groups: float
     total: float
@@ -66,6 +69,7 @@ class Clusters(NamedTuple):
     groups: float
     with_positives: float
     with_negatives: float
+    # Over the groups: the sum of each field of `Form`, and their 5 x 5 products, row by row.
     sums: Sequence[float]
     products: Sequence[float]
 
@@ -78,7 +82,7 @@ class Clusters(NamedTuple):
 
     def divided(self, divisor: float) -> Clusters:
         sums, products = (
-            [moment / divisor for moment in each] for each in (self.sums, self.products)
+            [moment / divisor for moment in moments] for moments in (self.sums, self.products)
         )
         groups = self.groups, self.with_positives, self.with_negatives
         every, with_positives, with_negatives = (moment / divisor for moment in groups)
@@ -92,8 +96,8 @@ def cluster(
     weights: Sequence[float] | None,
     classes: int,
 ) -> list[Clusters]:
-    """For each class against the rest, or of two for the positive one. Groups count from 0."""
-    count, each = count_groups(groups), weights or repeat(1)
+    """`Clusters` for each class against the rest. Two classes give only the positive one's."""
+    count, row_weights = count_groups(groups), weights or repeat(1)
     if classes == 2:
         cells = _cell_sums(groups, pair_codes(truth, predicted, 2), weights, count)
         tn, fp, fn, tp = (cells[code::4] for code in range(4))
@@ -106,7 +110,7 @@ def cluster(
     touched: list[dict[int, list[float]]] = [
         defaultdict(lambda: [0, 0, 0]) for _ in range(classes + 1)
     ]
-    for group, true, answer, weight in zip(groups, truth, predicted, each):
+    for group, true, answer, weight in zip(groups, truth, predicted, row_weights):
         total[group] += weight
         if true == answer:
             right[group] += weight
@@ -158,7 +162,7 @@ def _clusters(columns: Sequence[Sequence[float]], count: int, overall: Clusters 
 
 
 def t_test(totals: GroupTotals, means: float = 1) -> float:
-    """Is the groups' mean above 0? Each of the `means` that centred them costs one degree."""
+    """The p-value for a mean above 0. Each of the fitted `means` costs a degree of freedom."""
     groups, total, squares = totals
     degrees = groups - max(means, 1)
     if degrees < 1:
@@ -169,5 +173,5 @@ def t_test(totals: GroupTotals, means: float = 1) -> float:
 
 
 def least_p(groups: float) -> float:
-    """One-sided. A few groups that agree prove no more than as many coin tosses."""
+    """The floor on a one-sided p: groups that agree prove no more than as many coin tosses."""
     return float(0.5**groups)

@@ -108,7 +108,7 @@ def _logit_quantile(p: float, a: float, b: float) -> float:
     # side; the bracket catches steps that overshoot into underflow.
     low, high = -700.0, 700.0
     t = log(a / b) + normal_quantile(p) * sqrt(1 / a + 1 / b)
-    # After a step this small, what is left is of its square's size.
+    # Newton's error after a step this small is about the step's square.
     close = 1e-7 * min(sqrt(1 / a + 1 / b), 1)
     for _ in range(200):
         if not low < t < high:

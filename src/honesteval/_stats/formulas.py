@@ -1,4 +1,4 @@
-"""The two forms that a metric's formula takes: of a 2 x 2 table, and of many classes."""
+"""A metric's formula: a `Ratio` of a 2 x 2 table, or `Summed` over many classes."""
 
 from __future__ import annotations
 
@@ -29,11 +29,12 @@ class TwoByTwo(NamedTuple):
         )
 
     def where(self, rows: TwoByTwo) -> TwoByTwo:
+        """With 0 in each cell that holds no rows."""
         return TwoByTwo(*(cell if held else 0 for cell, held in zip(self, rows)))
 
 
 def class_factors(positives: float, negatives: float, prevalence: float) -> Pair:
-    """What reweights two classes to a share of positives, keeping their total."""
+    """The factors for positives and negatives that give this prevalence and keep the total."""
     if not (positives and negatives):
         return 1, 1
     total = positives + negatives
@@ -93,7 +94,7 @@ class Summed(NamedTuple):
     is_mean: bool = False
     # Whether tiny classes pull it down by more than the jackknife can see.
     is_biased_low: bool = False
-    # Of a mean, the ratio that is averaged.
+    # The ratio that is averaged, if this is a mean.
     ratio: Ratio | None = None
     # Whether every class counts the same, so that a row of a rare one counts for more.
     is_macro: bool = True

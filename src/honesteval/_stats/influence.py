@@ -1,4 +1,10 @@
-"""From how far rows move a metric to its limits: the one construction of every interval."""
+"""A metric's limits, from how far each row moves it.
+
+`Design.limits` asks for one limit at a time, by its `chance`: 0.025 or 0.975 at a level of 95%.
+A ratio of four counts, such as recall, goes to `TableInfluence.tilted_limit`, and other metrics to
+`Influence.limit`. Both add a pseudo-observation that favours the limit, take the variance, and
+move the metric by `matched_shift`.
+"""
 
 from __future__ import annotations
 
@@ -87,13 +93,13 @@ class Pull(NamedTuple):
 
     # How far it moves the metric toward its limit.
     move: float
-    # How much of a row it is.
+    # How many rows share that move. It adds move^2 / rows to the variance.
     rows: float = 1
-    # For an extreme score, which counts for less as such scores are seen: its share of its class.
+    # Its share of its class if it is an extreme score, which fades as real ones are seen. Else 0.
     fading_share: float = 0
 
 
-# Those of the lower limit and of the upper.
+# The pull on the lower limit, then the pull on the upper.
 Pulls = tuple[Pull, Pull]
 _NO_PULLS = Pull(0), Pull(0)
 
@@ -133,10 +139,11 @@ class Influence:
     def tilted(self, side: int, variance: Variance, design_effect: float) -> tuple[float, Variance]:
         """The mean and variance after the pseudo-observation of one limit, less any bias."""
         pull, (rising, falling) = self.pulls[side], (part * design_effect for part in variance)
+        # `toward` is the variance of the rows that move the metric toward this limit.
         toward, away = (rising, falling) if side == UPPER else (falling, rising)
         move, added, share = pull.move, pull.move**2 / pull.rows, pull.fading_share
         if share and added:
-            # It is halved once the variance holds as much as two whole rows like it.
+            # The pull is halved once the variance holds as much as two whole rows like it.
             kept = 1 / (1 + toward * pull.rows / added / 2)
             toward = (toward + added * kept) * (1 - share) ** 2
             away = (away * (1 - share) + added * kept * share) * (1 - share)
@@ -149,7 +156,7 @@ class Influence:
         return self.value - shift, Variance(away, toward)
 
     def limit(self, chance: float, variance: Variance, design_effect: float, bounds: Pair) -> float:
-        """The shift is applied to the metric's log odds, which keeps it within its bounds."""
+        """One limit. The metric is shifted on its log odds, which keeps it within its bounds."""
         mean, variance = self.tilted(chance > 0.5, variance, design_effect)
         lowest, highest = bounds
         if lowest == -inf:
@@ -170,7 +177,8 @@ class TableInfluence(Influence):
     Args:
         ratio: The metric's formula.
         table: The counts.
-        gaining: The cells that gain a pseudo-observation for the lower limit, and for the upper.
+        gaining: The cells that gain a pseudo-observation for the lower limit, and for the upper,
+            as positions in (tp, fp, fn, tn). For recall they are ([2], [0]): a miss, then a hit.
         right_rows: Gives, by stratum, flags for the rows that are right.
         repeats: How often each of those rows was tested. The table is already divided by it.
     """
@@ -188,18 +196,18 @@ class TableInfluence(Influence):
         self.value, self.bias, self.largest_cluster = divide(*ratio(*table.weights)), (0, 0), inf
 
     @cached_property
-    def _fuller(self) -> TwoByTwo:
+    def _padded_derivatives(self) -> TwoByTwo:
         """With one more row in each cell, no derivative is 0 or undefined by mere luck."""
         return gradient(self.ratio, TwoByTwo(*map(add, self.table.weights, self.table.pseudo)))
 
     @cached_property
     def derivatives(self) -> TwoByTwo:
         derivatives = gradient(self.ratio, self.table.weights)
-        return derivatives if isfinite(sum(derivatives)) else self._fuller
+        return derivatives if isfinite(sum(derivatives)) else self._padded_derivatives
 
     @cached_property
     def reach(self) -> Sequence[float]:  # type: ignore[override]
-        tp, fp, fn, tn = map(abs, map(mul, self._fuller, self.table.pseudo))
+        tp, fp, fn, tn = map(abs, map(mul, self._padded_derivatives, self.table.pseudo))
         return [max(tp, fn) / self._repeats, max(fp, tn) / self._repeats]
 
     @cached_property
@@ -207,12 +215,19 @@ class TableInfluence(Influence):
         return self.spread_over_rows(self.derivatives)
 
     def spread_over_rows(self, derivatives: TwoByTwo) -> list[list[float]]:
+        """Give each row its cell's derivative: the positives in one list, then the negatives."""
         tp, fp, fn, tn = (derivative / self._repeats for derivative in derivatives)
         strata = zip(((fn, tp), (fp, tn)), self._right_rows())
-        return [list(map(by_mark.__getitem__, marks)) for by_mark, marks in strata]
+        return [
+            list(map(wrong_or_right.__getitem__, is_right)) for wrong_or_right, is_right in strata
+        ]
 
     def tilted_limit(self, chance: float, design_effect: float) -> float:
-        """The shift is applied to the counts, each as far as it matters (Efron's tilting, 1981)."""
+        """One limit: the ratio of counts that are tilted toward it (Efron, 1981).
+
+        Each count is scaled by exp(tilt x its move). On an unweighted share, `scale` and `tilt`
+        make the result Clopper and Pearson's limit exactly: see `matched_shift`.
+        """
         cells, squares = self._with_pseudo(chance > 0.5, design_effect)
         mean, slopes = divide(*self.ratio(*cells)), gradient(self.ratio, cells)
         rising, falling = variance = variance_of([Cells(slopes, squares)])
@@ -225,6 +240,7 @@ class TableInfluence(Influence):
         skew = sum(
             abs(slope * move * move) * cell for slope, move, cell in zip(slopes, moves, cells)
         )
+        # For a share p this is p(1 - p), which turns a shift in its log odds into one in p.
         scale = (rising * rising + falling * falling) / skew if skew else inf
         tilt = matched_shift(chance, variance, scale or inf) / variance.total
         factors = (exp(min(tilt * move, _LARGEST_LOG)) for move in moves)

@@ -60,7 +60,7 @@ def tally_pairs(
     weights: Sequence[float] | None = None,
     names: tuple[Sequence[Any], Sequence[Any]] = ((0, 1), (0, 1)),
 ) -> list[dict[tuple[Any, Any], float]]:
-    """The rows of each pair; or, with weights, its weight, its rows and its squared weight.
+    """Dicts keyed by (true, predicted): [rows], or with weights [weight, rows, squared weight].
 
     `names` says what the codes of each column stand for.
     """
@@ -77,6 +77,7 @@ def tally_pairs(
         ]
     buckets: dict[int, list[float]] = defaultdict(list)
     codes = pair_codes(truth, predicted, classes)
+    # A deque of no length runs the appends without a Python loop.
     deque(map(list.append, map(buckets.__getitem__, codes), weights), maxlen=0)
     held = {pair: bucket for pair, bucket in zip(named(buckets), buckets.values()) if any(bucket)}
     return [
@@ -129,6 +130,7 @@ def equal_flags(first: Sequence[int], second: Sequence[int]) -> bytes:
 
 def flags_among(flags: bytes, kept: bytes) -> bytes:
     """The flags of the rows that are kept."""
+    # Codes 0 and 1 are the rows that are not kept, and are deleted. 2 and 3 become 0 and 1.
     return bytes(pair_codes(kept, flags, 2)).translate(b"\0\0\0\1".ljust(256, b"\0"), b"\0\1")
 
 
@@ -137,5 +139,5 @@ def flipped(flags: bytes) -> bytes:
 
 
 def count_groups(groups: Sequence[int]) -> int:
-    """Of groups that are numbered from 0, with no number left out."""
+    """How many groups there are. They must be numbered from 0, with no number left out."""
     return int(groups.array.max() if hasattr(groups, "array") else max(groups, default=-1)) + 1

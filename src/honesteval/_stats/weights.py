@@ -1,4 +1,8 @@
-"""Tables of weighted rows, in which each cell is a Gamma, and the exact tests on them."""
+"""Tables of weighted rows, and the tests of skill and against trivial rules on them.
+
+A cell's total weight is taken as a Gamma variable whose shape is its effective number of rows.
+With equal weights, the tests on one table are then Fisher's and the sign test.
+"""
 
 from __future__ import annotations
 
@@ -25,7 +29,7 @@ class WeightMoments(NamedTuple):
 
     @property
     def typical(self) -> float:
-        """Their typical weight."""
+        """The mean weight of a row that is drawn in proportion to its weight."""
         return self.squares / self.weight if self.weight else 0.0
 
     @property
@@ -43,7 +47,7 @@ class WeightMoments(NamedTuple):
 
 
 class WeightedTable(NamedTuple):
-    """`pseudo` is what a pseudo-observation in each cell weighs."""
+    """Each cell's summed weight, its summed squared weight, and a pseudo-observation's weight."""
 
     weights: TwoByTwo
     squares: TwoByTwo
@@ -74,6 +78,7 @@ class WeightedTable(NamedTuple):
         return WeightedTable(weights, squares.scaled(factors), pseudo)
 
     def with_flags_turned(self) -> WeightedTable:
+        """With every prediction reversed."""
         return WeightedTable(*(TwoByTwo(tp=t.fn, fp=t.tn, fn=t.tp, tn=t.fp) for t in self))
 
     def swapped(self) -> WeightedTable:
@@ -84,8 +89,9 @@ class WeightedTable(NamedTuple):
 def weigh(
     weights: TwoByTwo, squares: TwoByTwo, rows: TwoByTwo | None = None, rows_per_group: float = 1
 ) -> WeightedTable:
-    """A pseudo-observation weighs what its cell's rows do, or what its class's do if that is more.
+    """Make a table, choosing the weight of each cell's pseudo-observation.
 
+    That is the typical weight of the cell's rows, or of its true class's rows if that is more.
     The class's weight fades once a cell has so many rows that 19 in 20 would hold a heavy one.
     """
     if weights == squares:
@@ -99,11 +105,9 @@ def weigh(
         stand_in = max(typical)
     pseudo = [weight or stand_in for weight in typical]
     for cell in range(4):
-        of_class = slice(cell % 2, 4, 2)
-        excess, doubt = (
-            _class_weight(weights, squares, rows, of_class, rows_per_group) - pseudo[cell],
-            1.0,
-        )
+        of_class = slice(cell % 2, 4, 2)  # tp and fn, or fp and tn
+        excess = _class_weight(weights, squares, rows, of_class, rows_per_group) - pseudo[cell]
+        doubt = 1.0
         if rows and excess > 0:
             weight, square, count = (sum(tuple(t)[of_class]) for t in (weights, squares, rows))
             heavy_share = WeightMoments(weight, square).effective_size / (count + rows_per_group)
@@ -124,10 +128,8 @@ def _class_weight(
     of_class = WeightMoments(weight, square)
     if rows is None or not count or rows_per_group < count <= of_class.effective_size * (1 + 1e-9):
         return of_class.typical
-    each = zip(rows, map(WeightMoments, weights, squares))
-    scatter = sum(n * n / cell.effective_size for n, cell in each if cell.effective_size) / sum(
-        rows
-    )
+    sizes = (WeightMoments(*cell).effective_size for cell in zip(weights, squares))
+    scatter = sum(n * n / size for n, size in zip(rows, sizes) if size) / sum(rows)
     heaviest = weight / count * scatter**2
     return max(of_class.typical, min(heaviest, sum(squares) / sum(weights)))
 
@@ -168,11 +170,12 @@ def chance_unrelated(table: WeightedTable) -> float:
     return min(total * step, 1.0)
 
 
+# The usual rule for a normal approximation: every cell expects this many rows.
 _ENOUGH_EXPECTED = 5
 
 
 def skill_p(folds: Sequence[WeightedTable], repeats: float = 1) -> float:
-    """Are the flags related to the truth, within each fold?"""
+    """The one-sided p-value for predictions that agree with the truth within each fold."""
     is_plain = all(fold.weights == fold.squares for fold in folds)
     if is_plain and len(folds) == 1:
         return hypergeometric_tail(*map(round, folds[0].weights))
@@ -221,10 +224,10 @@ def _moments(table: WeightedTable) -> tuple[float, float]:
 
 
 def baseline_ps(classes: Sequence[WeightedTable], prices: Sequence[float]) -> list[float]:
-    """Is the model cheaper than always saying each class?
+    """For each class, the p-value for a model that is cheaper than always saying that class.
 
     That rule wins the rows of its class that the model got wrong, and loses the other rows
-    that the model got right. `prices` are what one of the first costs in the second.
+    that the model got right. Its price is the cost of a row won over that of a row lost.
     """
     right = [table.moments(["tp"]) for table in classes]
     weight, squares = map(sum, zip(*right))
