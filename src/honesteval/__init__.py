@@ -40,6 +40,8 @@ _NAMES_BY_HOME = {
     "analyses.results_table": ["ResultsTable", "table"],
     "analyses.right_or_wrong": ["RightWrong", "evaluate_correct"],
     "analyses.segments": ["Segments"],
+    "analyses.weak_spots": ["WeakSpots"],
+    "analyses.wrong_rows": ["Errors", "WrongRow"],
     "multilabel.counts": ["LabelCounts"],
     "multilabel.evaluation": ["evaluate_multilabel"],
     "fitting.audit": ["Audit", "AuditedColumn"],
@@ -62,6 +64,8 @@ if TYPE_CHECKING:
     from .analyses.results_table import ResultsTable, table
     from .analyses.right_or_wrong import RightWrong, evaluate_correct
     from .analyses.segments import Segments
+    from .analyses.weak_spots import WeakSpots
+    from .analyses.wrong_rows import Errors, WrongRow
     from .fitting.audit import Audit, AuditedColumn
     from .fitting.cross_validation import CrossValidation, Fold, cross_validate
     from .fitting.models import FittedModel, GivenThreshold
@@ -107,6 +111,7 @@ __all__ = [
     "DatasetMean",
     "DecisionCurve",
     "Document",
+    "Errors",
     "Estimate",
     "Finding",
     "FittedModel",
@@ -144,6 +149,8 @@ __all__ = [
     "Threshold",
     "TopK",
     "Verdict",
+    "WeakSpots",
+    "WrongRow",
     "baselines",
     "checks",
     "choose_threshold",

@@ -37,6 +37,8 @@ if TYPE_CHECKING:
     from .analyses.comparison import Comparison
     from .analyses.gate import Gate
     from .analyses.segments import Segments
+    from .analyses.weak_spots import WeakSpots
+    from .analyses.wrong_rows import Errors
     from .scores.calibration import Calibration
     from .scores.curves import Curve, DecisionCurve, Sweep
     from .scores.gains import Gains, MostConfident, TopK
@@ -113,6 +115,42 @@ class Evaluation(Measured, Assessment):
         from .analyses.gate import gate_of, read_bars
 
         return gate_of(self, read_bars(bars, named_bars), allow)
+
+    def errors(self) -> Errors:
+        """The rows that are wrong: the dearest first, or without prices the most confident.
+
+        Returns:
+            `Errors`, whose rows have `.position`, `.truth`, `.prediction`, `.score` and `.cost`.
+            Positions are in the y that was given, also after a study or folds.
+
+        >>> import honesteval as he
+        >>> he.evaluate([1, 0, 1, 0], scores=[0.4, 0.2, 0.1, 0.7]).errors().positions
+        [2, 3, 0]
+        """
+        needs("analyses")
+        from .analyses.wrong_rows import errors_of
+
+        return errors_of(self, getattr(self, "threshold", None))
+
+    def weak_spots(self, X: Any) -> WeakSpots[Report]:
+        """Search every column of a table for segments where the model does worse than elsewhere.
+
+        Args:
+            X: A frame, an array, rows, or a dict of columns, as long as the y that was given.
+                It may hold columns that the model never saw.
+
+        Returns:
+            `WeakSpots`, keyed by (column, value). One correction covers all the columns.
+
+        >>> import honesteval as he
+        >>> report = he.evaluate([1] * 40 + [0] * 40, [1] * 20 + [0] * 60)
+        >>> report.weak_spots({"app": (["old"] * 20 + ["new"] * 20) * 2}).differs
+        ((('app', 'new'), 'recall'),)
+        """
+        needs("analyses")
+        from .analyses.weak_spots import weak_spots_of
+
+        return weak_spots_of(self, X, partial(Report, threshold=getattr(self, "threshold", None)))
 
     def most_confident(
         self, shares: Iterable[float] = (0.25, 0.5, 0.75, 0.9, 1.0)

@@ -103,7 +103,7 @@ def test_a_goal_that_is_broken_beyond_chance_fails_unless_allowed(goal):
 def test_the_reason_on_the_baselines_names_the_rival_and_its_cost():
     costs = he.Costs(fn=[1, 1, 100, 100] * 10, fp=5)
     gate = he.evaluate([0, 1] * 20, [0, 1, 0, 0] * 10, costs=costs).passes()
-    (reason,) = (own.sentence for own in gate.conditions if own.name == "baselines")
+    (reason,) = (check.sentence for check in gate.conditions if check.name == "baselines")
     assert "1,000 over 40 rows, against 60 for" in reason and "prices alone" in reason
 
 

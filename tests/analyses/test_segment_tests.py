@@ -75,16 +75,16 @@ def test_segments_by_hand():
     gap = segments.gap("recall")
     assert (gap.value, gap.low, gap.high) == approx((0.4, 0.213, 0.559), abs=0.001)
     assert codes(segments) == {"segment-gap": "note"}
-    assert segments.findings[0].message.endswith("north is 0.900 (45/50) against 0.500 (25/50).")
-    assert segments.findings[0].message.count("against") == 1
+    assert segments.findings[0].message.startswith(
+        "For north, it misses 5 of 50 positives, against 25 of"
+    )
+    assert segments.findings[0].message.count("For ") == 1
     refuses(lambda: segments["west"], "'north'")
 
 
 def test_small_segments_are_not_over_read():
     segments = by_segment(big=counts(90, 10, 10, 90), tiny=counts(1, 0, 1, 2))
-    assert not segments.differs and "under 30 rows, so read only its interval, for: tiny" in flat(
-        segments
-    )
+    assert not segments.differs and "read only its interval: tiny" in flat(segments)
     assert segments.gap("recall").low == 0
 
 

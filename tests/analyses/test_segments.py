@@ -125,7 +125,7 @@ def test_against_one_segment():
     segments = report.by(months, metrics=["sensitivity"], against="jan")
     fisher = 2 * comb(20, 10) / comb(40, 10)
     assert segments.p_values == pytest.approx({(m, "recall"): 2 * fisher for m in ("feb", "mar")})
-    assert "against 1.000 (20/20)" in flat(segments) and segments.to_dict()["against"] == "jan"
+    assert "against 0 of 20 for jan" in flat(segments) and segments.to_dict()["against"] == "jan"
     assert {record["metric"] for record in segments.to_records()} == {"recall"}
     assert report.by(months, against="feb").differs == (("jan", "recall"),)
     refuses(lambda: report.by(months, against="apr"), "'apr'", "'jan'")

@@ -17,7 +17,7 @@ def test_progress(monkeypatch, is_terminal, is_long, progress, shows):
     stream = type("Stream", (io.StringIO,), {"isatty": lambda self: is_terminal})()
     clock = iter(range(0, 100, 2) if is_long else [0] * 50)
     monkeypatch.setattr(sys, "stderr", stream)
-    monkeypatch.setattr("honesteval.fitting.progress.monotonic", clock.__next__)
+    monkeypatch.setattr("honesteval._progress.monotonic", clock.__next__)
     he.cross_validate(Echo, X, Y, progress=progress)
     assert "5/5" in stream.getvalue() if shows else not stream.getvalue()
 

@@ -11,4 +11,5 @@ from . import (  # noqa: F401
     prices,
     probabilities,
     release,
+    weak_spots,
 )

@@ -78,13 +78,13 @@ def read_column(X: Any, position: int, name: Hashable) -> list[Any]:
     """Hashable cells, with None for every missing value and numbers for dates."""
     cells = column_cells(X, position, name)
     if cells is None:
-        cells = [_cell_of(row, position, name) for row in plain(X)]
+        cells = [cell_of(row, position, name) for row in plain(X)]
     if set(map(type, cells)) <= {int, float, bool}:
         return [cell if cell == cell else None for cell in cells]
     return list(map(_clean, cells))
 
 
-def _cell_of(row: Any, position: int, name: Hashable) -> Any:
+def cell_of(row: Any, position: int, name: Hashable) -> Any:
     if isinstance(row, Mapping):
         return row.get(name)
     return row[position] if isinstance(row := plain(row), (list, tuple)) else row

@@ -116,7 +116,7 @@ def _on_goal(result: Assessment, is_allowed: bool) -> Iterator[Condition]:
     goal = result.estimates.settings.goal
     if goal and (breach := goal.breach(result.estimates)):
         sentence = (
-            f"The goal was {goal.describe()}. That limit is broken beyond chance"
+            f"The goal was {goal.describe()}. It is missed by too much to be luck"
             f"{', which is allowed' * is_allowed}: {breach}."
         )
         yield Condition(name="goal-missed", is_met=is_allowed, sentence=sentence)
@@ -126,21 +126,23 @@ def _on_verdict(result: Assessment) -> Iterator[Condition]:
     verdict, achieves = result.verdict, result.estimates.task.achieves(result.counts)
     sentence = verdict.sentence
     if verdict.has_skill:
-        sentence = f"Skill is shown ({p_value(verdict.skill_p)}): {achieves}."
+        sentence = f"It beats guessing: {achieves} (one-sided {p_value(verdict.skill_p)})."
     elif not result.estimates.task.has_trivial_rules(result.counts):
         sentence += " Give chance=, or a bar, as in passes(accuracy=0.9)."
     yield Condition(name="skill", is_met=verdict.has_skill, sentence=sentence)
     if result.costs:
-        claim = "is shown" if verdict.beats_baselines else "is not shown"
         task, counts, costs = result.estimates.task, result.counts, result.costs
         cost, rival = task.loss(counts, costs), rival_loss(result.estimates, result.baselines)
+        claim = "Its saving is too large to be luck"
+        if not verdict.beats_baselines:
+            claim = "Its saving could be luck" if cost < rival else "It saves nothing"
         yield Condition(
             name="baselines",
             is_met=verdict.beats_baselines,
             sentence=(
-                f"It {claim} to cost less than every trivial rule: {amount(cost)} over "
-                f"{counted(counts.rows.total, 'row')}, against {amount(rival)} for the best, "
-                f"which is to {task.cheapest_rule(counts, costs, result.baselines)}."
+                f"{claim}: it costs {amount(cost)} over "
+                f"{counted(counts.rows.total, 'row')}, against {amount(rival)} for the best "
+                f"trivial rule, which is to {task.cheapest_rule(counts, costs, result.baselines)}."
             ),
         )
 
@@ -169,5 +171,5 @@ def _on_bar(result: Assessment, name: object, given: object) -> Condition:
     if too_few:
         sentence += f" {too_few}"
     elif is_seen and not is_met and not isnan(estimate.low):
-        sentence += " More test rows could show it."
+        sentence += " It meets the bar here, but that could be luck. More test rows could show it."
     return Condition(name=metric.name, is_met=is_met, sentence=sentence)

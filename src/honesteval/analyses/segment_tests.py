@@ -25,6 +25,8 @@ _SMALL_SHARE = 0.1
 
 # The weights of the rows that a metric counts as right, and of those that it counts as wrong.
 Outcomes = tuple[WeightMoments, WeightMoments]
+# Uncorrected p-values, by the one or two segments that a test concerns and by its metric's name.
+Tests = dict[tuple[tuple[Label, ...], str], float]
 
 
 class Contrast(NamedTuple):
@@ -41,6 +43,23 @@ class Contrast(NamedTuple):
         if self.against is None:
             return self.rests.get(label, self.whole)
         return self.segments[self.against]
+
+    def rival_fraction(self, label: Label, metric: CountMetric, unweighted: bool = False) -> Pair:
+        """For a metric with an exact test, whose rest is the whole less the segment."""
+
+        def of(segment: Estimates) -> Pair:
+            counts = segment.evidence.counts
+            return metric.fraction(counts.rows if unweighted else counts)
+
+        if self.against is not None:
+            return of(self.segments[self.against])
+        (all_hits, all_rows), (hits, rows) = of(self.whole), of(self.segments[label])
+        return all_hits - hits, all_rows - rows
+
+    def rival_value(self, label: Label, metric: Metric) -> float:
+        if has_exact_test(metric):
+            return divide(*self.rival_fraction(label, metric))
+        return self.rival(label).value(metric)
 
     @property
     def challengers(self) -> list[Label]:
@@ -72,21 +91,26 @@ def has_exact_test(metric: Metric) -> TypeGuard[CountMetric]:
     return isinstance(metric, CountMetric) and metric.has_mcnemar
 
 
-def corrected_ps(contrast: Contrast, metrics: Sequence[Metric]) -> dict[tuple[Label, str], float]:
-    """Holm's p-value that each segment differs from its rival, on each metric."""
-    tests: dict[tuple[tuple[Label, ...], str], float] = {}
+def segment_ps(contrast: Contrast, metrics: Sequence[Metric], family: int) -> Tests:
+    """That each segment differs from its rival, on each metric. `family` segments are tested."""
+    tests: Tests = {}
     for metric in metrics if len(contrast.segments) > 1 else ():
         pair = _sole_pair(contrast, metric)
         tested = contrast._replace(against=pair[0]) if pair else contrast
         if has_exact_test(metric):
             ps = _exact_ps(tested, metric)
         else:
-            family = len(metrics) * len(tested.challengers)
-            ps = _margin_ps(tested, metric, 1 - (1 - contrast.whole.settings.level) / family)
+            count = len(metrics) * (family - bool(pair))
+            ps = _margin_ps(tested, metric, 1 - (1 - contrast.whole.settings.level) / count)
         tests |= {(pair or (label,), metric.name): p for label, p in ps}
-    least = min(2 * contrast.whole.evidence.design.least_p, 1)
-    corrected = zip(tests, holm(list(tests.values())))
-    return {(label, name): max(p, least) for (labels, name), p in corrected for label in labels}
+    return tests
+
+
+def corrected(tests: Tests, whole: Estimates) -> dict[tuple[Label, str], float]:
+    """Holm's p-value for each segment and metric."""
+    least = min(2 * whole.evidence.design.least_p, 1)
+    by_test = zip(tests, holm(list(tests.values())))
+    return {(label, name): max(p, least) for (labels, name), p in by_test for label in labels}
 
 
 def _sole_pair(contrast: Contrast, metric: Metric) -> tuple[Label, ...]:
@@ -172,7 +196,7 @@ def _margin_ps(contrast: Contrast, metric: Metric, level: float) -> Iterator[tup
         yield label, min(2 * normal_tail(z * gap.value / (gap.down or inf)), 1)
 
 
-def describe_tests(whole: Estimates, metrics: Sequence[Metric], rival: str) -> list[str]:
+def describe_tests(contrast: Contrast, metrics: Sequence[Metric], rival: str) -> list[str]:
     """The sentences of a methods paragraph."""
     exact = [metric.title for metric in metrics if has_exact_test(metric)]
     others = [metric.title for metric in metrics if not has_exact_test(metric)]
@@ -185,7 +209,13 @@ def describe_tests(whole: Estimates, metrics: Sequence[Metric], rival: str) -> l
         f"Each segment was set against {rival} {' and '.join(tests)}, two-sided by doubling the "
         "smaller tail, with Holm's correction (1979) over all those tests."
     ]
-    if exact and (whole.evidence.counts.is_weighted or whole.evidence.is_grouped):
+    if others and contrast.against is None and len(contrast.segments) > 2:
+        sentences.append(
+            "In the sum of margins, a segment of up to a tenth of the rows was set against all of "
+            "them."
+        )
+    evidence = contrast.whole.evidence
+    if exact and (evidence.counts.is_weighted or evidence.is_grouped):
         sentences.append(
             "With weights or groups Fisher's test is approximate: we take each count as a Gamma."
         )

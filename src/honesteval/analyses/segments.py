@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Number
-from operator import sub
 from typing import Any, Generic, TypeVar
 
 from .._assessment.assess import Assessment, assess
 from .._assessment.estimates import Estimates
+from .._assessment.evidence import Evidence
 from .._assessment.methods import interval_sentences
 from .._assessment.metric import Metric
 from .._assessment.tables import (
@@ -27,21 +27,21 @@ from .._assessment.task import value_of
 from .._figures import counted, fraction, listed, percent, ratio, span, tally
 from .._inputs.arguments import quote, quote_all
 from .._inputs.labels import Label, clean
-from .._stats.formulas import divide
 from .._text import Block, Chart, Heading, Paragraph, Range, Ranges, Table
 from ..counts import ConfusionCounts, Counts
 from ..errors import InputError, UnknownName
 from ..findings import Finding, inherited, note, paragraphs
 from ..intervals import Estimate, estimate
 from ..result import Key, Result, flat_estimate
-from .dividing import divide_rows
+from .dividing import divide_rows, name_of_column
 from .segment_tests import (
     Contrast,
     contrast_of,
-    corrected_ps,
+    corrected,
     describe_tests,
     gap_of,
     has_exact_test,
+    segment_ps,
     youden_within,
 )
 
@@ -50,6 +50,11 @@ _Report = TypeVar("_Report")
 _MOST_SHOWN, _MOST_IN_ORDER, _MOST_NAMED, _FEW_ROWS = 12, 36, 4, 30
 # How dates, months, weeks and quarters begin, as in 2026-01, 2026-W05 and 2026Q1.
 _ISO_PERIOD = re.compile(r"\d{4}(-\d\d|-?[WQ]\d|$)")
+_ERRS = {
+    "recall": "misses {} positives",
+    "specificity": "raises a false alarm on {} negatives",
+    "accuracy": "is wrong on {} rows",
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -58,6 +63,7 @@ class Segments(Result, Generic[_Report]):
 
     They are sorted, or in an ordered Categorical's order. Rows with no value are the segment
     `None`. Each report keeps a goal such as `MinRecall`, but not the budget of `MaxFlagged`.
+    A column of over 36 distinct fractions is cut at its quartiles, into labels like "under 0.25".
     `to_flat()` gives `<segment>_<metric>` with its `_low` and `_high`, and each segment's counts.
     `to_dict()` holds the records, as "segments", and the findings.
 
@@ -74,6 +80,7 @@ class Segments(Result, Generic[_Report]):
     p_values: dict[tuple[Label, str], float]
     findings: tuple[Finding, ...]
     _name: str
+    _column: str
     _contrast: Contrast
     _shown: Sequence[Metric]
     _tested: Sequence[Metric]
@@ -85,11 +92,16 @@ class Segments(Result, Generic[_Report]):
 
     def __getitem__(self, segment: Label) -> _Report:
         label = _read_segment(segment, self._contrast.segments)
-        estimates, warnings = self._contrast.segments[label], inherited(self.findings)
-        assessed = assess(
-            estimates.evidence, estimates.settings, name_of(label), warnings, is_segment=True
-        )
+        evidence, settings = self._evidence_of(label), self._contrast.segments[label].settings
+        warnings = inherited(self.findings)
+        assessed = assess(evidence, settings, self._name_of(label), warnings, is_segment=True)
         return self._make_report(**vars(assessed))
+
+    def _evidence_of(self, label: Label) -> Evidence:
+        return self._contrast.segments[label].evidence
+
+    def _name_of(self, label: Label) -> str:
+        return name_of(label)
 
     def __iter__(self) -> Iterator[Label]:
         return iter(self._contrast.segments)
@@ -174,7 +186,7 @@ class Segments(Result, Generic[_Report]):
         """
         return [
             {
-                "segment": label if isinstance(label, int | float | None) else str(label),
+                **self._identity(label),
                 "metric": metric.name,
                 **flat_estimate(segment.measure(metric)),
                 "p_value": self.p_values.get((label, metric.name)),
@@ -185,9 +197,14 @@ class Segments(Result, Generic[_Report]):
             for metric in self._shown
         ]
 
+    def _identity(self, label: Label) -> dict[str, Any]:
+        """The cells of a record that say which segment it is."""
+        return {"segment": label if isinstance(label, int | float | None) else str(label)}
+
     def _stored(self) -> dict[str, Any]:
         against = {} if self.against is None else {"against": name_of(self.against)}
-        return {"segments": self.to_records(), **against}
+        column = {"column": self._column} if self._column else {}
+        return {"segments": self.to_records(), **against, **column}
 
     def _key(self) -> tuple[object, ...]:
         return (repr(self.to_dict()),)
@@ -195,12 +212,12 @@ class Segments(Result, Generic[_Report]):
     def _keyed_estimates(self) -> Iterator[tuple[Key, Estimate]]:
         for label, segment in self._contrast.segments.items():
             for metric in self._shown:
-                yield (name_of(label), metric.name), segment.measure(metric)
+                yield (self._name_of(label), metric.name), segment.measure(metric)
 
     def _keyed_figures(self) -> Iterator[tuple[Key, float]]:
         for label, segment in self._contrast.segments.items():
             for cell, count in flat_counts(segment.evidence.counts).items():
-                yield (name_of(label), cell), count
+                yield (self._name_of(label), cell), count
 
     def _bad_news(self) -> Iterator[str]:
         if self.differs:
@@ -209,17 +226,14 @@ class Segments(Result, Generic[_Report]):
     def _methods(self) -> list[str]:
         whole = self._contrast.whole
         rows = describe_rows(whole.evidence.counts)
-        sentences = [
-            f"The {rows} were divided into {counted(len(self), 'segment')} with honesteval.",
+        return [
+            f"The {rows} were divided into {self._divided()} with honesteval.",
             *interval_sentences(whole, self._shown),
-            *describe_tests(whole, self._tested, _rival_name(self._contrast)),
+            *describe_tests(self._contrast, self._tested, _rival_name(self._contrast)),
         ]
-        if self.against is None and len(self) > 2 and not all(map(has_exact_test, self._tested)):
-            sentences.append(
-                "In the sum of margins, a segment of up to a tenth of the rows was set against "
-                "all of them."
-            )
-        return sentences
+
+    def _divided(self) -> str:
+        return counted(len(self), "segment") + (f" by {self._column}" if self._column else "")
 
     def _printed(self) -> dict[Label, Estimates]:
         """A series whole. Otherwise those that differ, then the largest, in their own order."""
@@ -236,7 +250,7 @@ class Segments(Result, Generic[_Report]):
         counts, printed = self._contrast.whole.evidence.counts, self._printed()
         remarks = " ".join([*describe_weights(counts), *self._remarks(printed)])
         return [
-            Heading(f"{self._name} in {counted(len(self), 'segment')}: {describe_rows(counts)}"),
+            Heading(f"{self._name} in {self._divided()}: {describe_rows(counts)}"),
             Paragraph(self._answer()),
             *paragraphs(self.findings),
             *(self._table(metric, printed) for metric in self._shown),
@@ -246,14 +260,17 @@ class Segments(Result, Generic[_Report]):
     def _answer(self) -> str:
         *others, last = (metric.title for metric in self._tested)
         tested = f"{', '.join(others)} or {last}" if others else last
-        what = f"from {_rival_name(self._contrast)} on {tested}"
+        rival = _rival_name(self._contrast)
         if not (count := len({label for label, _ in self.differs})):
             return (
-                f"No segment is shown to differ {what}. That does not make them equal: see the "
-                "intervals."
+                f"No segment is shown to differ from {rival} on {tested}: the gaps could be luck. "
+                "That does not make them equal, so see the intervals."
             )
         differ = "differs" if count == 1 else "differ"
-        return f"{count:,} of {len(self):,} segments {differ} {what}, where marked *."
+        return (
+            f"{count:,} of {len(self):,} segments {differ} from {rival} on {tested}, by too much "
+            "to be luck (marked *)."
+        )
 
     def _mark(self, label: Label, metric: Metric) -> str:
         return "*" if (label, metric.name) in self.differs else ""
@@ -275,7 +292,8 @@ class Segments(Result, Generic[_Report]):
             for label, segment in printed.items()
         ]
         behind = [f"its {name}" if name in sizes else name for name in counts_header(counts)]
-        header = ["", *sizes, metric.title, *behind, f"{percent(whole.settings.level)} interval"]
+        level = percent(whole.settings.level)
+        header = [self._column, *sizes, metric.title, *behind, f"{level} interval"]
         return Table(header, [*rows, row("all rows", whole)])
 
     def _remarks(self, printed: Mapping[Label, Estimates]) -> Iterator[str]:
@@ -288,8 +306,8 @@ class Segments(Result, Generic[_Report]):
         if untested := [metric.title for metric in self._shown if metric.name not in tested]:
             move, they = ("moves", "it is") if len(untested) == 1 else ("move", "they are")
             yield (
-                f"{capitalised(listed(untested))} {move} with the class shares, so {they} not "
-                "tested."
+                f"{capitalised(listed(untested))} {move} with a segment's mix of classes, so "
+                f"{they} not tested."
             )
         if tested - {*self._contrast.whole.task.tested_by_segment, "balanced_accuracy", "roc_auc"}:
             yield "A segment can differ just because its mix of classes does."
@@ -301,29 +319,30 @@ class Segments(Result, Generic[_Report]):
             ]
             if small:
                 yield (
-                    f"{capitalised(metric.title)} rests on under {_FEW_ROWS} rows, so read only "
-                    f"its interval, for: {', '.join(small)}."
+                    f"{capitalised(metric.title)} rests on under {_FEW_ROWS} rows in these, so "
+                    f"read only its interval: {'; '.join(small)}."
                 )
 
     def _charts(self) -> list[Chart]:
         tested = {metric.name for metric in self._tested}
-        return [self._chart(metric) for metric in self._shown if metric.name in {*tested, "cost"}]
+        drawn = (metric for metric in self._shown if metric.name in {*tested, "cost"})
+        return [self._chart(metric, self._printed()) for metric in drawn]
 
-    def _chart(self, metric: Metric) -> Ranges:
+    def _chart(self, metric: Metric, printed: Mapping[Label, Estimates]) -> Ranges:
         whole, segments, against, _ = self._contrast
         name, rival = (
             ("all rows", whole) if against is None else (name_of(against), segments[against])
         )
         rows, beside = [], [(name, rival.value(metric))]
-        for label, segment in self._printed().items():
+        for label, segment in printed.items():
             figure, counts = segment.measure(metric), segment.evidence.counts
             weights = weights_beside(metric, counts)
             behind = f"{weights} by weight" if weights else metric.counts_beside(counts)
             caption = f"{self._mark(label, metric)}{ratio(figure.value)} ({behind})"
             rows.append(
-                Range(name_of(label), caption, figure.value, figure.low, figure.high, beside)
+                Range(self._name_of(label), caption, figure.value, figure.low, figure.high, beside)
             )
-        title = f"{capitalised(metric.title)} by segment"
+        title = f"{capitalised(metric.title)} by {self._column or 'segment'}"
         description = "; ".join(f"{row.label} {row.caption}" for row in rows)
         return Ranges(title, description, metric.title, "segment, with its interval", rows)
 
@@ -339,12 +358,13 @@ def segments_of(
     shown, tested = _read_metrics(metrics, whole)
     against = None if against is None else _read_segment(against, members)
     contrast = contrast_of(whole, members, tested, against)
-    p_values = corrected_ps(contrast, tested)
+    p_values = corrected(segment_ps(contrast, tested, len(contrast.challengers)), whole)
     surest_first = sorted(p_values, key=p_values.__getitem__)
     differs = tuple(test for test in surest_first if p_values[test] <= 1 - result.level)
+    column_name = name_of_column(column)
     findings = (
         *inherited(result.findings),
-        *_on_gaps(contrast, tested, p_values, differs),
+        *_on_gaps(contrast, column_name, tested, p_values, differs),
         *_on_skill(result, contrast),
     )
     return Segments(
@@ -352,6 +372,7 @@ def segments_of(
         p_values=p_values,
         findings=findings,
         _name=result.name,
+        _column=column_name,
         _contrast=contrast,
         _shown=shown,
         _tested=tested,
@@ -407,6 +428,7 @@ def _sizes(counts: ConfusionCounts) -> dict[str, str]:
 
 def _on_gaps(
     contrast: Contrast,
+    column: str,
     metrics: Sequence[Metric],
     tests: Iterable[tuple[Label, str]],
     differs: Sequence[tuple[Label, str]],
@@ -417,32 +439,43 @@ def _on_gaps(
     for label, name in differs:
         gaps.setdefault(name if tested[name] == 2 else (label, name), (label, name))
     by_name = {metric.name: metric for metric in metrics}
-    clauses = [
-        _describe_gap(contrast, label, by_name[name])
+    sentences = [
+        describe_gap(contrast, label, by_name[name], f"{column} {name_of(label)}".lstrip())
         for label, name in list(gaps.values())[:_MOST_NAMED]
     ]
     if len(gaps) > _MOST_NAMED:
-        clauses.append(f"and {len(gaps) - _MOST_NAMED:,} more in .differs")
-    if clauses:
-        rival = _rival_name(contrast)
-        yield note("segment-gap", f"Beyond chance, and beside {rival}: {'; '.join(clauses)}.")
+        sentences.append(f"See .differs for {len(gaps) - _MOST_NAMED:,} more.")
+    if sentences:
+        yield note("segment-gap", " ".join(sentences))
 
 
-def _describe_gap(contrast: Contrast, label: Label, metric: Metric) -> str:
+def describe_gap(contrast: Contrast, label: Label, metric: Metric, where: str) -> str:
+    """One sentence that sets a segment beside its rival."""
     segment, rival = contrast.segments[label], contrast.rival(label)
-    if contrast.against is None and has_exact_test(metric):
-        whole, part = contrast.whole.evidence.counts, segment.evidence.counts
-        rest = list(map(sub, metric.fraction(whole), metric.fraction(part)))
-        rows = fraction(*map(sub, metric.fraction(whole.rows), metric.fraction(part.rows)))
-        behind = f"{fraction(*rest)} by weight, {rows} unweighted" if whole.is_weighted else rows
-        other = f"{ratio(divide(*rest))} ({behind})"
+    counts, rival_name = segment.evidence.counts, _rival_name(contrast)
+    value, rival_value = ratio(segment.value(metric)), ratio(contrast.rival_value(label, metric))
+    if not has_exact_test(metric):
+        behind = describe_counts(metric, rival.evidence.counts)
+        rival_name = "all rows" if rival is contrast.whole else rival_name
     else:
-        other = _figure(metric, rival) + (" in all rows" if rival is contrast.whole else "")
-    return f"{metric.title} in {name_of(label)} is {_figure(metric, segment)} against {other}"
-
-
-def _figure(metric: Metric, segment: Estimates) -> str:
-    return f"{ratio(segment.value(metric))} ({describe_counts(metric, segment.evidence.counts)})"
+        rival_rows = contrast.rival_fraction(label, metric, unweighted=True)
+        behind = fraction(*rival_rows)
+        if contrast.whole.evidence.counts.is_weighted:
+            weights = fraction(*contrast.rival_fraction(label, metric))
+            behind = f"{weights} by weight, {behind} unweighted"
+        elif metric.name in _ERRS:
+            errors, rival_errors = (
+                f"{tally(rows - hits)} of {tally(rows)}"
+                for hits, rows in (metric.fraction(counts), rival_rows)
+            )
+            return (
+                f"For {where}, it {_ERRS[metric.name].format(errors)}, against {rival_errors} for "
+                f"{rival_name} ({metric.title} {value} against {rival_value})."
+            )
+    return (
+        f"For {where}, {metric.title} is {value} ({describe_counts(metric, counts)}), against "
+        f"{rival_value} ({behind}) for {rival_name}."
+    )
 
 
 def _on_skill(result: Assessment, contrast: Contrast) -> Iterator[Finding]:
@@ -453,7 +486,7 @@ def _on_skill(result: Assessment, contrast: Contrast) -> Iterator[Finding]:
     if most < overall / 2:
         yield note(
             "skill-from-segments",
-            f"Recall + specificity - 1 is {ratio(overall)} overall, but {ratio(within)} within "
-            f"segments (at most {ratio(most)}). Most of the skill lies in telling the segments "
-            "apart.",
+            "Most of its lead over guessing comes from telling the segments apart, and not the "
+            f"rows within one (recall + specificity - 1 is {ratio(overall)} overall, but "
+            f"{ratio(within)} within segments, and at most {ratio(most)}).",
         )

@@ -25,6 +25,7 @@ from .._inputs.arguments import quote, read_whole
 from .._inputs.containers import has_method, plain
 from .._inputs.labels import Coded, Label
 from .._inputs.tables import read_positions
+from .._progress import Progress
 from .._stats.assignment import (
     assign_groups,
     assign_rows,
@@ -54,7 +55,6 @@ from .leaks import LeakChecks, fitted_on_test_rows
 from .model_parts import tag
 from .models import Attempt, Fitted, Recipe, blamed_on, fresh_copy, has_scores, unread_scores
 from .prefitted import Kept, SharedParts, prefitted, read_pretrained
-from .progress import Progress
 from .setup import Setup, read_setup
 
 if TYPE_CHECKING:
@@ -420,7 +420,8 @@ def cross_validate(
             shared.note(made)
             yield partial(_run_fold, setup, attempt, who, (train, test), origin, is_forward)
 
-    done, kept, are_unread = zip(*_run(jobs(), executor, Progress(progress, len(pairs))))
+    shown = Progress(progress, len(pairs), "cross_validate: fold")
+    done, kept, are_unread = zip(*_run(jobs(), executor, shown))
     if any(are_unread):
         done = tuple(replace(fold, rows=replace(fold.rows, scores=None)) for fold in done)
     evidence = of_rows(*(f.rows for f in done), trained=[f.train for f in done], is_folds=True)
