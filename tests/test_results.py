@@ -54,7 +54,7 @@ def test_a_results_mappings_behave_as_mappings():
 
 HOLDING = [kind for kind, result in PLAIN.items() if isinstance(result, Mapping)]
 DESCRIBED = [*HOLDING, "comparison", "cut comparison", "five models", "segments"]
-DESCRIBED += ["table", "comparison of means"]
+DESCRIBED += ["table", "weak spots", "comparison of means"]
 
 
 def test_the_kinds_that_hold_estimates():

@@ -47,6 +47,8 @@ def every_result(name, positive):
         "decision curve": ranking.decision_curve(),
         "selection": study.test().select("ppv", "lr_positive"),
         "segments": study.test().by([(name, "b", None)[row % 3] for row in range(200)]),
+        "weak spots": runs[0].weak_spots({name: [name if x > 0.5 else None for x in X]}),
+        "errors": runs[0].errors(),
         "five models": he.compare(Y, scores={**scores, **dict.fromkeys("abc", X)}),
         "weighted": he.evaluate(Y, scores=X, weights=X, prevalence=0.01, costs=COSTS, name=name),
         "multilabel": he.evaluate_multilabel(tags, tags[:40] + tags[41:] + tags[:1], name=name),

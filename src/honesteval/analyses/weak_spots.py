@@ -290,7 +290,7 @@ def _divide(evidence: Evidence, column: Any) -> Division | None:
     return (
         by_values(cells, _MOST_UNCUT, order)
         or (None if is_categories else by_quartiles(cells, _MOST_UNCUT))
-        or by_values(cells, max(most, _MOST_UNCUT + 1), order)
+        or by_values(cells, most, order)
     )
 
 
