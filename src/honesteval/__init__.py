@@ -36,6 +36,7 @@ _NAMES_BY_HOME = {
     "analyses.comparison": ["Comparison", "ReleaseCheck"],
     "analyses.gate": ["Condition", "Gate"],
     "analyses.means": ["DatasetMean", "SeedMean", "over_datasets", "over_seeds"],
+    "analyses.monitoring": ["Monitoring", "monitor"],
     "analyses.planning": ["Plan", "rows_needed"],
     "analyses.results_table": ["ResultsTable", "table"],
     "analyses.right_or_wrong": ["RightWrong", "evaluate_correct"],
@@ -60,6 +61,7 @@ if TYPE_CHECKING:
     from .analyses.comparison import Comparison, ReleaseCheck
     from .analyses.gate import Condition, Gate
     from .analyses.means import DatasetMean, SeedMean, over_datasets, over_seeds
+    from .analyses.monitoring import Monitoring, monitor
     from .analyses.planning import Plan, rows_needed
     from .analyses.results_table import ResultsTable, table
     from .analyses.right_or_wrong import RightWrong, evaluate_correct
@@ -130,6 +132,7 @@ __all__ = [
     "MinRecall",
     "MinSpecificity",
     "MissingFolder",
+    "Monitoring",
     "MostConfident",
     "Plan",
     "Point",
@@ -166,6 +169,7 @@ __all__ = [
     "evaluate_counts",
     "evaluate_multilabel",
     "metrics",
+    "monitor",
     "over_datasets",
     "over_seeds",
     "rank",

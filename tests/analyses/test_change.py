@@ -82,7 +82,7 @@ def test_a_class_with_no_rows_does_not_hide_a_collapse(groups, opened):
     # Class 3 keeps its cost of 6, and the other classes add 200 errors to the earlier 301 rows.
     assert change["cost_at_earlier_shares"].value == pytest.approx(200 / 301)
     assert change.worse == ("shared_recall", "cost")
-    assert "(100/300 in all)" in flat(change) and "cost what it did" in flat(change)
+    assert "100/300 in all" in flat(change) and "cost what it did" in flat(change)
 
 
 @pytest.mark.parametrize("opened", [lambda report: report, reopened])
@@ -115,7 +115,7 @@ def test_five_groups_support_no_claim():
     y, groups = [0, 1] * 100, [row // 40 for row in range(200)]
     then, now = (he.evaluate(y, said, groups=groups) for said in (y, [1, 0] * 100))
     for change in (now.since(then), reopened(now).since(reopened(then))):
-        assert change.tested == change.worse == () and "No worsening" not in flat(change)
+        assert change.tested == change.worse == () and "not shown to" not in flat(change)
         assert "Nothing could be tested" in flat(change) and "rest on 5 groups" in flat(change)
     six = [row // 34 for row in range(200)]
     assert "recall" in now_and_then(y, six).tested
@@ -272,3 +272,28 @@ def test_the_cost_at_the_earlier_shares_stands_beside_its_own_ratio():
     )
     # Of 10 positives half are missed, and of 90 negatives a fifth are flagged: 50 + 18.
     assert "29/100 from 11 errors 68/100 from 35 errors" in flat(now.since(then))
+
+
+def test_the_answer_comes_first_in_counts():
+    assert (
+        "The model has got worse. It caught 50 of 100 positives, against 80 of 100 before (recall "
+        "0.500 against 0.800). Its errors cost 0.54 a row, against 0.24 before (at the same class "
+        "shares and prices; 90 errors in 1,000 rows against 60 errors in 1,000 rows). That is too "
+        "much to be luck."
+    ) in flat(since_release(50, 40, 50, 860))
+    assert (
+        "not shown to have got worse. It raised a false alarm on 45 of 900 negatives, against 40 "
+        "of 900 before (specificity 0.950 against 0.956). That could be luck."
+    ) in flat(since_release(85, 45, 15, 855))
+    assert "could be luck" not in flat(since_release(85, 30, 15, 870))
+    assert "300 of 1,200 rows were positive, against 100 of" in flat(
+        since_release(240, 40, 60, 860)
+    )
+
+
+def test_a_fall_by_weight_is_not_told_in_rows_that_hide_it():
+    y, said = rows_of(counts(80, 40, 20, 860))
+    weights = [4 if true > answer else 1 for true, answer in zip(y, said)]
+    change = he.evaluate(y, said, weights=weights).since(he.evaluate(y, said))
+    assert "caught 50% of positives by weight, against 80% before" in flat(change)
+    assert "in rows, 80/100 against 80/100" in flat(change)

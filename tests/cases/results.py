@@ -54,6 +54,7 @@ def every_result(name, positive):
         "multilabel": he.evaluate_multilabel(tags, tags[:40] + tags[41:] + tags[:1], name=name),
         "right or wrong": he.evaluate_correct(Y, chance=0.1, name=name),
         "change": runs[3].since(runs[0]),
+        "monitoring": he.monitor(runs[0], {name: runs[1], "other": runs[3]}),
         "most confident": runs[0].most_confident(),
         "seeds": seeds,
         "data sets": he.over_datasets({name: seeds, "other": weaker}, name=name),

@@ -173,7 +173,7 @@ def test_bad_news_opens_the_document():
     y = [1, 0] * 200
     good, worse = he.evaluate(y, y), he.evaluate(y, [0] * 200 + y[200:])
     news = {
-        "shown to have worsened: recall fell": worse.since(good),
+        "has got worse. It caught": worse.since(good),
         "miscalibrated": he.evaluate(y, scores=[0.6, 0.4] * 200).calibration(),
         "better in some segments": worse.by(["a"] * 200 + ["b"] * 200),
         "better than guessing": he.evaluate(y, [1, 1, 0, 0] * 100),

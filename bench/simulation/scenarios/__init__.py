@@ -6,6 +6,7 @@ from . import (  # noqa: F401
     differences,
     folds,
     means,
+    monitoring,
     one_model,
     plans,
     prices,

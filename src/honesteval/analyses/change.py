@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from math import isnan
+from math import isclose, isnan
 from typing import Any
 
 from .._assessment.groups import too_few_groups
 from .._assessment.metric import Metric
 from .._assessment.tables import describe_rows, describe_weights, flat_counts, weights_beside
-from .._figures import listed, percent, ratio, span
+from .._figures import amount, counted, fraction, listed, percent, ratio, span, tally
 from .._inputs.arguments import quote, quote_all
 from .._inputs.labels import Label
 from .._storage import needs_test_of_false_alarms
 from .._text import Block, Chart, Heading, Paragraph, Range, Ranges, Table
+from ..counts import ConfusionCounts
 from ..errors import InputError, UnknownName
 from ..findings import Finding, concerning, paragraphs
 from ..intervals import Estimate
@@ -35,6 +36,22 @@ from .change_tests import (
 
 AT_EARLIER_SHARES = "cost_at_earlier_shares"
 _MOST_NAMED = 4
+# What a model did, by a metric that is a share of rows. The blank takes "80 of 100".
+_DEEDS = {
+    "recall": "it caught {} positives",
+    "specificity": "it raised a false alarm on {} negatives",
+    "accuracy": "it got {} rows right",
+    "subset_accuracy": "it got {} rows wholly right",
+}
+# The same for other metrics, where the blank takes the figure.
+_FIGURES = {
+    "cost": "its errors cost {} a row",
+    "roc_auc": "its scores put {} of pairs of rows in the right order",
+    "balanced_accuracy": "it caught {} of the average class",
+    "shared_recall": "it caught {} of the average class",
+    "macro_recall": "it caught {} of the average label",
+    "macro_specificity": "it raised a false alarm on {} of the average label's negatives",
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -127,10 +144,9 @@ class Change(Measured):
         return too_few_groups(self.now.estimates) or too_few_groups(self.then.estimates)
 
     @cached_property
-    def _moved(self) -> list[Line]:
-        shares = [] if self._too_few_groups else list(self._shares.values())
-        tests = 2 * len(shares)
-        return [share for share in shares if share.is_shown(1, tests) or share.is_shown(-1, tests)]
+    def _moved(self) -> list[Label]:
+        shares, tests = () if self._too_few_groups else self._shares.items(), 2 * len(self._shares)
+        return [c for c, share in shares if share.is_shown(1, tests) or share.is_shown(-1, tests)]
 
     def _steady_names(self) -> list[str]:
         """The listed metrics that the class shares cannot have moved."""
@@ -173,7 +189,7 @@ class Change(Measured):
         return tuple(
             name
             for name, line in self._tested.items()
-            if line.is_shown(1 if line.metric.lower_is_better else -1, len(self._tested))
+            if line.is_shown(line.worsening, len(self._tested))
         )
 
     @property
@@ -250,49 +266,57 @@ class Change(Measured):
 
     def _heading(self) -> Heading:
         now, then = describe_rows(self.now.counts), describe_rows(self.then.counts)
-        return Heading(f"{self.now.name}: {now}, since {then}")
+        return Heading(f"{self.now.name} now: {now}. Before: {then}")
 
-    def _sentence(self) -> str:
-        titles = [line.metric.title for line in self._tested.values()]
+    def _answer(self) -> str:
         if self.worse:
-            clauses = "; ".join(_clause(self._tested[name]) for name in self.worse)
-            answer = f"The model is shown to have worsened: {clauses}."
-        elif titles:
-            answer = (
-                f"No worsening is shown on {listed(titles)}. That does not rule it out: see the "
-                "intervals."
-            )
-        else:
-            answer = f"Nothing could be tested for worsening on these rows. {self._too_few_groups}"
-        answer = answer.strip()
-        if moves := price_moves(self.then, self.now):
-            answer += (
-                f" The prices have moved: {'; '.join(moves)}. Cost is judged at the earlier prices."
-            )
-        if not self._moved:
-            return answer
-        clauses = "; ".join(f"the {_clause(line)}" for line in self._moved[:_MOST_NAMED])
-        more = len(self._moved) - _MOST_NAMED
+            evidence = " ".join(_evidence(name, self._tested[name]) for name in self.worse)
+            return f"The model has got worse. {evidence} That is too much to be luck."
+        if not (lines := self._tested):
+            return f"Nothing could be tested on these rows. {self._too_few_groups}".strip()
+        adverse = [name for name, line in lines.items() if line.worsening * line.change.value > 0]
+        name = (adverse or list(lines))[0]
+        reading = "That could be luck" if adverse else "No tested figure is worse on these rows"
         return (
-            f"{answer} The class shares have moved: {clauses}"
-            f"{f'; and {more:,} more in .shares' if more > 0 else ''}."
+            f"The model is not shown to have got worse. {_evidence(name, lines[name])} {reading}. "
+            "The intervals below say how much worse it could still be."
         )
 
+    def _sentence(self) -> str:
+        sentences = [self._answer()]
+        if moves := price_moves(self.then, self.now):
+            sentences.append(f"The prices have moved: {'; '.join(moves)}.")
+        if self._moved:
+            sentences.append("The class shares have moved.")
+        for label in self._moved[:_MOST_NAMED]:
+            sentences.append(_evidence(share_name(self.now, label), self._shares[label]))
+        if (more := len(self._moved) - _MOST_NAMED) > 0:
+            sentences.append(f"{counted(more, 'more class', 'more classes')} moved too.")
+        return " ".join(sentences)
+
     def _remarks(self) -> Iterator[str]:
-        yield "Only figures that the class shares cannot explain are tested for worsening."
-        if len(self._tested) > 2:
+        titles = [line.metric.title for line in self._tested.values()]
+        if titles and self._shares:
             yield (
-                f"As {len(self._tested)} are tested, one whose interval only just leaves out 0 is "
-                "not called worse."
+                f"The answer goes by {listed(titles)}. The other figures can move just because "
+                "a class gets more or less common, so they are not tested."
+            )
+        if len(titles) > 2:
+            yield (
+                f"With {len(titles)} figures, luck has {len(titles)} chances, so an interval that "
+                "only just leaves out 0 is not enough."
             )
         if self.now.per_class and (lacking := self._lacking):
-            yield f"Only one report has rows of {quote_all(lacking)}, so means over classes differ."
+            yield (
+                f"Only one report has rows of {quote_all(lacking)}, so the answer goes by the "
+                "classes that both have."
+            )
         is_gone = any(self._shares[label].then.value for label in self._lacking)
         if is_gone and AT_EARLIER_SHARES in self._unlisted:
             yield "A class with no rows now is taken to cost what it did."
         if bool(self.now.costs) != bool(self.then.costs):
             yield "Only one report has costs, so cost is left out."
-        for when, counts in (("Then", self.then.counts), ("Now", self.now.counts)):
+        for when, counts in (("Before", self.then.counts), ("Now", self.now.counts)):
             yield from (f"{when}: {sentence}" for sentence in describe_weights(counts))
 
     def _tables(self, lines: Mapping[str, Line]) -> list[Block]:
@@ -302,7 +326,7 @@ class Change(Measured):
                 line.metric.title,
                 *(ratio(figure.value) for figure in (line.then, line.now, line.change)),
                 span(line.change.low, line.change.high),
-                "shown" if name in worse else "not shown" if name in tested else "",
+                "yes" if name in worse else "not shown" if name in tested else "",
             ]
             for name, line in lines.items()
         ]
@@ -312,9 +336,9 @@ class Change(Measured):
         weights = [row for row in weights if any(row[1:])]
         is_weighted = self.then.counts.is_weighted or self.now.counts.is_weighted
         return [
-            Table(["", "then", "now", "change", interval, "worse"], rows),
-            Table(["rows" if is_weighted else "counts", "then", "now"], counts),
-            *([Table(["by weight", "then", "now"], weights)] if weights else []),
+            Table(["", "before", "now", "change", interval, "worse"], rows),
+            Table(["rows" if is_weighted else "counts", "before", "now"], counts),
+            *([Table(["by weight", "before", "now"], weights)] if weights else []),
         ]
 
     def _blocks(self) -> list[Block]:
@@ -325,7 +349,7 @@ class Change(Measured):
             Paragraph(self._sentence()),
             *paragraphs(self.findings),
             *self._tables({name: self._line(name) for name in names}),
-            Paragraph(" ".join(self._remarks())),
+            *(Paragraph(remarks) for remarks in [" ".join(self._remarks())] if remarks),
         ]
 
     def _charts(self) -> list[Chart]:
@@ -342,7 +366,7 @@ class Change(Measured):
             rows.append(Range(line.metric.title, _from_to(line), *figures, nought))
         about = "; ".join(f"{row.label} {row.caption}" for row in rows)
         interval = f"change, with its {percent(self.now.level)} interval"
-        return Ranges(title, about, "now minus then", interval, rows)
+        return Ranges(title, about, "now minus before", interval, rows)
 
 
 def _rows_beside(line: Line) -> Sequence[str]:
@@ -363,21 +387,71 @@ def _from_to(line: Line) -> str:
     )
 
 
-def _clause(line: Line) -> str:
-    verb = "rose" if line.now.value > line.then.value else "fell"
-    return f"{line.metric.title} {verb} from {_from_to(line)}"
+def _evidence(name: str, line: Line) -> str:
+    clause = in_words(name, [line], line.now.value, "before")
+    return f"{clause[0].upper()}{clause[1:]}."
+
+
+def share_name(report: Evaluation, label: Label) -> str:
+    """What `in_words` takes for a class's share."""
+    return quote(label) if report.per_class else "positive"
+
+
+def in_words(name: str, lines: Sequence[Line], value: float, when: str) -> str:
+    """A clause on the `value` of one or more later reports, with the statistics in brackets."""
+    metric, earlier = lines[0].metric, lines[0].then.value
+    sides = [line.counts[1].rows for line in lines], [lines[0].counts[0].rows]
+    statistics = f"{metric.title} {ratio(value)} against {ratio(earlier)}"
+
+    def plain(share: float) -> str:
+        bad_share = 1 - share if name.endswith("specificity") else share
+        return f"{amount(100 * bad_share)}%"
+
+    if name not in _DEEDS and metric.name != POSITIVE_SHARE.name:
+        now, then = map(amount if metric.is_money else plain, (value, earlier))
+        errors = " against ".join(
+            f"{counted(sum(map(_errors, tables)), 'error')} in "
+            + counted(sum(table.total for table in tables), "row")
+            for tables in sides
+        )
+        figure = _FIGURES.get(name, f"its {metric.title} was {{}}").format(now)
+        basis = "at the same class shares and prices" if metric.is_money else statistics
+        return f"{figure}, against {then} {when} ({basis}; {errors})"
+    fractions = [
+        [sum(terms) for terms in zip(*filter(None, map(metric.plain_fraction, tables)))]
+        for tables in sides
+    ]
+    deed = _DEEDS.get(name, "{} rows were " + name)
+    if all(isclose(n, share * size) for (n, size), share in zip(fractions, (value, earlier))):
+        now, then = (
+            f"{tally(size - n if name == 'specificity' else n)} of {tally(size)}"
+            for n, size in fractions
+        )
+        return f"{deed.replace('{}', now, 1)}, against {then} {when} ({statistics})"
+    rows = " against ".join(fraction(*terms) for terms in fractions)
+    now = deed.replace("{}", f"{plain(value)} of", 1)
+    return f"{now} by weight, against {plain(earlier)} {when} ({statistics}; in rows, {rows})"
+
+
+def _errors(rows: ConfusionCounts) -> float:
+    cells = flat_counts(rows)
+    return float(sum(cells.get(cell, 0) for cell in ("fp", "fn", "wrong")))
 
 
 def _keys_of(tested: Iterable[str]) -> list[str]:
     return [AT_EARLIER_SHARES if name == "cost" else name for name in tested]
 
 
-def change_of(now: Evaluation, then: object) -> Change:
-    if not isinstance(then, Evaluation):
+def check_is_report(report: object, name: str) -> None:
+    if not isinstance(report, Evaluation):
         raise InputError(
-            f"earlier is of type {type(then).__name__}; give a Report. To open a saved one, pass "
-            "what json.load reads to Report.from_dict."
+            f"{name} is of type {type(report).__name__}; give a Report. To open a saved one, use "
+            "Report.load, or pass what json.load reads to Report.from_dict."
         )
+
+
+def change_of(now: Evaluation, then: Evaluation) -> Change:
+    check_is_report(then, "earlier")
     check_alike(now, then)
     return Change(now=now, then=then)
 

@@ -64,6 +64,11 @@ class Line(NamedTuple):
             limits = bounded(value, ends, (lowest - highest, highest - lowest))
         return estimate(value, limits, now.level, SUM_OF_MARGINS.name)
 
+    @property
+    def worsening(self) -> int:
+        """The direction in which it gets worse."""
+        return 1 if self.metric.lower_is_better else -1
+
     def is_shown(self, direction: int, one_sided_tests: int) -> bool:
         """Whether it rose (1) or fell (-1), with Bonferroni's correction.
 
@@ -101,22 +106,22 @@ def mean_line(then: Evaluation, now: Evaluation, labels: Sequence[Label], metric
     wanted, means, printed = set(map(jsonable, labels)), [], []
     for report in (then, now):
         classes = {c: of_class for c, of_class in report.per_class.items() if jsonable(c) in wanted}
-        means.append(_mean_over_classes(report.estimates, list(classes), metric.name))
+        means.append(_mean_over_classes(report, list(classes), metric.name))
         tables = (of_class.evidence.counts.rows for of_class in classes.values())
         hits, rows = map(sum, zip(*filter(None, map(metric.plain_fraction, tables))))
         printed.append(f"{fraction(hits, rows)} in all")
     return Line(metric, means[0], means[1], (then.counts, now.counts), printed)
 
 
-def _mean_over_classes(estimates: Estimates, labels: Sequence[Label], name: str) -> Estimate:
+def _mean_over_classes(report: Evaluation, labels: Sequence[Label], name: str) -> Estimate:
     """Without the rows, the classes' limits are averaged, which holds however they correlate."""
     if name == "recall":
         with suppress(UnknownName):
-            return estimates[Average("recall", "macro", over=labels)]
-    classes = estimates.of_classes()
+            return report[Average("recall", "macro", over=labels)]
+    classes = report.per_class
     figures = [classes[label].measure(BINARY[name]) for label in labels]
     value, low, high = (fmean(map(attrgetter(end), figures)) for end in ("value", "low", "high"))
-    return estimate(value, (low, high), estimates.settings.level, MEAN_OF_LIMITS)
+    return estimate(value, (low, high), report.level, MEAN_OF_LIMITS)
 
 
 def cost_line(then: Evaluation, now: Evaluation) -> Line:
@@ -137,10 +142,10 @@ def price_moves(then: Evaluation, now: Evaluation) -> list[str]:
         return []
     if not then.costs.is_by_row:
         are_same = then.costs.stored() == now.costs.stored()
-        return [] if are_same else [f"then {then.costs}, and now {now.costs}"]
+        return [] if are_same else [f"now {now.costs}, where before {then.costs}"]
     means = _mean_prices(then.estimates), _mean_prices(now.estimates)
     return [
-        f"{error} cost {amount(before)} on average, and now {amount(after)}"
+        f"{error} now costs {amount(after)} on average, against {amount(before)} before"
         for error, before, after in zip(("a miss", "a false alarm"), *means)
         if max(before, after) > _PRICE_MOVE * min(before, after) > 0
     ]
