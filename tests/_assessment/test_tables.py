@@ -16,4 +16,4 @@ def test_a_weighted_value_stands_beside_the_weights_that_give_it():
     assert "0.800 80/100 160/200" in flat(report.most_confident([1]))
     assert "40/70 by weight, 40/50 unweighted" in flat(report.passes(precision=0.3))
     change = flat(report.since(report).select("precision"))
-    assert "rows then now precision 40/50 40/50 by weight then now precision 40/70" in change
+    assert "rows before now precision 40/50 40/50 by weight before now precision 40/70" in change
