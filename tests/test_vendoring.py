@@ -56,11 +56,15 @@ USES = {
         "report.since(report)",
         "report.passes(recall=0.5)",
         "he.evaluate_correct(p)",
+        "he.split.to_label(y, 10)",
         "he.over_datasets({'a': report, 'b': he.evaluate(p, y)})",
         "he.rows_needed(report, 'recall', width=0.1)",
         "he.table({'new': report})",
     ],
-    "multilabel": ["he.evaluate_multilabel([{1}, {1, 2}, {2}] * 9, [{1}, {2}, {2}] * 9)"],
+    "multilabel": [
+        "he.evaluate_multilabel([{1}, {1, 2}, {2}] * 9, [{1}, {2}, {2}] * 9)",
+        "he.split.kfold([{1}, {1, 2}, {2}] * 9)",
+    ],
     "fitting": [
         "he.cross_validate(he.baselines.Majority(), X, y)",
         "(study := he.Study(X, y), study.add('rule', he.baselines.OneRule()), study.test())",

@@ -35,6 +35,7 @@ _NAMES_BY_HOME = {
     "analyses.comparing_results": ["compare_results"],
     "analyses.comparison": ["Comparison", "ReleaseCheck"],
     "analyses.gate": ["Condition", "Gate"],
+    "analyses.labelling": ["RowsToLabel"],
     "analyses.means": ["DatasetMean", "SeedMean", "over_datasets", "over_seeds"],
     "analyses.monitoring": ["Monitoring", "monitor"],
     "analyses.planning": ["Plan", "rows_needed"],
@@ -60,6 +61,7 @@ if TYPE_CHECKING:
     from .analyses.comparing_results import compare_results
     from .analyses.comparison import Comparison, ReleaseCheck
     from .analyses.gate import Condition, Gate
+    from .analyses.labelling import RowsToLabel
     from .analyses.means import DatasetMean, SeedMean, over_datasets, over_seeds
     from .analyses.monitoring import Monitoring, monitor
     from .analyses.planning import Plan, rows_needed
@@ -142,6 +144,7 @@ __all__ = [
     "ResultsTable",
     "RightWrong",
     "Row",
+    "RowsToLabel",
     "Scorer",
     "SeedMean",
     "Segments",

@@ -4,8 +4,8 @@
     rows in any order   `holdout`       `kfold`
     rows in time        `by_time`       `time_folds`
 
-Each gives row positions, and `take` picks those rows from your data. The dealing of rows to
-parts is in `_stats/assignment.py`.
+Each gives row positions, and `take` picks those rows from your data. `to_label` chooses which
+rows to have labelled. The dealing of rows to parts is in `_stats/assignment.py`.
 """
 
 from __future__ import annotations
@@ -16,9 +16,10 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import combinations, compress, pairwise
-from typing import Any, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 from . import _figures as figures
+from ._folders import needs
 from ._inputs.aligned import read_aligned
 from ._inputs.arguments import quote, read_share, read_whole, to_number
 from ._inputs.classes import in_order, read_classes
@@ -26,17 +27,21 @@ from ._inputs.columns import check_has_rows
 from ._inputs.containers import index_keys, plain, row_count
 from ._inputs.frames import take_rows
 from ._inputs.labels import Coded, is_fraction, recode
-from ._inputs.tables import as_table, read_positions
+from ._inputs.tables import as_table, holds_label_sets, read_positions
 from ._inputs.times import Times, read_times
 from ._stats.assignment import (
+    Draw,
+    SeveralLabels,
     assign_from_cut_offs,
     assign_groups,
     assign_rows,
     assign_times,
     fold_groups,
+    noun_of,
     part_sizes,
     plan_folds,
     plan_parts,
+    rows_by_label,
     stream,
     warn_if_uneven,
 )
@@ -45,12 +50,16 @@ from ._values import settle
 from .errors import InputError, LeakError
 from .result import Result
 
-__all__ = ["Folds", "Split", "by_time", "holdout", "kfold", "take", "time_folds"]
+if TYPE_CHECKING:
+    from .analyses.labelling import RowsToLabel
+
+__all__ = ["Folds", "Split", "by_time", "holdout", "kfold", "take", "time_folds", "to_label"]
 
 
 PART_NAMES = ("train", "validation", "test")
 # With more classes than this, a printed split gives each a line and not a column.
 _MOST_CLASSES = 8
+_WHOLE_GROUPS, _RARE_LABELS = "groups are never divided", "some labels have few rows"
 
 TrainTest = tuple[list[int], list[int]]
 
@@ -61,7 +70,8 @@ def holdout(
     """Set rows aside at random, with every class in every part at its share.
 
     Args:
-        y: Each row's true class.
+        y: Each row's true class; or its set or list of labels, or a table of 0 and 1. Every
+            label is then spread evenly, and a `UserWarning` says if a part lacks one.
         test: The share of the rows for testing.
         validation: The share for choosing models and thresholds. A `Study` needs some.
         groups: Each row's patient or customer. A group stays in one part, and every group has
@@ -81,11 +91,14 @@ def holdout(
     draw = stream("holdout", read_whole(seed, "seed"))
     classes, ids = _read_rows(y, groups, len(shares), "parts")
     fractions = list(shares.values())
-    if ids is None:
-        assigned = assign_rows(classes, plan_parts(classes.sizes(), fractions), draw)
-    else:
+    if ids is not None:
         assigned = assign_groups(classes, ids, fractions, draw)
-        warn_if_uneven([assigned], shares, "groups", classes)
+        warn_if_uneven([assigned], shares, _WHOLE_GROUPS, classes)
+    elif isinstance(classes, SeveralLabels):
+        assigned = _assign_label_sets(classes, plan_parts([len(classes)], fractions)[0], draw)
+        warn_if_uneven([assigned], shares, _RARE_LABELS, classes)
+    else:
+        assigned = assign_rows(classes, plan_parts(classes.sizes(), fractions), draw)
     origin = Origin(rows=len(classes), classes=classes, groups=ids, index=index_keys(y, groups))
     return _make_split(assigned, len(shares), origin)
 
@@ -94,7 +107,8 @@ def kfold(y: Any, k: int = 5, *, repeats: int = 1, groups: Any = None, seed: int
     """Stratified folds: in each repeat, every row is tested once.
 
     Args:
-        y: Each row's true class.
+        y: Each row's true class; or its set or list of labels, or a table of 0 and 1. Every
+            label is then spread evenly, and a `UserWarning` says if a part lacks one.
         k: The number of folds.
         repeats: How often to divide the rows anew.
         groups: Each row's patient or customer. A group stays in one fold.
@@ -105,16 +119,23 @@ def kfold(y: Any, k: int = 5, *, repeats: int = 1, groups: Any = None, seed: int
 
     >>> [len(test) for train, test in kfold([0, 1] * 6, k=3)]
     [4, 4, 4]
+    >>> tags = [{"a", "b"}, {"a", "b"}, {"a"}, {"b"}, {"c"}, {"a", "c"}]
+    >>> [sorted(set().union(*take(tags, test))) for train, test in kfold(tags, k=2)]
+    [['a', 'b', 'c'], ['a', 'b', 'c']]
     """
     k, repeats = read_whole(k, "k", 2), read_whole(repeats, "repeats", 1)
     seed = read_whole(seed, "seed")
     classes, ids = _read_rows(y, groups, k, "folds")
-    assigned = []
+    draws = (stream("kfold", seed, repeat) for repeat in range(repeats))
+    shares = {f"fold {fold + 1}": 1 / k for fold in range(k)}
+    assigned = []  # plain classes are dealt when a fold is asked for
     if ids is not None:
-        draws = (stream("kfold", seed, repeat) for repeat in range(repeats))
         assigned = [fold_groups(classes, ids, k, draw) for draw in draws]
-        shares = {f"fold {fold + 1}": 1 / k for fold in range(k)}
-        warn_if_uneven(assigned, shares, "groups", classes)
+        warn_if_uneven(assigned, shares, _WHOLE_GROUPS, classes)
+    elif isinstance(classes, SeveralLabels):
+        (sizes,) = plan_folds([len(classes)], k)
+        assigned = [_assign_label_sets(classes, sizes, draw) for draw in draws]
+        warn_if_uneven(assigned, shares, _RARE_LABELS, classes)
     origin = Origin(rows=len(classes), classes=classes, groups=ids, index=index_keys(y, groups))
     return Folds(k=k, repeats=repeats, origin=origin, seed=seed, assigned=assigned)
 
@@ -158,7 +179,7 @@ def by_time(
     else:
         shares = _read_shares(given["test"], given["validation"])
         assigned = assign_times(timeline.ranks, part_sizes(origin.rows, list(shares.values())))
-    warn_if_uneven([assigned], shares, "equal times")
+    warn_if_uneven([assigned], shares, "equal times are never divided")
     return _make_split(assigned, len(shares), origin, starts)
 
 
@@ -191,11 +212,39 @@ def time_folds(
     size, leftover = divmod(len(ranks), blocks)
     assigned = assign_times(ranks, [size + (block < leftover) for block in range(blocks)])
     shares = {f"block {block + 1}": 1 / blocks for block in range(blocks)}
-    warn_if_uneven([assigned], shares, "equal times")
+    warn_if_uneven([assigned], shares, "equal times are never divided")
     folds = Folds(k=blocks - 1, repeats=1, origin=origin, assigned=[assigned])
     if origin.gap:
         folds[0]  # refuses now, if the gap leaves the first fold no training rows
     return folds
+
+
+def to_label(scores_or_strata: Any, n: int, seed: int = 0) -> RowsToLabel:
+    """Choose which rows to label, when you cannot label them all.
+
+    Keep the result, as the report needs its strata later: `evaluate(..., strata=sample.strata)`.
+    Fix `n` before you see any label.
+
+    Args:
+        scores_or_strata: A value for every row. Numbers with fractions are scores, and so is
+            a table of class probabilities. They are cut into up to five bands, and bands whose
+            truth is less sure get more labels. Text, flags, tuples and up to 11 different whole
+            numbers are strata, which get labels by their size, and small ones more. More whole
+            numbers could be either: pass floats for scores, or text for strata.
+        n: How many rows to label. Each stratum gets at least two, if it has two.
+        seed: The same seed gives the same rows in every release.
+
+    Returns:
+        `RowsToLabel`, with the positions to label as `.rows`, and every row's stratum as `.strata`.
+
+    >>> sample = to_label(["flagged"] * 10 + ["passed"] * 990, 60)
+    >>> len(sample.rows), take(sample.strata, sample.rows).count("flagged")
+    (60, 10)
+    """
+    needs("analyses")
+    from .analyses.labelling import choose_rows
+
+    return choose_rows(scores_or_strata, n, seed)
 
 
 def take(rows: Any, positions: Iterable[int]) -> Any:
@@ -449,11 +498,29 @@ def _read_shares(test: float, validation: float) -> dict[str, float]:
 
 
 def _read_rows(y: Any, groups: Any, parts: int, noun: str) -> tuple[Coded, Coded | None]:
-    """The classes and the groups. Every class must have a row for each part."""
-    columns = read_aligned({"y": y}, {"y": lambda v, name, _: read_classes(v, name)}, groups=groups)
-    classes = columns["y"]
+    """The classes and the groups. What can be split as classes is never read as label sets."""
+
+    def read_y(y: Any, name: str, start: int) -> Coded:
+        y = list(y) if isinstance(y, Iterator) else y
+        try:
+            return _read_classes(y, parts, noun)
+        except InputError:
+            if not holds_label_sets(y):
+                raise
+        needs("multilabel")
+        from .multilabel.splits import read_several_labels
+
+        return read_several_labels(y, parts, noun)
+
+    columns = read_aligned({"y": y}, {"y": read_y}, groups=groups)
+    return columns["y"], columns["groups"]
+
+
+def _read_classes(y: Any, parts: int, noun: str) -> Coded:
+    """Every class must have a row for each part."""
+    classes = read_classes(y)
     sizes = classes.sizes()
-    if min(sizes) < parts:
+    if sizes and min(sizes) < parts:
         label = classes.values[sizes.index(min(sizes))]
         advice = f"Ask for fewer {noun}, add rows, or merge that class with another."
         if is_fraction(label) or sizes.count(1) > max(len(classes) / 2, 2):
@@ -462,7 +529,13 @@ def _read_rows(y: Any, groups: Any, parts: int, noun: str) -> tuple[Coded, Coded
             f"y holds the class {quote(label)} in {figures.counted(min(sizes), 'row')}, "
             f"too few to put one in each of {parts} {noun}. {advice}"
         )
-    return classes, columns["groups"]
+    return classes
+
+
+def _assign_label_sets(sets: SeveralLabels, sizes: Sequence[int], draw: Draw) -> Sequence[int]:
+    from .multilabel.splits import plan_label_sets
+
+    return assign_rows(sets, plan_label_sets(sets, sizes, draw), draw)
 
 
 def _read_timeline(times: Any, gap: object, recurring_groups: object) -> tuple[Times, Origin]:
@@ -512,8 +585,8 @@ def _describe(parts: Sequence[tuple[str, list[int]]], origin: Origin) -> list[Bl
         columns["groups"] = [len({groups.codes[row] for row in rows}) for _, rows in parts]
     by_class = []
     if classes is not None:
-        held = [Counter(classes.take(rows).rows()) for _, rows in parts]
-        by_class = [(f"class {c}", [rows[c] for rows in held]) for c in in_order(classes.values)]
+        held, noun = [rows_by_label(classes, rows) for _, rows in parts], noun_of(classes)
+        by_class = [(f"{noun} {c}", [rows[c] for rows in held]) for c in in_order(held[0])]
     lines = [[name, *map(figures.tally, sizes)] for name, sizes in (*columns.items(), *by_class)]
     names = ["", *(name for name, _ in parts)]
     if len(by_class) > _MOST_CLASSES:

@@ -29,6 +29,7 @@ def every_result(name, positive):
         "matrix": he.confusion_matrix(three, three),
         "split": split.holdout(y),
         "folds": split.kfold(y),
+        "rows to label": split.to_label(y, 20),
         "ranking": ranking,
         "sweep": ranking.sweep(costs=COSTS),
         "roc": ranking.roc_curve(),

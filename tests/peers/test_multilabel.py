@@ -153,9 +153,9 @@ def test_a_table_holds_only_0_and_1(form, cell, message):
 
 
 @pytest.mark.parametrize("form", [np.array, pd.DataFrame, sparse.csr_matrix])
-def test_splits_refuse_a_table_of_labels(form):
+def test_a_study_refuses_a_table_of_labels(form):
     with pytest.raises(he.InputError, match="fit the model yourself"):
-        he.split.holdout(form(drawn(0)[0]))
+        he.Study(drawn(0)[0], form(drawn(0)[0]))
 
 
 def test_sparse_rows_cost_what_they_hold():

@@ -35,8 +35,8 @@ BATCH_ROWS = 1 << 15
 SIMPLE = frozenset({bool, int, float, str, bytes, type(None)})
 COMPARE_MULTILABEL = "To compare models, pass its reports to compare_results."
 ONE_LABEL_TO_FIT = (
-    "Splits, Study and cross_validate take one label a row. For multilabel rows, split by one "
-    "label, such as the rarest, fit the model yourself, and judge it with evaluate_multilabel."
+    "Study and cross_validate take one label a row. For multilabel rows, use split.holdout or "
+    "split.kfold, fit the model yourself, and judge it with evaluate_multilabel."
 )
 RATERS = (
     "If the columns are raters, settle on one label a row, such as their majority vote; or "

@@ -17,11 +17,13 @@ from .containers import (
     column_cells,
     frame_names,
     is_array,
+    is_ordered,
     is_sparse,
     plain,
     row_count,
     rows_of,
     shape_of,
+    unboxed,
 )
 from .frames import is_indexed, sparse_rows, take_rows
 
@@ -36,6 +38,22 @@ def as_table(rows: Any, name: str) -> Any:
     if isinstance(rows, memoryview):  # it cannot be taken from, copied or pickled
         return rows.tolist()
     return rows if is_indexed(rows) else list(rows)
+
+
+def holds_label_sets(y: Any) -> bool:
+    """Whether rows that are no column of classes may each hold several labels."""
+    shape = shape_of(y) or ()
+    if len(shape) > 1 and shape[1:] != (1,):
+        return len(shape) == 2
+    rows = list(map(plain, plain(unboxed(y)))) if is_ordered(y) else []
+    if any(isinstance(row, Set) for row in rows):
+        return True
+    listed = [row for row in rows if isinstance(row, (list, tuple))]
+    if len(widths := set(map(len, listed))) != 1:
+        return bool(listed)
+    # Lists of one value are a column. Tuples such as ("a", "x") cross two columns of classes.
+    is_flags = all(type(cell) in SIMPLE and cell in (0, 1) for cell in chain.from_iterable(listed))
+    return widths != {1} and (is_flags or isinstance(listed[0], list))
 
 
 def read_positions(values: Any, name: str, rows: float = float("inf")) -> list[int]:

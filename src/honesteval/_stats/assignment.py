@@ -10,7 +10,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from io import BytesIO
-from itertools import accumulate, pairwise, permutations, product
+from itertools import accumulate, chain, count, pairwise, permutations, product
 from math import ceil, floor, fsum
 from operator import itemgetter
 from random import Random
@@ -19,7 +19,7 @@ from warnings import warn
 
 from .. import _figures as figures
 from .._inputs.arguments import quote, read_share
-from .._inputs.labels import Coded, pack
+from .._inputs.labels import Coded, Label, pack
 from .._inputs.times import Times
 from ..errors import InputError
 
@@ -80,6 +80,29 @@ def deal(sizes: Sequence[int], draw: Draw) -> Sequence[int]:
                 surplus[short] += 1
                 dealt[row] = short
     return dealt
+
+
+class SeveralLabels(Coded):
+    """Multilabel rows. Each value is a tuple of labels."""
+
+
+def labels_in(classes: Coded) -> list[tuple[Label, ...]]:
+    """What each value counts towards: its class, or each of its labels."""
+    return classes.values if isinstance(classes, SeveralLabels) else list(zip(classes.values))
+
+
+def rows_by_label(classes: Coded, rows: Iterable[int]) -> dict[Label, int]:
+    """How many of these rows hold each class or label."""
+    members = labels_in(classes)
+    held = dict.fromkeys(chain.from_iterable(members), 0)
+    for code, size in Counter(map(classes.codes.__getitem__, rows)).items():
+        for label in members[code]:
+            held[label] += size
+    return held
+
+
+def noun_of(classes: Coded | None) -> str:
+    return "label" if isinstance(classes, SeveralLabels) else "class"
 
 
 def nearest(rows: float) -> int:
@@ -244,8 +267,11 @@ def _contents(classes: Coded, groups: Coded, parts: int) -> list[Content]:
             f"{parts} parts, as a group is never divided. Ask for fewer parts."
         )
     contents = [{_ALL: rows} for rows in groups.sizes()]
+    number: dict[Label, int] = defaultdict(count().__next__)
+    members = [list(map(number.__getitem__, labels)) for labels in labels_in(classes)]
     for (group, code), rows in Counter(zip(groups.codes, classes.codes)).items():
-        contents[group][code] = rows
+        for label in members[code]:
+            contents[group][label] = contents[group].get(label, 0) + rows
     return contents
 
 
@@ -298,7 +324,7 @@ def _supply_classes(contents: Sequence[Content], placed: list[int], parts: int, 
             held[part].update(contents[group].keys())
             placed[group] = part
     return sum(
-        min(len(groups), parts) - sum(count[code] > 0 for count in held)
+        min(len(groups), parts) - sum(in_part[code] > 0 for in_part in held)
         for code, groups in holders.items()
     )
 
@@ -358,20 +384,23 @@ def warn_if_uneven(
     classes: Coded | None = None,
 ) -> None:
     """Warn the caller of a split if a part is far from its share, or lacks a class."""
+    members = labels_in(classes) if classes else []
+    labels = dict.fromkeys(chain.from_iterable(members))
     for assigned in assignments:
         sizes, faults = Counter(assigned), []
-        held = set(zip(assigned, classes.codes)) if classes else set()
+        pairs = set(zip(assigned, classes.codes)) if classes else ()
+        held = {(part, label) for part, code in pairs for label in members[code]}
         for part, (name, share) in enumerate(shares.items()):
             wanted = share * len(assigned)
             # Less than a row is rounding, which no split can avoid.
             if abs(sizes[part] - wanted) > max(_TOLERANCE * wanted, 0.999):
                 rows = figures.counted(sizes[part], "row")
                 faults.append(f"{name} has {rows} in place of {nearest(wanted):,}")
-            for code, label in enumerate(classes.values if classes else ()):
-                if (part, code) not in held:
-                    faults.append(f"{name} has no row of class {quote(label)}")
+            for label in labels:
+                if (part, label) not in held:
+                    faults.append(f"{name} has no row of {noun_of(classes)} {quote(label)}")
         if faults:
             more = f" (and {len(faults) - 3} more)" if len(faults) > 3 else ""
-            message = f"As {cause} are never divided, {'; '.join(faults[:3])}{more}."
+            message = f"As {cause}, {'; '.join(faults[:3])}{more}."
             warn(message, UserWarning, stacklevel=3)
             return

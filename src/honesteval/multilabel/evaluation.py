@@ -409,7 +409,7 @@ class Multilabel(Task):
         if any(table.positives and table.negatives for table in evidence.counts.by_label):
             return ""
         return (
-            "Skill is not shown: every row has the same true labels, so no model can be told from "
+            "Every row has the same true labels, so these rows cannot show that any model beats "
             f"a trivial rule, on {criterion} or anything else."
         )
 
@@ -421,7 +421,9 @@ class Multilabel(Task):
         counts, remarks = as_labels(counts), []
         if fixed := [counts.labels[number] for number in sorted(_best_fixed_set(counts))]:
             noun = "label" if len(fixed) == 1 else "labels"
-            remarks.append(f"The rule fixed-set gives every row the {noun} {quote_all(fixed)}.")
+            remarks.append(
+                f"The trivial rule fixed-set gives every row the {noun} {quote_all(fixed)}."
+            )
         if len(shown) > _MOST_SHOWN:
             shown = sorted(shown, key=lambda c: (F1_SCORE.of_counts(labels[c]), -labels[c].fn))
             shown = shown[:_MOST_SHOWN]
@@ -446,8 +448,9 @@ class Multilabel(Task):
         if rows.summed.fn and not (rows.summed.tp or rows.summed.fp):
             yield warning(
                 "never-fires",
-                f"No row is given a label, so it finds 0 of {counted(rows.summed.fn, 'true label')}"
-                ", however low its Hamming loss. Choose thresholds on validation rows.",
+                f"It finds 0 of {counted(rows.summed.fn, 'true label')}, as it gives no row any "
+                "label. Its share of wrong answers (Hamming loss) can still look low. Choose "
+                "thresholds on validation rows.",
             )
         labels = self.classes(rows).items()
         sizes = {label: table.positives for label, table in labels if table.positives}
@@ -457,8 +460,8 @@ class Multilabel(Task):
                 "few-positives",
                 f"{rare:,} of {counted(len(rows.labels), 'label')} {'is' if rare == 1 else 'are'} "
                 f"true in under {_FEW_ROWS} rows; the rarest, {quote(rarest)}, in "
-                f"{tally(sizes[rarest])}. Each counts as much as any other in a macro average, so "
-                "go by the intervals.",
+                f"{tally(sizes[rarest])}. So few rows say little about a label, yet a macro "
+                "average counts every label alike. Go by the intervals.",
             )
         yield from self._undefined_findings(evidence.counts)
 
@@ -469,8 +472,8 @@ class Multilabel(Task):
             yield warning(
                 "stray-labels",
                 f"The predictions hold {quote_all(strays)}, which the truth never does. Each "
-                "counts as a label, and pulls macro averages down. If these are labels, declare "
-                "them all with labels=.",
+                "counts as a label that is always wrong, which lowers the macro averages. Correct "
+                "any misspelling; or, if they are real, list all the labels in labels=.",
             )
 
     def _undefined_findings(self, counts: ConfusionCounts) -> Iterator[Finding]:
@@ -489,8 +492,8 @@ class Multilabel(Task):
             yield note(
                 "undefined",
                 f"With {never:,} of {counted(len(labels), 'label')} never predicted and "
-                f"{absent:,} never true, there is no denominator for {listed(names)}. Undefined is "
-                "not 0: read the counts.",
+                f"{absent:,} never true, {listed(names)} cannot be worked out. Undefined is not 0: "
+                "read the counts.",
             )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
-from itertools import chain, compress, count, repeat
+from itertools import chain, combinations, compress, count, repeat
 from operator import lshift, or_
 from typing import Any
 
@@ -269,9 +269,9 @@ def settle_labels(
             raise InputError("No row holds any label. Name the labels with labels=.")
         check_width(len(every), " with ".join(held))
         check_spelling(every, " and ".join(held))
-        true, given = map(set, held.values())
-        if true.isdisjoint(given) and min(len(true), len(given)) > 1:
-            raise coding_error(**held)
+        for true, given in combinations(map(set, held.values()), 2):
+            if true.isdisjoint(given) and min(len(true), len(given)) > 1:
+                raise coding_error(**held)
         return in_order(every), False
     if declared is None:
         return _labels_of_columns(tables, held), True
