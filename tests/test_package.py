@@ -88,6 +88,10 @@ def test_underscores_stay_at_home_and_arguments_are_few(path):
     used |= {node.name for node in nodes if isinstance(node, ast.alias)}
     used -= {module.stem for module in FILES}
     assert not {name for name in used - own if name[0] == "_" != name[-1]}
+    imported = [
+        a.name for n in nodes if isinstance(n, ast.ImportFrom) and n.module for a in n.names
+    ]
+    assert not [name for name in imported if name[0] == "_"]
     for function in functions:
         assert len([arg for arg in function.args.args if arg.arg != "self"]) <= 6, function.name
 

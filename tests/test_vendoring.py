@@ -37,6 +37,7 @@ for result in (report, full, many, he.evaluate_counts(counts, prevalence=0.01)):
     assert "95% interval" in str(result) and "two-sided" in result.methods()
     assert result == result and result.to_dict()["counts"] and result.to_records()
     assert "accuracy" in str(result.select("accuracy"))
+assert "evaluate" in __import__("pydoc").render_doc(he)
 assert "15/20" in str(report) and report._repr_html_() is None
 """
 
@@ -59,6 +60,7 @@ USES = {
         "he.split.to_label(y, 10)",
         "he.over_datasets({'a': report, 'b': he.evaluate(p, y)})",
         "he.rows_needed(report, 'recall', width=0.1)",
+        "he.evaluate([*y[:70], *[None] * 10], p, judge=p)",
         "he.table({'new': report})",
     ],
     "multilabel": [

@@ -92,7 +92,10 @@ else:
     )
 
     def __dir__() -> list[str]:
-        return sorted({*globals(), *__all__} - {"TYPE_CHECKING"})
+        # `help` fetches every name listed here, so those of a missing folder are left out.
+        homes = (home for home in _NAMES_BY_HOME if _folders.has_folder(home.partition(".")[0]))
+        later = (name for home in homes for name in _NAMES_BY_HOME[home])
+        return sorted({*globals(), *later} - {"TYPE_CHECKING"})
 
 
 __version__ = "0.3.0"

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from importlib import import_module
 from importlib.util import find_spec
 
+from ._figures import listed
 from .errors import MissingFolder
 
 # The folders that add to the core, each with those that it imports.
@@ -26,7 +27,7 @@ def needs(folder: str) -> None:
     """Call this before importing a folder, which a vendored copy may lack."""
     if missing := [f"{name}/" for name in (folder, *FOLDERS[folder]) if not has_folder(name)]:
         raise MissingFolder(
-            f"This call needs {' and '.join(missing)}, which this copy of the library lacks. "
+            f"This call needs {listed(missing)}, which this copy of the library lacks. "
             f"Copy that into the package {__package__}, from the same release."
         )
 

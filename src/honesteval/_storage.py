@@ -51,6 +51,7 @@ def dump(result: Evaluation, kind: str, **extras: object) -> dict[str, Any]:
                 "break_even": verdict.break_even and list(verdict.break_even),
             },
             "findings": list(map(asdict, result.findings)),
+            **({"is_estimated": True} if result.counts.is_estimated else {}),
             **({"invalid": result.invalid} if result.invalid else {}),
             **({} if result.negative is None else {"negative": result.negative}),
             **({"goal": goal.to_json()} if (goal := result.estimates.settings.goal) else {}),

@@ -48,6 +48,8 @@ class ConfusionCounts:
 
     # Above 1, the rows came in groups.
     rows_per_group: float = 1
+    # Whether the weights make a labelled sample stand for all the rows.
+    is_estimated = False
 
     if TYPE_CHECKING:
 

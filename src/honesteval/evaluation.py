@@ -17,6 +17,7 @@ from ._inputs.labels import Label
 from .costs import Costs, Pricing, read_costs
 from .counts import ConfusionCounts, ConfusionMatrix, Counts, at_prevalence, cells_of, to_counts
 from .errors import InputError
+from .findings import Finding
 from .report import Report
 
 if TYPE_CHECKING:
@@ -41,6 +42,8 @@ def evaluate(
     prevalence: float | None = None,
     invalid: Literal["refuse", "wrong"] = "refuse",
     method: Literal["beta", "delong"] = "beta",
+    strata: Any = None,
+    judge: Any = None,
 ) -> Report:
     """Judge predictions, or scores cut at a threshold, against the trivial rules.
 
@@ -70,6 +73,10 @@ def evaluate(
             it, or count it as "wrong".
         method: The interval of ROC AUC: "beta", which holds its level on few rows, or "delong",
             the published one, for unweighted and independent rows of two classes.
+        strata: Where only some rows are labelled, each row's stratum. The labelled rows were
+            picked at random within each, and `y_true` is None or NaN on the others.
+        judge: Cheap, imperfect labels for every row, where only a random sample has true ones.
+            A good judge narrows the intervals, and a bad one biases nothing.
 
     Returns:
         A `Report`, with each metric's `Estimate`, the verdict and the findings.
@@ -88,8 +95,14 @@ def evaluate(
         raise InputError("There is nothing to evaluate. Pass y_pred, or scores=.")
     if threshold is not None and y_pred is not None:
         raise InputError("threshold cuts scores into predictions. Pass scores= and no y_pred.")
+    sample = None
+    if strata is not None or judge is not None:
+        needs("analyses")
+        from .analyses.sampled_labels import read_sampled
+
+        sample = read_sampled(y_true, "y_true", strata, judge)
     rows, predicted, scored = read_columns(
-        y_true,
+        sample.filled if sample else y_true,
         {} if y_pred is None else {"y_pred": y_pred},
         {} if scores is None else {"scores": scores},
         positive=_positive_for(threshold, positive),
@@ -106,7 +119,9 @@ def evaluate(
         from .scores.thresholds import answered_by_scores
 
         rows, cut = answered_by_scores(rows, threshold, prices)
-    return _report(of_rows(rows), settings._replace(costs=prices), name, train, threshold, cut)
+    rows, noted = sample.labelled({name: rows})[name] if sample else (rows, [])
+    settings = settings._replace(costs=prices)
+    return _report(of_rows(rows), settings, name, train, threshold, cut, noted=noted)
 
 
 def evaluate_counts(
@@ -214,6 +229,8 @@ def _report(
     train: ConfusionCounts | Ranking | None,
     threshold: object,
     cut: float | None,
+    *,
+    noted: Sequence[Finding] = (),
 ) -> Report:
     """`threshold` is as the user gave it, and `cut` is where scores were cut, if they were."""
     if train is not None:
@@ -233,12 +250,12 @@ def _report(
         raise InputError(
             "method 'delong' is for the ROC AUC of two classes. Pass scores=, or leave it out."
         )
-    noted = []
     if cut is not None:
         from .scores.thresholds import Threshold, default_threshold
 
         goal = threshold.objective if isinstance(threshold, Threshold) else None
-        settings, noted = settings._replace(goal=goal), [default_threshold()] * (threshold is None)
+        settings = settings._replace(goal=goal)
+        noted = [*noted, default_threshold()] if threshold is None else noted
     return Report(**vars(assess(evidence, settings, name, noted)), threshold=cut)
 
 

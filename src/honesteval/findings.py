@@ -19,6 +19,7 @@ CODES = (
     *("underfit", "unread-scores", "verification-bias"),
     *("absent-labels", "few-groups", "few-negatives", "label-thresholds", "one-class-folds"),
     *("costly-answers", "no-chance", "neighbouring-rows", "revealing-prices"),
+    *("judge-alone", "sampled-labels", "unrepresentative-labels"),
 )
 
 # Warnings that pass on to whatever is worked out from a result.
@@ -33,6 +34,7 @@ _INHERITED_WARNINGS = (
     "neighbouring-rows",
     "scores-disagree",
     "verification-bias",
+    "unrepresentative-labels",
 )
 
 

@@ -200,7 +200,7 @@ class Evaluation(Measured, Assessment):
     def _test_sentences(self) -> list[str]:
         if self.estimates.is_stored:
             return []
-        return self.estimates.task.test_sentences(self.estimates.evidence, self.costs)
+        return self.estimates.evidence.design.claim_sentences(self.estimates.evidence, self.costs)
 
     def _setting(self) -> list[str]:
         """Sentences on how the rows were answered."""

@@ -121,7 +121,7 @@ def judge(estimates: Estimates, baselines: Baselines) -> Verdict:
     """The verdict on one test set, or on several folds together."""
     evidence, task, costs = estimates.evidence, estimates.task, estimates.settings.costs
     counts, bar = evidence.counts, _bar(estimates)
-    skill, against_rules = task.skill_p(evidence), task.baseline_p(evidence, estimates.settings)
+    skill, against_rules = evidence.design.claim_ps(evidence, estimates.settings)
     loss = task.loss(counts, costs)
     listed, rival = _listed_loss(estimates, baselines), rival_loss(estimates, baselines)
     is_unlisted = rival < listed * (1 - 1e-9) and listed < inf

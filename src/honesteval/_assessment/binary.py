@@ -37,6 +37,7 @@ from ..metrics import (
     LR_POSITIVE,
     MCC,
     NPV,
+    POSITIVE_SHARE,
     PRECISION,
     RECALL,
     SPECIFICITY,
@@ -46,12 +47,14 @@ from ..metrics import (
 from .evidence import Evidence
 from .metric import Metric, RuleCounts, as_counts
 from .task import (
+    Bars,
     Baselines,
     SingleLabel,
     Sizes,
     TrainAndTest,
     VotingRules,
     association_p,
+    weight_word,
     weighted_first,
 )
 
@@ -75,7 +78,14 @@ class Binary(SingleLabel):
         *(ACCURACY, PRECISION, RECALL, F1_SCORE, SPECIFICITY, NPV, BALANCED_ACCURACY),
         *(MCC, KAPPA, YOUDEN, LR_POSITIVE, LR_NEGATIVE),
     )
-    further_metrics = FALSE_POSITIVE_RATE, FALSE_NEGATIVE_RATE, FLAGGED_SHARE, *TWO_CLASS_F1S
+    further_metrics = (
+        FALSE_POSITIVE_RATE,
+        FALSE_NEGATIVE_RATE,
+        FLAGGED_SHARE,
+        POSITIVE_SHARE,
+        *TWO_CLASS_F1S,
+    )
+    rates_of_classes = (POSITIVE_SHARE,)
     headline = compared_by = "f1"
     printed = "precision", "recall", "f1", "specificity", "accuracy", "balanced_accuracy", "mcc"
     columns = "accuracy", "precision", "recall", "f1"
@@ -142,6 +152,10 @@ class Binary(SingleLabel):
             found += lead_ps_of_two(evidence, miss, alarm)
         return max(found)
 
+    def claims(self, counts: ConfusionCounts, costs: Pricing | None) -> tuple[Bars, Bars] | None:
+        savings = prices_of(costs or Costs(fn=1, fp=1)).savings_by_rule
+        return ([(YOUDEN, 0)], [(saving, 0) for saving in savings]) if savings else None
+
     def break_even(self, counts: ConfusionCounts) -> Pair | None:
         tp, fp, fn, tn = cells_of(as_counts(counts))
         low, high = fp / tp, tn / fn if fn else inf
@@ -152,7 +166,7 @@ class Binary(SingleLabel):
         raw, weighted = (
             percent(float(ratio(c.positives / (c.total or 1)))) for c in (table.rows, table)
         )
-        share = f"{raw}; {weighted} by weight" if table.is_weighted else raw
+        share = f"{raw}; {weighted} {weight_word(table)}" if table.is_weighted else raw
         return (
             f"{counted(table.rows.total, 'row')}, {tally(table.rows.positives)} positive ({share})"
         )

@@ -12,7 +12,7 @@ from .._stats.design import Design
 from .._stats.formulas import Pair
 from ..counts import ConfusionCounts
 from ..errors import InputError, UnknownName
-from ..intervals import Estimate, estimate
+from ..intervals import Estimate, Method, estimate
 from .evidence import Evidence, Settings, of_rows
 from .metric import Metric
 from .task import Task, task_of
@@ -58,6 +58,7 @@ class Estimates(LazyEstimates):
         self.stored_biases: dict[str, Pair] = {}
         self.stored_classes: list[Estimates] = []
         listed = self.task.metrics(settings.costs, scores=bool(evidence.scored))
+        listed += self.task.rates_of_classes * evidence.counts.is_estimated
         self._listed = tuple(stored or (metric.name for metric in listed))
 
     @property
@@ -130,14 +131,17 @@ class Estimates(LazyEstimates):
             return 0.0, 0.0
         return metric.influence(self.evidence, self.design_effect(metric)).bias
 
+    def method(self, metric: Metric) -> Method:
+        return self.evidence.design.method or metric.method(self.evidence, self.settings)
+
     def measure(self, metric: Metric) -> Estimate:
         if metric.name not in self._known:
             evidence, value, limits = self.evidence, self.value(metric), None
             is_unbounded = metric.uses_scores and value == inf
             if not (isnan(value) or is_unbounded or self.lacks_groups):
-                limits = metric.interval(evidence, self.settings, self._effects.get(metric.name))
+                limits = metric.interval(evidence, self.settings)
                 limits = min(limits[0], value), max(limits[1], value)  # even after rounding
-            method = metric.method(evidence, self.settings).name
+            method = self.method(metric).name
             if evidence.is_folds:
                 method = method.removesuffix(", approximate") + ", approximate"
             fraction = metric.plain_fraction(evidence.counts)

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from .._inputs.labels import Label
 from .._stats.design import Design, design_of
 from .._stats.vectors import equal_flags, flags_among
+from .._values import settle
 from ..costs import Pricing
 from ..counts import ConfusionCounts, is_even, pool
 from ..errors import InputError
@@ -108,8 +109,11 @@ def of_rows(
         tested = Counter(chain.from_iterable(part.positions for part in parts))
         # With uneven repeats, this leaves as many rows as would be equally informative.
         repeats = sum(map(mul, tested.values(), tested.values())) / tested.total()
+    counts = pool([part.counts for part in parts], repeats)
+    if parts[0].sampling:
+        settle(counts, is_estimated=True)
     return Evidence(
-        counts=pool([part.counts for part in parts], repeats),
+        counts=counts,
         positive=parts[0].classes.positive,
         parts=parts,
         ranks=[part.ranks for part in parts if part.scores is not None and part.classes.is_binary],
@@ -122,8 +126,11 @@ def of_rows(
 
 
 def check_method(settings: Settings, evidence: Evidence) -> None:
-    if settings.method == "delong" and (evidence.is_grouped or not is_even(evidence.counts)):
+    counts = evidence.counts
+    if settings.method == "delong" and (
+        evidence.is_grouped or counts.is_estimated or not is_even(counts)
+    ):
         raise InputError(
             "method 'delong' is the published interval for independent, unweighted rows, and "
-            "these have groups, or weights that vary within a class. Leave method out."
+            "these have groups, sampled labels or weights that vary within a class. Leave it out."
         )

@@ -47,14 +47,16 @@ def on_design(result: Assessment, *, is_selection: bool = False) -> list[str]:
     # The finding gives the widths of metrics that a selection may not hold.
     if is_selection and evidence.is_grouped and evidence.parts:
         told["grouped-rows"] = describe_groups(evidence)
-    return [told[code] for code in ("invalid-answers", "grouped-rows") if code in told]
+    return [
+        told[code] for code in ("invalid-answers", "sampled-labels", "grouped-rows") if code in told
+    ]
 
 
 def interval_sentences(estimates: Estimates, metrics: Iterable[Metric]) -> list[str]:
     """How the intervals of these metrics are made, with each method once."""
     titles = defaultdict(list)
     for metric in metrics:
-        titles[metric.method(estimates.evidence, estimates.settings)].append(metric.title)
+        titles[estimates.method(metric)].append(metric.title)
     groups, source = [], "the intervals come from"
     if estimates.evidence.is_grouped:
         groups = [_GROUPS.after("For the groups, each metric's evidence is divided by")]
@@ -81,7 +83,7 @@ def _stored_intervals(estimates: Estimates, metrics: Iterable[Metric]) -> list[s
 def design_sentences(evidence: Evidence) -> list[str]:
     """How weights and folds enter every interval."""
     sentences, share = [], evidence.prevalence
-    if evidence.counts.is_weighted:
+    if evidence.counts.is_weighted and not evidence.counts.is_estimated:
         known = f", to a prevalence of {percent(share)} taken as known" if share else ""
         sentences.append(
             f"Rows were weighted{known}. Each weighted count is taken as a Gamma with its mean "

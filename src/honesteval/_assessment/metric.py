@@ -135,9 +135,7 @@ class Metric:
         self, evidence: Evidence, settings: Settings, design_effect: float | None = None
     ) -> Pair:
         """Its limits. A plan gives the `design_effect` that other rows would have."""
-        effect = design_effect or self.design_effect(evidence, settings.level)
-        influence = self.influence(evidence, effect)
-        return evidence.design.limits(influence, self.bounds, settings.level, effect)
+        return evidence.design.interval(self, evidence, settings.level, design_effect)
 
     def side(self, evidence: Evidence) -> Side:
         raise NotImplementedError

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
@@ -24,6 +24,8 @@ class Prices:
 
     cost: CountMetric
     saving: CountMetric
+    # The saving over each trivial rule, where those are ratios of counts.
+    savings_by_rule: Sequence[CountMetric] = ()
     # How the lead over the trivial rules is tested, after "over".
     lead_test = (
         "always giving one class by a binomial test on the rows in dispute, at the share that the "
@@ -61,7 +63,8 @@ class _FixedPrices(Prices):
         self.cost = _Money(
             "cost", "cost per row", ratio, bounds=(0.0, dearer), lower_is_better=True
         )
-        self.saving = _Saving(miss, alarm)
+        self.saving = saving = _Saving(miss, alarm)
+        self.savings_by_rule = saving.over_each
 
     def of_each_answer(self, counts: ConfusionCounts) -> dict[Label, float]:
         negatives, positives = (table.positives for table in counts.by_label)
@@ -85,13 +88,13 @@ class _Saving(_Money):
         name, title, bounds = "saving", "saving per row", (-max(miss, alarm), max(miss, alarm))
         super().__init__(name, title, partial(_over_the_cheaper, miss, alarm), bounds=bounds)
         ratios = (partial(ratio, miss, alarm) for ratio in (_over_nobody, _over_everybody))
-        self._over_each = [CountRatio(name, title, ratio, bounds=bounds) for ratio in ratios]
+        self.over_each = [CountRatio(name, title, ratio, bounds=bounds) for ratio in ratios]
 
     def interval(
         self, evidence: Evidence, settings: Settings, design_effect: float | None = None
     ) -> Pair:
         """The rule that looks cheaper may not be, so each limit is the least against either."""
-        low, high = zip(*(m.interval(evidence, settings, design_effect) for m in self._over_each))
+        low, high = zip(*(m.interval(evidence, settings, design_effect) for m in self.over_each))
         return min(low), min(high)
 
 

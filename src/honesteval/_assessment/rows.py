@@ -42,6 +42,7 @@ from ..errors import InputError
 
 if TYPE_CHECKING:
     from .._stats.clusters import Clusters
+    from ..analyses.two_phase import Sampling
     from ..multilabel.metrics import LabelScores
     from ..scores.class_scores import ClassScores
     from ..scores.ranks import Ranks
@@ -172,6 +173,7 @@ _COLUMNS = (
     "scores",
     "miss_prices",
     "alarm_prices",
+    "cells",
 )
 
 
@@ -201,6 +203,9 @@ class Predictions:
     # Where a price is a column, what a miss and a false alarm would cost on each row.
     miss_prices: Vector | None = None
     alarm_prices: Vector | None = None
+    # Where these rows are a labelled sample: how it was drawn, and each row's cell in that.
+    sampling: Sampling | None = None
+    cells: Sequence[int] | None = None
 
     def __len__(self) -> int:
         return len(self.truth)

@@ -30,13 +30,20 @@ def scoreboard(
         rows.append([name, *map(write, raw_counts(rule)), *ratios, *cost])
         if isinstance(rule, ConfusionCounts) and rule.is_weighted:
             raw = map(figures.tally, raw_counts(rule.rows))
-            rows.append(["(its rows)", *raw, *("" for _ in (*ratios, *cost))])
+            rows.append(
+                [
+                    "(labelled)" if rule.is_estimated else "(its rows)",
+                    *raw,
+                    *("" for _ in (*ratios, *cost)),
+                ]
+            )
     titles = [metric.title for metric in metrics]
     return Table(["", *task.cell_names, *titles, *(["cost"] if costs else [])], rows)
 
 
 def describe_rows(counts: ConfusionCounts) -> str:
-    return task_of(counts).describe_rows(counts)
+    text = task_of(counts).describe_rows(counts)
+    return text.replace(" ", " labelled ", 1) if counts.is_estimated else text
 
 
 def raw_counts(counts: RuleCounts) -> Sequence[float]:
@@ -44,7 +51,7 @@ def raw_counts(counts: RuleCounts) -> Sequence[float]:
 
 
 def describe_weights(confusion: ConfusionCounts) -> list[str]:
-    if not confusion.is_weighted:
+    if confusion.is_estimated or not confusion.is_weighted:
         return []
     share = getattr(confusion, "prevalence", None)
     how = f", with positives reweighted to {figures.percent(share)}" if share else ""
@@ -54,6 +61,8 @@ def describe_weights(confusion: ConfusionCounts) -> list[str]:
 
 def counts_header(counts: ConfusionCounts) -> list[str]:
     """Raw rows do not give a weighted value, so the weights that do have a column too."""
+    if counts.is_estimated:
+        return ["labelled", "estimated"]
     return ["rows", "by weight"] if counts.is_weighted else ["counts"]
 
 
@@ -66,6 +75,8 @@ def counts_cells(metric: Metric, counts: ConfusionCounts, whole: ConfusionCounts
 def describe_counts(metric: Metric, counts: ConfusionCounts) -> str:
     """The same within a sentence."""
     rows, weights = metric.counts_beside(counts), weights_beside(metric, counts)
+    if weights and counts.is_estimated:
+        return f"an estimated {weights}; {rows} in the labelled rows"
     return f"{weights} by weight, {rows} unweighted" if weights else rows
 
 

@@ -100,6 +100,10 @@ class MoreRules(Baselines):
 TrainAndTest = tuple[ConfusionCounts, ConfusionCounts]
 
 
+# Metrics, each with the value that it must be shown to exceed.
+Bars = Sequence[tuple[Metric, float]]
+
+
 class Task:
     """One kind of prediction problem. It holds no state: `task_of` finds it from the counts."""
 
@@ -108,6 +112,8 @@ class Task:
     count_metrics: tuple[CountMetric, ...]
     # A report works these out when asked.
     further_metrics: tuple[Metric, ...] = ()
+    # A report also lists these where they are estimated from a labelled sample.
+    rates_of_classes: tuple[Metric, ...] = ()
     # Names of metrics: the one that studies rank by, and the one that comparisons do.
     headline: str
     compared_by: str
@@ -213,6 +219,10 @@ class Task:
         """One-sided, and the largest against any trivial rule."""
         raise NotImplementedError
 
+    def claims(self, counts: ConfusionCounts, costs: Pricing | None) -> tuple[Bars, Bars] | None:
+        """The same two claims as bars on metrics, if they can be put so."""
+        return None
+
     def test_sentences(self, evidence: Evidence, costs: Pricing | None) -> list[str]:
         """How those two p-values are found."""
         raise NotImplementedError
@@ -237,6 +247,10 @@ class Task:
         loss, rival = losses
         if not (costs or counts.is_weighted):
             return f"{counted(loss, 'error')} against {tally(rival)}"
+        if counts.is_estimated:
+            return (
+                f"an estimated {amount(loss)}{'' if costs else ' errors'} against {amount(rival)}"
+            )
         return f"{'' if costs else 'errors of weight '}{amount(loss)} against {amount(rival)}"
 
     def rates(self, counts: ConfusionCounts) -> str:
@@ -284,10 +298,16 @@ class Task:
 
 def weighting(counts: ConfusionCounts) -> str:
     """As in "by weight". It is empty for unweighted rows."""
+    if counts.is_estimated:
+        return "estimated for all rows"
     if not (isinstance(counts, Counts) and counts.prevalence):
         return "by weight" if counts.is_weighted else ""
     at_prevalence = f"at a prevalence of {percent(counts.prevalence)}"
     return f"by weight and {at_prevalence}" if counts.sample.is_weighted else at_prevalence
+
+
+def weight_word(counts: ConfusionCounts) -> str:
+    return "estimated" if counts.is_estimated else "by weight"
 
 
 def weighted_first(counts: ConfusionCounts, metrics: Sequence[CountMetric], in_rows: str) -> str:
@@ -296,7 +316,7 @@ def weighted_first(counts: ConfusionCounts, metrics: Sequence[CountMetric], in_r
         return in_rows
     first, *others = ((metric.title, ratio(metric.of_counts(counts))) for metric in metrics)
     figures = " and ".join([" is ".join(first), *map(" ".join, others)])
-    return f"{weighting(counts)}, {figures} (in rows, {in_rows})"
+    return f"{weighting(counts)}, {figures} (in {'labelled ' * counts.is_estimated}rows, {in_rows})"
 
 
 _FEW_ROWS = 30

@@ -86,6 +86,8 @@ def missing_error(name: str, row: int, value: object, way_out: str = "") -> Inpu
     # are its hardest, so dropping those would flatter it.
     drop = ", or drop that row from every column" if name in ("y", "y_true") else ""
     way_out = way_out or f"Fill it in{drop}"
+    if name in ("y_true", "correct"):
+        way_out += ". If only a sample is labelled, say how it was picked, with strata= or judge="
     return InputError(f"{name} has a missing value at row {row}: {quote(value)}. {way_out}.")
 
 

@@ -118,10 +118,10 @@ def cluster(
         else:
             touched[answer][group][1] += weight
             touched[true][group][2] += weight
-    return _of_each(touched[:classes], total, right)
+    return clusters_by_class(touched[:classes], total, right)
 
 
-def _of_each(
+def clusters_by_class(
     touched: Sequence[dict[int, list[float]]], total: Sequence[float], right: Sequence[float]
 ) -> list[Clusters]:
     """From each class's tp, fp and fn in the groups that hold any."""

@@ -19,6 +19,10 @@ from .vectors import Vector, combined, dot, flagged_rows, joined, sum_of_squares
 from .weights import WeightMoments
 
 if TYPE_CHECKING:
+    from .._assessment.evidence import Evidence, Settings
+    from .._assessment.metric import Metric
+    from ..costs import Pricing
+    from ..intervals import Method
     from ..scores.paired_variance import Leaning
 
 # Folds share training rows, so their scores hold about half as much evidence.
@@ -51,6 +55,8 @@ class Design:
     """
 
     is_grouped = False
+    # How its intervals are made, if that is the same for every metric.
+    method: Method | None = None
 
     def __init__(
         self, parts: Sequence[Predictions], counts: ConfusionCounts, repeats: float = 1
@@ -123,6 +129,20 @@ class Design:
             return variance_of(influence.cells())
         return variance_of(map(Cells, self.by_row(influence).rows))
 
+    def interval(
+        self, metric: Metric, evidence: Evidence, level: float, design_effect: float | None
+    ) -> Pair:
+        effect = design_effect or metric.design_effect(evidence, level)
+        return self.limits(metric.influence(evidence, effect), metric.bounds, level, effect)
+
+    def claim_ps(self, evidence: Evidence, settings: Settings) -> Pair:
+        """One-sided: that the model has skill, and that it beats every trivial rule."""
+        task = evidence.counts.task
+        return task.skill_p(evidence), task.baseline_p(evidence, settings)
+
+    def claim_sentences(self, evidence: Evidence, costs: Pricing | None) -> list[str]:
+        return evidence.counts.task.test_sentences(evidence, costs)
+
     def limits(
         self, influence: Influence, bounds: Pair, level: float, design_effect: float
     ) -> Pair:
@@ -192,6 +212,8 @@ class PseudoTerms(NamedTuple):
 
 
 def design_of(parts: Sequence[Predictions], counts: ConfusionCounts, repeats: float) -> Design:
+    if parts and parts[0].sampling:
+        return parts[0].sampling.design(parts[0], counts)
     if not (any(part.is_grouped for part in parts) or has_recurring_groups(parts, repeats)):
         return Design(parts, counts, repeats)
     from .grouped_design import GroupedDesign

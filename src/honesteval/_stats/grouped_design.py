@@ -288,12 +288,12 @@ def _group_effect(sums: _Sums, layout: _Layout, level: float | None, growth: flo
     if level is not None:
         rows = sum(layout.rows[c] for c in used)
         groups = rows**2 / sum(layout.products[a][b] for a, b in pairs) * growth
-        between *= _few_groups(max(groups, 2), level)
+        between *= few_groups(max(groups, 2), level)
     effect = max(between / within if is_seen else 0, (between + together) / (within + apart))
     return max(min(effect, most), 1.0)
 
 
-def _few_groups(groups: float, level: float) -> float:
+def few_groups(groups: float, level: float) -> float:
     """What it costs that the variance is itself estimated, from so many groups."""
     tail, degrees = (1 - level) / 2, groups - 1
     return groups / degrees * (t_quantile(tail, degrees) / normal_quantile(tail)) ** 2

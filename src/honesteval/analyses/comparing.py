@@ -28,6 +28,7 @@ from ..scores.prices import CostMatrix
 from ..scores.scored_rows import cut_at
 from ..scores.thresholds import Threshold, guarded_value, positive_for
 from .comparison import Comparison, decide
+from .sampled_labels import read_sampled
 
 MAX_MODELS = 50
 _TRUE_OF_TRIVIAL_RULES = (
@@ -58,6 +59,8 @@ def compare(
     weights: Any = None,
     prevalence: float | None = None,
     invalid: Literal["refuse", "wrong"] = "refuse",
+    strata: Any = None,
+    judge: Any = None,
 ) -> Comparison:
     """Compare 2 to 50 fitted models' predictions, or scores, row by row.
 
@@ -83,6 +86,10 @@ def compare(
         weights: How much each row matters.
         prevalence: The positives' real share, if the rows were sampled by class.
         invalid: Whether a prediction that is no class is refused, or counts as wrong.
+        strata: Where only some rows are labelled, each row's stratum. The labelled rows were
+            picked at random within each, and `y_true` is None or NaN on the others.
+        judge: Cheap, imperfect labels for every row, where only a random sample has true ones.
+            A good judge narrows the intervals, and a bad one biases nothing.
 
     Returns:
         A `Comparison`, with the winner if one is shown, and each difference with its interval.
@@ -105,8 +112,9 @@ def compare(
         positive = positive_for(threshold, positive)
     titles = {name: f"{argument}[{quote(name)}]" for name in models}
     columns = {titles[name]: column for name, column in models.items()}
+    sample = read_sampled(y_true, "y_true", strata, judge)
     blank, predicted, scored = read_columns(
-        y_true,
+        sample.filled if sample else y_true,
         *((columns, {}) if scores is None else ({}, columns)),
         positive=positive,
         labels=labels,
@@ -135,9 +143,10 @@ def compare(
     rows |= {name: answered_cheapest(rows[name], prices, titles[name]) for name in cheapest}
     settings = Settings(level=level, costs=prices, method=method)
     goals = {name: cut.objective for name, cut in cuts.items() if isinstance(cut, Threshold)}
+    judged = sample.labelled(rows) if sample else {name: (rows[name], []) for name in rows}
     assessed = {
-        name: assess(of_rows(answered), settings._replace(goal=goals.get(name)), name)
-        for name, answered in rows.items()
+        name: assess(of_rows(answered), settings._replace(goal=goals.get(name)), name, noted)
+        for name, (answered, noted) in judged.items()
     }
     chosen = read_metric(metric, assessed)
     if method == "delong" and not chosen.has_delong:

@@ -136,12 +136,12 @@ def _on_verdict(result: Assessment) -> Iterator[Condition]:
         claim = "Its saving is too large to be luck"
         if not verdict.beats_baselines:
             claim = "Its saving could be luck" if cost < rival else "It saves nothing"
+        over = "" if counts.is_weighted else f" over {counted(counts.total, 'row')}"
         yield Condition(
             name="baselines",
             is_met=verdict.beats_baselines,
             sentence=(
-                f"{claim}: it costs {amount(cost)} over "
-                f"{counted(counts.rows.total, 'row')}, against {amount(rival)} for the best "
+                f"{claim}: it costs {amount(cost)}{over}, against {amount(rival)} for the best "
                 f"trivial rule, which is to {task.cheapest_rule(counts, costs, result.baselines)}."
             ),
         )

@@ -135,6 +135,10 @@ def _read_expected(expected: ConfusionCounts | Assessment, level: float | None) 
                 "small. Plan from the report that they came from."
             )
         return Estimates(Evidence(counts=expected), Settings(level=_level(level, 0.95)))
+    if expected.counts.is_estimated and not expected.estimates.evidence.parts:
+        raise InputError(
+            "expected was opened from JSON, which lacks its strata. Evaluate the rows again."
+        )
     if expected.estimates.lacks_groups:
         raise InputError(
             "expected was opened from JSON, which lacks its groups. Evaluate the rows again."
@@ -199,6 +203,8 @@ def _plan(
     if groups is not None:
         among = f" in {counted(ceil(growth * groups - 1e-9), 'group')}{among}"
     sentence = f"{opening}, it takes {counted(rows, 'row')}{among} {aim}."
+    if counts.is_estimated:
+        sentence += " Those are rows to label, picked as now, and as large a share of all the rows."
     return Plan(rows=rows, positives=positives, sentence=sentence)
 
 
@@ -300,7 +306,8 @@ class Forecast:
         self.units = _planning_rows(metric, counts)
         # What a pseudo-observation weighs depends on how many rows its cell holds.
         self._weighted: Counts | None = None
-        if isinstance(metric, CountRatio) and as_counts(counts).sample.is_weighted:
+        is_ratio = isinstance(metric, CountRatio) and not counts.is_estimated
+        if is_ratio and as_counts(counts).sample.is_weighted:
             self._weighted = as_counts(counts).sample
 
     def limits(self, growth: float, level: float) -> Pair:

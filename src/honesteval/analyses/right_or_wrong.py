@@ -16,7 +16,7 @@ from .._assessment.evidence import Evidence, Settings, of_rows
 from .._assessment.metric import RuleCounts
 from .._assessment.multiclass import SHARE_RIGHT
 from .._assessment.rows import Classes, Predictions, true_rows
-from .._assessment.task import Baselines, ListedRules, Task, TrainAndTest, weighted_first
+from .._assessment.task import Bars, Baselines, ListedRules, Task, TrainAndTest, weighted_first
 from .._figures import counted, tally
 from .._inputs.aligned import Reader, read_aligned
 from .._inputs.arguments import quote, read_level, read_share, to_number
@@ -33,6 +33,7 @@ from ..errors import InputError
 from ..findings import Finding, note
 from ..report import Report
 from ..scores.columns import table_width
+from .sampled_labels import read_sampled
 
 
 @dataclass(frozen=True, repr=False)
@@ -96,6 +97,10 @@ class RightWrong(ConfusionCounts):
 
 def read_marks(values: Any, name: str, start: int = 0) -> Coded:
     """True and False, or 1 and 0."""
+    if isinstance(values, Coded):  # the marks of a sample
+        if set(values.values) <= {0, 1}:
+            return values
+        values = values.rows()
     if table_width(values) > 1 or len(shape_of(values) or ()) > 2:
         raise InputError(
             f"{name} is a table, but one mark a row is expected. For several samples of each "
@@ -258,6 +263,10 @@ class RightOrWrong(Task):
     def baseline_p(self, evidence: Evidence, settings: Settings) -> float:
         return self.skill_p(evidence)
 
+    def claims(self, counts: ConfusionCounts, costs: Pricing | None) -> tuple[Bars, Bars] | None:
+        chance = _marks(counts).chance
+        return None if chance is None else ([(SHARE_RIGHT, chance)], [(SHARE_RIGHT, chance)])
+
     def test_sentences(self, evidence: Evidence, costs: Pricing | None) -> list[str]:
         if (chance := _marks(evidence.counts).chance) is None:
             return ["No chance level was given, so skill was not tested."]
@@ -327,6 +336,8 @@ def evaluate_correct(
     weights: Any = None,
     level: float = 0.95,
     name: str = "model",
+    strata: Any = None,
+    judge: Any = None,
 ) -> Report:
     """Judge a benchmark that records only whether each answer was right.
 
@@ -339,6 +350,10 @@ def evaluate_correct(
         weights: How much each row matters.
         level: The confidence level.
         name: The model's name in the report.
+        strata: Where only some rows are labelled, each row's stratum. The labelled rows were
+            picked at random within each, and `correct` is None or NaN on the others.
+        judge: Cheap, imperfect marks for every row, where only a random sample has true ones.
+            A good judge narrows the intervals, and a bad one biases nothing.
 
     Returns:
         A `Report` with `accuracy`.
@@ -348,5 +363,8 @@ def evaluate_correct(
     0.600 (60/100; 95% interval 0.497 to 0.697) True
     """
     settings = Settings(level=read_level(level))
-    rows = read_marked(correct, chance=chance, groups=groups, weights=weights)
-    return Report(**vars(assess(of_rows(rows), settings, name)))
+    sample = read_sampled(correct, "correct", strata, judge)
+    marks = sample.filled if sample else correct
+    rows = read_marked(marks, chance=chance, groups=groups, weights=weights)
+    rows, noted = sample.labelled({name: rows})[name] if sample else (rows, [])
+    return Report(**vars(assess(of_rows(rows), settings, name, noted)))

@@ -20,6 +20,7 @@ from .._inputs.arguments import MAX_COUNT, quote, read_level
 from .._inputs.classes import read_declared
 from .._inputs.columns import read_prevalence
 from .._storage import FORMAT, with_shares
+from .._values import settle
 from ..costs import Costs, Pricing
 from ..counts import (
     CELL_NAMES,
@@ -108,6 +109,7 @@ def _load_report(data: Mapping[str, Any]) -> Report:
         if key in data and not _fits(data[key], shape):
             raise ValueError(f"its {key!r} holds what no report does")
     counts = _load_counts(data["counts"])
+    settle(counts, is_estimated=data.get("is_estimated") is True)
     train = None if data["train"] is None else _load_counts(data["train"])
     costs = None if data["costs"] is None else _load_costs(data["costs"])
     priced = {name: _load_counts(rule) for name, rule in data.get("priced_rules", {}).items()}

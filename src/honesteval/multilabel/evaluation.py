@@ -30,7 +30,7 @@ from .._inputs.classes import read_declared
 from .._inputs.columns import as_column
 from .._inputs.containers import index_keys, is_array, is_ordered, plain
 from .._inputs.labels import Coded, Label, clean
-from .._stats.clusters import Clusters, _of_each, least_p
+from .._stats.clusters import Clusters, clusters_by_class, least_p
 from .._stats.design import PseudoTerms
 from .._stats.distributions import t_tail
 from .._stats.formulas import Pair
@@ -260,7 +260,7 @@ class LabelSets(Classes):
                 touched[label][group][label not in held] += weight
             for label in held.difference(given):
                 touched[label][group][2] += weight
-        return _of_each(touched, total, right)
+        return clusters_by_class(touched, total, right)
 
     def table_scores(
         self, table: Any, truth: Sequence[int], weights: Sequence[float] | None
