@@ -12,5 +12,6 @@ from . import (  # noqa: F401
     prices,
     probabilities,
     release,
+    sampled_labels,
     weak_spots,
 )
