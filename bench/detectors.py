@@ -26,7 +26,7 @@ from sklearn.preprocessing import StandardScaler, normalize, scale
 from sklearn.svm import LinearSVC
 
 import honesteval as he
-from honesteval.fitting.leaks import LeakChecks
+from honesteval.fitting import cross_validation
 
 THYROID = Path(__file__).parents[1] / "examples" / "data" / "hypothyroid.csv"
 FILES = {
@@ -224,18 +224,15 @@ def timed(call, rounds):
 
         return run
 
-    parts = [(LeakChecks, name) for name in ("__init__", "note_split", "findings")]
-    originals = [(owner, name, getattr(owner, name)) for owner, name in parts]
-    for owner, name, function in originals:
-        setattr(owner, name, clocked(function))
+    original = cross_validation.leaks_in_rows
+    cross_validation.leaks_in_rows = clocked(original)
     whole = []
     for _ in range(rounds):
         spent.append(0)
         start = process_time()
         call()
         whole.append(process_time() - start)
-    for original in originals:
-        setattr(*original)
+    cross_validation.leaks_in_rows = original
     return min(whole), min(spent)
 
 

@@ -57,7 +57,7 @@ def test_one_subject_a_fold():
         assert isnan(cv[name].value) and isnan(cv[name].low) and isnan(cv.mean(name))
     assert all(isnan(fold.average_precision) for fold in cv.folds)
     assert codes(cv)["one-class-folds"] == "note" and "overfit" not in codes(cv)
-    assert "rule gets 0/200 right, where always giving one class gets 100/200" in flat(cv)
+    assert "rule gets 0 of 200 right, where always giving one class gets 100 of 200" in flat(cv)
 
 
 @pytest.mark.parametrize(("label", "severity"), [(1, "note"), (0, "warning")])

@@ -24,10 +24,12 @@ def test_the_label_as_a_column(shape):
     study = he.Study(rows, Y)
     study.add("rule", OneRule())
     assert [(c.name, round(c.roc_auc, 1)) for c in study.audit().columns] == [(1, 1), (0, 0.8)]
-    assert study.best.model.column == 1 and "rule does not beat the column 1" in flat(study.audit())
+    assert study.best.model.column == 1 and "the column 1 alone is not beaten by rule" in flat(
+        study.audit()
+    )
     for result in (study.test(), he.cross_validate(OneRule(), rows, Y)):
         assert codes(result)["leaky-column"] == "warning" and codes(result)["too-good"] == "note"
-        assert "The column 1 alone" in flat(result)
+        assert "The column 1 gives the label away" in flat(result)
 
 
 def test_an_id_that_gives_the_label_away():
@@ -53,7 +55,7 @@ def test_the_thyroid_file():
     assert audit.columns[0].name == "FTI" and not audit.findings
     assert "sorted by class" in flat(audit)
     numbered = he.Study([{**row, "row": n} for n, row in enumerate(rows)], y).audit()
-    assert "The column 'row' alone" in flat(numbered)
+    assert "The column 'row' gives the label away" in flat(numbered)
 
 
 def test_documents_are_no_table():
@@ -117,7 +119,7 @@ def test_the_audit_of_texts_counts_near_copies(hold):
     texts[1], texts[3], texts[99] = texts[0].upper(), f"{texts[2]} too", texts[4]
     parts = he.split.Split(train=range(60), validation=range(60, 80), test=range(80, 100))
     audit = he.Study(list(map(hold, texts)), [0, 1] * 50, parts=parts).audit()
-    assert "4/80 rows copy or nearly copy" in flat(audit)
+    assert "4 of 80 rows copy or nearly copy" in flat(audit)
 
 
 def warned_columns(column, y):
@@ -153,3 +155,12 @@ def test_classes_that_overlap_a_little_are_no_leak():
 def test_audits_are_equal_only_if_their_columns_are():
     first, again, other = (he.Study([[x] for x in X], y).audit() for y in (Y, Y, Y[::-1]))
     assert first == again != other and hash(first) == hash(again)
+
+
+def test_the_audit_opens_with_its_best_column_in_counts():
+    # Of the 80 rows that it reads, 8 of the 40 positives have the negatives' value.
+    parts = he.Split(train=range(60), validation=range(60, 80), test=range(80, 100))
+    rows = [{"status": "late" if row % 2 and row % 10 != 1 else "paid"} for row in range(100)]
+    printed = flat(he.Study(rows, [0, 1] * 50, parts=parts).audit())
+    assert "alone is 'status': it catches 32 of 40 positives, with 0 false alarms" in printed
+    assert printed.index("it catches") < printed.index("ROC AUC")

@@ -47,7 +47,7 @@ def test_windows_split_at_random(hold):
 def test_the_count_is_of_rows_between_two_training_rows():
     # Each class has 300 rows, of which the first and the last have one neighbour only.
     every_fifth = [([r for r in range(ROWS) if r % 5], range(0, ROWS, 5))]
-    assert "118/118 sampled test rows" in flat(
+    assert "118 of 118 sampled test rows" in flat(
         he.cross_validate(MODEL, WINDOWS, CLASSES, folds=every_fifth)
     )
 
@@ -122,7 +122,7 @@ def test_smote_before_the_split(form):
     study = he.Study(rows, y)
     study.add("rule", Majority())
     for result in (study.test(), he.cross_validate(Majority(), rows, y)):
-        assert codes(result)["synthetic-rows"] == "warning" and "In the class 1," in flat(result)
+        assert codes(result)["synthetic-rows"] == "warning" and "in the class 1," in flat(result)
     assert "synthetic-rows" not in codes(he.cross_validate(Majority(), rows[:240], Y))
 
 

@@ -15,7 +15,7 @@ def test_duplicates():
     assert "duplicates" not in codes(he.cross_validate(Echo, X, Y))
     halves = [(range(200), range(200, 210)), (range(200, 210), range(200))]
     cv = he.cross_validate(Echo, X + X[:3] + [0.5] * 7, Y + Y[:10], folds=halves)
-    assert "6/210 test rows" in flat(cv)
+    assert "6 of 210 test rows" in flat(cv)
 
 
 def test_copies_that_flatter_and_copies_that_do_not():
@@ -71,16 +71,17 @@ def study_of(copies, others, right_others, classes=2, hold=str):
 def test_near_copies_that_flatter(hold):
     report = study_of(60, 100, 50, hold=hold)
     assert codes(report)["duplicates"] == "warning"
-    assert "60/160 test rows copy or nearly copy" in flat(report)
-    assert "right on 60/60 of them and on 50/100 other rows" in flat(report)
+    assert "60 of 160 test rows copy or nearly copy" in flat(report)
+    assert "right on 60 of 60 copies, and on 50 of 100 other rows" in flat(report)
 
 
-def test_many_test_texts_are_sampled(monkeypatch):
-    monkeypatch.setattr("honesteval.fitting.duplicates._MOST_SEARCHED", 200)
-    report = study_of(200, 200, 0)
-    copies = int(re.search(r"(\d+)/200 sampled test rows", flat(report))[1])
-    assert codes(report)["duplicates"] == "warning" and 85 <= copies <= 115
-    assert f"right on {copies}/{copies} of them and on 0/{200 - copies} other" in flat(report)
+def test_many_test_texts_are_sampled_and_a_small_gain_still_shows():
+    # Accuracy is 4,720 of 5,000 with the copies, and 0.93 without: a gain of 0.014.
+    report = study_of(1000, 4000, 3720)
+    # At that accuracy, the sample is 10,000 * 4 * 0.944 * 0.056 texts.
+    copies = int(re.search(r"(\d+) of 2,115 sampled test rows", flat(report))[1])
+    assert codes(report)["duplicates"] == "warning" and 380 <= copies <= 466
+    assert f"right on {copies} of {copies} copies" in flat(report)
 
 
 def test_many_small_classes_show_it_together():

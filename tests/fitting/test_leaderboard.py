@@ -1,7 +1,9 @@
+import re
+
 import pytest
 from cases.rivals import study_of_rivals
 from cases.studies import X, Y, above, study_of
-from support import COSTS, Echo, Rule, flat, refuses
+from support import COSTS, Echo, Memoriser, Rule, flat, refuses
 
 import honesteval as he
 
@@ -12,7 +14,7 @@ def test_the_leaderboard_says_who_cannot_be_told_apart():
     rows = {row["model"]: row for row in study.to_records()}
     assert rows["fine"]["roc_auc"] == he.rank(y, X).roc_auc()
     assert [name for name in rows if not rows[name]["in_the_running"]] == ["backward"]
-    assert "highest ROC AUC" in flat(study) and "cannot tell it from" in flat(study)
+    assert "highest ROC AUC" in flat(study) and "could be luck" in flat(study)
     assert study.models["fine"].threshold == he.choose_threshold(y, X, "f1")
     priced = study_of_rivals(goal="average_precision", costs=COSTS)
     assert priced.models["fine"].threshold == he.choose_threshold(y, X, COSTS)
@@ -43,7 +45,8 @@ def test_without_a_goal_the_leaderboard_goes_by_f1():
 
 
 def test_a_tie_for_the_lead_is_said():
-    assert "leader is above 1. It ties with above 2," in flat(study_of(1, 2))
+    assert "leader is above 1:" in flat(study_of(1, 2))
+    assert "It ties with above 2," in flat(study_of(1, 2))
     assert "ties" not in flat(study_of(0.5, 2))
 
 
@@ -102,3 +105,34 @@ def test_each_part_states_its_own_mean_price():
     study = he.Study([0.2, 0.7] * 40, [0, 1] * 40, parts=parts, costs=he.Costs(fn=prices, fp=1))
     study.add("model", Echo)
     assert "(20 on average)" in flat(study) and "(90 on average)" in flat(study.test())
+
+
+def test_the_leaderboard_answers_before_its_table():
+    # The validation rows hold 2 positives in 20. A miss costs ten false alarms.
+    parts = he.Split(train=range(20), validation=range(20, 40), test=range(40, 60))
+    study = he.Study(
+        [*range(20)] * 3, ([1] * 2 + [0] * 18) * 3, parts=parts, costs=he.Costs(fn=10, fp=1)
+    )
+    study.add("lazy", Rule(lambda row: 0))
+    study.add("keen", Rule(lambda row: int(row < 4)))
+    answer = flat(study).partition(" tp ")[0]
+    assert "The leader is keen: it catches 2 of 2 positives, with 2 false alarms." in answer
+    assert "It costs 2 here, against 18 for the best trivial rule." in answer
+    assert "Its lead over lazy could be luck. If you must choose now, take keen." in answer
+    assert int(re.search(r"About (\d+) validation rows would settle", answer)[1]) > 20
+
+
+def test_a_trivial_rule_that_is_added_is_listed_once():
+    study = he.Study(X, Y, costs=COSTS)
+    study.add("lazy", he.baselines.Majority())
+    study.add("always-1", he.baselines.AlwaysOne())
+    study.add("coin", he.baselines.Random(uniform=True))
+    assert set(costs_in_tables(study)) == {"random", "lazy (majority)", "always-1", "coin"}
+    assert flat(study).partition(" tp ")[2].count("always-1") == 1
+
+
+def test_a_warning_that_several_models_earn_is_said_once():
+    study, learnt = he.Study(X, Y), Memoriser().fit(X, Y)
+    for name in ("first", "second"):
+        study.add(name, learnt)
+    assert flat(study).count("(prefitted)") == 1 and "first and second: Warning" in flat(study)

@@ -2,6 +2,7 @@ import pickle
 from random import Random
 
 import pytest
+from cases.learners import LikeXGBoost
 from cases.studies import X, Y, above, study_of
 from support import COSTS, Echo, Memoriser, Rule, codes, flat, refuses, scored_rows, spy
 
@@ -65,15 +66,17 @@ def test_nothing_meets_a_test_row_before_the_test():
     study.add("spy", spy(calls))
     printed = flat(study)
     assert calls and not any(sealed & set(rows) for _, rows in calls)
-    assert "tuned on these rows" in printed and "interval" not in printed
-    assert printed.index("majority") < printed.index("spy")
+    assert "Expect worse on new rows" in printed and "interval" not in printed
+    assert printed.index("majority") < printed.rindex("spy")
     public = {name for name in dir(study) if not name.startswith("_")}
     assert public == {
         "add",
         "audit",
         "best",
         "charts",
+        "parts",
         "plot",
+        "refit",
         "models",
         "to_latex",
         "save",
@@ -344,3 +347,90 @@ def test_a_refit_shows_through_noisy_scores():
     assert study.test().looks == 1
     study.best.model.fit(X, Y)
     refuses(study.test, "refitted", error=he.LeakError)
+
+
+def test_the_parts_are_a_copy_of_the_split():
+    groups = [row // 3 for row in range(len(Y))]
+    given = split.holdout(Y, validation=0.3, groups=groups, seed=4)
+    study = he.Study(X, Y, parts=given)
+    assert study.parts == given and str(study.parts) == str(given) and he.Study(X, Y).parts == PARTS
+    study.parts.train.clear()
+    assert study.parts == given and study.train[0] == split.take(X, given.train)
+
+
+class CountsRows(Echo):
+    """Notes how many rows and weights it was fitted on."""
+
+    def fit(self, X, y, weights=()):
+        self.seen = len(X), len(weights)
+        return super().fit(X, y)
+
+
+def test_refit_learns_every_row_keeps_the_threshold_and_leaves_the_study():
+    study = he.Study(X, Y, costs=COSTS)
+    study.add("model", CountsRows(), fit_params={"weights": [1] * len(Y)})
+    report, best, before = study.test(), study.best, str(study)
+    final = study.refit()
+    assert (final.model.seen, best.model.seen) == ((300, 300), (180, 180))
+    assert (final.name, final.threshold, final.settings) == ("model", best.threshold, best.settings)
+    assert final.predict(X) == [int(x >= best.threshold.value) for x in X] != final.model.predict(X)
+    assert "all 300 rows. The test figures are those of the earlier fit" in repr(final)
+    assert "Refitted" not in repr(best) and pickle.loads(pickle.dumps(final)).predict(
+        X
+    ) == best.predict(X)
+    assert (study.best, str(study), study.test()) == (best, before, report)
+    assert study.refit().model is not final.model
+
+
+def test_refit_takes_the_model_as_it_was_added():
+    study, model, settings = he.Study(X, Y), Echo(likely=1), {"likely": 1}
+    study.add("object", model)
+    study.add("factory", lambda: Echo(**settings))
+    model.likely = settings["likely"] = 0
+    study.test("factory", against="object")
+    assert study.refit().name == "factory"
+    assert [study.refit(name).model.likely for name in study.models] == [1, 1]
+    assert pickle.loads(pickle.dumps(study)).refit().predict(X) == study.best.predict(X)
+
+
+def test_refit_calls_the_factory_of_a_model_that_cannot_be_copied():
+    study = he.Study(X, Y)
+    study.add("model", type("Locked", (CountsRows,), {"__deepcopy__": lambda *_: 1 / 0}))
+    study.test()
+    assert study.refit().model.seen == (300, 0)
+
+
+@pytest.mark.parametrize(
+    "rows, costs", [(TWO, COSTS), (THREE, he.CostMatrix({("a", "b"): 9}, other=1))]
+)
+def test_refit_keeps_the_cheapest_answers(rows, costs):
+    study = he.Study(*rows, parts=THIRDS, costs=costs)
+    study.add("model", Chances, threshold="cheapest")
+    study.test()
+    assert study.refit().predict(rows[0]) == study.best.predict(rows[0])
+
+
+def test_refit_takes_only_a_tested_model_that_the_study_fitted():
+    study = he.Study(X, Y)
+    refuses(study.refit, "no model yet")
+    study.add("echo", Echo)
+    study.add("kept", Rule(round), fitted=True)
+    study.add("stops", LikeXGBoost(), fit_params={"eval_set": [study.validation]})
+    refuses(study.refit, "test(", "first")
+    study.test("kept", against="stops")
+    refuses(study.refit, "fitted=True", "study.models['kept']")
+    refuses(lambda: study.refit("stops"), "'eval_set'", "rounds fixed")
+    refuses(lambda: study.refit("echo"), "test('echo') first")
+    study.add("kept", Echo)
+    refuses(study.refit, "test('kept') first")
+
+
+@pytest.mark.parametrize(
+    "start", [he.Study, lambda *rows, **more: he.cross_validate(Echo, *rows, **more)]
+)
+def test_labels_for_a_sample_are_refused(start):
+    for gap in (None, float("nan")):
+        y = [gap if row in (7, 9) else label for row, label in enumerate(Y)]
+        refuses(lambda: start(X, y), "row 7", "2 of its 300", "labelled rows", "strata=")  # noqa: B023
+        refuses(lambda: start(X, y, strata=Y), "strata= does not work", "evaluate(")  # noqa: B023
+    refuses(lambda: start(X, Y, judge=Y), "judge= does not work", "evaluate(")

@@ -53,3 +53,16 @@ def test_templates_do_not_make_texts_alike(templates):
     assert jaccard(texts[0], texts[templates]) > 0.8
     test = [*texts[120:], f"{texts[0]} please"]
     assert he.checks.overlap(texts[:120], test, similarity=0.8) == [40]
+
+
+def test_ascii_is_read_as_any_other_text():
+    for code in range(128):
+        text = f"A{chr(code)}b {chr(code)}"
+        assert [*words(text), "\xe9"] == words(f"{text} \xe9")
+
+
+def test_a_limited_search_still_finds_a_copy_among_many_like_texts():
+    texts = sentences(Random(2), 600, vocabulary=30)
+    test = [f"{text} again" for text in texts[:100]]
+    flags = NearCopies(texts + test, most=40).flags(range(600), range(600, 700))
+    assert list(flags) == [any(jaccard(a, b) >= 0.8 for a in texts) for b in test] == [1] * 100

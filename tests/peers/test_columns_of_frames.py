@@ -51,4 +51,4 @@ def test_near_copies_in_any_container(hold):
     assert found == [0, 1, 2, 3, 4]
     folds = [(range(300), range(300, 410))]
     cv = he.cross_validate(he.baselines.Majority(), hold(TEXTS + copies), [0, 1] * 205, folds=folds)
-    assert "10/110 test rows copy or nearly copy" in flat(cv)
+    assert "10 of 110 test rows copy or nearly copy" in flat(cv)

@@ -140,7 +140,7 @@ def test_tables(make):
     assert type(train) is type(table) and test.shape == (4, 2)
     assert checks.overlap(train, test) == checks.overlap(CELLS[:2].tolist(), test) == [0, 2]
     cv = he.cross_validate(he.baselines.Majority, table, [0, 1] * 3, folds=[([0, 1], [2, 3, 4, 5])])
-    assert "2/4 test rows" in flat(cv)
+    assert "2 of 4 test rows" in flat(cv)
 
 
 def test_overlap_of_frames():

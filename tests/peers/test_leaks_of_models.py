@@ -58,7 +58,7 @@ def test_a_kernel_is_cut_on_both_axes():
 
 def test_a_leaky_column_is_named():
     cv = he.cross_validate(he.baselines.OneRule(), np.c_[X, Y], Y)
-    assert codes(cv)["leaky-column"] == "warning" and "column 3 alone" in flat(cv)
+    assert codes(cv)["leaky-column"] == "warning" and "column 3 gives the label away" in flat(cv)
 
 
 def test_oversampling_beside_an_id():

@@ -14,7 +14,7 @@ from .._assessment.evidence import Evidence
 from .._assessment.rows import Classes, Predictions
 from .._assessment.tables import flat_record, raw_counts
 from .._assessment.task import task_of, value_of
-from .._figures import counted, fraction, ratio, tally
+from .._figures import counted, listed, ratio, tally
 from .._inputs.arguments import quote, quote_all
 from .._inputs.frames import take_rows
 from .._inputs.labels import pack
@@ -27,7 +27,7 @@ from ..result import Result
 from ..scores.scored_rows import scored_of
 from ..scores.vectors import mean_of
 from .one_column import ColumnTrial, Sample, as_number, audited_columns
-from .samples import for_reading, holds_images, sample
+from .samples import for_reading, holds_images, out_of, sample
 from .setup import Setup
 from .texts import MOST_COMPARED, NearCopies, read_texts, text_columns
 
@@ -107,18 +107,22 @@ class Audit(Result):
         blocks: list[Block] = [Heading("Audit: what each column achieves alone")]
         blocks += paragraphs(self.findings)
         if shown := self.columns[:_MOST_SHOWN]:
+            best, task = shown[0], task_of(shown[0].counts)
+            answer = (
+                f"The best column alone is {quote(best.name)}: {task.achieves(best.counts)} "
+                f"(ROC AUC {ratio(best.roc_auc)}, where guessing gets 0.5)."
+            )
+            blocks += [] if self.findings else [Paragraph(answer)]
             rows = [
                 [str(c.name), c.rule, ratio(c.roc_auc), *map(tally, raw_counts(c.counts))]
                 for c in shown
             ]
-            blocks.append(
-                Table(["", "rule", "ROC AUC", *task_of(shown[0].counts).cell_names], rows)
-            )
+            blocks.append(Table(["", "rule", "ROC AUC", *task.cell_names], rows))
         return [*blocks, *map(Paragraph, self.remarks)]
 
     def _charts(self) -> list[Chart]:
         rows = [
-            Range(str(c.name), ratio(auc := c.roc_auc), auc, auc, auc, [("chance", 0.5)])
+            Range(str(c.name), ratio(auc := c.roc_auc), auc, auc, auc, [("guessing", 0.5)])
             for c in self.columns[:_MOST_SHOWN]
         ]
         description = "; ".join(f"{row.label} {row.caption}" for row in rows)
@@ -136,7 +140,10 @@ def audit_rows(setup: Setup, rows: Sequence[int], models: Mapping[str, Predictio
         read = counted(len(sample.rows), "row")
         if len(sample.rows) < len(rows):
             read += f", sampled evenly by class from {len(rows):,}"
-        remarks.append(f"Each rule is judged on rows that it was not fitted on, over {read}.")
+        remarks.append(
+            "A cut divides a column's numbers, and a look-up gives each value a class. Each rule "
+            f"is judged on rows that it was not fitted on, over {read}."
+        )
         if len(trials) > _MOST_SHOWN:
             remarks.append(f"These are the best of {len(trials):,} columns; to_records() has all.")
         remarks += _against_models(sample, trials[0], models, setup.classes)
@@ -179,15 +186,20 @@ def too_good(
     if not ((auc >= _TOO_GOOD_AUC or is_flawless) and _has_enough_test_rows(evidence)):
         return [] if is_kernel else list(_screened_findings(setup, rows))
     audited = None if is_kernel else audit_rows(setup, rows, {})
+    opening = "The model makes no error"
+    if not is_flawless:
+        opening = f"The model ranks the rows almost perfectly (ROC AUC {ratio(auc)})"
+    if audited and audited.findings:
+        return [*audited.findings, note("too-good", f"{opening}, as the leaky column would allow.")]
     result = "X has no columns to audit."
     if audited and audited.columns:
         best = audited.columns[0]
-        result = f"The best column alone, {quote(best.name)}, has ROC AUC {ratio(best.roc_auc)}."
+        result = f"The best column alone is {quote(best.name)} (ROC AUC {ratio(best.roc_auc)})."
     message = (
-        f"{'The model makes no error' if is_flawless else f'ROC AUC is {ratio(auc)}'}, which can "
-        f"mean a leak. {result} Check that all of X is known before the outcome."
+        f"{opening}, which can mean a leak. {result} Check that all of X is known before the "
+        "outcome."
     )
-    return [*(audited.findings if audited else ()), note("too-good", message)]
+    return [note("too-good", message)]
 
 
 def _has_enough_test_rows(evidence: Evidence) -> bool:
@@ -231,8 +243,8 @@ def _on_texts(X: Any, rows: Sequence[int], *, is_table: bool) -> list[str]:
         opening = f"There is free text in {quote_all([name for _, name in columns])}."
     return [
         f"{opening} The audit does not look for words that give the label away, but it searches "
-        f"for near-copies: {fraction(copied, len(rows))} rows copy or nearly copy the text of "
-        "another. The test report says whether such copies flatter the model."
+        f"for near-copies: {out_of(copied, len(rows))} rows copy or nearly copy the text of "
+        "another. The test report says whether such copies make the figures too good."
     ]
 
 
@@ -247,10 +259,13 @@ def _leaky_column(trials: Sequence[ColumnTrial]) -> tuple[Finding, ...]:
     if not leaky:
         return ()
     others = ", ".join(quote(column.name) for column in leaky[1:_MOST_SHOWN])
+    pairs = leaky[0].pairs
+    right = sum(rows for (true, predicted), rows in pairs.items() if true == predicted)
     message = (
-        f"The column {quote(leaky[0].name)} alone has ROC AUC {ratio(leaky[0].roc_auc)}"
-        f"{f' (and {_LEAKY_AUC} or more: {others})' if others else ''}. If it is made from the "
-        "label, or known only after the outcome, drop it. If not, it needs no model."
+        f"The column {quote(leaky[0].name)} gives the label away: alone, it gets "
+        f"{out_of(right, pairs.total())} rows right (ROC AUC {ratio(leaky[0].roc_auc)}"
+        f"{f'; {_LEAKY_AUC} or more for {others} too' if others else ''}). If it is made from the "
+        "label, or known only after the outcome, drop it. If not, you need no model."
     )
     return (warning("leaky-column", message),)
 
@@ -266,7 +281,10 @@ def _against_models(
     auc, pairs = sample.held_out(best.learner, sample.column(best.position), [fold])
     if auc is None:
         return []
-    remarks, which = [], "validation" if sum(fold) == len(place) else "sampled validation"
+    by_verb, which = (
+        defaultdict(list),
+        "validation" if sum(fold) == len(place) else "sampled validation",
+    )
     for name, predictions in models.items():
         shared = predictions.take([place[row] for row in sample.rows if row in place])
         shared = replace(shared, weights=None, prevalence=None)  # as the column is judged
@@ -275,12 +293,12 @@ def _against_models(
             model, column = (value_of("balanced_accuracy", confusion) for confusion in confusions)
         else:
             title, model, column = "ROC AUC", scored_of(shared).roc_auc, auc
-        verb = "is ahead of" if round(model, 3) > round(column, 3) else "does not beat"
-        remarks.append(
-            f"On the {which} rows, {name} {verb} "
-            f"the column {quote(best.name)} alone: {title} {ratio(model)} against {ratio(column)}."
-        )
-    return remarks
+        verb = "is beaten" if round(model, 3) > round(column, 3) else "is not beaten"
+        by_verb[verb].append(f"{name} ({title} {ratio(model)} against {ratio(column)})")
+    return [
+        f"On the {which} rows, the column {quote(best.name)} alone {verb} by {listed(names)}."
+        for verb, names in by_verb.items()
+    ]
 
 
 def _suspect_columns(X: Any, by_class: Mapping[int, Sequence[int]]) -> list[Hashable]:

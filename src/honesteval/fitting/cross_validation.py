@@ -20,7 +20,6 @@ from .._assessment.metric import Metric, as_counts
 from .._assessment.rows import Predictions
 from .._assessment.tables import estimate_table, flat_counts, flat_record, scoreboard
 from .._assessment.task import holds_one_class, task_of
-from .._figures import fraction
 from .._inputs.arguments import quote, read_whole
 from .._inputs.containers import has_method, plain
 from .._inputs.labels import Coded, Label
@@ -51,10 +50,11 @@ from ..scores.score_metrics import AVERAGE_PRECISION
 from ..scores.scored_rows import scored_of
 from ..scores.vectors import mean_of
 from ..split import Folds, Origin, TrainTest, check_parts, kfold, leave_gap
-from .leaks import LeakChecks, fitted_on_test_rows
+from .leaks import fitted_on_test_rows, leaks_in_rows
 from .model_parts import tag
 from .models import Attempt, Fitted, Recipe, blamed_on, fresh_copy, has_scores, unread_scores
 from .prefitted import Kept, SharedParts, prefitted, read_pretrained
+from .samples import out_of
 from .setup import Setup, read_setup
 
 if TYPE_CHECKING:
@@ -272,8 +272,8 @@ class CrossValidation(Evaluation):
             spread = map(figures.ratio, (self.mean(metric.name), self.std(metric.name)))
             rows.append([*cells, *spread])
         remark = (
-            "Mean and sd are over folds. The intervals are approximate, and are for these fits: "
-            "a model trained on other rows can fall outside them."
+            "Mean and sd (the spread) are over the folds. The intervals are approximate, and are "
+            "for these fits: a model trained on other rows can fall outside them."
         )
         if means := [metric.title for metric in metrics if metric.uses_scores]:
             remark += (
@@ -281,9 +281,11 @@ class CrossValidation(Evaluation):
                 "scores on its own scale."
             )
         undefined = {m.title: sum(map(isnan, self._values(m.name))) for m in metrics}
-        if any(undefined.values()):
-            listed = ", ".join(f"{name} in {folds}" for name, folds in undefined.items() if folds)
-            remark += f" Undefined, and left out of the mean: {listed} of {len(self.folds)} folds."
+        if gaps := [f"{name} in {folds:,}" for name, folds in undefined.items() if folds]:
+            remark += (
+                " A mean leaves out the folds where its metric is undefined: "
+                f"{figures.listed(gaps)} of the {len(self.folds):,}."
+            )
         return [Table([*table.header, "mean", "sd"], rows), Paragraph(remark)]
 
     def _fold_blocks(self) -> list[Block]:
@@ -349,6 +351,8 @@ def cross_validate(
     prevalence: float | None = None,
     pretrained: Any = None,
     invalid: Literal["refuse", "wrong"] = "refuse",
+    strata: None = None,
+    judge: None = None,
 ) -> CrossValidation:
     """Fit a fresh copy of the model on each fold, and judge the pooled result.
 
@@ -379,6 +383,9 @@ def cross_validate(
             as a text encoder. These earn a note in place of the `prefitted` warning.
         invalid: What to do with an answer of `predict` that is missing or is none of the
             classes: "refuse" it, or count it as "wrong".
+        strata: Only there to be refused, as is `judge`. A model is fitted and tested on labelled
+            rows; to judge it from a sample of labels, pass its predictions to `evaluate`.
+        judge: See `strata`.
 
     Returns:
         A `CrossValidation`, with the pooled estimates, the verdict and each fold.
@@ -401,19 +408,20 @@ def cross_validate(
         weights=weights,
         prevalence=prevalence,
         invalid=invalid,
+        strata=strata,
+        judge=judge,
     )
     pairs = _read_folds(_make_folds(folds, setup), setup)
     origin = folds.origin if isinstance(folds, Folds) else Origin()
     params, declared = setup.read_fit_params(fit_params), read_pretrained(pretrained)
     recipe, shared = Recipe(model, params, declared), SharedParts()
-    leaks = LeakChecks(setup, is_by_time=origin.times is not None, splits=len(pairs))
-    is_forward = origin.times is None and _move_forward(pairs)
+    is_by_time = origin.times is not None
+    is_forward = not is_by_time and _move_forward(pairs)
     made: Any = None
 
     def jobs() -> Iterator[Callable[[], _Done]]:
         nonlocal made
         for number, (train, test) in enumerate(pairs, 1):
-            leaks.note_split(train, test)
             who = f"fold {number}"
             attempt = recipe.attempt(who, [made])
             made = attempt.model
@@ -430,7 +438,14 @@ def cross_validate(
     noted = [
         *prefitted(kept, shared.carried_over(declared, executor is None)),
         *fitted_on_test_rows(setup, params, tested),
-        *leaks.findings(evidence, range(len(setup.truth)), is_kernel),
+        *leaks_in_rows(
+            setup,
+            evidence,
+            pairs,
+            range(len(setup.truth)),
+            is_by_time=is_by_time,
+            is_kernel=is_kernel,
+        ),
         *unread_scores(any(are_unread)),
         *_one_class_folds(evidence),
     ]
@@ -594,7 +609,7 @@ def _one_class_folds(evidence: Evidence) -> Iterator[Finding]:
     flattery = _flattered_precision(evidence, mixed) if mixed else ""
     if evidence.scored:
         means = f"means over the other {len(mixed):,}" if mixed else "undefined"
-        text += [f"Nothing can be ranked there, so rank statistics are {means}.", flattery]
+        text += [f"Nothing can be ranked there, so ROC AUC and its kin are {means}.", flattery]
     text += [
         _why_baselines_fall(evidence),
         "Put every class in each fold: use fewer folds, as from split.kfold.",
@@ -609,7 +624,7 @@ def _why_baselines_fall(evidence: Evidence) -> str:
     errors = counts.task.loss(counts.task.baselines(folds, evidence.repeats).standings()[0][1])
     if errors <= (fewest := counts.task.best_constant_loss(counts, None)) * (1 + 1e-9):
         return ""
-    right, best = (fraction(counts.total - wrong, counts.total) for wrong in (errors, fewest))
+    right, best = (out_of(counts.total - wrong, counts.total) for wrong in (errors, fewest))
     return (
         "Holding out such a fold makes its class rarer in training, so the majority rule gets "
         f"{right} right, where always giving one class gets {best}. A model that learns the "

@@ -16,12 +16,13 @@ from statistics import median_low
 from typing import Any, NamedTuple
 
 from .._assessment.evidence import Evidence
-from .._figures import fraction, ratio
+from .._figures import ratio
 from .._inputs.containers import by_rows, shape_of
 from .._inputs.tables import column_names, is_whole_or_text, read_column
 from .._stats.assignment import stream
 from ..findings import Finding, warning
-from .samples import SampleColumn, for_reading, glimpse, sample
+from ..split import TrainTest
+from .samples import SampleColumn, for_reading, glimpse, out_of, sample
 from .setup import Setup
 
 _MOST_CLASSES, _MOST_COLUMNS, _LEAST_CLASS_ROWS = 10, 30, 30
@@ -57,16 +58,14 @@ _Row = tuple[float, ...]
 class Neighbours:
     """A stretch of consecutive rows from each class, read once for all the splits of a table."""
 
-    def __init__(self, X: Any, classes: Iterable[Sequence[int]]) -> None:
-        largest = sorted(classes, key=len, reverse=True)[:_MOST_CLASSES]
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        largest = sorted(setup.members.values(), key=len, reverse=True)[:_MOST_CLASSES]
         stretches = [_middle(rows) for rows in largest if len(rows) >= _LEAST_CLASS_ROWS]
         self._rows = list(chain.from_iterable(stretches))
         ends = [0, *accumulate(map(len, stretches))]
         self._spans = [range(start, end) for start, end in pairwise(ends)]
-        self._columns = self._alike_columns(X) if stretches else []
-        # The places in `_rows` that were tested, and those of them between two training rows.
-        self._tested: set[int] = set()
-        self._flanked: set[int] = set()
+        self._columns = self._alike_columns(setup.X) if stretches else []
 
     def _alike_columns(self, X: Any) -> list[list[float]]:
         """The columns without their trends, or none unless the median one follows its last row."""
@@ -85,27 +84,28 @@ class Neighbours:
                 unlike += _correlation(residuals[:-1], residuals[1:]) <= _ALIKE
             if 2 * unlike >= len(columns):
                 break
-        return (
-            detrended
-            if len(detrended) >= _LEAST_ALIKE_COLUMNS and 2 * unlike < len(detrended)
-            else []
-        )
+        are_alike = len(detrended) >= _LEAST_ALIKE_COLUMNS and 2 * unlike < len(detrended)
+        return detrended if are_alike else []
 
-    def note_split(self, train: Iterable[int], test: Iterable[int]) -> None:
-        """Groups and cuts in time leave a training row on one side of a test row at most."""
-        if not self._columns:
-            return
-        rows, trained, tested = self._rows, set(train), set(test)
-        for place in chain.from_iterable(span[1:-1] for span in self._spans):
-            if rows[place] in tested:
-                self._tested.add(place)
-                if rows[place - 1] in trained and rows[place + 1] in trained:
-                    self._flanked.add(place)
+    def _tested_and_flanked(self, splits: Iterable[TrainTest]) -> tuple[int, list[int]]:
+        """How many of the rows are tested, and the places of those between two training rows.
 
-    def findings(self) -> list[Finding]:
-        """A warning, if the noted splits put many test rows between their like."""
-        places = sorted(self._flanked)
-        if len(places) < max(_LEAST_FLANKED, _LEAST_FLANKED_SHARE * len(self._tested)):
+        Groups and cuts in time leave a training row on one side of a test row at most.
+        """
+        rows, tested, flanked = self._rows, set(), set()
+        for train, test in splits:
+            in_train, in_test = set(train), set(self._setup.judged(test))
+            for place in chain.from_iterable(span[1:-1] for span in self._spans):
+                if rows[place] in in_test:
+                    tested.add(place)
+                    if rows[place - 1] in in_train and rows[place + 1] in in_train:
+                        flanked.add(place)
+        return len(tested), sorted(flanked)
+
+    def findings(self, splits: Iterable[TrainTest]) -> list[Finding]:
+        """A warning, if the splits put many test rows between their like."""
+        tested, places = self._tested_and_flanked(splits if self._columns else ())
+        if len(places) < max(_LEAST_FLANKED, _LEAST_FLANKED_SHARE * tested):
             return []
         beside = [place + step for step in (-1, 1) for place in places]
         correlation = median_low(
@@ -113,10 +113,10 @@ class Neighbours:
             for column in self._columns
         )
         message = (
-            f"{fraction(len(places), len(self._tested))} sampled test rows stand between two "
-            "training rows of their class that are much like them: in the median column, "
-            f"neighbours have a correlation of {ratio(correlation, 2)}. Overlapping windows of "
-            "a recording look like this, and split at random, even noise shows skill. Pass each "
+            f"The figures may be too good: {out_of(len(places), tested)} sampled test rows stand "
+            "between two training rows of their class that are much like them (correlation "
+            f"{ratio(correlation, 2)} in the median column). Overlapping windows of a recording "
+            "look like this, and if they are split at random, even noise beats guessing. Pass each "
             "row's recording or subject as groups=, or split by time with split.by_time or "
             "split.time_folds and a gap."
         )
@@ -171,11 +171,12 @@ def synthetic_rows(setup: Setup, evidence: Evidence) -> list[Finding]:
     if (lines := find_interpolated(setup.X, setup.members, bytes(tested))) is None:
         return []
     message = (
-        f"In the class {setup.label(lines.true)}, {fraction(lines.hits, lines.probes)} sampled "
-        "test rows lie on a straight line with two other rows of that class; in the class "
-        f"{setup.label(lines.control)}, none does. SMOTE and its kin make such rows. Made "
-        "before the split, they give the test rows away, and even noise shows skill. Pass the "
-        "original rows and oversample only inside fit, as imbalanced-learn's Pipeline does."
+        f"The figures may be too good: in the class {setup.label(lines.true)}, "
+        f"{out_of(lines.hits, lines.probes)} sampled test rows look made up by SMOTE or its kin "
+        "(each lies on a straight line with two other rows of that class; in the class "
+        f"{setup.label(lines.control)}, none does). Rows that are made before the split give the "
+        "test rows away, so even noise beats guessing. Pass the original rows and oversample only "
+        "inside fit, as imbalanced-learn's Pipeline does."
     )
     return [warning("synthetic-rows", message)]
 

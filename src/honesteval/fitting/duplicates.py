@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterable, Sequence
-from itertools import compress
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from itertools import compress, starmap
 from math import ceil, sqrt
 from operator import eq, gt, or_
 from statistics import median_low
 from typing import Any, NamedTuple
 
 from .._assessment.evidence import Evidence
-from .._figures import fraction, ratio
+from .._figures import ratio
 from .._inputs.arguments import quote_all
 from .._inputs.containers import is_array, is_sparse, row_count, shape_of
 from .._inputs.frames import array_column, has_array_columns, take_rows
@@ -19,7 +19,8 @@ from .._inputs.tables import column_names, is_whole_or_text, read_column, row_ke
 from .._stats.assignment import stream
 from .._stats.distributions import hypergeometric_tail, normal_tail
 from ..findings import Finding, note, warning
-from .samples import SampleColumn, sample
+from ..split import TrainTest
+from .samples import SampleColumn, out_of, sample
 from .setup import Setup
 from .texts import MOST_COMPARED, NearCopies, read_texts, text_columns
 
@@ -32,79 +33,88 @@ _UNSEARCHED = 2
 
 # Near-copies occur in most collections of text, so they warn only if accuracy gains this much.
 _LEAST_GAIN = 0.01
-# So many test texts, over all the splits, are enough to show such a gain.
-_MOST_SEARCHED = 10_000
+# The test texts to search, over all the splits. The most are for a model that errs on half of the
+# rows. Another model's accuracy varies less, so fewer texts measure its gain as closely.
+_LEAST_SEARCHED, _MOST_SEARCHED = 2000, 10_000
 
 
 class Duplicates:
-    """Searches one table once for equal rows and near-copies of texts, for all its splits."""
+    """The equal rows and the near-copies of texts. `evidence` has a part for each split."""
 
-    def __init__(self, setup: Setup, splits: int) -> None:
-        columns = text_columns(setup.X)
-        self._setup, self._copies = setup, _Copies(setup.X, columns)
-        texts = read_texts(setup.X, columns)
-        self._near_copies = NearCopies(texts, most=MOST_COMPARED) if texts else None
-        self._most_searched = ceil(_MOST_SEARCHED / splits)
+    def __init__(self, setup: Setup, evidence: Evidence, splits: Sequence[TrainTest]) -> None:
+        self._setup, self._evidence, self._splits = setup, evidence, splits
+        self._text_columns = text_columns(setup.X)
+        self._copies = _Copies(setup.X, self._text_columns)
         # For each split, a flag for each test row.
-        self._copied: list[bytes] = []
-        self._nearly_copied: list[bytes] = []
+        self._copied = [bytes(len(part)) for part in evidence.parts]
+        if self._copies:
+            self._copied = list(starmap(self._copies.flags, self._judged_splits()))
 
-    def note_split(self, train: Sequence[int], test: Sequence[int]) -> None:
-        self._copied.append(self._copies.flags(train, test))
-        if self._near_copies:
-            places = sample(range(len(test)), self._most_searched, stream("near-copies"))
-            flags = dict(zip(places, self._near_copies.flags(train, [test[p] for p in places])))
-            self._nearly_copied.append(bytes(flags.get(p, _UNSEARCHED) for p in range(len(test))))
+    def _judged_splits(self) -> Iterator[tuple[Sequence[int], Sequence[int]]]:
+        return ((train, self._setup.judged(test)) for train, test in self._splits)
 
-    def findings(self, evidence: Evidence) -> list[Finding]:
-        """One finding at most. `evidence` has a part for each split that was noted."""
-        exact = self._exact_duplicates(evidence)
-        is_warning = any(finding.severity == "warning" for finding in exact)
-        return exact if is_warning else self._near_duplicates(evidence) or exact
+    def findings(self) -> list[Finding]:
+        """One at most, as both kinds of copy have one cause."""
+        exact = self._equal_rows()
+        if not self._text_columns or any(finding.severity == "warning" for finding in exact):
+            return exact
+        return self._near_copies() or exact
 
-    def _exact_duplicates(self, evidence: Evidence) -> list[Finding]:
+    def _equal_rows(self) -> list[Finding]:
         if not any(map(any, self._copied)):
             return []
-        flattery, ids = _Flattery(evidence, self._copied), self._copies.ids
+        flattery, ids = _Flattery(self._evidence, self._copied), self._copies.ids
         total, flattered = flattery.total, flattery.flattered_classes()
         opening = (
-            f"{fraction(total.copies, total.rows)} test rows have the same features as a "
+            f"{out_of(total.copies, total.rows)} test rows have the same features as a "
             f"training row{f', but for the column {ids}' if ids else ''}."
         )
         if not flattered or self._copies.come_by_chance(self._setup.rows.truth):
             advice = (
-                "With few, coarse features that can be chance; if they are the same cases, drop "
+                "With few, coarse features that could be luck. If they are the same cases, drop "
                 "the copies or pass groups=."
             )
             # Rows that differ in an id are no copies, unless they show it by flattering.
             return [] if ids else [note("duplicates", f"{opening} {advice}")]
         label, tally = self._setup.label(flattered[0]), flattery.by_class[flattered[0]]
-        rest = (
-            f"{fraction(tally.other_right, tally.others)} other rows"
-            if tally.others
-            else "meets no other row"
-        )
+        rest = "the class has no other test rows"
+        if tally.others:
+            rest = f"on {out_of(tally.other_right, tally.others)} other rows"
         message = (
-            f"{opening} They flatter: in the class {label}, the model is right on "
-            f"{fraction(tally.right, tally.copies)} copies and {rest}. In all classes, it is "
-            f"right on {fraction(total.other_right, total.others)} other rows. Oversample only "
+            f"The figures are too good: {opening} In the class {label}, the model is right on "
+            f"{out_of(tally.right, tally.copies)} copies, and {rest}. Without the copies, it is "
+            f"right on {out_of(total.other_right, total.others)} rows in all. Oversample only "
             "inside fit; if they are the same cases, drop the copies or pass groups=."
         )
         return [warning("duplicates", message)]
 
-    def _near_duplicates(self, evidence: Evidence) -> list[Finding]:
-        if not any(1 in flags for flags in self._nearly_copied):
+    def _nearly_copied(self) -> Iterator[bytes]:
+        """For each split, a flag for each test row."""
+        texts = NearCopies(read_texts(self._setup.X, self._text_columns), most=MOST_COMPARED)
+        parts = self._evidence.parts
+        right = sum(sum(map(eq, part.truth, part.predicted or ())) for part in parts)
+        accuracy = right / sum(map(len, parts))
+        searched = max(_MOST_SEARCHED * 4 * accuracy * (1 - accuracy), _LEAST_SEARCHED)
+        for train, test in self._judged_splits():
+            places = sample(range(len(test)), ceil(searched / len(parts)), stream("near-copies"))
+            flags = bytearray([_UNSEARCHED]) * len(test)
+            for place, flag in zip(places, texts.flags(train, [test[p] for p in places])):
+                flags[place] = flag
+            yield bytes(flags)
+
+    def _near_copies(self) -> list[Finding]:
+        splits = list(zip(self._nearly_copied(), self._copied))
+        if not any(1 in flags for flags, _ in splits):
             return []
         # Equal rows count among the near-copies, unless they repeat by chance.
         combine = gt if self._copies.come_by_chance(self._setup.rows.truth) else or_
-        splits = list(zip(self._nearly_copied, self._copied))
         copied = [
             bytes(
                 near if near == _UNSEARCHED else combine(near, equal) for near, equal in zip(*split)
             )
             for split in splits
         ]
-        flattery = _Flattery(evidence, copied)
+        flattery = _Flattery(self._evidence, copied)
         total = flattery.total
         flatters = bool(flattery.flattered_classes()) or flattery.flatters_overall()
         is_warning = flatters and total.gain > _LEAST_GAIN
@@ -112,22 +122,20 @@ class Duplicates:
             return []
         rows = "sampled test rows" if any(_UNSEARCHED in flags for flags in copied) else "test rows"
         message = (
-            f"{fraction(total.copies, total.rows)} {rows} copy or nearly copy the text of a "
-            f"training row. The model is right on {fraction(total.right, total.copies)} of them"
+            f"{out_of(total.copies, total.rows)} {rows} copy or nearly copy the text of a "
+            f"training row. The model is right on {out_of(total.right, total.copies)} copies"
         )
         if total.others:
             message += (
-                f" and on {fraction(total.other_right, total.others)} other rows: accuracy is "
-                f"{ratio(total.accuracy)} with them and {ratio(total.other_accuracy)} without"
+                f", and on {out_of(total.other_right, total.others)} other rows (accuracy "
+                f"{ratio(total.accuracy)} with copies, {ratio(total.other_accuracy)} without)"
             )
-        advice = (
-            "They flatter. Augment texts only inside fit; if they are the same cases, drop the "
-            "copies or pass groups=. "
-        )
-        message += (
-            f". {advice if is_warning else ''}"
-            "checks.overlap(X_train, X_test, similarity=0.8) lists them."
-        )
+        if is_warning:
+            message = (
+                f"The figures are too good: {message}. Augment texts only inside fit; if they are "
+                "the same cases, drop the copies or pass groups="
+            )
+        message += ". checks.overlap(X_train, X_test, similarity=0.8) lists them."
         return [note("duplicates", message, is_warning=is_warning)]
 
 
@@ -137,7 +145,7 @@ class _Copies:
     A column of `ids` would hide every copy, so it is left out. Columns of `texts` are no ids.
     """
 
-    def __init__(self, X: Any, texts: Collection[SampleColumn] = ()) -> None:
+    def __init__(self, X: Any, texts: Sequence[SampleColumn]) -> None:
         sparse = is_sparse(X)
         suspects: Sequence[int] = range(row_count(X))
         self.ids, others = ("", []) if sparse else _beside_ids(X, texts)
@@ -148,17 +156,19 @@ class _Copies:
             taken = take_rows(X, suspects)
             keys = zip(*(read_column(taken, *column) for column in others))
         else:
-            if (column := _most_varied_column(X)) is not None:
+            column = read_texts(X, texts) if texts else _most_varied_column(X)
+            if column is not None:
                 suspects = _repeated(suspects, column)
             suspects = _repeated(suspects, map(hash, row_keys(X, sparse, suspects)))
             keys = row_keys(X, sparse, suspects)
         firsts: dict[Hashable, int] = {}
         self._first_of = dict(zip(suspects, map(firsts.setdefault, keys, suspects)))
 
+    def __bool__(self) -> bool:
+        return bool(self._first_of)
+
     def flags(self, train: Iterable[int], test: Sequence[int]) -> bytes:
         """One byte for each test row: 1 where it also stands in train."""
-        if not self._first_of:
-            return bytes(len(test))
         known = set(map(self._first_of.get, train)) - {None}
         return bytes(map(known.__contains__, map(self._first_of.get, test)))
 

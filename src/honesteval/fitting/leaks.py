@@ -16,6 +16,7 @@ from .._inputs.containers import is_array, is_sparse, shape_of
 from .._inputs.frames import array_column, has_array_columns
 from .._inputs.tables import row_keys
 from ..findings import Finding, warning
+from ..split import TrainTest
 from .audit import too_good
 from .derived_rows import Neighbours, synthetic_rows
 from .duplicates import Duplicates
@@ -28,54 +29,50 @@ _SIEVE_COLUMNS = 8
 _STANDARD_DEVIATIONS = 4
 
 
-class LeakChecks:
-    """Searches one table once, for all the splits that are made of it."""
-
-    def __init__(self, setup: Setup, *, is_by_time: bool, splits: int = 1) -> None:
-        self._setup, self._duplicates = setup, Duplicates(setup, splits)
+def leaks_in_rows(
+    setup: Setup,
+    evidence: Evidence,
+    splits: Sequence[TrainTest],
+    audited: Sequence[int],
+    *,
+    is_by_time: bool,
+    is_kernel: bool,
+) -> list[Finding]:
+    """`evidence` has a part for each of the splits. Columns are tried on the `audited` rows."""
+    return [
+        *too_good(evidence, setup, audited, is_kernel=is_kernel),
+        *Duplicates(setup, evidence, splits).findings(),
+        *synthetic_rows(setup, evidence),
         # A model that is tested on later rows will have the same neighbours in real use.
-        self._neighbours = Neighbours(setup.X, () if is_by_time else setup.members.values())
-
-    def note_split(self, train: Sequence[int], test: Sequence[int]) -> None:
-        test = self._setup.judged(test)
-        self._duplicates.note_split(train, test)
-        self._neighbours.note_split(train, test)
-
-    def findings(
-        self, evidence: Evidence, audited: Sequence[int], is_kernel: bool
-    ) -> list[Finding]:
-        """`evidence` has a part for each noted split. Columns are tried on the `audited` rows."""
-        return [
-            *too_good(evidence, self._setup, audited, is_kernel=is_kernel),
-            *self._duplicates.findings(evidence),
-            *synthetic_rows(self._setup, evidence),
-            *self._neighbours.findings(),
-        ]
+        *(() if is_by_time else Neighbours(setup).findings(splits)),
+    ]
 
 
 def fitted_on_test_rows(
     setup: Setup, params: Mapping[str, Any], tested: Iterable[int]
 ) -> list[Finding]:
     """A warning if test rows reach `fit` through `fit_params`, as a set for early stopping."""
-    uncut = {name: value for name, value in params.items() if not setup.is_by_row(value)}
-    held = _test_rows_by_argument(setup.X, tested, uncut)
+    held = rows_in_params(setup, params, tested)
     places = " and ".join(
         f"fit_params[{name!r}] holds {counted(rows, 'test row')}" for name, rows in held.items()
     )
     message = (
-        f"{places}. If they stop the training or choose its best round, these figures flatter. "
-        "Use study.validation there, or have the model set aside some of its own training rows."
+        f"The figures may be too good: {places}, which may stop the training or choose its best "
+        "round. Use study.validation there, or have the model set aside some of its training rows."
     )
     return [warning("reused-rows", message)] if held else []
 
 
-def _test_rows_by_argument(
-    X: Any, tested: Iterable[int], params: Mapping[str, Any]
+def rows_in_params(
+    setup: Setup, params: Mapping[str, Any], tested: Iterable[int]
 ) -> dict[str, int]:
+    """How many of these rows each of `fit_params` holds, if it holds any."""
+    X = setup.X
     most_held: dict[str, int] = {}
     tables = [
         (name, table)
         for name, value in params.items()
+        if not setup.is_by_row(value)
         for table in _tables(value, str(name).endswith(_FEATURES_ALONE))
     ]
     rows, hashes_of_X = sorted(set(tested)) if tables else [], cache(partial(_hashes, X))

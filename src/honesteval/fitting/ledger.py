@@ -127,8 +127,8 @@ def _has_had(looks: Iterable[_Look], fingerprints: Sequence[Fingerprint]) -> boo
 
 def reused_rows(looks: int) -> list[Finding]:
     message = (
-        f"There have been {looks} different looks at test rows in this study. If any "
-        "guided a choice, these figures flatter: confirm them on new rows."
+        f"The figures may be too good: this study has had {looks} different looks at test rows. "
+        "If any look guided a choice, confirm the figures on new rows."
     )
     return [warning("reused-rows", message)] if looks > 1 else []
 

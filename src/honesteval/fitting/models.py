@@ -81,6 +81,13 @@ class Recipe:
         self.settings = self.settings or settings_of(given)
         return Attempt(made, self._params, History.of(given, self._pretrained))
 
+    def as_of(self, attempt: Attempt) -> Recipe:
+        """The recipe of a model that is not yet fitted, safe from the caller's later edits."""
+        model = self._model
+        with suppress(Exception):  # not all models can be copied
+            model = fresh_copy(attempt.model, "", ())
+        return Recipe(model, dict(self._params), self._pretrained)
+
 
 def settings_of(model: Any) -> str:
     """The model's `repr`, on one line and of bounded length."""
@@ -199,6 +206,8 @@ class Fitted:
     settings: str = ""
     # The prices of threshold="cheapest". Of a column of prices, only the mean is kept.
     decides_by: Pricing | None = None
+    # After `Study.refit`, how many rows the model was fitted on.
+    refitted_rows: int = 0
     # Whether an answer that is no class counts as wrong, and is not refused.
     is_lenient: bool = False
 
@@ -393,7 +402,7 @@ def _is_detector(part: Any) -> bool:
 
 
 class FittedModel:
-    """A fitted model together with its threshold, from `study.best` or `study.models`.
+    """A fitted model together with its threshold, from `study.best`, `.models` or `.refit()`.
 
     Deploy this object, which pickles if its model does, and opens with the same release.
     `.model` alone has lost the threshold: its own `predict` cuts elsewhere, usually at 0.5, so
@@ -473,4 +482,9 @@ class FittedModel:
 
     def __repr__(self) -> str:
         threshold = self._fitted.cut
-        return f"FittedModel(name={self.name!r}, model={self.settings}, threshold={threshold})"
+        text = f"FittedModel(name={self.name!r}, model={self.settings}, threshold={threshold})"
+        if rows := self._fitted.refitted_rows:
+            text += (
+                f"\nRefitted on all {rows:,} rows. The test figures are those of the earlier fit."
+            )
+        return text

@@ -85,14 +85,14 @@ def prefitted(kept: Iterable[Kept], shared: Iterable[str] = ()) -> list[Finding]
     )
     if names := ", ".join(dict.fromkeys(shared)):
         message = (
-            f"The folds train one and the same {names}, so a fold can learn from another's "
-            "training rows, which are its own test rows. Build every part anew for each model."
+            f"The figures may be too good: the folds train one and the same {names}, so a fold "
+            "can learn its test rows from another fold. Build every part anew for each model."
         )
         return [warning("prefitted", message)]
     if undeclared:
         message = (
-            f"The model keeps what it learnt before this fit, in {undeclared}. If that came from "
-            "any of the test rows, these figures flatter. Build every part anew and unfitted, "
+            "The figures may be too good: the model keeps what it learnt before this fit, in "
+            f"{undeclared}, and that may include test rows. Build every part anew and unfitted, "
             "or pass a part that learnt from other data as pretrained=[part]. For a model "
             "fitted on study.train alone, use study.add(..., fitted=True)."
         )

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, TypeVar
 
+from .._figures import amount
 from .._inputs.containers import by_rows, is_sparse, plain, row_count, shape_of
 from .._inputs.frames import by_columns, stored_per_column, take_rows
 from .._inputs.tables import column_names
@@ -27,6 +28,10 @@ def sample(items: Sequence[_Item], size: int, draw: Draw) -> list[_Item]:
         chosen.append(items[moved.get(other, other)])
         moved[other] = moved.get(place, place)
     return chosen
+
+
+def out_of(count: float, total: float) -> str:
+    return f"{amount(count)} of {amount(total)}"
 
 
 def rows_by_class(truth: Sequence[int], rows: Iterable[int]) -> dict[int, Sequence[int]]:

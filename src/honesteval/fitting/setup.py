@@ -16,7 +16,7 @@ from .._inputs.classes import read_declared, read_scales, settle_classes
 from .._inputs.columns import check_aligned, check_lengths, read_prevalence
 from .._inputs.containers import has_method, index_keys, is_reordered, row_count, shape_of
 from .._inputs.frames import is_sequence, own_rows, snapshot, take_columns, take_rows
-from .._inputs.labels import Coded, Label
+from .._inputs.labels import Coded, Label, read_labels
 from .._inputs.tables import as_table
 from ..costs import Pricing, read_costs
 from ..errors import InputError
@@ -32,6 +32,12 @@ from .samples import rows_by_class
 
 # A trial fit takes about this many rows of each class.
 _TRIAL_ROWS = 50
+
+
+_FIT_THEN_JUDGE = (
+    "Fit on the labelled rows alone. Then judge the predictions for other rows, of which a sample "
+    "is labelled, with evaluate(y, y_pred, strata=...) or evaluate(y, y_pred, judge=...)"
+)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -188,12 +194,17 @@ def read_setup(
     weights: Any,
     prevalence: float | None,
     invalid: str,
+    strata: object,
+    judge: object,
 ) -> Setup:
     """`parts` is a split or folds, which may remember groups."""
+    for name, column in (("strata", strata), ("judge", judge)):
+        if column is not None:
+            raise InputError(f"{name}= does not work where models are fitted. {_FIT_THEN_JUDGE}.")
     level, declared = read_level(level), read_declared(labels)
     is_lenient = read_choice(invalid, "invalid", ("refuse", "wrong")) == "wrong"
     y = as_table(y, "y")  # a model is fitted on the user's own container
-    columns = read_aligned({"X": X, "y": y}, groups=groups, weights=weights)
+    columns = read_aligned({"X": X, "y": y}, {"y": _read_truth}, groups=groups, weights=weights)
     others = groups, weights
     X, truth, ids, weights = (columns[name] for name in ("X", "y", "groups", "weights"))
     if isinstance(parts, (Split, Folds)):
@@ -228,6 +239,17 @@ def read_setup(
         settings=Settings(level=level, costs=costs, goal=as_objective(goal) if goal else None),
         is_lenient=is_lenient,
     )
+
+
+def _read_truth(values: Any, name: str, start: int) -> Coded:
+    truth = read_labels(values, name, start, keep_missing=True)
+    if None in truth.values:
+        unlabelled = truth.values.index(None)
+        raise InputError(
+            f"y has a missing value at row {truth.codes.index(unlabelled)}, and no label in "
+            f"{truth.sizes()[unlabelled]:,} of its {len(truth):,} rows. {_FIT_THEN_JUDGE}."
+        )
+    return truth
 
 
 def _check_same_rows(parts: Split | Folds, truth: Coded, index: Any, uses_groups: bool) -> None:

@@ -24,6 +24,7 @@ from .._inputs.frames import take_rows
 from .._inputs.labels import Label
 from .._inputs.tables import read_positions
 from .._text import Block
+from .._values import settle
 from ..analyses.comparing import contest
 from ..analyses.comparison import Comparison
 from ..costs import Costs, Pricing
@@ -38,7 +39,7 @@ from ..scores.thresholds import Threshold, UnmetGoal, guarded_value, positive_fo
 from ..split import PART_NAMES, Split, check_parts, holdout
 from .audit import Audit, audit_rows
 from .leaderboard import Candidate, Leaderboard
-from .leaks import LeakChecks, fitted_on_test_rows
+from .leaks import fitted_on_test_rows, leaks_in_rows, rows_in_params
 from .ledger import Fingerprint, Ledger, hash_look, hash_probabilities, reused_rows
 from .model_parts import looks_fitted
 from .models import (
@@ -84,8 +85,12 @@ class Study(Result):
             true class, and never for rows chosen by a score or a prediction.
         invalid: What to do with an answer of `predict` that is missing or is none of the
             classes: "refuse" it, or count it as "wrong".
+        strata: Only there to be refused, as is `judge`. A model is fitted and tested on labelled
+            rows; to judge it from a sample of labels, pass its predictions to `evaluate`.
+        judge: See `strata`.
 
     Attributes:
+        parts: The `Split`: where the training, validation and test rows stand in X and y.
         train: (X, y) of the training rows.
         validation: (X, y) of the validation rows.
         best: The leader on validation, as a `FittedModel`.
@@ -117,6 +122,8 @@ class Study(Result):
         weights: Any = None,
         prevalence: float | None = None,
         invalid: Literal["refuse", "wrong"] = "refuse",
+        strata: None = None,
+        judge: None = None,
     ) -> None:
         is_ranking = isinstance(goal, str) and goal in [m.name for m in BINARY.score_metrics()]
         self._ledger = Ledger(ledger)
@@ -133,6 +140,8 @@ class Study(Result):
             weights=weights,
             prevalence=prevalence,
             invalid=invalid,
+            strata=strata,
+            judge=judge,
         ).detached()
         stated = setup.settings.goal
         self._tuned_for: Goal = stated.given if stated else task_of_rows(setup.rows).headline
@@ -150,13 +159,22 @@ class Study(Result):
         }
         check_parts(rows, None if parts.origin.recurring_groups else setup.groups)
         self._train, self._validation, self._test = rows.values()
-        self._is_by_time = parts.origin.times is not None
+        self._origin = parts.origin
         setup.check_trainable(self._train, "the study")
         self._tried = 0
+        # The models that have been tested, by name. The last is the latest report's.
+        self._tested: dict[str, Candidate] = {}
 
     @property
     def _unsealed(self) -> list[int]:
         return sorted(self._train + self._validation)
+
+    @property
+    def parts(self) -> Split:
+        """Where the training, validation and test rows stand in X and y, as a copy."""
+        parts = Split(train=self._train, validation=self._validation, test=self._test)
+        settle(parts, origin=self._origin)
+        return parts
 
     @property
     def train(self) -> tuple[Any, Any]:
@@ -226,10 +244,11 @@ class Study(Result):
             with suppress(Exception):  # a copy is safe from a later fit, but not all can be made
                 model = deepcopy(model)
             ready = replace(setup.adopt(model, name, who, self._train), settings=settings_of(model))
-            leaks = added_fitted()
+            leaks, spare = added_fitted(), None
         else:
             recipe = Recipe(model, params, declared)
             attempt = recipe.attempt(who, (other.model for other in self.models.values()))
+            spare = recipe.as_of(attempt)
             ready = replace(setup.fit(attempt, name, who, self._train), settings=recipe.settings)
             leaks = prefitted([ready.kept]) + fitted_on_test_rows(setup, params, self._test)
         ready = self._with_threshold(ready, given, prices)
@@ -240,6 +259,7 @@ class Study(Result):
             train=setup.predictions(ready, self._train, with_scores=False).counts,
             validation=validation,
             leaks=leaks,
+            recipe=spare,
             was_given_fitted=not (fitted or any(ready.kept)) and looks_fitted(model),
             has_given_threshold=given is not None,
         )
@@ -329,6 +349,9 @@ class Study(Result):
         for model in models:
             self._check_unchanged(model)
         looks = self._ledger.record(fingerprints, again)
+        for model in reversed(models):
+            self._tested.pop(model.name, None)
+            self._tested[model.name] = model
         assessed = {
             model.name: assess(rows, settings, model.name, [*findings, *reused_rows(looks)])
             for model, rows, findings in zip(models, evidence, noted)
@@ -349,6 +372,57 @@ class Study(Result):
             stored=stored | ({"decided_by": "cheapest"} if fitted.decides_by else {}),
         )
 
+    def refit(self, name: str | None = None) -> FittedModel:
+        """Fit a fresh copy of a tested model on every row of X, to deploy it.
+
+        It keeps the threshold. No rows are left to test it on, so the test figures are those of
+        the earlier fit, and its scores may sit a little differently around that threshold. The
+        study and its models stay as they were.
+
+        Args:
+            name: A model that `test` has judged. By default, that of the latest report.
+
+        Returns:
+            A `FittedModel`.
+
+        >>> from honesteval.baselines import OneRule
+        >>> study = Study(range(100), [0] * 80 + [1] * 20)
+        >>> study.add("rule", OneRule())
+        >>> report = study.test()
+        >>> study.refit().predict([10, 90])
+        [0, 1]
+        """
+        if name is None and self._tested:
+            name = next(reversed(self._tested))
+        model = self._board.named(name)
+        setup, who = self._setup, model.fitted.who
+        if self._tested.get(model.name) is not model:
+            raise InputError(
+                f"refit() learns from the test rows, and {who} has not been judged on them. Call "
+                f"test({quote(model.name)}) first."
+            )
+        if model.recipe is None:
+            raise InputError(
+                f"With fitted=True, the study does not know how {who} was fitted. Deploy "
+                f"study.models[{quote(model.name)}], or fit a new one on all the rows yourself."
+            )
+        attempt = model.recipe.attempt(who, (other.model for other in self.models.values()))
+        if held := rows_in_params(setup, attempt.params, self._validation):
+            raise InputError(
+                f"fit_params[{next(iter(held))!r}] holds rows that refit() would train on, so they "
+                f"could not stop the training in time. Deploy study.models[{quote(model.name)}], "
+                "or fit a new one on all the rows yourself, with the number of rounds fixed."
+            )
+        rows, earlier = list(range(len(setup.truth))), model.fitted
+        refitted = replace(
+            setup.fit(attempt, model.name, who, rows),
+            threshold=earlier.threshold,
+            decides_by=earlier.decides_by,
+            settings=earlier.settings,
+            refitted_rows=len(rows),
+        )
+        return FittedModel(refitted)
+
     def _look_at(self, model: Candidate) -> tuple[Fingerprint, Evidence, list[Finding]]:
         """All that can refuse the test comes here, before the ledger records the look."""
         fitted = model.fitted
@@ -357,11 +431,16 @@ class Study(Result):
         check_reweighted(look.counts)
         if model.has_given_threshold:
             guarded_value(fitted.threshold, look.ranks)  # refuses one tuned on the test rows
-        leaks = LeakChecks(self._setup, is_by_time=self._is_by_time)
-        leaks.note_split(self._train, self._test)
         noted = [
             *model.leaks,
-            *leaks.findings(evidence, self._unsealed, is_kernel=bool(fitted.columns)),
+            *leaks_in_rows(
+                self._setup,
+                evidence,
+                [(self._train, self._test)],
+                self._unsealed,
+                is_by_time=self._origin.times is not None,
+                is_kernel=bool(fitted.columns),
+            ),
             *unread_scores(fitted.has_probabilities and look.scores is None),
             *(() if model.meets_goal else self._board.objective.unmade_promise(look.counts)),
         ]
@@ -373,7 +452,7 @@ class Study(Result):
             raise LeakError(
                 f"The model {quote(model.name)} no longer gives the answers that it gave on the "
                 "validation rows, so it was refitted or altered after add() and may have learnt "
-                "the test rows. Add it again, and refit on all the rows only after test()."
+                "the test rows. Add it again. To fit it on all the rows, call refit() after test()."
             )
 
     def to_records(self) -> list[dict[str, Any]]:

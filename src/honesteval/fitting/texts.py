@@ -8,10 +8,11 @@ from a sample of the texts.
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain, count, islice, pairwise
+from itertools import chain, count, pairwise
 from math import ceil
 from typing import Any
 from unicodedata import category, normalize
@@ -48,9 +49,6 @@ _ROUNDING = 1e-9
 _PAIR_FACTOR = 0x9E3779B1
 # A text, as the numbers of its words.
 _Words = tuple[int, ...]
-# For each shingle, the texts whose prefix holds it, as (spare, size, text) with the most to spare
-# first. Spare are its shingles from this one on, less its part of those that a match shares.
-_Index = dict[int, list[tuple[float, int, int]]]
 
 
 class _Spacing(dict[int, str]):
@@ -69,8 +67,16 @@ class _Spacing(dict[int, str]):
 _SPACING = _Spacing()
 
 
+# The same for ASCII, with capitals folded. A symbol needs more than one byte, and becomes no ASCII.
+_ASCII_SPACING = bytes(
+    ord(spaced.lower()) if len(spaced := _SPACING[code]) == 1 else 0xFF for code in range(128)
+).ljust(256, b"\xff")
+
+
 def words(text: str) -> list[str]:
     """The words, whatever their case, spacing, punctuation or Unicode form."""
+    if text.isascii() and (spaced := text.encode().translate(_ASCII_SPACING)).isascii():
+        return spaced.decode().split()
     return normalize("NFKC", text).casefold().translate(_SPACING).split()
 
 
@@ -131,7 +137,7 @@ class NearCopies:
         self, texts: Iterable[str], similarity: float = SIMILARITY, most: int | None = None
     ) -> None:
         # A Jaccard similarity of s means sharing s / (1 + s) of the two sizes' sum.
-        self._share, self._most = similarity / (1 + similarity), most
+        self._similarity, self._share = similarity, similarity / (1 + similarity)
         # Rare words tend to come late, and so get the high numbers.
         vocabulary = defaultdict[str, int](count(1).__next__)
         # Texts with the same words share a number. Those with none have 0, and match nothing.
@@ -144,30 +150,32 @@ class NearCopies:
         # Pairs that recur in the sample are numbered anew, below all the others.
         recurring = sorted((s for s, n in seen.items() if n > 1), key=seen.__getitem__)
         common = dict(zip(recurring, count(_PAIR_FACTOR, -1)))
+        self._words, self._template = distinct, template
         self._shingles_of = lru_cache(_CACHED_TEXTS)(lambda n: _shingles(distinct[n]) - template)
         self._sizes: list[int] = []
         # For each text, the shingles of which a match must hold one.
         self._prefixes: list[tuple[int, ...]] = []
         for text in distinct:
-            pairs, singles = _pairs(text) - template, set(text) - template
+            pairs, singles = _pairs(text), set(text)
+            pairs -= template
+            singles -= template
             size = len(pairs) + len(singles)
-            length = size - max(ceil(similarity * size - _ROUNDING), 1) + 1
+            length = size - (ceil(similarity * size - _ROUNDING) or 1) + 1
             rarest = sorted(map(common.get, pairs, pairs), reverse=True)
             if length > len(rarest):
                 rarest += sorted(singles, reverse=True)
             self._sizes.append(size)
             self._prefixes.append(tuple(rarest[:length]))
-        self._index = self._indexed()
+        self._index, self._most = self._indexed(), most or len(distinct)
 
-    def _indexed(self) -> _Index:
+    def _indexed(self) -> dict[int, list[int]]:
+        """For each shingle that is in several prefixes, their texts, from the smallest."""
         holders = Counter(chain.from_iterable(self._prefixes))
-        index: _Index = {shingle: [] for shingle, texts in holders.items() if texts > 1}
-        for text, (prefix, size) in enumerate(zip(self._prefixes, self._sizes)):
-            for place, shingle in enumerate(prefix):
+        index: dict[int, list[int]] = {shingle: [] for shingle, n in holders.items() if n > 1}
+        for text in sorted(range(len(self._sizes)), key=self._sizes.__getitem__):
+            for shingle in self._prefixes[text]:
                 if shingle in index:
-                    index[shingle].append((size - place - self._share * size, size, text))
-        for entries in index.values():
-            entries.sort(reverse=True)
+                    index[shingle].append(text)
         return index
 
     def flags(self, train: Iterable[int], test: Sequence[int]) -> bytes:
@@ -183,18 +191,30 @@ class NearCopies:
         return sum(n for text, n in rows.items() if n > 1 or self._has_match(text, rows))
 
     def _has_match(self, text: int, known: Container[int]) -> bool:
-        share, size, seen = self._share, self._sizes[text], {text}
-        part = share * size - _ROUNDING
+        sizes, size, seen = self._sizes, self._sizes[text], {text}
+        size_of, smallest = sizes.__getitem__, self._similarity * size - _ROUNDING
         for place, shingle in enumerate(self._prefixes[text]):
-            for spare, other_size, other in islice(self._index.get(shingle, ()), self._most):
-                if spare < part:
-                    break
-                needed = part + share * other_size
-                if size - place >= needed and other in known and other not in seen:
-                    if len(self._shingles_of(text) & self._shingles_of(other)) >= needed:
+            if not (holders := self._index.get(shingle)):
+                continue
+            # Two texts share no shingle before their first shared one, so the rest must suffice.
+            largest = (size - place + _ROUNDING) / self._share - size
+            start = bisect_left(holders, smallest, key=size_of)
+            stop = bisect_right(holders, largest, start, key=size_of)
+            for other in holders[start : stop : (stop - start) // (self._most + 1) + 1]:
+                needed = self._share * (size + sizes[other]) - _ROUNDING
+                has_room = sizes[other] - self._prefixes[other].index(shingle) >= needed
+                if has_room and other in known and other not in seen:
+                    if self._share_enough(text, other, needed):
                         return True
                     seen.add(other)
         return False
+
+    def _share_enough(self, text: int, other: int, needed: float) -> bool:
+        # Words are quick to compare, and most texts differ in too many of those alone.
+        unshared = set(self._words[text]).symmetric_difference(self._words[other]) - self._template
+        if len(unshared) > self._sizes[text] + self._sizes[other] - 2 * needed:
+            return False
+        return len(self._shingles_of(text) & self._shingles_of(other)) >= needed
 
 
 def _shingles(text: _Words) -> set[int]:
@@ -211,7 +231,9 @@ def _template(some: Sequence[_Words], holders: Counter[int]) -> set[int]:
     most = max(len(some) / 2, _LEAST_TEMPLATE_TEXTS)
     template = {shingle for shingle, n in holders.items() if n > most}
     # Where there are several templates, none need be in most texts.
-    passages: Counter[_Words] = Counter()
-    for text in some:
-        passages.update(set(zip(*(text[start:] for start in range(_TEMPLATE_WORDS)))))
+    passages = Counter(chain.from_iterable(map(_passages, some)))
     return template.union(*(_shingles(p) for p, n in passages.items() if n > _LEAST_TEMPLATE_TEXTS))
+
+
+def _passages(text: _Words) -> set[_Words]:
+    return {text[end - _TEMPLATE_WORDS : end] for end in range(_TEMPLATE_WORDS, len(text) + 1)}
