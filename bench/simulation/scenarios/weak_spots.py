@@ -25,7 +25,7 @@ def _table(rng, rows):
     hard(rows=300),
     confirm=[ordinary(rows=1000, classes=5)],
     runs=200,
-    seconds=150,
+    seconds=130,
 )
 def weak_spots(rng, runs, rows, weak_errors=USUAL_ERRORS, design="plain", classes=2):
     """Every row errs on 0.08, but that the first column's top quarter errs on `weak_errors`."""

@@ -149,7 +149,9 @@ def _fisher_p(segment: Outcomes, rival: Outcomes, design_effects: Pair) -> float
     table = table._replace(
         squares=table.squares.scaled(design_effects), pseudo=table.pseudo.scaled(design_effects)
     )
-    return min(2 * skill_p([table]), 2 * skill_p([table.with_flags_turned()]), 1)
+    hits, rival_hits, misses, rival_misses = weights
+    is_ahead = hits * rival_misses >= rival_hits * misses
+    return min(2 * skill_p([table if is_ahead else table.with_flags_turned()]), 1)
 
 
 def _outcomes(metric: CountMetric, segment: Estimates) -> Outcomes:
