@@ -113,8 +113,9 @@ def test_groups_count_once():
         he.evaluate([2, *Y[1:]], [2, *SAID[1:]], costs=he.CostMatrix({(1, 0): 5}, other=1)),
         he.evaluate_correct([y == said for y, said in zip(Y, SAID)]),
         he.evaluate_multilabel([{y, 2} for y in Y], [{said, 2} for said in SAID]),
+        he.evaluate([None if row % 5 == 0 else y for row, y in enumerate(Y)], SAID, strata=SAID),
     ],
-    ids=["prices", "weights", "prevalence", "groups", "classes", "marks", "multilabel"],
+    ids=["prices", "weights", "prevalence", "groups", "classes", "marks", "multilabel", "sample"],
 )
 def test_every_kind_of_report_agrees_with_by(report):
     quarters = [row // 50 for row in range(200)]

@@ -38,6 +38,7 @@ def test_the_dearest_come_first(costs, expected):
 def test_rows_of_no_weight_are_left_out_and_positions_stay():
     errors = he.evaluate(Y, scores=SCORES, weights=[2, 1, 0, 3, 1, 1]).errors()
     assert [(row.position, row.weight) for row in errors] == [(5, 1), (3, 3), (0, 2)]
+    assert "3 of 5 rows" in flat(errors) and "they stand for 6 of 8" in flat(errors)
 
 
 def test_many_classes():

@@ -38,7 +38,7 @@ class WrongRow(NamedTuple):
         prediction: The model's answer. None if that was no class, or was only marked wrong.
         score: The positive class's score, or above two classes that of the answer; or None.
         cost: The price of this error, before any weight. None without prices.
-        weight: The row's weight, or None.
+        weight: Its weight, or how many rows it stands for in a labelled sample; or None.
     """
 
     position: int
@@ -69,6 +69,7 @@ class Errors(Result, Sequence[WrongRow]):
     # How many distinct rows were judged, and whether any of them was judged more than once.
     _judged: int
     _has_repeats: bool
+    _total_weight: float
     _lists_rows: bool = field(default=False, compare=False)
 
     @overload
@@ -130,6 +131,9 @@ class Errors(Result, Sequence[WrongRow]):
             alarms = counted(len(self) - misses, "false alarm")
             wrong += f": {counted(misses, 'miss', 'misses')} and {alarms}"
         yield f"It is wrong{' in at least one repeat' * self._has_repeats} on {wrong}."
+        if self._rows[0].weight is not None:
+            weight = fsum(row.weight or 0 for row in self._rows)
+            yield f"By weight, they stand for {amount(weight)} of {amount(self._total_weight)}."
         if self._rows[0].cost is not None:
             costs = [row.cost or 0 for row in self._rows]
             before = ", before weights" * (self._rows[0].weight is not None)
@@ -207,6 +211,7 @@ def errors_of(result: Assessment, threshold: float | None) -> Errors:
         _positive=evidence.positive,
         _judged=len(set().union(*tested) if evidence.repeats > 1 else range(sum(map(len, tested)))),
         _has_repeats=evidence.repeats > 1,
+        _total_weight=evidence.counts.total,
     )
 
 
