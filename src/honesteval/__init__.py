@@ -41,6 +41,8 @@ _NAMES_BY_HOME = {
     "analyses.planning": ["Plan", "rows_needed"],
     "analyses.results_table": ["ResultsTable", "table"],
     "analyses.right_or_wrong": ["RightWrong", "evaluate_correct"],
+    "analyses.row_changes": ["RowChanges"],
+    "analyses.segment_differences": ["SegmentDifferences"],
     "analyses.segments": ["Segments"],
     "analyses.weak_spots": ["WeakSpots"],
     "analyses.wrong_rows": ["Errors", "WrongRow"],
@@ -67,6 +69,8 @@ if TYPE_CHECKING:
     from .analyses.planning import Plan, rows_needed
     from .analyses.results_table import ResultsTable, table
     from .analyses.right_or_wrong import RightWrong, evaluate_correct
+    from .analyses.row_changes import RowChanges
+    from .analyses.segment_differences import SegmentDifferences
     from .analyses.segments import Segments
     from .analyses.weak_spots import WeakSpots
     from .analyses.wrong_rows import Errors, WrongRow
@@ -147,9 +151,11 @@ __all__ = [
     "ResultsTable",
     "RightWrong",
     "Row",
+    "RowChanges",
     "RowsToLabel",
     "Scorer",
     "SeedMean",
+    "SegmentDifferences",
     "Segments",
     "Selection",
     "Split",

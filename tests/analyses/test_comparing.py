@@ -40,7 +40,7 @@ def test_scores_for_the_wrong_class_are_named():
         ("reversed-scores", "For upside down"),
         ("hard-labels", "For flags"),
     ]
-    assert flat(result).index("Warning (reversed-scores)") < flat(result).index("The winner")
+    assert "before you rely on this. Warning (reversed-scores)" in flat(result)
     sound = he.compare(y, scores={"a": scores, "b": [round(s, 1) for s in scores]})
     assert codes(sound) == {"miscalibrated": "note"}
 

@@ -228,7 +228,7 @@ def test_the_same_scores_are_no_worse(metric, groups):
     result = he.compare(y, scores={"new": scores, "old": scores}, metric=metric, groups=groups)
     release = result.no_worse("new", by=0.01)
     assert release and limits(release.difference) == (0, 0) and result.p_value == 1
-    assert "is exactly 0. The two agree on every row" in str(release)
+    assert "is exactly 0). The two agree on every row" in str(release)
     assert "new minus old 0.000 exactly 0" in flat(result)
 
 
@@ -257,3 +257,36 @@ def test_a_saved_comparison_opens_with_its_warnings_in_plain_words():
     opening, rest = page.split("<table", 1)
     assert "The model flags no case at all." in opening and "The warnings in full" in rest
     assert "For a:" in opening
+
+
+RARE = [1, 1] + [0] * 18
+TWO_MODELS = {"idle": [0] * 20, "keen": [1] * 4 + [0] * 16}
+
+
+def test_an_unsettled_comparison_says_which_to_take_and_how_many_rows_would_settle_it():
+    costs = he.Costs(fn=10, fp=1)
+    text = flat(he.compare(RARE, TWO_MODELS, costs=costs))
+    advice = "take keen, with 0.100 against 1.000: it catches 2 of 2 positives, with 2 false alarms"
+    assert text.index(advice) < text.index("could be luck") < text.index("p=")
+    planned = he.rows_needed(he.compare(RARE, TWO_MODELS, costs=costs, against="idle")).rows
+    assert 100 < planned <= 110 and "about 110 rows in all would settle it" in text
+
+
+def test_a_tie_recommends_neither():
+    text = flat(he.compare(RARE, TWO_MODELS, metric="accuracy"))
+    assert "idle and keen tie at 0.900" in text and "take" not in text and "settle" not in text
+
+
+def test_a_warning_with_one_cause_is_printed_once_after_the_answer():
+    models = {"a": [1, 0, 1] + [0] * 17, "b": [1] * 4 + [0] * 16, "c": [1, 0, 1, 1] + [0] * 16}
+    result = he.compare(RARE, models)
+    assert flat(result).index("take b") < flat(result).index("For a, b and c (the figures are a's)")
+    table = he.table({name: he.evaluate(RARE, answers) for name, answers in models.items()})
+    assert str(result).count("accuracy-paradox") == str(table).count("accuracy-paradox") == 1
+    assert [finding.code for finding in result.findings].count("accuracy-paradox") == 3
+
+
+def test_no_trivial_rule_is_listed_twice():
+    y = [1, 1, 1, 0] * 5
+    lines = str(he.compare(y, {"a": y, "b": y[::-1]})).splitlines()
+    assert sum(line.split()[1:5] == ["15", "5", "0", "0"] for line in lines) == 1

@@ -23,6 +23,7 @@ def every_result(name, positive):
     runs = [he.evaluate(y, scores=x, threshold=0.5, positive=positive, name=name) for x in RUNS]
     seeds, weaker = he.over_seeds(runs[:2], name=name), he.over_seeds(runs[2:], name="other")
     tags = [[tag for tag in (positive, "b") if row % (2 + (tag == "b"))] for row in range(60)]
+    cut = he.compare(y, scores=scores, thresholds=dict.fromkeys(scores, 0.5), positive=positive)
     return {
         "report": study.test(),
         "many classes": he.evaluate(three, three[1:] + three[:1], name=name),
@@ -36,9 +37,9 @@ def every_result(name, positive):
         "pr": ranking.pr_curve(),
         "threshold": he.choose_threshold(y, X, COSTS, positive=positive),
         "comparison": he.compare(y, scores=scores, positive=positive),
-        "cut comparison": he.compare(
-            y, scores=scores, thresholds=dict.fromkeys(scores, 0.5), positive=positive
-        ),
+        "cut comparison": cut,
+        "changes": cut.changes(),
+        "comparison by segment": cut.by([(name, "b", None)[row % 3] for row in range(200)]),
         "cv": he.cross_validate(Echo(positive), X, y, positive=positive, costs=COSTS),
         "cv of many": he.cross_validate(Rule(str), three, three),
         "leaderboard": study,

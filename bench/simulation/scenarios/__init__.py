@@ -2,6 +2,7 @@
 
 from . import (  # noqa: F401
     claims,
+    classes,
     counts,
     differences,
     folds,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from math import isnan
@@ -21,13 +20,14 @@ from .._inputs.labels import Label
 from .._stats.vectors import Vector, as_list
 from ..costs import Costs, Pricing
 from ..errors import InputError
-from ..findings import Finding, concerning
+from ..findings import Finding
 from ..scores.cheapest import answered_cheapest, is_cheapest
 from ..scores.differences import Rival, difference, difference_sentences
 from ..scores.prices import CostMatrix
 from ..scores.scored_rows import cut_at
 from ..scores.thresholds import Threshold, guarded_value, positive_for
 from .comparison import Comparison, decide
+from .model_findings import ByModel
 from .sampled_labels import read_sampled
 
 MAX_MODELS = 50
@@ -213,7 +213,6 @@ def contest(
         against,
         tuple(name for name in models if breaks_limit(models[name], metric, name in unmet)),
     )
-    findings = gather({name: model.findings for name, model in models.items()})
     counts = {name: model.counts for name, model in models.items()}
     return Comparison(
         **vars(standings),
@@ -227,7 +226,8 @@ def contest(
         interval_methods=tuple(interval_sentences(first.estimates, [metric])),
         _difference_methods=tuple(difference_sentences(standings.paired.values(), evidence)),
         _threshold_methods=_describe_thresholds(models, thresholds),
-        _findings=_excusing_trivial_rules(findings, models, standings.winner),
+        _findings=_excusing_trivial_rules(models, standings.winner),
+        _with_rows={name: model.estimates for name, model in models.items()},
         _counts=counts if evidence.has_predictions else {},
         _trivial_rules=first.baselines if first.is_judged else None,
         _goal_costs=goal_costs,
@@ -249,30 +249,20 @@ def breaks_limit(model: Assessment, metric: Metric, missed_before: bool = False)
     return missed_before or bool(goal.breach(model.estimates))
 
 
-def gather(by_model: Mapping[str, Sequence[Finding]]) -> dict[Finding, str | None]:
-    """Each finding with its model, which its message names; or with None, if all share it."""
-    holders = Counter(finding for findings in by_model.values() for finding in findings)
-    gathered: dict[Finding, str | None] = {}
-    for position, (name, findings) in enumerate(by_model.items()):
-        for finding in findings:
-            if holders[finding] == len(by_model):
-                gathered[finding] = None
-            elif not (position and finding.code == "grouped-rows"):  # all have the same groups
-                gathered[concerning(f"For {name}", finding)] = name
-    return dict(sorted(gathered.items(), key=lambda item: item[0].severity != "warning"))
-
-
-def _excusing_trivial_rules(
-    findings: Mapping[Finding, str | None], models: Mapping[str, Assessment], winner: str | None
-) -> dict[Finding, str | None]:
+def _excusing_trivial_rules(models: Mapping[str, Assessment], winner: str | None) -> ByModel:
     """A rule that gives one answer is there as a yardstick, and needs no warning unless it wins."""
+
+    def is_excused(name: str, finding: Finding) -> bool:
+        return (
+            finding.code in _TRUE_OF_TRIVIAL_RULES
+            and name != winner
+            and not all(finding in model.findings for model in models.values())
+            and all(map(_gives_one_answer, models[name].estimates.evidence.parts))
+        )
+
     return {
-        finding: name
-        for finding, name in findings.items()
-        if finding.code not in _TRUE_OF_TRIVIAL_RULES
-        or name is None
-        or name == winner
-        or not all(map(_gives_one_answer, models[name].estimates.evidence.parts))
+        name: [finding for finding in model.findings if not is_excused(name, finding)]
+        for name, model in models.items()
     }
 
 

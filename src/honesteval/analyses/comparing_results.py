@@ -17,7 +17,6 @@ from .._inputs.arguments import quote, quote_all
 from .._stats.formulas import Pair
 from .._text import Block, Paragraph, Table
 from ..errors import InputError, UnknownName
-from ..findings import Finding
 from ..intervals import Method
 from ..scores.differences import (
     Difference,
@@ -27,7 +26,7 @@ from ..scores.differences import (
     difference_sentences,
     judging_sentences,
 )
-from .comparing import breaks_limit, check_paired, contest, gather, read_metric, read_named
+from .comparing import breaks_limit, check_paired, contest, read_metric, read_named
 from .comparison import Comparison, decide
 from .means import (
     Mean,
@@ -40,6 +39,7 @@ from .means import (
     seed_luck,
     summed_limits,
 )
+from .model_findings import ByModel
 
 _Limits = Callable[[float, float], Pair]
 
@@ -77,7 +77,7 @@ def compare_results(
     named = read_named(results, "results")
     if any(isinstance(result, Mean) for result in named.values()):
         means = read_means(named)
-        findings = gather({name: result.findings for name, result in named.items()})
+        findings = {name: result.findings for name, result in named.items()}
         return _contest_of_means(means, findings, metric, against)
     check_paired({f"results[{quote(name)}]": result for name, result in named.items()})
     cuts = {name: getattr(result, "threshold", None) for name, result in named.items()}
@@ -114,10 +114,7 @@ def read_means(results: Mapping[str, Any]) -> dict[str, Means]:
 
 
 def _contest_of_means(
-    means: Mapping[str, Means],
-    findings: Mapping[Finding, str | None],
-    metric: str | Metric | None,
-    against: str | None,
+    means: Mapping[str, Means], findings: ByModel, metric: str | Metric | None, against: str | None
 ) -> Comparison:
     first, *_ = means.values()
     chosen = first.default_metric if metric is None else metric

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from functools import cache
-from math import ceil, comb, inf, isinf, isnan
-from typing import Any
+from functools import cache, cached_property
+from math import ceil, comb, inf, isclose, isinf, isnan
+from typing import TYPE_CHECKING, Any
 
-from .._assessment.metric import Metric
+from .._assessment.estimates import Estimates
+from .._assessment.metric import Metric, RuleCounts
 from .._assessment.tables import (
     counts_cells,
     counts_header,
@@ -19,7 +20,7 @@ from .._assessment.tables import (
 )
 from .._assessment.task import Baselines, task_of
 from .._figures import counted, listed, p_value, percent, ratio, span
-from .._inputs.arguments import quote, read_choice, to_number
+from .._inputs.arguments import quote, quote_all, read_choice, to_number
 from .._text import Block, Chart, Heading, Paragraph, Range, Ranges, Table
 from ..costs import Pricing
 from ..counts import ConfusionCounts
@@ -28,8 +29,19 @@ from ..findings import Finding, paragraphs
 from ..intervals import Estimate
 from ..result import Answer, Key, Result, defined
 from ..scores.differences import Difference
+from .model_findings import ByModel, first_notes, gather, said_once
+from .row_changes import (
+    ClassChange,
+    RowChanges,
+    class_changes,
+    class_test_sentence,
+    describe_worse,
+    row_changes,
+)
 
-_MOST_NOTES = 3
+if TYPE_CHECKING:
+    from .segment_differences import SegmentDifferences
+
 _NIL = "exactly 0"
 
 # One model minus another, by their names.
@@ -47,8 +59,8 @@ class Standings:
     contenders: tuple[str, ...]
     over_limit: tuple[str, ...]
     reference: str
-    # Whether the reference was fixed before the rows were seen.
-    is_planned: bool
+    # Whether `against=` named the reference.
+    is_reference_named: bool
     difference: Estimate | None
     p_value: float | None
     # Each other model minus the reference.
@@ -105,7 +117,7 @@ def decide(
         contenders=tuple(contenders),
         over_limit=over_limit,
         reference=reference,
-        is_planned=count == 2 or against is not None,
+        is_reference_named=against is not None,
         difference=paired(first, second).estimate(level) if count == 2 else None,
         p_value=paired(first, second).p_value if count == 2 else None,
         paired=pairs,
@@ -200,8 +212,9 @@ class Comparison(Result, Standings):
     interval_methods: tuple[str, ...]
     _difference_methods: tuple[str, ...]
     _threshold_methods: tuple[str, ...] = ()
-    # Each finding with the model that it is about, or with None if it is about all.
-    _findings: Mapping[Finding, str | None]
+    _findings: ByModel
+    # Each model's estimates, with its rows. Empty for means over seeds or data sets.
+    _with_rows: Mapping[str, Estimates] = field(default_factory=dict)
     _counts: Mapping[str, ConfusionCounts] = field(default_factory=dict)
     _trivial_rules: Baselines | None = None
     # The prices of the metric, where a study's goal has other prices than its costs.
@@ -223,11 +236,12 @@ class Comparison(Result, Standings):
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        return tuple(self._findings)
+        return tuple(gather(self._findings))
 
     @property
     def finding_models(self) -> tuple[str | None, ...]:
-        return tuple(self._findings.values())
+        """For each finding, the model that it is about, or None if it is about all."""
+        return tuple(gather(self._findings).values())
 
     @property
     def difference_methods(self) -> tuple[str, ...]:
@@ -263,9 +277,91 @@ class Comparison(Result, Standings):
             is_no_worse=most <= margin, is_worse=least > margin, difference=gap, sentence=words
         )
 
+    def changes(self, name: str | None = None) -> RowChanges:
+        """Find the rows that a model fixes and breaks, and the classes that it does worse on.
+
+        Args:
+            name: The model to set against the reference. Of two models, it may be left out.
+
+        Returns:
+            A `RowChanges`, with the positions `fixed` and `broken`, and the classes `worse`.
+
+        >>> import honesteval as he
+        >>> changes = he.compare([1, 1, 0], {"new": [1, 0, 0], "old": [0, 1, 1]}).changes()
+        >>> changes.fixed, changes.broken, changes.worse
+        ([0, 2], [1], ())
+        """
+        models = self._with_reference(name, "changes")
+        if not self._counts:
+            raise InputError(
+                "changes needs each model's answers, and scores alone give none. Pass thresholds= "
+                "to compare."
+            )
+        return row_changes(models, self._class_changes(*models), self._findings_on(models))
+
+    def by(self, column: Any, name: str | None = None) -> SegmentDifferences:
+        """Compare a model with the reference in each segment of the rows.
+
+        Args:
+            column: Each row's segment, such as its region. It is read as `Report.by` reads it.
+            name: The model to set against the reference. Of two models, it may be left out.
+
+        Returns:
+            A `SegmentDifferences`, with each segment's difference, and the segments in which the
+            model is shown to be `better` or `worse`.
+
+        >>> import honesteval as he
+        >>> y, region = [1, 0] * 40, ["north"] * 40 + ["south"] * 40
+        >>> he.compare(y, {"new": y[:40] + [0] * 40, "old": y}).by(region).worse
+        ('south',)
+        """
+        from .segment_differences import segment_differences
+
+        models = self._with_reference(name, "by")
+        return segment_differences(models, self.measure, column, self._findings_on(models))
+
+    def _with_reference(self, name: str | None, call: str) -> dict[str, Estimates]:
+        """A challenger, and then the reference."""
+        if not self._with_rows:
+            raise InputError(
+                f"{call} is for fitted models on one set of rows, and these are means over seeds "
+                "or data sets. Compare one report of each method."
+            )
+        if name is None and len(self.paired) > 1:
+            raise InputError(
+                f"Among more than two models, give {call} the one to set against the reference: "
+                f"name= is one of {quote_all(self.paired)}."
+            )
+        name = self._read_challenger(next(iter(self.paired)) if name is None else name)
+        return {model: self._with_rows[model] for model in (name, self.reference)}
+
+    def _findings_on(self, names: Iterable[str]) -> list[Finding]:
+        return said_once({name: self._findings[name] for name in names})
+
+    def _class_changes(self, name: str, other: str) -> list[ClassChange]:
+        error = (1 - self.level) / len(self.paired)
+        return class_changes(self._with_rows[name], self._with_rows[other], error)
+
+    @cached_property
+    def _worse_classes(self) -> list[str]:
+        """A sentence for each model that is shown to do worse than another on some class."""
+        if not self._counts:
+            return []
+        pairs = [(name, self.reference) for name in self.paired]
+        if not self.is_reference_named:
+            # Nothing says which model is the new one, so the leader's losses are sought too.
+            leader, *others = self.ranked
+            pairs = [*(pairs if len(pairs) == 1 else ()), *((leader, name) for name in others)]
+        described = (describe_worse(*p, self._class_changes(*p)) for p in dict.fromkeys(pairs))
+        return list(filter(None, described))
+
+    @cached_property
+    def _answer(self) -> str:
+        return " ".join([_sentence(self), *self._worse_classes])
+
     def _read_challenger(self, name: str) -> str:
         name = read_choice(str(name), "name", self._estimates)
-        if not self.is_planned:
+        if len(self.ranked) > 2 and not self.is_reference_named:
             raise InputError(
                 "Among more than two models, the reference was picked by these rows. Name the "
                 "model to beat when you compare them, with against=."
@@ -292,6 +388,7 @@ class Comparison(Result, Standings):
             *self._threshold_methods,
             *self.interval_methods,
             *self.difference_methods,
+            *([class_test_sentence(self.level)] if self._worse_classes else []),
         ]
 
     def _keyed_estimates(self) -> Iterator[tuple[Key, Estimate]]:
@@ -321,7 +418,8 @@ class Comparison(Result, Standings):
 
     def _stored(self) -> dict[str, Any]:
         return {
-            "sentence": _sentence(self),
+            "sentence": self._answer,
+            "worse_classes": list(self._worse_classes),
             **{name: getattr(self, name) for name in ("metric", "winner", "reference", "p_value")},
             "contenders": list(self.contenders),
             "over_limit": list(self.over_limit),
@@ -333,22 +431,25 @@ class Comparison(Result, Standings):
         }
 
     def _key(self) -> tuple[object, ...]:
-        return repr(self.to_dict()), self.costs, self.sizes, self.is_planned
+        return repr(self.to_dict()), self.costs, self.sizes, self.is_reference_named
 
     def _bad_news(self) -> Iterator[str]:
         if self.over_limit:
             yield f"The limit that was set is broken by {listed(self.over_limit)}."
+        yield from self._worse_classes
 
     def _blocks(self) -> list[Block]:
-        names = self._in_printed_order()
+        names, findings = self._in_printed_order(), said_once(self._findings)
         title = " against ".join(names) if len(names) == 2 else f"{len(names)} {self._noun}"
+        warnings = paragraphs(findings, only="warning")
+        caution = f" Read the {counted(len(warnings), 'warning')} below before you rely on this."
         return [
             Heading(f"{title}: {self._scope()}"),
-            *paragraphs(self.findings, only="warning"),
-            Paragraph(_sentence(self)),
+            Paragraph(self._answer + (caution if warnings else "")),
+            *warnings,
             *self._estimate_tables(),
             *self._details(),
-            *first_notes(self.findings),
+            *first_notes(findings),
         ]
 
     def _in_printed_order(self) -> Sequence[str]:
@@ -384,7 +485,7 @@ class Comparison(Result, Standings):
         if self._counts:
             rules = self._trivial_rules.standings() if self._trivial_rules else []
             models = [(name, self._counts[name]) for name in self._in_printed_order()]
-            blocks.append(scoreboard([*rules, *models], self.costs))
+            blocks.append(scoreboard([*distinct_rules(rules, models), *models], self.costs))
         remarks = " ".join(self._remarks())
         return [*blocks, Paragraph(remarks)] if remarks else blocks
 
@@ -424,14 +525,7 @@ class Comparison(Result, Standings):
         ]
         title = "The difference" if len(rows) == 1 else "The differences"
         axis = f"difference in {self.measure.title}"
-        return [Ranges(title, _sentence(self), axis, "difference", rows, name="difference")]
-
-
-def first_notes(findings: Sequence[Finding]) -> list[Paragraph]:
-    notes = paragraphs(findings, only="note")
-    if (more := len(notes) - _MOST_NOTES) > 1:
-        notes[_MOST_NOTES:] = [Paragraph(f"There are {more} more notes in .findings.")]
-    return notes
+        return [Ranges(title, self._answer, axis, "difference", rows, name="difference")]
 
 
 def rows_to_settle(result: Comparison) -> int | None:
@@ -455,35 +549,59 @@ def rows_to_settle(result: Comparison) -> int | None:
 
 
 def _sentence(result: Comparison) -> str:
-    title, count = result.measure.title, len(result.ranked)
+    """The answer in plain words and counts, then its statistics."""
     if cause := _obstacle(result):
         return f"No winner is shown: {cause}."
-    title += " (lower is better)" if result.measure.lower_is_better else ""
-    if count > 2:
-        if result.winner is not None:
-            return (
-                f"The winner on {title} is {result.winner}: it is shown to beat each of the "
-                f"other {count - 1}."
-            )
-        leader, *rivals = result.contenders
-        running = (
-            f"{', '.join(rivals)} could be the best too"
-            if rivals
-            else "it is not shown to beat every other"
-        )
-        return f"No winner is shown on {title}. On these rows {leader} leads, but {running}."
-    ((name, gap),) = result._gaps().items()
+    title = result.measure.title + (" (lower is better)" if result.measure.lower_is_better else "")
+    no_winner = f"No winner is shown on {title}"
     if result.are_identical:
-        return f"No winner is shown on {title}: the two agree on every row."
+        return f"{no_winner}: the two agree on every row."
+    (leader, second, *others), estimates = result.ranked, result.estimates
+    if not others and _is_nil(*result.differences.values()):
+        return f"{no_winner}: every row counts the same for both."
+    challenger, *_ = result.paired
+    statistics = "" if others else f" ({_statistics(result, challenger, with_test=True)})"
+    best = estimates[leader].value
+    if len(tied := [name for name in result.ranked if isclose(estimates[name].value, best)]) > 1:
+        return (
+            f"{no_winner}: {listed(tied)} tie at {ratio(best)}, so these rows give no ground to "
+            f"choose between them{statistics}."
+        )
+    figures = f"{leader}, with {ratio(best)} against {ratio(estimates[second].value)}"
+    figures += f" for {second}" if others else ""
+    if result.counts and not result.measure.uses_scores:
+        ours, theirs = (task_of(result.sizes).achieves(result.counts[n]) for n in (leader, second))
+        figures += f": {ours}" + ("" if others else f". As for {second}, {theirs}")
+    if result.winner is not None:
+        lead = f"Its lead over each of the other {len(others) + 1}" if others else "The lead"
+        return f"The winner on {title} is {figures}. {lead} is beyond luck{statistics}."
+    rivals = [name for name in result.contenders if name != leader] if others else []
+    statistics += f", as {listed(rivals)} could be the best too" if rivals else ""
+    sentence = f"{no_winner}. If you must choose now, take {figures}. The lead could be luck"
+    rows = rows_to_settle(result)
+    plan = f" If it is real, about {rows:,} rows in all would settle it." if rows else ""
+    return f"{sentence}{statistics}.{plan}"
+
+
+def _statistics(result: Comparison, name: str, with_test: bool = False) -> str:
+    """A model's difference from the reference, to stand in brackets."""
+    gap, pair = result.differences[name], result.paired[name]
     if _is_nil(gap):
-        return f"No winner is shown on {title}: every row counts the same for both."
-    measured = f"{name} is {gap}"
-    if result.p_value is not None:
-        (pair,) = result.paired.values()
-        measured += f"; {pair.test_name}{p_value(result.p_value)}"
-    if result.winner is None:
-        return f"No winner is shown on {title}: {measured}. Either could be the better one."
-    return f"The winner on {title} is {result.winner}: {measured}."
+        return f"{name} minus {result.reference} is {_NIL}"
+    interval = f"{percent(gap.level)} interval {span(gap.low, gap.high)}"
+    test = f"; {pair.test_name}{p_value(pair.p_value)}" if with_test else ""
+    return f"{name} minus {result.reference} is {ratio(gap.value)}; {interval}{test}"
+
+
+def distinct_rules(
+    rules: Iterable[tuple[str, RuleCounts]], models: Sequence[tuple[str, RuleCounts]]
+) -> list[tuple[str, RuleCounts]]:
+    """Without a rule that counts as an earlier one does, or that is also listed as a model."""
+    distinct: list[tuple[str, RuleCounts]] = []
+    for name, counts in rules:
+        if all(counts != earlier for _, earlier in distinct):
+            distinct.append((name, counts))
+    return [rule for rule in distinct if rule not in models]
 
 
 def _is_nil(gap: Estimate) -> bool:
@@ -521,25 +639,24 @@ def _obstacle(result: Comparison, names: Collection[str] = ()) -> str:
 def _describe_release(
     result: Comparison, name: str, margin: float, least_loss: float, most_loss: float
 ) -> str:
-    gap = result.differences[name]
     claim = f"more than {margin:g} worse than {result.reference} on {result.measure.title}"
-    measured = f"{name} minus {result.reference} is {_NIL if _is_nil(gap) else gap}"
+    measured = _statistics(result, name)
     if most_loss <= margin:
         same = " The two agree on every row." if result.are_identical else ""
-        return f"Yes: {name} is shown to be no {claim}; {measured}.{same}"
+        return f"Yes: {name} is shown to be no {claim} ({measured}).{same}"
     if least_loss > margin:
-        return f"No: {name} is shown to be worse, and {claim}; {measured}."
+        return f"No: {name} is shown to be worse, and {claim} ({measured})."
     if least_loss > 0:
         return (
-            f"No: {name} is shown to be worse, with too few rows to say whether it is {claim}; "
-            f"{measured}."
+            f"No: {name} is shown to be worse, with too few rows to say whether it is {claim} "
+            f"({measured})."
         )
     if result.are_identical:
         return (
             "Not shown: the two agree on every row, but they could disagree on rare rows that "
-            f"these lack; {measured}. {_rows_for(result, name, margin)}"
+            f"these lack ({measured}). {_rows_for(result, name, margin)}"
         )
-    return f"Not shown: there are too few rows to say whether {name} is {claim}; {measured}."
+    return f"Not shown: there are too few rows to say whether {name} is {claim} ({measured})."
 
 
 def _rows_for(result: Comparison, name: str, margin: float) -> str:

@@ -35,7 +35,8 @@ from ..result import Measured, Result
 from ..scores.paired_variance import hull, summed_margin
 from ..scores.vectors import linear
 from .comparing import at_level, check_paired, usual_metric
-from .comparison import first_notes
+from .comparison import distinct_rules
+from .model_findings import first_notes
 
 _SEEDS = (
     "For a mean over seeds, the margin for the test rows is that of the single runs, "
@@ -363,8 +364,8 @@ class Mean(Measured):
         beside = self._beside(next(iter(self._parts.values())))
         return [
             Heading(f"{self.name}: mean of {self._scope()}"),
-            *paragraphs(self.findings, only="warning"),
             Table(["", "mean", f"{percent(self.level)} interval"], means),
+            *paragraphs(self.findings, only="warning"),
             Paragraph(self._meaning()),
             Table([self._part_noun, *titles, *beside], parts),
         ]
@@ -442,7 +443,7 @@ class SeedMean(Mean):
     def _closing(self) -> list[Block]:
         runs = self.parts
         first, *_ = runs.values()
-        rules = first.baselines.standings() if first.is_judged else []
+        rules = distinct_rules(first.baselines.standings(), []) if first.is_judged else []
         counts = scoreboard(
             [*rules, *((f"run {k}", r.counts) for k, r in runs.items())], first.costs
         )
@@ -453,7 +454,7 @@ class SeedMean(Mean):
         return [
             counts,
             Paragraph(
-                f"Skill is shown in {skilled:,} of {len(runs):,} runs, and a lead over every "
+                f"It is shown to beat guessing in {skilled:,} of {len(runs):,} runs, and every "
                 f"trivial rule on {first.verdict.criterion} in {ahead:,}."
             ),
         ]

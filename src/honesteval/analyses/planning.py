@@ -107,15 +107,16 @@ def rows_needed(
     if width is not None:
         wanted = _read_width(width, chosen)
         growth, factors = forecast.growth_for_width(wanted), _factors_for_width(value, likely)
-        aim = f"for a {percent(known.settings.level)} interval at most {wanted:g} wide"
+        interval = f"{percent(known.settings.level)} interval"
+        aim = f"for a {interval} of {chosen.title} at most {wanted:g} wide"
     else:
         bar = _read_bar(above, chosen, value)
         growth, factors = forecast.growth_for_bar(bar, sure), _factors_for_bar(value, likely, bar)
         side = "over" if value > bar else "under"
-        aim = f"to show that it is {side} {bar:g}, in {percent(sure)} of such tests"
+        aim = f"to show that {chosen.title} is {side} {bar:g}, in {percent(sure)} of such tests"
     growth = _reachable(growth * forecast.units) / forecast.units
     groups = known.evidence.design.groups if known.evidence.is_grouped else None
-    plan = _plan(growth, counts, groups, f"If {chosen.title} is {ratio(value)}", aim)
+    plan = _plan(growth, counts, groups, f"{aim}, if its true value is {ratio(value)}")
     if not isinstance(expected, Assessment):
         return plan
     plan = _from_pilot(plan, counts, likely, factors)
@@ -194,15 +195,13 @@ def _read_width(width: float, metric: Metric) -> float:
     return wanted
 
 
-def _plan(
-    growth: float, counts: ConfusionCounts, groups: float | None, opening: str, aim: str
-) -> Plan:
+def _plan(growth: float, counts: ConfusionCounts, groups: float | None, aim: str) -> Plan:
     rows, sizes = _reachable(growth * counts.rows.total), task_of(counts).sizes(counts)
     positives = ceil(growth * sizes["positives"] - 1e-9) if "positives" in sizes else None
     among = "" if positives is None else f", with {counted(positives, 'positive')},"
     if groups is not None:
         among = f" in {counted(ceil(growth * groups - 1e-9), 'group')}{among}"
-    sentence = f"{opening}, it takes {counted(rows, 'row')}{among} {aim}."
+    sentence = f"It takes {counted(rows, 'row')}{among} {aim}."
     if counts.is_estimated:
         sentence += " Those are rows to label, picked as now, and as large a share of all the rows."
     return Plan(rows=rows, positives=positives, sentence=sentence)
@@ -232,8 +231,8 @@ def _from_pilot(plan: Plan, tested: ConfusionCounts, likely: Pair, factors: list
     if most <= MAX_ROWS:
         reach = f"about {fewest:,} to {counted(ceil(most), 'row')}"
     doubt = (
-        f"The figure is itself uncertain: over its {percent(_RANGE_LEVEL)} interval, "
-        f"{span(*likely)}, it could take {reach}."
+        f"It could take {reach}, as that figure is itself uncertain "
+        f"({percent(_RANGE_LEVEL)} interval {span(*likely)})."
     )
     return replace(plan, rows_range=rows_range, sentence=f"{plan.sentence} {beyond} {doubt}")
 
@@ -270,7 +269,7 @@ def _for_comparison(result: Comparison, by: float, power: float, level: float | 
     claim = f"is no worse by {margin:g}" if margin else "is the better"
     aim = f"to show that {name} {claim}, in {percent(power)} of such tests"
     plan = _plan(
-        rows / tested, result.sizes, result.groups, f"If {title} is {ratio(pair.value)}", aim
+        rows / tested, result.sizes, result.groups, f"{aim}, if {title} is {ratio(pair.value)}"
     )
     likely, bar = pair.limits(_RANGE_LEVEL), margin if metric.lower_is_better else -margin
     return _from_pilot(plan, result.sizes, likely, _factors_for_bar(pair.value, likely, bar))

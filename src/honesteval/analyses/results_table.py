@@ -17,9 +17,10 @@ from ..errors import InputError
 from ..findings import Finding, paragraphs
 from ..intervals import Estimate
 from ..result import Key, Result, flat_estimate
-from .comparing import MAX_MODELS, gather
+from .comparing import MAX_MODELS
 from .comparing_results import compare_results, read_means
 from .means import DatasetMean, Means, means_of
+from .model_findings import gather, said_once
 
 _MOST_DIGITS = 8
 _MCNEMAR = "Within a data set, two single fits are compared by McNemar's exact test (1947)."
@@ -65,6 +66,7 @@ class ResultsTable(Result):
     _kind = "table"
 
     findings: tuple[Finding, ...]
+    _printed_findings: Sequence[Finding]
     _columns: tuple[_Column, ...]
     # By method, how many seeds it has.
     _seeds: Mapping[str, str]
@@ -99,7 +101,8 @@ class ResultsTable(Result):
         whole, count = self._table(), len(self._seeds)
         methods, sizes = whole.rows[:count], whole.rows[count:]
         notes = [
-            plain_warning(said) or said.text for said in paragraphs(self.findings, only="warning")
+            plain_warning(said) or said.text
+            for said in paragraphs(self._printed_findings, only="warning")
         ]
         if len(self._columns) == 1:
             return to_booktabs(Table(whole.header, methods), footer=sizes, notes=notes)
@@ -152,8 +155,8 @@ class ResultsTable(Result):
     def _blocks(self) -> list[Block]:
         return [
             Heading(f"{figures.counted(len(self._seeds), 'method')}: {self._scope}"),
-            *paragraphs(self.findings, only="warning"),
             self._table(),
+            *paragraphs(self._printed_findings, only="warning"),
             Paragraph(self._caption),
         ]
 
@@ -206,8 +209,10 @@ def table(
         )
     caption = _caption(means, [first.metric(metric) for metric in asked], percent)
     opening = ["Results were evaluated with honesteval.", first.describe_datasets()]
+    findings = {name: result.findings for name, result in named.items()}
     return ResultsTable(
-        findings=tuple(gather({name: result.findings for name, result in named.items()})),
+        findings=tuple(gather(findings)),
+        _printed_findings=said_once(findings),
         _columns=tuple(columns),
         _seeds={name: method.describe_seeds() for name, method in means.items()},
         _is_percent=percent,

@@ -303,16 +303,16 @@ class RightOrWrong(Task):
         if self.has_trivial_rules(evidence.counts):
             return ""
         return (
-            f"{self.achieves(evidence.counts).capitalize()}. Skill is not tested, as no chance "
-            "level was given."
+            f"{self.achieves(evidence.counts).capitalize()}. This is not set against guessing, as "
+            "no chance level was given."
         )
 
     def label_findings(self, evidence: Evidence, *, is_segment: bool) -> Iterator[Finding]:
         if not is_segment and not self.has_trivial_rules(evidence.counts):
             yield note(
                 "no-chance",
-                "To test for skill, give a trivial rule's accuracy as chance=, such as 0.25 for "
-                "four choices, or a column with each row's own.",
+                "To set it against guessing, give the share that guessing gets right as chance=, "
+                "such as 0.25 for four choices, or a column with each row's own.",
             )
 
 
