@@ -49,8 +49,8 @@ def uncorrected(y, models):
         hard(classes=77, rows=100, recall=0.6, design="weights"),
         hard(classes=5, rows=200, recall=0.6, design="groups"),
     ],
-    runs=200,
-    seconds=60,
+    runs=50,
+    seconds=50,
 )
 def worse_classes(rng, runs, classes, rows, design, recall=0.9):
     """How often `changes` calls a class worse, when none is and when one's recall falls by 0.5."""
