@@ -124,3 +124,17 @@ def test_what_has_no_answers_on_rows_is_refused():
     means = {n: he.over_seeds([he.evaluate(y, p), he.evaluate(y, p)]) for n, p in models.items()}
     refuses(he.compare_results(means).changes, "means over seeds")
     refuses(lambda: he.compare_results(means).by(y), "means over seeds")
+
+
+@pytest.mark.parametrize("has_judge", [False, True])
+def test_a_labelled_sample_gives_its_own_rows_and_estimates_for_all(has_judge):
+    twice = {name: answers * 2 for name, answers in MODELS.items()}
+    sampled = {"judge": Y * 2} if has_judge else {"strata": [0] * 240}
+    comparison = he.compare([None] * 120 + Y, twice, **sampled)
+    changes = comparison.changes()
+    assert (changes.broken, changes.worse) == ([*range(120, 135)], ("cat",))
+    assert "fixes 50 labelled rows" in flat(changes)
+    assert "all the rows, it fixes 100 and breaks 30" in flat(changes)
+    assert "0.625 against 1.000 estimated; 25 of 40 labelled rows" in flat(comparison)
+    by_class = comparison.by(Y * 2)
+    assert by_class.worse == ("cat",) and by_class["cat"].value == pytest.approx(-15 / 40)

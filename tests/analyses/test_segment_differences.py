@@ -79,3 +79,9 @@ def test_bad_columns_and_segments_are_refused():
     refuses(lambda: comparison.by(REGION[1:]), "119 rows")
     refuses(lambda: comparison.by(REGION)["south"], "'east'", error=KeyError)
     refuses(lambda: he.compare(Y, {**MODELS, "third": Y}, against="old").by(REGION), "name=")
+
+
+def test_a_column_of_many_fractions_is_cut_as_a_report_cuts_it():
+    dose = [row / 7 for row in range(120)]
+    labels = list(he.compare(Y, MODELS).by(dose))
+    assert len(labels) == 4 and labels == list(he.evaluate(Y, MODELS["new"]).by(dose))

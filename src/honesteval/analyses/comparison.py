@@ -352,7 +352,9 @@ class Comparison(Result, Standings):
             # Nothing says which model is the new one, so the leader's losses are sought too.
             leader, *others = self.ranked
             pairs = [*(pairs if len(pairs) == 1 else ()), *((leader, name) for name in others)]
-        described = (describe_worse(*p, self._class_changes(*p)) for p in dict.fromkeys(pairs))
+        described = (
+            describe_worse(*p, self._class_changes(*p), self.sizes) for p in dict.fromkeys(pairs)
+        )
         return list(filter(None, described))
 
     @cached_property

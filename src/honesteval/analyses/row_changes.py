@@ -15,7 +15,7 @@ from .._assessment.estimates import Estimates
 from .._assessment.evidence import Evidence, Settings, of_rows
 from .._assessment.rows import Predictions, TwoClasses
 from .._assessment.tables import describe_rows, describe_weights
-from .._assessment.task import loss_of
+from .._assessment.task import loss_of, weight_word
 from .._figures import amount, counted, listed, percent, ratio, tally
 from .._inputs.arguments import quote
 from .._inputs.labels import Label
@@ -111,11 +111,15 @@ def _as_positives(rows: Predictions, index: int) -> Predictions:
     return replace(rows, classes=_ONE_CLASS, truth=b"\1" * len(rows), predicted=hits, scores=None)
 
 
-def describe_worse(name: str, reference: str, changes: Sequence[ClassChange]) -> str:
+def describe_worse(
+    name: str, reference: str, changes: Sequence[ClassChange], whole: ConfusionCounts
+) -> str:
     """Empty unless some class is shown to be worse."""
     if not (worse := [change for change in changes if change.is_worse]):
         return ""
-    named = [f"{quote(change.label)} ({_found(change)})" for change in worse[:_MOST_NAMED]]
+    named = [
+        f"{quote(change.label)} ({_recall_counts(change, whole)})" for change in worse[:_MOST_NAMED]
+    ]
     named += [f"{len(worse) - _MOST_NAMED:,} more"] * (len(worse) > _MOST_NAMED)
     classes = "class" if len(worse) == 1 else "classes"
     return (
@@ -123,12 +127,16 @@ def describe_worse(name: str, reference: str, changes: Sequence[ClassChange]) ->
     )
 
 
-def _found(change: ClassChange) -> str:
+def _recall_counts(change: ClassChange, whole: ConfusionCounts) -> str:
     after, before = change.after, change.before
-    rows = f"{tally(after.rows.tp)} of {counted(after.rows.positives, 'row')}"
+    rows = f"{tally(after.rows.tp)} of {counted(after.rows.positives, _row_noun(whole))}"
     rows += f", against {tally(before.rows.tp)}"
     shares = " against ".join(ratio(RECALL.of_counts(counts)) for counts in (after, before))
-    return f"{shares} by weight; {rows}" if after.is_weighted else rows
+    return f"{shares} {weight_word(whole)}; {rows}" if after.is_weighted else rows
+
+
+def _row_noun(counts: ConfusionCounts) -> str:
+    return "labelled row" if counts.is_estimated else "row"
 
 
 class _Rows(NamedTuple):
@@ -145,6 +153,7 @@ class RowChanges(Result):
         reference: The model that it is set against.
         fixed: The positions of the rows that only the challenger gets right, in the y that was
             given. A row that was tested several times goes by who is right on it more often.
+            Where only a sample is labelled, these are the labelled rows.
         broken: The positions of the rows that only the reference gets right.
         worse: The classes whose recall is shown to have fallen, from the largest fall.
         findings: The warnings of the two models.
@@ -216,7 +225,7 @@ class RowChanges(Result):
 
     def _bad_news(self) -> Iterator[str]:
         if self.worse:
-            yield describe_worse(self.challenger, self.reference, self._classes)
+            yield describe_worse(self.challenger, self.reference, self._classes, self._counts[0])
 
     def _blocks(self) -> list[Block]:
         counts = self._counts[0]
@@ -241,21 +250,26 @@ class RowChanges(Result):
             Heading(f"From {self.reference} to {self.challenger}: {describe_rows(counts)}"),
             Paragraph(" ".join(self._answer())),
             *paragraphs(self.findings),
-            *([Table(["class", "rows", *right, "recall", "shown worse"], rows)] if rows else []),
+            *(
+                [Table(["class", f"{_row_noun(counts)}s", *right, "recall", "shown worse"], rows)]
+                if rows
+                else []
+            ),
             Paragraph(" ".join([*remarks, "The rows' positions are in .fixed and .broken."])),
         ]
 
     def _answer(self) -> Iterator[str]:
-        fixed, broken = self._fixed, self._broken
+        fixed, broken, counts = self._fixed, self._broken, self._counts[0]
         yield (
-            f"{self.challenger} fixes {counted(len(fixed.positions), 'row')} that "
+            f"{self.challenger} fixes {counted(len(fixed.positions), _row_noun(counts))} that "
             f"{self.reference} gets wrong, and breaks {len(broken.positions):,} that "
             f"{self.reference} gets right."
         )
-        if self._counts[0].is_weighted:
-            yield f"By weight, it fixes {amount(fixed.weight)} and breaks {amount(broken.weight)}."
+        if counts.is_weighted:
+            how = "Estimated for all the rows" if counts.is_estimated else "By weight"
+            yield f"{how}, it fixes {amount(fixed.weight)} and breaks {amount(broken.weight)}."
         if self._costs:
-            after, before = (amount(loss_of(counts, self._costs)) for counts in self._counts)
+            after, before = (amount(loss_of(table, self._costs)) for table in self._counts)
             yield f"It costs {after} on these rows, against {before}."
         if self.worse:
             yield from self._bad_news()

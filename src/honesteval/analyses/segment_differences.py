@@ -99,6 +99,10 @@ class SegmentDifferences(Result):
     def worse(self) -> tuple[Label, ...]:
         return self._shown_to_be(is_higher=self._measure.lower_is_better)
 
+    @property
+    def _row_noun(self) -> str:
+        return "labelled row" if self._whole.counts[0].is_estimated else "row"
+
     def _shown_to_be(self, is_higher: bool) -> tuple[Label, ...]:
         p_values, error = self.p_values, 1 - self._whole.gap.level
         shown = sorted((c for c, p in p_values.items() if p <= error), key=p_values.__getitem__)
@@ -149,7 +153,7 @@ class SegmentDifferences(Result):
         for label in labels[:_MOST_NAMED]:
             segment = self._segments[label]
             values = " against ".join(map(ratio, segment.values))
-            named.append(f"{name_of(label)} ({values}, on {counted(segment.rows, 'row')})")
+            named.append(f"{name_of(label)} ({values}, on {counted(segment.rows, self._row_noun)})")
         named += [f"{len(labels) - _MOST_NAMED:,} more"] * (len(labels) > _MOST_NAMED)
         return (
             f"Beyond luck, {self.challenger} is {verdict} than {self.reference} on "
@@ -189,7 +193,7 @@ class SegmentDifferences(Result):
         interval = f"{percent(self._whole.gap.level)} interval"
         beside = counts_header(self._whole.counts[0])
         return [
-            Table([self._column, "rows", difference, interval, "shown"], gaps),
+            Table([self._column, f"{self._row_noun}s", difference, interval, "shown"], gaps),
             Table([self._column, self.challenger, *beside, self.reference, *beside], values),
         ]
 
