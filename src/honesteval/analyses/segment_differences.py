@@ -20,7 +20,7 @@ from ..scores.differences import Difference, Rival, difference, judging_sentence
 from ..scores.paired_variance import holm
 from ..scores.scored_rows import Subsets
 from .dividing import divide_rows, name_of_column
-from .segments import _read_segment, name_of
+from .segments import name_of, read_segment
 
 _MOST_NAMED, _MOST_SHOWN = 4, 36
 
@@ -70,7 +70,7 @@ class SegmentDifferences(Result):
     _sentences: Sequence[str]
 
     def __getitem__(self, segment: Label) -> Estimate:
-        return self._segments[_read_segment(segment, self._segments)].gap
+        return self._segments[read_segment(segment, self._segments)].gap
 
     def __iter__(self) -> Iterator[Label]:
         return iter(self._segments)

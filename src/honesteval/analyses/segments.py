@@ -91,7 +91,7 @@ class Segments(Result, Generic[_Report]):
         return self._contrast.against
 
     def __getitem__(self, segment: Label) -> _Report:
-        label = _read_segment(segment, self._contrast.segments)
+        label = read_segment(segment, self._contrast.segments)
         evidence, settings = self._evidence_of(label), self._contrast.segments[label].settings
         warnings = inherited(self.findings)
         assessed = assess(evidence, settings, self._name_of(label), warnings, is_segment=True)
@@ -356,7 +356,7 @@ def segments_of(
 ) -> Segments[_Report]:
     whole, members = result.estimates, divide_rows(result.estimates.evidence, column)
     shown, tested = _read_metrics(metrics, whole)
-    against = None if against is None else _read_segment(against, members)
+    against = None if against is None else read_segment(against, members)
     contrast = contrast_of(whole, members, tested, against)
     p_values = corrected(segment_ps(contrast, tested, len(contrast.challengers)), whole)
     surest_first = sorted(p_values, key=p_values.__getitem__)
@@ -391,7 +391,7 @@ def _read_metrics(metrics: Any, whole: Estimates) -> tuple[list[Metric], list[Me
     return chosen, chosen
 
 
-def _read_segment(segment: Label, labels: Collection[Label]) -> Label:
+def read_segment(segment: Label, labels: Collection[Label]) -> Label:
     """A month or a date may also be given as it prints."""
     if (label := clean(segment)) in labels:
         return label
