@@ -157,6 +157,24 @@ def test_scores_weights_prices_and_folds_give_the_same_from_json():
     assert "roc_auc" in watch(fallen, release=he.cross_validate(Echo(), x, y)).worse[1]
 
 
+def test_sampled_labels_are_no_more_evidence_than_the_labelled_rows():
+    def report(caught):
+        y, said = rows_of(counts(10 * caught, 400, 1000 - 10 * caught, 8600))
+        steps = [10 if not answer else 2 for answer in said]
+        labelled = [None if row % steps[row] else true for row, true in enumerate(y)]
+        return he.evaluate(labelled, said, strata=said)
+
+    totals = [he.evaluate_counts(counts(n, 400, 1000 - n, 8600)) for n in (800, 720)]
+    assert watch(totals[1], release=totals[0]).worse
+    release, dip, collapse = map(report, (80, 72, 30))
+    history = watch(dip, collapse, release=release)
+    assert history.worse == {2: ("recall",)}
+    assert "an estimated 30% of positives" in flat(history)
+    assert "in labelled rows, 150/220 against 400/420" in flat(history)
+    stored = watch(reopened(dip), reopened(collapse), release=reopened(release))
+    assert stored.to_dict() == history.to_dict()
+
+
 def test_right_or_wrong():
     release, *weeks = (he.evaluate_correct([1] * n + [0] * (200 - n)) for n in (180, 176, 120))
     history = watch(*weeks, release=reopened(release))

@@ -50,6 +50,14 @@ def labels(rng, rows, fall):
     return he.evaluate_multilabel(y, np.where(y, noise < 0.8 - 3 * fall, noise > 1.6))
 
 
+def sampled(rng, rows, fall):
+    """Half of the flagged rows are labelled, and a tenth of the others."""
+    y = rng.random(rows) < 0.15
+    is_flagged = rng.random(rows) < np.where(y, 0.8 - fall, 0.05)
+    is_labelled = rng.random(rows) < np.where(is_flagged, 0.5, 0.1)
+    return he.evaluate(np.where(is_labelled, y, np.nan), 1 * is_flagged, strata=is_flagged)
+
+
 DRAWS = {
     "counts": counts,
     "priced": lambda *arguments: counts(*arguments, costs=COSTS),
@@ -59,6 +67,7 @@ DRAWS = {
     "classes": classes,
     "scores": scores,
     "labels": labels,
+    "sampled": sampled,
 }
 
 
@@ -72,9 +81,10 @@ DRAWS = {
     confirm=[
         ordinary(rows="scores", release=1000, period=300),
         ordinary(rows="labels", release=600, period=150),
+        ordinary(rows="sampled", release=4000, period=800),
     ],
-    runs=300,
-    seconds=15,
+    runs=120,
+    seconds=140,
 )
 def monitor_unchanged(rng, runs, rows, release, period, periods=104):
     """`monitor` over two years of weeks, where neither the model nor the class shares change."""
@@ -91,8 +101,9 @@ def monitor_unchanged(rng, runs, rows, release, period, periods=104):
     ordinary(rows="priced", release=5000, period=1000, fall=0.1, least=0.7),
     ordinary(rows="groups", release=1000, period=200, fall=0.2),
     ordinary(rows="classes", release=2000, period=200, fall=0.2),
-    runs=300,
-    seconds=15,
+    ordinary(rows="sampled", release=8000, period=2000, fall=0.3),
+    runs=200,
+    seconds=55,
 )
 def monitor_fallen(rng, runs, rows, release, period, fall, least=None):
     """`monitor`, where recall falls after ten quiet weeks and has eight more to be seen in."""

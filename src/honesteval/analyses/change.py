@@ -335,10 +335,12 @@ class Change(Measured):
         weights = [[line.metric.title, *_weights_beside(line)] for line in lines.values()]
         weights = [row for row in weights if any(row[1:])]
         is_weighted = self.then.counts.is_weighted or self.now.counts.is_weighted
+        is_estimated = self.then.counts.is_estimated or self.now.counts.is_estimated
+        raw, weighted = ("labelled", "estimated") if is_estimated else ("rows", "by weight")
         return [
             Table(["", "before", "now", "change", interval, "worse"], rows),
-            Table(["rows" if is_weighted else "counts", "before", "now"], counts),
-            *([Table(["by weight", "before", "now"], weights)] if weights else []),
+            Table([raw if is_weighted else "counts", "before", "now"], counts),
+            *([Table([weighted, "before", "now"], weights)] if weights else []),
         ]
 
     def _blocks(self) -> list[Block]:
@@ -401,6 +403,8 @@ def in_words(name: str, lines: Sequence[Line], value: float, when: str) -> str:
     """A clause on the `value` of one or more later reports, with the statistics in brackets."""
     metric, earlier = lines[0].metric, lines[0].then.value
     sides = [line.counts[1].rows for line in lines], [lines[0].counts[0].rows]
+    is_estimated = any(counts.is_estimated for line in lines for counts in line.counts)
+    row = "labelled row" if is_estimated else "row"
     statistics = f"{metric.title} {ratio(value)} against {ratio(earlier)}"
 
     def plain(share: float) -> str:
@@ -411,7 +415,7 @@ def in_words(name: str, lines: Sequence[Line], value: float, when: str) -> str:
         now, then = map(amount if metric.is_money else plain, (value, earlier))
         errors = " against ".join(
             f"{counted(sum(map(_errors, tables)), 'error')} in "
-            + counted(sum(table.total for table in tables), "row")
+            + counted(sum(table.total for table in tables), row)
             for tables in sides
         )
         figure = _FIGURES.get(name, f"its {metric.title} was {{}}").format(now)
@@ -429,8 +433,11 @@ def in_words(name: str, lines: Sequence[Line], value: float, when: str) -> str:
         )
         return f"{deed.replace('{}', now, 1)}, against {then} {when} ({statistics})"
     rows = " against ".join(fraction(*terms) for terms in fractions)
-    now = deed.replace("{}", f"{plain(value)} of", 1)
-    return f"{now} by weight, against {plain(earlier)} {when} ({statistics}; in rows, {rows})"
+    if is_estimated:
+        now = deed.replace("{}", f"an estimated {plain(value)} of", 1)
+    else:
+        now = deed.replace("{}", f"{plain(value)} of", 1) + " by weight"
+    return f"{now}, against {plain(earlier)} {when} ({statistics}; in {row}s, {rows})"
 
 
 def _errors(rows: ConfusionCounts) -> float:

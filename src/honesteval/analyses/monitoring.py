@@ -222,7 +222,8 @@ class Monitoring(Result):
         if any(self._absent):
             header.append(_NOT_TESTED)
             for row, absent in zip(rows, [[], *self._absent]):
-                row.append(f"class{'es' * (len(absent) > 1)} {quote_all(absent, 2)}" * bool(absent))
+                named = f"class {quote_all(absent)}" if absent else ""
+                row.append(f"{len(absent):,} classes" if len(absent) > 1 else named)
         return Table(header, rows)
 
     def _remarks(self) -> Iterator[str]:
@@ -245,8 +246,15 @@ class Monitoring(Result):
         if any(len(lines) < len(self._periods) for lines in self._lines.values()):
             yield f"A figure is {_NOT_TESTED} where a period lacks {' or '.join(self._wants())}."
         if any(self._absent):
-            yield "A class with no rows in a period is taken to do as it did at release."
-        if any(report.counts.is_weighted for report in (self.release, *self._reports)):
+            labels = dict.fromkeys(label for absent in self._absent for label in absent)
+            yield (
+                f"Where a period has no rows of a class ({quote_all(labels)}), that class is taken "
+                "to do as it did at release."
+            )
+        tables = [report.counts for report in (self.release, *self._reports)]
+        if any(table.is_estimated for table in tables):
+            yield "The counts are the labelled rows, and the other figures are estimates for all."
+        elif any(table.is_weighted for table in tables):
             yield "The counts are rows, and the other figures go by weight."
 
     def _wants(self) -> list[str]:
