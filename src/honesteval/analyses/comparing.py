@@ -26,9 +26,10 @@ from ..scores.differences import Rival, difference, difference_sentences
 from ..scores.prices import CostMatrix
 from ..scores.scored_rows import cut_at
 from ..scores.thresholds import Threshold, guarded_value, positive_for
-from .comparison import Comparison, decide
+from .comparison import Comparison
 from .model_findings import ByModel
 from .sampled_labels import read_sampled
+from .standings import decide
 
 MAX_MODELS = 50
 _TRUE_OF_TRIVIAL_RULES = (

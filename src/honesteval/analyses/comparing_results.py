@@ -27,7 +27,7 @@ from ..scores.differences import (
     judging_sentences,
 )
 from .comparing import breaks_limit, check_paired, contest, read_metric, read_named
-from .comparison import Comparison, decide
+from .comparison import Comparison
 from .means import (
     Mean,
     Means,
@@ -40,6 +40,7 @@ from .means import (
     summed_limits,
 )
 from .model_findings import ByModel
+from .standings import decide
 
 _Limits = Callable[[float, float], Pair]
 
