@@ -66,14 +66,15 @@ def recall_and_specificity(y, flags):
 
 
 def seconds(call):
+    """Printing counts too, as a result may put off its work until then."""
     start = process_time()
-    call()
+    str(call())
     return process_time() - start
 
 
 def peak_megabytes(call):
     tracemalloc.start()
-    call()
+    str(call())
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak / 1e6
@@ -83,7 +84,7 @@ def main():
     rng = np.random.default_rng(0)
     y, scores = draw(rng, ROWS)
     X, flags = table(rng, ROWS), 1 * (scores >= 0.5)
-    ours = min(seconds(lambda: str(he.evaluate(y, scores=scores).weak_spots(X))) for _ in range(3))
+    ours = min(seconds(lambda: he.evaluate(y, scores=scores).weak_spots(X)) for _ in range(3))
     print(f"evaluate and weak_spots, printed, on {ROWS:,} rows of {COLUMNS} columns: {ours:.2f} s")
     for measure in (recall_and_specificity, confusion_matrix):
         theirs = min(seconds(partial(by_groupby, X, y, flags, measure)) for _ in range(3))
