@@ -18,6 +18,7 @@ LIMITS = {
     ),
     "0.2.0/grouped*": "0.3.0 has a new design effect for groups",
     "0.2.0/calibration of *.p_value": "0.3.0 has a stronger test of calibration",
+    "0.3.0/by average precision.p_value": "its pseudo-observations fade as more rows differ",
     "0.3.0/priced folds.verdict.baseline_p": "an unseen error has a new price",
     "0.3.0/by prices by row.p_value": "an unseen error has a new price",
     **dict.fromkeys(

@@ -357,3 +357,38 @@ def test_the_methods_credit_the_corrected_t_over_folds():
     rules = {"a": Rule(EVEN_Y.__getitem__), "b": Rule(lambda row: EVEN_Y[row] ^ (row % 7 == 0))}
     results = {name: he.cross_validate(rule, range(400), EVEN_Y) for name, rule in rules.items()}
     assert "(2003), as Bouckaert and Frank (2004)" in he.compare_results(results).methods()
+
+
+def test_disputes_among_lone_negatives_say_nothing_of_the_positives_groups():
+    # Ten positive groups of 20 rows, none in dispute, cannot rule out that one in five would be.
+    y, groups = [1] * 200 + [0] * 190, [*(row // 20 for row in range(200)), *range(10, 200)]
+    worse = [1] * 225 + [0] * 165
+    found = he.compare(y, {"a": y, "b": worse}, metric="accuracy", groups=groups).difference
+    assert found.value == approx(25 / 390)
+    assert found.low < (25 - 40) / 390 and found.high > (25 + 40) / 390
+
+
+def test_an_unseen_dispute_is_heavy_only_where_no_light_ones_are_seen():
+    def judge(only_a, only_b):
+        """Positives that either model flags weigh 1, and the three that both miss weigh 10."""
+        cells = {(1, 1, 1): 60, (1, 1, 0): only_a, (1, 0, 1): only_b, (1, 0, 0): 3, (0, 0, 0): 50}
+        y, a, b = zip(*(cell for cell, rows in cells.items() for _ in range(rows)))
+        weights = [1 if first or second else 10 for first, second in zip(a, b)]
+        return he.compare(y, {"a": a, "b": b}, metric="recall", weights=weights)
+
+    assert judge(30, 5).winner == "a"
+    # Only the first model's flags may have been audited, so the second's catches could be heavy.
+    assert judge(15, 0).winner is None
+
+
+def test_average_precision_needs_less_allowance_as_more_rows_share_a_difference():
+    y, first = scored_rows(0, rows=400)
+    noise = Random(1)
+    second = [score + noise.gauss(0, 0.3) for score in first]
+    found = he.compare(y, scores={"a": first, "b": second}, metric="average_precision").difference
+    leads = []
+    for _ in range(300):
+        rows = noise.choices(range(400), k=400)
+        a, b = (he.rank([y[r] for r in rows], [s[r] for r in rows]) for s in (first, second))
+        leads.append(a.average_precision() - b.average_precision())
+    assert (found.high - found.low) / 2 == approx(1.96 * stdev(leads), rel=0.1)

@@ -326,3 +326,11 @@ def test_decorated_column_names_must_agree_with_the_labels():
 def test_a_row_of_probabilities_has_no_negative_one():
     table = [[0.6, 0.6, -0.2], [0.1, 0.8, 0.1], [0.1, 0.1, 0.8]]
     refuses(he.evaluate([0, 1, 2], scores=table).calibration, "needs probabilities")
+
+
+@pytest.mark.parametrize("above", [0, 1])
+def test_a_budget_of_two_negatives_cannot_show_that_tight_positives_are_inside_it(above):
+    # So few in 100 allow a rate of 0.036 or more, at which the budget holds no positive.
+    y, scores = [1] * 500 + [0] * 100, [2] * 500 + [3] * above + [-n for n in range(100 - above)]
+    found = he.evaluate(y, scores=scores, threshold=1)[PartialAUC(0.02)]
+    assert found.value > 0.7 and found.low == approx(1 - 1 / 1.98)

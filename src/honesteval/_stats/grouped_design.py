@@ -17,7 +17,7 @@ from .design import NOISE, Design, PseudoTerms, RowInfluence, Spread, has_recurr
 from .distributions import normal_quantile, t_quantile
 from .formulas import Pair, class_factors
 from .influence import Influence, TableInfluence
-from .vectors import Vector, as_list, count_groups, dot, joined, sum_of_squares
+from .vectors import Vector, as_list, combined, count_groups, dot, joined, sum_of_squares
 from .weights import WeightedTable, WeightMoments
 
 # A stratum that shows no error is taken to hold this many, unseen.
@@ -92,8 +92,26 @@ class GroupedDesign(Design):
             return Spread(nan, units, 0)
         totals = (map(sum, zip(*side.groups)) for side in (first, second))
         variance, groups = self._between_groups(list(map(sub, *totals)), used, units)
-        size = min(layout.largest(used), max(first.largest_cluster, second.largest_cluster))
+        size = 1.0
+        if pseudo.disputed is not None:
+            effect = max(variance / within, 1) if within else 1
+            size = self._unseen_cluster(first, second, pseudo.disputed / self.repeats / effect)
         return Spread(variance, units, min(groups, units) - 1, size)
+
+    def _unseen_cluster(self, first: RowInfluence, second: RowInfluence, disputes: float) -> float:
+        """The rows in a dispute not yet seen: a whole group, fading as independent ones appear.
+
+        Disputes in one class say nothing of the other's groups, so each class fades by its share.
+        """
+        used, layout = self._strata_used(first, second), self._row_layout
+        cap = max(first.largest_cluster, second.largest_cluster)
+        sizes = [min(layout.largest(used), cap) / (1 + disputes)]
+        gaps = {c: sqrt(sum_of_squares(combined(sub, first.rows[c], second.rows[c]))) for c in used}
+        in_rows = {c: (gaps[c] / max(first.reach[c], second.reach[c])) ** 2 for c in used}
+        for c, rows in in_rows.items():
+            share = rows / (sum(in_rows.values()) or 1)
+            sizes.append(min(layout.size_in(c), cap) / (1 + disputes * share))
+        return max(sizes)
 
     @cached_property
     def _group_numbers(self) -> list[Sequence[int]]:

@@ -9,21 +9,21 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache, partial, reduce
 from math import copysign, expm1, inf, isfinite, isnan, log, nan, sqrt
-from operator import sub
+from operator import gt, sub
 from statistics import fmean, variance
 from typing import NamedTuple
 
 from .._assessment.estimates import Estimates
 from .._assessment.evidence import Evidence, Settings
-from .._assessment.metric import Metric, Side, disputed_rows
+from .._assessment.metric import CountRatio, Metric, Side, as_counts, disputed_rows
 from .._figures import amount
 from .._stats.clusters import least_p
 from .._stats.design import RowInfluence
 from .._stats.distributions import binomial_tail, normal_quantile, normal_tail, t_quantile, t_tail
 from .._stats.formulas import Pair, least
 from .._stats.grouped_design import unseen_share
-from .._stats.vectors import Vector, as_list
-from ..counts import ConfusionCounts
+from .._stats.vectors import Vector, as_list, flagged_rows, sum_of_squares
+from ..counts import ConfusionCounts, weighted_table
 from ..intervals import Estimate, Method, estimate
 from .paired_variance import (
     PairedVariance,
@@ -229,6 +229,8 @@ def difference(first: Rival, second: Rival) -> Difference:
         return Difference(
             value, metric, _DELONG, pivots, PairedVariance(variance, 0, rows, rows - 1)
         )
+    if isinstance(metric, CountRatio) and design.weights is not None:
+        side, rival = _lightened(first, second), _lightened(second, first)
     pseudo = metric.pseudo_terms(side, rival)
     paired = paired_variance(design, side.influence, rival.influence, pseudo)
     groups = paired.units if design.is_grouped else inf
@@ -244,6 +246,29 @@ def difference(first: Rival, second: Rival) -> Difference:
         parts.append(_across_folds(first, second))
     exact_p, added = _mcnemar(first, second), max(side.added, rival.added)
     return Difference(value, metric, method, parts, paired, exact_p, groups, added)
+
+
+def _lightened(model: Rival, rival: Rival) -> Side:
+    """Its side, with each pseudo-dispute no heavier than the disputes of its kind suggest.
+
+    An audit samples the rows that no model flags lightly, and those are never in dispute. So the
+    squared weight is the mean over the disputes seen and one row of the class's heavy weight.
+    """
+    design, side = model.evidence.design, model.side
+    tp, fp, fn, tn = weighted_table(as_counts(model.evidence.counts)).pseudo
+
+    def factor(stratum: int, winner: Side, loser: Side) -> float:
+        assert design.weights is not None
+        is_disputed = bytes(map(gt, winner.right[stratum], loser.right[stratum]))
+        weights = flagged_rows(design.weights[stratum], is_disputed)
+        seen = sum_of_squares(weights) / (max(tp, fn), max(fp, tn))[stratum] ** 2
+        return sqrt(min((seen + design.repeats) / (len(weights) + design.repeats), 1))
+
+    pseudo = [
+        (hit * factor(stratum, side, rival.side), miss * factor(stratum, rival.side, side))
+        for stratum, (hit, miss) in enumerate(side.pseudo)
+    ]
+    return side._replace(pseudo=pseudo)
 
 
 def _skew(first: Rival, second: Rival, plain: _Pivot, design_effect: float) -> _Skew | None:

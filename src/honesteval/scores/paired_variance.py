@@ -75,9 +75,7 @@ def paired_variance(
         return PairedVariance(nan, nan, units, 0)
     # A pseudo-observation stands for a cluster of rows, as large as the errors' own.
     is_seen = within > NOISE * max(map(max, first.reach, second.reach)) ** 2
-    effect = max(observed / within, 1) if is_seen else 1
-    if pseudo.disputed is not None:
-        effect = max(effect, cluster_size / (1 + pseudo.disputed / repeats / effect))
+    effect = max(observed / within if is_seen else 1, cluster_size, 1)
     scale = repeats * design.fold_effect
     added = max(pseudo.variance * effect**2 * repeats, pseudo.floor * effect * repeats - observed)
     return PairedVariance(

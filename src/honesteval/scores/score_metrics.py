@@ -15,8 +15,8 @@ from .._assessment.metric import MATCHED_LIMITS, Metric, Side
 from .._inputs.arguments import read_share
 from .._stats.design import PseudoTerms
 from .._stats.distributions import normal_quantile
-from .._stats.formulas import Pair
-from .._stats.influence import Cells, Influence, Pull, Pulls, variance_of
+from .._stats.formulas import Pair, bounded
+from .._stats.influence import LOWER, Cells, Influence, Pull, Pulls, variance_of
 from .._stats.vectors import Vector, as_list, combined, dot, joined, sum_of_squares
 from .._stats.weights import WeightMoments
 from ..counts import ConfusionCounts, per_class, weighted_tables
@@ -224,10 +224,13 @@ class RankStatistic(ScoreMetric):
     def interval(
         self, evidence: Evidence, settings: Settings, design_effect: float | None = None
     ) -> Pair:
-        fewest = min(size.effective_size for size in class_sizes(self._defined(evidence)))
-        if self.needs_spread and fewest <= 1 + 1e-9:
+        if self._lacks_spread(evidence):
             return nan, nan
         return super().interval(evidence, settings, design_effect)
+
+    def _lacks_spread(self, evidence: Evidence) -> bool:
+        fewest = min(size.effective_size for size in class_sizes(self._defined(evidence)))
+        return self.needs_spread and fewest <= 1 + 1e-9
 
 
 class RocAuc(RankStatistic):
@@ -310,6 +313,15 @@ class AveragePrecision(RankStatistic):
 
     def bias(self, ranks: Ranks, design_effect: float) -> float:
         return ranks.precision_bias(design_effect)
+
+    def pseudo_terms(self, first: Side, second: Side) -> PseudoTerms:
+        """They fade as more rows or groups share the variance, since one at the top weighs much."""
+        terms, sides = super().pseudo_terms(first, second), (first.influence, second.influence)
+        units = ([[*map(sum, zip(*side.groups))]] if side.groups else side.rows for side in sides)
+        gaps = [combined(sub, *pair) for pair in zip(*units)]
+        fourths = sum(sum_of_squares(combined(mul, stratum, stratum)) for stratum in gaps)
+        sharing = sum(map(sum_of_squares, gaps)) ** 2 / fourths if fourths else 0
+        return terms._replace(variance=terms.variance * min(_RELABELLED_ROWS / (1 + sharing), 1))
 
     def pulls(self, value: float, folds: Sequence[Ranks], design_effect: float) -> Pulls:
         """A positive; or a negative at the top, if negatives are heavy and so seldom seen there."""
@@ -452,10 +464,36 @@ class PartialAUC(RankStatistic):
 
     def pulls(self, value: float, folds: Sequence[Ranks], design_effect: float) -> Pulls:
         """The few negatives inside the budget are a sample size too."""
-        inside = self.max_fpr * class_sizes(folds)[1].effective_size / design_effect
+        inside = self._budget(folds, design_effect)
         negative = extreme_scores(value, self.bounds, inside, PSEUDO_WEIGHT)
         down, up = map(max, super().pulls(value, folds, design_effect), negative)
         return down, up
+
+    def _budget(self, folds: Sequence[Ranks], design_effect: float) -> float:
+        """The effective number of negatives inside the budget."""
+        return self.max_fpr * class_sizes(folds)[1].effective_size / design_effect
+
+    def interval(
+        self, evidence: Evidence, settings: Settings, design_effect: float | None = None
+    ) -> Pair:
+        """Log odds never reach the floor, but a few more negatives at the top take the area there.
+
+        So the lower limit has a deeper floor, the more the variance comes from a few negatives.
+        At its deepest, a positive beyond the budget counts against the area.
+        """
+        if self._lacks_spread(evidence):
+            return nan, nan
+        design, level, (lowest, highest) = evidence.design, settings.level, self.bounds
+        effect = design_effect or self.design_effect(evidence, level)
+        influence = self.influence(evidence, effect)
+        of_positives, of_negatives = map(sum_of_squares, design.by_row(influence).rows)
+        of_negatives += influence.pulls[LOWER].move ** 2 / PSEUDO_WEIGHT / effect
+        budget = self._budget(self._defined(evidence), effect)
+        depth = (highest - lowest) * of_negatives / of_positives / budget if of_positives else inf
+        deeper = max(lowest - depth, highest - self._scale), highest
+        low, _ = design.limits(influence, deeper, level, effect)
+        _, high = design.limits(influence, self.bounds, level, effect)
+        return bounded(influence.value, (low, high), self.bounds)
 
     def derivatives(self, ranks: Ranks, scores: Vector, is_positive: bool) -> Vector:
         positives, negatives = ranks.positives, ranks.negatives
