@@ -81,7 +81,11 @@ def test_winner_interval_p_value_and_release_check_agree_in_either_order(classes
 
     results = two_results(0, classes, design)
     for metric in metrics_of(classes).values():
-        check(*results, metric)
+        if metric.name == "positive_share":
+            with pytest.raises(he.InputError, match="same for every model"):
+                check(*results, metric)
+        else:
+            check(*results, metric)
 
 
 @pytest.mark.parametrize("design", DESIGNS[:4])

@@ -41,7 +41,7 @@ def test_page(page, tmp_path, monkeypatch):
 
 def test_thyroid(capsys):
     printed = run_example("thyroid.py", capsys)
-    assert "beats every trivial rule on cost" in printed[:200]
+    assert "beats every trivial rule on cost" in printed[:300]
     assert "2 models tried on validation; 1 look" in printed and " gap " in printed
     assert "Can its probabilities be trusted? Calibration: 633 rows" in printed
 
@@ -49,7 +49,7 @@ def test_thyroid(capsys):
 def test_churn(capsys):
     printed = run_example("churn.py", capsys)
     assert "score >= 0.70, at a cost of 2, against 20 for majority and 18 for always-1" in printed
-    assert "0.158 to 1.000" in printed and "Skill is not shown" in printed
+    assert "0.158 to 1.000" in printed and "guessing could do that" in printed
 
 
 @pytest.mark.slow

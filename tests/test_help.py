@@ -17,7 +17,7 @@ PUBLIC = {
     if callable(own := getattr(module, name))
 }
 # What metrics and results offer to the library itself, and not to its users.
-INTERNAL = {"method_sentences", "model_settings", "of_each_answer", *vars(Objective)}
+INTERNAL = {"of_each_answer", *vars(Objective)}
 INTERNAL |= {"cheapest_numbers", "for_classes", "labels_of_totals", "stored", "terms_per_row"}
 
 

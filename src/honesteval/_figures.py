@@ -66,3 +66,8 @@ def counted(count: float, noun: str, plural: str = "") -> str:
 def listed(names: Sequence[str]) -> str:
     """As in "a, b and c"."""
     return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
+
+
+def opened(clause: str) -> str:
+    """As a sentence's opening. `capitalize` would lower the rest."""
+    return clause[:1].upper() + clause[1:]

@@ -23,7 +23,7 @@ from ._inputs.labels import MAX_LABELS, Label, too_many_labels
 from ._stats.formulas import TwoByTwo, class_factors
 from ._stats.vectors import tally_pairs
 from ._stats.weights import WeightedTable, weigh
-from ._text import Block, Chart, Grid, Heading, Paragraph
+from ._text import Block, Chart, Heading, Paragraph
 from ._values import DeferredSum, settle
 from .errors import InputError
 from .result import Result
@@ -246,8 +246,7 @@ def at_prevalence(counts: Counts, prevalence: float | None) -> Counts:
     return with_prices(scaled, cells_of(sample.priced).scaled(factors) if sample.priced else None)
 
 
-_Cells = Mapping[tuple[Label, Label], float]
-_LARGEST_GRID = 12
+LARGEST_GRID = 12
 
 
 def _heading(labels: Sequence[Label], rows: float) -> Block:
@@ -255,10 +254,10 @@ def _heading(labels: Sequence[Label], rows: float) -> Block:
     return Heading(f"Confusion matrix: {figures.counted(rows, 'row')}, {classes}")
 
 
-def matrix_tables(labels: Sequence[Label], cells: _Cells, unit: str = "rows") -> list[Block]:
+def matrix_tables(labels: Sequence[Label], cells: MatrixCells, unit: str = "rows") -> list[Block]:
     """The whole grid while it is small, and its largest errors after that."""
     write = figures.tally if unit == "rows" else figures.amount
-    if len(labels) <= _LARGEST_GRID:
+    if len(labels) <= LARGEST_GRID:
         columns = [*labels, *{predicted for _, predicted in cells if predicted is None}]
         rows = [[str(t), *(write(cells.get((t, p), 0)) for p in columns)] for t in labels]
         corner = "true / predicted" if unit == "rows" else f"by {unit}"
@@ -271,33 +270,19 @@ def matrix_tables(labels: Sequence[Label], cells: _Cells, unit: str = "rows") ->
     )
     kinds = len(cells) - sum((label, label) in cells for label in labels)
     summary = Paragraph(
-        f"{_right(labels, cells)} {'rows are' if unit == 'rows' else 'of the weight is'} right. "
-        f"The {len(worst)} most common of {figures.counted(kinds, 'kind')} of error "
+        f"{share_right(labels, cells)} {'rows are' if unit == 'rows' else 'of the weight is'} "
+        f"right. The {len(worst)} most common of {figures.counted(kinds, 'kind')} of error "
         "follow; the matrix's to_records() has every cell."
     )
     rows = [[str(t), _name(p), write(cells[t, p])] for t, p in worst]
     return [summary, _text.Table(["true", "predicted", unit], rows)]
 
 
-def matrix_charts(labels: Sequence[Label], cells: _Cells) -> list[Chart]:
-    """The rows as a picture; among many classes, those with most errors."""
-    errors: Counter[Label] = Counter()
-    for (true, predicted), rows in cells.items():
-        if true != predicted:
-            errors.update({true: rows, predicted: rows})
-    worst = sorted(labels, key=lambda label: -errors[label])[:_LARGEST_GRID]
-    shown = [label for label in labels if label in worst]
-    title = "Confusion matrix" + ("" if shown == [*labels] else f": {len(shown)} worst classes")
-    square = [[cells.get((true, predicted), 0) for predicted in shown] for true in shown]
-    description = f"{_right(labels, cells)} rows are right."
-    return [Grid(title, description, list(map(str, shown)), square)] if shown else []
-
-
 def _name(predicted: Label) -> str:
     return "(invalid)" if predicted is None else str(predicted)
 
 
-def _right(labels: Sequence[Label], cells: _Cells) -> str:
+def share_right(labels: Sequence[Label], cells: MatrixCells) -> str:
     return figures.fraction(sum(cells.get((c, c), 0) for c in labels), sum(cells.values()))
 
 
@@ -498,7 +483,9 @@ class ConfusionMatrix(Result, ConfusionCounts):
         return blocks + (matrix_tables(self.labels, self.cells, "weight") if self._layers else [])
 
     def _charts(self) -> list[Chart]:
-        return matrix_charts(self.labels, self.rows.cells)
+        from .formats.matrix_chart import count_charts
+
+        return count_charts(self)
 
 
 def make_matrix(

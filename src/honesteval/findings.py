@@ -38,6 +38,14 @@ _INHERITED_WARNINGS = (
 )
 
 
+# Warnings whose message also accounts for these findings.
+_CAUSES = {
+    "never-fires": ("accuracy-paradox", "undefined"),
+    "always-fires": ("accuracy-paradox", "undefined"),
+    "one-class": ("few-positives", "undefined"),
+}
+
+
 @dataclass(frozen=True)
 class Finding:
     """Something to know before trusting a result's numbers.
@@ -78,9 +86,19 @@ def concerning(subject: str, finding: Finding) -> Finding:
 
 
 def paragraphs(findings: Iterable[Finding], only: str | None = None) -> list[Paragraph]:
-    """Warnings stand out. `only` keeps one severity."""
-    kept = (finding for finding in findings if only in (None, finding.severity))
-    return [Paragraph(str(finding), finding.severity == "warning", finding) for finding in kept]
+    """Warnings stand out, and findings with one cause are said once. `only` keeps one severity."""
+    codes: dict[Finding, list[str]] = {finding: [finding.code] for finding in findings}
+    for cause in list(codes):
+        for finding in list(codes):
+            if finding.code in _CAUSES.get(cause.code, ()) and finding._opening == cause._opening:
+                codes[cause] += codes.pop(finding)
+    return [
+        Paragraph(
+            str(replace(finding, code=", ".join(said))), finding.severity == "warning", finding
+        )
+        for finding, said in codes.items()
+        if only in (None, finding.severity)
+    ]
 
 
 def in_other_words(finding: Finding, message: str) -> str:

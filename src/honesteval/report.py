@@ -591,8 +591,9 @@ class Report(Evaluation):
 
     def _charts(self) -> list[Chart]:
         from .formats.drawing import baseline_charts
+        from .formats.matrix_chart import count_charts
 
-        drawn = [*baseline_charts(self), *self.counts.task.charts(self.counts)]
+        drawn = [*baseline_charts(self), *count_charts(self.counts)]
         if len(folds := self.estimates.evidence.ranks) == 1:
             from .scores.curves import charts_of_report
 

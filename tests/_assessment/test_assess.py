@@ -29,7 +29,8 @@ def test_never_flagging():
         "undefined": "note",
     }
     assert not report.verdict.has_skill and report.verdict.break_even is None
-    assert str(report.verdict).startswith("Skill is not shown")
+    assert str(report.verdict).startswith("It catches 0 of 100 positives")
+    assert flat(report).count("Warning (") == 1 and "(never-fires, accuracy-paradox" in flat(report)
 
 
 def memorised(y, cut):
@@ -41,7 +42,7 @@ def memorised(y, cut):
 def test_the_memoriser():
     tiny = memorised([0, 0, 1, 0, 1, 1, 0, 1], 6)
     assert (tiny.train, tiny["accuracy"].value) == (counts(3, 0, 0, 3), 0.5)
-    assert "too few to be sure" in flat(tiny) and "train 3 0 0 3 1.000" in flat(tiny)
+    assert "test on more rows" in flat(tiny) and "train 3 0 0 3 1.000" in flat(tiny)
     assert not {"overfit", "underfit"} & set(codes(tiny))
     rng = Random(0)
     assert codes(memorised([rng.randrange(2) for _ in range(1000)], 800))["overfit"] == "warning"
@@ -71,7 +72,7 @@ def test_a_threshold_that_flags_everybody_hides_no_skill_of_the_scores():
         codes(report) == {"always-fires": "warning", "undefined": "note", "miscalibrated": "note"}
         and not report.verdict.has_skill
     )
-    assert str(report.verdict).startswith("The scores have skill (ROC AUC 0.7")
+    assert "its scores do beat guessing (ROC AUC 0.7" in str(report.verdict)
     assert "underfit" in codes(he.evaluate(y, [1] * 400, train=he.count(y, [1] * 400)))
 
 

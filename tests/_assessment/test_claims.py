@@ -43,7 +43,7 @@ def test_fraud():
     assert verdict.has_skill and verdict.beats_baselines and verdict.criterion == "accuracy"
     assert verdict.baseline_p == approx(at_least(80, 120))
     assert verdict.break_even == (0.5, 493) and not report.findings
-    assert "a miss costs 0.5 to 493 false alarms" in str(verdict)
+    assert "one miss is as bad as 0.5 to 493 false alarms" in str(verdict)
     assert dict(report.baselines) == {
         "majority": counts(0, 0, 100, 9900),
         "always-1": counts(100, 9900, 0, 0),
@@ -55,7 +55,7 @@ def test_useful_yet_less_accurate():
     report = he.evaluate_counts(counts(45, 51, 45, 683))
     assert report.verdict.has_skill and not report.verdict.beats_baselines
     assert report.verdict.break_even == approx((51 / 45, 683 / 45))
-    assert codes(report) == {"accuracy-paradox": "note"} and "behind" in str(report.verdict)
+    assert codes(report) == {"accuracy-paradox": "note"} and "lead" not in str(report.verdict)
     priced = he.evaluate_counts(counts(45, 51, 45, 683), costs=he.Costs(fn=8, fp=2))
     assert priced.verdict.baseline_p == approx(max(at_least(45, 96, 0.2), at_least(683, 728, 0.8)))
     assert (
@@ -67,7 +67,7 @@ def test_useful_yet_less_accurate():
 def test_ahead_is_not_yet_beating():
     verdict = he.evaluate_counts(counts(10, 6, 5, 200)).verdict
     assert verdict.has_skill and not verdict.beats_baselines
-    assert "ahead" in str(verdict) and "11 errors against 15" in str(verdict)
+    assert "could be luck" in str(verdict) and "11 errors here, against 15" in str(verdict)
     assert "level with" in str(he.evaluate_counts(counts(10, 10, 5, 200)).verdict)
 
 
@@ -75,14 +75,14 @@ def test_flagging_everybody_can_be_the_rule_to_beat():
     verdict = he.evaluate_counts(counts(200, 5, 6, 10)).verdict
     assert verdict.baseline_p == approx(at_least(10, 16)) and not verdict.beats_baselines
     dear = he.evaluate_counts(counts(90, 10, 10, 90), costs=COSTS).verdict
-    assert "110 against 100" in str(dear) and "behind" in str(dear)
+    assert "110 here, against 100" in str(dear) and "lead" not in str(dear)
 
 
 def test_a_claim_needs_half_the_levels_tail():
     assert he.evaluate_counts(counts(2, 4, 0, 14)).verdict.skill_p == approx(15 / 190)
     close = counts(2, 2, 0, 16)  # p = 6/190
     assert not he.evaluate_counts(close).verdict.has_skill
-    assert "a claim needs 0.025" in str(he.evaluate_counts(close).verdict)
+    assert "guessing could do that (one-sided p=0.032)" in str(he.evaluate_counts(close).verdict)
     verdict = he.evaluate_counts(close, level=0.93).verdict
     assert verdict.has_skill and verdict.break_even == (1, inf)
     assert he.evaluate_counts(counts(1, 0, 0, 39)).verdict.has_skill  # p = 1/40 exactly
@@ -317,13 +317,16 @@ def test_copies_in_a_group_never_strengthen_a_verdict(seed):
 
 def test_the_sentences():
     assert str(he.evaluate_counts(counts(30, 3, 10, 57)).verdict) == (
-        "Shows skill (p<0.0001): it catches 30 of 40 positives, with 3 false alarms. It beats "
-        "every trivial rule on accuracy (13 errors against 40 for the best; p<0.0001). Here it "
-        "pays if a miss costs 0.1 to 5.7 false alarms."
+        "It catches 30 of 40 positives, with 3 false alarms. That beats guessing (one-sided "
+        "p<0.0001). It beats every trivial rule on accuracy: it makes 13 errors here, against 40 "
+        "for the best (one-sided p<0.0001). It is cheaper than flagging nobody or everybody, as "
+        "long as one miss is as bad as 0.1 to 5.7 false alarms."
     )
     for table in (counts(10, 6, 5, 200), counts(10, 10, 5, 200)):
-        assert str(he.evaluate_counts(table).verdict).startswith("Shows skill (p<0.0001): it")
-    assert "(p=0.15): it catches 1 of 1 positive" in flat(he.evaluate_counts(counts(1, 2, 0, 17)))
+        assert "That beats guessing (one-sided p<0.0001)" in str(he.evaluate_counts(table).verdict)
+    assert "guessing could do that (one-sided p=0.15)" in flat(
+        he.evaluate_counts(counts(1, 2, 0, 17))
+    )
 
 
 def test_the_verdict_speaks_to_the_goal_first():
@@ -353,5 +356,5 @@ def test_a_limit_is_met_on_these_rows_and_its_interval_is_given():
 def test_a_verdict_on_three_classes_speaks_of_no_threshold():
     scores = [[0.8, 0.1, 0.1], [0.6, 0.3, 0.1], [0.6, 0.1, 0.3]] * 30
     verdict = str(he.evaluate([0, 1, 2] * 30, scores=scores).verdict)
-    assert "but the predictions are not shown to have any" in verdict
+    assert "though its scores do beat guessing" in verdict
     assert "threshold" not in verdict

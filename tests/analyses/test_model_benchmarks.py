@@ -139,14 +139,9 @@ def test_what_needs_one_label_a_row_is_refused():
 
 
 @pytest.mark.parametrize("y", [[{0}, {0, 1}] * 20, [[0], [0, 1]] * 20, [[1, 0, 1], [0, 1, 0]] * 20])
-def test_splits_and_fitting_refuse_multilabel_rows(y):
+def test_fitting_refuses_multilabel_rows(y):
     X = [[row] for row in range(40)]
-    for call in (
-        lambda: he.split.holdout(y),
-        lambda: he.split.kfold(y),
-        lambda: he.Study(X, y),
-        lambda: he.cross_validate(he.baselines.OneRule(), X, y),
-    ):
+    for call in (lambda: he.Study(X, y), lambda: he.cross_validate(he.baselines.OneRule(), X, y)):
         with pytest.raises(he.InputError, match=r"fit the model yourself.*evaluate_multilabel"):
             call()
 

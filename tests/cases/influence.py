@@ -99,6 +99,9 @@ def assert_influence_is_the_change(task, design, name, container=list):
     value = metric.value(evidence)
     changes = [(value - metric.value(own)) / (1 - factor) for own in scaled(task, design, factor)]
     largest = max(map(abs, changes))
+    if (design, name) == ("prevalence", "positive_share"):  # it is given, so no row moves it
+        assert max(largest, *map(abs, by_row.values())) < 1e-9
+        return
     assert largest > 1e-6
     if metric.uses_scores and task != "labels":
         # Where a class's rows hardly move the metric, any formula for them would pass.

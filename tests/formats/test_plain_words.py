@@ -89,8 +89,8 @@ def verdict_phrases(report, invalid):
     if table.is_weighted:
         figures = names[0].format(*(ratio(report[name].value) for name in names[1:]))
         said = f"{figures} (in rows, {said}"
-    yield said
-    yield "Shows skill" if report.verdict.has_skill else "Skill is not shown"
+    yield said[1:]  # it may open the sentence
+    yield "That beats guessing" if report.verdict.has_skill else "uessing "
     yield from ["It beats every trivial rule"] if report.verdict else []
     yield from [f"{invalid} invalid answer"] if invalid else []
 
@@ -123,7 +123,7 @@ def test_the_opening_agrees_with_the_table(seed):
     is_amount = report.costs or report.counts.is_weighted
     phrases.append(f"against {(amount if is_amount else tally)(losses[best])}")
     if share := settings.get("prevalence"):
-        phrases.append(f"at a prevalence of {share:.0%}, recall is")
+        phrases.append(f"a prevalence of {share:.0%}, recall is")
     if report.costs:
         saving = report["saving"]
         assert saving.value == approx(losses[best] / weight - report["cost"].value)
@@ -157,7 +157,7 @@ def test_folds_studies_and_segments_open_in_the_same_way():
 def test_the_weighted_figure_comes_first():
     y, said = [1] * 105 + [0] * 595, [1] * 100 + [0] * 600
     report = he.evaluate(y, said, weights=[1] * 100 + [20] * 5 + [1] * 100 + [20] * 495)
-    assert "by weight, recall is 0.500 and precision 1.000 (in rows, it catches 100 of 105" in flat(
+    assert "By weight, recall is 0.500 and precision 1.000 (in rows, it catches 100 of 105" in flat(
         report.verdict
     )
 
@@ -201,7 +201,7 @@ def test_a_page_opens_without_advice_on_arguments():
     y = list("abc") * 20
     report = he.evaluate(y, ["N/A", *y[1:]], groups=[row % 3 for row in range(60)])
     opening, _, rest = report.to_html().partition("<table")
-    assert "Warning (stray-labels)" in opening and "no model could show it" in opening
+    assert "Warning (stray-labels)" in opening and "no model could rule out luck" in opening
     for advice in ("labels=", "groups="):
         assert advice not in opening and advice in rest and advice in flat(report)
 

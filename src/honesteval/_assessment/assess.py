@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from math import inf, isclose
 
-from .._figures import amount, counted, fraction, p_value, ratio, span
+from .._figures import amount, counted, fraction, opened, p_value, ratio, span
 from .._inputs.labels import Label
 from .._stats.formulas import Pair
 from ..costs import Costs, Pricing, prices_of
@@ -16,6 +16,8 @@ from .estimates import Estimates
 from .evidence import Evidence, Settings, check_method
 from .rows import check_reweighted
 from .task import Baselines, MoreRules, SingleLabel, rules_on, task_of
+
+_FEW_ROWS = 200
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -168,41 +170,48 @@ def scores_have_skill(estimates: Estimates) -> bool:
 
 
 def _sentence(verdict: Verdict, estimates: Estimates, losses: Pair) -> str:
-    """The user's goal first, then skill, then the trivial rules."""
+    """The user's goal first, then what the model does, then the two claims."""
     evidence, settings, task = estimates.evidence, estimates.settings, estimates.task
-    counts, criterion, bar = evidence.counts, verdict.criterion, _bar(estimates)
+    counts, (loss, rival) = evidence.counts, losses
     goal = settings.goal.outcome(estimates) if settings.goal else ""
     achieves = task.achieves(counts)
     if invalid := task.invalid(evidence):
         achieves += f"; {describe_invalid(invalid)}"
+    opening = f"{goal}{opened(achieves)}. {_against_guessing(verdict, estimates)}"
     margin = task.describe_margin(losses, counts, settings.costs)
-    if not verdict.has_skill:
-        opening = "Skill is not shown"
-        if scores_have_skill(estimates):
-            auc = estimates["roc_auc"]
-            opening = (
-                f"The scores have skill (ROC AUC {ratio(auc.value)}, {span(auc.low, auc.high)}), "
-                "but the predictions are not shown to have any"
-            )
-        return (
-            f"{goal}{opening} ({_short_of(verdict.skill_p, bar)}): {achieves}. Nor do these rows "
-            f"show that it beats the best trivial rule on {criterion} ({margin})."
-            f"{task.lack_of_evidence(evidence, bar)}"
-        )
-    skill = f"{goal}Shows skill ({p_value(verdict.skill_p)}): {achieves}."
-    cheaper, (loss, rival) = _describe_break_even(verdict.break_even), losses
+    cheaper, chance = _describe_break_even(verdict.break_even), p_value(verdict.baseline_p)
     if verdict.beats_baselines:
-        shown = f"{margin} for the best; {p_value(verdict.baseline_p)}"
-        return f"{skill} It beats every trivial rule on {criterion} ({shown}).{cheaper}"
-    relation = "ahead of" if loss < rival else "behind" if loss > rival else "level with"
-    standing = f"it is {relation} the best trivial rule ({margin})"
+        lead = f"It beats every trivial rule on {verdict.criterion}: {margin} for the best"
+        return f"{opening} {lead} (one-sided {chance}).{cheaper}"
+    standing = f"{margin} for the best trivial rule"
     if loss < rival:
-        standing += f", but not shown to beat it ({_short_of(verdict.baseline_p, bar)})"
+        standing += ", but that lead could be luck"
+        standing += f" (one-sided {chance})" if verdict.has_skill else " too"
+    if not verdict.has_skill:
+        return f"{opening} {opened(standing)}.{task.lack_of_evidence(evidence, _bar(estimates))}"
     if settings.costs or not (rates := task.rates(counts)):
-        return f"{skill} On {criterion} {standing}.{cheaper}"
+        return f"{opening} {opened(standing)}.{cheaper}"
     # Nobody chose accuracy, so it comes last.
     rates = "" if goal else rates
-    return f"{skill}{rates}{cheaper} If both errors cost the same, as in accuracy, {standing}."
+    return f"{opening}{rates}{cheaper} If both errors cost the same, as in accuracy, {standing}."
+
+
+def _against_guessing(verdict: Verdict, estimates: Estimates) -> str:
+    chance = f"(one-sided {p_value(verdict.skill_p)})"
+    if verdict.has_skill:
+        return f"That beats guessing {chance}."
+    words = "Guessing could do that by luck"
+    if verdict.skill_p >= 0.5:
+        words = "Guessing would do as well"
+    elif estimates.evidence.counts.rows.total < _FEW_ROWS:
+        words = "With so few rows, guessing could do that"
+    if not scores_have_skill(estimates):
+        return f"{words} {chance}."
+    auc = estimates["roc_auc"]
+    return (
+        f"{words} {chance}, though its scores do beat guessing (ROC AUC {ratio(auc.value)}, "
+        f"{span(auc.low, auc.high)})."
+    )
 
 
 def describe_invalid(invalid: int) -> str:
@@ -210,19 +219,16 @@ def describe_invalid(invalid: int) -> str:
 
 
 def _describe_break_even(break_even: Pair | None) -> str:
-    """The prices at which it costs less, on these rows, than flagging nobody or everybody."""
     if break_even is None:
         return ""
-    low, high = map(amount, break_even)
+    (low, high), cheaper = (
+        map(amount, break_even),
+        " It is cheaper than flagging nobody or everybody",
+    )
     if break_even == (0, inf):
-        return " Here it pays whatever a miss costs."
-    prices = f"over {low}" if break_even[1] == inf else f"{low} to {high}"
-    return f" Here it pays if a miss costs {prices} false alarms."
-
-
-def _short_of(p: float, bar: float) -> str:
-    """Readers used to 0.05 are told why a smaller p makes no claim."""
-    return p_value(p) + (f", where a claim needs {bar:.2g}" if p < 4 * bar else "")
+        return f"{cheaper}, whatever a miss costs."
+    price = f"worse than {low}" if break_even[1] == inf else f"as bad as {low} to {high}"
+    return f"{cheaper}, as long as one miss is {price} false alarms."
 
 
 def _of_invalid(invalid: int, counts: ConfusionCounts) -> Iterator[Finding]:

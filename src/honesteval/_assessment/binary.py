@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from math import inf
 from typing import Any
 
-from .._figures import counted, percent, ratio, tally
+from .._figures import counted, fraction, percent, ratio, tally
 from .._stats.formulas import Pair
 from .._stats.weights import WeightMoments, baseline_ps
-from .._text import Chart
 from ..costs import Costs, Pricing, prices_of
 from ..counts import (
     BINARY_PAIRS,
@@ -19,7 +18,6 @@ from ..counts import (
     cells_of,
     is_even,
     make_counts,
-    matrix_charts,
     per_class,
     weighted_tables,
     with_prices,
@@ -194,11 +192,6 @@ class Binary(SingleLabel):
             return "flag cases by their prices alone"
         return "flag no case" if nobody <= everybody else "flag every case"
 
-    def charts(self, counts: ConfusionCounts) -> list[Chart]:
-        names, rows = ("negative", "positive"), cells_of(as_counts(counts).rows)
-        cells = {(names[t], names[p]): n for (t, p), n in zip(BINARY_PAIRS, rows)}
-        return matrix_charts(names[::-1], cells)
-
     def findings(
         self, evidence: Evidence, baselines: Baselines, verdict: Verdict
     ) -> Iterator[Finding]:
@@ -206,14 +199,15 @@ class Binary(SingleLabel):
         if rows.positives and not (rows.tp or rows.fp):
             yield warning(
                 "never-fires",
-                f"No row is flagged, so it catches 0 of {counted(rows.positives, 'positive')}. "
-                "Choose a threshold on validation rows, or weight the rare class in training.",
+                f"It flags no row. Its {fraction(rows.tn, rows.total)} right answers are just the "
+                "negatives, and it has no precision to measure. Choose a threshold on validation "
+                "rows, or weight the rare class in training.",
             )
         if rows.negatives and not (rows.tn or rows.fn):
             yield warning(
                 "always-fires",
                 f"Every row is flagged, with {counted(rows.negatives, 'negative')} among them, so "
-                "this is the always-1 rule. Check the threshold, or the goal that it is for.",
+                "this is the always-1 rule, whatever its accuracy. Check the threshold.",
             )
         yield from super().findings(evidence, baselines, verdict)
 

@@ -19,14 +19,13 @@ from ..counts import (
     ConfusionMatrix,
     Counts,
     cells_of,
-    per_class,
     rows_right,
     weighted_table,
     weighted_tables,
 )
 from ..intervals import Method
 from .evidence import Evidence, Settings
-from .metric import MATCHED_LIMITS, CountMetric, Metric, RuleCounts, Side, classes_of, share_method
+from .metric import MATCHED_LIMITS, CountMetric, RuleCounts, Side, classes_of, share_method
 
 # A class that the truth lacks may be missing by luck only if another is nearly as rare.
 _RARE_ROWS = 10
@@ -176,56 +175,10 @@ _JACKKNIFE = Method(
 )
 
 
-class JackknifedSum(CountMetric):
-    """A metric whose influence values are the change when one row is left out."""
+class ClassSum(CountMetric):
+    """A function of sums over the classes. A row's influence is the change when it is left out."""
 
-    summed: Summed
-    over: Sequence[Label] | None
     is_biased = True
-
-    def jackknife(self, counts: ConfusionCounts, design_effect: float) -> Jackknife:
-        raise NotImplementedError
-
-    def derivatives(self, evidence: Evidence, jackknife: Jackknife) -> list[float]:
-        """The metric's derivative in each row's weight."""
-        raise NotImplementedError
-
-    def cells(
-        self, counts: ConfusionCounts, jackknife: Jackknife, design_effect: float
-    ) -> list[Cells]:
-        raise NotImplementedError
-
-    def influence(self, evidence: Evidence, design_effect: float = 1) -> Influence:
-        jackknife = self.jackknife(evidence.counts, design_effect)
-        worst, best = jackknife.pseudo_moves()
-        reach, is_macro = (best - worst) / evidence.repeats, self.summed.is_macro
-        return Influence(
-            self.value(evidence),
-            lambda: [self.derivatives(evidence, jackknife)],
-            [reach],
-            jackknife.pulls(self.bounds),
-            cells=lambda: self.cells(evidence.counts, jackknife, design_effect),
-            bias=jackknife.bias(),
-            largest_cluster=rare_class_limit(self, evidence, reach, self.over, is_macro=is_macro),
-        )
-
-    def method(self, evidence: Evidence, settings: Settings) -> Method:
-        return _JACKKNIFE
-
-    def side(self, evidence: Evidence) -> Side:
-        """One model's half of a paired difference.
-
-        Its pseudo-observations are typical rows. A row of the rarest class only sets a floor.
-        """
-        influence, design = self.influence(evidence), evidence.design
-        width, (reach,) = self.bounds[1] - self.bounds[0], influence.reach
-        move = min(reach, width / (design.strata[0].effective_size + 1)) / 2
-        rows, right = design.by_row(influence), evidence.right_rows
-        return Side(influence.value, rows, [(move, -move)], right, rare_move=reach)
-
-
-class ClassSum(JackknifedSum):
-    """A function of sums over the classes, each taken against the rest."""
 
     def __init__(
         self,
@@ -271,6 +224,39 @@ class ClassSum(JackknifedSum):
         worst = min(defined, key=lambda label: divide(*ratios[label]))
         return f"worst class {quote(worst)}: {figures.fraction(*ratios[worst])}"
 
+    def influence(self, evidence: Evidence, design_effect: float = 1) -> Influence:
+        jackknife = self.jackknife(evidence.counts, design_effect)
+        worst, best = jackknife.pseudo_moves()
+        reach, is_macro = (best - worst) / evidence.repeats, self.summed.is_macro
+        largest_cluster = inf
+        if evidence.is_grouped:
+            from .groups import rare_class_limit
+
+            largest_cluster = rare_class_limit(self, evidence, reach, self.over, is_macro=is_macro)
+        return Influence(
+            self.value(evidence),
+            lambda: [self.derivatives(evidence, jackknife)],
+            [reach],
+            jackknife.pulls(self.bounds),
+            cells=lambda: self.cells(evidence.counts, jackknife, design_effect),
+            bias=jackknife.bias(),
+            largest_cluster=largest_cluster,
+        )
+
+    def method(self, evidence: Evidence, settings: Settings) -> Method:
+        return _JACKKNIFE
+
+    def side(self, evidence: Evidence) -> Side:
+        """One model's half of a paired difference.
+
+        Its pseudo-observations are typical rows. A row of the rarest class only sets a floor.
+        """
+        influence, design = self.influence(evidence), evidence.design
+        width, (reach,) = self.bounds[1] - self.bounds[0], influence.reach
+        move = min(reach, width / (design.strata[0].effective_size + 1)) / 2
+        rows, right = design.by_row(influence), evidence.right_rows
+        return Side(influence.value, rows, [(move, -move)], right, rare_move=reach)
+
     def jackknife(self, counts: ConfusionCounts, design_effect: float) -> Jackknife:
         matrix = as_matrix(counts)
         tables = {
@@ -293,41 +279,6 @@ class ClassSum(JackknifedSum):
         self, counts: ConfusionCounts, jackknife: Jackknife, design_effect: float
     ) -> list[Cells]:
         return jackknife.cells(*as_matrix(counts).squares.confusions, design_effect)
-
-
-def rare_class_limit(
-    metric: Metric,
-    evidence: Evidence,
-    reach: float,
-    over: Sequence[Label] | None = None,
-    *,
-    is_macro: bool = True,
-) -> float:
-    """How many rows of a rare class, which move a mean over classes most, one group can match.
-
-    A group counts for its share of all the rows, or for its share of a class if that is more.
-    """
-    if not (evidence.is_grouped and reach > 0):
-        return inf
-    from .._stats.clusters import Form
-    from .._stats.grouped_design import grouped
-
-    design, (lowest, highest) = grouped(evidence.design), metric.bounds
-    every = list(zip(design.clusters, per_class(evidence.counts)))
-    if over is not None:
-        by_label = dict(zip(evidence.parts[0].classes.labels, every))
-        every = [by_label[label] for label in over]
-    if not (classes := [(clusters, counts) for clusters, counts in every if counts.positives]):
-        return inf
-    fewest = min(counts.positives for _, counts in classes)
-    of_a_class = max(
-        clusters.totals(Form(tp=1, fn=1)).squares
-        / counts.squares.positives
-        * (fewest / counts.positives if is_macro else 1)
-        for clusters, counts in classes
-    )
-    even_reach = (highest - lowest) / design.strata[0].effective_size
-    return max(of_a_class, design.cluster_size * even_reach / reach)
 
 
 def as_matrix(counts: ConfusionCounts) -> ConfusionMatrix:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from math import inf
 
 from .._figures import counted, listed
+from .._inputs.labels import Label
 from .._stats.clusters import Form, form_of, least_p, t_test
 from .._stats.design import Design
 from .._stats.formulas import Pair, Ratio, TwoByTwo, at_share, class_factors
@@ -13,12 +15,20 @@ from .._stats.grouped_design import grouped, unseen_share
 from .._stats.influence import TableInfluence
 from .._stats.vectors import dot
 from .._stats.weights import WeightedTable, agreement, baseline_ps, skill_p
-from ..counts import ConfusionCounts, Counts, cells_of, pool, weighted_table, weighted_tables
+from ..counts import (
+    ConfusionCounts,
+    Counts,
+    cells_of,
+    per_class,
+    pool,
+    weighted_table,
+    weighted_tables,
+)
 from ..findings import Finding, note
 from ..metrics import YOUDEN
 from .estimates import Estimates
 from .evidence import Evidence
-from .metric import as_counts
+from .metric import Metric, as_counts
 from .task import task_of
 
 _FEW_ERRORS = 30
@@ -133,3 +143,35 @@ def too_few_groups(estimates: Estimates) -> str:
     if groups is None or least_p(groups) <= (1 - estimates.settings.level) / 2:
         return ""
     return f"No claim can rest on {counted(groups, 'group')}."
+
+
+def rare_class_limit(
+    metric: Metric,
+    evidence: Evidence,
+    reach: float,
+    over: Sequence[Label] | None = None,
+    *,
+    is_macro: bool = True,
+) -> float:
+    """How many rows of a rare class, which move a mean over classes most, one group can match.
+
+    A group counts for its share of all the rows, or for its share of a class if that is more.
+    """
+    if not (evidence.is_grouped and reach > 0):
+        return inf
+    design, (lowest, highest) = grouped(evidence.design), metric.bounds
+    every = list(zip(design.clusters, per_class(evidence.counts)))
+    if over is not None:
+        by_label = dict(zip(evidence.parts[0].classes.labels, every))
+        every = [by_label[label] for label in over]
+    if not (classes := [(clusters, counts) for clusters, counts in every if counts.positives]):
+        return inf
+    fewest = min(counts.positives for _, counts in classes)
+    of_a_class = max(
+        clusters.totals(Form(tp=1, fn=1)).squares
+        / counts.squares.positives
+        * (fewest / counts.positives if is_macro else 1)
+        for clusters, counts in classes
+    )
+    even_reach = (highest - lowest) / design.strata[0].effective_size
+    return max(of_a_class, design.cluster_size * even_reach / reach)

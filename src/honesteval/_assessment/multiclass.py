@@ -16,7 +16,7 @@ from .._inputs.classes import looks_missing, meaning_of
 from .._inputs.labels import Label
 from .._stats.formulas import class_mean
 from .._stats.weights import WeightMoments, baseline_ps
-from .._text import Block, Chart, Paragraph, Table
+from .._text import Block, Paragraph, Table
 from ..costs import Pricing, prices_of
 from ..counts import (
     ConfusionCounts,
@@ -25,7 +25,6 @@ from ..counts import (
     against_rest,
     is_even,
     make_counts,
-    matrix_charts,
     matrix_tables,
     per_class,
     rows_right,
@@ -227,10 +226,6 @@ class Multiclass(SingleLabel):
             *class_table(self.classes(matrix), estimates),
             *matrix_tables(matrix.labels, matrix.rows.cells),
         ]
-
-    def charts(self, counts: ConfusionCounts) -> list[Chart]:
-        matrix = as_matrix(counts)
-        return matrix_charts(matrix.labels, matrix.rows.cells)
 
     def label_findings(self, evidence: Evidence, *, is_segment: bool) -> Iterator[Finding]:
         yield from super().label_findings(evidence, is_segment=is_segment)

@@ -20,6 +20,8 @@ def scoreboard(
 ) -> Table:
     """One row for each rule: its counts, then its ratios, with any metric named `also`."""
     task = task_of(rules[0][1])
+    if [name for name, _ in rules[:2]] == ["majority", "always-1"] and rules[0][1] == rules[1][1]:
+        rules = [("majority, always-1", rules[0][1]), *rules[2:]]
     metrics = [task[name] for name in task.columns]
     metrics += [m for m in task.count_metrics if m.name == also and m not in metrics]
     weighted = any(isinstance(rule, ConfusionCounts) and rule.is_weighted for _, rule in rules)

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import fsum, isnan
 from typing import Any
 
-from .._figures import amount, counted, fraction, percent, ratio, tally
+from .._figures import amount, counted, fraction, listed, percent, ratio, tally
 from .._folders import has_folder
 from .._inputs.arguments import quote, quote_all
 from .._inputs.labels import Label
 from .._stats.formulas import Pair
 from .._stats.weights import WeightMoments, skill_p
-from .._text import Block, Chart
+from .._text import Block
 from ..costs import Pricing, prices_of
 from ..counts import ConfusionCounts, Counts, per_class, rows_right, weighted_table
 from ..errors import UnknownName
@@ -243,15 +243,13 @@ class Task:
         raise NotImplementedError
 
     def describe_margin(self, losses: Pair, counts: ConfusionCounts, costs: Pricing | None) -> str:
-        """The model's loss against the best trivial rule's."""
-        loss, rival = losses
-        if not (costs or counts.is_weighted):
-            return f"{counted(loss, 'error')} against {tally(rival)}"
-        if counts.is_estimated:
-            return (
-                f"an estimated {amount(loss)}{'' if costs else ' errors'} against {amount(rival)}"
-            )
-        return f"{'' if costs else 'errors of weight '}{amount(loss)} against {amount(rival)}"
+        """The model's loss against the best trivial rule's, before the words "for the best"."""
+        (loss, rival), estimated = losses, "an estimated " * counts.is_estimated
+        if costs:
+            return f"it costs {estimated}{amount(loss)} here, against {amount(rival)}"
+        if counts.is_weighted and not estimated:
+            return f"its errors weigh {amount(loss)} here, against {amount(rival)}"
+        return f"it makes {estimated}{counted(loss, 'error')} here, against {tally(rival)}"
 
     def rates(self, counts: ConfusionCounts) -> str:
         """A sentence that comes before accuracy, where a task has better figures than that."""
@@ -275,14 +273,11 @@ class Task:
         """Why skill was hard to show on these rows, whatever the model did."""
         if evidence.design.least_p * max(len(self.classes(evidence.counts)), 1) <= bar:
             return ""
-        return f" With {counted(evidence.design.groups, 'group')}, no model could show it."
+        return f" With {counted(evidence.design.groups, 'group')}, no model could rule out luck."
 
     def class_tables(
         self, counts: ConfusionCounts, estimates: Mapping[Label, Mapping[str, Estimate]]
     ) -> list[Block]:
-        return []
-
-    def charts(self, counts: ConfusionCounts) -> list[Chart]:
         return []
 
     def findings(
@@ -361,7 +356,7 @@ class SingleLabel(Task):
         if not holds_one_class(evidence.counts):
             return ""
         return (
-            "Skill is not shown: the rows hold one class only, so no model can be told from a "
+            "The rows hold one class only, so no model can be told from guessing or from a "
             f"trivial rule, on {criterion} or anything else."
         )
 
@@ -370,8 +365,8 @@ class SingleLabel(Task):
         if of_groups or len(folds) == 1 or not (blind := sum(map(holds_one_class, folds))):
             return of_groups
         return (
-            f" Skill is tested within folds, and {blind:,} of {len(folds):,} hold one class "
-            "only, so they give no evidence."
+            f" Each fold is set against guessing on its own, and {blind:,} of {len(folds):,} hold "
+            "one class only, so they give no evidence."
         )
 
     def label_findings(self, evidence: Evidence, *, is_segment: bool) -> Iterator[Finding]:
@@ -426,8 +421,8 @@ class SingleLabel(Task):
                 effect += " on average" if counts.is_weighted else ""
             yield note(
                 "few-positives",
-                f"The {name} has {counted(rows, 'row')}, so {effect}. That is too few to be sure: "
-                "go by the intervals, and test on more rows if you can.",
+                f"The {name} has {counted(rows, 'row')}, so {effect}. Go by the intervals, and "
+                "test on more rows if you can.",
             )
 
     def undefined(self, counts: ConfusionCounts, cause: str, *more: str) -> Iterator[Finding]:
@@ -435,7 +430,7 @@ class SingleLabel(Task):
         if names := [*(m.title for m in metrics if isnan(m.of_counts(counts.rows))), *more]:
             yield note(
                 "undefined",
-                f"With {cause}, there is no denominator for {', '.join(names)}. "
+                f"With {cause}, there is no denominator for {listed(names)}. "
                 "Undefined is not 0: read the counts.",
             )
 

@@ -68,7 +68,7 @@ def fit_findings(
     if is_unskilled and not scores_have_skill(estimates):
         yield warning(
             "underfit",
-            f"Skill is not shown even on the training rows ({right}; {p_value(p)}). "
+            f"Even on its training rows it could be guessing ({right}; one-sided {p_value(p)}). "
             "Try better features, a richer model or another threshold.",
         )
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import partial
 from math import fsum, inf, isnan, nan, nextafter
@@ -150,16 +149,3 @@ def bounded(value: float, limits: Pair, bounds: Pair = (0.0, 1.0)) -> Pair:
     lowest, highest = map(float, bounds)
     low, high = max(min(low, value), lowest), min(max(high, value), highest)
     return (nextafter(low, lowest), nextafter(high, highest)) if low == high else (low, high)
-
-
-MAX_ROWS = 10**9
-
-
-def least(is_enough: Callable[[int], bool]) -> int | None:
-    """The smallest size that is enough, or None if that is past `MAX_ROWS`."""
-    most = 1
-    while not is_enough(most):
-        if most > MAX_ROWS:
-            return None
-        most *= 2
-    return bisect_left(range(most + 1), True, lo=most // 2 + 1, key=is_enough)

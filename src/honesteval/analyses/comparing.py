@@ -179,6 +179,8 @@ def read_metric(name: str | Metric | None, models: Mapping[str, Assessment]) -> 
     if name is None:
         name = usual_metric(first) if has_predictions else "roc_auc"
     metric = first.estimates.find(name, "metric")
+    if metric in first.estimates.task.rates_of_classes:
+        raise InputError(f"{metric.name} is the same for every model. Compare by another metric.")
     for title, model in models.items():
         metric.check(model.estimates.evidence, f"For {quote(title)}, ")
     return metric

@@ -17,12 +17,13 @@ from .._figures import counted, listed, percent, ratio, span
 from .._inputs.arguments import quote, read_level, read_positive_number, read_share, to_number
 from .._stats.clusters import least_p
 from .._stats.distributions import binomial_tail, normal_quantile, normal_tail
-from .._stats.formulas import MAX_ROWS, Pair, least
+from .._stats.formulas import Pair
 from .._text import Block, Heading, Paragraph
 from ..costs import Costs
 from ..counts import ConfusionCounts, Counts, at_prevalence, cells_of, combine, make_counts
 from ..errors import InputError
 from ..result import Answer
+from ..scores.vectors import MAX_ROWS, least
 from .comparison import Comparison, read_margin
 
 # A range goes by the pilot's interval at this level, as safeguard power does (Perugini, 2014).

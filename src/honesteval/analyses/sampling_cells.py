@@ -82,10 +82,17 @@ class Kinds:
 
 def _count_kinds(columns: Sequence[Sequence[int]]) -> Counter[Kind]:
     if all(isinstance(column, bytes) for column in columns):
-        widths = [next(n for n in range(255, -1, -1) if n in column) + 1 for column in columns]
+        widths = [_width(column) for column in columns]
         if prod(widths) <= 64:
             return _count_small_kinds(columns, widths)
     return Counter(zip(*columns))
+
+
+def _width(codes: Any) -> int:
+    """One more than the highest code. Flags take only one look."""
+    if not codes.translate(None, b"\0\1"):
+        return 1 + (1 in codes)
+    return next(code for code in range(255, -1, -1) if code in codes) + 1
 
 
 def _count_small_kinds(columns: Sequence[Any], widths: Sequence[int]) -> Counter[Kind]:

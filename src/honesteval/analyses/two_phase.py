@@ -39,6 +39,7 @@ METHOD = Method(
 )
 # A row of so small a weight moves no figure, and still has a derivative.
 _FAINT = 1e-9
+_LEAST_P = 1e-12
 
 
 class GroupCells(NamedTuple):
@@ -147,7 +148,9 @@ class TwoPhase(Design):
         if not metric.value(self._whole) > bar:
             return 1.0
         limit = self._limit(metric, [-pull for pull in self._pulls(metric)], level, None)
-        low, high = log(1e-15), log(0.5)
+        if limit(_LEAST_P) > bar:
+            return max(_LEAST_P, self.least_p)
+        low, high = log(_LEAST_P), log(0.5)
         for _ in range(16):
             middle = (low + high) / 2
             low, high = (low, middle) if limit(exp(middle)) > bar else (middle, high)

@@ -316,8 +316,9 @@ class CrossValidation(Evaluation):
             "Spread over folds", description, "value", "pooled, with its interval", rows
         )
         from ..formats.drawing import baseline_charts
+        from ..formats.matrix_chart import count_charts
 
-        return [spread, *baseline_charts(self), *task_of(self.counts).charts(self.counts)]
+        return [spread, *baseline_charts(self), *count_charts(self.counts)]
 
 
 class _Done(NamedTuple):

@@ -393,7 +393,8 @@ class Multilabel(Task):
         return weighted_first(counts, [MICRO_RECALL, MICRO_PRECISION], in_rows)
 
     def describe_margin(self, losses: Pair, counts: ConfusionCounts, costs: Pricing | None) -> str:
-        return " against ".join(ratio(1 - loss) for loss in losses)
+        value, rival = (ratio(1 - loss) for loss in losses)
+        return f"its micro F1 is {value} here, against {rival}"
 
     def among_cases(self, counts: ConfusionCounts) -> str:
         counts = as_labels(counts)

@@ -17,9 +17,9 @@ from .._assessment.class_metrics import (
     Jackknife,
     RowsRight,
     pseudo_weight,
-    rare_class_limit,
 )
 from .._assessment.evidence import Evidence, Settings
+from .._assessment.groups import rare_class_limit
 from .._assessment.metric import CountMetric, RuleCounts, Side
 from .._assessment.multiclass import MACRO_F1, MACRO_PRECISION, MACRO_RECALL, WEIGHTED_F1
 from .._inputs.labels import Label

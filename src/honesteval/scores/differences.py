@@ -20,7 +20,7 @@ from .._figures import amount
 from .._stats.clusters import least_p
 from .._stats.design import RowInfluence
 from .._stats.distributions import binomial_tail, normal_quantile, normal_tail, t_quantile, t_tail
-from .._stats.formulas import Pair, least
+from .._stats.formulas import Pair
 from .._stats.grouped_design import unseen_share
 from .._stats.vectors import Vector, as_list, flagged_rows, sum_of_squares
 from ..counts import ConfusionCounts, weighted_table
@@ -34,6 +34,7 @@ from .paired_variance import (
     paired_variance,
     recovered_limits,
 )
+from .vectors import least
 
 # A difference this small is rounding.
 _ROUNDING = 1e-13

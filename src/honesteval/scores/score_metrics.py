@@ -9,8 +9,8 @@ from math import fsum, inf, isnan, nan, sqrt
 from operator import attrgetter, mul, sub
 
 from .. import _figures as figures
-from .._assessment.class_metrics import rare_class_limit
 from .._assessment.evidence import Evidence, Settings
+from .._assessment.groups import rare_class_limit
 from .._assessment.metric import MATCHED_LIMITS, Metric, Side
 from .._inputs.arguments import read_share
 from .._stats.design import PseudoTerms

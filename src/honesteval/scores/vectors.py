@@ -5,6 +5,7 @@ A column is a list or a NumPy array. An array is left to its own loops.
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import repeat
@@ -131,3 +132,16 @@ def extreme_scores(value: float, bounds: Pair, size: float, rows: float) -> Pull
     """For a rank statistic: so many rows with the worst score, or the best, join `size` others."""
     (lowest, highest), share = bounds, rows / (size + rows)
     return Pull((value - lowest) * share, rows, share), Pull((highest - value) * share, rows, share)
+
+
+MAX_ROWS = 10**9
+
+
+def least(is_enough: Callable[[int], bool]) -> int | None:
+    """The smallest size that is enough, or None if that is past `MAX_ROWS`."""
+    most = 1
+    while not is_enough(most):
+        if most > MAX_ROWS:
+            return None
+        most *= 2
+    return bisect_left(range(most + 1), True, lo=most // 2 + 1, key=is_enough)
