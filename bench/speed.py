@@ -98,10 +98,15 @@ def reporting(y, said, weights=None, groups=None):
 
 
 def report_rows():
-    for rows in (200, ROWS):
-        y, scores = scored(0.2 if rows == 200 else 0.05, rows)
-        said = (scores >= 0.5).astype(np.int64)
-        yield f"a printed report, {rows:,} rows, arrays", *reporting(y, said)
+    # Other rows each time, and more of them than any cache holds.
+    small = [(y, (s >= 0.4).astype(np.int64)) for y, s in (scored(0.2, 200) for _ in range(300))]
+    yield (
+        "300 printed reports, each of 200 other rows",
+        *(lambda side=side: [reporting(*rows)[side]() for rows in small] for side in (0, 1)),
+    )
+    y, scores = scored(0.05)
+    said = (scores >= 0.5).astype(np.int64)
+    yield "a printed report, arrays", *reporting(y, said)
     yield "a printed report with weights", *reporting(y, said, rng.lognormal(size=ROWS))
     prices = rng.lognormal(4, size=ROWS)
     yield (
@@ -124,6 +129,13 @@ def report_rows():
         lambda: str(he.evaluate_multilabel(*tables)),
         lambda: metrics.classification_report(*tables, zero_division=0),
     )
+    for count, share in ((10, 0.5), (100, 0.3)):
+        dense = (rng.random((2, ROWS // count, count)) < share).astype(np.int64)
+        yield (
+            "a printed multilabel report, {:,} x {} dense and unrelated".format(*dense[0].shape),
+            lambda tables=dense: str(he.evaluate_multilabel(*tables)),
+            lambda tables=dense: metrics.classification_report(*tables, zero_division=0),
+        )
     yield (
         "a printed calibration, against Brier, log loss and curve",
         lambda: str(he.rank(y, scores).calibration()),
@@ -153,13 +165,13 @@ def choice_rows():
         yield (
             f"`compare`, {count} models' ROC AUC, {rows:,} rows",
             lambda y=y, s=scores: str(he.compare(y, scores=s)),
-            lambda y=y, s=scores: [metrics.roc_auc_score(y, own) for own in s.values()],
+            lambda y=y, s=scores: [metrics.roc_auc_score(y, column) for column in s.values()],
         )
-    answers = {name: (own > 2).astype(np.int64) for name, own in scores.items()}
+    answers = {name: (column > 2).astype(np.int64) for name, column in scores.items()}
     yield (
         "`compare`, 20 models' answers, 100,000 rows",
         lambda: str(he.compare(y, answers)),
-        lambda: [metrics.classification_report(y, own) for own in answers.values()],
+        lambda: [metrics.classification_report(y, column) for column in answers.values()],
     )
     said, region = answers["model 0"], rng.integers(10, size=len(y))
     measures = {"recall": metrics.recall_score, "precision": metrics.precision_score}
@@ -253,12 +265,12 @@ def cpu_seconds():
 def best_times(calls):
     times = [[] for _ in calls]
     for _ in range(ROUNDS):
-        for call, own in zip(calls, times):
-            if call and sum(own) < PATIENCE:
+        for call, seconds in zip(calls, times):
+            if call and sum(seconds) < PATIENCE:
                 start = cpu_seconds()
                 call()
-                own.append(cpu_seconds() - start)
-    return [min(own, default=None) for own in times]
+                seconds.append(cpu_seconds() - start)
+    return [min(seconds, default=None) for seconds in times]
 
 
 def main(wanted):

@@ -61,14 +61,14 @@ def test_useful_yet_less_accurate():
     assert (
         priced.verdict.beats_baselines and priced.verdict.criterion == "cost" and not codes(priced)
     )
-    assert "462 against 720" in str(priced.verdict)
+    assert "462 here, against 720" in str(priced.verdict)
 
 
 def test_ahead_is_not_yet_beating():
     verdict = he.evaluate_counts(counts(10, 6, 5, 200)).verdict
     assert verdict.has_skill and not verdict.beats_baselines
     assert "could be luck" in str(verdict) and "11 errors here, against 15" in str(verdict)
-    assert "level with" in str(he.evaluate_counts(counts(10, 10, 5, 200)).verdict)
+    assert "15 errors here, against 15" in str(he.evaluate_counts(counts(10, 10, 5, 200)).verdict)
 
 
 def test_flagging_everybody_can_be_the_rule_to_beat():

@@ -150,6 +150,8 @@ class Task:
         """The metric with this name or alias. A metric stands for itself."""
         if isinstance(name, Metric):
             return name
+        if metric := next((m for m in self.count_metrics if m.name == name), None):
+            return metric
         for scores in (False, True):  # a metric of counts never loads the folder
             by_name = self.by_name(costs, scores=scores)
             if isinstance(name, str) and name in by_name:

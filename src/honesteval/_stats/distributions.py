@@ -104,21 +104,25 @@ def logistic(t: float) -> float:
 
 
 def _logit_quantile(p: float, a: float, b: float) -> float:
-    # On the logit scale log F is concave, so Newton's method closes in from one
-    # side; the bracket catches steps that overshoot into underflow.
-    low, high = -700.0, 700.0
-    t = log(a / b) + normal_quantile(p) * sqrt(1 / a + 1 / b)
-    # Newton's error after a step this small is about the step's square.
-    close = 1e-7 * min(sqrt(1 / a + 1 / b), 1)
+    # Halley's method on log F, which is concave on the logit scale. The bracket catches steps
+    # that overshoot into underflow.
+    low, high, z, spread = -700.0, 700.0, normal_quantile(p), sqrt(1 / a + 1 / b)
+    skew = (1 / b - 1 / a) * (z * z + 2) / 6 if min(a, b) > 1 else 0
+    t = log(a / b) + z * spread + skew
+    # After a step this small, what is left is of its cube's size.
+    close = 2e-5 * min(spread, 1)
     for _ in range(200):
         if not low < t < high:
             t = (low + high) / 2
         x, y = logistic(t), logistic(-t)
-        cdf, slope = beta_cdf(x, y, a, b), beta_kernel(x, y, a, b)
+        cdf, density = _beta_cdf_and_kernel(x, y, a, b)
         low, high = (t, high) if cdf < p else (low, t)
-        step = log(cdf / p) * cdf / slope if cdf and slope else inf
         if high - low < 1e-12:
             break
+        step = inf
+        if cdf and density:
+            step = log(cdf / p) * cdf / density
+            step /= max(1 - step * (a * y - b * x - density / cdf) / 2, 0.5)
         t -= step
         if abs(step) < max(close, 1e-12):
             break
@@ -129,11 +133,16 @@ def beta_cdf(x: float, y: float, a: float, b: float) -> float:
     """P[Beta(a, b) <= x]. Taking y = 1 - x as well keeps the digits near 1."""
     if x == 0 or y == 0:
         return float(y == 0)
-    gap = a * y - b * x
     if min(a, b) > _NORMAL_SHAPE:
-        return normal_tail(gap / sqrt(a * b / (a + b)))
+        return normal_tail((a * y - b * x) / sqrt(a * b / (a + b)))
+    return _beta_cdf_and_kernel(x, y, a, b)[0]
+
+
+def _beta_cdf_and_kernel(x: float, y: float, a: float, b: float) -> tuple[float, float]:
+    gap = a * y - b * x
     if gap + y - x < 0:
-        return 1 - beta_cdf(y, x, b, a)
+        upper_tail, kernel = _beta_cdf_and_kernel(y, x, b, a)
+        return 1 - upper_tail, kernel
     # DiDonato and Morris's continued fraction, by Lentz's method.
     fraction = upper = a * (gap + 1) / (a + 1)
     lower = 0.0
@@ -147,7 +156,8 @@ def beta_cdf(x: float, y: float, a: float, b: float) -> float:
         lower = 1 / (denominator + numerator * lower)
         upper = denominator + numerator / upper
         fraction *= upper * lower
-    return beta_kernel(x, y, a, b) / fraction
+    kernel = beta_kernel(x, y, a, b)
+    return kernel / fraction, kernel
 
 
 def beta_kernel(x: float, y: float, a: float, b: float) -> float:
