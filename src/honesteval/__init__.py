@@ -102,7 +102,7 @@ else:
         return sorted({*globals(), *later} - {"TYPE_CHECKING"})
 
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 __all__ = [
     "Audit",

@@ -389,7 +389,8 @@ class Report(Evaluation):
     def since(self, earlier: Evaluation) -> Change:
         """What has changed since a report on other rows, such as the one saved at release.
 
-        For two models on the same rows, use `compare_results`, which is more precise.
+        It is for one look: to check again and again, use `monitor`. For two models on the same
+        rows, use `compare_results`, which is more precise.
 
         Args:
             earlier: A report or a cross-validation with the same classes and level. Cost is judged
@@ -561,10 +562,8 @@ class Report(Evaluation):
     def _test_sentences(self) -> list[str]:
         sentences = super()._test_sentences()
         if compared := self._extras().get("comparison"):
-            sentences.append(
-                f"In the same look, it was compared row by row with {compared['reference']}. "
-                f"{compared['sentence']}"
-            )
+            rival = compared["reference"]
+            sentences.append(f"In the same look, it was compared row by row with {rival}.")
         return sentences + (list(self.comparison.difference_methods) if self.comparison else [])
 
     def _lead(self) -> list[Block]:
@@ -580,6 +579,7 @@ class Report(Evaluation):
         compared = self._extras().get("comparison")
         if compared and compared["winner"] == compared["reference"]:
             yield f"The model is shown to be worse than {compared['reference']}."
+        yield from compared.get("worse_classes", ()) if compared else ()
 
     def _blocks(self) -> list[Block]:
         estimates = [(metric, self[metric.name]) for metric in printed_metrics(self)]

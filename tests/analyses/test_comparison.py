@@ -289,4 +289,4 @@ def test_a_warning_with_one_cause_is_printed_once_after_the_answer():
 def test_no_trivial_rule_is_listed_twice():
     y = [1, 1, 1, 0] * 5
     lines = str(he.compare(y, {"a": y, "b": y[::-1]})).splitlines()
-    assert sum(line.split()[1:5] == ["15", "5", "0", "0"] for line in lines) == 1
+    assert sum("15 5 0 0" in " ".join(line.split()) for line in lines) == 1

@@ -38,5 +38,9 @@ def test_the_keys_of_every_other_result_are_taken_and_none_is_lost():
     assert len(segments.to_flat()) == len(alone.to_flat()) // 2 * len(NAMES)
     compared = he.compare(Y, {"LR (C=1)": SAID, "LR (C=10)": Y})
     for result in (segments, compared, *PLAIN.values(), *MARKED.values()):
-        if hasattr(result, "to_flat"):
-            assert_taken(result.to_flat("run #1 "))
+        try:
+            figures = result.to_flat("run #1 ")
+        except he.InputError as error:  # such as a split or a curve
+            assert "has no figures to track" in str(error) and not hasattr(result, "estimates")
+        else:
+            assert_taken(figures)

@@ -82,9 +82,15 @@ def test_a_study_tests_frequent_patients_at_their_share():
 
 @pytest.mark.filterwarnings("ignore:As groups")
 @pytest.mark.parametrize(
-    "classes, test, validation", [(2, 0.2, 0), (2, 0.3, 0.15), (2, 0.7, 0), (5, 0.2, 0.2)]
+    "classes, test, validation, seeds",
+    [
+        (2, 0.2, 0, 100),
+        *(
+            pytest.param(*shares, 1000, marks=pytest.mark.slow)
+            for shares in [(2, 0.2, 0), (2, 0.3, 0.15), (2, 0.7, 0), (5, 0.2, 0.2)]
+        ),
+    ],
 )
-@pytest.mark.parametrize("seeds", [100, pytest.param(1000, marks=pytest.mark.slow)])
 def test_every_group_has_the_same_chance(classes, test, validation, seeds):
     sizes = [60, 30, 15, *[8] * 7, *[3] * 20, *[1] * 30]
     groups = [group for group, size in enumerate(sizes) for _ in range(size)]

@@ -132,7 +132,8 @@ class Estimates(LazyEstimates):
         return metric.influence(self.evidence, self.design_effect(metric)).bias
 
     def method(self, metric: Metric) -> Method:
-        return self.evidence.design.method or metric.method(self.evidence, self.settings)
+        of_design = None if metric.goes_by_weights else self.evidence.design.method
+        return of_design or metric.method(self.evidence, self.settings)
 
     def measure(self, metric: Metric) -> Estimate:
         if metric.name not in self._known:

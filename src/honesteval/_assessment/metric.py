@@ -88,6 +88,8 @@ class Metric:
     # Whether a difference in it is too skewed for a variance, and is tested on its logarithm.
     is_skewed = False
     is_biased = False
+    # Whether it makes its limits from the weights alone, where the design would know more.
+    goes_by_weights = False
 
     def __repr__(self) -> str:
         return f"<metric {self.name}>"

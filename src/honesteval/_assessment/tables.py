@@ -20,6 +20,8 @@ def scoreboard(
 ) -> Table:
     """One row for each rule: its counts, then its ratios, with any metric named `also`."""
     task = task_of(rules[0][1])
+    # No trivial rule is listed twice: not as a model too, and not under two names.
+    rules = [rule for place, rule in enumerate(rules, 1) if rule not in rules[place:]]
     if [name for name, _ in rules[:2]] == ["majority", "always-1"] and rules[0][1] == rules[1][1]:
         rules = [("majority, always-1", rules[0][1]), *rules[2:]]
     metrics = [task[name] for name in task.columns]

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime, timezone
-from itertools import chain, combinations
-from math import prod
+from itertools import combinations
 from operator import is_
 from typing import Any
 
 from ..errors import InputError
 from .arguments import quote, read_share, to_number
 from .containers import (
-    as_numbers,
-    frame_names,
-    holds_lists,
     index_keys,
     is_array,
     is_lazy,
@@ -23,7 +19,6 @@ from .containers import (
     is_reordered,
     plain,
     shape_of,
-    slice_rows,
     unboxed,
 )
 
@@ -38,16 +33,6 @@ ONE_LABEL_TO_FIT = (
     "Study and cross_validate take one label a row. For multilabel rows, use split.holdout or "
     "split.kfold, fit the model yourself, and judge it with evaluate_multilabel."
 )
-RATERS = (
-    "If the columns are raters, settle on one label a row, such as their majority vote; or "
-    "evaluate one rater against another, whose kappa is their agreement."
-)
-_DROP_INDEX = "Drop it, or read the file with index_col=0."
-SAVED_INDEX = f"Its first column counts the rows, as a saved index does. {_DROP_INDEX}"
-_INDEX_NAMES = ("Unnamed: 0", "", "__index_level_0__")
-# So many rows show whether a column counts them.
-_PEEK = 20
-_LABEL_COLUMNS = ("y", "y_true", "y_pred")
 
 
 def by_value(value: Any) -> Any:
@@ -91,56 +76,6 @@ def missing_error(name: str, row: int, value: object, way_out: str = "") -> Inpu
     return InputError(f"{name} has a missing value at row {row}: {quote(value)}. {way_out}.")
 
 
-def shape_error(name: str, shape: tuple[int, ...], some_rows: Iterable[Any] = ()) -> InputError:
-    rows = [row for row in some_rows if isinstance(row, (list, tuple))]
-    is_flags = all(type(cell) in SIMPLE and cell in (0, 1) for row in rows for cell in row)
-    way_out = (
-        "For scores from predict_proba, take the positive class's column: [:, 1] if it is "
-        "second in the model's classes_. For labels from rows with exactly one 1 each, take "
-        "argmax(axis=1)."
-    )
-    if is_flags and rows and name == "y_true":
-        way_out += f" For multilabel rows, use evaluate_multilabel. {COMPARE_MULTILABEL}"
-    if len(set(map(len, rows))) > 1 or (is_flags and any(sum(row) != 1 for row in rows)):
-        way_out = (
-            "These look like multilabel rows, which hold any number of labels. Pass them to "
-            "evaluate_multilabel, or judge one label as a column of 0 and 1, such as [:, j]. "
-            f"{COMPARE_MULTILABEL}"
-        )
-    if name in _LABEL_COLUMNS and len(set(map(len, rows))) == 1:
-        if is_flags and any(sum(row) != 1 for row in rows):
-            way_out += f" {RATERS}"
-        elif not is_flags and all(map(_is_rating, chain.from_iterable(rows))):
-            way_out = f"{RATERS} If a row can have several labels, use evaluate_multilabel."
-    if starts_with_row_numbers(rows):
-        way_out = SAVED_INDEX
-    if name == "y" and rows:
-        way_out = f"{way_out} {ONE_LABEL_TO_FIT}"
-    return InputError(f"{name} has shape {shape}, but one value per row is expected. {way_out}")
-
-
-def _is_rating(cell: Any) -> bool:
-    return not isinstance(cell, float) or cell.is_integer() or cell != cell
-
-
-def starts_with_row_numbers(table: Any) -> bool:
-    """Whether the first of several columns counts the rows, from 0 or from 1."""
-    rows = list(map(plain, plain(unboxed(slice_rows(table, 0, _PEEK)))))
-    firsts = [row[0] for row in rows if isinstance(row, (list, tuple)) and len(row) > 1]
-    numbers = [first for first in firsts if type(first) in (int, float)]
-    counted = list(range(len(rows) + 1))
-    return len(rows) > 4 and numbers in (counted[:-1], counted[1:])
-
-
-def check_no_saved_index(table: Any, name: str) -> None:
-    """Refuse a frame with a column that is named as the readers of files name a saved index."""
-    for column in frame_names(table) or ():
-        if column in _INDEX_NAMES:
-            raise InputError(
-                f"{name} has the column {quote(column)}, which is a saved index. {_DROP_INDEX}"
-            )
-
-
 def check_ordered(values: object, name: str) -> None:
     """Refuse what cannot be rows in order."""
     if not is_ordered(values):
@@ -172,6 +107,8 @@ def as_column(values: Any, name: str) -> Column:
         rows = list(map(plain, rows))
         for row in rows:
             if isinstance(row, list) and len(row) != 1:
+                from .shapes import shape_error
+
                 raise shape_error(name, (len(rows), len(row)), rows[:BATCH_ROWS])
         rows = [row[0] if isinstance(row, list) else row for row in rows]
     return rows
@@ -179,18 +116,9 @@ def as_column(values: Any, name: str) -> Column:
 
 def check_one_column(values: Any, name: str) -> None:
     if (shape_of(values) or ())[1:] not in ((), (1,)):
+        from .shapes import table_error
+
         raise table_error(values, name)
-
-
-def table_error(table: Any, name: str) -> InputError:
-    """For a table where a column is expected. Its first rows decide which way out is named."""
-    check_no_saved_index(table, name)
-    shape = shape_of(table) or ()
-    if holds_lists(table) or not shape:
-        rows = as_numbers(table)
-        return shape_error(name, (len(rows), len(rows[0])), map(plain, rows[:BATCH_ROWS]))
-    some = slice_rows(table, 0, 1 + 10**6 // (prod(shape[1:]) or 1))
-    return shape_error(name, shape, map(plain, plain(unboxed(some))))
 
 
 def check_lengths(**lengths: int) -> None:

@@ -9,7 +9,7 @@ from math import ceil, inf, isclose, isinf, isnan
 from typing import TYPE_CHECKING, Any
 
 from .._assessment.estimates import Estimates
-from .._assessment.metric import Metric, RuleCounts
+from .._assessment.metric import Metric
 from .._assessment.tables import (
     counts_cells,
     counts_header,
@@ -363,7 +363,7 @@ class Comparison(Result, Standings):
         if self._counts:
             rules = self._trivial_rules.standings() if self._trivial_rules else []
             models = [(name, self._counts[name]) for name in self._in_printed_order()]
-            blocks.append(scoreboard([*distinct_rules(rules, models), *models], self.costs))
+            blocks.append(scoreboard([*rules, *models], self.costs))
         remarks = " ".join(self._remarks())
         return [*blocks, Paragraph(remarks)] if remarks else blocks
 
@@ -469,17 +469,6 @@ def _statistics(result: Comparison, name: str, with_test: bool = False) -> str:
     interval = f"{percent(gap.level)} interval {span(gap.low, gap.high)}"
     test = f"; {pair.test_name}{p_value(pair.p_value)}" if with_test else ""
     return f"{name} minus {result.reference} is {ratio(gap.value)}; {interval}{test}"
-
-
-def distinct_rules(
-    rules: Iterable[tuple[str, RuleCounts]], models: Sequence[tuple[str, RuleCounts]]
-) -> list[tuple[str, RuleCounts]]:
-    """Without a rule that counts as an earlier one does, or that is also listed as a model."""
-    distinct: list[tuple[str, RuleCounts]] = []
-    for name, counts in rules:
-        if all(counts != earlier for _, earlier in distinct):
-            distinct.append((name, counts))
-    return [rule for rule in distinct if rule not in models]
 
 
 def _is_nil(gap: Estimate) -> bool:

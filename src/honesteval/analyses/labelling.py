@@ -19,9 +19,10 @@ from typing import Any, NamedTuple
 from .._figures import counted, tally
 from .._inputs.arguments import quote_all, read_whole
 from .._inputs.classes import in_order
-from .._inputs.columns import as_column, check_has_rows, check_no_saved_index
+from .._inputs.columns import as_column, check_has_rows
 from .._inputs.containers import plain, shape_of
 from .._inputs.labels import Label, is_fraction, read_labels
+from .._inputs.shapes import check_no_saved_index
 from .._stats.assignment import Draw, stream
 from .._text import Block, Heading, Paragraph, Table
 from ..errors import InputError

@@ -35,7 +35,6 @@ from ..result import Measured, Result
 from ..scores.paired_variance import hull, summed_margin
 from ..scores.vectors import linear
 from .comparing import at_level, check_paired, usual_metric
-from .comparison import distinct_rules
 from .model_findings import first_notes
 
 _SEEDS = (
@@ -443,7 +442,7 @@ class SeedMean(Mean):
     def _closing(self) -> list[Block]:
         runs = self.parts
         first, *_ = runs.values()
-        rules = distinct_rules(first.baselines.standings(), []) if first.is_judged else []
+        rules = first.baselines.standings() if first.is_judged else []
         counts = scoreboard(
             [*rules, *((f"run {k}", r.counts) for k, r in runs.items())], first.costs
         )

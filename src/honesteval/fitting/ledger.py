@@ -23,7 +23,6 @@ from .._inputs.labels import read_labels
 from ..errors import InputError, LeakError
 from ..findings import Finding, warning
 from ..scores.class_scores import column_of
-from ..scores.columns import digest
 
 LEDGER_FORMAT = 1
 
@@ -209,3 +208,14 @@ def _locked(file: BinaryIO) -> Iterator[None]:
 
         fcntl.flock(file, fcntl.LOCK_EX)  # closing the file unlocks it
         yield
+
+
+def digest(*parts: bytes) -> str:
+    """SHA-256 of the parts, each after its length. Ledgers store it: keep it as is."""
+    from hashlib import sha256  # slow to import, and most programs never need it
+
+    state = sha256()
+    for part in parts:
+        state.update(len(part).to_bytes(8, "little"))
+        state.update(part)
+    return state.hexdigest()

@@ -10,17 +10,7 @@ from typing import Any
 
 from .._inputs.arguments import quote, quote_all
 from .._inputs.classes import check_spelling, coding_error, in_order, settle_classes
-from .._inputs.columns import (
-    RATERS,
-    SAVED_INDEX,
-    SIMPLE,
-    by_value,
-    check_no_saved_index,
-    check_ordered,
-    is_missing,
-    missing_error,
-    starts_with_row_numbers,
-)
+from .._inputs.columns import SIMPLE, by_value, check_ordered, is_missing, missing_error
 from .._inputs.containers import (
     as_numbers,
     frame_names,
@@ -41,6 +31,7 @@ from .._inputs.labels import (
     is_fraction,
     read_labels,
 )
+from .._inputs.shapes import RATERS, SAVED_INDEX, check_no_saved_index, starts_with_row_numbers
 from ..errors import InputError
 from ..scores.columns import column_classes, table_width
 from .counts import mask_of, members_of, numbered

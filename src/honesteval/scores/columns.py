@@ -12,18 +12,7 @@ from typing import Any
 
 from .._inputs.arguments import quote, quote_all, read_share, to_number
 from .._inputs.classes import in_order
-from .._inputs.columns import (
-    DOUBLE,
-    LARGEST,
-    SAVED_INDEX,
-    Column,
-    as_column,
-    check_no_saved_index,
-    is_missing,
-    missing_error,
-    shape_error,
-    starts_with_row_numbers,
-)
+from .._inputs.columns import DOUBLE, LARGEST, Column, as_column, is_missing, missing_error
 from .._inputs.containers import (
     as_numbers,
     first_cell,
@@ -40,6 +29,7 @@ from .._inputs.containers import (
     shape_of,
 )
 from .._inputs.labels import Label, clean
+from .._inputs.shapes import SAVED_INDEX, check_no_saved_index, shape_error, starts_with_row_numbers
 from ..errors import InputError
 
 _NARROW = {"float32": "f", "float": "f", "float16": "e", "halffloat": "e"}
@@ -305,14 +295,3 @@ def with_zero_columns(table: Any, is_given: Sequence[bool]) -> Any:
     wider = table[:, :1].repeat(len(is_given), axis=1)
     wider[:], wider[:, list(is_given)] = 0, table
     return wider
-
-
-def digest(*parts: bytes) -> str:
-    """SHA-256 of the parts, each after its length. Ledgers store it: keep it as is."""
-    from hashlib import sha256  # slow to import, and most programs never need it
-
-    state = sha256()
-    for part in parts:
-        state.update(len(part).to_bytes(8, "little"))
-        state.update(part)
-    return state.hexdigest()

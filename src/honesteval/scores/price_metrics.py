@@ -363,6 +363,8 @@ class MeanCost(_PricedMean):
 class Saving(_PricedMean):
     """The cheapest trivial rule's cost per row, less the model's: a paired difference."""
 
+    goes_by_weights = True
+
     name, title, bounds = "saving", "saving per row", (-inf, inf)
 
     def __init__(self, cost: MeanCost) -> None:

@@ -12,9 +12,10 @@ from typing import Any
 
 from .._assessment.evidence import Evidence, of_rows
 from .._assessment.rows import Classes, Predictions, TwoClasses
-from .._inputs.columns import Column, table_error
+from .._inputs.columns import Column
 from .._inputs.containers import is_array, plain
 from .._inputs.labels import Coded, Label, recode
+from .._inputs.shapes import table_error
 from .._stats.vectors import Vector, as_list, combined, flagged_rows, joined, pair_codes
 from .._values import kept, settle
 from ..costs import Costs, Pricing
