@@ -100,8 +100,8 @@ def test_the_release_example(capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     made = runpy.run_path(str(ROOT / "examples" / "release.py"))
     assert made["gate"] and made["release"]["cost"] == made["report"]["cost"]
-    assert "cost" in made["month"].since(made["release"]).worse
-    assert "has got worse" in capsys.readouterr().out
+    assert "2026-W40" <= min(made["history"].worse) <= "2026-W47"
+    assert "The model got worse" in capsys.readouterr().out
     page = (tmp_path / "review.html").read_text("utf-8")
     assert "Release gate: passed" in page and repr(made["search"].best_estimator_) in page
 
