@@ -82,6 +82,29 @@ def test_a_heavy_stratum_that_shows_no_miss_is_still_allowed_for():
     assert recall.value == 1 and recall.low == pytest.approx(120 / (120 + 355), abs=0.03)
 
 
+@pytest.mark.parametrize("scored", [False, True])
+def test_a_flag_that_no_labelled_row_has_may_yet_be_right(scored):
+    y, flags = [1] * 50 + [0] * 50 + [None] * 1900, [0] * 1970 + [1] * 30
+    model = {"scores": [0.2 + 0.6 * flag for flag in flags]} if scored else {"y_pred": flags}
+    report = he.evaluate(y, strata=["all"] * 2000, **model)
+    # The 30 flagged rows could all be among the 1,000 or so positives.
+    assert report["recall"].value == 0 and 0.03 < report["recall"].high < 0.08
+    assert "answers 1 on some rows, but on none that is labelled" in " ".join(str(report).split())
+
+
+def test_a_class_that_no_labelled_row_has_may_yet_lower_an_average():
+    y = [row % 6 for row in range(1200)]
+    answers = [*y[:-10], *[6] * 10]
+    macro = he.evaluate(hidden(y, range(240)), answers, judge=y)["macro_f1"]
+    assert macro.low < he.evaluate(y, answers)["macro_f1"].value < 6 / 7
+
+
+def test_a_stratum_with_one_label_is_not_taken_as_known():
+    # Half of the rows rest on one label, and one pass in one allows a rate of 2.5%.
+    marks, strata = [1] * 101 + [None] * 99, [0] * 100 + [1] * 100
+    assert he.evaluate_correct(marks, strata=strata)["accuracy"].low < 0.52
+
+
 @pytest.mark.parametrize("name", ["positive_share", "accuracy"])
 def test_a_share_has_the_textbooks_mean_and_variance(name):
     values = Y if name == "positive_share" else [int(t == p) for t, p in zip(Y, P)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress, count, repeat
-from operator import is_not, mul
+from operator import length_hint, mul
 from typing import Any
 
 from .._assessment.rows import Predictions
@@ -54,21 +54,23 @@ class SampledLabels:
         answers = ((name, _answers(rows)) for name, rows in models.items())
         known = {f"predictions{_of(name, models)}": codes for name, codes in answers if codes}
         columns = {**known, **({"judge's labels": sample.judge.codes} if sample.judge else {})}
-        kinds = Kinds([sample.strata.codes, *columns.values()], sample.positions)
+        values = (self.strata.values, (self.judge or self.strata).values, first.classes.numbered)
+        codes = max(map(len, values)) + 1  # the last is for an invalid answer
+        kinds = Kinds([sample.strata.codes, *columns.values()], codes, sample.positions)
         sample._check_strata(kinds)
         sampling, cells = kinds.cells(sample._order(first, len(known)), first.groups)
         weights = list(map(sampling.weights.__getitem__, cells))
         labelled = {}
         for name, rows in models.items():
             kept = rows.take(sample.positions)
-            labelled[name] = replace(
+            kept = replace(
                 kept,
                 weights=list(map(mul, weights, kept.weights or repeat(1))),
-                sampling=sampling,
                 cells=cells,
                 index=self.index if self.index is not None else rows.index,
                 any_index=self.index if rows.any_index is None else rows.any_index,
             )
+            labelled[name] = replace(sampling, population=(rows, kinds)).with_unseen(kept)
         scores = {f"scores{_of(name, models)}": rows for name, rows in models.items()}
         warnings = [*unrepresentative_labels(kinds, [*columns], scores, sample.strata.codes)]
         return {
@@ -109,6 +111,12 @@ class SampledLabels:
             "are estimates for all the rows, and hold if those were picked at random"
             f"{f' within {strata:,} strata' if strata > 1 else ''}."
         )
+        if unseen := _unseen_answers(labelled):
+            text += (
+                f" The model answers {quote_all(unseen)} on some rows, but on none that is "
+                "labelled, so the counts leave those answers out. Label some of those rows, "
+                "with the predictions as strata=."
+            )
         if self.judge is None:
             yield note("sampled-labels", text)
             return
@@ -116,12 +124,13 @@ class SampledLabels:
         labels = labelled.truth if classes.has_truth else labelled.predicted or ()
         agreed = sum(judged[row] == label for row, label in zip(self.positions, labels))
         text += f" The judge agrees with {fraction(agreed, len(labelled))} of the labels."
-        has_class = recode(judged, [*repeat(1, len(classes.numbered)), 0])
-        if lacking := has_class.count(0):
-            text += f" It gives no class on {counted(lacking, 'row')}."
+        has_class = None
+        if len(classes.numbered) in judged:
+            has_class = recode(judged, [*repeat(1, len(classes.numbered)), 0])
+            text += f" It gives no class on {counted(has_class.count(0), 'row')}."
         yield note("sampled-labels", text)
         if rows.predicted is not None:
-            yield _judge_alone(rows, judged, has_class if lacking else None)
+            yield _judge_alone(rows, judged, has_class)
 
 
 def read_sampled(labels: Any, name: str, strata: Any, judge: Any) -> SampledLabels | None:
@@ -149,8 +158,13 @@ def _read_partly_labelled(values: Any, name: str, start: int) -> _Filled:
         rows = (column == column).nonzero()[0].tolist()
         given = column[rows]
     else:
-        rows = list(compress(count(), map(is_not, column, repeat(None))))
-        rows = [row for row in rows if not isinstance(v := column[row], float) or v == v]
+        # Asking the iterator where it stands is thrice as quick as numbering every row.
+        cells, last = iter(column), len(column) - 1
+        rows = [
+            last - length_hint(cells)
+            for cell in cells
+            if cell is not None and (type(cell) is not float or cell == cell)
+        ]
         given = [column[row] for row in rows]
     coded = read_labels(given, name, keep_missing=True)
     is_labelled = [label is not None for label in coded.rows()]
@@ -221,6 +235,14 @@ def _answers(rows: Predictions) -> Sequence[int] | None:
     if rows.invalid and rows.classes.is_binary:
         return bytes(2 if bad else answer for answer, bad in zip(rows.predicted, rows.invalid))
     return rows.predicted
+
+
+def _unseen_answers(labelled: Predictions) -> list[Label]:
+    """The classes that a model answers on unlabelled rows alone."""
+    assert labelled.sampling and labelled.sampling.unseen is not None
+    unseen, classes = labelled.sampling.unseen, labelled.classes
+    numbers = set(_answers(unseen) or ()).difference(_answers(labelled) or ())
+    return classes.named(sorted(numbers.intersection(range(len(classes.numbered)))))
 
 
 def _of(name: str, models: Mapping[str, Predictions]) -> str:

@@ -5,17 +5,20 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import reduce
+from itertools import count
 from math import prod, sqrt
-from operator import mul
+from operator import mul, xor
 from typing import Any
 
 from .._assessment.rows import Predictions
 from .._inputs.containers import plain
+from .._inputs.labels import recode
 from .._stats.assignment import stream
 from .._stats.distributions import hypergeometric_moments, hypergeometric_tail, normal_tail
 from .._stats.vectors import dot
 from ..findings import Finding, warning
-from .two_phase import GroupCells, Sampling
+from .two_phase import Example, GroupCells, Sampling
 
 # A row's stratum, then its code in each other column.
 Kind = tuple[int, ...]
@@ -32,10 +35,15 @@ _MOST_SCORES = 10_000
 class Kinds:
     """How many rows, and how many labelled ones, there are of each kind."""
 
-    def __init__(self, columns: Sequence[Sequence[int]], positions: Sequence[int]) -> None:
+    def __init__(
+        self, columns: Sequence[Sequence[int]], codes: int, positions: Sequence[int]
+    ) -> None:
+        """No column has more than so many `codes`."""
         self._columns, self.positions = columns, positions
         self._of_labelled = list(zip(*(map(column.__getitem__, positions) for column in columns)))
-        self.labelled, self.sizes = Counter(self._of_labelled), _count_kinds(columns)
+        self.labelled = Counter(self._of_labelled)
+        self.sizes, self._last_rows = _count_kinds(columns, codes)
+        self._cell_of: dict[Kind, int] = {}
         # Above 1, labels were given a group at a time, and tell less than their number.
         self.clustering = 1.0
 
@@ -45,7 +53,7 @@ class Kinds:
         """The sampling, and each labelled row's cell. `cuts` says what to divide a stratum by."""
         keys = {kind: (kind[0], *cuts(kind)) for kind in sorted(self.sizes)}
         cells = self._divided(list(keys), keys, 0)
-        number = {kind: index for index, cell in enumerate(cells) for kind in cell}
+        self._cell_of = number = {kind: n for n, cell in enumerate(cells) for kind in cell}
         sizes = [sum(map(self.sizes.__getitem__, cell)) for cell in cells]
         sampling = Sampling(sizes, list(map(self._labelled_in, cells)))
         if groups is not None:
@@ -54,6 +62,14 @@ class Kinds:
             sampling = Sampling(sampling.sizes, sampling.labelled, by_group)
             self.clustering = _clustering(sampling, [groups[row] for row in self.positions])
         return sampling, list(map(number.__getitem__, self._of_labelled))
+
+    def examples(self, among: Sequence[int] | None = None) -> list[Example]:
+        """One of each kind, of all the rows or of some. `cells` must have been called."""
+        sizes, last_rows = self.sizes, self._last_rows
+        if among is not None:
+            kinds = list(zip(*(map(column.__getitem__, among) for column in self._columns)))
+            sizes, last_rows = Counter(kinds), dict(zip(kinds, among))
+        return [Example(last_rows[kind], self._cell_of[kind], sizes[kind]) for kind in sizes]
 
     def _labelled_in(self, kinds: Iterable[Kind]) -> int:
         return sum(map(self.labelled.__getitem__, kinds))
@@ -80,29 +96,35 @@ class Kinds:
         return [*cells, pooled] if pooled else cells
 
 
-def _count_kinds(columns: Sequence[Sequence[int]]) -> Counter[Kind]:
-    if all(isinstance(column, bytes) for column in columns):
-        widths = [_width(column) for column in columns]
+def _count_kinds(
+    columns: Sequence[Sequence[int]], codes: int
+) -> tuple[Counter[Kind], dict[Kind, int]]:
+    """Each kind's number of rows, and its last row."""
+    if codes <= 8 and all(isinstance(column, bytes) for column in columns):
+        widths = [max(filter(column.__contains__, range(codes))) + 1 for column in columns]
         if prod(widths) <= 64:
-            return _count_small_kinds(columns, widths)
-    return Counter(zip(*columns))
+            every_row = int.from_bytes(b"\1" * len(columns[0]), "little")
+            masks = list(map(_masks, columns, widths))
+            held = [(k, m.bit_count(), m.bit_length() // 8) for k, m in _crossed(every_row, masks)]
+            return Counter({k: size for k, size, _ in held}), {k: row for k, _, row in held}
+    return Counter(zip(*columns)), dict(zip(zip(*columns), count()))
 
 
-def _width(codes: Any) -> int:
-    """One more than the highest code. Flags take only one look."""
-    if not codes.translate(None, b"\0\1"):
-        return 1 + (1 in codes)
-    return next(code for code in range(255, -1, -1) if code in codes) + 1
+def _masks(column: Any, width: int) -> list[int]:
+    """For each code but 0, a big integer with a byte a row: 1 where the row has that code."""
+    flags = (recode(column, [*bytes(code), 1]) for code in range(1, width))
+    return [int.from_bytes(held, "little") for held in ([column] if width == 2 else flags)]
 
 
-def _count_small_kinds(columns: Sequence[Any], widths: Sequence[int]) -> Counter[Kind]:
-    """With a byte a row, a column is one big integer, and the kinds' codes do not carry over."""
-    whole, kinds = 0, list[Kind]([()])
-    for column, width in zip(columns, widths):
-        whole = whole * width + int.from_bytes(column, "little")
-        kinds = [(*kind, code) for kind in kinds for code in range(width)]
-    codes = whole.to_bytes(len(columns[0]), "little")
-    return +Counter({kind: codes.count(code) for code, kind in enumerate(kinds)})
+def _crossed(rows: int, masks: Sequence[Sequence[int]]) -> Iterator[tuple[Kind, int]]:
+    """Each kind among some rows, with its own rows. `masks` has those of each column."""
+    if not masks:
+        yield (), rows
+        return
+    parts = [rows & mask for mask in masks[0]]
+    for code, part in enumerate([reduce(xor, parts, rows), *parts]):
+        if part:
+            yield from (((code, *kind), held) for kind, held in _crossed(part, masks[1:]))
 
 
 def _clustering(sampling: Sampling, labelled_groups: Sequence[int]) -> float:

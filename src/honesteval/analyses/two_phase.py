@@ -7,18 +7,20 @@ choosing which to label (Sarndal, Swensson and Wretman, 1992, chapter 9).
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, compress
+from itertools import chain, compress, count, repeat
 from math import exp, fsum, isfinite, log
 from operator import mul, sub
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .._assessment.evidence import Evidence, Settings, of_rows
 from .._assessment.metric import Metric
-from .._assessment.rows import Predictions, TwoClasses
+from .._assessment.rows import _COLUMNS, Predictions, TwoClasses
+from .._inputs.containers import plain
 from .._inputs.labels import pack
 from .._stats.clusters import group_sums
 from .._stats.design import NOISE, Design, PseudoTerms, RowInfluence, Spread
@@ -29,6 +31,9 @@ from .._stats.vectors import Vector, as_list, dot
 from ..costs import Pricing
 from ..counts import ConfusionCounts
 from ..intervals import Method
+
+if TYPE_CHECKING:
+    from .sampling_cells import Kinds
 
 METHOD = Method(
     "two-phase, matched Gamma ratio",
@@ -50,6 +55,14 @@ class GroupCells(NamedTuple):
     rows: Sequence[int]
 
 
+class Example(NamedTuple):
+    """One of so many rows that are alike in all that is known without their labels."""
+
+    row: int
+    cell: int
+    alike: int
+
+
 @dataclass(frozen=True, eq=False)
 class Sampling:
     """Each cell's rows, and how many of them are labelled."""
@@ -57,6 +70,10 @@ class Sampling:
     sizes: Sequence[float]
     labelled: Sequence[float]
     by_group: GroupCells | None = None
+    # One model's rows, labelled or not, and their kinds.
+    population: tuple[Predictions, Kinds] | None = None
+    # For each answer in each cell that no labelled row shows, a row that has it.
+    unseen: Predictions | None = None
 
     @cached_property
     def weights(self) -> list[float]:
@@ -64,6 +81,26 @@ class Sampling:
 
     def design(self, rows: Predictions, counts: ConfusionCounts) -> Design:
         return (_GroupedTwoPhase if rows.is_grouped else TwoPhase)([rows], counts)
+
+    def with_unseen(self, labelled: Predictions, among: Sequence[int] | None = None) -> Predictions:
+        """The labelled rows, told what they fail to show. `among` are a segment's positions."""
+        assert self.population
+        rows, kinds = self.population
+        if among is not None and len(rows) < rows.length:  # those of no weight dropped out
+            places = ((bisect_left(rows.positions, at, hi=len(rows) - 1), at) for at in among)
+            among = [row for row, at in places if rows.positions[row] == at]
+        seen, unseen = set(_cells_and_answers(labelled)), dict[tuple[int, int], Example]()
+        examples = kinds.examples(among)
+        shown = replace(rows.take([e.row for e in examples]), cells=[e.cell for e in examples])
+        for place, (key, example) in enumerate(zip(_cells_and_answers(shown), examples)):
+            if key not in seen:
+                earlier = unseen[key].alike if key in unseen else 0
+                unseen[key] = Example(place, example.cell, example.alike + earlier)
+        shown = shown.take([example.row for example in unseen.values()])
+        # None of them stands for more rows than there are.
+        stands_for = (min(self.weights[cell], alike) for _, cell, alike in unseen.values())
+        weights = list(map(mul, stands_for, shown.weights or repeat(1)))
+        return replace(labelled, sampling=replace(self, unseen=replace(shown, weights=weights)))
 
     def with_more(self, cell: int, rows: float) -> Sampling:
         sizes, labelled = list(self.sizes), list(self.labelled)
@@ -96,13 +133,13 @@ class TwoPhase(Design):
         rows, number = self._parts[0], index % len(self._parts[0].classes.numbered)
         if rows.classes.is_binary:
             return self
-        columns = rows.truth, rows.predicted or ()
-        truth, predicted = (rows.classes.flags(column, number) for column in columns)
-        classes = TwoClasses(labels=(0, 1), positive=1, negative=0)
-        two = replace(
-            rows, classes=classes, truth=truth, predicted=predicted, scores=None, invalid=None
-        )
-        return self._sampling.design(two, counts)
+        two, sampling = _against_rest(rows, number), self._sampling
+        if sampling.unseen:
+            unseen, seen = _against_rest(sampling.unseen, number), set(_cells_and_answers(two))
+            by_weight = sorted(zip(unseen.weights or (), _cells_and_answers(unseen), count()))
+            heaviest = {key: row for _, key, row in by_weight if key not in seen}
+            sampling = replace(sampling, unseen=unseen.take([*heaviest.values()]))
+        return sampling.design(replace(two, sampling=sampling), counts)
 
     def interval(
         self, metric: Metric, evidence: Evidence, level: float, design_effect: float | None
@@ -185,8 +222,9 @@ class TwoPhase(Design):
 
     @cached_property
     def _candidates(self) -> Predictions:
-        """Each row as it was labelled, and then each with another label."""
-        rows = self._tally.rows
+        """Each row as it was labelled, and each unseen one; then all with another label."""
+        rows, unseen = self._tally.rows, self._sampling.unseen
+        rows = _end_to_end(rows, unseen) if unseen else rows
         doubled, name = rows.take([*range(len(rows))] * 2), _labelled_column(rows)
         labels = chain(getattr(rows, name), _other_labels(rows))
         changed = {name: pack(labels, len(rows.classes.numbered))}
@@ -197,17 +235,17 @@ class TwoPhase(Design):
 
     @cached_property
     def _probe(self) -> _Tally:
-        """The candidates, of which the relabelled ones weigh next to nothing."""
-        weights = self._tally.rows.weights or []
-        faint = [weight * _FAINT for weight in weights]
-        probed = replace(self._candidates, weights=[*weights, *faint])
-        return _Tally(of_rows(probed), [*self._tally.copies] * 2)
+        """The candidates, of which all but the labelled ones weigh next to nothing."""
+        weights, copies = self._candidates.weights or [], self._tally.copies
+        faint = [weight * _FAINT for weight in weights[len(copies) :]]
+        probed = replace(self._candidates, weights=[*weights[: len(copies)], *faint])
+        return _Tally(of_rows(probed), [*copies, *[1] * len(self._sampling.unseen or ())] * 2)
 
     def _pulls(self, metric: Metric) -> list[float]:
         """How far each candidate would move the metric, as one more labelled row of its cell."""
-        moves, half, sampling = _moves(metric, self._probe), len(self._tally.copies), self._sampling
-        moves[half:] = [move / _FAINT for move in moves[half:]]
-        sums = _cell_sums(moves[:half], self._tally, sampling)
+        moves, real, sampling = _moves(metric, self._probe), len(self._tally.copies), self._sampling
+        moves[real:] = [move / _FAINT for move in moves[real:]]
+        sums = _cell_sums(moves[:real], self._tally, sampling)
         steps = [
             ((size + 1) / weight / (n + 1), (size - n) * total / size / (n + 1))
             for size, n, weight, total in zip(
@@ -240,7 +278,7 @@ class TwoPhase(Design):
             copies = self._tally.copies
             rows = self._candidates.take([*range(len(copies)), candidate])
             cells, weights = rows.cells or (), list(rows.weights or ())
-            weights[-1] *= added / copies[candidate % len(copies)]
+            weights[-1] *= added / self._probe.copies[candidate]
             sampling = self._sampling.with_more(cell := cells[-1], added)
             factor = sampling.weights[cell] / self._sampling.weights[cell]
             weights = [w * factor if c == cell else w for w, c in zip(weights, cells)]
@@ -264,7 +302,7 @@ class TwoPhase(Design):
         rows, sampling = self._parts[0], self._sampling
         if rows.groups is None or not sampling.by_group:
             return 1
-        (groups, cells, sizes), count = sampling.by_group, max(sampling.by_group.groups) + 1
+        (groups, cells, sizes), number = sampling.by_group, max(sampling.by_group.groups) + 1
         totals = group_sums(rows.cells or (), moves, len(sampling.sizes))
         means = [total / size for total, size in zip(totals, sampling.sizes)]
         expected = list(map(mul, means, sampling.weights))
@@ -273,7 +311,7 @@ class TwoPhase(Design):
         outside = map(sub, sampling.labelled, _cell_sums_of_rows(rows, sampling))
         others = fsum(n * mean * mean for n, mean in zip(outside, expected))
         of_cells = map(mul, map(means.__getitem__, cells), sizes)
-        by_group = group_sums(chain(groups, rows.groups), chain(of_cells, residuals), count)
+        by_group = group_sums(chain(groups, rows.groups), chain(of_cells, residuals), number)
         by_row = dot(means, totals) + dot(residuals, residuals) + others
         is_seen = by_row > NOISE * max(map(abs, moves)) ** 2 > 0
         return (dot(by_group, by_group) + others) / by_row if is_seen else 1
@@ -319,6 +357,31 @@ def _cell_sums(moves: Iterable[float], tally: _Tally, sampling: Sampling) -> lis
 
 def _cell_sums_of_rows(rows: Predictions, sampling: Sampling) -> list[float]:
     return group_sums(rows.cells or (), [1] * len(rows), len(sampling.sizes))
+
+
+def _cells_and_answers(rows: Predictions) -> Iterator[tuple[int, int]]:
+    """What is known of each row without its label. An invalid answer is -1."""
+    answers = rows.predicted if rows.predicted and rows.classes.has_truth else bytes(len(rows))
+    if rows.invalid:
+        answers = [-1 if is_invalid else a for a, is_invalid in zip(answers, rows.invalid)]
+    return zip(rows.cells or (), answers)
+
+
+def _against_rest(rows: Predictions, number: int) -> Predictions:
+    truth, predicted = (rows.classes.flags(c, number) for c in (rows.truth, rows.predicted or ()))
+    classes = TwoClasses(labels=(0, 1), positive=1, negative=0)
+    return replace(
+        rows, classes=classes, truth=truth, predicted=predicted, scores=None, invalid=None
+    )
+
+
+def _end_to_end(first: Predictions, second: Predictions) -> Predictions:
+    columns: dict[str, Any] = {}
+    for name in _COLUMNS:
+        if (column := getattr(first, name)) is not None:
+            cells = [*plain(column), *plain(getattr(second, name))]
+            columns[name] = bytes(cells) if isinstance(column, bytes) else cells
+    return replace(first, **columns)
 
 
 def _labelled_column(rows: Predictions) -> str:
