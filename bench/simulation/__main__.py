@@ -39,7 +39,8 @@ def parse(arguments):
     add("--small", dest="runs", action="store_const", const=SMALL, help=f"--runs {SMALL}")
     add("--set", choices=SETS, help="run only these cells; the default is both sets")
     add("--cells", action="store_true", help="print every figure of every cell")
-    add("--markdown", action="store_true", help="print the manual's tables")
+    add("--markdown", action="store_true", help="print tables of every scenario")
+    add("--overview", action="store_true", help="print the manual's table")
     add("--json", type=Path, metavar="FILE", help="write each figure as a line of JSON")
     add("--read", type=Path, metavar="FILE", help="judge what --json wrote, and draw nothing")
     options = parser.parse_args(arguments)
@@ -111,6 +112,8 @@ def main(arguments=None):
         sys.exit("No cell was chosen.")
     if options.markdown:
         print(tables.shortfall_table(figures, shortfalls))
+    if options.overview:
+        print(tables.overview(figures, shortfalls))
     tally = Counter(verdicts.verdict(figure, shortfalls) for figure in figures)
     print("; ".join(f"{name}: {tally[name]}" for name in verdicts.WORST_FIRST if tally[name]))
     return int(tally[verdicts.FAILS] + tally[verdicts.WORSE] > 0)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from .figures import RELATIVE_WIDTH
+from .figures import RELATIVE_POWER, RELATIVE_WIDTH
 from .scenario import SCENARIOS
 from .verdicts import LISTED, WORSE, WORST_FIRST, excess, verdict
 
@@ -85,3 +85,31 @@ def shortfall_table(figures, shortfalls):
     ]
     header = ["Scenario", "Cell", "What", "Figure", "Bound"]
     return f"### Known shortfalls\n\n{_table(header, rows)}" if rows else ""
+
+
+def overview(figures, shortfalls):
+    """One row for each scenario of intervals, with its worst figure of each kind."""
+
+    def worst(pick, found, measure, kind=None):
+        kept = (f for f in found if f.measure == measure and kind in (None, f.kind))
+        bounded = [f for f in kept if f.least is not None or f.most is not None]
+        return f"{pick(f.value for f in bounded):.3f}" if bounded else ""
+
+    by_scenario = defaultdict(list)
+    for figure in figures:
+        by_scenario[figure.scenario].append(figure)
+    rows = [
+        [
+            f"`{name}`",
+            worst(min, found, "coverage", "ordinary"),
+            worst(min, found, "coverage", "hard"),
+            worst(max, found, f"median {RELATIVE_WIDTH}"),
+            worst(min, found, RELATIVE_POWER),
+            worst(max, found, "false winners"),
+            str(sum(verdict(figure, shortfalls) in (LISTED, WORSE) for figure in found) or ""),
+        ]
+        for name, found in by_scenario.items()
+    ]
+    header = ["Scenario", "Coverage", "In hard cells", RELATIVE_WIDTH, RELATIVE_POWER]
+    rows = [row for row in rows if row[1] or row[2]]
+    return _table([*map(str.capitalize, header), "False winners", "Shortfalls"], rows)

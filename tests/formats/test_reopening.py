@@ -153,3 +153,14 @@ def test_an_edited_report_is_refused_as_it_is_opened(path, value):
 def test_a_deeply_nested_file_is_refused(tmp_path):
     (tmp_path / "deep.json").write_text("[" * 200_000)
     refuses(lambda: he.Report.load(tmp_path / "deep.json"), "damaged")
+
+
+@pytest.mark.parametrize(
+    "line", (ROOT / "tests/samples/reports-3-sampled.jsonl").read_text().splitlines(), ids=len
+)
+def test_a_stored_report_on_sampled_labels_opens_whole(line):
+    stored = json.loads(line)
+    report = he.Report.from_dict(stored)
+    assert report.to_dict() == stored and stored["is_estimated"]
+    assert "100 labelled rows" in flat(report)
+    assert report["accuracy"].low == stored["metrics"]["accuracy"]["low"]

@@ -69,3 +69,11 @@ audit: he.Audit = study.audit()
 merit: float = he.scorer(he.MinPrecision(0.5))(best.model, X, y)
 page: he.Document = he.document("Review", study, study.test(), folds, gate, "A paragraph.")
 text: str = page.to_html() + report.to_markdown() + comparison.methods()
+
+sample: he.RowsToLabel = split.to_label([day % 2 for day in days], 20)
+labelled = [label if row in sample.rows else None for row, label in enumerate(y)]
+rate: he.Estimate = he.evaluate(labelled, flags, strata=sample.strata)["positive_share"]
+is_worse: bool = bool(he.monitor(report, {"March": later}).worse)
+fixed: int = len(comparison.changes().fixed)
+positions: list[int] = [wrong.position for wrong in report.errors()]
+final: he.FittedModel = study.refit()

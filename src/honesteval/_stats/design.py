@@ -193,7 +193,7 @@ class Spread(NamedTuple):
     variance: float
     units: float
     degrees: float
-    # The most rows that one pseudo-observation can stand for.
+    # The rows that one pseudo-observation stands for, until disputes are seen.
     cluster_size: float = 1
 
 
