@@ -60,7 +60,7 @@ def test_shards_weights_prevalence_and_groups():
 @pytest.mark.parametrize(
     "distort, words",
     [
-        (lambda p: p, "do not show the scores to be miscalibrated"),
+        (lambda p: p, "No fault is shown"),
         (lambda p: p**0.4, "too high"),
         (lambda p: p**2.5, "too low"),
         (lambda p: p**3 / (p**3 + (1 - p) ** 3), "too extreme"),

@@ -152,7 +152,7 @@ def test_a_fault_in_one_class_is_found_behind_a_calibrated_top_answer():
     found = he.evaluate(y, scores=table, labels=list("abcd")).calibration()
     assert found["observed_over_expected"].value == approx(1) and found.is_miscalibrated
     assert "class 'c' (they expect 69.6 of its rows, and there are 696)" in flat(found)
-    assert "may serve" not in flat(found)
+    assert "No fault is shown" not in flat(found)
 
 
 def test_a_classs_total_has_a_quarter_of_the_error():
@@ -170,7 +170,7 @@ def test_the_sentence_never_contradicts_the_slope():
         found = he.rank(*drawn(120, too_extreme, seed)).calibration()
         is_off = found["slope"].high < 1
         assert ("too extreme" in flat(found)) == is_off
-        assert not (is_off and "may serve" in flat(found))
+        assert not (is_off and "No fault is shown" in flat(found))
         seen.add((is_off, found.is_miscalibrated))
     assert seen >= {(True, True), (True, False), (False, False)}
 

@@ -80,7 +80,8 @@ def test_churn():
     assert (chosen.value, float(chosen), chosen.counts) == (0.7, 0.7, counts(2, 2, 0, 16))
     printed = flat(chosen)
     assert (
-        "tuned on these rows" in printed
+        printed.startswith("Threshold 0.7 It catches 2 of 2 positives, with 2 false alarms.")
+        and "Expect worse on new rows" in printed
         and "untuned 2 18 0 0" in printed
         and str(1 / 11) in printed
     )

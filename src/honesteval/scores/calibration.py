@@ -221,14 +221,14 @@ class Calibration(Measured):
             )
         if faults:
             return (
-                f"By the intervals below, these scores are {faults}. One of several checks can "
-                f"fail by chance, and all of them together give {p}. Check on more rows before "
-                "you rely on the scores as probabilities."
+                f"These scores look {faults}, but with several checks that could be luck ({p} for "
+                "all together). Check on more rows before you rely on them as probabilities."
             )
+        overall = self["observed_over_expected"]
+        totals = self._totals(overall.denominator or 0, overall.numerator or 0, self._words.plural)
         return (
-            f"These rows do not show the scores to be miscalibrated ({p}), so they may serve as "
-            "probabilities, to within the intervals below. That is no proof: only more rows can "
-            "rule out smaller errors."
+            f"No fault is shown in these scores as probabilities ({p}): {totals}. That does not "
+            "prove them right, as they may be off by as much as the intervals below allow."
         )
 
     def _faults(self) -> Iterator[str]:
@@ -267,14 +267,17 @@ class Calibration(Measured):
 
     def _remarks(self) -> Iterator[str]:
         claim = "beat" if self.beats_baseline else "are not shown to beat"
-        yield f"On Brier loss they {claim} the baseline, which always says the class shares."
+        yield (
+            f"They {claim} the baseline, which gives every row the same probabilities: each "
+            "class's share of the rows (Brier loss; lower is better)."
+        )
         if self.impossible_rows:
             rows = counted(self.impossible_rows, "row")
             yield f"Log loss is infinite, as the true class has probability 0 in {rows}."
         elif self["log_loss"].high == inf:
             yield "Log loss has no upper limit, as most scores leave no room for an error."
         if isnan(self["slope"].value):
-            yield "No slope can be fitted where a score is 0 or 1, or the outcomes separate."
+            yield "The slope is undefined if a score is 0 or 1, or the classes do not overlap."
         yield from (*self._words.remarks, *describe_weights(self.sizes))
 
     def _table(self, names: Iterable[str]) -> Table:

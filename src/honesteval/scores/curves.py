@@ -392,9 +392,10 @@ class DecisionCurve(Curve):
             rows.append([*cells, span(point.low, point.high), ratio(self.flag_all(point.x))])
         ahead = sum(point.y > max(self.flag_all(point.x), 0) + 1e-12 for point in self)
         remark = (
-            f"On these rows the model's net benefit is above both baselines at {ahead} of "
-            f"{len(self)} thresholds. Read the row whose threshold is a false alarm's cost over "
-            "that of a false alarm and a miss together. Flagging nobody has a net benefit of 0."
+            f"On these rows the model's net benefit is above that of flagging nobody (0) or "
+            f"everybody at {ahead} of {len(self)} thresholds. Net benefit is positives caught per "
+            "row, less a charge for false alarms. Your costs pick the threshold: if a miss is as "
+            "bad as 9 false alarms, read 1 / (1 + 9) = 0.1."
         )
         interval = f"{percent(self.level)} interval"
         names = ["tp : fp rows", "by weight"] if sizes.is_weighted else CELL_NAMES

@@ -54,8 +54,9 @@ def of_scores(estimates: Estimates, *, is_segment: bool) -> Iterator[Finding]:
     if folds and all(ranks.is_hard_labels() for ranks in folds):
         yield warning(
             "hard-labels",
-            "The scores are only 0 and 1, or all but, so ROC AUC and average precision describe "
-            "one threshold and no ranking. Pass probabilities or logits, or pass these as y_pred.",
+            "The scores look like predictions: all or nearly all are 0 or 1. So ROC AUC and "
+            "average precision describe one threshold and no ranking. Pass these as y_pred, or "
+            "pass probabilities or logits as scores=.",
         )
     elif folds and all(ranks.is_probability() for ranks in folds):
         yield from _of_probabilities(Forecasts(estimates.evidence, estimates.settings.level))
@@ -72,8 +73,8 @@ def _of_probabilities(forecasts: Forecasts) -> Iterator[Finding]:
         yield note(
             "miscalibrated",
             f"Read as probabilities, the scores expect {expected} positives{unit}, and there are "
-            f"{observed}. That does no harm if they only rank rows, as a raw marker does. Before "
-            "you use them as probabilities, see calibration().",
+            f"{observed}. That does no harm if they only rank rows. Before you use them as "
+            "probabilities, see report.calibration().",
         )
 
 
@@ -83,14 +84,17 @@ def of_direction(estimates: Estimates) -> Iterator[Finding]:
     if is_low and (auc := estimates[ROC_AUC.name]).high < 0.5:
         yield warning(
             "reversed-scores",
-            f"ROC AUC is {ratio(auc.value)} ({span(auc.low, auc.high)}): positives score lower "
-            f"than negatives. Check that {_what_to_check(evidence)}.",
+            f"Positives score lower than negatives (ROC AUC {ratio(auc.value)}, "
+            f"{span(auc.low, auc.high)}). Check that {_what_to_check(evidence)}.",
         )
 
 
 def _what_to_check(evidence: Evidence) -> str:
     if evidence.ranks:
-        return f"high scores mean the class {quote(evidence.positive)}; if low ones do, negate"
+        return (
+            f"high scores mean the class {quote(evidence.positive)}. If low ones do, take the "
+            "other column of predict_proba, or negate the scores"
+        )
     return "higher means likelier, and that the columns are in the order of labels="
 
 

@@ -143,7 +143,8 @@ class Gains(_ByShare[Gain]):
         interval, sizes = f"{percent(self[0].recall.level)} interval", self[0].counts
         header = ["budget", "flagged", "tp/rows", "precision", "recall", f"its {interval}", "lift"]
         remark = (
-            "Lift is recall over the share flagged: a random pick has 1. Tied scores are never "
+            "A budget is the share of rows that you can review, highest scores first. A lift of 2 "
+            "catches twice as many positives as a random pick. Tied scores are never "
             "divided, so a budget may not be used up."
         )
         return self._page("Gains", sizes, Table(header, rows), remark)

@@ -196,8 +196,8 @@ class _LowestFixedCost(LowestCost):
         if untuned is None:
             return ""
         return (
-            f"The untuned threshold, {threshold(untuned)}, follows from the costs alone. For a "
-            "calibrated model and few validation rows it is often the better one."
+            f"The untuned threshold, {threshold(untuned)}, follows from the costs alone. With "
+            "few validation rows it is often better, if the scores are calibrated probabilities."
         )
 
 
@@ -334,8 +334,8 @@ class _Floor(Constraint):
         return super().merit(counts) if self.is_sure(as_counts(counts)) else nan
 
     def advice(self, untuned: float | None) -> str:
-        risk = f"On new rows {self._limited.title} can well fall short"
-        return "" if self.confidence else f"{risk}; confidence=0.95 guards against that."
+        risk = f"On new rows {self._limited.title} may fall below {self.target:g}"
+        return "" if self.confidence else f"{risk}; add confidence=0.95 to guard against that."
 
     def unmade_promise(self, counts: ConfusionCounts) -> list[Finding]:
         if not self.confidence or self.is_sure(as_counts(counts)):

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from .. import _figures as figures
 from .._assessment.rows import Predictions, read_columns
 from .._assessment.tables import describe_rows, flat_record, scoreboard
-from .._assessment.task import rules_on
+from .._assessment.task import rules_on, task_of
 from .._inputs.arguments import quote, read_threshold
 from .._inputs.columns import check_has_rows, read_prevalence
 from .._inputs.labels import Label
@@ -118,16 +118,18 @@ class Threshold(Result):
     def _blocks(self) -> list[Block]:
         rules = [*rules_on(self.counts).standings(), ("chosen", self.counts)]
         advice = (
-            "These figures are tuned on these rows, so they flatter. Pass the "
-            "threshold to evaluate with other rows."
+            "Expect worse on new rows, as the threshold was tuned on these. To judge it, call "
+            "evaluate on other rows with scores= and threshold=."
         )
         if self._untuned:
             rules.append(("untuned", self._untuned[1]))
         further = self.objective.advice(self._untuned[0] if self._untuned else None)
         remark = " (flag nobody)" if self.value == inf else ""
+        achieves = figures.opened(task_of(self.counts).achieves(self.counts))
+        chosen = f"It was chosen for {self.objective.describe()}, on {describe_rows(self.counts)}."
         return [
             Heading(f"Threshold {self.short}{remark}"),
-            Paragraph(f"Chosen for {self.objective.describe()}, on {describe_rows(self.counts)}."),
+            Paragraph(f"{achieves}. {chosen}"),
             *paragraphs(self.findings),
             scoreboard(rules, self.objective.prices, self.goal),
             Paragraph(f"{advice} {further}".rstrip()),
