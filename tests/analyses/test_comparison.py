@@ -212,7 +212,7 @@ def test_a_release_check_is_true_only_when_shown():
     assert on_cost.no_worse("a") and not he.compare(
         EVEN_Y, MODELS, costs=COSTS, against="a"
     ).no_worse("c")
-    refuses(lambda: result.no_worse("a"), "reference itself")
+    refuses(lambda: result.no_worse("a"), "is the reference")
     refuses(lambda: result.no_worse("b", by=-1), "by is -1")
     refuses(lambda: he.compare(EVEN_Y, MODELS).no_worse("b"), "against=")
 

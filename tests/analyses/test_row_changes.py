@@ -114,7 +114,7 @@ def test_among_more_models_one_is_named_against_a_named_reference():
     planned = he.compare(Y, models, against="old")
     assert planned.changes("new").worse == ("cat",) and planned.changes("same").broken == []
     refuses(planned.changes, "name=", "'new'")
-    refuses(lambda: planned.changes("old"), "reference itself")
+    refuses(lambda: planned.changes("old"), "is the reference")
     refuses(lambda: he.compare(Y, models).changes("old"), "against=")
 
 

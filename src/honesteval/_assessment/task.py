@@ -379,7 +379,7 @@ class SingleLabel(Task):
             f"The truth holds one class, in all {counted(evidence.counts.rows.total, 'row')}, so "
             "no model can be told from always giving that class. Of these figures, go by accuracy "
             "alone. If the rows only record right or wrong, use evaluate_correct; if not, test on "
-            "rows of the other classes too.",
+            "rows of the other classes too, and check that the true labels come first.",
         )
 
     def findings(

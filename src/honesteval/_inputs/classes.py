@@ -218,8 +218,9 @@ def find_positive(classes: Collection[Label], positive: Label) -> tuple[Label, L
     """The positive label and the other one, which is None if it was not seen."""
     listed = quote_all(in_order(classes))
     if len(classes) > 2:
+        order = " The true labels come first, then the scores." * any(map(is_fraction, classes))
         raise InputError(
-            f"This needs two classes, but the labels are {listed}. Correct any stray "
+            f"This needs two classes, but the labels are {listed}.{order} Correct any stray "
             "label, or take one class against the rest, as in y == label. To judge all the "
             "classes, use predictions and no positive=, with evaluate or confusion_matrix."
         )

@@ -73,6 +73,7 @@ def missing_error(name: str, row: int, value: object, way_out: str = "") -> Inpu
     way_out = way_out or f"Fill it in{drop}"
     if name in ("y_true", "correct"):
         way_out += ". If only a sample is labelled, say how it was picked, with strata= or judge="
+        way_out += "; a plain random sample has the same stratum on every row"
     return InputError(f"{name} has a missing value at row {row}: {quote(value)}. {way_out}.")
 
 

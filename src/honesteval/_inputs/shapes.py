@@ -48,7 +48,7 @@ def shape_error(name: str, shape: tuple[int, ...], some_rows: Iterable[Any] = ()
     if starts_with_row_numbers(rows):
         way_out = SAVED_INDEX
     if name == "y" and rows:
-        way_out = f"{way_out} {ONE_LABEL_TO_FIT}"
+        way_out = f"X comes first, and then y. {way_out} {ONE_LABEL_TO_FIT}"
     return InputError(f"{name} has shape {shape}, but one value per row is expected. {way_out}")
 
 

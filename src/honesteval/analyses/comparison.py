@@ -246,8 +246,8 @@ class Comparison(Result, Standings):
             )
         if name == self.reference:
             raise InputError(
-                f"{quote(name)} is the reference itself. Name another model, or pass "
-                "against= to compare."
+                f"{quote(name)} is the reference, which the others are set against. Name another "
+                "model, or choose another reference with against=."
             )
         return name
 
@@ -457,7 +457,8 @@ def _sentence(result: Comparison) -> str:
     statistics += f", as {listed(rivals)} could be the best too" if rivals else ""
     sentence = f"{no_winner}. If you must choose now, take {figures}. The lead could be luck"
     rows = rows_to_settle(result)
-    plan = f" If it is real, about {rows:,} rows in all would settle it." if rows else ""
+    unit = "labelled rows" if result.sizes.is_estimated else "rows"
+    plan = f" If it is real, about {rows:,} {unit} in all would settle it." if rows else ""
     return f"{sentence}{statistics}.{plan}"
 
 

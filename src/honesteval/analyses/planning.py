@@ -153,7 +153,8 @@ def _read_expected(expected: ConfusionCounts | Assessment, level: float | None) 
 
 
 def _read_metric(name: object, known: Estimates) -> Metric:
-    metric, costs = known.metric(name), known.settings.costs
+    is_sole = name is None and len(known) == 1
+    metric, costs = known.metric(next(iter(known)) if is_sole else name), known.settings.costs
     metric.check(known.evidence)
     needs_prices = metric.is_money and isinstance(costs, Costs) and costs.is_by_row
     if needs_prices and not known.evidence.parts:
@@ -204,7 +205,10 @@ def _plan(growth: float, counts: ConfusionCounts, groups: float | None, aim: str
         among = f" in {counted(ceil(growth * groups - 1e-9), 'group')}{among}"
     sentence = f"It takes {counted(rows, 'row')}{among} {aim}."
     if counts.is_estimated:
-        sentence += " Those are rows to label, picked as now, and as large a share of all the rows."
+        sentence += (
+            f" Those are rows to label, picked as now from {ceil(growth * counts.total):,} in all. "
+            "From fewer, it takes more labels, and the rows at hand may not be enough."
+        )
     return Plan(rows=rows, positives=positives, sentence=sentence)
 
 

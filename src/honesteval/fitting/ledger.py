@@ -18,6 +18,7 @@ from itertools import starmap
 from typing import BinaryIO, NamedTuple
 
 from .._assessment.rows import Predictions
+from .._figures import counted
 from .._inputs.containers import plain
 from .._inputs.labels import read_labels
 from ..errors import InputError, LeakError
@@ -107,12 +108,12 @@ class Ledger:
         if seen and not again:
             damaged = sum(isinstance(earlier, int) for earlier in seen)
             where = f" according to {self._path}" if self._path else ""
-            where += f", counting {damaged} damaged line(s)" if damaged else ""
+            where += f", counting {counted(damaged, 'damaged line')}" if damaged else ""
             raise LeakError(
-                f"The test rows have had {len(seen)} look(s){where}, and this one differs. A "
-                "choice made after a look flatters the result. If you only reran the same model, "
-                "seed it (and use one thread) so that it predicts the same, and keep its split: "
-                "other test rows may overlap those that were seen. Other data needs its own "
+                f"The test rows have had {counted(len(seen), 'look')}{where}, and this one "
+                "differs. A choice made after a look flatters the result. If you only reran the "
+                "same model, seed it (and use one thread) so that it predicts the same, and keep "
+                "its split: other test rows may overlap those that were seen. Other data needs its own "
                 "ledger. To look anyway, pass again=True; the report will say so."
             )
         return seen | {frozenset((model.look, model.probabilities) for model in fingerprints)}

@@ -71,10 +71,14 @@ def lead(result: Assessment) -> list[Block]:
     cases = among_cases(result.counts, (result.negative, result.positive))
     if result.invalid:
         cases += f" In the test, {describe_invalid(result.invalid)}."
+    if result.counts.is_estimated:
+        cases += f" That is estimated from labels on {counted(result.counts.rows.total, 'case')}."
     saved, answer = _money_saved(result), _plain_answer(result)
     if warnings := sum(finding.severity == "warning" for finding in result.findings):
         answer += f" Read the {counted(warnings, 'warning')} below before you use any figure."
-    return [Paragraph(text) for text in (saved, answer, cases) if text]
+    has_rules = result.estimates.task.has_trivial_rules(result.counts)
+    texts = (saved, answer, cases) if has_rules else (cases, answer)
+    return [Paragraph(text) for text in texts if text]
 
 
 def _money_saved(result: Assessment) -> str:
