@@ -140,7 +140,8 @@ def test_higher_prices_do_not_make_a_model_worse(prices, opened):
     change = now.since(then)
     assert change["cost"].low > 0 and change["cost_at_earlier_shares"].value == pytest.approx(0)
     assert "cost" in change.tested and not change.worse
-    assert "The prices have moved" in flat(change) and "prices have" not in flat(then.since(then))
+    claim = "differ" if then.costs.is_by_row else "have moved"
+    assert f"The prices {claim}" in flat(change) and "The prices" not in flat(then.since(then))
 
 
 def test_lower_prices_do_not_hide_a_worsening():
@@ -297,3 +298,14 @@ def test_a_fall_by_weight_is_not_told_in_rows_that_hide_it():
     change = he.evaluate(y, said, weights=weights).since(he.evaluate(y, said))
     assert "caught 50% of positives by weight, against 80% before" in flat(change)
     assert "in rows, 80/100 against 80/100" in flat(change)
+
+
+def test_other_amounts_are_not_claimed_to_be_a_move_in_prices():
+    y, said = [1, 1, 0, 0], [1, 0, 0, 0]
+    then, now = (he.evaluate(y, said, costs=he.Costs(fn=[10, n, 5, 5], fp=1)) for n in (10, 50))
+    assert "costs 30 on average, against 10 before. That is not tested" in flat(now.since(then))
+
+
+def test_a_mean_over_classes_is_put_in_plain_words():
+    then, now = (he.evaluate(list("abc") * 50, list(said) * 50) for said in ("abc", "abb"))
+    assert "every class counting equally, it got 66.7% of rows right" in flat(now.since(then))

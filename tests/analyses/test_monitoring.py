@@ -81,6 +81,34 @@ def test_other_class_shares_and_prices_do_not_make_a_model_worse():
     assert not he.document("Review", history).warnings
 
 
+def test_a_quiet_period_brings_no_warning_but_a_dead_model_does():
+    quiet = [week(0, 0), week(0, 0, 0), week(0, 1)]
+    warned = {finding.code for report in quiet for finding in report.findings}
+    assert warned >= {"one-class", "accuracy-paradox"}
+    assert not watch(*quiet).findings and not he.document("Year", watch(*quiet)).warnings
+    assert not any(report.since(RELEASE).findings for report in quiet)
+    assert "no positives now, so recall could not be tested" in flat(quiet[0].since(RELEASE))
+    assert [finding.code for finding in watch(week(0, 100, 0)).findings] == ["never-fires"]
+
+
+def test_a_small_period_does_not_flatten_the_chart_of_cost():
+    release, small = week(costs=COSTS), he.evaluate_counts(counts(1, 0, 0, 2), costs=COSTS)
+    cut = f"cut off at {2 * release['cost'].value:g}"
+    assert cut in watch(release, small, release=release).to_html()
+    assert "cut off" not in watch(release, release=release).to_html()
+
+
+def test_only_sampled_periods_are_marked():
+    y, said = [1, 0, 0, 0] * 100, [1, 1, 0, 0] * 100
+    sampled = he.evaluate(y[:100] + [None] * 300, said, strata=said)
+    printed = flat(watch(week(), sampled))
+    assert "2 (s) 25 25 0 50" in printed and "1 80 40 20 860" in printed
+
+
+def test_a_document_gives_an_alert_in_its_opening_and_once_in_its_section():
+    assert flat(he.document("Year", watch(week(40)))).count("The model got worse") == 2
+
+
 def test_what_a_period_lacks_is_not_tested():
     release = week(costs=COSTS)
     history = watch(week(0, 0, costs=COSTS), week(), week(0, 0, 400, COSTS), release=release)
@@ -88,7 +116,7 @@ def test_what_a_period_lacks_is_not_tested():
     assert history.tested[2] == ("recall", "specificity")
     assert history.worse == {3: ("specificity", "cost")}
     assert "1 0 40 0 860 not tested 0.956" in flat(history)
-    assert [finding.code for finding in history.findings].count("one-class") == 1
+    assert "no positives, misses are taken to cost what they did" in flat(history)
     assert history.to_records()[0]["value"] is None and history.to_html().count("<svg") == 3
 
 

@@ -37,6 +37,15 @@ def test_a_segment_that_does_better_is_no_weak_spot():
     assert spots.differs == ((("half", False), "recall"),)
 
 
+def test_segments_with_the_same_rows_are_printed_once():
+    starts = {"same": 150, "near": 149, "wider": 130}
+    table = {name: [row >= start for row in range(200)] for name, start in starts.items()}
+    spots = REPORT.weak_spots({"age": COLUMNS["age"], **table})
+    assert len(spots.differs) == 4 and "See .differs" not in flat(spots)
+    assert '"age: 150 or more" also stands for "same: True" and "near: True", with' in flat(spots)
+    assert flat(spots).count("same: True") == 1 and "wider: True 0.286 10/35" in flat(spots)
+
+
 def test_the_worst_come_first():
     said = [y if row % 5 == 0 or row >= 100 else 0 for row, y in enumerate(Y)]
     table = {"wide": [row < 150 for row in range(200)], "exact": [row < 100 for row in range(200)]}

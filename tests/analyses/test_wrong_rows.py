@@ -35,6 +35,14 @@ def test_the_dearest_come_first(costs, expected):
     assert [(row.position, row.cost) for row in errors] == expected
 
 
+def test_the_total_and_the_dearest_are_told_apart():
+    costs = he.Costs(fn=10, fp=1)
+    errors = he.evaluate(Y, scores=SCORES, threshold=0.5, costs=costs).errors()
+    assert "These errors cost 22 in all. The dearest one costs 10." in flat(errors)
+    assert errors[-2:] == (errors[2], errors[3]) == tuple(errors)[2:]
+    assert "That error costs 10." in flat(he.evaluate([1, 1, 0], [1, 0, 0], costs=costs).errors())
+
+
 def test_rows_of_no_weight_are_left_out_and_positions_stay():
     errors = he.evaluate(Y, scores=SCORES, weights=[2, 1, 0, 3, 1, 1]).errors()
     assert [(row.position, row.weight) for row in errors] == [(5, 1), (3, 3), (0, 2)]

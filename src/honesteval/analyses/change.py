@@ -16,7 +16,7 @@ from .._inputs.arguments import quote, quote_all
 from .._inputs.labels import Label
 from .._storage import needs_test_of_false_alarms
 from .._text import Block, Chart, Heading, Paragraph, Range, Ranges, Table
-from ..counts import ConfusionCounts
+from ..counts import ConfusionCounts, Counts
 from ..errors import InputError, UnknownName
 from ..findings import Finding, concerning, paragraphs
 from ..intervals import Estimate
@@ -47,10 +47,10 @@ _DEEDS = {
 _FIGURES = {
     "cost": "its errors cost {} a row",
     "roc_auc": "its scores put {} of pairs of rows in the right order",
-    "balanced_accuracy": "it caught {} of the average class",
-    "shared_recall": "it caught {} of the average class",
-    "macro_recall": "it caught {} of the average label",
-    "macro_specificity": "it raised a false alarm on {} of the average label's negatives",
+    "balanced_accuracy": "with every class counting equally, it got {} of rows right",
+    "shared_recall": "with every class counting equally, it got {} of rows right",
+    "macro_recall": "with every label counting equally, it caught {} of positives",
+    "macro_specificity": "with every label counting equally, it flagged {} of negatives",
 }
 
 
@@ -72,7 +72,7 @@ class Change(Measured):
         shares: By class, the change in its share. Of two classes, only the positive one is listed.
         now: The later report.
         then: The earlier one.
-        findings: The warnings of both.
+        findings: The warnings of both, but for those that only say the later rows were quiet.
     """
 
     _kind = "change"
@@ -196,9 +196,11 @@ class Change(Measured):
     def findings(self) -> tuple[Finding, ...]:
         return tuple(
             concerning(f"In the {when} report", finding)
-            for when, result in (("later", self.now), ("earlier", self.then))
-            for finding in result.findings
-            if finding.severity == "warning"
+            for when, warnings in (
+                ("later", later_warnings(self.now)),
+                ("earlier", warnings_of(self.then)),
+            )
+            for finding in warnings
         )
 
     def _selected(self, asked: Mapping[str, Any]) -> tuple[list[Block], list[str]]:
@@ -284,8 +286,11 @@ class Change(Measured):
 
     def _sentence(self) -> str:
         sentences = [self._answer()]
-        if moves := price_moves(self.then, self.now):
-            sentences.append(f"The prices have moved: {'; '.join(moves)}.")
+        if self._tested and not self.now.per_class:
+            for name, rows in (("recall", "positives"), ("specificity", "negatives")):
+                if name in self.now and isnan(self.now[name].value):
+                    sentences.append(f"There are no {rows} now, so {name} could not be tested.")
+        sentences += describe_prices(self.then, self.now, "on these rows")
         if self._moved:
             sentences.append("The class shares have moved.")
         for label in self._moved[:_MOST_NAMED]:
@@ -394,6 +399,15 @@ def _evidence(name: str, line: Line) -> str:
     return f"{clause[0].upper()}{clause[1:]}."
 
 
+def describe_prices(then: Evaluation, now: Evaluation, where: str) -> list[str]:
+    """A column's mean over a few skewed amounts swings widely, and no test is made of it."""
+    if not (moves := "; ".join(price_moves(then, now))):
+        return []
+    if now.costs and now.costs.is_by_row:
+        return [f"The prices differ {where}: {moves}. That is not tested against luck."]
+    return [f"The prices have moved {where}: {moves}."]
+
+
 def share_name(report: Evaluation, label: Label) -> str:
     """What `in_words` takes for a class's share."""
     return quote(label) if report.per_class else "positive"
@@ -413,14 +427,17 @@ def in_words(name: str, lines: Sequence[Line], value: float, when: str) -> str:
 
     if name not in _DEEDS and metric.name != POSITIVE_SHARE.name:
         now, then = map(amount if metric.is_money else plain, (value, earlier))
-        errors = " against ".join(
-            f"{counted(sum(map(_errors, tables)), 'error')} in "
+        # Errors are made at a threshold, of which ROC AUC knows nothing.
+        is_ranking = name == "roc_auc" and isinstance(sides[1][0], Counts)
+        noun, cells = ("positive", ("tp", "fn")) if is_ranking else ("error", ("fp", "fn", "wrong"))
+        behind = " against ".join(
+            f"{counted(_total_of(cells, tables), noun)} in "
             + counted(sum(table.total for table in tables), row)
             for tables in sides
         )
         figure = _FIGURES.get(name, f"its {metric.title} was {{}}").format(now)
         basis = "at the same class shares and prices" if metric.is_money else statistics
-        return f"{figure}, against {then} {when} ({basis}; {errors})"
+        return f"{figure}, against {then} {when} ({basis}; {behind})"
     fractions = [
         [sum(terms) for terms in zip(*filter(None, map(metric.plain_fraction, tables)))]
         for tables in sides
@@ -440,9 +457,20 @@ def in_words(name: str, lines: Sequence[Line], value: float, when: str) -> str:
     return f"{now}, against {plain(earlier)} {when} ({statistics}; in {row}s, {rows})"
 
 
-def _errors(rows: ConfusionCounts) -> float:
-    cells = flat_counts(rows)
-    return float(sum(cells.get(cell, 0) for cell in ("fp", "fn", "wrong")))
+def _total_of(cells: Sequence[str], tables: Iterable[ConfusionCounts]) -> float:
+    return float(sum(flat.get(cell, 0) for flat in map(flat_counts, tables) for cell in cells))
+
+
+def warnings_of(report: Evaluation) -> list[Finding]:
+    return [finding for finding in report.findings if finding.severity == "warning"]
+
+
+def later_warnings(report: Evaluation) -> list[Finding]:
+    """A quiet period cannot show skill by itself, and need not: it is set against earlier rows."""
+    warnings, needless = warnings_of(report), {"one-class", "accuracy-paradox"}
+    if any(finding.code == "one-class" for finding in warnings):
+        needless |= {"never-fires", "always-fires"}
+    return [finding for finding in warnings if finding.code not in needless]
 
 
 def _keys_of(tested: Iterable[str]) -> list[str]:

@@ -104,7 +104,7 @@ def _read_allowed(allow: Any, result: Assessment) -> list[str]:
 def _on_warnings(result: Assessment, allowed: list[str]) -> Iterator[Condition]:
     warnings = [finding for finding in result.findings if finding.severity == "warning"]
     if not warnings:
-        yield Condition(name="warnings", is_met=True, sentence="There is no warning.")
+        yield Condition(name="warnings", is_met=True, sentence="Its report has no warning.")
     for finding in warnings:
         is_allowed = finding.code in allowed
         sentence = f"The warning {finding.code} is allowed." if is_allowed else str(finding)

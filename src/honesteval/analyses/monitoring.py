@@ -14,7 +14,7 @@ from typing import Any
 from .._assessment.groups import groups_of, too_few_groups
 from .._assessment.metric import Metric
 from .._assessment.tables import flat_counts, raw_counts
-from .._figures import counted, listed, percent, ratio, tally
+from .._figures import amount, counted, listed, percent, ratio, tally
 from .._inputs.arguments import quote, quote_all
 from .._inputs.labels import Label
 from .._storage import needs_test_of_false_alarms
@@ -26,8 +26,16 @@ from ..metrics import RECALL, SPECIFICITY
 from ..report import Evaluation
 from ..result import Key, Result, defined, jsonable
 from .alerts import WINDOWS, Alert, alerts, pooled_value
-from .change import check_alike, check_is_report, in_words, share_name
-from .change_tests import Line, cost_line, mean_line, price_moves, share_lines
+from .change import (
+    check_alike,
+    check_is_report,
+    describe_prices,
+    in_words,
+    later_warnings,
+    share_name,
+    warnings_of,
+)
+from .change_tests import Line, cost_line, mean_line, share_lines
 from .segments import Segments
 
 _NOT_TESTED = "not tested"
@@ -49,7 +57,8 @@ class Monitoring(Result):
         tested: From every period to the names of the metrics that could be tested in it.
         release: The report that the periods are set against.
         periods: Each period's report, from the earliest.
-        findings: The warnings of all the reports, each kind once.
+        findings: The warnings of all the reports, each kind once. Those that only say a period was
+            quiet, such as "one-class", are left out.
     """
 
     _kind = "monitoring"
@@ -131,9 +140,9 @@ class Monitoring(Result):
     def findings(self) -> tuple[Finding, ...]:
         by_code: dict[str, dict[int, Finding]] = defaultdict(dict)
         for position, report in enumerate(self._reports):
-            for finding in _warnings(report):
+            for finding in later_warnings(report):
                 by_code[finding.code].setdefault(position, finding)
-        findings = [concerning("At release", finding) for finding in _warnings(self.release)]
+        findings = [concerning("At release", finding) for finding in warnings_of(self.release)]
         for by_position in by_code.values():
             latest, others = max(by_position), len(by_position) - 1
             also = f", as in {counted(others, 'earlier period')}" if others else ""
@@ -216,9 +225,12 @@ class Monitoring(Result):
         titles = [line.metric.title for line in self._at_release.values()]
         header = ["", *self.release.estimates.task.cell_names, *titles]
         values = [ratio(line.then.value) for line in self._at_release.values()]
-        rows = [["release", *counts(self.release), *values]]
+        rows = [
+            [f"release{' (s)' * self.release.counts.is_estimated}", *counts(self.release), *values]
+        ]
         for position, (period, report) in enumerate(zip(self._periods, self._reports)):
-            rows.append([str(period), *counts(report), *(cell(n, position) for n in self._lines)])
+            name = f"{period}{' (s)' * report.counts.is_estimated}"
+            rows.append([name, *counts(report), *(cell(n, position) for n in self._lines)])
         if any(self._absent):
             header.append(_NOT_TESTED)
             for row, absent in zip(rows, [[], *self._absent]):
@@ -239,8 +251,9 @@ class Monitoring(Result):
             )
         if "cost" in self._lines:
             yield "Cost is per row, as it would be with the release's class shares and prices."
-            if moves := price_moves(self.release, self._reports[-1]):
-                yield f"The prices have moved: {'; '.join(moves)}."
+            if self._lines["cost"].keys() - self._lines.get("recall", self._lines["cost"]).keys():
+                yield "Where there are no positives, misses are taken to cost what they did before."
+            yield from describe_prices(self.release, self._reports[-1], "in the latest period")
         elif any(report.costs for report in self._reports) and not self.release.costs:
             yield "The release has no costs, so cost is left out."
         if any(len(lines) < len(self._periods) for lines in self._lines.values()):
@@ -253,7 +266,7 @@ class Monitoring(Result):
             )
         tables = [report.counts for report in (self.release, *self._reports)]
         if any(table.is_estimated for table in tables):
-            yield "The counts are the labelled rows, and the other figures are estimates for all."
+            yield "For a sample (s), the counts are the labelled rows, and the rest are estimates."
         elif any(table.is_weighted for table in tables):
             yield "The counts are rows, and the other figures go by weight."
 
@@ -290,9 +303,16 @@ class Monitoring(Result):
         figures = [self._figure(name, position) for position in range(len(self._periods))]
         points = [(number, figure.value - release) for number, figure in enumerate(figures, 1)]
         limits = [(figure.low - release, figure.high - release) for figure in figures]
+        legend = f"period, {percent(self.release.level)} interval"
+        if self._at_release[name].metric.is_money:
+            # A small period's cost has a huge upper limit, which would flatten the whole line.
+            top = 2 * max(release, *(line.now.value for line in self._lines[name].values()))
+            if top and any(high > top for _, high in limits):
+                limits = [(low, min(high, top)) for low, high in limits]
+                legend += f", cut off at {amount(top)}"
         series = [
             Series(f"release ({ratio(release)})", [(0, 0), (len(points), 0)], is_reference=True),
-            Series(f"period, {percent(self.release.level)} interval", points, band=limits),
+            Series(legend, points, band=limits),
         ]
         if alerted := list(self._worse[name]):
             marks = [points[position] for position in alerted]
@@ -377,10 +397,6 @@ class Monitoring(Result):
 
 def _stored_period(period: Hashable) -> object:
     return period if type(period) is int else str(period)
-
-
-def _warnings(report: Evaluation) -> list[Finding]:
-    return [finding for finding in report.findings if finding.severity == "warning"]
 
 
 def _supports_claims(*reports: Evaluation) -> bool:

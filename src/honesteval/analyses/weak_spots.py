@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import inf, isnan
 from typing import Any, TypeVar
 
@@ -53,6 +54,9 @@ _MOST_UNCUT = 12
 # Beyond that, other values are categories only up to so many, and with so many rows on average.
 _MOST_CATEGORIES, _ROWS_PER_CATEGORY = 100, 10
 _MOST_PRINTED = 8
+# Two segments are printed as one if they differ by at most this share of the rows of the first,
+# or of the rows outside it where those are fewer.
+_MOST_UNSHARED = 0.05
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -61,7 +65,8 @@ class WeakSpots(Segments[_Report]):
 
     `spots["region", "north"]` is a `Report`. Numbers and dates of over 12 distinct values are cut
     at their quartiles, into values like "under 33". A missing cell is the value `None`. The worst
-    segment is the one whose whole interval lies furthest below the rest of the rows.
+    segment is the one whose whole interval lies furthest below the rest of the rows. Segments that
+    hold nearly the same rows are printed once, with their other names; `differs` has them all.
 
     Attributes:
         differs: The ((column, value), metric) pairs shown to be worse than the rest, worst first.
@@ -129,21 +134,48 @@ class WeakSpots(Segments[_Report]):
         (worst, name), count = self.differs[0], len(dict(self.differs))
         (metric,) = (metric for metric in self._tested if metric.name == name)
         where = f'{"the worst, " * (count > 1)}"{self._name_of(worst)}"'
+        has_twins = any(any(printed.values()) for printed in self._twins.values())
+        repeats = " Some of them hold nearly the same rows." * has_twins
         return (
             f"In {count:,} of {len(self):,} segments the model does worse than in the rest of the "
-            f"rows, by too much to be luck. {describe_gap(self._contrast, worst, metric, where)}"
+            f"rows, by too much to be luck.{repeats} "
+            + describe_gap(self._contrast, worst, metric, where)
         )
 
+    @cached_property
+    def _twins(self) -> dict[str, dict[Label, list[Label]]]:
+        """By metric, each segment to print, with the weak ones that hold nearly the same rows."""
+        return {
+            metric.name: _with_twins(
+                [label for label, name in self.differs if name == metric.name], self._divisions
+            )
+            for metric in self._tested
+        }
+
     def _weakest(self, metric: Metric) -> dict[Label, Estimates]:
-        labels = [label for label, name in self.differs if name == metric.name]
-        return {label: self._contrast.segments[label] for label in labels[:_MOST_PRINTED]}
+        return {label: self._contrast.segments[label] for label in self._twins[metric.name]}
+
+    def _describe_twins(self, printed: Mapping[Label, list[Label]]) -> Iterator[str]:
+        for label, twins in printed.items():
+            if twins:
+                names = _first_few([f'"{self._name_of(twin)}"' for twin in twins])
+                yield (
+                    f'"{self._name_of(label)}" also stands for {names}, with the same rows or '
+                    "nearly so."
+                )
 
     def _blocks(self) -> list[Block]:
         counts = self._contrast.whole.evidence.counts
         searched = counted(len(self._divisions), "column")
-        printed = [(metric, self._weakest(metric)) for metric in self._tested]
+        tables: list[Block] = []
+        unprinted = len(self.differs)
+        for metric in self._tested:
+            if printed := self._twins[metric.name]:
+                tables.append(self._table(metric, self._weakest(metric)))
+                tables += map(Paragraph, self._describe_twins(printed))
+                unprinted -= len(printed) + sum(map(len, printed.values()))
         remarks = describe_weights(counts)
-        if unprinted := len(self.differs) - sum(len(weakest) for _, weakest in printed):
+        if unprinted:
             remarks.append(f"See .differs or to_records() for {unprinted:,} more.")
         if self.differs:
             remarks.append(
@@ -159,7 +191,7 @@ class WeakSpots(Segments[_Report]):
             Heading(f"Weak spots of {self._name} in {searched}: {describe_rows(counts)}"),
             Paragraph(self._answer()),
             *paragraphs(self.findings),
-            *(self._table(metric, weakest) for metric, weakest in printed if weakest),
+            *tables,
             *([Paragraph(" ".join(remarks))] if remarks else []),
             *([Paragraph(_describe_skipped(self.skipped))] if self.skipped else []),
         ]
@@ -186,6 +218,27 @@ class WeakSpots(Segments[_Report]):
     def _charts(self) -> list[Chart]:
         printed = ((metric, self._weakest(metric)) for metric in self._tested)
         return [self._chart(metric, weakest) for metric, weakest in printed if weakest]
+
+
+def _with_twins(
+    labels: Sequence[Label], divisions: Mapping[Hashable, Division]
+) -> dict[Label, list[Label]]:
+    """The first few segments that repeat no earlier one, each with those that repeat it."""
+    twins: dict[Label, list[Label]] = {}
+    printed: list[tuple[Label, int, float]] = []
+    for label in labels:
+        column, value = label
+        flags = divisions[column].rows.flags(value)
+        rows = int.from_bytes(flags, "little")
+        for earlier, earlier_rows, most_unshared in printed:
+            if (rows ^ earlier_rows).bit_count() <= most_unshared:
+                twins[earlier].append(label)
+                break
+        else:
+            if len(printed) < _MOST_PRINTED:
+                twins[label] = []
+                printed.append((label, rows, _MOST_UNSHARED * min(flags.count(0), flags.count(1))))
+    return twins
 
 
 def weak_spots_of(
@@ -331,11 +384,14 @@ def _title(column: Hashable) -> str:
     return f"column {column}" if isinstance(column, int) else str(column)
 
 
+def _first_few(names: list[str]) -> str:
+    more = len(names) - _MOST_PRINTED
+    return listed([*names[:_MOST_PRINTED], f"{more:,} more"] if more > 0 else names)
+
+
 def _describe_skipped(skipped: Mapping[Hashable, str]) -> str:
     clauses = []
     for reason in dict.fromkeys(skipped.values()):
         names = [_title(column) for column in skipped if skipped[column] == reason]
-        if len(names) > _MOST_PRINTED:
-            names[_MOST_PRINTED:] = [f"{len(names) - _MOST_PRINTED:,} more"]
-        clauses.append(f"{listed(names)} ({reason})")
+        clauses.append(f"{_first_few(names)} ({reason})")
     return f"Not searched: {'; '.join(clauses)}."

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress, count, repeat
 from math import fsum, inf, isfinite
@@ -49,6 +49,17 @@ class WrongRow(NamedTuple):
     weight: float | None
 
 
+class _Columns(NamedTuple):
+    """The fields of `WrongRow` as columns. A tuple a row would keep the garbage collector busy."""
+
+    positions: Sequence[int]
+    truth: Sequence[Label]
+    predictions: Sequence[Label]
+    scores: Sequence[Any]
+    costs: Sequence[Any]
+    weights: Sequence[Any]
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Errors(Result, Sequence[WrongRow]):
     """What `errors` returns: a sequence of `WrongRow`, the dearest or the most confident first.
@@ -63,7 +74,7 @@ class Errors(Result, Sequence[WrongRow]):
     """
 
     findings: tuple[Finding, ...]
-    _rows: tuple[WrongRow, ...]
+    _columns: _Columns
     _name: str
     _positive: Label
     # How many distinct rows were judged, and whether any of them was judged more than once.
@@ -77,18 +88,22 @@ class Errors(Result, Sequence[WrongRow]):
     @overload
     def __getitem__(self, place: slice) -> Sequence[WrongRow]: ...
     def __getitem__(self, place: int | slice) -> WrongRow | Sequence[WrongRow]:
-        return self._rows[place]
+        fields: list[Any] = [column[place] for column in self._columns]
+        return tuple(map(WrongRow, *fields)) if isinstance(place, slice) else WrongRow(*fields)
+
+    def __iter__(self) -> Iterator[WrongRow]:
+        return map(WrongRow, *self._columns)
 
     def __len__(self) -> int:
-        return len(self._rows)
+        return len(self._columns.positions)
 
     @property
     def positions(self) -> list[int]:
-        return [row.position for row in self._rows]
+        return list(self._columns.positions)
 
     @property
     def confusions(self) -> dict[tuple[Label, Label], int]:
-        return dict(Counter((row.truth, row.prediction) for row in self._rows).most_common())
+        return dict(Counter(zip(self._columns.truth, self._columns.predictions)).most_common())
 
     def to_records(self) -> list[dict[str, Any]]:
         """Every wrong row, for a data frame or a CSV file.
@@ -102,7 +117,7 @@ class Errors(Result, Sequence[WrongRow]):
         """
         return [
             {**row._asdict(), "truth": _flat(row.truth), "prediction": _flat(row.prediction)}
-            for row in self._rows
+            for row in self
         ]
 
     # A document takes the blocks as they are, without rows. Only this result's own formats ask.
@@ -115,10 +130,10 @@ class Errors(Result, Sequence[WrongRow]):
     def _blocks(self) -> list[Block]:
         judged = counted(self._judged, "row")
         blocks: list[Block] = [Heading(f"Errors of {self._name}: {tally(len(self))} of {judged}")]
-        if not self._rows:
+        if not self:
             return [*blocks, Paragraph("No row is wrong."), *paragraphs(self.findings)]
         blocks += [Paragraph(" ".join(self._summary())), *paragraphs(self.findings)]
-        if self._positive is None and self._rows[0].truth is not None:
+        if self._positive is None and self[0].truth is not None:
             commonest = list(self.confusions.items())[:_MOST_CONFUSIONS]
             rows = [[_text(truth), _text(said), tally(n)] for (truth, said), n in commonest]
             blocks.append(Table(["commonest: truth", "prediction", "rows"], rows))
@@ -127,20 +142,23 @@ class Errors(Result, Sequence[WrongRow]):
     def _summary(self) -> Iterator[str]:
         wrong = counted(len(self), "row")
         if self._positive is not None:
-            misses = sum(row.truth == self._positive for row in self._rows)
+            misses = self._columns.truth.count(self._positive)
             alarms = counted(len(self) - misses, "false alarm")
             wrong += f": {counted(misses, 'miss', 'misses')} and {alarms}"
         yield f"It is wrong{' in at least one repeat' * self._has_repeats} on {wrong}."
-        if self._rows[0].weight is not None:
-            weight = fsum(row.weight or 0 for row in self._rows)
+        if self[0].weight is not None:
+            weight = fsum(self._columns.weights)
             yield f"By weight, they stand for {amount(weight)} of {amount(self._total_weight)}."
-        if self._rows[0].cost is not None:
-            costs = [row.cost or 0 for row in self._rows]
-            before = ", before weights" * (self._rows[0].weight is not None)
-            yield f"They cost {amount(fsum(costs))}{before}, and the dearest {amount(costs[0])}."
+        if self[0].cost is not None:
+            total, dearest = amount(fsum(self._columns.costs)), amount(self._columns.costs[0])
+            before = " before weights" * (self[0].weight is not None)
+            if len(self) == 1:
+                yield f"That error costs {total}{before}."
+            else:
+                yield f"These errors cost {total} in all{before}. The dearest one costs {dearest}."
 
     def _listing(self) -> list[Block]:
-        shown = self._rows[:_MOST_ROWS]
+        shown = self[:_MOST_ROWS]
         columns = {
             name: [write(getattr(row, name)) for row in shown]
             for name, write in _WRITERS.items()
@@ -187,7 +205,7 @@ _WRITERS: dict[str, Any] = {
 def errors_of(result: Assessment, threshold: float | None) -> Errors:
     evidence = result.estimates.evidence
     check_holds_rows(evidence, "errors")
-    rows: list[WrongRow] = []
+    gathered: list[list[Any]] = [[] for _ in _Columns._fields]
     confidences: list[float] = []
     for part, weights in zip(evidence.parts, evidence.design.fold_weights()):
         places = list(compress(count(), map(ne, part.truth, part.predicted or ())))
@@ -197,16 +215,22 @@ def errors_of(result: Assessment, threshold: float | None) -> Errors:
         truth, said = _labels(wrong)
         scores, confidence = _scores(part, wrong, threshold)
         costs = _prices(wrong, result.costs, truth, said)
-        weighed = wrong.weights or repeat(None)
-        rows += map(WrongRow, wrong.positions, truth, said, scores, costs, weighed)
+        weighed = wrong.weights or repeat(None, len(wrong))
+        fields: list[Iterable[Any]] = [wrong.positions, truth, said, scores, costs, weighed]
+        for column, cells in zip(gathered, fields):
+            column += cells
         confidences += confidence
-    worst: dict[int, WrongRow] = {}
-    for row, _ in sorted(zip(rows, confidences), key=_worst_first):
-        worst.setdefault(row.position, row)
+    columns = _Columns(*gathered)
+    order = _worst_first(columns, confidences)
+    if evidence.repeats > 1:
+        worst: dict[int, int] = {}
+        for row in order:
+            worst.setdefault(columns.positions[row], row)
+        order = list(worst.values())
     tested = [part.positions for part in evidence.parts]
     return Errors(
         findings=inherited(result.findings),
-        _rows=tuple(worst.values()),
+        _columns=_Columns(*(tuple(map(column.__getitem__, order)) for column in columns)),
         _name=result.name,
         _positive=evidence.positive,
         _judged=len(set().union(*tested) if evidence.repeats > 1 else range(sum(map(len, tested)))),
@@ -215,9 +239,13 @@ def errors_of(result: Assessment, threshold: float | None) -> Errors:
     )
 
 
-def _worst_first(error: tuple[WrongRow, float]) -> tuple[float, float, int]:
-    row, confidence = error
-    return -(row.cost or 0), -confidence, row.position
+def _worst_first(columns: _Columns, confidences: list[float]) -> list[int]:
+    """By cost, confidence and position. Stable sorts of plain numbers beat one sort of tuples."""
+    order = sorted(range(len(confidences)), key=columns.positions.__getitem__)
+    order.sort(key=confidences.__getitem__, reverse=True)
+    if None not in columns.costs:
+        order.sort(key=columns.costs.__getitem__, reverse=True)
+    return order
 
 
 def _labels(wrong: Predictions) -> tuple[list[Label], list[Label]]:

@@ -76,16 +76,17 @@ class _Section(NamedTuple):
         return first and f"Section {self.number}{model}: {first}"
 
     def blocks(self) -> list[Block]:
-        """A check that the opening gives word for word is not given again."""
+        """A check that the opening gives word for word is not given again, nor is a warning."""
         opening = [Paragraph(str(check)) for check in self.checks]
         body = [block for block in self.body if block not in opening]
         if len(body) < len(self.body):
             body.append(Paragraph("The top of this document lists every check."))
+        told = list(map(Paragraph, self.warnings))
         return [
             Heading(f"{self.number}. {self.heading}", 2),
             *([Lead(self.lead)] if self.lead else []),
             *(Paragraph(text, is_warning=True) for text in self.warnings),
-            *body,
+            *(block for block in body if block not in told),
         ]
 
     def to_dict(self) -> dict[str, Any]:
