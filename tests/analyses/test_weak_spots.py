@@ -28,6 +28,7 @@ def test_one_correction_covers_every_column():
     assert spots.p_values[WEAK, "recall"] == approx(10 * 2 / comb(100, 25), rel=1e-6, abs=0)
     assert spots[WEAK].counts == he.Counts(tp=0, fp=0, fn=25, tn=25)
     assert "misses 25 of 25 positives, against 0 of 75 for the rest" in flat(spots)
+    assert ">0.000 (0/25)" in spots.to_html()
     assert len(spots) == 6 and isinstance(spots, he.Segments)
 
 

@@ -100,6 +100,10 @@ class WeakSpots(Segments[_Report]):
         column, value = label
         return f"{_title(column)}: {name_of(value)}"
 
+    def _mark(self, label: Label, metric: Metric) -> str:
+        """Only weak segments are drawn, so none needs a mark."""
+        return ""
+
     def _identity(self, label: Label) -> dict[str, Any]:
         column, value = label
         name = column if isinstance(column, int) else str(column)
