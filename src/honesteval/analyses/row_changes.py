@@ -255,7 +255,7 @@ class RowChanges(Result):
                 if rows
                 else []
             ),
-            Paragraph(" ".join([*remarks, "The rows' positions are in .fixed and .broken."])),
+            Paragraph(" ".join([*remarks, "In Python, .fixed and .broken give the rows."])),
         ]
 
     def _answer(self) -> Iterator[str]:

@@ -113,8 +113,8 @@ class Ledger:
                 f"The test rows have had {counted(len(seen), 'look')}{where}, and this one "
                 "differs. A choice made after a look flatters the result. If you only reran the "
                 "same model, seed it (and use one thread) so that it predicts the same, and keep "
-                "its split: other test rows may overlap those that were seen. Other data needs its own "
-                "ledger. To look anyway, pass again=True; the report will say so."
+                "its split: other test rows may overlap those that were seen. Other data needs "
+                "its own ledger. To look anyway, pass again=True; the report will say so."
             )
         return seen | {frozenset((model.look, model.probabilities) for model in fingerprints)}
 
