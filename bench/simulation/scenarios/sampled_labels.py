@@ -97,7 +97,7 @@ def draw(rng, rows, labelled, judge, population):
         hard(judge="bands", rows=20_000, labelled=200, share=0.01, metrics=COUNTS),
     ],
     runs=300,
-    seconds=150,
+    seconds=160,
 )
 def sampled_labels(rng, runs, judge, metrics, rows=4000, labelled=200, **population):
     """One model, with labels on a sample. The usual method is our report on a plain sample."""
@@ -125,7 +125,7 @@ def sampled_labels(rng, runs, judge, metrics, rows=4000, labelled=200, **populat
     ordinary(judge="good", classes=5, metrics=("accuracy", "macro_f1")),
     ordinary(judge="bands", labelled=600, share=0.05, metrics=("recall", "f1", "roc_auc")),
     runs=300,
-    seconds=80,
+    seconds=100,
 )
 def sampled_differences(rng, runs, judge, metrics, rows=4000, labelled=200, **population):
     """Two models, with labels on a sample, beside our comparison on a plain sample."""
@@ -150,7 +150,7 @@ def sampled_differences(rng, runs, judge, metrics, rows=4000, labelled=200, **po
     ordinary(judge="bands", labelled=400, share=0.05),
     ordinary(judge="good", within=0.4),
     runs=600,
-    seconds=60,
+    seconds=85,
 )
 def sampled_claims(rng, runs, judge, rows=4000, labelled=200, **population):
     """Needless warnings on random samples, those on a picked one, and skill that is not there."""
