@@ -188,6 +188,11 @@ def evaluate_counts(
             "table counts rows that came in groups, and intervals from totals would be too narrow. "
             "Use the report that they came from, or pass the rows to evaluate with groups=."
         )
+    if getattr(table, "is_estimated", False):
+        raise InputError(
+            "table is estimated from sampled labels, and totals do not say how those were picked. "
+            "Use the report that it came from, or pass the rows to evaluate with strata= or judge=."
+        )
     table = _whole_rows(table, "table")
     if isinstance(table, ConfusionMatrix):
         labels = make_classes(table.labels, positive).numbered

@@ -92,6 +92,31 @@ def test_a_flag_that_no_labelled_row_has_may_yet_be_right(scored):
     assert "answers 1 on some rows, but on none that is labelled" in " ".join(str(report).split())
 
 
+def test_a_model_whose_flags_are_unlabelled_still_fires():
+    y, flags = [1] * 50 + [0] * 50 + [None] * 1900, [0] * 1970 + [1] * 30
+    assert "never-fires" not in codes(he.evaluate(y, flags, strata=["all"] * 2000))
+
+
+def test_a_segment_allows_for_its_rows_in_a_stratum_where_none_is_labelled():
+    y, flags = audit()
+    column = ["a" if row < 200 or 400 <= row < 480 else "b" for row in range(10_000)]
+    report = he.evaluate(y, flags, strata=flags)
+    # It catches 120, and nothing is known of 80 unflagged rows.
+    assert report.by(column)["a"]["recall"].low < 120 / 200
+    assert report.by(flags)[1]["recall"].low > 0.95
+    lone = report.by(["a" if 400 <= row < 480 else "bc"[row % 2] for row in range(10_000)])
+    assert "They hold 80 rows" in " ".join(str(lone).split())
+
+
+def test_what_cannot_keep_the_design_is_refused():
+    a, b = (he.evaluate(hidden(Y), answers, judge=JUDGE) for answers in (P, RIVAL))
+    for call in (he.compare_results, he.table, lambda named: he.over_seeds([*named.values()])):
+        with pytest.raises(he.InputError, match="Pass all the models to compare"):
+            call({"a": a, "b": b})
+    with pytest.raises(he.InputError, match="estimated from sampled labels"):
+        he.evaluate_counts(a.counts)
+
+
 def test_a_class_that_no_labelled_row_has_may_yet_lower_an_average():
     y = [row % 6 for row in range(1200)]
     answers = [*y[:-10], *[6] * 10]

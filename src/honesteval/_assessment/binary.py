@@ -196,14 +196,17 @@ class Binary(SingleLabel):
         self, evidence: Evidence, baselines: Baselines, verdict: Verdict
     ) -> Iterator[Finding]:
         rows = as_counts(evidence.counts).rows
-        if rows.positives and not (rows.tp or rows.fp):
+        # Where labels are sampled, unlabelled rows may have the answer that the counts lack.
+        unseen = [p.sampling.unseen for p in evidence.parts if p.sampling and p.sampling.unseen]
+        answers = {answer for part in unseen for answer in part.predicted or ()}
+        if rows.positives and not (rows.tp or rows.fp or 1 in answers):
             yield warning(
                 "never-fires",
                 f"It flags no row. Its {fraction(rows.tn, rows.total)} right answers are just the "
                 "negatives, and it has no precision to measure. Choose a threshold on validation "
                 "rows, or weight the rare class in training.",
             )
-        if rows.negatives and not (rows.tn or rows.fn):
+        if rows.negatives and not (rows.tn or rows.fn or 0 in answers):
             yield warning(
                 "always-fires",
                 f"Every row is flagged, with {counted(rows.negatives, 'negative')} among them, so "

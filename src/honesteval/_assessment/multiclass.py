@@ -30,7 +30,7 @@ from ..counts import (
     rows_right,
     weighted_tables,
 )
-from ..findings import Finding, warning
+from ..findings import Finding, note, warning
 from ..intervals import Estimate
 from ..metrics import (
     F1_BY_SIZE,
@@ -235,11 +235,13 @@ class Multiclass(SingleLabel):
         strays = [label for label, counts in classes.items() if counts.fp and not counts.positives]
         # A model that was fitted here learnt its labels from the other rows.
         if strays and not evidence.is_fitted_here:
-            yield warning(
+            yield note(
                 "stray-labels",
                 f"The predictions hold {quote_all(strays)}, which the truth never does. Each "
                 "counts as a class, and pulls macro averages down. If such an answer is just "
                 'wrong, pass invalid="wrong"; if it is a class, declare them all with labels=.',
+                # A labelled sample often lacks a rare class.
+                is_warning=not evidence.counts.is_estimated,
             )
         if odd := odd_labels([label for label, counts in classes.items() if counts.positives]):
             yield warning(

@@ -301,6 +301,7 @@ def _are_identical(first: Rival, second: Rival) -> bool:
 
 
 _SORT = "Evaluate the same items in the same order: sort the rows of each by id."
+_TOGETHER = "Pass all the models to compare, with the same strata= or judge=."
 
 
 def check_paired(results: Mapping[str, Any]) -> None:
@@ -314,6 +315,8 @@ def check_paired(results: Mapping[str, Any]) -> None:
             )
         if result is not first and (fault := _mismatch(first, result)):
             way_out = _SORT if fault == "groups" else "Give both the same."
+            if first.counts.is_estimated and result.counts.is_estimated and "weights" in fault:
+                fault, way_out = "weights, which for sampled labels depend on the model", _TOGETHER
             raise _unpaired(first_title, title, fault, way_out)
     for parts in zip(*(result.estimates.evidence.parts for result in results.values())):
         _check_ids(dict(zip(results, parts)))

@@ -20,6 +20,7 @@ from .._inputs.labels import Coded, Label, TooManyLabels, clean, is_fraction, re
 from .._inputs.times import read_times
 from ..errors import InputError
 from ..scores.columns import table_width
+from ..scores.scored_rows import SampledSegment
 
 MAX_SEGMENTS = 1000
 # Up to so many distinct fractions, such as doses or rates, each stay a segment of `by`.
@@ -39,6 +40,8 @@ class Division(NamedTuple):
 
     def members(self, evidence: Evidence) -> dict[Label, list[list[int]]]:
         """Each segment's rows in each fold."""
+        if evidence.parts[0].sampling:
+            return self._of_sample(evidence.parts[0].positions)
         folds, codes = [], iter(self.rows.codes)
         for part in evidence.parts:
             by_code: list[list[int]] = [[] for _ in self.rows.values]
@@ -46,6 +49,19 @@ class Division(NamedTuple):
                 by_code[code].append(row)
             folds.append(by_code)
         members = {label: rows for label, *rows in zip(self.rows.values, *folds) if any(rows)}
+        return {label: members[label] for label in self.order if label in members}
+
+    def _of_sample(self, labelled: Sequence[int]) -> dict[Label, list[list[int]]]:
+        """Here `rows` covers the unlabelled rows too, which a segment's intervals allow for."""
+        segments = [SampledSegment([[]]) for _ in self.rows.values]
+        positions: list[list[int]] = [[] for _ in segments]
+        for position, code in enumerate(self.rows.codes):
+            positions[code].append(position)
+        for row, position in enumerate(labelled):
+            segments[self.rows.codes[position]][0].append(row)
+        for segment, held in zip(segments, positions):
+            segment.positions = held
+        members = {label: rows for label, rows in zip(self.rows.values, segments) if rows[0]}
         return {label: members[label] for label in self.order if label in members}
 
 
@@ -85,6 +101,8 @@ def name_of_column(column: Any) -> str:
 
 def judged_cells(evidence: Evidence, cells: Column) -> Column:
     """The cells of the rows that were judged, fold after fold."""
+    if evidence.parts[0].sampling:
+        return cells
     positions = [part.positions for part in evidence.parts]
     return cells if positions == [range(len(cells))] else take_rows(cells, [*chain(*positions)])
 

@@ -33,6 +33,7 @@ from ..errors import InputError, UnknownName
 from ..findings import Finding, inherited, note, paragraphs
 from ..intervals import Estimate, estimate
 from ..result import Key, Result, flat_estimate
+from ..scores.scored_rows import SampledSegment
 from .dividing import divide_rows, name_of_column
 from .segment_tests import (
     Contrast,
@@ -366,6 +367,7 @@ def segments_of(
         *inherited(result.findings),
         *_on_gaps(contrast, column_name, tested, p_values, differs),
         *_on_skill(result, contrast),
+        *_on_unlabelled(whole.evidence.parts[0].length, members.values()),
     )
     return Segments(
         differs=differs,
@@ -378,6 +380,15 @@ def segments_of(
         _tested=tested,
         _make_report=make_report,
     )
+
+
+def _on_unlabelled(rows: int, members: Iterable[object]) -> Iterator[Finding]:
+    held = sum(len(segment.positions) for segment in members if isinstance(segment, SampledSegment))
+    if 0 < held < rows:
+        yield note(
+            "sampled-labels",
+            f"Segments with no labelled row are left out. They hold {counted(rows - held, 'row')}.",
+        )
 
 
 def _read_metrics(metrics: Any, whole: Estimates) -> tuple[list[Metric], list[Metric]]:

@@ -343,7 +343,7 @@ def _divide(evidence: Evidence, column: Any) -> Division | None:
     cells, order = judged_cells(evidence, as_column(column, "column")), declared_order(column)
     # Numbers that are declared to be categories, such as postcodes, have no quartiles.
     is_categories = "categor" in str(getattr(column, "dtype", "")).lower() and not order
-    most = min(len(cells) // _ROWS_PER_CATEGORY, _MOST_CATEGORIES)
+    most = min(sum(map(len, evidence.parts)) // _ROWS_PER_CATEGORY, _MOST_CATEGORIES)
     return (
         by_values(cells, _MOST_UNCUT, order)
         or (None if is_categories else by_quartiles(cells, _MOST_UNCUT))

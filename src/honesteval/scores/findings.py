@@ -66,6 +66,8 @@ def _of_probabilities(forecasts: Forecasts) -> Iterator[Finding]:
     least, most = sorted((forecasts.observed, forecasts.expected))
     if (
         most > _FAR_OFF * least
+        # The interval below cannot allow for a heavy stratum whose few labels show no positive.
+        and not forecasts.evidence.counts.is_estimated
         and not (seen := forecasts.observed_over_expected()).low <= 1 <= seen.high
     ):
         expected, observed = (amount(count or 0) for count in (seen.denominator, seen.numerator))

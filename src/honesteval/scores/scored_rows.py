@@ -284,6 +284,12 @@ def by_price(evidence: Evidence) -> Evidence:
     return of_rows(*parts)
 
 
+class SampledSegment(list[list[int]]):
+    """A segment's labelled rows, in the one fold, and the positions of all its rows."""
+
+    positions: Sequence[int]
+
+
 class Subsets:
     """Some of the rows as evidence of their own. Each row keeps its weight in the whole."""
 
@@ -298,5 +304,7 @@ class Subsets:
 
     def take(self, by_fold: Iterable[Sequence[int]]) -> Evidence:
         parts = [part.take(rows) for part, rows in zip(self.parts, by_fold) if rows]
+        if isinstance(by_fold, SampledSegment) and parts[0].sampling:
+            parts = [parts[0].sampling.with_unseen(parts[0], by_fold.positions)]
         subset = of_rows(*parts, is_folds=self._evidence.is_folds)
         return replace(subset, test_over_train=self._evidence.test_over_train)
