@@ -76,7 +76,7 @@ def evaluate(
         strata: Where only some rows are labelled, each row's stratum. The labelled rows were
             picked at random within each, and `y_true` is None or NaN on the others.
         judge: Cheap, imperfect labels for every row, where only a random sample has true ones.
-            A good judge narrows the intervals, and a bad one biases nothing.
+            A good judge narrows the intervals of counts, and a bad one biases nothing.
 
     Returns:
         A `Report`, with each metric's `Estimate`, the verdict and the findings.

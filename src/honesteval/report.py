@@ -231,6 +231,11 @@ class Evaluation(Measured, Assessment):
         >>> round(he.evaluate([0, 1], scores=[0.2, 0.6]).calibration()["brier"], 3)
         0.1
         """
+        if self.counts.is_estimated:
+            raise InputError(
+                "Calibration cannot allow for sampled labels. Read 'brier' and 'log_loss' from "
+                "this report, or evaluate a plain random sample on its own and calibrate that."
+            )
         needs("scores")
         from .scores.calibration import calibrate
 

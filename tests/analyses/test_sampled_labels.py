@@ -109,9 +109,9 @@ def test_a_segment_allows_for_its_rows_in_a_stratum_where_none_is_labelled():
 
 
 def test_what_cannot_keep_the_design_is_refused():
-    a, b = (he.evaluate(hidden(Y), answers, judge=JUDGE) for answers in (P, RIVAL))
+    a, b = (he.evaluate(hidden(Y), answers, strata=answers) for answers in (P, RIVAL))
     for call in (he.compare_results, he.table, lambda named: he.over_seeds([*named.values()])):
-        with pytest.raises(he.InputError, match="Pass all the models to compare"):
+        with pytest.raises(he.InputError, match="give the same strata="):
             call({"a": a, "b": b})
     with pytest.raises(he.InputError, match="estimated from sampled labels"):
         he.evaluate_counts(a.counts)
@@ -280,8 +280,9 @@ def test_rows_that_are_picked_by_their_declared_strata_are_sound():
         ({"strata": P[1:]}, "has 2,000 rows but strata has 1,999"),
         ({"strata": [None, *P[1:]]}, "strata has a missing value at row 0"),
         ({"judge": [*JUDGE[1:], None]}, 'such as "no answer"'),
-        ({"judge": [str(label) for label in JUDGE]}, "only in case, spaces or type"),
-        ({"judge": SCORES}, "judge has"),
+        ({"judge": [str(label) for label in JUDGE]}, "Map each grade"),
+        ({"judge": [1 + 4 * label for label in JUDGE]}, "judge holds 5"),
+        ({"judge": SCORES}, "Map each grade"),
         ({"judge": JUDGE, "prevalence": 0.1}, "Leave prevalence out"),
         ({"judge": JUDGE, "scores": SCORES, "method": "delong"}, "sampled labels"),
     ],
@@ -301,3 +302,44 @@ def test_every_report_of_two_classes_gives_the_positive_share():
     assert (share.value, share.low, share.high) == pytest.approx((0.2, 0.1267, 0.2918), abs=1e-4)
     given = he.evaluate(Y, P, prevalence=0.01)["positive_share"]
     assert (given.low, given.high) == pytest.approx((0.01, 0.01))
+
+
+def test_reports_are_compared_on_cells_that_cross_them_all():
+    models = {"a": P, "b": RIVAL}
+    reports = {name: he.evaluate(hidden(Y), p, judge=JUDGE) for name, p in models.items()}
+    together = he.compare(hidden(Y), models, judge=JUDGE)
+    assert he.compare_results(reports).difference == together.difference
+
+
+def test_two_models_may_each_have_their_own_judge():
+    right = [[int(true == said) for true, said in zip(Y, p)] for p in (P, RIVAL)]
+    slips = [true != judged for true, judged in zip(Y, JUDGE)]
+    judges = [
+        [m ^ slip for m, slip in zip(marks, s)] for marks, s in zip(right, (slips, slips[::-1]))
+    ]
+    reports = [he.evaluate_correct(hidden(m), judge=j) for m, j in zip(right, judges)]
+    gap = he.compare_results(dict(zip("ab", reports))).difference
+    mean, error = mean_and_error([a - b for a, b in zip(*right)], *judges)
+    assert gap.value == pytest.approx(mean) and 0.98 < width(gap) / (2 * 1.96 * error) < 1.1
+
+
+def test_gaps_that_were_filled_in_are_found_out():
+    filled = [bool(mark) for mark in hidden(Y, PICKED[:100], gap=nan)]
+    assert "unrepresentative-labels" in codes(he.evaluate_correct(filled, judge=JUDGE))
+
+
+def test_gains_allow_for_a_heavy_stratum_and_calibration_is_refused():
+    y, flags = audit()
+    y[200:202] = 0, 0
+    scores = [0.9 - row / 1000 if flag else 0.1 for row, flag in enumerate(flags)]
+    report = he.evaluate(y, scores=scores, strata=flags)
+    assert report.gains([0.02])[0].recall.low <= report["recall"].low
+    assert "miscalibrated" not in codes(report)
+    with pytest.raises(he.InputError, match="cannot allow for sampled labels"):
+        report.calibration()
+
+
+def test_a_class_that_only_the_sample_lacks_is_no_warning():
+    answers = [2 if row % 50 == 0 else flag for row, flag in enumerate(P)]
+    report = he.evaluate(hidden(Y), answers, strata=[0] * N)
+    assert [f.severity for f in report.findings if f.code == "stray-labels"] == ["note"]

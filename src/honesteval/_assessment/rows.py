@@ -163,7 +163,7 @@ def make_classes(known_labels: Collection[Label], positive: Label) -> Classes:
     return TwoClasses(labels=tuple(known_labels), positive=positive, negative=negative)
 
 
-_COLUMNS = (
+COLUMNS = (
     "truth",
     "positions",
     "groups",
@@ -220,7 +220,7 @@ class Predictions:
         return with_price_columns(self, checked)
 
     def take(self, rows: Sequence[int]) -> Predictions:
-        return replace(self, **{name: _take(getattr(self, name), rows) for name in _COLUMNS})
+        return replace(self, **{name: _take(getattr(self, name), rows) for name in COLUMNS})
 
     def with_predictions(self, answers: Coded | None, scores: Column | None = None) -> Predictions:
         """These rows with one model's answers, its scores, or both. Rows of no weight drop out."""

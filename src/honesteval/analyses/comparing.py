@@ -90,7 +90,7 @@ def compare(
         strata: Where only some rows are labelled, each row's stratum. The labelled rows were
             picked at random within each, and `y_true` is None or NaN on the others.
         judge: Cheap, imperfect labels for every row, where only a random sample has true ones.
-            A good judge narrows the intervals, and a bad one biases nothing.
+            A good judge narrows the intervals of counts, and a bad one biases nothing.
 
     Returns:
         A `Comparison`, with the winner if one is shown, and each difference with its interval.
@@ -301,7 +301,7 @@ def _are_identical(first: Rival, second: Rival) -> bool:
 
 
 _SORT = "Evaluate the same items in the same order: sort the rows of each by id."
-_TOGETHER = "Pass all the models to compare, with the same strata= or judge=."
+_TOGETHER = "Label the same rows for all, give the same strata=, and use compare_results."
 
 
 def check_paired(results: Mapping[str, Any]) -> None:

@@ -40,6 +40,7 @@ from .means import (
     summed_limits,
 )
 from .model_findings import ByModel
+from .sampled_labels import on_shared_cells
 from .standings import decide
 
 _Limits = Callable[[float, float], Pair]
@@ -80,6 +81,7 @@ def compare_results(
         means = read_means(named)
         findings = {name: result.findings for name, result in named.items()}
         return _contest_of_means(means, findings, metric, against)
+    named = on_shared_cells(named)
     check_paired({f"results[{quote(name)}]": result for name, result in named.items()})
     cuts = {name: getattr(result, "threshold", None) for name, result in named.items()}
     return contest(named, read_metric(metric, named), against, cuts)

@@ -118,6 +118,8 @@ def read_marks(values: Any, name: str, start: int = 0) -> Coded:
     if is_missing(mark):
         raise missing_error(name, row, mark, "If no answer was given, mark it wrong")
     way_out = "Pass whether each answer was right, as in [a == b for a, b in zip(answers, truth)]"
+    if isinstance(mark, str):
+        way_out += ', or map grades, as in .map({"PASS": True, "FAIL": False})'
     if is_fraction(mark):
         way_out = (
             "A share does not say how many samples it rests on. Give a row for each sample, and "
@@ -353,7 +355,7 @@ def evaluate_correct(
         strata: Where only some rows are labelled, each row's stratum. The labelled rows were
             picked at random within each, and `correct` is None or NaN on the others.
         judge: Cheap, imperfect marks for every row, where only a random sample has true ones.
-            A good judge narrows the intervals, and a bad one biases nothing.
+            A good judge narrows the intervals of counts, and a bad one biases nothing.
 
     Returns:
         A `Report` with `accuracy`.

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress, count, repeat
-from operator import length_hint, mul
-from typing import Any
+from operator import itemgetter, length_hint, mul
+from typing import Any, TypeVar
 
+from .._assessment.assess import Assessment, assess
+from .._assessment.evidence import of_rows
 from .._assessment.rows import Predictions
 from .._figures import counted, fraction, listed, ratio
 from .._inputs.aligned import read_aligned
@@ -18,8 +20,13 @@ from .._inputs.containers import index_keys, is_array, is_reordered
 from .._inputs.labels import MAX_LABELS, Coded, Label, TooManyLabels, pack, read_labels, recode
 from .._stats.vectors import flagged_rows
 from ..errors import InputError
-from ..findings import Finding, note
+from ..findings import Finding, note, warning
 from .sampling_cells import Kind, Kinds, unrepresentative_labels
+
+# Labels look filled in if one has this share of the rows, and a judge gives it so much less.
+_MOSTLY, _FAR_FEWER = 0.9, 0.2
+
+_Result = TypeVar("_Result", bound=Any)
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,8 @@ class SampledLabels:
     strata: Coded
     judge: Coded | None
     index: Any
+    # Those of other models, which only cut the cells.
+    other_judges: Sequence[Coded] = ()
 
     def labelled(
         self, models: Mapping[str, Predictions]
@@ -49,12 +58,15 @@ class SampledLabels:
                 "in y.reindex(y_pred.index)."
             )
         if len(self.positions) == len(self.filled):
-            return {name: (rows, []) for name, rows in models.items()}
+            return {name: (rows, [*self._filled_gaps()]) for name, rows in models.items()}
         sample = self if len(first) == first.length else self._among(first.positions)
         answers = ((name, _answers(rows)) for name, rows in models.items())
         known = {f"predictions{_of(name, models)}": codes for name, codes in answers if codes}
+        for number, other in enumerate(sample.other_judges, 2):
+            known[f"labels from judge {number}"] = other.codes
         columns = {**known, **({"judge's labels": sample.judge.codes} if sample.judge else {})}
-        values = (self.strata.values, (self.judge or self.strata).values, first.classes.numbered)
+        coded = self.strata, self.judge or self.strata, *self.other_judges
+        values = first.classes.numbered, *(column.values for column in coded)
         codes = max(map(len, values)) + 1  # the last is for an invalid answer
         kinds = Kinds([sample.strata.codes, *columns.values()], codes, sample.positions)
         sample._check_strata(kinds)
@@ -70,7 +82,8 @@ class SampledLabels:
                 index=self.index if self.index is not None else rows.index,
                 any_index=self.index if rows.any_index is None else rows.any_index,
             )
-            labelled[name] = replace(sampling, population=(rows, kinds)).with_unseen(kept)
+            of_model = replace(sampling, population=(rows, kinds), source=self)
+            labelled[name] = of_model.with_unseen(kept)
         scores = {f"scores{_of(name, models)}": rows for name, rows in models.items()}
         warnings = [*unrepresentative_labels(kinds, [*columns], scores, sample.strata.codes)]
         return {
@@ -86,7 +99,21 @@ class SampledLabels:
             positions=[row for row, position in enumerate(kept) if position in labelled],
             strata=self.strata.take(kept),
             judge=self.judge and self.judge.take(kept),
+            other_judges=[judge.take(kept) for judge in self.other_judges],
         )
+
+    def _filled_gaps(self) -> Iterator[Finding]:
+        """With no label missing, one that a judge gives far less often may stand for the gaps."""
+        label, rows = max(zip(self.filled.values, self.filled.sizes()), key=itemgetter(1))
+        if self.judge is None or rows < _MOSTLY * len(self.filled):
+            return
+        if (judged := self.judge.flags(label).count(1)) < rows - _FAR_FEWER * len(self.filled):
+            yield warning(
+                "unrepresentative-labels",
+                f"No label is missing, and {rows:,} of {len(self.filled):,} are {quote(label)}, "
+                f"where the judge says so on {judged:,}. If gaps were filled in, as astype(bool) "
+                "and == do, every figure is wrong: leave None or NaN on the unlabelled rows.",
+            )
 
     def _check_strata(self, kinds: Kinds) -> None:
         held = {kind[0] for kind in kinds.labelled}
@@ -146,6 +173,36 @@ def read_sampled(labels: Any, name: str, strata: Any, judge: Any) -> SampledLabe
     )
 
 
+def on_shared_cells(results: Mapping[str, _Result]) -> dict[str, _Result]:
+    """Reports on one labelled sample, each judged again on cells that cross all their columns."""
+    rows, sources = {}, list[SampledLabels]()
+    for name, result in results.items():
+        parts = result.estimates.evidence.parts if isinstance(result, Assessment) else ()
+        if not (parts and (sampling := parts[0].sampling)):
+            return dict(results)
+        assert sampling.population and sampling.source
+        if len(parts[0]) < sum(sampling.labelled):  # a segment
+            return dict(results)
+        rows[name], sources = sampling.population[0], [*sources, sampling.source]
+    first, *others = sources
+    sizes = {len(model) for model in rows.values()}
+    if len(sizes) > 1 or any(
+        (s.positions, s.strata) != (first.positions, first.strata) for s in others
+    ):
+        return dict(results)
+    judges: list[Coded] = []
+    for source in sources:
+        judges += (
+            [source.judge] if source.judge and source.judge not in (first.judge, *judges) else []
+        )
+    shared = {}
+    for name, (labelled, _) in replace(first, other_judges=judges).labelled(rows).items():
+        result = results[name]
+        assessed = assess(of_rows(labelled), result.estimates.settings, result.name)
+        shared[name] = replace(result, **vars(assessed) | {"findings": result.findings})
+    return shared
+
+
 @dataclass(frozen=True)
 class _Filled(Coded):
     positions: Sequence[int]
@@ -202,6 +259,13 @@ def _read_known(values: Any, name: str, start: int) -> Coded:
 def _judged(rows: Predictions, judge: Coded) -> Sequence[int]:
     """The judge's labels as class numbers. What is no class comes last."""
     classes: Sequence[Label] = rows.classes.numbered if rows.classes.has_truth else (0, 1)
+    grades = [label for label in judge.values if label not in classes]
+    is_foreign = len(grades) == len(judge.values) or any(isinstance(g, int | float) for g in grades)
+    if is_foreign and None not in classes and len(classes) == 2:
+        raise InputError(
+            f"judge holds {quote_all(grades)}, but the labels are {quote_all(classes)}. Map each "
+            'grade to one of those, as in .map({"PASS": 1, "FAIL": 0}), or to "no answer".'
+        )
     if None not in classes:
         check_answers(classes, judge.values, "judge")
     numbers = {label: number for number, label in enumerate(classes)}

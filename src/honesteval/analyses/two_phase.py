@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .._assessment.evidence import Evidence, Settings, of_rows
 from .._assessment.metric import Metric
-from .._assessment.rows import _COLUMNS, Predictions, TwoClasses
+from .._assessment.rows import COLUMNS, Predictions, TwoClasses
 from .._inputs.containers import plain
 from .._inputs.labels import pack
 from .._stats.clusters import group_sums
@@ -33,6 +33,7 @@ from ..counts import ConfusionCounts
 from ..intervals import Method
 
 if TYPE_CHECKING:
+    from .sampled_labels import SampledLabels
     from .sampling_cells import Kinds
 
 METHOD = Method(
@@ -74,6 +75,8 @@ class Sampling:
     population: tuple[Predictions, Kinds] | None = None
     # For each answer in each cell that no labelled row shows, a row that has it.
     unseen: Predictions | None = None
+    # The call's own columns, from which several models can be given the same cells.
+    source: SampledLabels | None = None
 
     @cached_property
     def weights(self) -> list[float]:
@@ -377,7 +380,7 @@ def _against_rest(rows: Predictions, number: int) -> Predictions:
 
 def _end_to_end(first: Predictions, second: Predictions) -> Predictions:
     columns: dict[str, Any] = {}
-    for name in _COLUMNS:
+    for name in COLUMNS:
         if (column := getattr(first, name)) is not None:
             cells = [*plain(column), *plain(getattr(second, name))]
             columns[name] = bytes(cells) if isinstance(column, bytes) else cells

@@ -387,7 +387,7 @@ def _verification_bias(evidence: Evidence) -> Iterator[Finding]:
             f"{tally(cliff.positives)} are positive, yet there is none among the "
             f"{tally(len(cliff.below))} just below it, or any lower. If only flagged rows were "
             "checked, the misses are recorded as negatives, and recall, F1 and ROC AUC are too "
-            "high. Check a random sample of the unflagged rows, and pass weights= for it.",
+            "high. Check a random sample of the unflagged rows, and say so with strata=.",
         )
 
 

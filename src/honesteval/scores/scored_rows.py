@@ -238,7 +238,8 @@ def of_top_answers(evidence: Evidence) -> Evidence:
 
 def band(evidence: Evidence, lowest: float, above: float) -> Evidence:
     """The evidence of the rule that flags the scores from `lowest` up to `above`."""
-    parts = [cut_at(part, lowest, above) for part in evidence.parts] if evidence.is_grouped else []
+    needs_rows = evidence.is_grouped or evidence.counts.is_estimated
+    parts = [cut_at(part, lowest, above) for part in evidence.parts] if needs_rows else []
     counts = pool([counts_at(ranks, lowest, above) for ranks in evidence.ranks], evidence.repeats)
     return Evidence(
         counts=counts, parts=parts, is_folds=evidence.is_folds, repeats=evidence.repeats
