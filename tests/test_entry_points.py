@@ -2,7 +2,7 @@
 
 import pytest
 from pytest import approx
-from support import Echo, codes, counts, refuses, scored_rows
+from support import Echo, codes, counts, flat, refuses, scored_rows
 
 import honesteval as he
 from honesteval import split
@@ -87,7 +87,7 @@ def test_other_names_go_wherever_a_name_goes(name, other):
 
 def test_a_metric_that_is_better_lower():
     chosen = he.choose_threshold([0, 1, 0, 1], [1, 2, 3, 4], "lr_negative")
-    assert chosen.counts == counts(2, 1, 0, 1) and "the lowest LR-" in str(chosen)
+    assert chosen.counts == counts(2, 1, 0, 1) and "the lowest LR-" in flat(chosen)
     flags = {"blunt": [int(x > 0.8) for x in X], "keen": [int(x > 0.3) for x in X]}
     assert he.compare(Y, flags, metric="lr_negative").winner == "keen"
     refuses(lambda: he.evaluate(list("abc"), list("abc"))["youden"], "'macro_f1'")
