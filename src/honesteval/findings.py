@@ -106,9 +106,17 @@ def in_other_words(finding: Finding, message: str) -> str:
     return str(replace(finding, message=finding._opening + message))
 
 
+def only_warnings(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(finding for finding in findings if finding.severity == "warning")
+
+
+def warnings_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(sorted(findings, key=lambda finding: finding.severity != "warning"))
+
+
 def inherited(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     """The warnings that also spoil what is worked out from a result, such as its segments."""
-    return tuple(f for f in findings if f.severity == "warning" and f.code in _INHERITED_WARNINGS)
+    return tuple(f for f in only_warnings(findings) if f.code in _INHERITED_WARNINGS)
 
 
 @dataclass(frozen=True)

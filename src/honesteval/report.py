@@ -28,7 +28,7 @@ from ._inputs.labels import Label
 from ._text import Block, Chart, Heading, Paragraph
 from .costs import Costs, Pricing
 from .errors import InputError
-from .findings import Finding, inherited, paragraphs
+from .findings import Finding, inherited, only_warnings, paragraphs
 from .intervals import Estimate
 from .result import Measured, flat_estimate
 
@@ -185,7 +185,7 @@ class Evaluation(Measured, Assessment):
             **flat_counts(self.counts),
             "has_skill": self.verdict.has_skill,
             "beats_baselines": self.verdict.beats_baselines,
-            "warnings": sum(finding.severity == "warning" for finding in self.findings),
+            "warnings": len(only_warnings(self.findings)),
         }
 
     def _methods(self) -> list[str]:

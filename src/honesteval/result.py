@@ -12,7 +12,7 @@ from ._inputs.arguments import quote, quote_all
 from ._text import Block, Chart, Lead, to_text
 from ._values import Value
 from .errors import InputError, UnknownName
-from .findings import Finding
+from .findings import Finding, only_warnings
 from .intervals import Estimate
 
 if TYPE_CHECKING:
@@ -299,7 +299,7 @@ class Measured(Result, Mapping[str, Estimate]):
         blocks, methods = self._selected(asked)
         return Selection(
             names=tuple(asked),
-            findings=tuple(f for f in getattr(self, "findings", ()) if f.severity == "warning"),
+            findings=only_warnings(getattr(self, "findings", ())),
             estimates=estimates,
             name=getattr(self, "name", None),
             _source=self,

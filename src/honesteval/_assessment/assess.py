@@ -11,7 +11,7 @@ from .._inputs.labels import Label
 from .._stats.formulas import Pair
 from ..costs import Costs, Pricing, prices_of
 from ..counts import ConfusionCounts, pool
-from ..findings import Finding, Verdict, note
+from ..findings import Finding, Verdict, note, warnings_first
 from .estimates import Estimates
 from .evidence import Evidence, Settings, check_method
 from .rows import check_reweighted
@@ -111,7 +111,7 @@ def assess(
         train=train,
         baselines=baselines,
         verdict=verdict,
-        findings=tuple(sorted(found, key=lambda finding: finding.severity != "warning")),
+        findings=warnings_first(found),
         estimates=estimates,
         invalid=invalid,
         is_segment=is_segment,
@@ -221,10 +221,8 @@ def describe_invalid(invalid: int) -> str:
 def _describe_break_even(break_even: Pair | None) -> str:
     if break_even is None:
         return ""
-    (low, high), cheaper = (
-        map(amount, break_even),
-        " It is cheaper than flagging nobody or everybody",
-    )
+    low, high = map(amount, break_even)
+    cheaper = " It is cheaper than flagging nobody or everybody"
     if break_even == (0, inf):
         return f"{cheaper}, whatever a miss costs."
     price = f"worse than {low}" if break_even[1] == inf else f"as bad as {low} to {high}"

@@ -281,6 +281,17 @@ class ClassSum(CountMetric):
         return jackknife.cells(*as_matrix(counts).squares.confusions, design_effect)
 
 
+class PooledClasses(ClassSum):
+    """A micro average, which is one fraction."""
+
+    def plain_fraction(self, counts: RuleCounts) -> Pair:
+        numerator, denominator = self._sums(counts)
+        return numerator, denominator
+
+    def counts_beside(self, counts: ConfusionCounts) -> str:
+        return figures.fraction(*self.plain_fraction(counts.rows))
+
+
 def as_matrix(counts: ConfusionCounts) -> ConfusionMatrix:
     assert isinstance(counts, ConfusionMatrix)
     return counts

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 from .. import _figures as figures
-from .._assessment.class_metrics import ClassSum
+from .._assessment.class_metrics import ClassSum, PooledClasses
 from .._assessment.evidence import Evidence
-from .._assessment.metric import Metric, RuleCounts, Share, TwoClassMean
+from .._assessment.metric import Metric, Share, TwoClassMean
 from .._inputs.arguments import quote, quote_all, read_choice
 from .._inputs.labels import Label, read_labels
 from .._stats.formulas import Pair, Summed, class_mean, pooled, weighted_mean
-from ..counts import ConfusionCounts, ConfusionMatrix, Counts
+from ..counts import ConfusionMatrix, Counts
 from ..errors import InputError
 from ..metrics import ACCURACY, F1_SCORE, NPV, PRECISION, RECALL, SPECIFICITY, f1_ratio
 
@@ -117,7 +117,7 @@ class Average(Metric):
         return TwoClassMean(self.name, self.title, self._summed())
 
     def of_many_classes(self) -> Metric:
-        kind = _PooledClasses if self.average == "micro" else ClassSum
+        kind = PooledClasses if self.average == "micro" else ClassSum
         return kind(self.name, self.title, self._summed(), over=self.over)
 
     def _summed(self) -> Summed:
@@ -136,15 +136,6 @@ class Average(Metric):
                 f"over holds {quote_all(unknown)}, but the classes are {quote_all(labels)}. If "
                 "these rows merely lack a class, declare them all with labels=."
             )
-
-
-class _PooledClasses(ClassSum):
-    def plain_fraction(self, counts: RuleCounts) -> Pair:
-        numerator, denominator = self._sums(counts)
-        return numerator, denominator
-
-    def counts_beside(self, counts: ConfusionCounts) -> str:
-        return figures.fraction(*self.plain_fraction(counts.rows))
 
 
 def _read_over(over: object) -> tuple[Label, ...]:

@@ -11,14 +11,14 @@ from typing import Any
 from .._assessment.groups import too_few_groups
 from .._assessment.metric import Metric
 from .._assessment.tables import describe_rows, describe_weights, flat_counts, weights_beside
-from .._figures import amount, counted, fraction, listed, percent, ratio, span, tally
+from .._figures import amount, counted, fraction, listed, opened, percent, ratio, span, tally
 from .._inputs.arguments import quote, quote_all
 from .._inputs.labels import Label
 from .._storage import needs_test_of_false_alarms
 from .._text import Block, Chart, Heading, Paragraph, Range, Ranges, Table
 from ..counts import ConfusionCounts, Counts
 from ..errors import InputError, UnknownName
-from ..findings import Finding, concerning, paragraphs
+from ..findings import Finding, concerning, only_warnings, paragraphs
 from ..intervals import Estimate
 from ..metrics import POSITIVE_SHARE, RECALL, SPECIFICITY
 from ..report import Evaluation
@@ -198,7 +198,7 @@ class Change(Measured):
             concerning(f"In the {when} report", finding)
             for when, warnings in (
                 ("later", later_warnings(self.now)),
-                ("earlier", warnings_of(self.then)),
+                ("earlier", only_warnings(self.then.findings)),
             )
             for finding in warnings
         )
@@ -396,7 +396,7 @@ def _from_to(line: Line) -> str:
 
 def _evidence(name: str, line: Line) -> str:
     clause = in_words(name, [line], line.now.value, "before")
-    return f"{clause[0].upper()}{clause[1:]}."
+    return f"{opened(clause)}."
 
 
 def describe_prices(then: Evaluation, now: Evaluation, where: str) -> list[str]:
@@ -461,13 +461,9 @@ def _total_of(cells: Sequence[str], tables: Iterable[ConfusionCounts]) -> float:
     return float(sum(flat.get(cell, 0) for flat in map(flat_counts, tables) for cell in cells))
 
 
-def warnings_of(report: Evaluation) -> list[Finding]:
-    return [finding for finding in report.findings if finding.severity == "warning"]
-
-
 def later_warnings(report: Evaluation) -> list[Finding]:
     """A quiet period cannot show skill by itself, and need not: it is set against earlier rows."""
-    warnings, needless = warnings_of(report), {"one-class", "accuracy-paradox"}
+    warnings, needless = only_warnings(report.findings), {"one-class", "accuracy-paradox"}
     if any(finding.code == "one-class" for finding in warnings):
         needless |= {"never-fires", "always-fires"}
     return [finding for finding in warnings if finding.code not in needless]

@@ -10,11 +10,11 @@ from typing import Any
 from .._assessment.assess import Assessment, rival_loss
 from .._assessment.groups import too_few_groups
 from .._assessment.tables import describe_counts
-from .._figures import amount, counted, listed, p_value, percent, ratio, span
+from .._figures import amount, counted, listed, opened, p_value, percent, ratio, span
 from .._inputs.arguments import quote, quote_all, to_number
 from .._text import Block, Heading, Paragraph
 from ..errors import InputError
-from ..findings import CODES
+from ..findings import CODES, only_warnings
 from ..result import Answer
 
 
@@ -102,7 +102,7 @@ def _read_allowed(allow: Any, result: Assessment) -> list[str]:
 
 
 def _on_warnings(result: Assessment, allowed: list[str]) -> Iterator[Condition]:
-    warnings = [finding for finding in result.findings if finding.severity == "warning"]
+    warnings = only_warnings(result.findings)
     if not warnings:
         yield Condition(name="warnings", is_met=True, sentence="Its report has no warning.")
     for finding in warnings:
@@ -164,7 +164,7 @@ def _on_bar(result: Assessment, name: object, given: object) -> Condition:
     too_few = too_few_groups(result.estimates)
     is_met = is_met and not too_few
     sentence = (
-        f"{metric.title[0].upper()}{metric.title[1:]} is {'' if is_met else 'not '}shown to be "
+        f"{opened(metric.title)} is {'' if is_met else 'not '}shown to be "
         f"{side} {bar:g}: it is {ratio(estimate.value)} ({describe_counts(metric, result.counts)}; "
         f"{percent(estimate.level)} interval {span(estimate.low, estimate.high)})."
     )

@@ -28,7 +28,7 @@ from .._stats.formulas import Pair, bounded
 from .._stats.vectors import Vector, combined
 from .._text import Block, Chart, Heading, Paragraph, Range, Ranges, Table
 from ..errors import InputError, UnknownName
-from ..findings import Finding, concerning, paragraphs
+from ..findings import Finding, concerning, paragraphs, warnings_first
 from ..intervals import Estimate, estimate
 from ..report import Evaluation, Report, printed_metrics
 from ..result import Measured, Result
@@ -611,7 +611,7 @@ def over_datasets(
         )
     return DatasetMean(
         name=_read_name(name, parts.values()),
-        findings=_warnings_first(findings),
+        findings=warnings_first(findings),
         estimates=means,
         _parts=parts,
     )
@@ -643,8 +643,4 @@ def _findings_of_runs(runs: Mapping[Any, Report]) -> tuple[Finding, ...]:
         is_shared = list(by_run.values()).count(first) == len(runs)
         where = "" if is_shared else f"In {len(by_run):,} of {len(runs):,} runs. In run {key}: "
         merged += [replace(finding, message=where + finding.message) for finding in first]
-    return _warnings_first(merged)
-
-
-def _warnings_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    return tuple(sorted(findings, key=lambda finding: finding.severity != "warning"))
+    return warnings_first(merged)

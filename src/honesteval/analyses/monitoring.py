@@ -14,13 +14,13 @@ from typing import Any
 from .._assessment.groups import groups_of, too_few_groups
 from .._assessment.metric import Metric
 from .._assessment.tables import flat_counts, raw_counts
-from .._figures import amount, counted, listed, percent, ratio, tally
+from .._figures import amount, counted, listed, opened, percent, ratio, tally
 from .._inputs.arguments import quote, quote_all
 from .._inputs.labels import Label
 from .._storage import needs_test_of_false_alarms
 from .._text import Block, Bold, Chart, Heading, Paragraph, Plot, Series, Table
 from ..errors import InputError
-from ..findings import Finding, concerning, paragraphs
+from ..findings import Finding, concerning, only_warnings, paragraphs
 from ..intervals import Estimate, estimate
 from ..metrics import RECALL, SPECIFICITY
 from ..report import Evaluation
@@ -33,7 +33,6 @@ from .change import (
     in_words,
     later_warnings,
     share_name,
-    warnings_of,
 )
 from .change_tests import Line, cost_line, mean_line, share_lines
 from .segments import Segments
@@ -142,7 +141,9 @@ class Monitoring(Result):
         for position, report in enumerate(self._reports):
             for finding in later_warnings(report):
                 by_code[finding.code].setdefault(position, finding)
-        findings = [concerning("At release", finding) for finding in warnings_of(self.release)]
+        findings = [
+            concerning("At release", finding) for finding in only_warnings(self.release.findings)
+        ]
         for by_position in by_code.values():
             latest, others = max(by_position), len(by_position) - 1
             also = f", as in {counted(others, 'earlier period')}" if others else ""
@@ -319,7 +320,7 @@ class Monitoring(Result):
             series.append(Series("shown to be worse", marks, bars=[(nan, nan)] * len(marks)))
         about = f"It is shown to be worse in {len(alerted):,} of {counted(len(points), 'period')}."
         axis = f"period, from {self._periods[0]} to {self._periods[-1]}"
-        heading = f"{title[0].upper()}{title[1:]} against the release"
+        heading = f"{opened(title)} against the release"
         return Plot(heading, about, axis, "change since release", series, name=name)
 
     def _figure(self, name: str, position: int) -> Estimate:

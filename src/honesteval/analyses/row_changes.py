@@ -23,7 +23,7 @@ from .._stats.vectors import equal_flags, flipped
 from .._text import Block, Heading, Paragraph, Table
 from ..costs import Pricing
 from ..counts import ConfusionCounts, Counts, per_class
-from ..findings import Finding, paragraphs
+from ..findings import Finding, only_warnings, paragraphs
 from ..metrics import RECALL, SPECIFICITY
 from ..result import Key, Result
 from ..scores.differences import Rival, difference
@@ -300,7 +300,7 @@ def row_changes(
     return RowChanges(
         challenger=name,
         reference=reference_name,
-        findings=tuple(finding for finding in findings if finding.severity == "warning"),
+        findings=only_warnings(findings),
         _fixed=fixed,
         _broken=broken,
         _classes=classes,

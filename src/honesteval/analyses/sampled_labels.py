@@ -58,7 +58,8 @@ class SampledLabels:
                 "in y.reindex(y_pred.index)."
             )
         if len(self.positions) == len(self.filled):
-            return {name: (rows, [*self._filled_gaps()]) for name, rows in models.items()}
+            gaps = [*self._filled_gaps()]
+            return {name: (rows, [*gaps]) for name, rows in models.items()}
         sample = self if len(first) == first.length else self._among(first.positions)
         answers = ((name, _answers(rows)) for name, rows in models.items())
         known = {f"predictions{_of(name, models)}": codes for name, codes in answers if codes}
@@ -192,9 +193,8 @@ def on_shared_cells(results: Mapping[str, _Result]) -> dict[str, _Result]:
         return dict(results)
     judges: list[Coded] = []
     for source in sources:
-        judges += (
-            [source.judge] if source.judge and source.judge not in (first.judge, *judges) else []
-        )
+        if source.judge and source.judge not in (first.judge, *judges):
+            judges.append(source.judge)
     shared = {}
     for name, (labelled, _) in replace(first, other_judges=judges).labelled(rows).items():
         result = results[name]

@@ -220,7 +220,7 @@ def _exact_p(table: _Table) -> float:
 
 def _pooled_p(tables: Sequence[_Table]) -> float:
     """Cochran, Mantel and Haenszel's. Its far tail holds only where the variance is large."""
-    excess, variance = map(sum, zip(*(hypergeometric_moments(*table) for table in tables)))
     if len(tables) == 1:
         return _exact_p(tables[0])
+    excess, variance = map(sum, zip(*(hypergeometric_moments(*table) for table in tables)))
     return 2 * normal_tail((abs(excess) - 0.5) / sqrt(variance)) if variance >= 10 else 1.0

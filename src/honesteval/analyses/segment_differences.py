@@ -13,7 +13,7 @@ from .._figures import counted, listed, percent, ratio, span, tally
 from .._inputs.labels import Label
 from .._text import Block, Chart, Heading, Paragraph, Range, Ranges, Table
 from ..counts import ConfusionCounts
-from ..findings import Finding, paragraphs
+from ..findings import Finding, only_warnings, paragraphs
 from ..intervals import Estimate
 from ..result import Key, Result, defined, flat_estimate
 from ..scores.differences import Difference, Rival, difference, judging_sentences
@@ -252,7 +252,7 @@ def segment_differences(
     return SegmentDifferences(
         challenger=name,
         reference=reference_name,
-        findings=tuple(finding for finding in findings if finding.severity == "warning"),
+        findings=only_warnings(findings),
         _measure=metric,
         _segments=segments,
         _whole=whole,

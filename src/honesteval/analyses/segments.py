@@ -24,7 +24,7 @@ from .._assessment.tables import (
     weights_beside,
 )
 from .._assessment.task import value_of
-from .._figures import counted, fraction, listed, percent, ratio, span, tally
+from .._figures import counted, fraction, listed, opened, percent, ratio, span, tally
 from .._inputs.arguments import quote, quote_all
 from .._inputs.labels import Label, clean
 from .._text import Block, Chart, Heading, Paragraph, Range, Ranges, Table
@@ -307,7 +307,7 @@ class Segments(Result, Generic[_Report]):
         if untested := [metric.title for metric in self._shown if metric.name not in tested]:
             move, they = ("moves", "it is") if len(untested) == 1 else ("move", "they are")
             yield (
-                f"{capitalised(listed(untested))} {move} with a segment's mix of classes, so "
+                f"{opened(listed(untested))} {move} with a segment's mix of classes, so "
                 f"{they} not tested."
             )
         if tested - {*self._contrast.whole.task.tested_by_segment, "balanced_accuracy", "roc_auc"}:
@@ -320,7 +320,7 @@ class Segments(Result, Generic[_Report]):
             ]
             if small:
                 yield (
-                    f"{capitalised(metric.title)} rests on under {_FEW_ROWS} rows in these, so "
+                    f"{opened(metric.title)} rests on under {_FEW_ROWS} rows in these, so "
                     f"read only its interval: {'; '.join(small)}."
                 )
 
@@ -343,7 +343,7 @@ class Segments(Result, Generic[_Report]):
             rows.append(
                 Range(self._name_of(label), caption, figure.value, figure.low, figure.high, beside)
             )
-        title = f"{capitalised(metric.title)} by {self._column or 'segment'}"
+        title = f"{opened(metric.title)} by {self._column or 'segment'}"
         description = "; ".join(f"{row.label} {row.caption}" for row in rows)
         return Ranges(title, description, metric.title, "segment, with its interval", rows)
 
@@ -410,10 +410,6 @@ def read_segment(segment: Label, labels: Collection[Label]) -> Label:
         if known is not None and label in (str(known), str(known).removesuffix(" 00:00:00")):
             return known
     raise UnknownName(f"There is no segment {quote(segment)}; choose from {quote_all(labels)}.")
-
-
-def capitalised(title: str) -> str:
-    return title[0].upper() + title[1:]
 
 
 def name_of(label: Label) -> str:

@@ -122,6 +122,14 @@ class _Tally(NamedTuple):
         return self.evidence.parts[0]
 
 
+class _Allowance(NamedTuple):
+    """What both limits of an interval allow for: the rows added, the groups and the bias."""
+
+    added: float
+    effect: float
+    bias: Pair
+
+
 class TwoPhase(Design):
     """The labelled rows, or a segment of them. A row outside it has an influence of 0."""
 
@@ -149,27 +157,33 @@ class TwoPhase(Design):
     ) -> Pair:
         """A plan's `design_effect` scales the labelled and the unlabelled rows alike."""
         if not all(map(isfinite, pulls := self._pulls(metric))):
-            # A relabelled row would make it infinite. The weights alone are safe to go by.
+            # A relabelled row would make it infinite, so go by the weights alone.
             return super().interval(metric, self._whole, level, design_effect)
-        low = self._limit(metric, [-pull for pull in pulls], level, design_effect)((1 - level) / 2)
-        high = self._limit(metric, pulls, level, design_effect)((1 + level) / 2)
+        allowance = self._allowance(metric, level, design_effect)
+        low = self._limit(metric, [-pull for pull in pulls], allowance)((1 - level) / 2)
+        high = self._limit(metric, pulls, allowance)((1 + level) / 2)
         return bounded(metric.value(self._whole), (low, high), metric.bounds)
 
-    def _limit(
-        self, metric: Metric, pulls: Sequence[float], level: float, design_effect: float | None
-    ) -> Callable[[float], float]:
-        """A limit by its chance, after one more labelled row where `pulls` are largest."""
+    def _allowance(self, metric: Metric, level: float, design_effect: float | None) -> _Allowance:
         # Where the labelled rows share groups, an unseen error comes with others.
         cluster = metric.design_effect(self._whole, level) if self.is_grouped else 1
         shrinking = design_effect / cluster if design_effect else 1
-        effect = max(self._group_effect(metric, level), cluster) * shrinking
-        tally, sampling = self._with_added(self._furthest(pulls), cluster * shrinking)
+        return _Allowance(
+            added=cluster * shrinking,
+            effect=max(self._group_effect(metric, level), cluster) * shrinking,
+            bias=metric.influence(self._whole, shrinking).bias if metric.is_biased else (0, 0),
+        )
+
+    def _limit(
+        self, metric: Metric, pulls: Sequence[float], allowance: _Allowance
+    ) -> Callable[[float], float]:
+        """A limit by its chance, after one more labelled row where `pulls` are largest."""
+        tally, sampling = self._with_added(self._furthest(pulls), allowance.added)
         if not isfinite(mean := metric.value(tally.evidence)):
             return lambda chance: metric.bounds[chance > 0.5]
         variance = two_phase_variance(_moves(metric, tally), tally, sampling)
-        bias = metric.influence(self._whole, shrinking).bias if metric.is_biased else (0, 0)
-        tilted = Influence(mean, list, [], bias=bias)
-        return lambda chance: tilted.limit(chance, variance, effect, metric.bounds)
+        tilted = Influence(mean, list, [], bias=allowance.bias)
+        return lambda chance: tilted.limit(chance, variance, allowance.effect, metric.bounds)
 
     def claim_ps(self, evidence: Evidence, settings: Settings) -> Pair:
         """So that a verdict agrees with the intervals, which know more than the weights do."""
@@ -187,7 +201,8 @@ class TwoPhase(Design):
         """One-sided: the least chance whose lower limit is above the bar."""
         if not metric.value(self._whole) > bar:
             return 1.0
-        limit = self._limit(metric, [-pull for pull in self._pulls(metric)], level, None)
+        pulls = [-pull for pull in self._pulls(metric)]
+        limit = self._limit(metric, pulls, self._allowance(metric, level, None))
         if limit(_LEAST_P) > bar:
             return max(_LEAST_P, self.least_p)
         low, high = log(_LEAST_P), log(0.5)

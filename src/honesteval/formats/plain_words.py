@@ -14,7 +14,7 @@ from .._inputs.arguments import quote
 from .._inputs.labels import Label
 from .._text import Block, Paragraph
 from ..counts import ConfusionCounts, ConfusionMatrix, Counts, per_class, rows_right
-from ..findings import in_other_words
+from ..findings import in_other_words, only_warnings
 from ..metrics import RECALL
 from ..report import warnings_on_champion
 
@@ -74,7 +74,7 @@ def lead(result: Assessment) -> list[Block]:
     if result.counts.is_estimated:
         cases += f" That is estimated from labels on {counted(result.counts.rows.total, 'case')}."
     saved, answer = _money_saved(result), _plain_answer(result)
-    if warnings := sum(finding.severity == "warning" for finding in result.findings):
+    if warnings := len(only_warnings(result.findings)):
         answer += f" Read the {counted(warnings, 'warning')} below before you use any figure."
     has_rules = result.estimates.task.has_trivial_rules(result.counts)
     texts = (saved, answer, cases) if has_rules else (cases, answer)

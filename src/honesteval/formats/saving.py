@@ -16,6 +16,7 @@ from typing import Any
 
 from .._text import MODEL, Block, Chart, Heading, Paragraph, Table
 from ..errors import InputError
+from ..findings import only_warnings
 from ..intervals import Estimate
 from ..result import Key, Result, blocks_of, contents_of, has_json
 from .axes import draw
@@ -117,7 +118,7 @@ class Output:
     def _warnings(self) -> list[str]:
         """The code of each warning, for the formats that have no room for its message."""
         findings = getattr(self.result, "findings", ())
-        return [finding.code for finding in findings if finding.severity == "warning"]
+        return [finding.code for finding in only_warnings(findings)]
 
     def _caution(self, model: str) -> list[str]:
         """The lines that a chart carries when it is seen without its page."""

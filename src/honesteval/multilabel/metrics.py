@@ -15,6 +15,7 @@ from .._assessment.class_metrics import (
     ONE_ROW_EACH_WAY,
     ClassSum,
     Jackknife,
+    PooledClasses,
     RowsRight,
     pseudo_weight,
 )
@@ -275,15 +276,8 @@ class LabelSum(ClassSum):
         return super().paired_method(evidence)._replace(allowance=ONE_ROW_EACH_WAY)
 
 
-class PooledLabels(LabelSum):
+class PooledLabels(PooledClasses, LabelSum):
     """The micro average of some labels."""
-
-    def plain_fraction(self, counts: RuleCounts) -> Pair:
-        top, bottom = self._sums(counts)
-        return top, bottom
-
-    def counts_beside(self, counts: ConfusionCounts) -> str:
-        return figures.fraction(*self.plain_fraction(counts.rows))
 
 
 class LabelRankMean(ScoreMetric):
